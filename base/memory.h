@@ -1,0 +1,75 @@
+// Host memory that is reserved before it is allocated. Whatever grows with a graph or a result
+// lives in an Array, so that work that does not fit is refused instead of killing the process.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace hopwave {
+
+// A count of bytes in use, against a limit. Thread-safe.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(uint64_t limit) : limit_(limit) {}
+
+  // Raises kResourceExhausted, with the numbers, if `bytes` more would pass the limit.
+  void Reserve(uint64_t bytes);
+  void Release(uint64_t bytes) { used_ -= bytes; }
+
+  // Raises as Reserve() does but keeps nothing: for refusing work before it starts.
+  void Require(uint64_t bytes) const { CheckRoom(used_, bytes); }
+
+  uint64_t used() const { return used_; }
+  uint64_t limit() const { return limit_; }
+  void set_limit(uint64_t limit) { limit_ = limit; }
+
+ private:
+  void CheckRoom(uint64_t used, uint64_t bytes) const;
+
+  std::atomic<uint64_t> limit_;
+  std::atomic<uint64_t> used_ = 0;
+};
+
+// The budget of this process. Its limit starts at nine tenths of the machine's memory.
+MemoryBudget& HostBudget();
+
+// Charged to HostBudget() and aligned to a cache line. Large blocks ask for huge pages, and go
+// straight back to the system when freed.
+void* AllocateHost(size_t bytes);
+void FreeHost(void* block, size_t bytes) noexcept;
+
+template <typename T>
+struct HostAllocator {
+  using value_type = T;
+
+  HostAllocator() = default;
+  template <typename U>
+  HostAllocator(const HostAllocator<U>& /*other*/) {}
+
+  T* allocate(size_t count) { return static_cast<T*>(AllocateHost(count * sizeof(T))); }
+  void deallocate(T* block, size_t count) noexcept { FreeHost(block, count * sizeof(T)); }
+
+  template <typename U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+
+  bool operator==(const HostAllocator&) const = default;
+};
+
+// Unlike std::vector's, Array(n) and resize(n) leave numbers uninitialised.
+template <typename T>
+using Array = std::vector<T, HostAllocator<T>>;
+
+// Sizes a reused array whose old contents do not matter, without copying them.
+template <typename T>
+void ResizeForOverwrite(Array<T>& array, size_t size) {
+  if (size > array.capacity()) array = Array<T>();
+  array.resize(size);
+}
+
+}  // namespace hopwave

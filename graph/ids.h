@@ -1,0 +1,32 @@
+// The names that a vertex goes by, from the user's id inwards.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <variant>
+
+namespace hopwave {
+
+// A user's id. The integer 7 and the text "7" are one id; "007" is another.
+using VertexId = std::variant<int64_t, std::string_view>;
+
+// A run of users' ids, borrowed from the caller.
+using IdColumn = std::variant<std::span<const uint32_t>, std::span<const int64_t>,
+                              std::span<const std::string_view>>;
+
+inline size_t SizeOf(const IdColumn& ids) {
+  return std::visit([](auto column) { return column.size(); }, ids);
+}
+
+// A vertex's place in the graph's public order: as declared, or else by ascending id.
+enum class Position : uint32_t {};
+
+// The 32 bits by which devices report a vertex: the user's id itself in a graph whose ids all fit,
+// and otherwise its position. Most results therefore leave a device already in the user's ids.
+using Label = uint32_t;
+
+// Leaves room below 2^32 for the padding at the end of every rank's share.
+inline constexpr uint64_t kMaxVertices = 4'000'000'000;
+
+}  // namespace hopwave
