@@ -25,4 +25,13 @@ struct EdgeList {
   bool undirected = false;          // The input says so itself, as a symmetric matrix does.
 };
 
+// Adds an edge to the last chunk, or to a new one. Only a small graph's chunk grows by steps.
+inline void AppendEdge(std::vector<Array<Edge>>& chunks, Edge edge) {
+  if (chunks.empty() || chunks.back().size() == kEdgesPerChunk) [[unlikely]] {
+    const size_t room = chunks.empty() ? 1 : kEdgesPerChunk;
+    chunks.emplace_back().reserve(room);
+  }
+  chunks.back().push_back(edge);
+}
+
 }  // namespace hopwave

@@ -1,7 +1,9 @@
 // The names that a vertex goes by, from the user's id inwards.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -10,6 +12,18 @@ namespace hopwave {
 
 // A user's id. The integer 7 and the text "7" are one id; "007" is another.
 using VertexId = std::variant<int64_t, std::string_view>;
+
+inline constexpr size_t kMaxIdBytes = 4096;
+
+// The integer that prints as exactly `text`, if there is one: "007", "+7" and "-0" stay text.
+inline std::optional<int64_t> ParseIntegerId(std::string_view text) {
+  int64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  if (text.size() > 1 && text[text[0] == '-' ? 1 : 0] == '0') return std::nullopt;
+  return value;
+}
 
 // A run of users' ids, borrowed from the caller.
 using IdColumn = std::variant<std::span<const uint32_t>, std::span<const int64_t>,

@@ -1,0 +1,149 @@
+#include "graph/edge_collector.h"
+
+#include <bit>
+#include <string>
+#include <utility>
+
+#include "base/bits.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/id_interner.h"
+
+namespace hopwave {
+namespace {
+
+template <typename Visit>
+void ForEachEnd(EdgeList& graph, Checkpoint checkpoint, Visit visit) {
+  for (Array<Edge>& chunk : graph.chunks) {
+    checkpoint();
+    for (Edge& edge : chunk) {
+      visit(edge.from);
+      visit(edge.to);
+    }
+  }
+}
+
+// The table has four bytes for every id up to the largest, and should not outweigh the edges.
+bool FitsTable(uint64_t largest_id, uint64_t edge_count) {
+  return largest_id < std::min(2 * edge_count + 4096, kMaxVertices);
+}
+
+}  // namespace
+
+EdgeCollector::EdgeCollector() = default;
+
+EdgeCollector::EdgeCollector(uint32_t first_id, uint64_t vertex_count)
+    : graph_{.ids = IdMap::Declared(first_id, vertex_count)},
+      declared_(true),
+      first_id_(first_id),
+      raw_limit_(vertex_count) {}
+
+EdgeCollector::EdgeCollector(EdgeCollector&&) noexcept = default;
+EdgeCollector& EdgeCollector::operator=(EdgeCollector&&) noexcept = default;
+EdgeCollector::~EdgeCollector() = default;
+
+void EdgeCollector::Add(const IdColumn& from, const IdColumn& to) {
+  if (SizeOf(from) != SizeOf(to)) {
+    Fail(ErrorCode::kInvalidArgument,
+         "there are {} sources and {} targets; give every edge one of each", SizeOf(from),
+         SizeOf(to));
+  }
+  const auto add_all = [this](auto sources, auto targets) {
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if constexpr (requires { AddEdge(sources[i], targets[i]); }) {
+        AddEdge(sources[i], targets[i]);
+      } else {
+        AddByNumber(sources[i], targets[i]);
+      }
+    }
+  };
+  try {
+    std::visit(add_all, from, to);
+  } catch (const Error& error) {
+    Fail(error.code(), "edge {}: {}", edge_count_, error.what());
+  }
+}
+
+void EdgeCollector::AddEdge(std::string_view from, std::string_view to) {
+  if (interner_ == nullptr) {
+    const auto from_integer = ParseIntegerId(from);
+    const auto to_integer = ParseIntegerId(to);
+    if (from_integer && to_integer) return AddEdge(*from_integer, *to_integer);
+  }
+  AddByNumber(from, to);
+}
+
+void EdgeCollector::AddByNumber(const VertexId& from, const VertexId& to) {
+  Append({Number(from), Number(to)});
+}
+
+uint32_t EdgeCollector::Number(const VertexId& id) {
+  if (!declared_) {
+    StartInterning();
+    return std::visit([this](auto value) { return interner_->Number(value); }, id);
+  }
+  if (const auto position = graph_.ids.Find(id)) return static_cast<uint32_t>(*position);
+  const auto* integer = std::get_if<int64_t>(&id);
+  Fail(ErrorCode::kInvalidArgument,
+       "the id {} is out of range: {} vertices are declared, with ids from {}; correct the id or "
+       "the vertex count",
+       integer != nullptr ? std::to_string(*integer) : Quote(std::get<std::string_view>(id)),
+       graph_.ids.size(), first_id_);
+}
+
+void EdgeCollector::StartInterning() {
+  if (interner_ != nullptr) return;
+  interner_ = std::make_unique<IdInterner>();
+  raw_edge_count_ = edge_count_;
+  raw_limit_ = 0;
+}
+
+EdgeList EdgeCollector::Finish(Checkpoint checkpoint) && {
+  if (declared_) return std::move(graph_);
+  uint32_t largest = 0;
+  ForEachEnd(graph_, checkpoint, [&](uint32_t id) { largest = std::max(largest, id); });
+  if (interner_ == nullptr && FitsTable(largest, edge_count_)) {
+    MapThroughTable(largest, checkpoint);
+  } else {
+    MapThroughInterner(checkpoint);
+  }
+  return std::move(graph_);
+}
+
+void EdgeCollector::MapThroughTable(uint32_t largest_id, Checkpoint checkpoint) {
+  Array<Word> seen(largest_id / kWordBits + 1, 0);
+  ForEachEnd(graph_, checkpoint, [bits = seen.data()](uint32_t id) {
+    // Testing first keeps a hub's word from becoming a chain of dependent stores.
+    if (!TestBit(bits, id)) SetBit(bits, id);
+  });
+  size_t count = 0;
+  for (const Word word : seen) count += std::popcount(word);
+  if (count == size_t{largest_id} + 1) {
+    graph_.ids = IdMap::Range(0, largest_id + 1);
+    return;
+  }
+
+  Array<int64_t> ids;
+  ids.reserve(count);
+  Array<uint32_t> positions(size_t{largest_id} + 1);
+  for (uint32_t id = 0; id <= largest_id; ++id) {
+    positions[id] = static_cast<uint32_t>(ids.size());
+    if (TestBit(seen.data(), id)) ids.push_back(id);
+  }
+  graph_.ids = IdMap::Integers(std::move(ids));
+  ForEachEnd(graph_, checkpoint, [table = positions.data()](uint32_t& id) { id = table[id]; });
+}
+
+void EdgeCollector::MapThroughInterner(Checkpoint checkpoint) {
+  StartInterning();
+  uint64_t ends = 0;
+  ForEachEnd(graph_, checkpoint, [&](uint32_t& id) {
+    if (ends++ < 2 * raw_edge_count_) id = interner_->Number(id);
+  });
+  SortedIds sorted = std::move(*interner_).Sort();
+  interner_.reset();
+  graph_.ids = std::move(sorted.ids);
+  ForEachEnd(graph_, checkpoint, [&](uint32_t& number) { number = sorted.positions[number]; });
+}
+
+}  // namespace hopwave

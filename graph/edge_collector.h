@@ -1,0 +1,71 @@
+// Building an EdgeList from edges in users' ids.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "base/checkpoint.h"
+#include "graph/edge_list.h"
+#include "graph/ids.h"
+
+namespace hopwave {
+
+class IdInterner;
+
+// Keeps every edge, in order, loops and repeats included. After an Error it can only be destroyed.
+class EdgeCollector {
+ public:
+  // The vertices are the distinct ids that appear. They are all strings if any one is not an
+  // integer. A string must be 1 to kMaxIdBytes bytes of UTF-8.
+  EdgeCollector();
+
+  // The vertices are first_id, first_id + 1, ..., and any other id is refused. Raises at once if
+  // there are more than kMaxVertices, or than HostBudget() has room for.
+  EdgeCollector(uint32_t first_id, uint64_t vertex_count);
+
+  EdgeCollector(EdgeCollector&&) noexcept;
+  EdgeCollector& operator=(EdgeCollector&&) noexcept;
+  ~EdgeCollector();
+
+  // Adds from[i] > to[i] for every i. A refusal names the edge by its index among all so far.
+  void Add(const IdColumn& from, const IdColumn& to);
+
+  // Adds one edge. A refusal names only the id, since the caller knows better where it came from.
+  void AddEdge(std::string_view from, std::string_view to);
+  void AddEdge(int64_t from, int64_t to) {
+    const uint64_t from_offset = static_cast<uint64_t>(from) - first_id_;
+    const uint64_t to_offset = static_cast<uint64_t>(to) - first_id_;
+    if (std::max(from_offset, to_offset) >= raw_limit_) return AddByNumber(from, to);
+    Append({static_cast<uint32_t>(from_offset), static_cast<uint32_t>(to_offset)});
+  }
+
+  uint64_t edge_count() const { return edge_count_; }
+
+  EdgeList Finish(Checkpoint checkpoint = NeverStop) &&;
+
+ private:
+  void Append(Edge edge) {
+    AppendEdge(graph_.chunks, edge);
+    ++edge_count_;
+  }
+  void AddByNumber(const VertexId& from, const VertexId& to);
+  uint32_t Number(const VertexId& id);
+  void StartInterning();
+  void MapThroughTable(uint32_t largest_id, Checkpoint checkpoint);
+  void MapThroughInterner(Checkpoint checkpoint);
+
+  EdgeList graph_;
+  uint64_t edge_count_ = 0;
+  bool declared_ = false;
+
+  // Ids in [first_id_, first_id_ + raw_limit_) are stored raw, less first_id_. The first id outside
+  // closes the range: the edges after the first raw_edge_count_ hold the interner's numbers.
+  uint64_t first_id_ = 0;
+  uint64_t raw_limit_ = uint64_t{1} << 32;
+  uint64_t raw_edge_count_ = 0;
+  std::unique_ptr<IdInterner> interner_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,32 @@
+// Reading a graph from a file's bytes. docs/formats.md says what is accepted.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/checkpoint.h"
+#include "graph/edge_list.h"
+
+namespace hopwave {
+
+enum class FileFormat { kEdgeList, kMatrixMarket };
+
+struct ReadOptions {
+  std::string file_name;             // For messages, and to choose the format. May be empty.
+  std::optional<FileFormat> format;  // Unset: from the name and the first lines.
+  std::optional<bool> header;        // Edge lists: whether the first row names the columns.
+};
+
+// Returns the next piece of a file, of any size and valid until the next call. An empty piece is
+// the end, after which it is not called again.
+using ByteSource = absl::FunctionRef<std::string_view()>;
+
+// Reads a plain or gzipped file to its end. The outcome does not depend on how it is cut into
+// pieces. A refusal names the file, the line, the cause and the remedy. What `bytes` or
+// `checkpoint` throws passes through unchanged.
+EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint checkpoint = NeverStop);
+
+}  // namespace hopwave
