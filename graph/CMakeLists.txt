@@ -3,6 +3,15 @@ add_library(hopwave_graph
   edge_collector.cc
   generators.cc
   id_interner.cc
-  id_map.cc)
+  id_map.cc
+  readers/decompressor.cc
+  readers/edge_list_reader.cc
+  readers/line_reader.cc
+  readers/matrix_market_reader.cc
+  readers/other_formats.cc
+  readers/read_graph.cc
+  readers/row.cc
+  readers/table_layout.cc)
+target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base
-                      PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings ZLIB::ZLIB)
+                      PRIVATE absl::flat_hash_map absl::strings ZLIB::ZLIB)

@@ -1,0 +1,71 @@
+#include "graph/readers/line_reader.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/readers/other_formats.h"
+
+namespace hopwave {
+namespace {
+
+// Just the longest line and its ending, so that a longer one shows as a buffer with no ending.
+constexpr size_t kBufferBytes = kMaxLineBytes + 1;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+}  // namespace
+
+std::string_view TakeLine(std::string_view& lines) {
+  const size_t length =
+      std::ranges::find_if(lines, [](char c) { return IsLineEnd(c); }) - lines.begin();
+  std::string_view line = lines.substr(0, length);
+  lines.remove_prefix(length);
+  lines.remove_prefix(lines.starts_with("\r\n") ? 2 : 1);
+  // Not only on the first line: files that were joined with cat have one a part.
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line;
+}
+
+LineReader::LineReader(Decompressor& input, Checkpoint checkpoint)
+    : input_(input),
+      checkpoint_(checkpoint),
+      buffer_(kBufferBytes + sizeof(uint64_t), 0),
+      unfinished_(buffer_.data(), 0) {}
+
+bool LineReader::Load() {
+  if (!ahead_.empty()) return true;
+  ++number_;  // What goes wrong now is about the line to come.
+  while (ahead_.empty() && Refill()) checkpoint_();
+  --number_;
+  return !ahead_.empty();
+}
+
+std::optional<std::string_view> LineReader::Next() {
+  if (!Load()) return std::nullopt;
+  ++number_;
+  return TakeLine(ahead_);
+}
+
+bool LineReader::Refill() {
+  size_t size = unfinished_.size();
+  if (size == kBufferBytes) {
+    Fail(ErrorCode::kInvalidArgument, "the line is longer than {}; write one edge a line",
+         FormatBytes(kMaxLineBytes));
+  }
+  std::memmove(buffer_.data(), unfinished_.data(), size);
+  const size_t count = input_.Read({buffer_.data() + size, kBufferBytes - size});
+  size += count;
+  if (size == 0) return false;
+  if (count == 0) buffer_[size++] = '\n';
+
+  std::string_view text(buffer_.data(), size);
+  if (number_ == 1) RefuseBinary(text);
+  if (after_cr_ && text.starts_with('\n')) text.remove_prefix(1);
+  after_cr_ = text.ends_with('\r');
+  ahead_ = text.substr(0, text.find_last_of("\r\n") + 1);
+  unfinished_ = text.substr(ahead_.size());
+  return true;
+}
+
+}  // namespace hopwave

@@ -1,0 +1,60 @@
+// A file's lines, in bounded memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/checkpoint.h"
+#include "base/memory.h"
+#include "graph/readers/decompressor.h"
+
+namespace hopwave {
+
+inline constexpr size_t kMaxLineBytes = size_t{1} << 20;
+
+constexpr bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+// Removes the first line from `lines`, which must end with LF or CR, and returns it without its
+// ending or a byte-order mark.
+std::string_view TakeLine(std::string_view& lines);
+
+// Lines end with LF, CRLF, CR or the end of the file. Raises for input that is not text, and for a
+// line past kMaxLineBytes. Its views last until the next call of Load() or Next().
+class LineReader {
+ public:
+  // Both arguments must outlive this object.
+  LineReader(Decompressor& input, Checkpoint checkpoint);
+
+  // Makes ahead() non-empty, or returns false at the end of the file.
+  bool Load();
+
+  // The whole lines that are in memory and not yet taken, endings included. Eight more bytes after
+  // them are readable.
+  std::string_view ahead() const { return ahead_; }
+
+  std::optional<std::string_view> Next();
+
+  // Takes the first line of ahead(), whose ending the caller found just before `end`.
+  void Skip(const char* end) {
+    ahead_.remove_prefix(end - ahead_.data());
+    ++number_;
+  }
+
+  // The line that a refusal is about, from 1: the last one taken, unless Blame() named another.
+  uint64_t number() const { return number_; }
+  void Blame(uint64_t number) { number_ = number; }
+
+ private:
+  bool Refill();
+
+  Decompressor& input_;
+  Checkpoint checkpoint_;
+  Array<char> buffer_;
+  std::string_view ahead_;
+  std::string_view unfinished_;  // What follows the last whole line in the buffer.
+  bool after_cr_ = false;
+  uint64_t number_ = 0;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,157 @@
+#include "graph/readers/matrix_market_reader.h"
+
+#include <absl/strings/ascii.h>
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/edge_collector.h"
+#include "graph/readers/integer_rows.h"
+#include "graph/readers/row.h"
+
+namespace hopwave {
+namespace {
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+constexpr std::string_view kExampleBanner = "%%MatrixMarket matrix coordinate real general";
+
+struct Banner {
+  size_t values;  // In each entry.
+  bool symmetric;
+};
+
+struct Size {
+  uint64_t vertices;
+  uint64_t entries;
+};
+
+// In lower case, and without the percent signs, which some collections write only once.
+std::string BannerWords(std::string_view line) {
+  const size_t start = std::min(line.find_first_not_of("% \t"), line.size());
+  return absl::AsciiStrToLower(std::string(line.substr(start)));
+}
+
+// Unlike an edge list's ids these are numbers, so 007 is 7.
+std::optional<int64_t> ParseIndex(std::string_view text) {
+  int64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::string_view> NextRow(LineReader& lines) {
+  auto line = lines.Next();
+  while (line && !IsRow(*line)) line = lines.Next();
+  return line;
+}
+
+Banner ReadBanner(LineReader& lines) {
+  auto line = lines.Next();
+  while (line && !IsRow(*line) && !IsMatrixMarketBanner(*line)) line = lines.Next();
+  if (!line || IsRow(*line)) {
+    Fail(kBad,
+         "the Matrix Market banner is missing; start the file with a line such as \"{}\", or pass "
+         "--format edgelist",
+         kExampleBanner);
+  }
+  const std::string words = BannerWords(*line);
+  Row row;
+  row.Split(words, ' ');
+  if (row[2] == "array") {
+    Fail(kBad, "the matrix is a dense array; save it as a sparse matrix, in coordinate form");
+  }
+  const auto field = row[3];
+  const auto symmetry = row[4];
+  const bool one_value =
+      field == "real" || field == "double" || field == "integer" || field == "unsigned-integer";
+  const bool symmetric =
+      symmetry == "symmetric" || symmetry == "skew-symmetric" || symmetry == "hermitian";
+  if (row[1] != "matrix" || row[2] != "coordinate" ||
+      !(one_value || field == "pattern" || field == "complex") ||
+      !(symmetric || symmetry == "general")) {
+    Fail(kBad,
+         "the banner {} is not understood; write \"%%MatrixMarket matrix coordinate\", then real, "
+         "integer, complex or pattern, then general, symmetric, skew-symmetric or hermitian",
+         Quote(*line));
+  }
+  return {one_value ? 1U : field == "complex" ? 2U : 0U, symmetric};
+}
+
+Size ReadSize(LineReader& lines) {
+  const std::string_view line = NextRow(lines).value_or("");
+  Row row;
+  row.Split(line, ' ');
+  const int64_t rows = ParseIndex(row[0]).value_or(-1);
+  const int64_t columns = ParseIndex(row[1]).value_or(-1);
+  const int64_t entries = ParseIndex(row[2]).value_or(-1);
+  if (rows < 0 || columns < 0 || entries < 0 || row.size() != 3) {
+    Fail(kBad,
+         "{} is not the matrix's size; write its numbers of rows, columns and entries, with spaces "
+         "between",
+         Quote(line));
+  }
+  if (rows != columns) {
+    Fail(kBad, "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
+         columns);
+  }
+  return {static_cast<uint64_t>(rows), static_cast<uint64_t>(entries)};
+}
+
+void ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& edges) {
+  row.Split(line, ' ');
+  const auto from = ParseIndex(row[0]);
+  const auto to = ParseIndex(row[1]);
+  if (!from || !to) {
+    Fail(kBad,
+         "{} is not an entry; start it with a row and a column, as whole numbers with a space "
+         "between",
+         Quote(line));
+  }
+  for (size_t i = 2; i < 2 + values; ++i) {
+    if (i >= row.size()) {
+      Fail(kBad, "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
+    }
+    if (!IsNumber(row[i])) {
+      Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(row[i]));
+    }
+  }
+  edges.AddEdge(*from, *to);
+}
+
+}  // namespace
+
+bool IsMatrixMarketBanner(std::string_view line) {
+  return TrimBlanks(line).starts_with('%') && BannerWords(line).starts_with("matrixmarket");
+}
+
+EdgeList ReadMatrixMarket(LineReader& lines) {
+  const Banner banner = ReadBanner(lines);
+  const Size size = ReadSize(lines);
+  EdgeCollector edges(1, size.vertices);
+  HostBudget().Require(std::min(size.entries, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+
+  Row row;
+  while (const auto line = NextRow(lines)) {
+    if (edges.edge_count() == size.entries) {
+      Fail(kBad, "there are more entries than the {} that the header declares; correct the count",
+           size.entries);
+    }
+    ReadEntry(*line, banner.values, row, edges);
+    if (banner.values == 0) TakeIntegerRows(lines, ' ', edges, size.entries);
+  }
+  if (edges.edge_count() < size.entries) {
+    Fail(kBad,
+         "the header declares {} entries, but the file ends after {}; if it is cut off, copy or "
+         "download it again, or else correct the count",
+         size.entries, edges.edge_count());
+  }
+  EdgeList graph = std::move(edges).Finish();
+  graph.undirected = banner.symmetric;
+  return graph;
+}
+
+}  // namespace hopwave

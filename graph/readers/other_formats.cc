@@ -1,0 +1,119 @@
+#include "graph/readers/other_formats.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "base/fail.h"
+#include "graph/ids.h"
+#include "graph/readers/row.h"
+
+namespace hopwave {
+namespace {
+
+using Rows = std::span<const std::string_view>;
+using Sign = std::pair<std::string_view, std::string_view>;
+
+constexpr std::string_view kUtf16 = "UTF-16 or UTF-32 text; save it as UTF-8";
+constexpr Sign kSignatures[] = {
+    {"\xff\xfe", kUtf16},
+    {"\xfe\xff", kUtf16},
+    {"\x1f\x8b", "gzipped twice; unpack it once"},
+    {"BZh91AY", "compressed with bzip2; unpack it, or use gzip"},
+    {"\xfd\x37zXZ", "compressed with xz; unpack it, or use gzip"},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it, or use gzip"},
+    {"PK\x03\x04", "a zip archive, .npz or workbook; unpack it, or export an edge list as text"},
+    {"\x93NUMPY", "a NumPy array; export it as text, with numpy.savetxt and fmt='%d'"},
+};
+
+constexpr Sign kExtensions[] = {
+    {".graph", "a METIS file"},
+    {".metis", "a METIS file"},
+    {".gr", "a DIMACS file"},
+    {".dimacs", "a DIMACS file"},
+    {".adjlist", "an adjacency list"},
+    {".cedge", "a table whose first column numbers the edges"},
+    {".dot", "a Graphviz file"},
+    {".gv", "a Graphviz file"},
+    {".gml", "a GML file"},
+};
+
+[[noreturn]] void RefuseAs(std::string_view evidence, std::string_view kind) {
+  Fail(ErrorCode::kInvalidArgument,
+       "by {} this is {}, which is not supported; convert it to one \"source target\" row an edge, "
+       "or pass --format edgelist if it is that already",
+       evidence, kind);
+}
+
+// A problem line, "p sp 264346 733846", below comments that start with a c.
+bool IsDimacs(Rows rows) {
+  Row row;
+  for (const auto line : rows) {
+    row.Split(line, ' ');
+    if (row[0] != "c") break;
+  }
+  return row[0] == "p" && row.size() == 4 && ParseIntegerId(row[2]) && ParseIntegerId(row[3]);
+}
+
+// Optional columns give rows of two or three lengths. Lists of neighbours give more.
+bool IsAdjacencyList(Rows rows, char separator) {
+  std::set<size_t> lengths;
+  Row row;
+  for (const auto line : rows) {
+    row.Split(line, separator);
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (!ParseIntegerId(row[i])) return false;
+    }
+    lengths.insert(row.size());
+  }
+  return lengths.size() > 3;
+}
+
+// The third column, and never the second, names what the first does, and has more to name.
+bool IsTriples(Rows rows, char separator) {
+  std::set<std::string> heads;
+  std::set<std::string> relations;
+  std::set<std::string> tails;
+  Row row;
+  for (const auto line : rows) {
+    if (!row.Split(line, separator) || row.size() != 3 || IsNumber(row[1])) return false;
+    heads.emplace(row[0]);
+    relations.emplace(row[1]);
+    tails.emplace(row[2]);
+  }
+  const auto is_head = [&](const std::string& id) { return heads.contains(id); };
+  return relations.size() < tails.size() && std::ranges::any_of(tails, is_head) &&
+         std::ranges::none_of(relations, is_head);
+}
+
+}  // namespace
+
+void RefuseBinary(std::string_view start) {
+  for (const auto& [signature, kind] : kSignatures) {
+    if (start.starts_with(signature)) Fail(ErrorCode::kInvalidArgument, "the file is {}", kind);
+  }
+  if (start.substr(0, 1024).find('\0') != std::string_view::npos) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the file is binary, an archive or UTF-16; give an edge list or a Matrix Market file as "
+         "UTF-8 text, plain or gzipped");
+  }
+}
+
+void RefuseOtherExtension(std::string_view extension) {
+  for (const auto& [known, kind] : kExtensions) {
+    if (extension == known) RefuseAs("its name", kind);
+  }
+}
+
+void RefuseOtherText(Rows rows, char separator) {
+  constexpr std::string_view kEvidence = "its first rows";
+  if (TrimBlanks(rows[0]).find_first_of("<{[(*") == 0 || TrimBlanks(rows[0]).ends_with('{')) {
+    RefuseAs(kEvidence, "XML, JSON or another structured text");
+  }
+  if (IsDimacs(rows)) RefuseAs(kEvidence, "a DIMACS file");
+  if (IsAdjacencyList(rows, separator)) RefuseAs(kEvidence, "a METIS file or an adjacency list");
+  if (IsTriples(rows, separator)) RefuseAs(kEvidence, "a table of head, relation and tail");
+}
+
+}  // namespace hopwave

@@ -1,0 +1,139 @@
+#include "graph/readers/row.h"
+
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "graph/ids.h"
+
+namespace hopwave {
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+
+constexpr bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+
+// Stops at `kept`, which is how a tab that separates fields survives.
+void SkipBlanks(std::string_view& text, char kept = '\0') {
+  while (!text.empty() && text[0] != kept) {
+    if (!IsBlank(text[0]) && !text.starts_with(kNoBreakSpace)) return;
+    text.remove_prefix(IsBlank(text[0]) ? 1 : kNoBreakSpace.size());
+  }
+}
+
+bool HoldsOnlyNumbers(std::string_view text) {
+  const auto words =
+      absl::StrSplit(absl::string_view(text.data(), text.size()), ' ', absl::SkipEmpty());
+  return std::all_of(words.begin(), words.end(),
+                     [](absl::string_view word) { return IsNumber({word.data(), word.size()}); });
+}
+
+}  // namespace
+
+std::string_view TrimBlanks(std::string_view text) {
+  SkipBlanks(text);
+  while (!text.empty() && (IsBlank(text.back()) || text.ends_with(kNoBreakSpace))) {
+    text.remove_suffix(IsBlank(text.back()) ? 1 : kNoBreakSpace.size());
+  }
+  return text;
+}
+
+bool IsNumber(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const char* end = text.data() + text.size();
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error == std::errc::invalid_argument) return false;
+  if (stop == end) return true;
+  std::string_view exponent(stop + 1, end);
+  if (exponent.starts_with('+') || exponent.starts_with('-')) exponent.remove_prefix(1);
+  return (*stop == 'D' || *stop == 'd') && !exponent.empty() &&
+         exponent.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool IsComment(std::string_view line) {
+  SkipBlanks(line);
+  return line.starts_with('#') || line.starts_with('%');
+}
+
+bool IsRow(std::string_view line) {
+  return !IsComment(line) &&
+         TrimBlanks(line).find_first_not_of(" \t,;\"") != std::string_view::npos;
+}
+
+bool Row::Split(std::string_view line, char separator) {
+  if (!SplitAt(line, separator)) return false;
+  return separator == '\t' && MixesBlanksBetweenNumbers() ? SplitAt(line, ' ') : true;
+}
+
+size_t Row::CountFilled() const {
+  return std::ranges::count_if(fields_, [](const Field& field) { return !field.text.empty(); });
+}
+
+void Row::DropEmptyFields() {
+  std::erase_if(fields_, [](const Field& field) { return field.text.empty() && !field.quoted; });
+}
+
+bool Row::SplitAt(std::string_view line, char separator) {
+  separator_ = separator;
+  fields_.clear();
+  unquoted_.clear();
+  if (unquoted_.capacity() < line.size()) unquoted_.reserve(line.size());  // Fields point into it.
+  while (true) {
+    SkipBlanks(line, separator == '\t' ? '\t' : '\0');
+    if (separator == ' ') {
+      if (line.empty()) return true;
+      // A comment, or the attributes that NetworkX writes.
+      if (size() >= 2 && (IsComment(line) || line.starts_with('{'))) return true;
+    }
+    if (!line.starts_with('"')) {
+      TakeUnquoted(line);
+    } else if (!TakeQuoted(line)) {
+      return false;
+    }
+    if (line.empty()) return true;
+    line.remove_prefix(1);
+  }
+}
+
+bool Row::TakeQuoted(std::string_view& rest) {
+  const size_t start = unquoted_.size();
+  do {
+    const size_t close = rest.find('"', 1);
+    if (close == std::string_view::npos) return false;
+    unquoted_ += rest.substr(1, close - 1);
+    rest.remove_prefix(close + 1);
+    if (rest.starts_with('"')) unquoted_ += '"';
+  } while (rest.starts_with('"'));
+  fields_.push_back({std::string_view(unquoted_).substr(start), true});
+  if (separator_ == ' ') return rest.empty() || IsBlank(rest[0]);
+  SkipBlanks(rest, separator_);
+  return rest.empty() || rest[0] == separator_;
+}
+
+void Row::TakeUnquoted(std::string_view& rest) {
+  const auto ends_field = [this](char c) {
+    return separator_ == ' ' ? IsBlank(c) : c == separator_;
+  };
+  std::string_view text(rest.begin(), std::ranges::find_if(rest, ends_field));
+  rest.remove_prefix(text.size());
+  // "1,2 # note" ends in a comment, where "1,Gate #4" ends in a name.
+  const size_t comment = text.find(" #");
+  if (comment != std::string_view::npos && ParseIntegerId(TrimBlanks(text.substr(0, comment)))) {
+    text = text.substr(0, comment);
+    rest = {};
+  }
+  fields_.push_back({TrimBlanks(text), false});
+}
+
+// As KONECT's files do. Where both fields have a space, they are ids such as telephone numbers.
+bool Row::MixesBlanksBetweenNumbers() const {
+  const auto has_space = [this](size_t i) {
+    return (*this)[i].find(' ') != std::string_view::npos;
+  };
+  return has_space(0) != has_space(1) && !quoted(0) && !quoted(1) && HoldsOnlyNumbers((*this)[0]) &&
+         HoldsOnlyNumbers((*this)[1]);
+}
+
+}  // namespace hopwave
