@@ -1,0 +1,45 @@
+// The emulator's settings, and the one lock over all of its state.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <mutex>
+
+#include "tests/emulator/emulator.h"
+
+namespace hopwave::emulator {
+
+// Every entry point holds one throughout, and the other headers assume it. So one kernel runs at a
+// time in the process, on the thread of whoever waits for it. Giving it up closes every arena.
+class MachineLock {
+ public:
+  MachineLock();
+  ~MachineLock();
+
+  // Lets others in until WakeSleepers() or for a millisecond, whichever comes first.
+  void Sleep();
+
+ private:
+  std::unique_lock<std::mutex> lock_;
+};
+
+void WakeSleepers();
+
+struct Settings {
+  int device_count = 8;
+  size_t device_bytes = size_t{256} << 20;
+  std::chrono::milliseconds meeting_timeout = std::chrono::minutes(2);
+  uint64_t launches_until_failure = 0;
+  cudaError_t launch_error = cudaSuccess;
+  uint64_t seed = 0;
+  // Counted by device, so that a seed gives the same schedule however the ranks interleave.
+  std::array<uint64_t, kMaxDevices> kernels_since_seeding = {};
+};
+
+inline constinit Settings settings;
+inline constinit Counters counters;
+
+// As set by cudaSetDevice.
+inline constinit thread_local int current_device = 0;
+
+}  // namespace hopwave::emulator
