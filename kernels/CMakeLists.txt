@@ -1,0 +1,26 @@
+add_library(hopwave_kernels
+  cpu/cpu_device.cc
+  cpu/cpu_merge.cc
+  cpu/cpu_search.cc
+  cpu/pull.cc
+  cpu/push.cc)
+target_link_libraries(hopwave_kernels PUBLIC hopwave_graph)
+
+# hopwave_backends is what a program links, after hopwave_engine, to get the real CUDA kernels and
+# libraries. The tests can link the same kernels, built against the emulator, in its place.
+add_library(hopwave_backends INTERFACE)
+
+if(HOPWAVE_HAS_CUDA)
+  target_sources(hopwave_kernels PRIVATE cuda/cuda_device.cc cuda/status.cc)
+  target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
+
+  add_library(hopwave_cuda_kernels OBJECT cuda/cuda_merge.cu cuda/cuda_search.cu)
+  target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
+  target_compile_options(hopwave_cuda_kernels PRIVATE
+                         -lineinfo -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+  if(HOPWAVE_WERROR)
+    target_compile_options(hopwave_cuda_kernels PRIVATE -Werror=all-warnings)
+  endif()
+  target_sources(hopwave_backends INTERFACE $<TARGET_OBJECTS:hopwave_cuda_kernels>)
+  target_link_libraries(hopwave_backends INTERFACE hopwave_cuda_runtime)
+endif()

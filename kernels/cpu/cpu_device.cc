@@ -1,0 +1,49 @@
+#include "kernels/cpu/cpu_device.h"
+
+#include <cstring>
+
+#include "kernels/cpu/cpu_merge.h"
+#include "kernels/cpu/cpu_search.h"
+
+namespace hopwave {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(int ordinal, ThreadTeam& team)
+      : info_{.backend = "cpu",
+              .ordinal = ordinal,
+              .name = "CPU",
+              .threads = team.size(),
+              .memory_bytes = HostBudget().limit()},
+        search_(team),
+        merge_(team) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  bool shares_host_memory() const override { return true; }
+  void Bind() override {}
+
+  std::shared_ptr<void> Allocate(size_t bytes, Placement /*placement*/) override {
+    return {AllocateHost(bytes), [bytes](void* block) { FreeHost(block, bytes); }};
+  }
+
+  void Copy(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+  void Fill(void* to, uint8_t value, size_t bytes) override { std::memset(to, value, bytes); }
+  void Wait() override {}
+
+  SearchKernels& search_kernels() override { return search_; }
+  MergeKernels& merge_kernels() override { return merge_; }
+
+ private:
+  DeviceInfo info_;
+  cpu::CpuSearch search_;
+  cpu::CpuMerge merge_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> OpenCpuDevice(int ordinal, ThreadTeam& team) {
+  return std::make_unique<CpuDevice>(ordinal, team);
+}
+
+}  // namespace hopwave

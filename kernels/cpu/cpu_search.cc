@@ -1,0 +1,121 @@
+#include "kernels/cpu/cpu_search.h"
+
+#include <algorithm>
+
+#include "kernels/cpu/pull.h"
+#include "kernels/cpu/push.h"
+
+namespace hopwave::cpu {
+namespace {
+
+// Below this a thread's share of a level costs less than the barriers and atomics of sharing it.
+constexpr uint64_t kEdgesPerThread = 1024;
+
+// Bounds the scratch at four bytes a vertex.
+constexpr int kMostMarkers = 32;
+
+constexpr size_t kLabelsPerTask = 16384;
+
+}  // namespace
+
+bool CpuSearch::WorthTheTeam(uint64_t edges) const {
+  return team_.size() > 1 && edges >= kEdgesPerThread * std::min(team_.size(), 8);
+}
+
+uint32_t CpuSearch::MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
+
+template <typename Work>
+void CpuSearch::RunCrew(uint64_t edges, Work work) {
+  if (!WorthTheTeam(edges)) return work(Crew{&team_, desks_.data(), 0, 1});
+  team_.Run([&](int member) {
+    work(Crew{&team_, desks_.data(), static_cast<uint32_t>(member),
+              static_cast<uint32_t>(team_.size())});
+  });
+}
+
+size_t CpuSearch::ScratchSize(const ShardSize& shard) const {
+  return size_t{MostMarkers() - 1} * shard.words;
+}
+
+void CpuSearch::Seed(const SearchView& search, const Vertex* sources, uint32_t count,
+                     Tally* tally) {
+  for (uint32_t i = 0; i < count; ++i) {
+    SetBit(search.visited, sources[i]);
+    search.queue[i] = sources[i];
+    if (search.parents != nullptr) search.parents[i] = sources[i];
+    tally->edges += search.forward.Degree(sources[i] - search.base);
+  }
+  tally->vertices = count;
+  NoteTarget(search, search.visited, *tally);
+}
+
+void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
+                           Tally* tallies) {
+  // The team stays awake between levels, so a level costs only its barriers.
+  for (Tally* tally = tallies;; ++tally) {
+    RunCrew(frontier.edges, [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
+    NoteTarget(search, search.visited, *tally);
+    if (!limits.Admit(*tally)) return;
+    frontier = frontier.Next(*tally);
+  }
+}
+
+void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
+  RunCrew(frontier.edges, [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
+}
+
+void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
+                       Tally* tally) {
+  if (inbox.Overflowed()) {
+    tally->overflowed = 1;
+    return;
+  }
+  uint64_t entries = 0;
+  for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
+    entries += inbox.header(rank);
+    for (const Word entry : std::span(outbox.entries(rank), outbox.header(rank))) {
+      search.next[Packets::VertexOf(entry) / kWordBits] = 0;
+    }
+  }
+  RunCrew(entries, [&](const Crew& crew) {
+    for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
+      const IndexRange share = ShareOf(inbox.header(rank), crew.member, crew.size);
+      cpu::Accept(search, frontier, crew, {inbox.entries(rank) + share.begin, share.size()},
+                  *tally);
+    }
+  });
+  NoteTarget(search, search.visited, *tally);
+}
+
+void CpuSearch::Forget(const SearchView& search, uint32_t count) {
+  for (const Vertex vertex : std::span(search.queue, count)) search.visited[vertex / kWordBits] = 0;
+}
+
+void CpuSearch::Mark(const SearchView& search, Frontier frontier) {
+  RunCrew(frontier.edges, [&](const Crew& crew) {
+    cpu::Mark(search, frontier, crew, std::min(crew.size, MostMarkers()));
+  });
+}
+
+void CpuSearch::Commit(const SearchView& search, Frontier frontier, Tally* tally) {
+  team_.ForEachRange(search.own_words(), kBlockWords, [&](int member, IndexRange block) {
+    CommitBlock(search, frontier, block, desks_[member], *tally);
+  });
+  NoteTarget(search, search.next, *tally);
+}
+
+void CpuSearch::Pull(const SearchView& search, Frontier frontier, Tally* tally) {
+  team_.ForEachRange(search.own_words(), kBlockWords, [&](int member, IndexRange block) {
+    PullBlock(search, frontier, block, desks_[member], *tally);
+  });
+  NoteTarget(search, search.next, *tally);
+}
+
+void CpuSearch::ExportLabels(const SearchView& /*search*/, const Label* labels,
+                             const Vertex* vertices, uint32_t count, Label* out) {
+  team_.ForEachRange(count, kLabelsPerTask, [=](int /*member*/, IndexRange range) {
+    for (size_t i = range.begin; i < range.end; ++i) out[i] = labels[vertices[i]];
+  });
+}
+
+}  // namespace hopwave::cpu

@@ -1,0 +1,70 @@
+// The threads that share one level, and what each of them keeps to itself.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "base/thread_team.h"
+#include "kernels/search_view.h"
+
+namespace hopwave::cpu {
+
+// Work goes through fixed batches, in short loops without a branch that depends on the data. A
+// batch stays in the core's own cache.
+inline constexpr uint32_t kBatch = 4096;
+
+// A frontier vertex with so many edges that the whole crew shares them.
+struct Hub {
+  Vertex vertex;
+  std::span<const Vertex> neighbors;
+};
+
+// One thread's buffers.
+struct alignas(kCacheLine) Desk {
+  std::array<Vertex, kBatch + kNeighborPadding> vertices;
+  std::array<Vertex, kBatch + kNeighborPadding> parents;
+  std::array<Hub, 256> hubs;
+  uint32_t hub_count = 0;
+};
+
+// One thread's place in a crew. A crew of one needs no barrier and no atomic operation.
+struct Crew {
+  ThreadTeam* team;
+  Desk* desks;
+  uint32_t member;
+  uint32_t size;
+
+  Desk& desk() const { return desks[member]; }
+  bool alone() const { return size == 1; }
+
+  void Meet() const {
+    if (!alone()) team->Meet();
+  }
+};
+
+// All relaxed: the team's barriers give the order.
+struct Atomics {
+  static uint64_t Load(uint64_t& shared) {
+    return std::atomic_ref(shared).load(std::memory_order_relaxed);
+  }
+  static uint64_t FetchAdd(uint64_t& shared, uint64_t amount) {
+    return std::atomic_ref(shared).fetch_add(amount, std::memory_order_relaxed);
+  }
+  static uint64_t FetchOr(uint64_t& shared, uint64_t bits) {
+    return std::atomic_ref(shared).fetch_or(bits, std::memory_order_relaxed);
+  }
+};
+
+// Reserves queue entries for `count` new vertices, and returns the first.
+inline uint32_t Reserve(Frontier frontier, Tally& tally, uint32_t count) {
+  return frontier.end + static_cast<uint32_t>(Atomics::FetchAdd(tally.vertices, count));
+}
+
+// Once a level is complete: notes whether `bits` holds the target, if that is this rank's.
+inline void NoteTarget(const SearchView& search, const Word* bits, Tally& tally) {
+  if (search.target - search.base < search.rows) tally.found_target = TestBit(bits, search.target);
+}
+
+}  // namespace hopwave::cpu

@@ -1,0 +1,211 @@
+#include "kernels/cpu/push.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "kernels/cpu/dispatch.h"
+
+namespace hopwave::cpu {
+namespace {
+
+constexpr uint64_t kHubDegree = 1024;
+constexpr uint32_t kShortRow = 8;
+static_assert(kShortRow <= kNeighborPadding);
+
+// How many frontier vertices ahead a row's offset, and then its neighbours, are prefetched.
+constexpr uint32_t kOffsetsAhead = 16;
+constexpr uint32_t kNeighborsAhead = 8;
+
+// A narrow frontier is cut into one run a worker, which keeps a road network's wavefront in the
+// same cache from level to level. A wide one may be sorted by degree, and so is dealt in blocks.
+uint32_t BlockSize(Frontier frontier, uint32_t workers) {
+  constexpr uint32_t kNarrow = 16384;
+  return frontier.size() <= kNarrow ? static_cast<uint32_t>(CeilDiv(frontier.size(), workers))
+                                    : 128;
+}
+
+// Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
+// `workers` members split. Hubs are set aside and then split by edges.
+template <typename Visit>
+void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
+                Visit visit) {
+  const bool working = crew.member < workers;
+  const bool split_hubs = workers > 1 && frontier.edges > kHubDegree;
+  const uint64_t block = BlockSize(frontier, workers);
+  const Vertex* const queue = search.queue + frontier.begin;
+  const Vertex base = search.base;
+  Desk& desk = crew.desk();
+  uint32_t hubs = 0;
+
+  for (uint32_t side = 0; working && side < search.forward.sides; ++side) {
+    const uint64_t* const offsets = search.forward.side[side].offsets;
+    const Vertex* const neighbors = search.forward.side[side].neighbors;
+    for (uint64_t begin = crew.member * block; begin < frontier.size(); begin += workers * block) {
+      const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
+      for (uint64_t i = begin; i < end; ++i) {
+        if (i + kOffsetsAhead < end) {
+          __builtin_prefetch(offsets + (queue[i + kOffsetsAhead] - base));
+          __builtin_prefetch(neighbors + offsets[queue[i + kNeighborsAhead] - base]);
+        }
+        const Vertex vertex = queue[i];
+        const std::span row(neighbors + offsets[vertex - base],
+                            neighbors + offsets[vertex - base + 1]);
+        if (row.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
+          desk.hubs[hubs++] = {vertex, row};
+        } else {
+          visit(vertex, row);
+        }
+      }
+    }
+  }
+  if (!split_hubs) return;
+
+  desk.hub_count = hubs;
+  crew.Meet();
+  for (uint32_t finder = 0; working && finder < workers; ++finder) {
+    const Desk& other = crew.desks[finder];
+    for (const Hub& hub : std::span(other.hubs.data(), other.hub_count)) {
+      const IndexRange share = ShareOf(hub.neighbors.size(), crew.member, workers);
+      visit(hub.vertex, hub.neighbors.subspan(share.begin, share.size()));
+    }
+  }
+}
+
+// Lays this member's share of the frontier's edges out on its desk, and calls flush(count) for
+// each batch.
+template <bool kParents, typename Flush>
+void ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew, Flush flush) {
+  Desk& desk = crew.desk();
+  uint32_t count = 0;
+  ForEachRow(search, frontier, crew, crew.size, [&](Vertex from, std::span<const Vertex> row) {
+    // Copying a fixed length and keeping part of it spares a mispredicted loop for each vertex.
+    for (size_t done = 0; done < row.size(); done += kShortRow) {
+      std::memcpy(&desk.vertices[count], &row[done], kShortRow * sizeof(Vertex));
+      if constexpr (kParents) std::fill_n(&desk.parents[count], kShortRow, from);
+      count += static_cast<uint32_t>(std::min<size_t>(row.size() - done, kShortRow));
+      if (count >= kBatch) flush(std::exchange(count, 0));
+    }
+  });
+  flush(count);
+}
+
+// Keeps the desk's entries whose vertex passes `test`, and returns how many those are.
+template <bool kParents, typename Test>
+uint32_t Keep(Desk& desk, uint32_t count, Test test) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    const Vertex vertex = desk.vertices[i];
+    desk.vertices[kept] = vertex;
+    if constexpr (kParents) desk.parents[kept] = desk.parents[i];
+    kept += static_cast<uint32_t>(test(vertex));
+  }
+  return kept;
+}
+
+template <bool kParents>
+uint32_t KeepUnset(Desk& desk, uint32_t count, Word* bits) {
+  return Keep<kParents>(desk, count, [bits](Vertex vertex) {
+    return (Atomics::Load(bits[vertex / kWordBits]) & BitOf(vertex)) == 0;
+  });
+}
+
+// Sets the entries' bits, and keeps the entries for which this member was the first to do so.
+template <bool kParents>
+uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
+  Desk& desk = crew.desk();
+  if (crew.alone()) {
+    return Keep<kParents>(desk, count, [bits](Vertex vertex) {
+      Word& word = bits[vertex / kWordBits];
+      return (std::exchange(word, word | BitOf(vertex)) & BitOf(vertex)) == 0;
+    });
+  }
+  return Keep<kParents>(desk, KeepUnset<kParents>(desk, count, bits), [bits](Vertex vertex) {
+    const Word bit = BitOf(vertex);
+    return (Atomics::FetchOr(bits[vertex / kWordBits], bit) & bit) == 0;
+  });
+}
+
+template <bool kParents>
+void Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t count,
+           Tally& tally) {
+  count = Claim<kParents>(crew, count, search.visited);
+  if (count == 0) return;
+  const Desk& desk = crew.desk();
+  const uint32_t at = Reserve(frontier, tally, count);
+  std::copy_n(desk.vertices.data(), count, search.queue + at);
+  if constexpr (kParents) std::copy_n(desk.parents.data(), count, search.parents + at);
+
+  uint64_t edges = 0;
+  for (uint32_t side = 0; side < search.forward.sides; ++side) {
+    const Adjacency adjacency = search.forward.side[side];
+    for (uint32_t i = 0; i < count; ++i) edges += adjacency.Degree(desk.vertices[i] - search.base);
+  }
+  Atomics::FetchAdd(tally.edges, edges);
+}
+
+template <bool kParents>
+void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
+  ForEachBatch<kParents>(search, frontier, crew, [&](uint32_t count) {
+    Visit<kParents>(search, frontier, crew, count, tally);
+  });
+}
+
+}  // namespace
+
+HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
+  if (search.parents != nullptr) {
+    PushWith<true>(search, frontier, crew, tally);
+  } else {
+    PushWith<false>(search, frontier, crew, tally);
+  }
+}
+
+HOPWAVE_HOT void Post(const SearchView& search, Frontier frontier, const Crew& crew,
+                      Packets outbox) {
+  Desk& desk = crew.desk();
+  ForEachBatch<true>(search, frontier, crew, [&](uint32_t count) {
+    count = Claim<true>(crew, KeepUnset<true>(desk, count, search.visited), search.next);
+    for (uint32_t i = 0; i < count; ++i) {
+      const Vertex vertex = desk.vertices[i];
+      outbox.Enclose<Atomics>(vertex / search.rows, Packets::Entry(vertex, desk.parents[i]));
+    }
+  });
+}
+
+HOPWAVE_HOT void Accept(const SearchView& search, Frontier frontier, const Crew& crew,
+                        std::span<const Word> entries, Tally& tally) {
+  Desk& desk = crew.desk();
+  for (size_t done = 0; done < entries.size(); done += kBatch) {
+    const auto count = static_cast<uint32_t>(std::min<size_t>(entries.size() - done, kBatch));
+    for (uint32_t i = 0; i < count; ++i) {
+      desk.vertices[i] = Packets::VertexOf(entries[done + i]);
+      desk.parents[i] = Packets::ParentOf(entries[done + i]);
+    }
+    if (search.parents != nullptr) {
+      Visit<true>(search, frontier, crew, count, tally);
+    } else {
+      Visit<false>(search, frontier, crew, count, tally);
+    }
+  }
+}
+
+HOPWAVE_HOT void Mark(const SearchView& search, Frontier frontier, const Crew& crew,
+                      uint32_t markers) {
+  const auto bitset_of = [&](uint32_t marker) {
+    return marker == 0 ? search.next : search.scratch + size_t{marker - 1} * search.words;
+  };
+  Word* const own = crew.member < markers ? bitset_of(crew.member) : nullptr;
+  ForEachRow(search, frontier, crew, markers, [own](Vertex /*from*/, std::span<const Vertex> row) {
+    for (const Vertex vertex : row) SetBit(own, vertex);
+  });
+  crew.Meet();
+
+  const IndexRange share = ShareOf(search.words, crew.member, crew.size);
+  for (uint32_t marker = 1; marker < markers; ++marker) {
+    Word* const marks = bitset_of(marker);
+    for (size_t i = share.begin; i < share.end; ++i) search.next[i] |= std::exchange(marks[i], 0);
+  }
+}
+
+}  // namespace hopwave::cpu

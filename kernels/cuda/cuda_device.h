@@ -1,0 +1,41 @@
+// The CUDA back end.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "kernels/device.h"
+
+namespace hopwave {
+
+// One stream on one GPU. Several may share a GPU.
+class CudaDevice final : public Device {
+ public:
+  // `max_blocks` caps every grid, or is 0 for as many blocks as keep the GPU full.
+  CudaDevice(int ordinal, int host_threads, unsigned max_blocks);
+
+  cudaStream_t stream() const { return stream_.get(); }
+
+  const DeviceInfo& info() const override { return info_; }
+  bool shares_host_memory() const override { return false; }
+  void Bind() override;
+  std::shared_ptr<void> Allocate(size_t bytes, Placement placement) override;
+  void Copy(void* to, const void* from, size_t bytes) override;
+  void Fill(void* to, uint8_t value, size_t bytes) override;
+  void Wait() override;
+  SearchKernels& search_kernels() override { return *search_; }
+  MergeKernels& merge_kernels() override { return *merge_; }
+
+ private:
+  struct DestroyStream {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+
+  DeviceInfo info_;
+  std::unique_ptr<CUstream_st, DestroyStream> stream_;
+  std::unique_ptr<SearchKernels> search_;
+  std::unique_ptr<MergeKernels> merge_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,25 @@
+// The CUDA back end's kernels, as host code sees them.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "kernels/merge_kernels.h"
+#include "kernels/search_kernels.h"
+
+namespace hopwave::gpu {
+
+// Where kernels are launched, and how widely.
+struct LaunchTarget {
+  cudaStream_t stream;
+  unsigned multiprocessors;
+  unsigned max_blocks;
+};
+
+// Both load their kernels on the current device at once: a first launch that had to do so could
+// deadlock against a waiting collective.
+std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target);
+std::unique_ptr<MergeKernels> LoadMergeKernels(const LaunchTarget& target);
+
+}  // namespace hopwave::gpu

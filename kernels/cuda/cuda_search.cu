@@ -1,0 +1,126 @@
+// SearchKernels on a GPU: sizes and launches the kernels.
+
+#include <bit>
+#include <string>
+
+#include "base/error.h"
+#include "kernels/cuda/pull.cuh"
+#include "kernels/cuda/push.cuh"
+
+namespace hopwave::gpu {
+namespace {
+
+__global__ void ForgetKernel(Word* visited, const Vertex* queue, uint32_t count) {
+  ForEachIndex(count, [&](uint64_t i) { Atomics::Store(visited[queue[i] / kWordBits], 0); });
+}
+
+__global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_t count,
+                            Label* out) {
+  ForEachIndex(count, [&](uint64_t i) { out[i] = labels[vertices[i]]; });
+}
+
+// The scratch is a degree sum for each queue entry, and then 32 bits for each row, through which
+// sources come from the host and labels go to it.
+uint32_t* TransferArea(const SearchView& search) {
+  return reinterpret_cast<uint32_t*>(search.scratch + search.rows);
+}
+
+class CudaSearch final : public SearchKernels {
+ public:
+  explicit CudaSearch(const LaunchTarget& target) : target_(target) {
+    Preload(SeedKernel, PushLevelsKernel, PostKernel, AcceptKernel, ForgetKernel, MarkKernel,
+            SweepKernel<Sweep::kCommit>, SweepKernel<Sweep::kPull>, LabelKernel);
+    int occupancy = 0;
+    CheckCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&occupancy, PushLevelsKernel, kThreads,
+                                                            sizeof(PushStorage)),
+              "size a cooperative launch");
+    resident_blocks_ = static_cast<unsigned>(occupancy) * target.multiprocessors;
+  }
+
+  size_t ScratchSize(const ShardSize& shard) const override {
+    if (std::bit_width(shard.rows) + std::bit_width(shard.arcs) > 64) {
+      throw Error(ErrorCode::kResourceExhausted, "a shard of " + std::to_string(shard.rows) +
+                                                     " vertices and " + std::to_string(shard.arcs) +
+                                                     " edges is too large for one GPU; use more");
+    }
+    return size_t{shard.rows} + shard.rows / 2;
+  }
+
+  void Seed(const SearchView& search, const Vertex* sources, uint32_t count,
+            Tally* tally) override {
+    if (count == 0) return;
+    Transfer(TransferArea(search), sources, count);
+    Run(SeedKernel, ShapeFor(target_, count, sizeof(AppendStorage)), search, TransferArea(search),
+        count, tally);
+  }
+
+  void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
+                  Tally* tallies) override {
+    const uint64_t later_edges = limits.levels > 0 ? limits.level_edges : 0;
+    LaunchShape shape =
+        ShapeFor(target_, std::max(ItemsOf(frontier), later_edges), sizeof(PushStorage));
+    if (limits.levels > 0) {
+      shape.cooperative = true;
+      shape.blocks = std::min(shape.blocks, resident_blocks_);
+    }
+    Run(PushLevelsKernel, shape, search, frontier, limits, tallies);
+  }
+
+  void Post(const SearchView& search, Frontier frontier, Packets outbox) override {
+    if (frontier.edges > 0) Run(PostKernel, EdgeShape(frontier), search, frontier, outbox);
+  }
+
+  void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
+              Tally* tally) override {
+    const uint64_t slots = uint64_t{inbox.ranks} * inbox.capacity;
+    Run(AcceptKernel, ShapeFor(target_, slots, sizeof(AppendStorage)), search, frontier, inbox,
+        outbox, tally);
+  }
+
+  void Forget(const SearchView& search, uint32_t count) override {
+    if (count > 0) Run(ForgetKernel, ShapeFor(target_, count), search.visited, search.queue, count);
+  }
+
+  void Mark(const SearchView& search, Frontier frontier) override {
+    if (frontier.edges > 0) Run(MarkKernel, EdgeShape(frontier), search, frontier);
+  }
+
+  void Commit(const SearchView& search, Frontier frontier, Tally* tally) override {
+    Run(SweepKernel<Sweep::kCommit>, SweepShape(search), search, frontier, tally);
+  }
+
+  void Pull(const SearchView& search, Frontier frontier, Tally* tally) override {
+    Run(SweepKernel<Sweep::kPull>, SweepShape(search), search, frontier, tally);
+  }
+
+  void ExportLabels(const SearchView& search, const Label* labels, const Vertex* vertices,
+                    uint32_t count, Label* out) override {
+    Run(LabelKernel, ShapeFor(target_, count), labels, vertices, count, TransferArea(search));
+    Transfer(out, TransferArea(search), count);
+  }
+
+ private:
+  LaunchShape EdgeShape(Frontier frontier) const {
+    return ShapeFor(target_, ItemsOf(frontier), sizeof(EdgeTileStorage));
+  }
+
+  LaunchShape SweepShape(const SearchView& search) const {
+    return ShapeFor(target_, search.rows, sizeof(AppendStorage));
+  }
+
+  void Transfer(uint32_t* to, const uint32_t* from, uint32_t count) const {
+    CheckCuda(cudaMemcpyAsync(to, from, count * sizeof(*to), cudaMemcpyDefault, target_.stream),
+              "copy vertices");
+  }
+
+  LaunchTarget target_;
+  unsigned resident_blocks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target) {
+  return std::make_unique<CudaSearch>(target);
+}
+
+}  // namespace hopwave::gpu

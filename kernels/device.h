@@ -1,0 +1,85 @@
+// A GPU or a pool of CPU threads, as the layers above see it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "base/memory.h"
+#include "kernels/merge_kernels.h"
+#include "kernels/search_kernels.h"
+
+namespace hopwave {
+
+struct DeviceInfo {
+  std::string backend;  // "cpu" or "cuda".
+  int ordinal = 0;      // The GPU's number, or the rank's among CPU ranks.
+  std::string name;
+  int threads = 0;  // The host threads of its rank.
+  uint64_t memory_bytes = 0;
+};
+
+enum class Placement {
+  kDevice,
+  kStaging,  // Host memory that the device copies to without making the caller wait.
+};
+
+// Copies, fills and kernels are queued, and run in order. Their results, and any host memory that
+// they read, belong to the device until Wait() returns. One thread uses a device, after Bind().
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual bool shares_host_memory() const = 0;
+  virtual void Bind() = 0;
+
+  // Uninitialised. Raises kResourceExhausted, with the numbers, if it does not fit. Allocating and
+  // freeing can deadlock against a collective that is waiting on any device of this process.
+  virtual std::shared_ptr<void> Allocate(size_t bytes, Placement placement) = 0;
+
+  // Either end may be on the host, on this device or on another of its kind.
+  virtual void Copy(void* to, const void* from, size_t bytes) = 0;
+  virtual void Fill(void* to, uint8_t value, size_t bytes) = 0;
+  virtual void Wait() = 0;
+
+  virtual SearchKernels& search_kernels() = 0;
+  virtual MergeKernels& merge_kernels() = 0;
+};
+
+// An array that a device's kernels can reach.
+template <typename T>
+class DeviceArray {
+ public:
+  DeviceArray() = default;
+
+  DeviceArray(Device& device, size_t size, Placement placement = Placement::kDevice)
+      : block_(size > 0 ? device.Allocate(size * sizeof(T), placement) : nullptr), size_(size) {}
+
+  // Moves `host` to the device, which costs nothing where they share memory.
+  DeviceArray(Device& device, Array<T> host) : size_(host.size()) {
+    if (device.shares_host_memory()) {
+      const auto owner = std::make_shared<Array<T>>(std::move(host));
+      block_ = std::shared_ptr<void>(owner, owner->data());
+    } else if (size_ > 0) {
+      block_ = device.Allocate(bytes(), Placement::kDevice);
+      device.Copy(data(), host.data(), bytes());
+      device.Wait();
+    }
+  }
+
+  DeviceArray(DeviceArray&&) noexcept = default;
+  DeviceArray& operator=(DeviceArray&&) noexcept = default;
+
+  T* data() const { return static_cast<T*>(block_.get()); }
+  size_t size() const { return size_; }
+  size_t bytes() const { return size_ * sizeof(T); }
+
+ private:
+  std::shared_ptr<void> block_;
+  size_t size_ = 0;
+};
+
+}  // namespace hopwave
