@@ -1,0 +1,15 @@
+add_library(hopwave_sharding
+  csr_builder.cc
+  frontier_merge.cc
+  numbering.cc
+  rank.cc
+  shard.cc
+  thread_communicator.cc)
+target_link_libraries(hopwave_sharding PUBLIC hopwave_kernels)
+
+if(HOPWAVE_HAS_CUDA)
+  target_sources(hopwave_sharding PRIVATE nccl/gpu_ranks.cc nccl/nccl_communicator.cc)
+  target_link_libraries(hopwave_sharding PRIVATE hopwave_cuda_headers)
+else()
+  target_sources(hopwave_sharding PRIVATE no_gpu_ranks.cc)
+endif()

@@ -1,0 +1,43 @@
+// The collectives by which ranks share anything at all.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+
+#include "base/bits.h"
+
+namespace hopwave {
+
+// An array in device memory with one part for each rank, in rank order.
+struct Parts {
+  void* data;
+  size_t bytes_each;
+
+  std::byte* of(size_t rank) const { return static_cast<std::byte*>(data) + rank * bytes_each; }
+};
+
+// Every rank must make the same calls, with the same sizes, none of them zero, in the same order.
+// A call is ordered with the work of the rank's device, and may still be under way when it returns.
+// There is no OR here because NCCL has none: FrontierMerge builds it from these.
+class Communicator {
+ public:
+  virtual ~Communicator() = default;
+
+  virtual void AllReduceSum(Word* words, size_t count) = 0;
+
+  // Fills in the other ranks' parts of each array. The arrays travel together.
+  virtual void AllGather(std::initializer_list<Parts> arrays) = 0;
+
+  // Part r of `send` goes to rank r, and part r of `receive` comes from it.
+  virtual void AllToAll(Parts send, void* receive) = 0;
+
+  // Waits for the device's work, collectives included. Unlike Device::Wait() it gives up, with
+  // kUnavailable, when a peer has failed.
+  virtual void Wait() = 0;
+
+  // For a rank that cannot go on: makes its peers' calls raise kUnavailable rather than wait for
+  // it. The communicator is of no further use.
+  virtual void Abandon() = 0;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,60 @@
+// Building one rank's out-edges or in-edges on the host, from chunks of a graph's edges.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/memory.h"
+#include "base/thread_team.h"
+#include "graph/edge_list.h"
+#include "sharding/ownership.h"
+
+namespace hopwave {
+
+// The arrays behind an Adjacency.
+struct HostCsr {
+  Array<uint64_t> offsets;
+  Array<Vertex> neighbors;
+  Array<Vertex> first;
+  Array<Word> nonempty;
+  uint64_t loops = 0;
+};
+
+// Which end of an edge names the row that holds it.
+enum class RowEnd { kFrom, kTo, kEither };
+
+// Call Add() for every chunk, then Sort() until it returns true, then Finish(). Each call is short,
+// so that queries can run in between.
+class CsrBuilder {
+ public:
+  // `degrees` gives, by place, exactly how many entries each row will be handed.
+  CsrBuilder(const Ownership& ownership, uint32_t rank, RowEnd row_end, bool deduplicate,
+             std::span<const uint64_t> degrees, ThreadTeam& team);
+
+  // Keeps the edges that belong in this rank's rows. Their ends are places.
+  void Add(std::span<const Edge> edges);
+
+  // Sorts some more rows by place, which gives the same order at any rank count.
+  bool Sort();
+
+  HostCsr Finish() &&;
+
+ private:
+  void AddToRows(std::span<const Edge> edges, IndexRange rows);
+  uint64_t SortRow(uint32_t row);
+
+  Ownership ownership_;
+  uint32_t rank_;
+  RowEnd row_end_;
+  bool deduplicate_;
+  ThreadTeam& team_;
+
+  HostCsr csr_;
+  Array<uint64_t> ends_;               // How far each row is filled.
+  std::vector<uint32_t> member_rows_;  // Where each member's rows start. They hold equal edges.
+  uint32_t sorted_rows_ = 0;
+  uint64_t kept_ = 0;  // The entries of the sorted rows, which are packed to the front.
+};
+
+}  // namespace hopwave

@@ -1,0 +1,82 @@
+// The exact OR of the ranks' next frontiers, built from collectives that have no OR.
+//
+// A sum or a maximum of packed words is wrong as soon as two ranks set bits of one word. Each way
+// here avoids that: the bits are disjoint, or have lanes to themselves, or are ORed by their owner,
+// or travel as ids.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/device.h"
+#include "sharding/ownership.h"
+#include "sharding/rank.h"
+
+namespace hopwave {
+
+// How the bitsets of one graph's dense levels are merged.
+struct MergeChoice {
+  bool lanes;  // Overlapping bits: one all-reduce of lanes, and not an exchange of slices.
+  // Disjoint bits: one all-reduce of packed words, and not an all-gather. It needs `lanes`, since
+  // an exchange of slices leaves marks in the other ranks' slices.
+  bool sum_disjoint;
+  uint32_t packet_capacity;  // The most that a sparse level may ask for.
+};
+
+// The most levels that a lone rank runs in one go.
+inline constexpr uint32_t kMaxLevelsPerRun = 256;
+
+// One rank's end of the merges of one search, with their buffers. With one rank, nothing is merged.
+//
+// A level is Open(), then kernels and merges, then one of the Close calls, which is the level's one
+// wait for the device. They return every rank's tally or, for a lone rank, every level's.
+class FrontierMerge {
+ public:
+  FrontierMerge(Rank& rank, const Ownership& ownership, MergeChoice choice);
+
+  // Returns this rank's tallies, zeroed. Only a lone rank may ask for more than one.
+  Tally* Open(bool vote_to_pause, uint32_t levels = 1);
+
+  // Sparse levels: the empty packets to fill, and then those that came for this rank.
+  Packets Outbox(uint32_t capacity);
+  Packets Deliver(Packets outbox);
+
+  // Dense pushes: ORs every rank's `marks` together, in this rank's slice at least. Returns true if
+  // it did so in all the slices and, with that, added every rank's `visited`.
+  bool OrMarks(Word* marks, const Word* visited);
+
+  // Fills in the other ranks' slices of `bits`.
+  void Refresh(Word* bits);
+
+  std::span<const Tally> Close();
+
+  // Also fills in the other ranks' slices of `bits`, after a pull or an OrMarks() that was not
+  // whole.
+  std::span<const Tally> CloseSharing(Word* bits);
+
+ private:
+  bool alone() const { return rank_.count == 1; }
+  Parts Slices(Word* bits) const { return {bits, slice_words_ * sizeof(Word)}; }
+  Parts Tallies() const { return {tallies_.data(), sizeof(Tally)}; }
+  std::span<const Tally> ReadTallies();
+
+  Rank& rank_;
+  MergeChoice choice_;
+  Lanes lanes_;
+  size_t words_;
+  size_t slice_words_;
+  uint32_t open_tallies_ = 0;
+
+  DeviceArray<Tally> tallies_;
+  DeviceArray<Tally> host_tallies_;
+  DeviceArray<Word> scratch_;  // The lanes, or the slices that this rank is sent.
+  DeviceArray<Word> outbox_;
+  DeviceArray<Word> inbox_;
+};
+
+// Runs each collective once, since the first use of one sets up connections and allocates.
+// `scratch` is WarmUpWords() words of device memory.
+size_t WarmUpWords(const Rank& rank);
+void WarmUp(Rank& rank, Word* scratch);
+
+}  // namespace hopwave

@@ -1,0 +1,15 @@
+// gpu_ranks.h for a build without the CUDA toolkit.
+
+#include "base/fail.h"
+#include "sharding/gpu_ranks.h"
+
+namespace hopwave {
+
+GpuCensus CountGpus() { return {0, "this build has no CUDA back end"}; }
+
+void AttachGpus(std::span<Rank> /*ranks*/, std::span<const int> /*ordinals*/,
+                unsigned /*max_blocks*/) {
+  Fail(ErrorCode::kFailedPrecondition, "{}", CountGpus().why_none);
+}
+
+}  // namespace hopwave

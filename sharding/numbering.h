@@ -1,0 +1,26 @@
+// Lining a graph's vertices up for dealing to ranks.
+#pragma once
+
+#include <cstdint>
+
+#include "base/checkpoint.h"
+#include "base/memory.h"
+#include "graph/edge_list.h"
+
+namespace hopwave {
+
+// A graph with hubs is lined up by falling degree. That balances the deal, packs the bits that most
+// edges test into a few cache lines and, since rows are sorted by place, puts the likeliest parent
+// first in each. Any other graph keeps its public order, and with it whatever locality it came
+// with.
+struct Numbering {
+  Array<uint32_t> place_of;  // By position.
+
+  // By place, and counted before repeats are dropped. An undirected graph has out-degrees only.
+  Array<uint64_t> out_degrees;
+  Array<uint64_t> in_degrees;
+};
+
+Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint);
+
+}  // namespace hopwave

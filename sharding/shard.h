@@ -1,0 +1,81 @@
+// One rank's part of a graph: the edges of its own vertices, on its device.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/device.h"
+#include "sharding/csr_builder.h"
+#include "sharding/ownership.h"
+#include "sharding/rank.h"
+
+namespace hopwave {
+
+// What a rank must know of a graph before it is fed the edges.
+struct ShardSpec {
+  Ownership ownership;
+  bool undirected;
+  bool deduplicate;
+  std::span<const uint64_t> out_degrees;  // As in Numbering.
+  std::span<const uint64_t> in_degrees;
+};
+
+struct ShardInfo {
+  uint64_t vertices = 0;
+  uint64_t arcs = 0;  // The out-edges that it holds.
+  uint64_t loops = 0;
+  uint64_t bytes = 0;  // On its device, without the workspaces of searches.
+};
+
+// An Adjacency and the memory behind it.
+class DeviceCsr {
+ public:
+  DeviceCsr(Device& device, HostCsr csr);
+
+  Adjacency view() const {
+    return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data()};
+  }
+  uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
+  uint64_t loops() const { return loops_; }
+  uint64_t bytes() const {
+    return offsets_.bytes() + neighbors_.bytes() + first_.bytes() + nonempty_.bytes();
+  }
+
+ private:
+  DeviceArray<uint64_t> offsets_;
+  DeviceArray<Vertex> neighbors_;
+  DeviceArray<Vertex> first_;
+  DeviceArray<Word> nonempty_;
+  uint64_t loops_;
+};
+
+// Immutable.
+struct Shard {
+  Ownership ownership;
+  ShardInfo info;
+  std::vector<DeviceCsr> csrs;  // Out-edges and in-edges, or the one set of an undirected graph.
+  DeviceArray<Label> labels;    // Of every rank's vertices, since a parent may be anywhere.
+
+  const DeviceCsr& out() const { return csrs.front(); }
+  const DeviceCsr& in() const { return csrs.back(); }
+  bool undirected() const { return csrs.size() == 1; }
+};
+
+// A CsrBuilder for each set of edges that a shard needs. Its calls are the same.
+class ShardBuilder {
+ public:
+  ShardBuilder(const ShardSpec& spec, Rank& rank);
+
+  void Add(std::span<const Edge> edges);
+  bool Sort();
+  Shard Finish(std::span<const Label> labels) &&;
+
+ private:
+  Ownership ownership_;
+  Rank& rank_;
+  std::vector<CsrBuilder> builders_;
+  size_t sorted_ = 0;
+};
+
+}  // namespace hopwave
