@@ -1,0 +1,55 @@
+// The engine's front door: a catalog of graphs, and the queries on them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/checkpoint.h"
+#include "engine/catalog.h"
+#include "engine/graph.h"
+#include "engine/plan.h"
+#include "engine/queries.h"
+#include "graph/edge_list.h"
+#include "sharding/rank.h"
+
+namespace hopwave {
+
+class Scheduler;
+
+// Thread-safe. Calls block until they have their answer; concurrent ones take turns on the devices.
+class Engine {
+ public:
+  // `ranks` come from OpenRanks().
+  explicit Engine(std::vector<Rank> ranks, const Tuning& tuning = {});
+
+  // One entry a rank.
+  std::span<const DeviceInfo> devices() const;
+
+  // False once a device has failed. Every later job then raises kUnavailable.
+  bool healthy() const;
+
+  // Shards `edges` and publishes the graph under `name`, in place of any graph of that name. If it
+  // raises, the catalog is as it was.
+  std::shared_ptr<const Graph> Load(const std::string& name, EdgeList edges,
+                                    const LoadOptions& options = {},
+                                    Checkpoint checkpoint = NeverStop);
+
+  Catalog& catalog() { return catalog_; }
+
+  // Raises kNotFound for an unknown source or target.
+  void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
+           Checkpoint checkpoint = NeverStop);
+
+  // One step along out-edges, with no visited set. Both bitsets are in public order, with
+  // ceil(vertices / 32) words. Returns the degree sum of `frontier`.
+  uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
+                          Array<uint32_t>& neighbors, Checkpoint checkpoint = NeverStop);
+
+ private:
+  std::shared_ptr<Scheduler> scheduler_;
+  Catalog catalog_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,88 @@
+// A loaded graph, as the engine's callers hold it.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/checkpoint.h"
+#include "engine/jobs.h"
+#include "engine/queries.h"
+#include "graph/edge_list.h"
+
+namespace hopwave {
+
+class Scheduler;
+
+struct GraphInfo {
+  uint64_t vertices = 0;
+  uint64_t edges = 0;  // An undirected edge counts once.
+  uint64_t arcs = 0;   // Out-edges as stored: an undirected edge counts twice, unless it is a loop.
+  uint64_t loops = 0;
+  bool undirected = false;
+  std::vector<ShardInfo> shards;
+};
+
+// The ids and the numbering are here, and the edges are on the ranks, which free them when this is
+// destroyed. Immutable but for its pool of searches, and thread-safe.
+class Graph {
+ public:
+  // Shards `edges`, freeing each chunk as the ranks take it.
+  Graph(std::shared_ptr<Scheduler> scheduler, std::string name, EdgeList edges,
+        const LoadOptions& options, Checkpoint checkpoint);
+
+  const std::string& name() const { return name_; }
+  const IdMap& ids() const { return ids_; }
+  const GraphInfo& info() const { return info_; }
+  const Ownership& ownership() const { return ownership_; }
+
+  Vertex VertexAt(Position position) const { return vertex_of_[static_cast<uint32_t>(position)]; }
+
+  // Raises kNotFound.
+  Vertex Find(const VertexId& id) const;
+
+  // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
+  struct Workspace {
+    SearchId id;
+    Array<Vertex> sources;
+    Array<Word> bits;
+    SearchOutcome outcome;
+  };
+
+  struct GiveBack {
+    const Graph* graph;
+    void operator()(Workspace* workspace) const;
+  };
+  using Lease = std::unique_ptr<Workspace, GiveBack>;
+
+  // An idle workspace, or a new one, or else the next to come back.
+  Lease Borrow(Checkpoint checkpoint) const;
+
+ private:
+  // Drops the shards, whether or not they were finished.
+  struct Shards {
+    std::shared_ptr<Scheduler> scheduler;
+    GraphId id;
+    ~Shards();
+  };
+
+  void BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint);
+  void AddWorkspace() const;
+
+  Shards shards_;
+  std::string name_;
+  Ownership ownership_;
+  IdMap ids_;
+  GraphInfo info_;
+  Array<Vertex> vertex_of_;  // By position.
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable returned_;
+  mutable std::vector<std::unique_ptr<Workspace>> idle_;
+  mutable uint32_t workspaces_ = 0;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,59 @@
+#include "engine/plan.h"
+
+#include <algorithm>
+
+namespace hopwave {
+namespace {
+
+// A sweep reads every word of a bitset, so it needs some edges for each vertex to be worth it. This
+// keeps the tail of a road network, where little is left unvisited, from turning to pulls.
+constexpr uint64_t kVerticesPerPulledEdge = 16;
+constexpr uint64_t kVerticesPerMarkedEdge = 64;
+
+// Twice a fair share of the sender's edges, and some slack for small numbers. A packet never needs
+// more than all of those edges, nor more than the receiver's rows.
+uint64_t PacketCapacity(const Ownership& ownership, uint64_t sender_edges) {
+  const uint64_t generous = 2 * sender_edges / ownership.ranks() + 64;
+  return std::max<uint64_t>(1, std::min({generous, sender_edges, uint64_t{ownership.rows()}}));
+}
+
+}  // namespace
+
+LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const LevelStats& level,
+                    bool parents) {
+  const uint64_t most_to_push = std::max(level.unvisited_edges / tuning.pull_factor,
+                                         ownership.vertices() / kVerticesPerPulledEdge);
+  const uint64_t most_sparse =
+      std::max(tuning.small_level_edges, ownership.vertices() / kVerticesPerMarkedEdge);
+  const uint64_t capacity = PacketCapacity(ownership, level.most_rank_edges);
+  const bool alone = ownership.ranks() == 1;
+
+  // A bitset carries no parents, so a dense push has to look for them afterwards. It is worth
+  // staying sparse for as long as that is possible.
+  const bool sparse =
+      (parents || level.edges <= most_sparse) && (alone || capacity <= tuning.max_packet_capacity);
+  const Step push = sparse ? Step::kSparsePush : Step::kDensePush;
+  const Step step = tuning.forced_step.value_or(level.edges > most_to_push ? Step::kPull : push);
+  if (step != Step::kSparsePush) return {step};
+
+  if (alone) {
+    const uint64_t run_edges = tuning.forced_step
+                                   ? tuning.small_level_edges
+                                   : std::min(tuning.small_level_edges, most_to_push);
+    return {.step = step, .run_edges = level.edges <= run_edges ? run_edges : 0};
+  }
+  if (tuning.allreduce_only) return {Step::kDensePush};
+  return {.step = step,
+          .packet_capacity =
+              static_cast<uint32_t>(std::min<uint64_t>(capacity, tuning.max_packet_capacity))};
+}
+
+MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership) {
+  const uint64_t lane_bytes =
+      uint64_t{ownership.words()} * sizeof(Word) * Lanes::For(ownership.ranks()).width;
+  return {.lanes = tuning.allreduce_only || lane_bytes <= tuning.max_lane_bytes,
+          .sum_disjoint = tuning.allreduce_only,
+          .packet_capacity = std::min(tuning.max_packet_capacity, ownership.rows())};
+}
+
+}  // namespace hopwave

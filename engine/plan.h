@@ -1,0 +1,63 @@
+// How each level is run. The plan is a pure function of numbers that all ranks share, so they agree
+// on it without a word.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "sharding/frontier_merge.h"
+#include "sharding/ownership.h"
+
+namespace hopwave {
+
+enum class Step {
+  kSparsePush,  // From the queue to the queue, by way of packets between ranks.
+  kDensePush,   // From the queue to a bitset, which the owners then sweep.
+  kPull,
+};
+
+struct Tuning {
+  // Merge every level through an all-reduce.
+  bool allreduce_only = false;
+
+  // Pull once the frontier's degree sum is more than 1/pull_factor of the unvisited vertices'.
+  uint64_t pull_factor = 15;
+
+  // A level with a degree sum up to this is small. It is pushed sparsely, and a lone rank runs such
+  // levels back to back.
+  uint64_t small_level_edges = uint64_t{1} << 16;
+
+  // Lanes take one collective where slices take two, but more bytes. They are used up to this many.
+  uint64_t max_lane_bytes = uint64_t{256} << 10;
+
+  // The most vertices that one rank sends another in a sparse level. At least 1.
+  uint32_t max_packet_capacity = uint32_t{1} << 16;
+
+  // How long a search keeps the devices before it lets others in and heeds a cancellation.
+  std::chrono::microseconds turn = std::chrono::milliseconds(10);
+
+  // Run every level this way, to test or time one kernel.
+  std::optional<Step> forced_step;
+};
+
+// The level about to be expanded, over all ranks.
+struct LevelStats {
+  uint64_t vertices = 0;
+  uint64_t edges = 0;            // The degree sum.
+  uint64_t most_rank_edges = 0;  // The largest part of it on one rank.
+  uint64_t unvisited_edges = 0;  // The degree sum of what is not yet visited.
+};
+
+struct LevelPlan {
+  Step step;
+  uint32_t packet_capacity = 0;  // For a sparse push between ranks.
+  uint64_t run_edges = 0;        // For a lone rank's: it may go on through levels up to this size.
+};
+
+LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const LevelStats& level,
+                    bool parents);
+
+MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership);
+
+}  // namespace hopwave

@@ -1,0 +1,47 @@
+// What one rank holds, and how it carries out jobs.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "engine/jobs.h"
+
+namespace hopwave {
+
+// Lives on the rank's thread.
+class RankWorker {
+ public:
+  RankWorker(Rank& rank, const Tuning& tuning) : rank_(rank), tuning_(tuning) {}
+
+  // Returns false if the job is to be repeated.
+  bool Run(const Job& job);
+
+ private:
+  struct Resident {
+    std::optional<ShardBuilder> builder;
+    std::optional<Shard> shard;
+    std::map<uint32_t, Search> searches;
+  };
+
+  void Do(const job::PrepareWarmUp& job);
+  void Do(const job::BeginShard& job);
+  void Do(const job::AddEdges& job);
+  bool Do(const job::SortShard& job);
+  void Do(const job::FinishShard& job);
+  void Do(const job::AddSearch& job);
+  void Do(const job::DropSearch& job);
+  void Do(const job::DropShard& job);
+  void Do(const job::WarmUp& job);
+  bool Do(const job::RunSearch& job);
+  void Do(const job::ExportSearch& job);
+  void Do(const job::Expand& job);
+
+  Search& Find(SearchId id) { return graphs_.at(id.graph).searches.at(id.slot); }
+
+  Rank& rank_;
+  Tuning tuning_;
+  DeviceArray<Word> warm_up_;
+  std::map<GraphId, Resident> graphs_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,58 @@
+// One thread for each rank, and the one order in which they all run jobs.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "base/checkpoint.h"
+#include "engine/jobs.h"
+
+namespace hopwave {
+
+// Thread-safe. Callers are served first come, first served, one job each.
+class Scheduler {
+ public:
+  Scheduler(std::vector<Rank> ranks, const Tuning& tuning);
+  ~Scheduler();
+
+  std::span<const DeviceInfo> devices() const { return devices_; }
+  bool healthy() const { return healthy_; }
+  GraphId NewGraphId() { return GraphId{++graphs_made_}; }
+
+  // Runs `job` on every rank and waits for them all. Returns false if it is to be repeated. Raises
+  // the first error of any rank.
+  bool Run(const Job& job);
+
+ private:
+  void Serve(Rank& rank, const Tuning& tuning);
+  void Stop();
+
+  std::vector<Rank> ranks_;
+  std::vector<DeviceInfo> devices_;
+  std::atomic<uint64_t> graphs_made_ = 0;
+  std::atomic<bool> healthy_ = true;
+
+  std::mutex mutex_;
+  std::condition_variable next_caller_;
+  std::condition_variable job_posted_;
+  std::condition_variable job_finished_;
+  uint64_t tickets_ = 0;      // Handed to callers.
+  uint64_t serving_ = 0;      // The ticket whose turn it is.
+  uint64_t posted_ = 0;       // Jobs handed to the ranks.
+  const Job* job_ = nullptr;  // Posting none stops them.
+  size_t running_ = 0;
+  bool done_ = true;
+  std::exception_ptr error_;
+  std::string failure_;  // Why the ranks are no longer healthy.
+
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace hopwave
