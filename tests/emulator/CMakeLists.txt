@@ -35,3 +35,5 @@ function(hopwave_emulate_kernels target)
     target_compile_options(${target} PRIVATE -O2 -fno-sanitize=thread)
   endif()
 endfunction()
+
+add_subdirectory(tests)

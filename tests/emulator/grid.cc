@@ -181,7 +181,8 @@ void RunBlock(unsigned slot) {
 
 std::vector<unsigned> RandomOrder(unsigned count) {
   std::vector<unsigned> order(count);
-  for (unsigned i = 0; i < count; ++i) order[i] = std::exchange(order[RandomBelow(i + 1)], i);
+  std::iota(order.begin(), order.end(), 0);
+  for (unsigned i = 1; i < count; ++i) std::swap(order[i], order[RandomBelow(i + 1)]);
   return order;
 }
 

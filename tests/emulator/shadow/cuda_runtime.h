@@ -80,6 +80,7 @@ T __shfl_up_sync(unsigned mask, T value, unsigned delta, Site site = Site::curre
   return ShuffleValue(mask, value, lane >= delta ? lane - delta : lane, site);
 }
 
+inline int __clz(int bits) { return std::countl_zero(static_cast<unsigned>(bits)); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
@@ -101,6 +102,12 @@ constexpr auto max(A a, B b) {
 }  // namespace hopwave::emulator
 
 using namespace hopwave::emulator::builtins;  // NOLINT(google-build-using-namespace)
+
+// The toolkit shows this overload to nvcc alone.
+template <typename Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel) {
+  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
 
 // The real one erases the kernel's type, which the emulator needs in order to call it.
 #define cudaLaunchKernelEx ::hopwave::emulator::LaunchKernel
