@@ -1,10 +1,8 @@
 #include "graph/edge_collector.h"
 
-#include <bit>
 #include <string>
 #include <utility>
 
-#include "base/bits.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/id_interner.h"
@@ -23,7 +21,7 @@ void ForEachEnd(EdgeList& graph, Checkpoint checkpoint, Visit visit) {
   }
 }
 
-// The table has four bytes for every id up to the largest, and should not outweigh the edges.
+// The tables have five bytes for every id up to the largest, and should not dwarf the edges.
 bool FitsTable(uint64_t largest_id, uint64_t edge_count) {
   return largest_id < std::min(2 * edge_count + 4096, kMaxVertices);
 }
@@ -100,35 +98,30 @@ void EdgeCollector::StartInterning() {
 
 EdgeList EdgeCollector::Finish(Checkpoint checkpoint) && {
   if (declared_) return std::move(graph_);
-  uint32_t largest = 0;
-  ForEachEnd(graph_, checkpoint, [&](uint32_t id) { largest = std::max(largest, id); });
-  if (interner_ == nullptr && FitsTable(largest, edge_count_)) {
-    MapThroughTable(largest, checkpoint);
+  if (interner_ == nullptr && FitsTable(largest_raw_, edge_count_)) {
+    MapThroughTable(checkpoint);
   } else {
     MapThroughInterner(checkpoint);
   }
   return std::move(graph_);
 }
 
-void EdgeCollector::MapThroughTable(uint32_t largest_id, Checkpoint checkpoint) {
-  Array<Word> seen(largest_id / kWordBits + 1, 0);
-  ForEachEnd(graph_, checkpoint, [bits = seen.data()](uint32_t id) {
-    // Testing first keeps a hub's word from becoming a chain of dependent stores.
-    if (!TestBit(bits, id)) SetBit(bits, id);
-  });
-  size_t count = 0;
-  for (const Word word : seen) count += std::popcount(word);
-  if (count == size_t{largest_id} + 1) {
-    graph_.ids = IdMap::Range(0, largest_id + 1);
+void EdgeCollector::MapThroughTable(Checkpoint checkpoint) {
+  // Bytes rather than bits, so that marking an id waits for no load.
+  Array<uint8_t> seen(largest_raw_ + 1, 0);
+  ForEachEnd(graph_, checkpoint, [marks = seen.data()](uint32_t id) { marks[id] = 1; });
+  const size_t count = std::ranges::count(seen, 1);
+  if (count == seen.size()) {
+    graph_.ids = IdMap::Range(0, static_cast<uint32_t>(count));
     return;
   }
 
   Array<int64_t> ids;
   ids.reserve(count);
-  Array<uint32_t> positions(size_t{largest_id} + 1);
-  for (uint32_t id = 0; id <= largest_id; ++id) {
+  Array<uint32_t> positions(seen.size());
+  for (uint32_t id = 0; id < seen.size(); ++id) {
     positions[id] = static_cast<uint32_t>(ids.size());
-    if (TestBit(seen.data(), id)) ids.push_back(id);
+    if (seen[id] != 0) ids.push_back(id);
   }
   graph_.ids = IdMap::Integers(std::move(ids));
   ForEachEnd(graph_, checkpoint, [table = positions.data()](uint32_t& id) { id = table[id]; });

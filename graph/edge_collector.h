@@ -37,7 +37,9 @@ class EdgeCollector {
   void AddEdge(int64_t from, int64_t to) {
     const uint64_t from_offset = static_cast<uint64_t>(from) - first_id_;
     const uint64_t to_offset = static_cast<uint64_t>(to) - first_id_;
-    if (std::max(from_offset, to_offset) >= raw_limit_) return AddByNumber(from, to);
+    const uint64_t larger = std::max(from_offset, to_offset);
+    if (larger >= raw_limit_) return AddByNumber(from, to);
+    largest_raw_ = std::max(largest_raw_, larger);
     Append({static_cast<uint32_t>(from_offset), static_cast<uint32_t>(to_offset)});
   }
 
@@ -53,7 +55,7 @@ class EdgeCollector {
   void AddByNumber(const VertexId& from, const VertexId& to);
   uint32_t Number(const VertexId& id);
   void StartInterning();
-  void MapThroughTable(uint32_t largest_id, Checkpoint checkpoint);
+  void MapThroughTable(Checkpoint checkpoint);
   void MapThroughInterner(Checkpoint checkpoint);
 
   EdgeList graph_;
@@ -64,6 +66,7 @@ class EdgeCollector {
   // closes the range: the edges after the first raw_edge_count_ hold the interner's numbers.
   uint64_t first_id_ = 0;
   uint64_t raw_limit_ = uint64_t{1} << 32;
+  uint64_t largest_raw_ = 0;
   uint64_t raw_edge_count_ = 0;
   std::unique_ptr<IdInterner> interner_;
 };

@@ -62,24 +62,27 @@ class IdShuffle {
 };
 
 // Each bit of the two ids comes from one choice of a quadrant of the adjacency matrix, with the
-// chances 0.57, 0.19, 0.19 and 0.05. Sixteen random bits settle a choice.
+// chances 0.57, 0.19, 0.19 and 0.05. A word's four 16-bit lanes make four choices at once: each
+// holds a 15-bit draw, which an addition carries into the top bit if it reaches a threshold.
 Edge DrawKroneckerEdge(uint32_t scale, Random& random) {
-  constexpr uint32_t kTopRight = 57 * 65536 / 100;
-  constexpr uint32_t kBottomLeft = 76 * 65536 / 100;
-  constexpr uint32_t kBottomRight = 95 * 65536 / 100;
-  Edge edge{0, 0};
-  for (uint32_t level = 0; level < scale; level += 4) {
-    const uint64_t bits = random.Next();
-#pragma GCC unroll 4
-    for (int part = 0; part < 4; ++part) {
-      const auto draw = static_cast<uint16_t>(bits >> (16 * part));
-      const bool bottom = draw >= kBottomLeft;
-      edge.from = 2 * edge.from + bottom;
-      edge.to = 2 * edge.to + ((draw >= kTopRight) ^ bottom ^ (draw >= kBottomRight));
-    }
+  constexpr uint64_t kEachLane = 0x0001000100010001;
+  const uint32_t rounds = (scale + 3) / 4;
+  uint64_t from = 0;
+  uint64_t to = 0;
+  for (uint32_t round = 0; round < rounds; ++round) {
+    const uint64_t draws = random.Next() & (0x7fff * kEachLane);
+    const auto reaches = [draws](uint64_t percent) {
+      return ((draws + 0x8000 * (100 - percent) / 100 * kEachLane) >> 15) & kEachLane;
+    };
+    from = 2 * from + reaches(76);
+    to = 2 * to + (reaches(57) ^ reaches(76) ^ reaches(95));
   }
-  const uint32_t surplus = -scale % 4;
-  return {edge.from >> surplus, edge.to >> surplus};
+  const auto join = [&](uint64_t lanes) {
+    const uint64_t pairs = lanes | (lanes >> 16 << rounds);
+    const uint64_t bits = (pairs & 0xffff) | ((pairs >> 32 & 0xffff) << (2 * rounds));
+    return static_cast<uint32_t>(bits) & ((1U << scale) - 1);
+  };
+  return {join(from), join(to)};
 }
 
 size_t FillRoad(uint32_t side, IndexRange slots, Random& random, Edge* edges) {

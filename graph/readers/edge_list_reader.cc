@@ -23,6 +23,20 @@ constexpr size_t kSampledRows = 1000;
 
 bool IsWordByte(char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); }
 
+// "7.0" or "7E+00", as a column of reals is saved. Taken as written, it would not be the id 7.
+bool IsIntegerSavedAsReal(std::string_view id) {
+  const size_t point = id.find('.');
+  const bool zero_fraction = point != std::string_view::npos && id.ends_with('0') &&
+                             id.find_first_not_of('0', point + 1) == std::string_view::npos;
+  return (zero_fraction || id.find('+', 1) != std::string_view::npos) && IsNumber(id);
+}
+
+bool StartsWithSpreadsheetError(std::string_view line) {
+  constexpr std::string_view kErrors[] = {"#N/A",    "#REF!", "#VALUE!", "#NAME?",
+                                          "#DIV/0!", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(kErrors, [&](auto error) { return line.starts_with(error); });
+}
+
 // One letter a field: a number, or text.
 std::string ShapeOf(const Row& row) {
   std::string shape;
@@ -96,13 +110,27 @@ class EdgeListReader {
             "each column; give the two sides different ids and remove this line");
       }
     }
-    if (has_text_ids_ && comment.size() > 1 && IsWordByte(comment[1]) &&
-        row_.Split(comment, layout_.separator) && row_.size() == layout_.width) {
-      Refuse(
-          fmt::format("{} may be a comment or an edge; put a space after the {}, or the id in "
-                      "double quotes",
-                      Quote(comment), comment[0]));
+    if (StartsWithSpreadsheetError(comment)) {
+      Refuse(fmt::format("{} starts with a spreadsheet's error value; correct or remove the row",
+                         Quote(comment)));
     }
+    if (comment.size() < 2 || !IsWordByte(comment[1]) || IsKnownHeader(comment)) return;
+    if (has_text_ids_) {
+      CheckTightComment(comment, lines_.number());
+    } else if (edges_.edge_count() == 0) {
+      tight_comment_ = comment;
+      tight_comment_number_ = lines_.number();
+    }
+  }
+
+  // Where ids are text, "#rust,#go" is as likely an edge as a comment.
+  void CheckTightComment(std::string_view comment, uint64_t line_number) {
+    Row row;
+    if (!row.Split(comment, layout_.separator) || row.size() != layout_.width) return;
+    lines_.Blame(line_number);
+    Fail(ErrorCode::kInvalidArgument,
+         "{} may be a comment or an edge; put a space after the {}, or the id in double quotes",
+         Quote(comment), comment[0]);
   }
 
   void ReadRow(std::string_view line) {
@@ -130,6 +158,11 @@ class EdgeListReader {
                       "the first row",
                       Quote(line)));
     }
+    const auto from_integer = ParseIntegerId(from);
+    const auto to_integer = ParseIntegerId(to);
+    if (from_integer && to_integer) return edges_.AddEdge(*from_integer, *to_integer);
+    CheckId(layout_.source_column);
+    CheckId(layout_.target_column);
     if (!IsNumber(from) || !IsNumber(to)) CheckTextRow(line);
     edges_.AddEdge(from, to);
   }
@@ -151,8 +184,6 @@ class EdgeListReader {
     } else if (doubtful_ && (layout_.heading_rows > 0 || doubtful_->IsVouchedForBy(row_))) {
       doubtful_.reset();
     }
-    CheckTextId(layout_.source_column);
-    CheckTextId(layout_.target_column);
 
     // Spaces cannot mark an empty field, so there even a shorter row is suspect.
     const size_t width = TextWidth(row_);
@@ -165,6 +196,7 @@ class EdgeListReader {
   }
 
   void NoteFirstRow(std::string_view line) {
+    if (!tight_comment_.empty()) CheckTightComment(tight_comment_, tight_comment_number_);
     first_text_width_ = TextWidth(row_);
     const std::string shape = ShapeOf(row_);
     const bool first_in_file = layout_.heading_rows == 0 && !options_.header;
@@ -176,7 +208,7 @@ class EdgeListReader {
     }
   }
 
-  void CheckTextId(size_t column) const {
+  void CheckId(size_t column) const {
     const std::string_view id = row_[column];
     if (std::ranges::any_of(id, [](char c) { return absl::ascii_iscntrl(c); })) {
       Refuse(
@@ -185,13 +217,18 @@ class EdgeListReader {
                       Quote(id)));
     }
     if (row_.quoted(column)) return;
-    const bool spaced = row_.separator() == ' ';
-    const bool is_arrow = spaced && row_.size() > 2 && std::ranges::none_of(id, IsWordByte);
-    if (is_arrow || id.find_first_of(",;") == 0 || id.ends_with(',') || id.ends_with(';') ||
-        (spaced && id.ends_with(':'))) {
+    if (IsIntegerSavedAsReal(id)) {
       Refuse(
-          fmt::format("{} seems to be or to hold a separator; use one separator throughout, or "
-                      "put the id in double quotes",
+          fmt::format("the id {} is written as a real number; save the ids as whole numbers, or "
+                      "put them in double quotes to keep them as text",
+                      Quote(id)));
+    }
+    // Arrows, rules under a header and dashes for nothing; "1: 2 3"; a second kind of separator.
+    if (std::ranges::none_of(id, IsWordByte) || (row_.separator() == ' ' && id.ends_with(':')) ||
+        id.find_first_of(",;") == 0 || id.ends_with(',') || id.ends_with(';')) {
+      Refuse(
+          fmt::format("{} seems to be a filler or to hold a separator; remove that, or put it in "
+                      "double quotes if it is an id",
                       Quote(id)));
     }
   }
@@ -222,6 +259,8 @@ class EdgeListReader {
   bool has_text_ids_ = false;
   size_t first_text_width_ = 0;
   std::optional<DoubtfulRow> doubtful_;
+  std::string tight_comment_;  // The last before the first edge, when the layout may be unknown.
+  uint64_t tight_comment_number_ = 0;
   bool undirected_ = false;
 };
 

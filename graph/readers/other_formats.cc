@@ -77,7 +77,7 @@ bool IsTriples(Rows rows, char separator) {
   std::set<std::string> tails;
   Row row;
   for (const auto line : rows) {
-    if (!row.Split(line, separator) || row.size() != 3 || IsNumber(row[1])) return false;
+    if (!row.Split(line, separator) || row.CountFilled() != 3 || IsNumber(row[1])) return false;
     heads.emplace(row[0]);
     relations.emplace(row[1]);
     tails.emplace(row[2]);

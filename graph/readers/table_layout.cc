@@ -69,6 +69,13 @@ std::optional<TableLayout> MatchHeader(std::string_view line, char separator) {
   return std::nullopt;
 }
 
+std::optional<TableLayout> MatchHeader(std::string_view line) {
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    if (auto layout = MatchHeader(line, separator)) return layout;
+  }
+  return std::nullopt;
+}
+
 bool StartsWithTwoIntegers(std::string_view line, char separator) {
   Row row;
   row.Split(line, separator);
@@ -84,21 +91,20 @@ size_t CountFilled(std::string_view line, char separator) {
 // A well-known header, perhaps below titles that cannot be edges.
 std::optional<TableLayout> FindKnownHeader(Rows rows, std::optional<bool> header) {
   for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
-    for (const char separator : {'\t', ';', ',', ' '}) {
-      auto layout = MatchHeader(rows[index], separator);
-      if (!layout) continue;
-      // --header vouches for the first row, whatever it looks like.
-      for (size_t above = header ? 1 : 0; above < index; ++above) {
-        if (CountFilled(rows[above], separator) < 2 && !StartsWithTwoIntegers(rows[above], ' '))
-          continue;
+    auto layout = MatchHeader(rows[index]);
+    if (!layout) continue;
+    // --header vouches for the first row, whatever it looks like.
+    for (size_t above = header ? 1 : 0; above < index; ++above) {
+      if (CountFilled(rows[above], layout->separator) >= 2 ||
+          StartsWithTwoIntegers(rows[above], ' ')) {
         Fail(ErrorCode::kInvalidArgument,
              "{} may be a title or an edge, since {} below it looks like a header; put # before "
              "each title (--header skips one), or pass --no-header if all the rows are edges",
              Quote(rows[above]), Quote(rows[index]));
       }
-      layout->heading_rows = index + 1;
-      return layout;
     }
+    layout->heading_rows = index + 1;
+    return layout;
   }
   return std::nullopt;
 }
@@ -154,6 +160,8 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
 }
 
 }  // namespace
+
+bool IsKnownHeader(std::string_view line) { return MatchHeader(line).has_value(); }
 
 TableLayout FindLayout(Rows rows, std::optional<bool> header) {
   const auto known = header == false ? std::nullopt : FindKnownHeader(rows, header);

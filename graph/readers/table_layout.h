@@ -19,6 +19,9 @@ struct TableLayout {
   size_t filled_width = 0;  // The most non-empty fields in one of the first rows.
 };
 
+// Whether `line` has a well-known pair of column names, such as source and target.
+bool IsKnownHeader(std::string_view line);
+
 // `rows` are the first lines that are neither blank nor comments, and there is at least one.
 // `header` is ReadOptions::header. Raises kInvalidArgument, about the first row, where the layout
 // is ambiguous. A first row that is not a well-known header is left to the caller to judge.

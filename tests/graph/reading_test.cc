@@ -1,0 +1,398 @@
+// ReadGraph(), on files as people save them.
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/random.h"
+#include "graph/generators.h"
+#include "graph/readers/read_graph.h"
+#include "tests/graph/helpers.h"
+#include "tests/support/data.h"
+#include "tests/support/errors.h"
+
+namespace hopwave::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+constexpr size_t kMiB = size_t{1} << 20;
+
+// In seeded pieces of 1 to `longest` bytes, each gone when the next is asked for.
+EdgeList Read(std::string_view file, const ReadOptions& options = {}, uint32_t longest = 1 << 16) {
+  Random random(file.size());
+  std::vector<char> piece;
+  const auto next = [&] {
+    const auto bytes = file.substr(0, 1 + random.Below(longest));
+    file.remove_prefix(bytes.size());
+    piece = std::vector<char>(bytes.begin(), bytes.end());
+    return std::string_view(piece.data(), piece.size());
+  };
+  return ReadGraph(next, options);
+}
+
+// The edges, or the message of the refusal.
+std::string Outcome(std::string_view file, const ReadOptions& options = {},
+                    uint32_t longest = 1 << 16) {
+  try {
+    return EdgesOf(Read(file, options, longest));
+  } catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::kInvalidArgument) << error.what();
+    return error.what();
+  }
+}
+
+std::string Gzip(std::string text, int level = Z_BEST_SPEED) {
+  z_stream stream{};
+  deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+  std::string packed(deflateBound(&stream, text.size()) + 16, '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(text.data());
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  EXPECT_EQ(deflate(&stream, Z_FINISH), Z_STREAM_END);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
+std::string Matrix(std::string_view rest) {
+  return fmt::format("%%MatrixMarket matrix coordinate {}", rest);
+}
+
+// Each file is read whole, byte by byte and gzipped.
+void ExpectEdges(const Cases& cases, const ReadOptions& options = {}) {
+  for (const auto& [file, edges] : cases) {
+    EXPECT_EQ(Outcome(file, options), edges) << file;
+    EXPECT_EQ(Outcome(file, options, 1), edges) << file;
+    EXPECT_EQ(Outcome(Gzip(file), options, 3), edges) << file;
+  }
+}
+
+void ExpectRefusals(const Cases& cases, const ReadOptions& options = {}) {
+  for (const auto& [file, message] : cases) {
+    EXPECT_THAT(Outcome(file, options), HasSubstr(message)) << file;
+    EXPECT_EQ(Outcome(file, options, 1), Outcome(file, options)) << file;
+  }
+}
+
+TEST(EdgeListFile, EverySavedFormGivesTheSameGraph) {
+  for (const char* file : {
+           "1 2\n2 30\n30 1\n",
+           "1\t2\r\n2\t30\r\n30\t1",
+           "1 2\r2 30\r30 1\r",
+           "\ufeff1,2\n2,30\n\ufeff30,1\n",
+           "\n1;2\n \n;;\n2;30\n\n30;1\n\n",
+           "  1   2 \n\t2\t\t30\t\n30 \t 1\n",
+           "1 , 2\n2,\t30\n 30\u00a0,1,\n",
+           "1\t\t2\n2\t30\n30\t\t\t1\n",
+           "1,,2\n2,,30\n30,,1\n",
+           "\"1\",\"2\"\n\"2\" , \"30\"\n30,\"1\"\n",
+           "# a comment\n% another\n1 2 # why\n  # more\n#7 8\n2 30\n30 1\n",
+           "1,2 # why\n2,30 # not, this\n30,1\n",
+           "1 2 0.5 x\n2 30\n30 1 7\n",
+           "1;2;0,5\n2;30;1,5\n30;1;2\n",
+           "1,2,a;b\n2,30,\"c,d\"\n30,1,\n",
+           "1 2 {'weight': 1, 'x': \"y\"}\n2 30 {}\n30 1 {}\n",
+           "1 2\t1\n2 30\t1\n30\t1 1 99\n",
+           "1\t2\n2 30\n30\t1 1 99\n",
+           "SOURCE,Target\n1,2\n2,30\n30,1\n",
+           "FromNodeId ToNodeId\n1\t2\n2\t30\n30\t1\n",
+           "\"src\";\"dst\";\"w\"\n1;2;5\n2;30;5\n30;1;5\n",
+           "to,from\n2,1\n30,2\n1,30\n",
+           "~id,~from,~to\n7,1,2\n8,2,30\n9,30,1\n",
+           "\tsource\ttarget\n0\t1\t2\n1\t2\t30\n2\t30\t1\n",
+           "Links in March,\nsep=,\n,\nfrom,to\n1,2\n2,30\n30,1\n",
+       }) {
+    ExpectEdges({{file, "1>2 2>30 30>1"}});
+    EXPECT_FALSE(Read(file).ids.has_string_ids()) << file;
+  }
+}
+
+TEST(EdgeListFile, IdsComeBackAsWritten) {
+  ExpectEdges({
+      {"7 7\n007 7\n7 +7\n-7 -0\n7 7\n", "7>7 007>7 7>+7 -7>-0 7>7"},
+      {"1 2\n2 x\n3 4\n", "1>2 2>x 3>4"},
+      {"1 2\n2 9223372036854775808\n", "1>2 2>9223372036854775808"},
+      {"0704.0001 1.5\n12e3 \"2.0\"\n", "0704.0001>1.5 12e3>2.0"},
+      {"New York\tSão Paulo\nSão Paulo\tLima\n", "New York>São Paulo São Paulo>Lima"},
+      {"\"New York\" Lima\nLima Rio\n", "New York>Lima Lima>Rio"},
+      {"from,to\n\"Lee, Ann\",\"Bo \"\"B\"\"\"\n\" x\",Gate #4\n", "Lee, Ann>Bo \"B\"  x>Gate #4"},
+      {"Lee, Ann;Roy, Bo\nRoy, Bo;Cy\n", "Lee, Ann>Roy, Bo Roy, Bo>Cy"},
+      {"555 01\t555 02\n", "555 01>555 02"},
+      {"#source,target\n\"#a\",#b\n", "#a>#b"},
+  });
+}
+
+TEST(EdgeListFile, IntegersOfEveryLengthKeepTheirValue) {
+  const std::string digits = "9182736450918273645";
+  for (size_t length = 1; length <= digits.size(); ++length) {
+    const std::string id = digits.substr(0, length);
+    ExpectEdges({{fmt::format("0 0\n{0} 0\n0 {0}", id), fmt::format("0>0 {0}>0 0>{0}", id)}});
+  }
+}
+
+TEST(EdgeListFile, AFirstRowOfTextIsAnEdgeWhereTheOtherRowsShowIt) {
+  ExpectEdges({{"a b\nc b\n", "a>b c>b"},
+               {"a b\n", "a>b"},
+               {"a,1\nb,2\n", "a>1 b>2"},
+               {"a,b,0.5\nc,d,2\n", "a>b c>d"}});
+}
+
+TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
+  ExpectRefusals({{"# note\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
+                  {"a b\nc d\n", "pass --header to skip it, or --no-header"},
+                  {"Graph 1\n1 2\n", "pass --header"},
+                  {"My graph\n1,2\n", "pass --header"},
+                  {"34\n1 2\n", "pass --header"},
+                  {"Links, March\nsource,target\n1,2\n", "--no-header"}});
+  ExpectEdges({{"boss,worker\n1,2\n", "1>2"},
+               {"My graph\n1,2\n", "1>2"},
+               {"2 1\n1 2\n", "1>2"},
+               {"x y\na b\nc d\n", "a>b c>d"},
+               {"Links, March\ntarget,source\n1,2\n", "2>1"}},
+              {.header = true});
+  ExpectEdges({{"a b\nc d\n", "a>b c>d"}, {"from to\n1 2\n", "from>to 1>2"}}, {.header = false});
+  ExpectRefusals({{"Staff\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
+                  {",boss,worker\n0,1,2\n", "without row numbers"}},
+                 {.header = true});
+}
+
+TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
+  ExpectRefusals({
+      {"", "line 1: the file holds no edges"},
+      {"# note\nsource,target\n", "holds no edges"},
+      {"1 2\r\n\r\n3 4\r\n5", "line 4: \"5\" lacks an id"},
+      {"1,2,0.5\n3,,0.5\n", "line 2: \"3,,0.5\" lacks an id"},
+      {"1\t2\t5\n\t4\t5\n", "line 2: \"\\t4\\t5\" lacks an id"},
+      {"1 2\n3, 4\n", "line 2: \"3,\" seems to be a filler or to hold a separator"},
+      {"1 -> 2\n", "line 1: \"->\" seems"},
+      {"1: 2 3\n", "line 1: \"1:\" seems"},
+      {"source,target\n-,-\n1,2\n", "line 2: \"-\" seems"},
+      {"1,2,x\n3,4,\"two\n5,6\"\n", "line 2: a quote in"},
+      {"1 2\n2 caf\xe9\n", "is not UTF-8"},
+      {"1 2\n2 \x1b[0m\n", "line 2: the id \"\\x1b[0m\" holds a control character"},
+      {"1,2\n2,3.0\n", "line 2: the id \"3.0\" is written as a real number"},
+      {"1.2e+01 2\n", "line 1: the id \"1.2e+01\" is written as a real number"},
+      {"#N/A,2\n1,2\n", "line 1: \"#N/A,2\" starts with a spreadsheet's error"},
+      {"a,b\n#c,b\n", "line 2: \"#c,b\" may be a comment or an edge"},
+      {"#c,b\na,b\n", "line 1: \"#c,b\" may be a comment or an edge"},
+      {"Rio Lima\nNew York Lima\n", "line 2: \"New York Lima\" has another number of fields"},
+      {"New York Lima\nRio Lima\n", "line 2: \"Rio Lima\" has another number of fields"},
+      {"from,to\nLee, Ann,Bo\n", "line 2: \"Lee, Ann,Bo\" has another number of fields"},
+      {"from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header is repeated"},
+      {"a,b;c\n", "either commas or semicolons"},
+      {"\"from\" \"to\"\n\"1\" 5 6\n", "without row numbers"},
+  });
+  EXPECT_THAT(Outcome("1 2\n3\n", {.file_name = "a.txt"}), StartsWith("\"a.txt\", line 2: "));
+}
+
+TEST(EdgeListFile, KonectsFirstLineSaysWhatKindOfGraphItIs) {
+  EXPECT_TRUE(Read("% sym unweighted\n% 1 2 2\n1 2\n").undirected);
+  EXPECT_FALSE(Read("% asym unweighted\n1 2\n").undirected);
+  EXPECT_FALSE(Read("% symbols\n1 2\n").undirected);
+  ExpectRefusals({{"% bip unweighted\n1 1\n", "line 1: this is a bipartite KONECT file"}});
+}
+
+TEST(OtherFiles, AreRefusedForWhatTheyAre) {
+  ExpectRefusals({
+      {"\xff\xfe"
+       "1",
+       "UTF-16"},
+      {std::string("1\0 \0002\0", 6), "binary"},
+      {"BZh91AY&SY", "bzip2"},
+      {"\x93NUMPY\x01", "NumPy"},
+      {Gzip(Gzip("1 2\n")), "gzipped twice"},
+      {"c roads\np sp 2 1\na 1 2 9\n", "DIMACS"},
+      {"5 5\n2 3 4 5\n1\n1 4 5\n", "METIS"},
+      {"[[1, 2], [2, 3]]\n", "JSON"},
+      {"a\tlikes\tb\nb\tlikes\tc\n", "head, relation and tail"},
+  });
+  ExpectRefusals({{"2 1\n2\n1\n", "by its name this is a METIS file"}},
+                 {.file_name = "x/A.Graph.gz"});
+}
+
+TEST(OtherFiles, AGivenFormatOverridesTheNameButNotABanner) {
+  const ReadOptions options{.file_name = "a.graph", .format = FileFormat::kEdgeList};
+  ExpectEdges({{"{a} {b}\n", "{a}>{b}"}}, options);
+  ExpectRefusals({{Matrix("pattern general\n2 2 0\n"), "--format mtx"}}, options);
+}
+
+TEST(MatrixMarketFile, EveryFieldAndSavedFormGivesTheSameGraph) {
+  for (const std::string& file : {
+           Matrix("pattern general\n4 4 2\n2 1\n3 3\n"),
+           Matrix("real general\r\n% note\r\n\r\n 4\t4  2 \r\n2 1 .5\r\n\r\n3 3 0"),
+           Matrix("real general\r4 4 2\r2 1 +1.5D-03\r003 3 -inf\r"),
+           Matrix("integer general\n4 4 2\n2 1 0\n3 3 -4\n"),
+           Matrix("complex general\n4 4 2\n2 1 1e999 0\n3 3 0 0\n"),
+           std::string(
+               "\ufeff\n%matrixmarket MATRIX Coordinate Pattern GENERAL\n4 4 2\n2 1\n3 3\n"),
+       }) {
+    ExpectEdges({{file, "2>1 3>3"}});
+    const EdgeList graph = Read(file);
+    EXPECT_THAT(IdsOf(graph.ids), ::testing::ElementsAre("1", "2", "3", "4"));
+    EXPECT_FALSE(graph.undirected);
+  }
+}
+
+TEST(MatrixMarketFile, EverySymmetryIsUndirected) {
+  for (const std::string kind : {"real symmetric", "real Skew-Symmetric", "complex hermitian"}) {
+    const EdgeList graph = Read(Matrix(kind + "\n2 2 1\n2 1 1 1\n"));
+    EXPECT_TRUE(graph.undirected) << kind;
+    EXPECT_EQ(EdgesOf(graph), "2>1");
+  }
+}
+
+TEST(MatrixMarketFile, AFaultIsRefusedWithItsLineAndCause) {
+  ExpectRefusals(
+      {
+          {"2 2 1\n1 2\n", "line 1: the Matrix Market banner is missing"},
+          {"%%MatrixMarket matrix array real general\n1 1\n1\n",
+           "line 1: the matrix is a dense array"},
+          {Matrix("real\n2 2 0\n"), "is not understood"},
+          {Matrix("real general\n"), "is not the matrix's size"},
+          {Matrix("real general\n2 2 -1\n"), "line 2: \"2 2 -1\" is not the matrix's size"},
+          {Matrix("real general\n2 3 0\n"), "line 2: the matrix is 2 x 3"},
+          {Matrix("real general\n5000000000 5000000000 0\n"), "line 2: 5000000000 vertices"},
+          {Matrix("pattern general\n2 2 3\n1 2\n2 1\n"),
+           "line 4: the header declares 3 entries, but the file ends after 2"},
+          {Matrix("pattern general\n2 2 2\n1 2\n2 1\n1 1\n"),
+           "line 5: there are more entries than the 2"},
+          {Matrix("pattern general\n2 2 2\n1 2\n2 3\n"), "line 4: the id 3 is out of range"},
+          {Matrix("pattern general\n2 2 1\n0 1\n"), "line 3: the id 0 is out of range"},
+          {Matrix("pattern general\n2 2 1\n1 x\n"), "line 3: \"1 x\" is not an entry"},
+          {Matrix("real general\n2 2 2\n1 2 1\n2 1\n"), "line 4: the entry \"2 1\" lacks a value"},
+          {Matrix("complex general\n2 2 1\n1 2 1\n"), "lacks a value"},
+          {Matrix("real general\n2 2 1\n1 2 0,5\n"), "line 3: the value \"0,5\" is not a number"},
+      },
+      {.file_name = "a.mtx"});
+}
+
+TEST(MatrixMarketFile, AHeaderThatCannotFitIsRefusedAtOnce) {
+  const TightBudget budget(1 << 30);
+  EXPECT_THAT([] { Read(Matrix("pattern general\n2 2 1000000000000\n1 2\n")); },
+              Raises(ErrorCode::kResourceExhausted, "line 2: not enough host memory"));
+}
+
+TEST(Gzip, MembersJoinEvenInsideARow) {
+  EXPECT_EQ(Outcome(Gzip("1 2\n3") + Gzip("") + Gzip("0 4\n") + std::string(9, '\0'), {}, 2),
+            "1>2 30>4");
+}
+
+TEST(Gzip, ACutAtAnyByteIsRefusedAsACut) {
+  const std::string file = Gzip("10 20\n30 40\n50 60\n", Z_NO_COMPRESSION);
+  for (size_t size = 1; size < file.size(); ++size) {
+    EXPECT_THAT(Outcome(file.substr(0, size)), HasSubstr("cut off")) << size;
+  }
+  EXPECT_THAT(Outcome(file.substr(0, file.find(" 60"))),
+              HasSubstr("line 3: the gzip stream is cut off"));
+}
+
+TEST(Gzip, CorruptionIsRefusedAsSuchEvenWhereItSpoilsARow) {
+  std::string file = Gzip("10 20\n30 40\n50 60\n", Z_NO_COMPRESSION);
+  EXPECT_THAT(Outcome(file + "trailer"), HasSubstr("the gzip stream is corrupt"));
+  file[file.find(" 40")] = '0';
+  EXPECT_THAT(Outcome(file), HasSubstr("line 2: the gzip stream is corrupt"));
+}
+
+TEST(Lines, OneMebibyteIsTheLongest) {
+  EXPECT_EQ(Outcome("1 2\r\n#" + std::string(kMiB - 1, ' ') + "\r\n3 4"), "1>2 3>4");
+  EXPECT_THAT(Outcome("1 2\n#" + std::string(kMiB, ' ') + "\n"),
+              HasSubstr("line 2: the line is longer than 1.0 MiB"));
+}
+
+TEST(Lines, AnEndlessOneIsRefusedEarly) {
+  const std::string piece(kMiB / 4, '7');
+  int pieces = 0;
+  const auto next = [&] { return ++pieces < 100 ? std::string_view(piece) : std::string_view(); };
+  EXPECT_THAT([&] { ReadGraph(next, {}); }, Raises(ErrorCode::kInvalidArgument, "longer than"));
+  EXPECT_LE(pieces, 5);
+}
+
+TEST(Lines, AreCountedRightWhereverABufferEnds) {
+  std::string rows;
+  for (int i = 0; i < 300'000; ++i) rows += "1 2\r\n";
+  for (size_t shift = 0; shift < 5; ++shift) {
+    EXPECT_THAT(Outcome(std::string(shift, ' ') + rows + "3"),
+                HasSubstr("line 300001: \"3\" lacks"));
+  }
+}
+
+TEST(ReadGraph, TheCallersErrorsPassThroughUnchanged) {
+  const auto unchanged = ::testing::ThrowsMessage<Error>(::testing::StrEq("stop"));
+  const auto stop = []() -> std::string_view { throw Error(ErrorCode::kInvalidArgument, "stop"); };
+  EXPECT_THAT([&] { ReadGraph(stop, {}); }, unchanged);
+  EXPECT_THAT([&] { ReadGraph([] { return std::string_view("1 2\n"); }, {}, stop); }, unchanged);
+}
+
+TEST(ReadGraph, AGeneratedFileGivesTheGeneratedGraphWhereverItIsCut) {
+  for (const char* name : {"kronecker:13", "road:20"}) {
+    const GeneratorSpec spec = ParseGeneratorSpec(name);
+    std::string file;
+    Generate(spec, [&](std::span<const Edge> edges) {
+      for (const Edge edge : edges) file += fmt::format("{} {}\n", edge.from, edge.to);
+    });
+    const EdgeList expected = GenerateEdgeList(spec);
+    for (const std::string& bytes : {file, Gzip(file)}) {
+      for (const uint32_t longest : {100U, 1U << 22}) {
+        const EdgeList graph = Read(bytes, {}, longest);
+        EXPECT_TRUE(graph.chunks == expected.chunks) << name;
+        EXPECT_TRUE(IdsOf(graph.ids) == IdsOf(expected.ids)) << name;
+      }
+    }
+  }
+}
+
+std::string PublicFile(const std::string& name) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(DataDir() / name, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+TEST(PublicGraphs, HaveTheirPublishedVertexCounts) {
+  SKIP_WITHOUT_DATA();
+  const std::pair<const char*, uint32_t> counts[] = {
+      {"snap/wiki-Vote.txt.gz", 7115},
+      {"snap/ca-GrQc.txt", 5242},
+      {"snap/facebook_combined.txt", 4039},
+      {"snap/email-Enron.txt.gz", 36692},
+      {"snap/p2p-Gnutella08.txt.gz", 6301},
+      {"mtx/chesapeake.mtx", 39},
+      {"mtx/bips98_606.mtx", 7135},
+      {"mtx/netscience.mtx", 1589},
+      {"mtx/zenios.mtx", 2873},
+      {"mtx/Ragusa16.mtx", 24},
+      {"mtx/GD01_b.mtx", 18},
+      {"gap/4.el", 13},
+      {"gap/4.wel", 13},
+      {"gap/4.mtx", 14},
+      {"konect/foodweb-baydry.konect", 128},
+      {"csv/air-routes-latest-edges.csv", 3742},
+      {"csv/Euromap_named_edges.csv", 1174},
+      {"csv/crisis-edges.csv", 96},
+  };
+  for (const auto& [name, vertices] : counts) {
+    EXPECT_EQ(Read(PublicFile(name), {.file_name = name}).ids.size(), vertices) << name;
+  }
+}
+
+TEST(PublicGraphs, ThatCannotBeReadAreRefusedByTheirContents) {
+  SKIP_WITHOUT_DATA();
+  for (const auto& [name, cause] : Cases{{"bad/ca-AstroPh.txt.gz", "the gzip stream is cut off"},
+                                         {"bad/lp_afiro.mtx", "27 x 51"},
+                                         {"metis/hep-th.graph", "METIS"},
+                                         {"metis/4elt.graph", "METIS"},
+                                         {"road/rome99.gr", "DIMACS"},
+                                         {"kg/WN18RR-train.txt", "head, relation and tail"}}) {
+    EXPECT_THAT(Outcome(PublicFile(name)), HasSubstr(cause)) << name;
+  }
+}
+
+}  // namespace
+}  // namespace hopwave::testing
