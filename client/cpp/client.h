@@ -1,0 +1,60 @@
+// The C++ client of a Hopwave server.
+//
+//   hopwave::client::Client client("127.0.0.1:50051");
+//   client.LoadFile("votes", "wiki-Vote.txt.gz");
+//   const auto result = client.Bfs("votes", {.sources = {30}, .max_depth = 2});
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "client/cpp/types.h"
+
+namespace hopwave::client {
+
+struct Connection;
+
+// Thread-safe, and copies share one connection. Each call blocks until it has its whole answer, of
+// any size, or raises hopwave::Error with the server's code and message.
+class Client {
+ public:
+  // `address` is HOST:PORT or unix:PATH. The first call connects, never through an HTTP proxy, and
+  // raises kUnavailable if no server is there.
+  explicit Client(const std::string& address);
+
+  // Each load replaces any graph of that name. One that is refused or broken off changes nothing.
+  // `file` is read here, not by the server, and may be a pipe.
+  GraphInfo LoadFile(const std::string& graph, const std::filesystem::path& file,
+                     const FileOptions& file_options = {}, const LoadOptions& options = {},
+                     const CallOptions& call_options = {}) const;
+  GraphInfo LoadEdges(const std::string& graph, const Edges& edges, const LoadOptions& options = {},
+                      const CallOptions& call_options = {}) const;
+  GraphInfo LoadCsr(const std::string& graph, const Csr& csr, const LoadOptions& options = {},
+                    const CallOptions& call_options = {}) const;
+
+  // By name.
+  std::vector<GraphInfo> ListGraphs(const CallOptions& call_options = {}) const;
+  GraphInfo DescribeGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+  void UnloadGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+  ServerInfo DescribeServer(const CallOptions& call_options = {}) const;
+
+  // In public order: as declared, or else ascending.
+  VertexIds ListVertices(const std::string& graph, const CallOptions& call_options = {}) const;
+
+  BfsResult Bfs(const std::string& graph, const BfsQuery& query,
+                const CallOptions& call_options = {}) const;
+
+  // One step along out-edges, with no visited set. The vertex at position v of the public order is
+  // bit v % 32 of word v / 32, and there are ceil(vertices / 32) words.
+  Expansion ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
+                           const CallOptions& call_options = {}) const;
+
+ private:
+  std::shared_ptr<const Connection> connection_;
+};
+
+}  // namespace hopwave::client

@@ -1,0 +1,163 @@
+#include "client/cpp/messages.h"
+
+#include "base/error.h"
+#include "proto/wire.h"
+
+namespace hopwave::client {
+namespace {
+
+const std::string& CheckedText(const std::string& text, const char* what) {
+  if (wire::ToValidUtf8(text) != text) {
+    throw Error(ErrorCode::kInvalidArgument, std::string(what) + " is not valid UTF-8");
+  }
+  return text;
+}
+
+void Put(std::span<const uint32_t> ids, v1::VertexIds& message) {
+  message.set_uint32s(wire::Pack(ids));
+}
+
+void Put(std::span<const int64_t> ids, v1::VertexIds& message) {
+  message.set_int64s(wire::Pack(ids));
+}
+
+void Put(std::span<const std::string> ids, v1::VertexIds& message) {
+  for (const std::string& id : ids) message.add_text(CheckedText(id, "a vertex id"));
+}
+
+v1::Direction ToMessage(Direction direction) {
+  if (direction == Direction::kOut) return v1::DIRECTION_OUT;
+  return direction == Direction::kIn ? v1::DIRECTION_IN : v1::DIRECTION_BOTH;
+}
+
+v1::BfsOutput ToMessage(BfsOutput output) {
+  if (output == BfsOutput::kLevelSizes) return v1::BFS_OUTPUT_LEVEL_SIZES;
+  return output == BfsOutput::kDistances ? v1::BFS_OUTPUT_DISTANCES : v1::BFS_OUTPUT_PARENTS;
+}
+
+template <typename T>
+void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
+  if (!wire::Unpack(bytes, numbers)) {
+    throw Error(ErrorCode::kInternal, "the server sent an array that ends inside a number");
+  }
+}
+
+void AppendIds(const v1::VertexIds& piece, VertexIds& ids) {
+  std::vector<uint32_t> narrow;
+  AppendNumbers(piece.uint32s(), narrow);
+  ids.integers.insert(ids.integers.end(), narrow.begin(), narrow.end());
+  AppendNumbers(piece.int64s(), ids.integers);
+  ids.strings.insert(ids.strings.end(), piece.text().begin(), piece.text().end());
+}
+
+void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
+  if (result.level_sizes.empty()) {
+    result.reached = summary.reached();
+    if (summary.has_target_distance()) result.target_distance = summary.target_distance();
+    result.truncated = summary.truncated();
+    result.elapsed_ms = summary.elapsed_ms();
+    result.work = {.edges = summary.work().edges(),
+                   .push_levels = summary.work().push_levels(),
+                   .pull_levels = summary.work().pull_levels()};
+  }
+  result.level_sizes.insert(result.level_sizes.end(), summary.level_sizes().begin(),
+                            summary.level_sizes().end());
+}
+
+}  // namespace
+
+const std::string& CheckedGraphName(const std::string& graph) {
+  return CheckedText(graph, "the graph's name");
+}
+
+v1::VertexIds ToMessage(const IdSpan& ids) {
+  v1::VertexIds message;
+  std::visit([&](auto column) { Put(column, message); }, ids);
+  return message;
+}
+
+v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query) {
+  v1::BfsRequest message;
+  message.set_graph(CheckedGraphName(graph));
+  Put(query.sources.integers, *message.mutable_sources());
+  Put(query.sources.strings, *message.mutable_sources());
+  if (query.max_depth) message.set_max_depth(*query.max_depth);
+  message.set_direction(ToMessage(query.direction));
+  message.set_output(ToMessage(query.output));
+  if (query.target) {
+    std::visit([&](const auto& id) { Put(std::span(&id, 1), *message.mutable_target()); },
+               *query.target);
+  }
+  if (query.max_edges) message.set_max_edges(*query.max_edges);
+  return message;
+}
+
+v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
+  v1::LoadHeader message;
+  message.set_graph(CheckedGraphName(graph));
+  message.set_undirected(options.undirected);
+  message.set_deduplicate(options.deduplicate);
+  return message;
+}
+
+v1::FileInput ToMessage(const std::string& file_name, const FileOptions& options) {
+  v1::FileInput message;
+  message.set_name(wire::ToValidUtf8(file_name));
+  if (options.format == FileFormat::kEdgeList) message.set_format(v1::FILE_FORMAT_EDGE_LIST);
+  if (options.format == FileFormat::kMatrixMarket) {
+    message.set_format(v1::FILE_FORMAT_MATRIX_MARKET);
+  }
+  if (options.has_header) message.set_has_header(*options.has_header);
+  return message;
+}
+
+GraphInfo FromMessage(const v1::GraphInfo& message) {
+  GraphInfo info{.name = message.name(),
+                 .vertices = message.vertices(),
+                 .edges = message.edges(),
+                 .arcs = message.arcs(),
+                 .loops = message.loops(),
+                 .undirected = message.undirected(),
+                 .string_ids = message.string_ids()};
+  for (const v1::ShardInfo& shard : message.shards()) {
+    info.shards.push_back(
+        {.vertices = shard.vertices(), .arcs = shard.arcs(), .bytes = shard.bytes()});
+  }
+  return info;
+}
+
+ServerInfo FromMessage(const v1::DescribeServerResponse& message) {
+  ServerInfo info{.version = message.version(),
+                  .memory_used_bytes = message.memory_used_bytes(),
+                  .memory_limit_bytes = message.memory_limit_bytes()};
+  for (const v1::DeviceInfo& device : message.devices()) {
+    info.devices.push_back({.backend = device.backend(),
+                            .ordinal = device.ordinal(),
+                            .name = device.name(),
+                            .threads = device.threads(),
+                            .memory_bytes = device.memory_bytes()});
+  }
+  return info;
+}
+
+void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices) {
+  AppendIds(piece.vertices(), vertices);
+}
+
+void Append(const v1::BfsResponse& piece, BfsResult& result) {
+  if (piece.has_summary()) AppendSummary(piece.summary(), result);
+  AppendIds(piece.vertices(), result.vertices);
+  AppendNumbers(piece.distances(), result.distances);
+  AppendIds(piece.parents(), result.parents);
+  if (result.distances.size() != result.vertices.size() ||
+      (result.parents.size() != 0 && result.parents.size() != result.vertices.size())) {
+    throw Error(ErrorCode::kInternal, "the server sent columns of different lengths");
+  }
+}
+
+void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
+  expansion.degree_sum += piece.degree_sum();
+  AppendNumbers(piece.neighbors(), expansion.neighbors);
+}
+
+}  // namespace hopwave::client

@@ -1,0 +1,71 @@
+// The conventions of hopwave.proto that the server and the client share.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace hopwave::wire {
+
+static_assert(std::endian::native == std::endian::little, "arrays are sent as they lie in memory");
+
+// A streamed message carries about this much.
+inline constexpr size_t kChunkBytes = size_t{1} << 20;
+
+// What one id adds to a message, at most.
+template <typename Id>
+size_t EncodedSize(const Id& id) {
+  if constexpr (std::is_integral_v<Id>) {
+    return sizeof(Id);
+  } else {
+    constexpr size_t kTagAndLength = 6;
+    return id.size() + kTagAndLength;
+  }
+}
+
+// Where the chunk that starts at row `begin` of `count` ends, given row_bytes(row). It holds at
+// least one row.
+template <typename RowBytes>
+size_t ChunkEnd(size_t begin, size_t count, RowBytes row_bytes) {
+  size_t end = begin;
+  for (size_t bytes = 0; end < count && bytes < kChunkBytes; ++end) bytes += row_bytes(end);
+  return end;
+}
+
+// Calls send(piece) for each chunk of an array of numbers, and once for an empty one.
+template <typename T, typename Send>
+void ForEachChunk(std::span<const T> numbers, Send send) {
+  do {
+    const auto piece = numbers.first(std::min(numbers.size(), kChunkBytes / sizeof(T)));
+    send(piece);
+    numbers = numbers.subspan(piece.size());
+  } while (!numbers.empty());
+}
+
+template <typename T>
+std::string Pack(std::span<const T> numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
+}
+
+// Appends the numbers in `bytes` to a vector. Returns false, and appends nothing, if `bytes` is not
+// a whole number of them.
+template <typename Vector>
+[[nodiscard]] bool Unpack(std::string_view bytes, Vector& numbers) {
+  constexpr size_t kWidth = sizeof(typename Vector::value_type);
+  if (bytes.size() % kWidth != 0) return false;
+  if (bytes.empty()) return true;
+  const size_t old_size = numbers.size();
+  numbers.resize(old_size + bytes.size() / kWidth);
+  std::memcpy(numbers.data() + old_size, bytes.data(), bytes.size());
+  return true;
+}
+
+// `text` with '?' for each byte that is not part of valid UTF-8, which a `string` field must be.
+std::string ToValidUtf8(std::string_view text);
+
+}  // namespace hopwave::wire
