@@ -1,0 +1,157 @@
+#include "server/endpoint.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "base/fail.h"
+#include "base/text.h"
+
+namespace hopwave::server {
+namespace {
+
+[[noreturn]] void FailToListen(const std::string& address, const std::string& cause) {
+  Fail(ErrorCode::kFailedPrecondition, "cannot listen on {}: {}", Quote(address), cause);
+}
+
+[[noreturn]] void FailToListen(const std::string& address, int error) {
+  FailToListen(address, error == EADDRINUSE
+                            ? "it is already in use; stop what listens there, or choose another "
+                              "address with --listen"
+                            : std::generic_category().message(error));
+}
+
+[[noreturn]] void FailToParse(const std::string& address) {
+  Fail(ErrorCode::kInvalidArgument,
+       "--listen takes HOST:PORT, with a port from 0 to 65535, or unix:PATH, not {}",
+       Quote(address));
+}
+
+bool IsLoopback(const addrinfo& host) {
+  if (host.ai_family == AF_INET6) {
+    return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6*>(host.ai_addr)->sin6_addr);
+  }
+  const in_addr_t ip = ntohl(reinterpret_cast<const sockaddr_in*>(host.ai_addr)->sin_addr.s_addr);
+  return ip >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+// IPv4 where there is a choice: containers often name an IPv6 loopback that they do not have.
+const addrinfo& Preferred(const addrinfo& first) {
+  for (const addrinfo* host = &first; host != nullptr; host = host->ai_next) {
+    if (host->ai_family == AF_INET) return *host;
+  }
+  return first;
+}
+
+std::string NumericHost(const addrinfo& host) {
+  std::array<char, NI_MAXHOST> text{};
+  getnameinfo(host.ai_addr, host.ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  return host.ai_family == AF_INET6 ? fmt::format("[{}]", text.data()) : text.data();
+}
+
+bool HasListener(const std::string& path) {
+  sockaddr_un name = {.sun_family = AF_UNIX};
+  path.copy(name.sun_path, sizeof(name.sun_path) - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  const absl::Cleanup close_probe = [&] { close(probe); };
+  return connect(probe, reinterpret_cast<const sockaddr*>(&name), sizeof(name)) == 0 ||
+         errno != ECONNREFUSED;
+}
+
+}  // namespace
+
+Endpoint::Endpoint(const std::string& address, bool insecure) {
+  absl::string_view path = address;
+  if (absl::ConsumePrefix(&path, "unix://") || absl::ConsumePrefix(&path, "unix:")) {
+    if (path.empty()) FailToParse(address);
+    path_ = std::string(path);
+    ClaimPath();
+  } else {
+    CheckPort(address, insecure);
+  }
+}
+
+Endpoint::~Endpoint() {
+  if (lock_ < 0) return;
+  unlink((path_ + ".lock").c_str());
+  close(lock_);
+}
+
+std::string Endpoint::AddressAt(int port) const {
+  return path_.empty() ? fmt::format("{}:{}", host_, port) : "unix:" + path_;
+}
+
+void Endpoint::ClaimPath() {
+  constexpr size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 1;
+  if (path_.size() > kLongestPath) {
+    FailToListen(address(), fmt::format("a socket's path holds at most {} bytes; choose a shorter "
+                                        "one (a private server's lies under $TMPDIR)",
+                                        kLongestPath));
+  }
+  // A socket that no one listens on was left by a crash, and gRPC replaces it.
+  std::error_code missing;
+  const std::filesystem::file_status found = std::filesystem::symlink_status(path_, missing);
+  if (std::filesystem::is_socket(found)) {
+    if (HasListener(path_)) FailToListen(address(), EADDRINUSE);
+  } else if (std::filesystem::exists(found)) {
+    FailToListen(address(), "a file that is not a socket is there; choose another path");
+  }
+
+  // The lock keeps out a server that has got this far too but is not listening yet.
+  const int lock = open((path_ + ".lock").c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (lock < 0) FailToListen(address(), errno);
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
+    const int error = errno;
+    close(lock);
+    FailToListen(address(), error == EWOULDBLOCK ? EADDRINUSE : error);
+  }
+  lock_ = lock;
+}
+
+void Endpoint::CheckPort(const std::string& address, bool insecure) {
+  const size_t colon = address.rfind(':');
+  if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port_) ||
+      port_ < 0 || port_ > UINT16_MAX) {
+    FailToParse(address);
+  }
+  std::string name = address.substr(0, colon);
+  if (name.starts_with('[') && name.ends_with(']')) name = name.substr(1, name.size() - 2);
+  if (name.empty()) FailToParse(address);
+
+  const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* hosts = nullptr;
+  if (const int error = getaddrinfo(name.c_str(), std::to_string(port_).c_str(), &hints, &hosts)) {
+    FailToListen(address, gai_strerror(error));
+  }
+  const absl::Cleanup free_hosts = [&] { freeaddrinfo(hosts); };
+  const addrinfo& host = Preferred(*hosts);
+  host_ = NumericHost(host);
+  local_ = IsLoopback(host);
+  if (!local_ && !insecure) {
+    Fail(ErrorCode::kInvalidArgument,
+         "{} is beyond loopback, and the server has no access control: whoever reaches it can "
+         "read, replace and unload graphs; pass --insecure to accept that",
+         Quote(address));
+  }
+
+  const int probe = socket(host.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (probe < 0) FailToListen(address, errno);
+  const absl::Cleanup close_probe = [&] { close(probe); };
+  const int on = 1;
+  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+  if (bind(probe, host.ai_addr, host.ai_addrlen) != 0) FailToListen(address, errno);
+}
+
+}  // namespace hopwave::server

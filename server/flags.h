@@ -1,0 +1,25 @@
+// The command line of hopwave-server.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "engine/plan.h"
+#include "sharding/rank.h"
+
+namespace hopwave::server {
+
+struct Flags {
+  std::string listen = "127.0.0.1:50051";
+  bool insecure = false;
+  RankOptions ranks;
+  Tuning tuning;
+  std::optional<uint64_t> memory_limit;
+};
+
+// Returns nothing if the flags asked for the help or the version, which it has then printed. Raises
+// kInvalidArgument.
+std::optional<Flags> ParseFlags(int argc, const char* const* argv);
+
+}  // namespace hopwave::server

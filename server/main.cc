@@ -1,0 +1,112 @@
+// hopwave-server: opens the devices, and serves the API on them until it is told to stop.
+#include <grpc/support/log.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/engine.h"
+#include "server/endpoint.h"
+#include "server/flags.h"
+#include "server/service.h"
+
+namespace hopwave::server {
+namespace {
+
+// Threads inherit the mask, so this comes before any is started.
+sigset_t BlockStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void LogToStandardError() {
+  signal(SIGPIPE, SIG_IGN);  // Losing the reader of a log is no reason to stop serving.
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("hopwave"));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l %v");
+  gpr_set_log_function([](gpr_log_func_args* entry) {
+    spdlog::log(
+        entry->severity == GPR_LOG_SEVERITY_ERROR ? spdlog::level::warn : spdlog::level::info,
+        "gRPC: {:?}", std::string_view(entry->message));
+  });
+}
+
+std::unique_ptr<grpc::Server> Start(grpc::Service& service, const Endpoint& endpoint, int& port) {
+  // Room for a search from millions of sources, which is one message.
+  constexpr int kLargestRequest = 16 << 20;
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(kLargestRequest);
+  builder.AddListeningPort(endpoint.address(), grpc::InsecureServerCredentials(), &port);
+  builder.RegisterService(&service);
+  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (server == nullptr) {
+    Fail(ErrorCode::kFailedPrecondition, "cannot listen on {}: the log above has the cause",
+         Quote(endpoint.address()));
+  }
+  server->GetHealthCheckService()->SetServingStatus("hopwave.v1.Hopwave", true);
+  return server;
+}
+
+void Serve(const Flags& flags) {
+  const sigset_t stop_signals = BlockStopSignals();
+  LogToStandardError();
+  if (flags.memory_limit) HostBudget().set_limit(*flags.memory_limit);
+
+  const Endpoint endpoint(flags.listen, flags.insecure);
+  OpenedRanks opened = OpenRanks(flags.ranks);
+  Engine engine(std::move(opened.ranks), flags.tuning);
+  const std::unique_ptr<grpc::Service> service = MakeService(engine);
+  int port = 0;
+  const std::unique_ptr<grpc::Server> server = Start(*service, endpoint, port);
+
+  if (!opened.reason.empty()) spdlog::info("{}", opened.reason);
+  for (int rank = 0; const DeviceInfo& device : engine.devices()) {
+    spdlog::info("rank {}: {} {} ({}), threads: {}, memory: {}", rank++, device.backend,
+                 device.ordinal, device.name, device.threads, FormatBytes(device.memory_bytes));
+  }
+  if (!endpoint.local()) spdlog::warn("listening beyond loopback, with no access control");
+  std::printf("listening on %s\n", endpoint.AddressAt(port).c_str());
+  std::fflush(stdout);
+
+  constexpr timespec kHealthInterval = {.tv_sec = 1};
+  while (sigtimedwait(&stop_signals, nullptr, &kHealthInterval) < 0) {
+    if (!engine.healthy()) server->GetHealthCheckService()->SetServingStatus(false);
+  }
+  spdlog::info("stopping");
+  // A deadline that has passed cancels the running calls. This then waits for their handlers.
+  server->Shutdown(std::chrono::system_clock::now());
+}
+
+int Complain(const std::exception& error, int status) {
+  std::fprintf(stderr, "hopwave-server: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace hopwave::server
+
+int main(int argc, char** argv) {
+  namespace server = hopwave::server;
+  try {
+    if (const auto flags = server::ParseFlags(argc, argv)) server::Serve(*flags);
+    return 0;
+  } catch (const hopwave::Error& error) {
+    return server::Complain(error, error.code() == hopwave::ErrorCode::kInvalidArgument ? 2 : 1);
+  } catch (const std::exception& error) {
+    return server::Complain(error, 1);
+  }
+}

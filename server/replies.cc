@@ -1,0 +1,144 @@
+#include "server/replies.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "proto/wire.h"
+
+namespace hopwave::server {
+namespace {
+
+void Put(std::span<const uint32_t> ids, v1::VertexIds& message) {
+  message.set_uint32s(wire::Pack(ids));
+}
+
+void Put(std::span<const int64_t> ids, v1::VertexIds& message) {
+  message.set_int64s(wire::Pack(ids));
+}
+
+void Put(std::span<const std::string_view> ids, v1::VertexIds& message) {
+  for (const std::string_view id : ids) message.add_text(id.data(), id.size());
+}
+
+template <typename Id>
+void SendIds(std::span<const Id> ids, Send<v1::ListVerticesResponse> send) {
+  for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
+    end = wire::ChunkEnd(begin, ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); });
+    v1::ListVerticesResponse piece;
+    Put(ids.subspan(begin, end - begin), *piece.mutable_vertices());
+    send(piece);
+  }
+}
+
+void SendSummary(const BfsResult& result, Send<v1::BfsResponse> send) {
+  std::span<const uint64_t> levels = result.level_sizes;
+  v1::BfsResponse piece;
+  v1::BfsSummary& summary = *piece.mutable_summary();
+  summary.set_reached(std::reduce(levels.begin(), levels.end()));
+  if (result.target_distance) summary.set_target_distance(*result.target_distance);
+  summary.set_truncated(result.truncated);
+  summary.set_elapsed_ms(std::chrono::duration<double, std::milli>(result.elapsed).count());
+  summary.mutable_work()->set_edges(result.work.edges);
+  summary.mutable_work()->set_push_levels(result.work.push_levels);
+  summary.mutable_work()->set_pull_levels(result.work.pull_levels);
+
+  constexpr size_t kLevelsPerPiece = 65'536;
+  while (!levels.empty()) {
+    const auto some = levels.first(std::min(levels.size(), kLevelsPerPiece));
+    summary.mutable_level_sizes()->Add(some.begin(), some.end());
+    send(piece);
+    summary.Clear();
+    levels = levels.subspan(some.size());
+  }
+}
+
+// `parents` is empty if they were not asked for.
+template <typename Id>
+void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distances,
+                 std::span<const Id> parents, Send<v1::BfsResponse> send) {
+  const auto row_bytes = [&](size_t i) {
+    return wire::EncodedSize(vertices[i]) + sizeof(uint32_t) +
+           (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
+  };
+  for (size_t begin = 0, end = 0; begin < vertices.size(); begin = end) {
+    end = wire::ChunkEnd(begin, vertices.size(), row_bytes);
+    v1::BfsResponse piece;
+    Put(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
+    piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
+    if (!parents.empty()) Put(parents.subspan(begin, end - begin), *piece.mutable_parents());
+    send(piece);
+  }
+}
+
+}  // namespace
+
+v1::GraphInfo Describe(const Graph& graph) {
+  const GraphInfo& info = graph.info();
+  v1::GraphInfo message;
+  message.set_name(graph.name());
+  message.set_vertices(info.vertices);
+  message.set_edges(info.edges);
+  message.set_arcs(info.arcs);
+  message.set_loops(info.loops);
+  message.set_undirected(info.undirected);
+  message.set_string_ids(graph.ids().has_string_ids());
+  for (const ShardInfo& shard : info.shards) {
+    v1::ShardInfo& entry = *message.add_shards();
+    entry.set_vertices(shard.vertices);
+    entry.set_arcs(shard.arcs);
+    entry.set_bytes(shard.bytes);
+  }
+  return message;
+}
+
+v1::DescribeServerResponse Describe(const Engine& engine) {
+  v1::DescribeServerResponse message;
+  message.set_version(HOPWAVE_VERSION);
+  message.set_memory_used_bytes(HostBudget().used());
+  message.set_memory_limit_bytes(HostBudget().limit());
+  for (const DeviceInfo& device : engine.devices()) {
+    v1::DeviceInfo& entry = *message.add_devices();
+    entry.set_backend(device.backend);
+    entry.set_ordinal(device.ordinal);
+    entry.set_name(device.name);
+    entry.set_threads(device.threads);
+    entry.set_memory_bytes(device.memory_bytes);
+  }
+  return message;
+}
+
+void SendVertices(const IdMap& ids, Send<v1::ListVerticesResponse> send) {
+  constexpr uint32_t kBatch = wire::kChunkBytes / sizeof(int64_t);
+  std::vector<Label> labels;
+  IdStorage storage;
+  for (uint32_t position = 0; position < ids.size();) {
+    labels.resize(std::min(kBatch, ids.size() - position));
+    for (Label& label : labels) label = ids.LabelAt(Position{position++});
+    std::visit([&](auto column) { SendIds(column, send); }, ids.Resolve(labels, storage));
+  }
+}
+
+void SendSearch(const BfsResult& result, BfsOutput output, Send<v1::BfsResponse> send) {
+  SendSummary(result, send);
+  if (output == BfsOutput::kLevelSizes) return;
+  const auto send_reached = [&]<typename Column>(Column vertices) {
+    const bool parents = output == BfsOutput::kParents;
+    SendReached(vertices, result.distances, parents ? std::get<Column>(result.parents) : Column(),
+                send);
+  };
+  std::visit(send_reached, result.vertices);
+}
+
+void SendExpansion(uint64_t degree_sum, std::span<const uint32_t> neighbors,
+                   Send<v1::ExpandFrontierResponse> send) {
+  v1::ExpandFrontierResponse piece;
+  piece.set_degree_sum(degree_sum);
+  wire::ForEachChunk(neighbors, [&](std::span<const uint32_t> words) {
+    piece.set_neighbors(wire::Pack(words));
+    send(piece);
+    piece.clear_degree_sum();
+  });
+}
+
+}  // namespace hopwave::server

@@ -1,0 +1,117 @@
+#include "server/service.h"
+
+#include <spdlog/spdlog.h>
+#include <spdlog/stopwatch.h>
+
+#include "hopwave/v1/hopwave.grpc.pb.h"
+#include "server/call.h"
+#include "server/replies.h"
+#include "server/requests.h"
+#include "server/result_pool.h"
+#include "server/upload.h"
+
+namespace hopwave::server {
+namespace {
+
+using grpc::ServerContext;
+using grpc::Status;
+
+class Service final : public v1::Hopwave::Service {
+ public:
+  explicit Service(Engine& engine) : engine_(engine) {}
+
+  Status LoadGraph(ServerContext* context, grpc::ServerReader<v1::LoadGraphRequest>* stream,
+                   v1::LoadGraphResponse* response) override {
+    return Handle("LoadGraph", context, [&](Call& call) {
+      const spdlog::stopwatch watch;
+      results_.Clear();  // The load may need the room.
+      Upload upload = ReceiveUpload(call.Receiver(*stream), call.checkpoint());
+      const auto graph =
+          engine_.Load(upload.graph, std::move(upload.edges), upload.options, call.checkpoint());
+      results_.Clear();  // They may have been sized for a graph that this one replaced.
+      *response->mutable_graph() = Describe(*graph);
+      spdlog::info("loaded {}: {} vertices and {} edges in {:.3f} s", graph->name(),
+                   graph->info().vertices, graph->info().edges, watch);
+    });
+  }
+
+  Status ListGraphs(ServerContext* context, const v1::ListGraphsRequest* /*request*/,
+                    v1::ListGraphsResponse* response) override {
+    return Handle("ListGraphs", context, [&](Call& /*call*/) {
+      for (const auto& graph : engine_.catalog().List()) *response->add_graphs() = Describe(*graph);
+    });
+  }
+
+  Status DescribeGraph(ServerContext* context, const v1::DescribeGraphRequest* request,
+                       v1::DescribeGraphResponse* response) override {
+    return Handle("DescribeGraph", context, [&](Call& /*call*/) {
+      *response->mutable_graph() = Describe(*engine_.catalog().Find(request->graph()));
+    });
+  }
+
+  Status UnloadGraph(ServerContext* context, const v1::UnloadGraphRequest* request,
+                     v1::UnloadGraphResponse* /*response*/) override {
+    return Handle("UnloadGraph", context, [&](Call& /*call*/) {
+      engine_.catalog().Remove(request->graph());
+      results_.Clear();
+      spdlog::info("unloaded {}", request->graph());
+    });
+  }
+
+  Status ListVertices(ServerContext* context, const v1::ListVerticesRequest* request,
+                      grpc::ServerWriter<v1::ListVerticesResponse>* stream) override {
+    return Handle("ListVertices", context, [&](Call& call) {
+      const auto graph = engine_.catalog().Find(request->graph());
+      SendVertices(graph->ids(), call.Sender(*stream));
+    });
+  }
+
+  Status DescribeServer(ServerContext* context, const v1::DescribeServerRequest* /*request*/,
+                        v1::DescribeServerResponse* response) override {
+    return Handle("DescribeServer", context,
+                  [&](Call& /*call*/) { *response = Describe(engine_); });
+  }
+
+  Status Bfs(ServerContext* context, const v1::BfsRequest* request,
+             grpc::ServerWriter<v1::BfsResponse>* stream) override {
+    return Handle("Bfs", context, [&](Call& call) {
+      IdDecoder sources;
+      const BfsQuery query = DecodeQuery(*request, sources);
+      // Before the graph is found, so that an unload after that is sure to free this result too.
+      ResultPool::Lease lease(results_);
+      const auto graph = engine_.catalog().Find(request->graph());
+      engine_.Bfs(*graph, query, lease.result(), call.checkpoint());
+      SendSearch(lease.result(), query.output, call.Sender(*stream));
+    });
+  }
+
+  Status ExpandFrontier(ServerContext* context,
+                        grpc::ServerReaderWriter<v1::ExpandFrontierResponse,
+                                                 v1::ExpandFrontierRequest>* stream) override {
+    return Handle("ExpandFrontier", context, [&](Call& call) {
+      const auto receive = call.Receiver(*stream);
+      v1::ExpandFrontierRequest request;
+      if (!receive(request)) {
+        Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
+      }
+      const auto graph = engine_.catalog().Find(request.graph());
+      const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
+      Array<uint32_t> neighbors;
+      const uint64_t degree_sum =
+          engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
+      SendExpansion(degree_sum, neighbors, call.Sender(*stream));
+    });
+  }
+
+ private:
+  Engine& engine_;
+  ResultPool results_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
+  return std::make_unique<Service>(engine);
+}
+
+}  // namespace hopwave::server
