@@ -1,0 +1,47 @@
+// The command line of `hopwave`, parsed and checked.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "client/cpp/types.h"
+
+namespace hopwave::cli {
+
+// A mistake in how the command was called: exit status 2, where an Error gives 1.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Command { kBfs, kLoad, kList, kInfo, kUnload, kGenerate };
+
+struct Arguments {
+  Command command = Command::kList;
+  bool json = false;
+
+  std::string server;                     // Empty for a private one.
+  std::vector<std::string> server_flags;  // For a private one.
+
+  std::optional<std::string> graph;  // A loaded graph's name, or the one that `file` is to get.
+  std::optional<std::string> file;   // To load first.
+  client::FileOptions file_options;
+  client::LoadOptions load_options;
+
+  client::BfsQuery query;
+  std::optional<std::chrono::milliseconds> timeout;
+  std::optional<std::string> output;
+
+  std::string generator;
+  uint64_t seed = 1;
+};
+
+// Returns nothing if the arguments asked for the help or the version, which it has then printed.
+// Raises UsageError, also for an option that would have no effect.
+std::optional<Arguments> ParseArguments(int argc, const char* const* argv);
+
+}  // namespace hopwave::cli

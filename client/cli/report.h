@@ -1,0 +1,39 @@
+// What the commands print: text for a person, or one JSON object for a program.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "client/cli/arguments.h"
+#include "client/cpp/types.h"
+
+namespace hopwave::cli {
+
+struct Search {
+  const Arguments& arguments;
+  client::ServerInfo server;
+  client::GraphInfo graph;
+  client::BfsResult result;
+};
+
+struct Unloaded {
+  std::string graph;
+};
+
+// Each ends in a newline.
+std::string ToText(const Search& search);
+std::string ToText(const client::GraphInfo& graph);
+std::string ToText(std::span<const client::GraphInfo> graphs);
+std::string ToText(const client::ServerInfo& server);
+std::string ToText(const Unloaded& unloaded);
+
+std::string ToJson(const Search& search);
+std::string ToJson(const client::GraphInfo& graph);
+std::string ToJson(std::span<const client::GraphInfo> graphs);
+std::string ToJson(const client::ServerInfo& server);
+std::string ToJson(const Unloaded& unloaded);
+
+// "1 edge", "103,689 edges".
+std::string Count(uint64_t count, std::string_view one, std::string_view many);
+
+}  // namespace hopwave::cli
