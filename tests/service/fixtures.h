@@ -1,0 +1,64 @@
+// What the service's tests share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "tests/service/programs.h"
+
+namespace hopwave::testing {
+
+using Uint32s = std::vector<uint32_t>;
+using Int64s = std::vector<int64_t>;
+using Uint64s = std::vector<uint64_t>;
+
+// A suite that runs once for each of TestDevices().
+class OnEachBackEnd : public ::testing::TestWithParam<std::string> {
+ protected:
+  Server& server_ = SharedServer(GetParam());
+  const client::Client& client_ = server_.client();
+  const Folder folder_;
+};
+
+inline std::string NameOfBackEnd(const ::testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(name, [](char c) { return c == ':' || c == ','; }, '_');
+  return name;
+}
+
+#define ON_EACH_BACK_END(suite) \
+  INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::ValuesIn(TestDevices()), NameOfBackEnd)
+
+// Loads 0 > 1 > ... > length - 1.
+inline void LoadChain(const client::Client& client, const std::string& name, uint32_t length) {
+  Uint32s ids(length);
+  std::iota(ids.begin(), ids.end(), 0);
+  client.LoadEdges(name, {std::span(ids).first(length - 1), std::span(ids).subspan(1)});
+}
+
+// Loads a tree in which vertex v > 0 is a child of (v - 1) / 1000.
+inline void LoadWideTree(const client::Client& client, const std::string& name, uint32_t size) {
+  Uint32s parents(size - 1);
+  Uint32s children(size - 1);
+  for (uint32_t v = 1; v < size; ++v) {
+    parents[v - 1] = (v - 1) / 1000;
+    children[v - 1] = v;
+  }
+  client.LoadEdges(name, {parents, children});
+}
+
+// Matches the Outcome of a program that gave `status`, said `text`, and printed no answer.
+MATCHER_P2(FailsWith, status, text, "") {
+  return arg.status == status && arg.out.empty() && arg.err.find(text) != std::string::npos;
+}
+
+inline void PrintTo(const Outcome& outcome, std::ostream* stream) {
+  *stream << "status " << outcome.status << "\nout: " << outcome.out << "\nerr: " << outcome.err;
+}
+
+}  // namespace hopwave::testing
