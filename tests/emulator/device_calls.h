@@ -12,18 +12,6 @@ namespace hopwave::emulator {
 
 inline constexpr unsigned kWarpSize = 32;
 
-// Grids are one-dimensional, so code that uses .y or .z does not compile.
-struct Coordinate {
-  unsigned x;
-};
-
-namespace builtins {
-inline Coordinate threadIdx;
-inline Coordinate blockIdx;
-inline Coordinate blockDim;
-inline Coordinate gridDim;
-}  // namespace builtins
-
 // Runs one thread of a kernel, given a copy of the bytes that were passed to EnqueueKernel.
 using KernelEntry = void (*)(const void* arguments);
 

@@ -16,6 +16,12 @@
 #include "tests/emulator/sanitizers.h"
 
 namespace hopwave::emulator {
+
+unsigned thread_index;
+unsigned block_index;
+unsigned block_size;
+unsigned grid_size;
+
 namespace {
 
 // What a thread last waited for.
@@ -68,13 +74,13 @@ unsigned RandomBelow(unsigned bound) {
   return (random_state >> 32) * bound >> 32;
 }
 
-Thread& Running() { return block->threads[builtins::threadIdx.x]; }
+Thread& Running() { return block->threads[thread_index]; }
 
 // Makes a ready thread the running one. Null if there is none.
-Thread* PickReady() {
+[[gnu::always_inline]] inline Thread* PickReady() {
   if (block->ready_count == 0) return nullptr;
   uint16_t& picked = block->ready[RandomBelow(block->ready_count)];
-  builtins::threadIdx.x = picked;
+  thread_index = picked;
   picked = block->ready[--block->ready_count];
   return &Running();
 }
@@ -113,7 +119,7 @@ void RunThreads() {
 }
 
 // Returns once the running thread has been made ready and is picked again.
-void Suspend() {
+[[gnu::always_inline]] inline void Suspend() {
   Fiber& self = *Running().fiber;
   Fiber& next = FiberFor(PickReady());
   if (&next != &self) self.SwitchTo(next);
@@ -170,7 +176,7 @@ void Admit(unsigned slot, unsigned index) {
 void RunBlock(unsigned slot) {
   block = &resident[slot];
   block->at_grid_barrier = 0;
-  builtins::blockIdx.x = block->index;
+  block_index = block->index;
   StartWatching(slot);
   host.SwitchTo(FiberFor(PickReady()));
   StopWatching();
@@ -236,8 +242,8 @@ void FinishWarpOperation(unsigned warp, Thread* lanes, Wait wait, uint32_t mask)
 }
 
 uint64_t MeetInWarp(Wait wait, uint32_t mask, uint64_t operand, std::source_location site) {
-  const unsigned warp = builtins::threadIdx.x / kWarpSize;
-  const uint32_t own_bit = uint32_t{1} << builtins::threadIdx.x % kWarpSize;
+  const unsigned warp = thread_index / kWarpSize;
+  const uint32_t own_bit = uint32_t{1} << thread_index % kWarpSize;
   if ((mask & own_bit) == 0) ReportMisuse("a lane is missing from its own mask", site);
 
   Thread& thread = BeginWait(wait, site);
@@ -256,8 +262,8 @@ uint64_t MeetInWarp(Wait wait, uint32_t mask, uint64_t operand, std::source_loca
 void RunKernel(const Kernel& launched, uint64_t seed) {
   kernel = &launched;
   random_state = seed;
-  builtins::blockDim.x = launched.threads;
-  builtins::gridDim.x = launched.blocks;
+  block_size = launched.threads;
+  grid_size = launched.blocks;
   OpenOnlyArena(launched.device);
   NoteKernelStart(launched.device);
   if (launched.cooperative) return RunCooperatively();

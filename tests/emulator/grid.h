@@ -16,6 +16,12 @@ inline constexpr unsigned kMaxResidentBlocks = kMultiprocessors * kBlocksPerMult
 inline constexpr unsigned kMaxBlockThreads = 1024;
 inline constexpr size_t kMaxSharedBytes = size_t{48} << 10;
 
+// Of the running thread. The shadow header binds threadIdx and its kin to the same symbols.
+extern unsigned thread_index asm("hopwave_emulator_thread_index");
+extern unsigned block_index asm("hopwave_emulator_block_index");
+extern unsigned block_size asm("hopwave_emulator_block_size");
+extern unsigned grid_size asm("hopwave_emulator_grid_size");
+
 // Within the limits above, and not empty.
 struct Kernel {
   KernelEntry entry;

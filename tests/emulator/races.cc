@@ -83,7 +83,7 @@ const char* NameOf(bool write, bool atomic) {
 [[noreturn, gnu::noinline]] void Report(const char* problem, Access access, const void* caller) {
   StopWatching();
   Fault("{}: {} by thread {} of block {}, at {}", problem,
-        NameOf(IsWrite(access), IsAtomic(access)), builtins::threadIdx.x, builtins::blockIdx.x,
+        NameOf(IsWrite(access), IsAtomic(access)), thread_index, block_index,
         DescribeCaller(caller));
 }
 
@@ -101,7 +101,7 @@ template <Access kAccess>
 class Checker {
  public:
   Checker(bool shared, const void* caller)
-      : self_{now, block->id << 11 | builtins::threadIdx.x << 1 | IsAtomic(kAccess)},
+      : self_{now, block->id << 11 | thread_index << 1 | IsAtomic(kAccess)},
         horizon_(shared ? std::max(grid_barrier, block->start) : grid_barrier),
         shared_(shared),
         caller_(caller) {}
@@ -109,12 +109,9 @@ class Checker {
   [[gnu::always_inline]] void Visit(size_t offset, size_t bytes) const {
     for (const size_t end = offset + bytes; offset < end;) {
       History& word = word_histories[offset / kWordBytes];
-      if (offset % kWordBytes == 0 && end - offset >= kWordBytes && !IsSplit(word)) {
-        Visit(word);
-        offset += kWordBytes;
-      } else {
-        VisitByte(word, offset++);
-      }
+      const bool whole = offset % kWordBytes == 0 && end - offset >= kWordBytes && !IsSplit(word);
+      Visit(whole ? word : ByteHistory(word, offset));
+      offset += whole ? kWordBytes : 1;
     }
   }
 
@@ -123,12 +120,12 @@ class Checker {
     return word.writes[0].id == kSplit && word.writes[0].time >= horizon_;
   }
 
-  [[gnu::noinline]] void VisitByte(History& word, size_t offset) const {
+  [[gnu::always_inline]] History& ByteHistory(History& word, size_t offset) const {
     if (!IsSplit(word)) {
       std::fill_n(byte_histories + offset / kWordBytes * kWordBytes, kWordBytes, word);
       word.writes[0] = {now, kSplit};
     }
-    Visit(byte_histories[offset]);
+    return byte_histories[offset];
   }
 
   [[gnu::always_inline]] void Visit(History& history) const {
@@ -179,6 +176,12 @@ class Checker {
   const bool shared_;
   const void* const caller_;
 };
+
+// Apart from CheckAccess, so that an access to a local does not pay for saving its registers.
+template <Access kAccess>
+[[gnu::noinline]] void CheckHistory(size_t offset, size_t bytes, const void* caller) {
+  Checker<kAccess>(offset >= kArenaBytes, caller).Visit(offset, bytes);
+}
 
 bool IsInside(uintptr_t address, const void* start, size_t bytes) {
   return address - reinterpret_cast<uintptr_t>(start) < bytes;
@@ -255,7 +258,7 @@ void CheckAccess(const volatile void* pointer, size_t bytes, const void* return_
       Report("device memory that is not allocated", kAccess, return_address);
     }
     ++counters.global_accesses;
-    return Checker<kAccess>(false, return_address).Visit(offset, bytes);
+    return CheckHistory<kAccess>(offset, bytes, return_address);
   }
   if (IsInside(address, block->shared.data(), kMaxSharedBytes)) {
     const size_t offset = address - reinterpret_cast<uintptr_t>(block->shared.data());
@@ -263,9 +266,9 @@ void CheckAccess(const volatile void* pointer, size_t bytes, const void* return_
       Report("past the launch's shared memory", kAccess, return_address);
     }
     const size_t start = kArenaBytes + (block - slots.data()) * kMaxSharedBytes;
-    return Checker<kAccess>(true, return_address).Visit(start + offset, bytes);
+    return CheckHistory<kAccess>(start + offset, bytes, return_address);
   }
-  // The image holds constants and threadIdx, and the thread's locals lie just above this frame.
+  // The image holds constant tables, and the thread's locals lie just above this frame.
   if (IsInside(address, __executable_start, _end - __executable_start) ||
       IsInside(address, __builtin_frame_address(0), Fiber::kStackBytes)) {
     return;

@@ -47,7 +47,19 @@ T ShuffleValue(unsigned mask, T value, unsigned source, Site site) {
   return std::bit_cast<T>(static_cast<Bits>(bits));
 }
 
+// Grids are one-dimensional, so code that uses .y or .z does not compile.
+struct Coordinate {
+  unsigned x;
+};
+
 namespace builtins {
+
+// Constant names for the variables in grid.h. They are constant in each thread's eyes, and reading
+// a constant calls no race hook.
+extern const Coordinate threadIdx asm("hopwave_emulator_thread_index");
+extern const Coordinate blockIdx asm("hopwave_emulator_block_index");
+extern const Coordinate blockDim asm("hopwave_emulator_block_size");
+extern const Coordinate gridDim asm("hopwave_emulator_grid_size");
 
 inline void __syncthreads(Site site = Site::current()) { SyncBlock(false, site); }
 
