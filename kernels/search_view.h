@@ -96,8 +96,8 @@ struct RunLimits {
 
   // Whether the level just `found` is to be expanded as well. If so, charges for it.
   HOPWAVE_HOST_DEVICE bool Admit(const Tally& found) {
-    if (found.vertices == 0 || found.found_target != 0 || levels == 0 ||
-        found.edges > level_edges || found.edges > total_edges) {
+    if (found.edges == 0 || found.found_target != 0 || levels == 0 || found.edges > level_edges ||
+        found.edges > total_edges) {
       return false;
     }
     --levels;

@@ -5,6 +5,8 @@
 // the queue and the matching run of edges. The sums go to the scratch, beside the queue.
 #pragma once
 
+#include <cuda/std/bit>
+
 #include "kernels/cuda/grid.cuh"
 #include "kernels/search_view.h"
 
@@ -21,9 +23,6 @@ struct AppendStorage {
   uint64_t block_start;
 };
 
-// How many of the cursor's low bits count vertices.
-__device__ inline int CountBits(uint32_t rows) { return 32 - __clz(static_cast<int>(rows)); }
-
 __device__ inline uint64_t InclusiveWarpSum(uint64_t value) {
   for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
     const uint64_t below = __shfl_up_sync(kAllLanes, value, distance);
@@ -35,7 +34,7 @@ __device__ inline uint64_t InclusiveWarpSum(uint64_t value) {
 // Every thread of the block calls this together. The level's entries start at `level_begin`.
 __device__ inline void Append(const SearchView& search, uint32_t level_begin, const Finds& finds,
                               Tally& tally, AppendStorage& storage) {
-  const int count_bits = CountBits(search.rows);
+  const int count_bits = cuda::std::bit_width(search.rows);
   const uint64_t count_mask = (uint64_t{1} << count_bits) - 1;
 
   uint64_t sizes[kItems];

@@ -1,0 +1,1 @@
+hopwave_test(base_test SOURCES base_test.cc)

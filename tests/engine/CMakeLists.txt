@@ -1,0 +1,31 @@
+# Graphs and the serial reference, built with optimisation.
+add_library(hopwave_reference graphs.cc reference.cc)
+target_link_libraries(hopwave_reference PUBLIC hopwave_engine)
+
+# One suite, compiled once, runs on real devices and on emulated GPUs.
+add_library(hopwave_engine_suite OBJECT search_test.cc)
+target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
+target_compile_options(hopwave_engine_suite PRIVATE -O0)
+
+hopwave_test(engine_test
+  SOURCES engine_test.cc work_test.cc
+  LIBRARIES hopwave_engine_suite hopwave_verifier hopwave_backends)
+
+if(HOPWAVE_HAS_CUDA)
+  add_library(hopwave_nccl_rank OBJECT nccl_rank.cc)
+  target_link_libraries(hopwave_nccl_rank PUBLIC hopwave_reference hopwave_cuda_headers)
+
+  # Needs a GPU, and so is run by gpu-check alone.
+  add_executable(nccl_process nccl_process.cc)
+  target_link_libraries(nccl_process PRIVATE hopwave_nccl_rank hopwave_backends)
+  set_target_properties(nccl_process PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+
+  hopwave_emulate_kernels(hopwave_emulated_kernels
+    ${PROJECT_SOURCE_DIR}/kernels/cuda/cuda_merge.cu
+    ${PROJECT_SOURCE_DIR}/kernels/cuda/cuda_search.cu)
+  hopwave_test(emulated_engine_test
+    SOURCES emulated_test.cc
+    LIBRARIES hopwave_engine_suite hopwave_nccl_rank hopwave_emulated_kernels)
+  target_link_options(emulated_engine_test PRIVATE LINKER:--wrap=ncclAllReduce)
+endif()

@@ -1,0 +1,178 @@
+// What only emulated GPUs can show: the calls that reach CUDA and NCCL, and their failures.
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "tests/emulator/emulator.h"
+#include "tests/engine/nccl_rank.h"
+#include "tests/engine/reference.h"
+#include "tests/engine/setups.h"
+#include "tests/support/errors.h"
+
+namespace {
+bool max_in_place_of_sum = false;
+}  // namespace
+
+// The linker routes the product's calls here, so that a test can plant the classic fault.
+extern "C" decltype(ncclAllReduce) __real_ncclAllReduce;
+extern "C" ncclResult_t __wrap_ncclAllReduce(const void* from, void* to, size_t count,
+                                             ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm,
+                                             cudaStream_t stream) {
+  return __real_ncclAllReduce(from, to, count, type, max_in_place_of_sum ? ncclMax : op, comm,
+                              stream);
+}
+
+namespace hopwave::testing {
+
+// "cuda" is all eight. Ranks that share a GPU merge without NCCL.
+std::vector<std::string> DevicesUnderTest() {
+  return {"cuda:0", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0"};
+}
+
+namespace {
+
+using emulator::Counters;
+
+class EmulatedTest : public ::testing::Test {
+ protected:
+  ~EmulatedTest() override {
+    emulator::RestoreDefaults();
+    max_in_place_of_sum = false;
+  }
+};
+
+// How much each counter grows in a warm search.
+class Growth {
+ public:
+  Growth(const std::string& devices, const Tuning& tuning, const TestGraph& plain) {
+    Tuning one_turn = tuning;
+    one_turn.turn = std::chrono::hours(1);
+    Engine engine = OpenEngine(devices, one_turn);
+    Loaded graph(engine, plain);
+    const Query query{{plain.edges.front().from}};
+    graph.Bfs(query);
+    before_ = emulator::ReadCounters();
+    work = graph.Bfs(query).work;
+    after_ = emulator::ReadCounters();
+  }
+
+  uint64_t operator[](uint64_t Counters::* counter) const {
+    return after_.*counter - before_.*counter;
+  }
+  uint64_t levels() const { return work.push_levels + work.pull_levels; }
+
+  SearchWork work;
+
+ private:
+  Counters before_;
+  Counters after_;
+};
+
+TEST_F(EmulatedTest, AutoTakesEveryGpuOrElseSaysWhyNot) {
+  emulator::SetDeviceCount(3);
+  EXPECT_EQ(OpenRanks({}).ranks.size(), 3);
+  EXPECT_THAT([] { OpenRanks({.devices = "cuda:1,3"}); },
+              Raises(ErrorCode::kFailedPrecondition, "no GPU 3"));
+  emulator::SetDeviceCount(0);
+  const OpenedRanks opened = OpenRanks({});
+  EXPECT_EQ(opened.ranks.front().device->info().backend, "cpu");
+  EXPECT_THAT(opened.reason, ::testing::HasSubstr("because"));
+}
+
+TEST_F(EmulatedTest, AWarmSearchAllocatesNothingOnADevice) {
+  for (const Mode& mode : Modes()) {
+    const Growth growth("cuda:0,1", mode.tuning, Generated("kronecker:9"));
+    EXPECT_EQ(growth[&Counters::device_allocations] + growth[&Counters::pinned_allocations], 0);
+    EXPECT_GT(growth[&Counters::launches], 0);
+  }
+}
+
+TEST_F(EmulatedTest, OneRankRunsSmallLevelsInsideOneKernel) {
+  const Growth growth("cuda:0", {}, Chain(200));
+  EXPECT_EQ(growth.levels(), 199);
+  // The reset, the seed, the levels, and the labels of vertices and of parents.
+  EXPECT_LE(growth[&Counters::launches], 5);
+  EXPECT_LE(growth[&Counters::host_waits], 3);
+}
+
+TEST_F(EmulatedTest, EachMergeUsesItsOwnCollectivesAndOneWaitALevel) {
+  constexpr uint64_t kRanks = 3;
+  for (const auto& [name, tuning] : Modes()) {
+    SCOPED_TRACE(name);
+    const Growth growth("cuda:0,1,2", tuning, Chain(20));
+    const uint64_t rank_levels = kRanks * growth.levels();
+    const bool all_reduce = tuning.allreduce_only || name == "PushLanes";
+    const bool all_to_all = !all_reduce && name != "PullGather";
+    EXPECT_EQ(growth[&Counters::all_reduces], all_reduce ? rank_levels : 0);
+    EXPECT_EQ(growth[&Counters::sends], all_to_all ? rank_levels * kRanks : 0);
+    // The seed and the export wait too.
+    EXPECT_LE(growth[&Counters::host_waits], rank_levels + 2 * kRanks);
+  }
+}
+
+TEST_F(EmulatedTest, ALevelThatOverflowsItsPacketsIsMergedAsABitset) {
+  const Growth growth("cuda:0,1", {.max_packet_capacity = 2, .forced_step = Step::kSparsePush},
+                      Star(100));
+  EXPECT_EQ(growth[&Counters::all_reduces], 2);
+}
+
+TEST_F(EmulatedTest, SparseLevelsTouchTheSameMemoryInALargerGraph) {
+  if (!emulator::HasRaceHooks()) GTEST_SKIP() << "this build does not count accesses";
+  for (const char* devices : {"cuda:0", "cuda:0,1"}) {
+    const auto accesses = [&](uint32_t vertices, const Tuning& tuning) {
+      return Growth(devices, tuning, Chain(4, vertices))[&Counters::global_accesses];
+    };
+    EXPECT_LE(accesses(1 << 20, {}), accesses(1 << 16, {}) * 11 / 10);
+    const Tuning dense{.forced_step = Step::kDensePush};
+    EXPECT_GT(accesses(1 << 16, dense), accesses(1 << 14, dense) * 2);
+  }
+}
+
+TEST_F(EmulatedTest, MaxInPlaceOfOrIsCaughtByAPushOnSeveralRanks) {
+  max_in_place_of_sum = true;
+  const auto fault_on = [](const char* devices) {
+    Engine engine = OpenEngine(devices, {.allreduce_only = true, .forced_step = Step::kDensePush});
+    return Loaded(engine, Generated("uniform:9"))
+        .FaultIn({.sources = {0}, .output = BfsOutput::kLevelSizes, .max_depth = 3});
+  };
+  EXPECT_EQ(fault_on("cuda:0"), "");
+  EXPECT_THAT(fault_on("cuda:0,1"), ::testing::StartsWith("levels"));
+}
+
+TEST_F(EmulatedTest, AGraphThatDoesNotFitIsRefusedWithTheNumbersAndLeavesNothing) {
+  Engine engine = OpenEngine("cuda:0,1");
+  const uint64_t before = emulator::ReadCounters().live_device_bytes;
+  emulator::SetDeviceBytes(1 << 20);
+  EXPECT_THAT([&] { Loaded(engine, Chain(60'000)); },
+              Raises(ErrorCode::kResourceExhausted, "of 1.0 MiB is free"));
+  EXPECT_EQ(emulator::ReadCounters().live_device_bytes, before);
+  EXPECT_EQ(Loaded(engine, Chain(5)).FaultIn({{0}}), "");
+}
+
+TEST_F(EmulatedTest, AFailedLaunchOnOneRankFailsTheEngineAndHangsNoOther) {
+  for (const char* devices : {"cuda:0,1,2", "cuda:0,0"}) {
+    for (uint64_t nth = 1; nth <= 6; ++nth) {
+      Engine engine = OpenEngine(devices);
+      Loaded chain(engine, Chain(10));
+      emulator::FailLaunch(nth);
+      EXPECT_THAT([&] { chain.Bfs({{0}}); }, Raises(ErrorCode::kUnavailable, "launch a kernel"));
+      EXPECT_FALSE(engine.healthy());
+      EXPECT_THAT([&] { chain.Bfs({{0}}); }, Raises(ErrorCode::kUnavailable, "restarted"));
+    }
+  }
+}
+
+TEST_F(EmulatedTest, RanksThatShareOnlyNcclAgreeWithTheReference) {
+  ncclUniqueId id;
+  ASSERT_EQ(ncclGetUniqueId(&id), ncclSuccess);
+  std::vector<std::jthread> ranks;
+  ranks.reserve(3);
+  for (uint32_t rank = 0; rank < 3; ++rank) {
+    ranks.emplace_back(
+        [=] { EXPECT_EQ(FaultInNcclRank(id, rank, 3, static_cast<int>(rank)), ""); });
+  }
+}
+
+}  // namespace
+}  // namespace hopwave::testing

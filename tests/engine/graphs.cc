@@ -1,0 +1,75 @@
+#include "tests/engine/graphs.h"
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <utility>
+
+#include "base/random.h"
+#include "graph/edge_collector.h"
+#include "graph/generators.h"
+#include "graph/readers/read_graph.h"
+
+namespace hopwave::testing {
+namespace {
+
+TestGraph FromEdgeList(const EdgeList& list, bool undirected) {
+  TestGraph graph{.vertices = list.ids.size(), .undirected = undirected};
+  for (const Array<Edge>& chunk : list.chunks) {
+    graph.edges.insert(graph.edges.end(), chunk.begin(), chunk.end());
+  }
+  return graph;
+}
+
+}  // namespace
+
+EdgeList TestGraph::ToEdgeList() const {
+  EdgeCollector collector(0, vertices);
+  for (const Edge edge : edges) collector.AddEdge(int64_t{edge.from}, int64_t{edge.to});
+  EdgeList list = std::move(collector).Finish();
+  list.undirected = undirected;
+  return list;
+}
+
+TestGraph Chain(uint32_t length, uint32_t vertices) {
+  TestGraph graph{.vertices = std::max(length, vertices)};
+  for (uint32_t v = 1; v < length; ++v) graph.edges.push_back({v - 1, v});
+  return graph;
+}
+
+TestGraph Star(uint32_t leaves) {
+  TestGraph graph{.vertices = leaves + 1, .edges = {{leaves, 0}}};
+  for (uint32_t v = 1; v <= leaves; ++v) graph.edges.push_back({0, v});
+  return graph;
+}
+
+TestGraph RandomGraph(uint64_t seed, bool undirected) {
+  Random random(seed);
+  TestGraph graph{.vertices = 2 + random.Below(seed % 3 == 0 ? 100 : 3000),
+                  .undirected = undirected};
+  const bool skewed = seed % 2 == 0;
+  const auto pick = [&] {
+    uint32_t vertex = random.Below(graph.vertices);
+    for (int round = 0; skewed && round < 2; ++round) vertex = random.Below(vertex + 1);
+    return vertex;
+  };
+  graph.edges.resize(graph.vertices + random.Below(5 * graph.vertices));
+  for (Edge& edge : graph.edges) edge = {pick(), pick()};
+  return graph;
+}
+
+TestGraph Generated(std::string_view spec) {
+  return FromEdgeList(GenerateEdgeList(ParseGeneratorSpec(spec)), /*undirected=*/true);
+}
+
+TestGraph FromFile(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  std::string_view unread = bytes;
+  const EdgeList list =
+      ReadGraph([&] { return std::exchange(unread, {}); }, {.file_name = path.string()});
+  return FromEdgeList(list, list.undirected);
+}
+
+}  // namespace hopwave::testing

@@ -1,0 +1,87 @@
+#include "tests/engine/nccl_rank.h"
+
+#include <numeric>
+
+#include "engine/search.h"
+#include "sharding/nccl/nccl_communicator.h"
+#include "sharding/numbering.h"
+#include "tests/engine/reference.h"
+#include "tests/engine/setups.h"
+
+namespace hopwave::testing {
+namespace {
+
+Rank Join(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
+  auto device = std::make_unique<CudaDevice>(gpu, /*host_threads=*/1, /*max_blocks=*/0);
+  ncclComm_t comm = nullptr;
+  CheckNccl(ncclCommInitRank(&comm, static_cast<int>(count), id, static_cast<int>(index)), "join");
+  Rank rank{.index = index, .count = count, .team = std::make_unique<ThreadTeam>(1)};
+  rank.communicator = std::make_unique<NcclCommunicator>(
+      comm, rank, *device, std::make_shared<std::atomic<bool>>(false));
+  rank.device = std::move(device);
+  return rank;
+}
+
+Shard BuildShard(Rank& rank, TestGraph graph, const Numbering& numbering) {
+  const Ownership ownership(graph.vertices, rank.count);
+  ShardBuilder builder(
+      {ownership, graph.undirected, false, numbering.out_degrees, numbering.in_degrees}, rank);
+  for (Edge& edge : graph.edges)
+    edge = {numbering.place_of[edge.from], numbering.place_of[edge.to]};
+  builder.Add(graph.edges);
+  while (!builder.Sort()) {
+  }
+  std::vector<Label> labels(ownership.padded_vertices());
+  for (Label id = 0; id < graph.vertices; ++id)
+    labels[ownership.VertexAt(numbering.place_of[id])] = id;
+  return std::move(builder).Finish(labels);
+}
+
+bool IsRight(Search& search, const Reference& reference, const Answer& right) {
+  if (search.outcome().level_sizes != right.level_sizes) return false;
+  const size_t reached = std::reduce(right.level_sizes.begin(), right.level_sizes.end());
+  std::vector<uint32_t> vertices(reached);
+  std::vector<uint32_t> distances(reached, kUnreached);
+  std::vector<uint32_t> parents(reached);
+  search.Export({vertices, distances, parents});
+
+  size_t own = 0;
+  for (size_t i = 0; i < reached; ++i) {
+    if (distances[i] == kUnreached) continue;
+    ++own;
+    if (distances[i] != right.distances.at(vertices[i]) ||
+        !reference.IsParent(right, parents[i], vertices[i])) {
+      return false;
+    }
+  }
+  return own > 0;
+}
+
+}  // namespace
+
+std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
+  Rank rank = Join(id, index, count, gpu);
+  std::string faults;
+  for (const bool undirected : {false, true}) {
+    TestGraph graph = Generated("kronecker:11");
+    graph.undirected = undirected;
+    const Numbering numbering = NumberVertices(graph.ToEdgeList(), NeverStop);
+    const Shard shard = BuildShard(rank, graph, numbering);
+    const uint32_t source = graph.edges.front().from;
+    const Vertex start = shard.ownership.VertexAt(numbering.place_of[source]);
+    const Reference reference(graph, Direction::kOut);
+    const Answer right = reference.Bfs({{source}});
+
+    for (const Mode& mode : Modes()) {
+      Search search(rank, shard, graph.edges.size() * (undirected ? 2 : 1), mode.tuning);
+      search.Start({.sources = {&start, 1}, .parents = true});
+      while (!search.Resume()) {
+      }
+      if (!IsRight(search, reference, right)) faults += mode.name + " is wrong. ";
+      rank.device->Wait();
+    }
+  }
+  return faults;
+}
+
+}  // namespace hopwave::testing
