@@ -95,9 +95,10 @@ std::string Endpoint::AddressAt(int port) const {
 
 void Endpoint::ClaimPath() {
   constexpr size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 1;
-  if (path_.size() > kLongestPath) {
-    FailToListen(address(), fmt::format("a socket's path holds at most {} bytes; choose a shorter "
-                                        "one (a private server's lies under $TMPDIR)",
+  // gRPC reads an address as a URI, in which those three characters would name another path.
+  if (path_.size() > kLongestPath || path_.find_first_of("%?#") != std::string::npos) {
+    FailToListen(address(), fmt::format("a socket's path holds at most {} bytes, and no %, ? or #; "
+                                        "choose another (a private server's lies under $TMPDIR)",
                                         kLongestPath));
   }
   // A socket that no one listens on was left by a crash, and gRPC replaces it.

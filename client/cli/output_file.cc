@@ -42,8 +42,9 @@ OutputFile::OutputFile(const std::filesystem::path& path)
     : action_("write " + Quote(path.string())), destination_(path) {
   struct stat existing = {};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
-    file_ = Descriptor(Checked(open(path.c_str(), O_WRONLY | O_CLOEXEC), action_));
+  // Standard output may lead to a file that the shell opened, and that is not ours to replace.
+  if (exists && (!S_ISREG(existing.st_mode) || path == "/dev/stdout")) {
+    file_ = Descriptor(Checked(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), action_));
     return;
   }
   if (exists) {

@@ -94,7 +94,8 @@ TEST(Server, TakesOverTheSocketOfAKilledServerButNoOtherFile) {
   EXPECT_THAT(Start("unix:" + folder.Write("notes", "mine")), FailsWith(1, "not a socket"));
   EXPECT_EQ(ReadFile(folder / "notes"), "mine");
   EXPECT_THAT(Start("unix:" + folder / "absent/socket"), FailsWith(1, "No such file"));
-  EXPECT_THAT(Start("unix:" + folder / std::string(120, 'x')), FailsWith(1, "shorter"));
+  EXPECT_THAT(Start("unix:" + folder / std::string(120, 'x')), FailsWith(1, "107 bytes"));
+  EXPECT_THAT(Start("unix:" + folder / "%41"), FailsWith(1, "no %"));
 }
 
 TEST(Server, RefusesAGraphBeyondItsMemoryLimitAndServesOn) {
