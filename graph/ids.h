@@ -18,9 +18,8 @@ inline constexpr size_t kMaxIdBytes = 4096;
 // The integer that prints as exactly `text`, if there is one: "007", "+7" and "-0" stay text.
 inline std::optional<int64_t> ParseIntegerId(std::string_view text) {
   int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
   if (text.size() > 1 && text[text[0] == '-' ? 1 : 0] == '0') return std::nullopt;
   return value;
 }

@@ -31,6 +31,16 @@ bool IsIntegerSavedAsReal(std::string_view id) {
   return (zero_fraction || id.find('+', 1) != std::string_view::npos) && IsNumber(id);
 }
 
+// "2,000" or "1 500 000".
+bool HasThousandsSeparators(std::string_view id) {
+  if (id.size() < 5 || id.size() % 4 == 0) return false;
+  for (size_t i = 0; i < id.size(); ++i) {
+    const bool between_groups = (id.size() - i) % 4 == 0;
+    if (between_groups ? id[i] != ',' && id[i] != ' ' : !absl::ascii_isdigit(id[i])) return false;
+  }
+  return true;
+}
+
 bool StartsWithSpreadsheetError(std::string_view line) {
   constexpr std::string_view kErrors[] = {"#N/A",    "#REF!", "#VALUE!", "#NAME?",
                                           "#DIV/0!", "#NUM!", "#NULL!"};
@@ -136,9 +146,6 @@ class EdgeListReader {
   void ReadRow(std::string_view line) {
     if (++rows_ == 1) Survey(line);
     if (rows_ <= layout_.heading_rows) return;
-    if (line == layout_.header) {
-      Refuse("the header is repeated; remove this row, or quote its ids if it is an edge");
-    }
     if (!row_.Split(line, layout_.separator)) {
       Refuse(
           fmt::format("a quote in {} does not close at the end of its field; close it on the "
@@ -178,6 +185,9 @@ class EdgeListReader {
 
   // Any text can be an id, so a row that was split in the wrong places would pass unnoticed.
   void CheckTextRow(std::string_view line) {
+    if (line == layout_.header) {
+      Refuse("the header is repeated; remove this row, or quote its ids if it is an edge");
+    }
     has_text_ids_ = true;
     if (edges_.edge_count() == 0) {
       NoteFirstRow(line);
@@ -217,9 +227,9 @@ class EdgeListReader {
                       Quote(id)));
     }
     if (row_.quoted(column)) return;
-    if (IsIntegerSavedAsReal(id)) {
+    if (IsIntegerSavedAsReal(id) || HasThousandsSeparators(id)) {
       Refuse(
-          fmt::format("the id {} is written as a real number; save the ids as whole numbers, or "
+          fmt::format("the id {} is a formatted number; save the ids as plain digits, or "
                       "put them in double quotes to keep them as text",
                       Quote(id)));
     }

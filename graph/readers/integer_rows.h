@@ -49,7 +49,8 @@ inline void TakeIntegerRows(LineReader& lines, char separator, EdgeCollector& ed
     int64_t from = 0;
     int64_t to = 0;
     next = ScanPlainInteger(next, from);
-    if (next == nullptr || !separates(*next++)) return;
+    if (next == nullptr || !separates(*next)) return;
+    ++next;
     while (*next == ' ') ++next;
     next = ScanPlainInteger(next, to);
     if (next == nullptr) return;
@@ -57,7 +58,7 @@ inline void TakeIntegerRows(LineReader& lines, char separator, EdgeCollector& ed
       while (!IsLineEnd(*next) && *next != '"') ++next;
     }
     if (!IsLineEnd(*next)) return;
-    if (*next++ == '\r' && next != end && *next == '\n') ++next;
+    next += next[0] == '\r' && next + 1 != end && next[1] == '\n' ? 2 : 1;
     lines.Skip(next);
     edges.AddEdge(from, to);
   }

@@ -28,10 +28,7 @@ std::string_view TakeLine(std::string_view& lines) {
 }
 
 LineReader::LineReader(Decompressor& input, Checkpoint checkpoint)
-    : input_(input),
-      checkpoint_(checkpoint),
-      buffer_(kBufferBytes + sizeof(uint64_t), 0),
-      unfinished_(buffer_.data(), 0) {}
+    : input_(input), checkpoint_(checkpoint), buffer_(kBufferBytes + sizeof(uint64_t), 0) {}
 
 bool LineReader::Load() {
   if (!ahead_.empty()) return true;
@@ -53,7 +50,7 @@ bool LineReader::Refill() {
     Fail(ErrorCode::kInvalidArgument, "the line is longer than {}; write one edge a line",
          FormatBytes(kMaxLineBytes));
   }
-  std::memmove(buffer_.data(), unfinished_.data(), size);
+  if (size > 0) std::memmove(buffer_.data(), unfinished_.data(), size);
   const size_t count = input_.Read({buffer_.data() + size, kBufferBytes - size});
   size += count;
   if (size == 0) return false;

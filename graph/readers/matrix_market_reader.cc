@@ -38,9 +38,9 @@ std::string BannerWords(std::string_view line) {
 // Unlike an edge list's ids these are numbers, so 007 is 7.
 std::optional<int64_t> ParseIndex(std::string_view text) {
   int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 std::optional<std::string_view> NextRow(LineReader& lines) {

@@ -41,12 +41,12 @@ std::string_view TrimBlanks(std::string_view text) {
 
 bool IsNumber(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  const char* end = text.data() + text.size();
   double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument) return false;
-  if (stop == end) return true;
-  std::string_view exponent(stop + 1, end);
+  text.remove_prefix(stop - text.data());
+  if (text.empty()) return true;
+  std::string_view exponent = text.substr(1);
   if (exponent.starts_with('+') || exponent.starts_with('-')) exponent.remove_prefix(1);
   return (*stop == 'D' || *stop == 'd') && !exponent.empty() &&
          exponent.find_first_not_of("0123456789") == std::string_view::npos;

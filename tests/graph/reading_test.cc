@@ -154,7 +154,7 @@ TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
                   {"Links, March\nsource,target\n1,2\n", "--no-header"}});
   ExpectEdges({{"boss,worker\n1,2\n", "1>2"},
                {"My graph\n1,2\n", "1>2"},
-               {"2 1\n1 2\n", "1>2"},
+               {"0,1\n0,1\n", "0>1"},
                {"x y\na b\nc d\n", "a>b c>d"},
                {"Links, March\ntarget,source\n1,2\n", "2>1"}},
               {.header = true});
@@ -178,8 +178,9 @@ TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
       {"1,2,x\n3,4,\"two\n5,6\"\n", "line 2: a quote in"},
       {"1 2\n2 caf\xe9\n", "is not UTF-8"},
       {"1 2\n2 \x1b[0m\n", "line 2: the id \"\\x1b[0m\" holds a control character"},
-      {"1,2\n2,3.0\n", "line 2: the id \"3.0\" is written as a real number"},
-      {"1.2e+01 2\n", "line 1: the id \"1.2e+01\" is written as a real number"},
+      {"1,2\n2,3.0\n", "line 2: the id \"3.0\" is a formatted number"},
+      {"1.2e+01 2\n", "line 1: the id \"1.2e+01\" is a formatted number"},
+      {"1\t2,000\n", "line 1: the id \"2,000\" is a formatted number"},
       {"#N/A,2\n1,2\n", "line 1: \"#N/A,2\" starts with a spreadsheet's error"},
       {"a,b\n#c,b\n", "line 2: \"#c,b\" may be a comment or an edge"},
       {"#c,b\na,b\n", "line 1: \"#c,b\" may be a comment or an edge"},
