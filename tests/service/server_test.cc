@@ -128,6 +128,9 @@ TEST(Server, KeepsAResultsMemoryUntilItsGraphIsReplacedOrUnloaded) {
 }
 
 TEST(Server, ExpandsABitsetLargerThanOneMessage) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer's shadow of this graph takes gigabytes";
+#endif
   constexpr uint32_t kLast = 34'000'000 - 1;
   const Server server;
   server.client().LoadEdges("g", {Uint32s{0, kLast}, Uint32s{kLast, 1}, kLast + 1});
