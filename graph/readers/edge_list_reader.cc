@@ -1,6 +1,7 @@
 #include "graph/readers/edge_list_reader.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <string>
@@ -31,8 +32,11 @@ bool IsIntegerSavedAsReal(std::string_view id) {
   return (zero_fraction || id.find('+', 1) != std::string_view::npos) && IsNumber(id);
 }
 
-// "2,000" or "1 500 000".
-bool HasThousandsSeparators(std::string_view id) {
+// "2,000" or "1 500 000". Spreadsheets write those spaces as no-break spaces.
+bool HasThousandsSeparators(std::string_view text) {
+  if (!absl::ascii_isdigit(text.front())) return false;
+  const std::string id =
+      absl::StrReplaceAll({text.data(), text.size()}, {{"\u00a0", " "}, {"\u202f", " "}});
   if (id.size() < 5 || id.size() % 4 == 0) return false;
   for (size_t i = 0; i < id.size(); ++i) {
     const bool between_groups = (id.size() - i) % 4 == 0;

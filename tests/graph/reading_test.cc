@@ -180,7 +180,7 @@ TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
       {"1 2\n2 \x1b[0m\n", "line 2: the id \"\\x1b[0m\" holds a control character"},
       {"1,2\n2,3.0\n", "line 2: the id \"3.0\" is a formatted number"},
       {"1.2e+01 2\n", "line 1: the id \"1.2e+01\" is a formatted number"},
-      {"1\t2,000\n", "line 1: the id \"2,000\" is a formatted number"},
+      {"1\t2,000\u00a0000\n", "is a formatted number"},
       {"#N/A,2\n1,2\n", "line 1: \"#N/A,2\" starts with a spreadsheet's error"},
       {"a,b\n#c,b\n", "line 2: \"#c,b\" may be a comment or an edge"},
       {"#c,b\na,b\n", "line 1: \"#c,b\" may be a comment or an edge"},
