@@ -110,8 +110,8 @@ cudaError_t EnqueueKernel(const cudaLaunchConfig_t& config, KernelEntry entry,
     return Refuse(cudaErrorInvalidResourceHandle);
   }
   if (const cudaError_t error = CheckShape(kernel); error != cudaSuccess) return Refuse(error);
-  if (settings.launches_until_failure > 0 && --settings.launches_until_failure == 0) {
-    return Refuse(settings.launch_error);
+  if (settings.launches_until_failure > 0) {
+    if (--settings.launches_until_failure == 0) return Refuse(settings.launch_error);
   }
   ++counters.launches;
   stream->Enqueue(

@@ -250,7 +250,8 @@ uint64_t MeetInWarp(Wait wait, uint32_t mask, uint64_t operand, std::source_loca
   thread.mask = mask;
   thread.operand = operand;
   Thread* lanes = &block->threads[warp * kWarpSize];
-  if (((block->waiting_lanes[warp] |= own_bit) & mask) == mask && AllMadeTheCall(lanes, thread)) {
+  block->waiting_lanes[warp] |= own_bit;
+  if ((block->waiting_lanes[warp] & mask) == mask && AllMadeTheCall(lanes, thread)) {
     FinishWarpOperation(warp, lanes, wait, mask);
   }
   Suspend();

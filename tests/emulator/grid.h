@@ -34,6 +34,6 @@ struct Kernel {
 };
 
 // Returns when every thread has. A deadlock is a fault. One seed always gives one order.
-void RunKernel(const Kernel& kernel, uint64_t seed);
+void RunKernel(const Kernel& launched, uint64_t seed);
 
 }  // namespace hopwave::emulator

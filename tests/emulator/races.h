@@ -31,6 +31,6 @@ enum class Access { kRead, kWrite, kAtomicRead, kAtomicWrite };
 // Faults if the access is wrong. Does nothing on a thread that is not being watched, since host
 // code in a .cu file calls the hooks too.
 template <Access kAccess>
-void CheckAccess(const volatile void* address, size_t bytes, const void* return_address);
+void CheckAccess(const volatile void* pointer, size_t bytes, const void* return_address);
 
 }  // namespace hopwave::emulator

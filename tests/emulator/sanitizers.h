@@ -1,10 +1,12 @@
 // What the emulator tells ASan and TSan. Each function does nothing in the other builds.
 #pragma once
 
-#include <sanitizer/asan_interface.h>
-
 #include <cstddef>
 #include <span>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #ifdef HOPWAVE_EMULATOR_TSAN
 #include <sanitizer/tsan_interface.h>
@@ -19,13 +21,22 @@ void AnnotateIgnoreWritesEnd(const char* file, int line);
 
 namespace hopwave::emulator {
 
-inline void Poison([[maybe_unused]] std::span<const std::byte> bytes) {
-  ASAN_POISON_MEMORY_REGION(bytes.data(), bytes.size());
+#ifdef __SANITIZE_ADDRESS__
+
+inline void Poison(std::span<const std::byte> bytes) {
+  __asan_poison_memory_region(bytes.data(), bytes.size());
 }
 
-inline void Unpoison([[maybe_unused]] std::span<const std::byte> bytes) {
-  ASAN_UNPOISON_MEMORY_REGION(bytes.data(), bytes.size());
+inline void Unpoison(std::span<const std::byte> bytes) {
+  __asan_unpoison_memory_region(bytes.data(), bytes.size());
 }
+
+#else
+
+inline void Poison(std::span<const std::byte> /*bytes*/) {}
+inline void Unpoison(std::span<const std::byte> /*bytes*/) {}
+
+#endif
 
 #ifdef HOPWAVE_EMULATOR_TSAN
 
