@@ -48,11 +48,11 @@ bool IsLoopback(const addrinfo& host) {
 }
 
 // IPv4 where there is a choice: containers often name an IPv6 loopback that they do not have.
-const addrinfo& Preferred(const addrinfo& first) {
-  for (const addrinfo* host = &first; host != nullptr; host = host->ai_next) {
+const addrinfo& Preferred(const addrinfo* first) {
+  for (const addrinfo* host = first; host != nullptr; host = host->ai_next) {
     if (host->ai_family == AF_INET) return *host;
   }
-  return first;
+  return *first;
 }
 
 std::string NumericHost(const addrinfo& host) {
@@ -137,7 +137,7 @@ void Endpoint::CheckPort(const std::string& address, bool insecure) {
     FailToListen(address, gai_strerror(error));
   }
   const absl::Cleanup free_hosts = [&] { freeaddrinfo(hosts); };
-  const addrinfo& host = Preferred(*hosts);
+  const addrinfo& host = Preferred(hosts);
   host_ = NumericHost(host);
   local_ = IsLoopback(host);
   if (!local_ && !insecure) {

@@ -20,16 +20,14 @@ constexpr const char* kPrivateGroup = "The private server, when there is no --se
 
 // CLI11's own conversion would read 010 as 8, and let some negative numbers wrap around.
 template <typename T>
-std::optional<T> ParseNumber(std::string_view text) {
-  T value{};
+bool ParseNumber(std::string_view text, T& value) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return error == std::errc() && end == text.data() + text.size();
 }
 
-template <typename Store>
 CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& type,
-                     const std::string& help, Store store) {
+                     const std::string& help,
+                     const std::function<void(const std::string&)>& store) {
   return app.add_option_function<std::string>(name, store, help)->type_name(type);
 }
 
@@ -37,12 +35,12 @@ template <typename T, typename Place>
 CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
                        Place& place) {
   return AddText(app, name, "N", help, [name, &place](const std::string& text) {
-    const std::optional<T> value = ParseNumber<T>(text);
-    if (!value) {
+    T value = 0;
+    if (!ParseNumber(text, value)) {
       throw UsageError(fmt::format("{} takes a whole number from 0 to {}, not {}", name,
                                    std::numeric_limits<T>::max(), Quote(text)));
     }
-    place = *value;
+    place = value;
   });
 }
 
@@ -61,11 +59,11 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name, const std::string
 }
 
 std::chrono::milliseconds ParseTimeout(const std::string& text) {
-  const std::optional<double> seconds = ParseNumber<double>(text);
-  if (!seconds || !(*seconds > 0 && *seconds <= 1e9)) {
+  double seconds = 0;
+  if (!ParseNumber(text, seconds) || !(seconds > 0 && seconds <= 1e9)) {
     throw UsageError("--timeout takes a positive number of seconds, as 2.5, not " + Quote(text));
   }
-  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*seconds));
+  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
 
 void AddCommonOptions(CLI::App& app, Arguments& args) {

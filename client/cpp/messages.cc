@@ -6,7 +6,7 @@
 namespace hopwave::client {
 namespace {
 
-const std::string& CheckedText(const std::string& text, const char* what) {
+std::string CheckedText(const std::string& text, const char* what) {
   if (wire::ToValidUtf8(text) != text) {
     throw Error(ErrorCode::kInvalidArgument, std::string(what) + " is not valid UTF-8");
   }
@@ -66,7 +66,7 @@ void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
 
 }  // namespace
 
-const std::string& CheckedGraphName(const std::string& graph) {
+std::string CheckedGraphName(const std::string& graph) {
   return CheckedText(graph, "the graph's name");
 }
 

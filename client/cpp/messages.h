@@ -9,7 +9,7 @@
 namespace hopwave::client {
 
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
-const std::string& CheckedGraphName(const std::string& graph);
+std::string CheckedGraphName(const std::string& graph);
 v1::VertexIds ToMessage(const IdSpan& ids);
 v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);

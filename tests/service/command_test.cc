@@ -80,9 +80,10 @@ class Command : public ::testing::Test {
   pid_t AwaitPrivateServer() {
     ucred peer = {};
     EXPECT_TRUE(Eventually([&] {
-      if (folder_.Names().empty()) return false;
+      const Strings names = folder_.Names();
+      if (names.empty()) return false;
       sockaddr_un name = {.sun_family = AF_UNIX};
-      (folder_ / folder_.Names()[0] + "/socket").copy(name.sun_path, sizeof(name.sun_path) - 1);
+      (folder_ / names[0] + "/socket").copy(name.sun_path, sizeof(name.sun_path) - 1);
       const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
       socklen_t size = sizeof(peer);
       const bool found = connect(probe, reinterpret_cast<sockaddr*>(&name), sizeof(name)) == 0 &&

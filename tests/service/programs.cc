@@ -115,9 +115,8 @@ Process::Process(const std::string& program, Strings arguments, const Surroundin
   const std::string out = streams_ / "out";
   const std::string err = streams_ / "err";
   std::array<int, 2> input{};
-  if (pipe2(input.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0) {
-    throw std::runtime_error("cannot start " + program);
-  }
+  pid_ = pipe2(input.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (pid_ < 0) throw std::runtime_error("cannot start " + program);
   if (pid_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL);
