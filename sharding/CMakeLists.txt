@@ -1,6 +1,7 @@
 add_library(hopwave_sharding
   csr_builder.cc
   frontier_merge.cc
+  neighborhood_order.cc
   numbering.cc
   rank.cc
   shard.cc

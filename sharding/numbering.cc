@@ -4,20 +4,25 @@
 #include <numeric>
 #include <vector>
 
+#include "sharding/neighborhood_order.h"
+
 namespace hopwave {
 namespace {
 
 // A vertex is a hub if it has this many times the mean degree.
 constexpr uint64_t kHubFactor = 16;
 
+// Road networks and flat meshes have at most this mean degree, even when they list each edge twice.
+constexpr uint64_t kSparseDegree = 12;
+
 // Counting sort takes the degrees below this. The few vertices above it are sorted by comparison.
 constexpr uint64_t kCountedDegrees = 4096;
 
 // The positions by falling degree, and in public order among equals.
-template <typename Degree>
-Array<uint32_t> SortByDegree(uint32_t vertices, Degree degree) {
+Array<uint32_t> OrderByDegree(const Array<uint64_t>& degrees) {
+  const auto vertices = static_cast<uint32_t>(degrees.size());
   const auto bucket = [&](uint32_t position) {
-    return kCountedDegrees - std::min(degree(position), kCountedDegrees);
+    return kCountedDegrees - std::min(degrees[position], kCountedDegrees);
   };
   std::vector<uint32_t> next(kCountedDegrees + 1);
   for (uint32_t position = 0; position < vertices; ++position) ++next[bucket(position)];
@@ -29,7 +34,20 @@ Array<uint32_t> SortByDegree(uint32_t vertices, Degree degree) {
     line[next[bucket(position)]++] = position;
   }
   std::stable_sort(line.begin(), line.begin() + uncounted,
-                   [&](uint32_t a, uint32_t b) { return degree(a) > degree(b); });
+                   [&](uint32_t a, uint32_t b) { return degrees[a] > degrees[b]; });
+  return line;
+}
+
+// The positions, by place. `degrees` counts the edges at either end.
+Array<uint32_t> LineUp(const EdgeList& edges, const Array<uint64_t>& degrees,
+                       Checkpoint checkpoint) {
+  if (degrees.empty()) return {};
+  const uint64_t ends = std::reduce(degrees.begin(), degrees.end());
+  if (std::ranges::max(degrees) / kHubFactor > ends / degrees.size()) return OrderByDegree(degrees);
+  if (ends <= kSparseDegree * degrees.size())
+    return OrderByNeighborhood(edges, degrees, checkpoint);
+  Array<uint32_t> line(degrees.size());
+  std::iota(line.begin(), line.end(), 0);
   return line;
 }
 
@@ -48,29 +66,17 @@ Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint) {
                       .in_degrees = Array<uint64_t>(edges.undirected ? 0 : vertices, 0)};
   uint64_t* const out = numbering.out_degrees.data();
   uint64_t* const in = edges.undirected ? out : numbering.in_degrees.data();
-  uint64_t ends = 0;
   for (const Array<Edge>& chunk : edges.chunks) {
     checkpoint();
     for (const Edge edge : chunk) {
       ++out[edge.from];
       ++in[edge.to];
     }
-    ends += 2 * chunk.size();
   }
 
-  const auto degree = [&](uint32_t position) {
-    return out[position] + (edges.undirected ? 0 : in[position]);
-  };
-  uint64_t largest = 0;
-  for (uint32_t position = 0; position < vertices; ++position) {
-    largest = std::max(largest, degree(position));
-  }
-  if (largest == 0 || largest / kHubFactor <= ends / vertices) {
-    std::iota(numbering.place_of.begin(), numbering.place_of.end(), 0);
-    return numbering;
-  }
-
-  const Array<uint32_t> line = SortByDegree(vertices, degree);
+  Array<uint64_t> degrees = numbering.out_degrees;
+  for (size_t i = 0; i < numbering.in_degrees.size(); ++i) degrees[i] += in[i];
+  const Array<uint32_t> line = LineUp(edges, degrees, checkpoint);
   for (uint32_t place = 0; place < vertices; ++place) numbering.place_of[line[place]] = place;
   Reorder(numbering.out_degrees, line);
   Reorder(numbering.in_degrees, line);
