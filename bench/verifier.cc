@@ -1,5 +1,6 @@
 #include "bench/verifier.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "base/fail.h"
@@ -8,6 +9,7 @@ namespace hopwave::bench {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
+constexpr size_t kEdgesAhead = 16;
 
 void Require(bool holds, const char* fault) {
   if (!holds) Fail(ErrorCode::kInternal, "wrong answer: {}", fault);
@@ -32,7 +34,7 @@ VertexId IdAt(const IdColumn& ids, size_t index) {
 Verifier::Verifier(const EdgeList& edges, bool undirected)
     : chunks_(edges.chunks), undirected_(undirected || edges.undirected), team_(AvailableCores()) {}
 
-void Verifier::CheckEdge(uint32_t from, uint32_t to) {
+inline void Verifier::CheckEdge(uint32_t from, uint32_t to) {
   if (distances_[from] == kNone) return;
   if (distances_[to] > distances_[from] + 1) edge_skips_a_level_ = true;
   if (distances_[to] == distances_[from] + 1 && (parents_.empty() || parents_[to] == from)) {
@@ -64,7 +66,11 @@ void Verifier::Check(const IdMap& ids, const VertexId& source, const BfsResult& 
 
   team_.ForEachRange(chunks_.size(), 1, [&](int /*member*/, IndexRange range) {
     for (const Array<Edge>& chunk : std::span(chunks_).subspan(range.begin, range.size())) {
-      for (const Edge edge : chunk) {
+      for (size_t i = 0; i < chunk.size(); ++i) {
+        const Edge ahead = chunk[std::min(i + kEdgesAhead, chunk.size() - 1)];
+        __builtin_prefetch(&distances_[ahead.from]);
+        __builtin_prefetch(&distances_[ahead.to]);
+        const Edge edge = chunk[i];
         CheckEdge(edge.from, edge.to);
         if (undirected_) CheckEdge(edge.to, edge.from);
       }

@@ -1,8 +1,10 @@
 // The threads that share one level, and what each of them keeps to itself.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -56,6 +58,21 @@ struct Atomics {
     return std::atomic_ref(shared).fetch_or(bits, std::memory_order_relaxed);
   }
 };
+
+// Calls take(i), in order, for each i < count that passes `test`, with no branch on the result.
+//
+// The results gather in a register first. Writing `out[n] = x; n += test(x)` would make each
+// store's address wait for a cache miss and, where speculative store bypass is off, as in many
+// virtual machines, every later load would wait with it.
+template <typename Test, typename Take>
+void ForEachPassing(uint32_t count, Test test, Take take) {
+  for (uint32_t first = 0; first < count; first += kWordBits) {
+    const uint32_t size = std::min(kWordBits, count - first);
+    Word passed = 0;
+    for (uint32_t i = 0; i < size; ++i) passed |= Word{test(first + i)} << i;
+    for (; passed != 0; passed &= passed - 1) take(first + std::countr_zero(passed));
+  }
+}
 
 // Reserves queue entries for `count` new vertices, and returns the first.
 inline uint32_t Reserve(Frontier frontier, Tally& tally, uint32_t count) {

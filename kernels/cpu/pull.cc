@@ -1,5 +1,6 @@
 #include "kernels/cpu/pull.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "kernels/cpu/dispatch.h"
@@ -7,64 +8,118 @@
 namespace hopwave::cpu {
 namespace {
 
-constexpr uint32_t kRowsAhead = 16;
+constexpr uint32_t kRowsAhead = 24;
+
+// Rows are probed this many neighbours at a time, for so many rounds, and then one by one.
+constexpr uint32_t kProbeWidth = 4;
+constexpr uint32_t kProbeRounds = 3;
+static_assert(kProbeWidth <= kNeighborPadding);
 
 // A bit for each vertex of a block. Inside a block a vertex goes by its offset, its `slot`.
 using BlockBits = std::array<Word, kBlockWords>;
 
-// Sets in `found` each of the `wanted` vertices that has a visited neighbour in `edges`, and leaves
-// that neighbour in the vertex's slot of desk.parents.
+// Looks for a visited neighbour of some vertices of a block. It sets their bits in `found`, and
+// leaves the neighbour in the vertex's slot of desk.parents.
 //
-// The first pass tries first neighbours only, which lie side by side, and lists the misses. The
-// second then knows which rows it will read, and has them fetched well ahead.
+// Whether a neighbour is visited cannot be predicted, so the passes do not branch on it. Each tries
+// a fixed number of neighbours and lists the vertices that missed. The next pass then knows which
+// rows it will read, and has them fetched well ahead.
 template <bool kParents>
-void Probe(const SearchView& search, const Adjacency& edges, IndexRange block,
-           const BlockBits& wanted, BlockBits& found, Desk& desk) {
-  const Word* const visited = search.visited;
-  const Vertex* const first = edges.first + block.begin * kWordBits;
-  const uint64_t* const offsets = edges.offsets + block.begin * kWordBits;
-  const Vertex* const neighbors = edges.neighbors;
-  uint32_t* const misses = desk.vertices.data();
+class Probe {
+ public:
+  Probe(const SearchView& search, const Adjacency& edges, IndexRange block, BlockBits& found,
+        Desk& desk)
+      : visited_(search.visited),
+        nonempty_(edges.nonempty + block.begin, block.size()),
+        first_(edges.first + block.begin * kWordBits),
+        offsets_(edges.offsets + block.begin * kWordBits),
+        neighbors_(edges.neighbors),
+        found_(found.data()),
+        misses_(desk.vertices.data()),
+        parents_(desk.parents.data()) {}
 
-  uint32_t miss_count = 0;
-  for (uint32_t word = 0; word < block.size(); ++word) {
-    Word hits = 0;
-    Word open = wanted[word] & ~found[word] & edges.nonempty[block.begin + word];
-    for (; open != 0; open &= open - 1) {
-      const int bit = std::countr_zero(open);
-      const uint32_t slot = word * kWordBits + bit;
-      const Vertex neighbor = first[slot];
-      const bool hit = TestBit(visited, neighbor);
-      if constexpr (kParents) desk.parents[slot] = neighbor;
-      hits |= Word{hit} << bit;
-      misses[miss_count] = slot;
-      miss_count += static_cast<uint32_t>(!hit);
+  void Run(const BlockBits& wanted) const {
+    uint32_t misses = TryFirst(wanted);
+    uint32_t tried = 1;
+    for (uint32_t round = 0; round < kProbeRounds; ++round, tried += kProbeWidth) {
+      misses = TryMore(misses, tried);
     }
-    found[word] |= hits;
+    TryRest(misses, tried);
   }
 
-  for (uint32_t i = 0; i < miss_count; ++i) {
-    if (i + kRowsAhead < miss_count) {
-      __builtin_prefetch(neighbors + offsets[misses[i + kRowsAhead]] + 1);
+ private:
+  uint32_t TryFirst(const BlockBits& wanted) const {
+    uint32_t misses = 0;
+    for (uint32_t word = 0; word < nonempty_.size(); ++word) {
+      const uint32_t first_slot = word * kWordBits;
+      const Word open = wanted[word] & ~found_[word] & nonempty_[word];
+      Word hits = 0;
+      for (Word rest = open; rest != 0; rest &= rest - 1) {
+        const uint32_t bit = std::countr_zero(rest);
+        const Vertex neighbor = first_[first_slot + bit];
+        hits |= Word{TestBit(visited_, neighbor)} << bit;
+        if constexpr (kParents) parents_[first_slot + bit] = neighbor;
+      }
+      found_[word] |= hits;
+      for (Word rest = open & ~hits; rest != 0; rest &= rest - 1) {
+        misses_[misses++] = first_slot + std::countr_zero(rest);
+      }
     }
-    const uint32_t slot = misses[i];
-    const uint64_t end = offsets[slot + 1];
-    for (uint64_t edge = offsets[slot] + 1; edge < end; ++edge) {
-      if (TestBit(visited, neighbors[edge])) {
-        SetBit(found.data(), slot);
-        if constexpr (kParents) desk.parents[slot] = neighbors[edge];
+    return misses;
+  }
+
+  uint32_t TryMore(uint32_t count, uint32_t tried) const {
+    const auto still_open = [&](uint32_t i) {
+      if (i + kRowsAhead < count) {
+        const Vertex* const ahead = neighbors_ + offsets_[misses_[i + kRowsAhead]] + tried;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + kProbeWidth - 1);
+      }
+      const uint32_t slot = misses_[i];
+      const Vertex* const row = neighbors_ + offsets_[slot] + tried;
+      const uint64_t left = offsets_[slot + 1] - offsets_[slot] - tried;
+      uint32_t hits = 0;
+#pragma GCC unroll 8
+      for (uint32_t j = 0; j < kProbeWidth; ++j) hits |= uint32_t{TestBit(visited_, row[j])} << j;
+      hits &= (1U << std::min<uint64_t>(left, kProbeWidth)) - 1;
+
+      found_[slot / kWordBits] |= Word{hits != 0} << (slot % kWordBits);
+      if constexpr (kParents) parents_[slot] = row[std::countr_zero(hits) % kProbeWidth];
+      return static_cast<bool>((hits == 0) & (left > kProbeWidth));
+    };
+    uint32_t misses = 0;
+    ForEachPassing(count, still_open, [&](uint32_t i) { misses_[misses++] = misses_[i]; });
+    return misses;
+  }
+
+  void TryRest(uint32_t count, uint32_t tried) const {
+    for (const uint32_t slot : std::span(misses_, count)) {
+      const Vertex* const end = neighbors_ + offsets_[slot + 1];
+      for (const Vertex* edge = neighbors_ + offsets_[slot] + tried; edge < end; ++edge) {
+        if (!TestBit(visited_, *edge)) continue;
+        SetBit(found_, slot);
+        if constexpr (kParents) parents_[slot] = *edge;
         break;
       }
     }
   }
-}
+
+  const Word* visited_;
+  std::span<const Word> nonempty_;
+  const Vertex* first_;
+  const uint64_t* offsets_;
+  const Vertex* neighbors_;
+  Word* found_;
+  uint32_t* misses_;
+  Vertex* parents_;
+};
 
 template <bool kParents>
 BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const BlockBits& wanted,
                                Desk& desk) {
   BlockBits found{};
   for (uint32_t side = 0; side < search.backward.sides; ++side) {
-    Probe<kParents>(search, search.backward.side[side], block, wanted, found, desk);
+    Probe<kParents>(search, search.backward.side[side], block, found, desk).Run(wanted);
   }
   return found;
 }

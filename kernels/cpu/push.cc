@@ -94,12 +94,12 @@ void ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew,
 template <bool kParents, typename Test>
 uint32_t Keep(Desk& desk, uint32_t count, Test test) {
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    const Vertex vertex = desk.vertices[i];
-    desk.vertices[kept] = vertex;
-    if constexpr (kParents) desk.parents[kept] = desk.parents[i];
-    kept += static_cast<uint32_t>(test(vertex));
-  }
+  ForEachPassing(
+      count, [&](uint32_t i) { return test(desk.vertices[i]); },
+      [&](uint32_t i) {
+        if constexpr (kParents) desk.parents[kept] = desk.parents[i];
+        desk.vertices[kept++] = desk.vertices[i];
+      });
   return kept;
 }
 
@@ -139,7 +139,11 @@ void Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32
   uint64_t edges = 0;
   for (uint32_t side = 0; side < search.forward.sides; ++side) {
     const Adjacency adjacency = search.forward.side[side];
-    for (uint32_t i = 0; i < count; ++i) edges += adjacency.Degree(desk.vertices[i] - search.base);
+    for (uint32_t i = 0; i < count; ++i) {
+      const uint32_t row = desk.vertices[i] - search.base;
+      edges += adjacency.Degree(row);
+      __builtin_prefetch(adjacency.neighbors + adjacency.offsets[row]);  // For the next level.
+    }
   }
   Atomics::FetchAdd(tally.edges, edges);
 }
