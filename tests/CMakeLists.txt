@@ -27,3 +27,6 @@ if(HOPWAVE_HAS_CUDA)
 endif()
 add_subdirectory(engine)
 add_subdirectory(service)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME layers_test COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)

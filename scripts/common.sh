@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. It moves to the project's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() { printf '==> %s\n' "$*"; }
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# Installs those of the given Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This system has no apt-get. It needs its own equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "Installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo, so install those as root and run this again"
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# One job a core, if there are 1.5 GB of memory for each.
+job_count() {
+  awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 1500000); print n < 1 ? 1 : n < cores ? n : cores }' \
+    /proc/meminfo
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  install_packages ca-certificates ccache cmake g++ ninja-build pkg-config \
+    libabsl-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgrpc++-dev \
+    libgtest-dev libprotobuf-dev libspdlog-dev nlohmann-json3-dev protobuf-compiler \
+    protobuf-compiler-grpc python3 zlib1g-dev
+  say "Configuring build/$1"
+  cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
+}
+
+# compile PRESET TARGET...
+compile() {
+  local preset=$1
+  shift
+  cmake --build "build/$preset" --parallel "$(job_count)" --target "$@"
+}

@@ -1,0 +1,189 @@
+#!/usr/bin/env python3
+"""Checks and times Hopwave on this host's GPUs. scripts/gpu-check packs it as gpu-check/run.
+
+Every step runs whatever happened to the others, under a time limit, and the limits add up to less
+than six minutes. The exit status is 1 if any step failed. A host with no GPU runs the CPU steps and
+reports the rest as skipped.
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PACK = Path(__file__).resolve().parent
+
+# NCCL refuses two ranks on one GPU of one host, so each rank claims a host of its own, and they
+# talk over loopback sockets. That shows that the merges are right, and nothing of their speed.
+NCCL_ON_ONE_GPU = {
+    "NCCL_SOCKET_IFNAME": "lo",
+    "NCCL_NET": "Socket",
+    "NCCL_IB_DISABLE": "1",
+    "NCCL_NVLS_ENABLE": "0",
+    "NCCL_RAS_ENABLE": "0",
+    "NCCL_MAX_CTAS": "2",
+    "NCCL_DEBUG": "WARN",
+}
+
+
+@dataclass
+class Process:
+    command: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Step:
+    name: str
+    seconds: int
+    processes: list[Process]  # They run together.
+    skip_because: str | None = None
+
+
+@dataclass
+class Outcome:
+    verdict: str
+    seconds: float
+    detail: str
+
+
+def count_gpus() -> int:
+    if shutil.which("nvidia-smi") is None:
+        return 0
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=10)
+    print(listing.stdout, end="")
+    return sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+
+
+def environment() -> dict[str, str]:
+    wheels = [Path(folder, "nvidia/nccl/lib") for folder in sys.path]
+    libraries = [str(folder) for folder in [PACK / "lib", *wheels] if folder.is_dir()]
+    libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
+    return os.environ | {
+        "LD_LIBRARY_PATH": ":".join(libraries),
+        "HOPWAVE_DATA_DIR": str(PACK / "data"),
+    }
+
+
+def tests(program: str, devices: str, only: str = "*", under: tuple[str, ...] = ()) -> list[Process]:
+    command = [*under, str(PACK / "test-bin" / program), "--gtest_brief=1", f"--gtest_filter={only}"]
+    return [Process(command, {"HOPWAVE_TEST_DEVICES": devices})]
+
+
+def nccl_ranks(count: int, scratch: Path) -> list[Process]:
+    program = str(PACK / "test-bin/nccl_process")
+    return [
+        Process(
+            [program, str(rank), str(count), str(scratch / f"nccl-id-{count}")],
+            NCCL_ON_ONE_GPU | {"NCCL_HOSTID": f"rank{rank}"},
+        )
+        for rank in range(count)
+    ]
+
+
+def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
+    return [Process([str(PACK / "bin/hopwave-bench"), "bfs", graph, "--devices", devices, *options])]
+
+
+def plan(gpus: int, scratch: Path) -> list[Step]:
+    no_gpu = None if gpus else "no GPU"
+    search_path = f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin"
+    sanitizer = shutil.which("compute-sanitizer", path=search_path)
+    no_sanitizer = no_gpu or (None if sanitizer else "no compute-sanitizer")
+    devices = "cuda:0 cuda:0,0,0" + (" cuda" if gpus > 1 else "")
+
+    def sanitized(tool: str, only: str) -> list[Process]:
+        under = (str(sanitizer), "--tool", tool, "--error-exitcode", "1")
+        return tests("engine_test", "cuda:0 cuda:0,0", only, under)
+
+    return [
+        Step("back end, cpu", 8, tests("engine_test", "cpu cpu:3", "On/*_Planned")),
+        Step("server, cpu", 20, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
+        Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
+        Step("back end", 40, tests("engine_test", devices, "-Work.*"), no_gpu),
+        Step("memcheck", 45, sanitized("memcheck", "On/*"), no_sanitizer),
+        Step("racecheck", 25, sanitized("racecheck", "On/*Random*"), no_sanitizer),
+        Step("NCCL, 2 processes", 20, nccl_ranks(2, scratch), no_gpu),
+        Step("NCCL, 3 processes", 25, nccl_ranks(3, scratch), no_gpu),
+        Step("server", 50, tests("service_test", "cuda"), no_gpu),
+        Step("road:2000", 20, benchmark("road:2000", "cuda:0", "--result", "levels"), no_gpu),
+        Step("kronecker:22", 25, benchmark("kronecker:22", "cuda:0"), no_gpu),
+        Step(
+            "kronecker:24",
+            65,
+            benchmark("kronecker:24", "cuda:0", "--result", "levels", "--roots", "16"),
+            no_gpu,
+        ),
+    ]
+
+
+def run(step: Step, log_path: Path) -> Outcome:
+    if step.skip_because:
+        return Outcome("skipped", 0, step.skip_because)
+    start = time.monotonic()
+    running: list[subprocess.Popen[bytes]] = []
+    with log_path.open("wb") as log:
+        try:
+            for process in step.processes:
+                env = environment() | process.env
+                running.append(
+                    subprocess.Popen(
+                        process.command, env=env, stdout=log, stderr=log, start_new_session=True
+                    )
+                )
+            statuses = [child.wait(start + step.seconds - time.monotonic()) for child in running]
+            verdict = "FAILED" if any(statuses) else "passed"
+        except subprocess.TimeoutExpired:
+            verdict = "TIMED OUT"
+        except OSError as error:
+            log.write(str(error).encode())
+            verdict = "FAILED"
+        finally:
+            for child in running:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                child.wait()
+
+    lines = log_path.read_text(errors="replace").strip().splitlines()
+    if any(line.startswith("[==========] 0 tests") for line in lines):
+        verdict = "FAILED"
+    if verdict != "passed":
+        print(*(f"    {line[:160]}" for line in lines[-12:]), sep="\n")
+    return Outcome(verdict, time.monotonic() - start, lines[-1][:100] if lines else "")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--log", type=Path, help="write every step's whole output to this file")
+    parser.add_argument("only", nargs="*", help="run only the steps with one of these in its name")
+    arguments = parser.parse_args()
+
+    outcomes: dict[str, Outcome] = {}
+    with tempfile.TemporaryDirectory() as scratch, open(arguments.log or os.devnull, "wb") as log:
+        step_log = Path(scratch, "step.log")
+        for step in plan(count_gpus(), Path(scratch)):
+            if arguments.only and not any(part in step.name for part in arguments.only):
+                continue
+            print(f"==> {step.name}", flush=True)
+            step_log.write_bytes(b"")
+            outcomes[step.name] = run(step, step_log)
+            log.write(f"==> {step.name}\n".encode() + step_log.read_bytes())
+            log.flush()
+    if not outcomes:
+        parser.error("no step has such a name")
+
+    print()
+    for name, outcome in outcomes.items():
+        print(f"{name:<18} {outcome.verdict:<9} {outcome.seconds:3.0f} s  {outcome.detail}")
+    return int(any(outcome.verdict not in ("passed", "skipped") for outcome in outcomes.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
