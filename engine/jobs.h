@@ -1,4 +1,5 @@
-// Everything that ranks are asked to do, as plain data. Every rank runs every job, in one order.
+// Everything that ranks are asked to do, as data and never as code. Every rank runs every job, in
+// one order.
 //
 // Spans are the caller's, and last until the job returns. Where one is written, each rank writes
 // its own part; a pointer is written by rank 0.
@@ -23,7 +24,7 @@ struct SearchId {
 
 namespace job {
 
-// These allocate or free, and so run no collective. Any of them may fail and leave the ranks well.
+// These allocate or free, and so run no collective. One that is refused leaves the ranks well.
 
 struct PrepareWarmUp {};
 

@@ -9,7 +9,10 @@
 namespace hopwave {
 namespace {
 
-bool IsCollective(const Job& job) {
+// A failed collective leaves the ranks out of step, and a CUDA error lasts as long as the process.
+bool IsFatal(const Job& job, const std::exception& error) {
+  const auto* const own = dynamic_cast<const Error*>(&error);
+  if (own != nullptr && own->code() == ErrorCode::kInternal) return true;
   return std::visit(
       []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<job::Collective, Kind>; },
       job);
@@ -82,7 +85,7 @@ void Scheduler::Serve(Rank& rank, const Tuning& tuning) {
     } catch (const std::exception& error) {
       lock.lock();
       if (!error_) error_ = std::current_exception();
-      if (IsCollective(job)) {
+      if (IsFatal(job, error)) {
         // The cause is noted first, so that the peers' own errors, which follow, do not hide it.
         if (healthy_.exchange(false)) failure_ = error.what();
         lock.unlock();

@@ -36,6 +36,9 @@ class Device {
   virtual bool shares_host_memory() const = 0;
   virtual void Bind() = 0;
 
+  // Raises kResourceExhausted, with the numbers, unless `bytes` more would fit now.
+  virtual void Require(size_t bytes) = 0;
+
   // Uninitialised. Raises kResourceExhausted, with the numbers, if it does not fit. Allocating and
   // freeing can deadlock against a collective that is waiting on any device of this process.
   virtual std::shared_ptr<void> Allocate(size_t bytes, Placement placement) = 0;

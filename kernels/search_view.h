@@ -44,7 +44,8 @@ struct Edges {
 // One rank's part of one search.
 //
 // There is no frontier bitset. An unvisited vertex can have no visited in-neighbour outside the
-// frontier, or an earlier level would have found it, so a pull tests `visited` instead.
+// frontier, or an earlier level would have found it, so a pull tests `visited` instead. That
+// holds as long as every visited vertex is expanded.
 struct SearchView {
   Edges forward;   // Along which a push goes.
   Edges backward;  // Along which a pull looks.

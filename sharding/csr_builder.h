@@ -19,6 +19,11 @@ struct HostCsr {
   Array<Vertex> first;
   Array<Word> nonempty;
   uint64_t loops = 0;
+
+  uint64_t bytes() const {
+    return std::span(offsets).size_bytes() + std::span(neighbors).size_bytes() +
+           std::span(first).size_bytes() + std::span(nonempty).size_bytes();
+  }
 };
 
 // Which end of an edge names the row that holds it.

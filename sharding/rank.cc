@@ -86,8 +86,14 @@ OpenedRanks OpenRanks(const RankOptions& options) {
   const std::string& spec = options.devices;
   if (spec == "auto") {
     const GpuCensus gpus = CountGpus();
-    if (gpus.count > 0) return {OpenGpuRanks({}, options), "using every GPU of this host"};
-    return {OpenCpuRanks(1, options), "using the CPU, because " + gpus.why_none};
+    if (gpus.count == 0)
+      return {OpenCpuRanks(1, options), "using the CPU, because " + gpus.why_none};
+    try {
+      return {OpenGpuRanks({}, options), "using every GPU of this host"};
+    } catch (const Error& error) {
+      Fail(error.code(), "{}; choose other GPUs with --devices, or use --devices cpu",
+           error.what());
+    }
   }
 
   const std::string as_asked = "using " + spec + ", as asked";

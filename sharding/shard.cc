@@ -35,12 +35,14 @@ bool ShardBuilder::Sort() {
 
 Shard ShardBuilder::Finish(std::span<const Label> labels) && {
   Device& device = *rank_.device;
-  Shard shard{.ownership = ownership_,
-              .labels = DeviceArray<Label>(device, Array<Label>(labels.begin(), labels.end()))};
-  shard.info.bytes = shard.labels.bytes();
+  Shard shard{.ownership = ownership_, .info = {.bytes = labels.size_bytes()}};
+  std::vector<HostCsr> csrs;
   for (CsrBuilder& builder : builders_) {
-    shard.info.bytes += shard.csrs.emplace_back(device, std::move(builder).Finish()).bytes();
+    shard.info.bytes += csrs.emplace_back(std::move(builder).Finish()).bytes();
   }
+  if (!device.shares_host_memory()) device.Require(shard.info.bytes);
+  shard.labels = DeviceArray<Label>(device, Array<Label>(labels.begin(), labels.end()));
+  for (HostCsr& csr : csrs) shard.csrs.emplace_back(device, std::move(csr));
 
   const uint32_t full_rounds = ownership_.vertices() / ownership_.ranks();
   const bool in_last_round = ownership_.PlaceOf(rank_.index, full_rounds) < ownership_.vertices();

@@ -38,9 +38,6 @@ class DeviceCsr {
   }
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
-  uint64_t bytes() const {
-    return offsets_.bytes() + neighbors_.bytes() + first_.bytes() + nonempty_.bytes();
-  }
 
  private:
   DeviceArray<uint64_t> offsets_;

@@ -11,6 +11,13 @@ namespace {
 // Several waves of blocks even out tiles of unequal cost.
 constexpr unsigned kBlocksPerMultiprocessor = 32;
 
+size_t FreeBytes() {
+  size_t free = 0;
+  size_t total = 0;
+  CheckCuda(cudaMemGetInfo(&free, &total), "measure free memory");
+  return free;
+}
+
 }  // namespace
 
 CudaDevice::CudaDevice(int ordinal, int host_threads, unsigned max_blocks) {
@@ -38,25 +45,29 @@ CudaDevice::CudaDevice(int ordinal, int host_threads, unsigned max_blocks) {
 
 void CudaDevice::Bind() { CheckCuda(cudaSetDevice(info_.ordinal), "select the GPU"); }
 
+void CudaDevice::RefuseFor(size_t bytes) const {
+  Fail(
+      ErrorCode::kResourceExhausted,
+      "not enough memory on GPU {}: {} more is needed, and {} of {} is free; unload a graph or use "
+      "more GPUs",
+      info_.ordinal, FormatBytes(bytes), FormatBytes(FreeBytes()), FormatBytes(info_.memory_bytes));
+}
+
+void CudaDevice::Require(size_t bytes) {
+  if (bytes > FreeBytes()) RefuseFor(bytes);
+}
+
 std::shared_ptr<void> CudaDevice::Allocate(size_t bytes, Placement placement) {
+  const bool staging = placement == Placement::kStaging;
   void* block = nullptr;
-  if (placement == Placement::kStaging) {
-    CheckCuda(cudaMallocHost(&block, bytes), "pin host memory");
-    return {block, cudaFreeHost};
-  }
-  const cudaError_t status = cudaMalloc(&block, bytes);
+  const cudaError_t status = staging ? cudaMallocHost(&block, bytes) : cudaMalloc(&block, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();  // Running out is not sticky, but it would be reported again.
-    size_t free = 0;
-    size_t total = 0;
-    CheckCuda(cudaMemGetInfo(&free, &total), "measure free memory");
-    Fail(ErrorCode::kResourceExhausted,
-         "not enough memory on GPU {}: {} more is needed, and {} of {} is free; unload a graph or "
-         "use more GPUs",
-         info_.ordinal, FormatBytes(bytes), FormatBytes(free), FormatBytes(total));
+    if (!staging) RefuseFor(bytes);
+    Fail(ErrorCode::kResourceExhausted, "cannot pin {} of host memory", FormatBytes(bytes));
   }
   CheckCuda(status, "allocate memory");
-  return {block, cudaFree};
+  return {block, staging ? cudaFreeHost : cudaFree};
 }
 
 void CudaDevice::Copy(void* to, const void* from, size_t bytes) {

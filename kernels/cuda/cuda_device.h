@@ -20,6 +20,7 @@ class CudaDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
   bool shares_host_memory() const override { return false; }
   void Bind() override;
+  void Require(size_t bytes) override;
   std::shared_ptr<void> Allocate(size_t bytes, Placement placement) override;
   void Copy(void* to, const void* from, size_t bytes) override;
   void Fill(void* to, uint8_t value, size_t bytes) override;
@@ -31,6 +32,8 @@ class CudaDevice final : public Device {
   struct DestroyStream {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
+
+  [[noreturn]] void RefuseFor(size_t bytes) const;
 
   DeviceInfo info_;
   std::unique_ptr<CUstream_st, DestroyStream> stream_;

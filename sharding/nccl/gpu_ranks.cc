@@ -36,6 +36,8 @@ void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned m
 
   // NCCL listens on sockets even inside one process. They need not face the network.
   setenv("NCCL_SOCKET_IFNAME", "lo", /*overwrite=*/0);
+  // It would otherwise connect each algorithm, and allocate for it, in the middle of some search.
+  setenv("NCCL_RUNTIME_CONNECT", "0", /*overwrite=*/0);
   std::vector<ncclComm_t> comms(ranks.size());
   CheckNccl(ncclCommInitAll(comms.data(), static_cast<int>(comms.size()), ordinals.data()),
             "connect the GPUs");

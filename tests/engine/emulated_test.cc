@@ -144,8 +144,11 @@ TEST_F(EmulatedTest, AGraphThatDoesNotFitIsRefusedWithTheNumbersAndLeavesNothing
   Engine engine = OpenEngine("cuda:0,1");
   const uint64_t before = emulator::ReadCounters().live_device_bytes;
   emulator::SetDeviceBytes(1 << 20);
-  EXPECT_THAT([&] { Loaded(engine, Chain(60'000)); },
-              Raises(ErrorCode::kResourceExhausted, "of 1.0 MiB is free"));
+  // The whole shard is refused before any of it is allocated. The next fits, but not its search.
+  EXPECT_THAT([&] { Loaded(engine, Chain(100'000)); },
+              Raises(ErrorCode::kResourceExhausted, "1.9 MiB more is needed"));
+  EXPECT_THAT([&] { Loaded(engine, Chain(40'000)); },
+              Raises(ErrorCode::kResourceExhausted, "is free"));
   EXPECT_EQ(emulator::ReadCounters().live_device_bytes, before);
   EXPECT_EQ(Loaded(engine, Chain(5)).FaultIn({{0}}), "");
 }

@@ -116,6 +116,7 @@ class PagedDevice final : public Device {
   const DeviceInfo& info() const override { return inner_->info(); }
   bool shares_host_memory() const override { return true; }
   void Bind() override {}
+  void Require(size_t bytes) override { inner_->Require(bytes); }
   void Copy(void* to, const void* from, size_t bytes) override { inner_->Copy(to, from, bytes); }
   void Fill(void* to, uint8_t value, size_t bytes) override { inner_->Fill(to, value, bytes); }
   void Wait() override {}

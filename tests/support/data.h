@@ -16,6 +16,6 @@ inline std::filesystem::path DataDir() {
 
 }  // namespace hopwave::testing
 
-#define SKIP_WITHOUT_DATA()                                         \
+#define SKIP_WITHOUT_DATA()                                        \
   if (!std::filesystem::is_directory(hopwave::testing::DataDir())) \
   GTEST_SKIP() << "no public graphs in " << hopwave::testing::DataDir()
