@@ -70,6 +70,24 @@ bool IsAdjacencyList(Rows rows, char separator) {
   return lengths.size() > 3;
 }
 
+// Numbers alone, in a table at least as wide as it is long: an adjacency matrix, or a row of
+// sources above a row of targets. A narrow one may be a few edges with attributes, unless it is all
+// bits.
+bool IsDenseArray(Rows rows, char separator) {
+  constexpr size_t kWide = 7;
+  bool bits = true;
+  Row row;
+  for (const auto line : rows) {
+    row.Split(line, separator);
+    if (row.size() < rows.size()) return false;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (!IsNumber(row[i])) return false;
+      bits = bits && (row[i] == "0" || row[i] == "1");
+    }
+  }
+  return rows.size() > 1 && (row.size() >= kWide || (bits && rows.size() > 2));
+}
+
 // The third column, and never the second, names what the first does, and has more to name.
 bool IsTriples(Rows rows, char separator) {
   std::set<std::string> heads;
@@ -113,6 +131,7 @@ void RefuseOtherText(Rows rows, char separator) {
   }
   if (IsDimacs(rows)) RefuseAs(kEvidence, "a DIMACS file");
   if (IsAdjacencyList(rows, separator)) RefuseAs(kEvidence, "a METIS file or an adjacency list");
+  if (IsDenseArray(rows, separator)) RefuseAs(kEvidence, "a dense matrix or a 2 x E array");
   if (IsTriples(rows, separator)) RefuseAs(kEvidence, "a table of head, relation and tail");
 }
 

@@ -157,6 +157,14 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
          "file without row numbers",
          Quote(layout.header));
   }
+  const std::string first_name = PlainName(names[0]);
+  if (!layout.known_header && names.CountFilled() > 2 &&
+      (first_name == "id" || first_name == "edgeid" || first_name == "index")) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the first column of {} seems to number the edges; name the columns of their ends source "
+         "and target",
+         Quote(layout.header));
+  }
 }
 
 }  // namespace

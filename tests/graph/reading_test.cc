@@ -159,7 +159,8 @@ TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
                {"Links, March\ntarget,source\n1,2\n", "2>1"}},
               {.header = true});
   ExpectEdges({{"a b\nc d\n", "a>b c>d"}, {"from to\n1 2\n", "from>to 1>2"}}, {.header = false});
-  ExpectRefusals({{"Staff\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
+  ExpectRefusals({{"edge_id,u,v\n0,5,6\n", "seems to number the edges"},
+                  {"Staff\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
                   {",boss,worker\n0,1,2\n", "without row numbers"}},
                  {.header = true});
 }
@@ -212,6 +213,8 @@ TEST(OtherFiles, AreRefusedForWhatTheyAre) {
       {Gzip(Gzip("1 2\n")), "gzipped twice"},
       {"c roads\np sp 2 1\na 1 2 9\n", "DIMACS"},
       {"5 5\n2 3 4 5\n1\n1 4 5\n", "METIS"},
+      {"0,1,1\n1,0,0\n0,1,0\n", "dense matrix"},
+      {"0 0 1 2 3 4 5\n1 2 3 4 5 6 7\n", "2 x E"},
       {"[[1, 2], [2, 3]]\n", "JSON"},
       {"a\tlikes\tb\nb\tlikes\tc\n", "head, relation and tail"},
   });
