@@ -85,8 +85,13 @@ std::vector<uint32_t> ChooseRoots(Searcher& searcher, const IdMap& ids,
     }
   }
   std::ranges::sort(component);
-  std::vector<uint32_t> roots(benchmark.roots);
-  for (uint32_t& root : roots) root = component[random.Below(component.size())];
+  std::vector<uint32_t> roots;
+  while (std::ssize(roots) < benchmark.roots) {
+    // In a directed graph, a vertex that is reached may itself reach next to nothing.
+    const uint32_t root = component[random.Below(component.size())];
+    const std::vector<uint64_t>& levels = searcher.Search(root, BfsOutput::kLevelSizes).level_sizes;
+    if (2 * std::reduce(levels.begin(), levels.end()) >= component.size()) roots.push_back(root);
+  }
   return roots;
 }
 

@@ -24,13 +24,14 @@ void AddBfsCommand(CLI::App& app, BfsBenchmark& benchmark) {
          [&](const std::string& merge) { benchmark.tuning.allreduce_only = merge == "allreduce"; },
          "As for hopwave-server")
       ->check(CLI::IsMember({"auto", "allreduce"}));
-  static const std::map<std::string, BfsOutput> kOutputs = {{"levels", BfsOutput::kLevelSizes},
-                                                            {"distances", BfsOutput::kDistances},
-                                                            {"parents", BfsOutput::kParents}};
+  const std::map<std::string, BfsOutput> outputs = {{"levels", BfsOutput::kLevelSizes},
+                                                    {"distances", BfsOutput::kDistances},
+                                                    {"parents", BfsOutput::kParents}};
   bfs.add_option_function<std::string>(
-         "--result", [&](const std::string& name) { benchmark.output = kOutputs.at(name); },
+         "--result",
+         [&benchmark, outputs](const std::string& name) { benchmark.output = outputs.at(name); },
          "What a search must have ready; by default distances")
-      ->check(CLI::IsMember(kOutputs));
+      ->check(CLI::IsMember(outputs));
   bfs.add_option("--roots", benchmark.roots, "How many roots; by default 64")
       ->check(CLI::Range(1, 100'000));
   bfs.add_option("--trials", benchmark.trials, "A root's time is the best of these; by default 3")

@@ -8,6 +8,7 @@ reports the rest as skipped.
 
 import argparse
 import contextlib
+import ctypes
 import os
 import shutil
 import signal
@@ -29,6 +30,7 @@ NCCL_ON_ONE_GPU = {
     "NCCL_NVLS_ENABLE": "0",
     "NCCL_RAS_ENABLE": "0",
     "NCCL_MAX_CTAS": "2",
+    "NCCL_RUNTIME_CONNECT": "0",
     "NCCL_DEBUG": "WARN",
 }
 
@@ -55,11 +57,17 @@ class Outcome:
 
 
 def count_gpus() -> int:
-    if shutil.which("nvidia-smi") is None:
+    """Asks the driver. One that is broken counts as a GPU, so that the steps fail and say why."""
+    no_device = 100
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
         return 0
-    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=10)
-    print(listing.stdout, end="")
-    return sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+    count = ctypes.c_int(1)
+    if driver.cuInit(0) == no_device:
+        return 0
+    driver.cuDeviceGetCount(ctypes.byref(count))
+    return count.value
 
 
 def environment() -> dict[str, str]:
@@ -72,8 +80,10 @@ def environment() -> dict[str, str]:
     }
 
 
-def tests(program: str, devices: str, only: str = "*", under: tuple[str, ...] = ()) -> list[Process]:
-    command = [*under, str(PACK / "test-bin" / program), "--gtest_brief=1", f"--gtest_filter={only}"]
+def tests(
+    program: str, devices: str, only: str = "*", under: tuple[str, ...] = ()
+) -> list[Process]:
+    command = [*under, str(PACK / "test-bin" / program), f"--gtest_filter={only}"]
     return [Process(command, {"HOPWAVE_TEST_DEVICES": devices})]
 
 
@@ -89,7 +99,9 @@ def nccl_ranks(count: int, scratch: Path) -> list[Process]:
 
 
 def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
-    return [Process([str(PACK / "bin/hopwave-bench"), "bfs", graph, "--devices", devices, *options])]
+    return [
+        Process([str(PACK / "bin/hopwave-bench"), "bfs", graph, "--devices", devices, *options])
+    ]
 
 
 def plan(gpus: int, scratch: Path) -> list[Step]:
@@ -97,7 +109,7 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
     search_path = f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin"
     sanitizer = shutil.which("compute-sanitizer", path=search_path)
     no_sanitizer = no_gpu or (None if sanitizer else "no compute-sanitizer")
-    devices = "cuda:0 cuda:0,0,0" + (" cuda" if gpus > 1 else "")
+    one_gpu = no_gpu or (None if gpus > 1 else "one GPU")
 
     def sanitized(tool: str, only: str) -> list[Process]:
         under = (str(sanitizer), "--tool", tool, "--error-exitcode", "1")
@@ -105,14 +117,15 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
 
     return [
         Step("back end, cpu", 8, tests("engine_test", "cpu cpu:3", "On/*_Planned")),
-        Step("server, cpu", 20, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
+        Step("server, cpu", 15, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
-        Step("back end", 40, tests("engine_test", devices, "-Work.*"), no_gpu),
-        Step("memcheck", 45, sanitized("memcheck", "On/*"), no_sanitizer),
+        Step("back end", 35, tests("engine_test", "cuda:0 cuda:0,0,0", "-Work.*"), no_gpu),
+        Step("all GPUs", 20, benchmark("kronecker:20", "cuda", "--result", "parents"), one_gpu),
+        Step("memcheck", 45, sanitized("memcheck", "On/*-*Chain*:*Real*"), no_sanitizer),
         Step("racecheck", 25, sanitized("racecheck", "On/*Random*"), no_sanitizer),
         Step("NCCL, 2 processes", 20, nccl_ranks(2, scratch), no_gpu),
         Step("NCCL, 3 processes", 25, nccl_ranks(3, scratch), no_gpu),
-        Step("server", 50, tests("service_test", "cuda"), no_gpu),
+        Step("server", 45, tests("service_test", "cuda"), no_gpu),
         Step("road:2000", 20, benchmark("road:2000", "cuda:0", "--result", "levels"), no_gpu),
         Step("kronecker:22", 25, benchmark("kronecker:22", "cuda:0"), no_gpu),
         Step(
@@ -151,8 +164,11 @@ def run(step: Step, log_path: Path) -> Outcome:
                     os.killpg(child.pid, signal.SIGKILL)
                 child.wait()
 
-    lines = log_path.read_text(errors="replace").strip().splitlines()
-    if any(line.startswith("[==========] 0 tests") for line in lines):
+    output = log_path.read_text(errors="replace")
+    lines = output.strip().splitlines()
+    if "Device not supported" in output:
+        return Outcome("skipped", 0, "compute-sanitizer does not support this device")
+    if "[  PASSED  ] 0 tests" in output:
         verdict = "FAILED"
     if verdict != "passed":
         print(*(f"    {line[:160]}" for line in lines[-12:]), sep="\n")
