@@ -122,10 +122,9 @@ void AddBfs(CLI::App& app, Arguments& args) {
                       query.max_edges);
   AddChoice(app, "--direction", "Which way to follow edges (default: out)", query.direction,
             {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}});
-  CLI::Option* output =
-      AddText(app, "--output", "FILE.csv", "Write each reached vertex and its distance",
-              [&args](const std::string& path) { args.output = path; });
-  app.add_flag("--parents")->description("Write each vertex's parent too")->needs(output);
+  AddText(app, "--output", "FILE.csv", "Write each reached vertex and its distance",
+          [&args](const std::string& path) { args.output = path; });
+  app.add_flag("--parents")->description("Find each vertex's parent too");
   AddText(app, "--timeout", "SECONDS", "Fail if the search takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
   AddCommonOptions(app, args);
@@ -155,7 +154,7 @@ void AddUnload(CLI::App& app, Arguments& args) {
 }
 
 void AddGenerate(CLI::App& app, Arguments& args) {
-  app.add_option("KIND:SIZE", args.generator, "kronecker:SCALE, uniform:SCALE or road:SIDE")
+  app.add_option("SPEC", args.generator, "kronecker:SCALE, uniform:SCALE or road:SIDE")
       ->type_name("")
       ->required();
   AddText(app, "--output", "FILE", "Where to write the edge list",
@@ -214,6 +213,8 @@ std::string OutputExtension(const Arguments& args) {
 }
 
 void ChooseBfsOutput(const CLI::App& app, Arguments& args) {
+  if (args.output) args.query.output = client::BfsOutput::kDistances;
+  if (app.count("--parents") > 0) args.query.output = client::BfsOutput::kParents;
   if (!args.output) return;
   if (OutputExtension(args) != ".csv") {
     throw UsageError("--output writes CSV, so its name must end in .csv, unlike " +
@@ -223,8 +224,6 @@ void ChooseBfsOutput(const CLI::App& app, Arguments& args) {
   if (args.file && std::filesystem::equivalent(*args.file, *args.output, missing)) {
     throw UsageError("--output would replace the graph file itself; choose another name");
   }
-  args.query.output =
-      app.count("--parents") > 0 ? client::BfsOutput::kParents : client::BfsOutput::kDistances;
 }
 
 void CheckGenerateOutput(const Arguments& args) {

@@ -73,7 +73,10 @@ std::string Run(const client::Client& client, const Arguments& args) {
 
 std::string RunAt(const std::string& address, const Arguments& args) {
   try {
-    return Run(client::Client(address), args);
+    // `hopwave-server &` may be the line before. If no one answers, the first call says why.
+    const client::Client client(address);
+    client.WaitForServer(std::chrono::seconds(3));
+    return Run(client, args);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kDeadlineExceeded) {
       Fail(error.code(),

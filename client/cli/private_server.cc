@@ -103,13 +103,13 @@ int StopServer(pid_t server) {
   _exit(status);
 }
 
-// Empty if the input ends first.
-std::string ReadLine(const Descriptor& input) {
+// Nothing if the input ends first.
+std::optional<std::string> ReadLine(const Descriptor& input) {
   std::string line;
   for (char c = 0; read(input.get(), &c, 1) == 1; line += c) {
     if (c == '\n') return line;
   }
-  return "";
+  return std::nullopt;
 }
 
 std::string DescribeEnd(int status) {
@@ -140,9 +140,9 @@ PrivateServer::PrivateServer(const std::vector<std::string>& flags)
 
   // Libraries such as NCCL may print to standard output first.
   constexpr std::string_view kListening = "listening on ";
-  for (std::string line; !(line = ReadLine(announcement.read_end)).empty();) {
-    if (!line.starts_with(kListening)) continue;
-    address_ = line.substr(kListening.size());
+  while (const auto line = ReadLine(announcement.read_end)) {
+    if (!line->starts_with(kListening)) continue;
+    address_ = line->substr(kListening.size());
     return;
   }
   const int status = Wait();

@@ -14,6 +14,7 @@
 namespace hopwave::client {
 
 struct Connection {
+  std::shared_ptr<grpc::Channel> channel;
   std::unique_ptr<v1::Hopwave::Stub> stub;
 };
 
@@ -157,8 +158,14 @@ Client::Client(const std::string& address) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits an older one's back-off from a server that has since started.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  connection_ = std::make_shared<Connection>(Connection{v1::Hopwave::NewStub(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments))});
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  const auto channel =
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  connection_ = std::make_shared<Connection>(Connection{channel, v1::Hopwave::NewStub(channel)});
+}
+
+bool Client::WaitForServer(std::chrono::milliseconds limit) const {
+  return connection_->channel->WaitForConnected(std::chrono::system_clock::now() + limit);
 }
 
 GraphInfo Client::LoadFile(const std::string& graph, const std::filesystem::path& file,

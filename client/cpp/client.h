@@ -26,6 +26,9 @@ class Client {
   // raises kUnavailable if no server is there.
   explicit Client(const std::string& address);
 
+  // For a server that may still be starting. Returns whether it was reached in time.
+  bool WaitForServer(std::chrono::milliseconds limit) const;
+
   // Each load replaces any graph of that name. One that is refused or broken off changes nothing.
   // `file` is read here, not by the server, and may be a pipe.
   GraphInfo LoadFile(const std::string& graph, const std::filesystem::path& file,

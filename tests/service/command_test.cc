@@ -224,7 +224,6 @@ TEST_F(Command, BadUsageGivesStatusTwo) {
       {search + Strings{"--max-depth", "-1"}, "whole number"},
       {search + Strings{"--direction", "up"}, "out|in|both"},
       {search + Strings{"--timeout", "0"}, "seconds"},
-      {search + Strings{"--parents"}, "--output"},
       {search + Strings{"--header", "--no-header"}, "excludes"},
       {search + Strings{"--output", folder_ / "out.npy"}, ".csv"},
       {search + Strings{"--devices", "tpu"}, "tpu"},
@@ -241,6 +240,7 @@ TEST_F(Command, BadUsageGivesStatusTwo) {
   EXPECT_THAT(Remote({"info", "g", "--undirected"}), FailsWith(2, "already loaded"));
   EXPECT_THAT(Remote({"info", "--devices", "cpu"}), FailsWith(2, "private server"));
   EXPECT_THAT(Ask(search + Strings{"--server", "", "--devices", "cpu"}), HasSubstr("reached 2"));
+  EXPECT_THAT(Answer(search + Strings{"--parents", "--json"}), HasSubstr("level_sizes"));
   EXPECT_THAT(Answer({"bfs", "--help"}), HasSubstr("--max-edges"));
   EXPECT_EQ(Answer({"--version"}), "hopwave " HOPWAVE_VERSION "\n");
 }
@@ -257,6 +257,13 @@ TEST_F(Command, AFailureGivesStatusOne) {
   LoadChain(client_, "g", 1'000'000);
   EXPECT_THAT(Remote({"bfs", "g", "--source", "0", "--timeout", "0.001"}),
               FailsWith(1, "--timeout"));
+}
+
+TEST_F(Command, WaitsForAServerThatIsStillStarting) {
+  const std::string address = "unix:" + folder_ / "late";
+  Process early("hopwave", {"list", "--server", address});
+  const Server server("cpu", {}, address);
+  EXPECT_EQ(early.Wait().status, 0);
 }
 
 TEST_F(Command, RefusesPublishedFilesThatAreBroken) {
