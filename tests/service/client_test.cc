@@ -286,17 +286,18 @@ TEST_P(Client, ASearchPastItsDeadlineOrCancelledLeavesTheNextOneRight) {
 TEST_P(Client, ConcurrentClientsEachGetOneWholeGraphsAnswerWhileItIsReplaced) {
   LoadChain(client_, "g", 20);
   std::atomic<int> right = 0;
+  const auto search = [&](int source) {
+    const client::Client own(server_.address());
+    for (int i = 0; i < 20; ++i) {
+      const BfsResult result = own.Bfs("g", {.sources = {source}, .output = BfsOutput::kParents});
+      Int64s chain(result.reached + source == 20 ? 20 - source : 30 - source);
+      std::iota(chain.begin(), chain.end(), source);
+      right += result.vertices.integers == chain;
+    }
+  };
   std::vector<std::jthread> clients(6);
   for (int source = 0; source < std::ssize(clients); ++source) {
-    clients[source] = std::jthread([&, source] {
-      const client::Client own(server_.address());
-      for (int i = 0; i < 20; ++i) {
-        const BfsResult result = own.Bfs("g", {.sources = {source}, .output = BfsOutput::kParents});
-        Int64s chain(result.reached + source == 20 ? 20 - source : 30 - source);
-        std::iota(chain.begin(), chain.end(), source);
-        right += result.vertices.integers == chain;
-      }
-    });
+    clients[source] = std::jthread([&, source] { EXPECT_NO_THROW(search(source)); });
   }
   for (int i = 0; i < 10; ++i) LoadChain(client_, "g", i % 2 == 0 ? 30 : 20);
   clients.clear();
