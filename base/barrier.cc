@@ -1,13 +1,15 @@
 #include "base/barrier.h"
 
 #include <chrono>
-#include <thread>
+
+#include "base/thread_team.h"
 
 namespace hopwave {
 namespace {
 
-constexpr int kSpins = 256;
-constexpr std::chrono::microseconds kYieldFor{200};
+// Longer than waking a thread takes, or one sleep would lead to another.
+constexpr std::chrono::microseconds kSpinFor{100};
+constexpr int kSpinsPerClockRead = 32;
 
 void RelaxCore() {
 #ifdef __x86_64__
@@ -28,10 +30,12 @@ bool Barrier::Meet() {
   }
 
   const auto released = [&] { return round_ != round || broken_; };
-  for (int spin = 0; spin < kSpins && !released(); ++spin) RelaxCore();
-  if (!released()) {
-    const auto bedtime = std::chrono::steady_clock::now() + kYieldFor;
-    while (!released() && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+  static const int cores = AvailableCores();
+  if (parties_ <= cores) {
+    const auto bedtime = std::chrono::steady_clock::now() + kSpinFor;
+    while (!released() && std::chrono::steady_clock::now() < bedtime) {
+      for (int spin = 0; spin < kSpinsPerClockRead && !released(); ++spin) RelaxCore();
+    }
   }
   if (!released()) {
     std::unique_lock lock(mutex_);

@@ -10,8 +10,8 @@
 
 namespace hopwave {
 
-// Spins briefly, then yields, then sleeps. Sleeping at once would cost more than a road network's
-// whole level, and spinning on costs tenfold where threads share cores.
+// Spins briefly, if every party can have a core, and then sleeps. Sleeping at once would cost more
+// than a road network's whole level. It never yields: on a busy host that gives away milliseconds.
 class Barrier {
  public:
   explicit Barrier(int parties) : parties_(parties) {}

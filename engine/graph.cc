@@ -24,7 +24,7 @@ std::string Describe(const VertexId& id) {
 
 }  // namespace
 
-Graph::Graph(std::shared_ptr<Scheduler> scheduler, std::string name, EdgeList edges,
+Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
              const LoadOptions& options, Checkpoint checkpoint)
     : shards_{scheduler, scheduler->NewGraphId()},
       name_(std::move(name)),

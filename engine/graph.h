@@ -31,7 +31,7 @@ struct GraphInfo {
 class Graph {
  public:
   // Shards `edges`, freeing each chunk as the ranks take it.
-  Graph(std::shared_ptr<Scheduler> scheduler, std::string name, EdgeList edges,
+  Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
         const LoadOptions& options, Checkpoint checkpoint);
 
   const std::string& name() const { return name_; }

@@ -18,6 +18,16 @@ bool IsFatal(const Job& job, const std::exception& error) {
       job);
 }
 
+// Releases the peers. Copies may still be queued on the caller's memory, so it then waits for them.
+void GiveUp(Rank& rank) {
+  rank.communicator->Abandon();
+  try {
+    rank.device->Wait();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A device that has failed runs nothing more.
+  }
+}
+
 }  // namespace
 
 Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning) : ranks_(std::move(ranks)) {
@@ -89,7 +99,7 @@ void Scheduler::Serve(Rank& rank, const Tuning& tuning) {
         // The cause is noted first, so that the peers' own errors, which follow, do not hide it.
         if (healthy_.exchange(false)) failure_ = error.what();
         lock.unlock();
-        rank.communicator->Abandon();
+        GiveUp(rank);
         lock.lock();
       }
     }

@@ -33,8 +33,9 @@ Array<uint32_t> OrderByDegree(const Array<uint64_t>& degrees) {
   for (uint32_t position = 0; position < vertices; ++position) {
     line[next[bucket(position)]++] = position;
   }
-  std::stable_sort(line.begin(), line.begin() + uncounted,
-                   [&](uint32_t a, uint32_t b) { return degrees[a] > degrees[b]; });
+  std::sort(line.begin(), line.begin() + uncounted, [&](uint32_t a, uint32_t b) {
+    return degrees[a] != degrees[b] ? degrees[a] > degrees[b] : a < b;
+  });
   return line;
 }
 
