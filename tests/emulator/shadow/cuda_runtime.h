@@ -31,6 +31,7 @@ template <typename... Params>
 cudaError_t LaunchKernel(const cudaLaunchConfig_t* config, void (*kernel)(Params...),
                          std::type_identity_t<Params>... params) {
   static_assert((std::is_trivially_copyable_v<Params> && ...), "arguments are copied as bytes");
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a parameter may well be a pointer.
   static_assert((sizeof(Params) + ... + 0) <= 32764, "a kernel's arguments are limited in size");
   const auto call = [=]() __attribute__((no_sanitize_thread)) { kernel(params...); };
   static_assert(alignof(decltype(call)) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
