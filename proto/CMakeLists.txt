@@ -1,15 +1,23 @@
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
-set(stem ${generated_dir}/hopwave/v1/hopwave)
+set(protos features hopwave ids tensor)
+list(TRANSFORM protos PREPEND hopwave/v1/)
+set(generated ${generated_dir}/hopwave/v1/hopwave.grpc.pb.cc
+              ${generated_dir}/hopwave/v1/hopwave.grpc.pb.h)
+foreach(proto ${protos})
+  list(APPEND generated ${generated_dir}/${proto}.pb.cc ${generated_dir}/${proto}.pb.h)
+endforeach()
+list(TRANSFORM protos APPEND .proto)
 file(MAKE_DIRECTORY ${generated_dir})
 add_custom_command(
-  OUTPUT ${stem}.pb.cc ${stem}.pb.h ${stem}.grpc.pb.cc ${stem}.grpc.pb.h
+  OUTPUT ${generated}
   COMMAND protobuf::protoc --proto_path=${CMAKE_CURRENT_SOURCE_DIR}
-          --cpp_out=${generated_dir} --grpc_out=${generated_dir}
+          --cpp_out=${generated_dir} ${protos}
+  COMMAND protobuf::protoc --proto_path=${CMAKE_CURRENT_SOURCE_DIR} --grpc_out=${generated_dir}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> hopwave/v1/hopwave.proto
-  DEPENDS hopwave/v1/hopwave.proto
+  DEPENDS ${protos}
   VERBATIM)
 
-add_library(hopwave_proto ${stem}.pb.cc ${stem}.grpc.pb.cc wire.cc)
+add_library(hopwave_proto ${generated} wire.cc)
 target_include_directories(hopwave_proto PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hopwave_proto SYSTEM PUBLIC ${generated_dir})
 target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
