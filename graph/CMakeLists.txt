@@ -8,6 +8,8 @@ add_library(hopwave_graph
   readers/edge_list_reader.cc
   readers/line_reader.cc
   readers/matrix_market_reader.cc
+  readers/npy_header.cc
+  readers/npy_reader.cc
   readers/other_formats.cc
   readers/read_graph.cc
   readers/row.cc
