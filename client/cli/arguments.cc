@@ -33,11 +33,11 @@ CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& 
 
 template <typename T, typename Place>
 CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
-                       Place& place) {
-  return AddText(app, name, "N", help, [name, &place](const std::string& text) {
+                       Place& place, T least = 0) {
+  return AddText(app, name, "N", help, [name, least, &place](const std::string& text) {
     T value = 0;
-    if (!ParseNumber(text, value)) {
-      throw UsageError(fmt::format("{} takes a whole number from 0 to {}, not {}", name,
+    if (!ParseNumber(text, value) || value < least) {
+      throw UsageError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least,
                                    std::numeric_limits<T>::max(), Quote(text)));
     }
     place = value;
@@ -91,15 +91,32 @@ void AddLoadOptions(CLI::App& app, Arguments& args) {
   })->excludes(header);
 }
 
+void AddWeightsOption(CLI::App& app, Arguments& args) {
+  app.add_flag("--ignore-weights", args.load_options.ignore_weights,
+               "Keep no edge weights, which saves memory")
+      ->group(kLoadGroup);
+}
+
+void AddServerFlag(CLI::App& app, const std::string& name, const char* type, const char* help,
+                   Arguments& args) {
+  AddText(app, name, type, help, [name, &args](const std::string& value) {
+    args.server_flags.insert(args.server_flags.end(), {name, value});
+  })->group(kPrivateGroup);
+}
+
+void AddDeviceOptions(CLI::App& app, Arguments& args) {
+  AddServerFlag(app, "--devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1", args);
+  AddServerFlag(app, "--threads", "N", "CPU threads (default: every core)", args);
+}
+
 void AddPrivateServerOptions(CLI::App& app, Arguments& args) {
-  const auto pass_on = [&](const std::string& name, const char* type, const char* help) {
-    AddText(app, name, type, help, [name, &args](const std::string& value) {
-      args.server_flags.insert(args.server_flags.end(), {name, value});
-    })->group(kPrivateGroup);
-  };
-  pass_on("--devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1");
-  pass_on("--threads", "N", "CPU threads (default: every core)");
-  pass_on("--merge", "auto|allreduce", "How ranks merge their frontiers");
+  AddDeviceOptions(app, args);
+  AddServerFlag(app, "--merge", "auto|allreduce", "How ranks merge their frontiers", args);
+}
+
+CLI::Option* AddPath(CLI::App& app, const char* name, const char* type, const char* help,
+                     std::optional<std::string>& place) {
+  return AddText(app, name, type, help, [&place](const std::string& path) { place = path; });
 }
 
 CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args) {
@@ -122,8 +139,7 @@ void AddBfs(CLI::App& app, Arguments& args) {
                       query.max_edges);
   AddChoice(app, "--direction", "Which way to follow edges (default: out)", query.direction,
             {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}});
-  AddText(app, "--output", "FILE.csv", "Write each reached vertex and its distance",
-          [&args](const std::string& path) { args.output = path; });
+  AddPath(app, "--output", "FILE.csv", "Write each reached vertex and its distance", args.output);
   app.add_flag("--parents")->description("Find each vertex's parent too");
   AddText(app, "--timeout", "SECONDS", "Fail if the search takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
@@ -132,19 +148,59 @@ void AddBfs(CLI::App& app, Arguments& args) {
   AddPrivateServerOptions(app, args);
 }
 
+void AddScatterAdd(CLI::App& app, Arguments& args) {
+  AddPath(app, "SRC", "", "A .npy file of shape [E, D]", args.values_file)->required();
+  AddPath(app, "INDEX", "", "A .npy file of E integers: the row to add each to", args.index_file)
+      ->required();
+  AddNumber<int64_t>(app, "--dim-size", "The result's rows (default: the greatest index plus one)",
+                     args.dim_size);
+  AddPath(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
+  AddCommonOptions(app, args);
+  AddDeviceOptions(app, args);
+}
+
+void AddAggregate(CLI::App& app, Arguments& args) {
+  using enum client::Reduce;
+  client::AggregateQuery& query = args.aggregate;
+  client::Aggregation& aggregation = query.aggregation;
+  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  app.add_option("FEATURES", aggregation.features,
+                 "A .npy file with a row for each vertex or, with a server, a stored matrix's name")
+      ->type_name("")
+      ->required();
+  AddChoice(app, "--reduce", "How to combine the neighbours' rows (default: sum)",
+            aggregation.reduce, {{"sum", kSum}, {"mean", kMean}, {"min", kMin}, {"max", kMax}});
+  AddChoice(app, "--norm", "Add loops, and scale each edge by its ends' degrees", aggregation.norm,
+            {{"gcn", client::Norm::kGcn}});
+  AddNumber<uint32_t>(app, "--hops", "How many times to do it (default: 1)", aggregation.hops, 1);
+  app.add_option("--vertex", "Whose row to write; repeat it for several (default: all)")
+      ->type_name("ID")
+      ->take_all()
+      ->each([&query](const std::string& id) {
+        if (!query.vertices) query.vertices.emplace();
+        query.vertices->strings.push_back(id);
+      });
+  app.add_flag("--ignore-weights", aggregation.ignore_weights, "Take every edge's weight as 1");
+  AddPath(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
+  AddCommonOptions(app, args);
+  AddLoadOptions(app, args);
+  AddDeviceOptions(app, args);
+}
+
 void AddLoad(CLI::App& app, Arguments& args) {
   AddGraph(app, "NAME", "What to call the graph; one of that name is replaced", args)->required();
-  AddText(app, "FILE", "", "An edge list or a Matrix Market file, plain or gzipped",
-          [&args](const std::string& path) { args.file = path; })
+  AddPath(app, "FILE", "", "An edge list or a Matrix Market file, plain or gzipped", args.file)
       ->required();
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
+  AddWeightsOption(app, args);
 }
 
 void AddInfo(CLI::App& app, Arguments& args) {
   AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args);
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
+  AddWeightsOption(app, args);
   AddPrivateServerOptions(app, args);
 }
 
@@ -157,9 +213,7 @@ void AddGenerate(CLI::App& app, Arguments& args) {
   app.add_option("SPEC", args.generator, "kronecker:SCALE, uniform:SCALE or road:SIDE")
       ->type_name("")
       ->required();
-  AddText(app, "--output", "FILE", "Where to write the edge list",
-          [&args](const std::string& path) { args.output = path; })
-      ->required();
+  AddPath(app, "--output", "FILE", "Where to write the edge list", args.output)->required();
   AddNumber<uint64_t>(app, "--seed", "The same seed gives the same file (default: 1)", args.seed);
 }
 
@@ -192,7 +246,8 @@ void ChooseServer(const CLI::App& app, Arguments& args) {
                 fmt::format("is for a private server, but this command uses the one at {}; drop "
                             "the option, or pass --server ''",
                             Quote(args.server)));
-  } else if (args.command != Command::kBfs && args.command != Command::kInfo) {
+  } else if (args.command == Command::kLoad || args.command == Command::kList ||
+             args.command == Command::kUnload) {
     throw UsageError(fmt::format(
         "{} needs a server: start hopwave-server, and pass --server ADDR or set HOPWAVE_SERVER",
         app.get_name()));
@@ -208,26 +263,46 @@ void ChooseServer(const CLI::App& app, Arguments& args) {
   }
 }
 
-std::string OutputExtension(const Arguments& args) {
-  return absl::AsciiStrToLower(std::filesystem::path(*args.output).extension().string());
+std::string Extension(const std::filesystem::path& path) {
+  return absl::AsciiStrToLower(path.extension().string());
 }
 
-void ChooseBfsOutput(const CLI::App& app, Arguments& args) {
+void CheckOutput(const Arguments& args, std::string_view format, std::string_view extension) {
+  if (Extension(*args.output) != extension && *args.output != "/dev/null") {
+    throw UsageError(fmt::format("--output writes {}, so its name must end in {}, unlike {}",
+                                 format, extension, Quote(*args.output)));
+  }
+  const auto protect = [&](const std::optional<std::string>& input, std::string_view what) {
+    std::error_code missing;
+    if (input && std::filesystem::equivalent(*input, *args.output, missing)) {
+      throw UsageError(fmt::format("--output would replace {} itself; choose another name", what));
+    }
+  };
+  protect(args.file, "the graph file");
+  protect(args.values_file, "the input");
+  protect(args.index_file, "the index");
+}
+
+void SettleBfs(const CLI::App& app, Arguments& args) {
+  args.load_options.ignore_weights = true;  // A search never uses them.
   if (args.output) args.query.output = client::BfsOutput::kDistances;
   if (app.count("--parents") > 0) args.query.output = client::BfsOutput::kParents;
-  if (!args.output) return;
-  if (OutputExtension(args) != ".csv") {
-    throw UsageError("--output writes CSV, so its name must end in .csv, unlike " +
-                     Quote(*args.output));
-  }
-  std::error_code missing;
-  if (args.file && std::filesystem::equivalent(*args.file, *args.output, missing)) {
-    throw UsageError("--output would replace the graph file itself; choose another name");
+  if (args.output) CheckOutput(args, "CSV", ".csv");
+}
+
+// FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
+void SettleAggregate(Arguments& args) {
+  const client::Aggregation& aggregation = args.aggregate.aggregation;
+  args.load_options.ignore_weights = aggregation.ignore_weights;
+  const std::string extension = Extension(aggregation.features);
+  if (args.server.empty() || aggregation.features.find('/') != std::string::npos ||
+      extension == ".npy" || extension == ".npz") {
+    args.values_file = aggregation.features;
   }
 }
 
 void CheckGenerateOutput(const Arguments& args) {
-  const std::string extension = OutputExtension(args);
+  const std::string extension = Extension(*args.output);
   for (const char* other_format : {".gz", ".mtx", ".csv", ".npy", ".npz"}) {
     if (extension == other_format) {
       throw UsageError(fmt::format(
@@ -245,7 +320,7 @@ std::string Printable(const std::string& message) {
 
 std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   Arguments args;
-  CLI::App app("Searches graphs on GPUs and CPUs.", "hopwave");
+  CLI::App app("Searches graphs and aggregates features, on GPUs and CPUs.", "hopwave");
   app.set_version_flag("--version", "hopwave " HOPWAVE_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
@@ -258,6 +333,8 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
     add_options(subcommand, args);
   };
   add(Command::kBfs, "bfs", "Search breadth first", AddBfs);
+  add(Command::kScatterAdd, "scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
+  add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
   add(Command::kLoad, "load", "Load a file into a server", AddLoad);
   add(Command::kList, "list", "List a server's graphs", AddCommonOptions);
   add(Command::kInfo, "info", "Describe a graph, or the server and its devices", AddInfo);
@@ -285,7 +362,11 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   } else {
     ChooseServer(chosen, args);
   }
-  if (args.command == Command::kBfs) ChooseBfsOutput(chosen, args);
+  if (args.command == Command::kBfs) SettleBfs(chosen, args);
+  if (args.command == Command::kAggregate) SettleAggregate(args);
+  if (args.command == Command::kAggregate || args.command == Command::kScatterAdd) {
+    CheckOutput(args, "a NumPy array", ".npy");
+  }
   return args;
 }
 

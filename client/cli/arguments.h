@@ -18,7 +18,7 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command { kBfs, kLoad, kList, kInfo, kUnload, kGenerate };
+enum class Command { kBfs, kScatterAdd, kAggregate, kLoad, kList, kInfo, kUnload, kGenerate };
 
 struct Arguments {
   Command command = Command::kList;
@@ -35,6 +35,11 @@ struct Arguments {
   client::BfsQuery query;
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::string> output;
+
+  std::optional<std::string> values_file;  // SRC.npy, or FEATURES if that is a file.
+  std::optional<std::string> index_file;
+  std::optional<int64_t> dim_size;
+  client::AggregateQuery aggregate;
 
   std::string generator;
   uint64_t seed = 1;

@@ -16,18 +16,30 @@ struct Search {
   client::BfsResult result;
 };
 
+// A scatter or an aggregation, whose result has been written.
+struct Computation {
+  const Arguments& arguments;
+  client::ServerInfo server;
+  client::DType dtype = client::DType::kFloat32;
+  client::Shape shape;
+  client::Timing timing;
+  double call_ms = 0;  // The one call that computed it, as the client saw it.
+};
+
 struct Unloaded {
   std::string graph;
 };
 
 // Each ends in a newline.
 std::string ToText(const Search& search);
+std::string ToText(const Computation& computation);
 std::string ToText(const client::GraphInfo& graph);
 std::string ToText(std::span<const client::GraphInfo> graphs);
 std::string ToText(const client::ServerInfo& server);
 std::string ToText(const Unloaded& unloaded);
 
 std::string ToJson(const Search& search);
+std::string ToJson(const Computation& computation);
 std::string ToJson(const client::GraphInfo& graph);
 std::string ToJson(std::span<const client::GraphInfo> graphs);
 std::string ToJson(const client::ServerInfo& server);
@@ -35,5 +47,8 @@ std::string ToJson(const Unloaded& unloaded);
 
 // "1 edge", "103,689 edges".
 std::string Count(uint64_t count, std::string_view one, std::string_view many);
+
+// "[2708, 16]".
+std::string FormatShape(const client::Shape& shape);
 
 }  // namespace hopwave::cli

@@ -15,6 +15,11 @@ Json Describe(const client::GraphInfo& graph) {
   for (const client::ShardInfo& shard : graph.shards) {
     sizes.push_back({{"vertices", shard.vertices}, {"arcs", shard.arcs}, {"bytes", shard.bytes}});
   }
+  Json features = Json::array();
+  for (const client::FeatureInfo& matrix : graph.features) {
+    features.push_back(
+        {{"name", matrix.name}, {"dtype", NameOf(matrix.dtype)}, {"shape", matrix.shape}});
+  }
   return {{"graph", graph.name},
           {"vertices", graph.vertices},
           {"edges", graph.edges},
@@ -22,8 +27,10 @@ Json Describe(const client::GraphInfo& graph) {
           {"loops", graph.loops},
           {"undirected", graph.undirected},
           {"string_ids", graph.string_ids},
+          {"weighted", graph.weighted},
           {"shards", graph.shards.size()},
-          {"shard_sizes", sizes}};
+          {"shard_sizes", sizes},
+          {"features", features}};
 }
 
 }  // namespace
@@ -47,6 +54,16 @@ std::string ToJson(const Search& search) {
     object["target_distance"] = result.target_distance ? Json(*result.target_distance) : Json();
   }
   return Line(object);
+}
+
+std::string ToJson(const Computation& computation) {
+  return Line({{"shape", computation.shape},
+               {"dtype", NameOf(computation.dtype)},
+               {"backend", computation.server.devices.at(0).backend},
+               {"shards", computation.server.devices.size()},
+               {"elapsed_ms", computation.timing.elapsed_ms},
+               {"kernel_ms", computation.timing.kernel_ms},
+               {"call_ms", computation.call_ms}});
 }
 
 std::string ToJson(const client::GraphInfo& graph) { return Line(Describe(graph)); }

@@ -100,10 +100,30 @@ uint64_t TotalBytes(const client::GraphInfo& graph) {
   return bytes;
 }
 
+std::string FeatureTable(std::span<const client::FeatureInfo> features) {
+  std::vector<Row> rows = {{"Features", "Type", "Shape"}};
+  for (const client::FeatureInfo& matrix : features) {
+    rows.push_back({matrix.name, std::string(NameOf(matrix.dtype)), FormatShape(matrix.shape)});
+  }
+  return Table("<<<", rows);
+}
+
+std::string FeatureNames(std::span<const client::FeatureInfo> features) {
+  std::string names;
+  for (const client::FeatureInfo& matrix : features) {
+    names += (names.empty() ? "" : ", ") + matrix.name;
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string Count(uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", Grouped(count), count == 1 ? one : many);
+}
+
+std::string FormatShape(const client::Shape& shape) {
+  return fmt::format("[{}]", fmt::join(shape, ", "));
 }
 
 std::string ToText(const Search& search) {
@@ -128,25 +148,40 @@ std::string ToText(const Search& search) {
   return text + '\n' + LevelChart(result.level_sizes);
 }
 
+std::string ToText(const Computation& computation) {
+  const std::vector<client::DeviceInfo>& devices = computation.server.devices;
+  return fmt::format(
+      "Computed in {:.2f} ms on {} ({}), and {:.2f} ms with the transfer\nWrote {} {} to {}\n",
+      computation.timing.elapsed_ms, devices.at(0).backend,
+      Count(devices.size(), "shard", "shards"), computation.call_ms, NameOf(computation.dtype),
+      FormatShape(computation.shape), Quote(*computation.arguments.output));
+}
+
 std::string ToText(const client::GraphInfo& graph) {
   std::vector<Row> rows = {{"Shard", "Vertices", "Out-edges", "Memory"}};
   for (const client::ShardInfo& shard : graph.shards) {
     rows.push_back({Grouped(rows.size() - 1), Grouped(shard.vertices), Grouped(shard.arcs),
                     FormatBytes(shard.bytes)});
   }
-  return fmt::format("{} ({}), {} ids\n\n{}", Headline(graph), Count(graph.loops, "loop", "loops"),
-                     graph.string_ids ? "string" : "integer", Table(">>>>", rows));
+  std::string text =
+      fmt::format("{} ({}), {} ids{}\n\n{}", Headline(graph), Count(graph.loops, "loop", "loops"),
+                  graph.string_ids ? "string" : "integer", graph.weighted ? ", weighted" : "",
+                  Table(">>>>", rows));
+  if (!graph.features.empty()) text += '\n' + FeatureTable(graph.features);
+  return text;
 }
 
 std::string ToText(std::span<const client::GraphInfo> graphs) {
   if (graphs.empty()) return "No graphs are loaded. Add one with `hopwave load NAME FILE`.\n";
-  std::vector<Row> rows = {{"Graph", "Vertices", "Edges", "Kind", "Ids", "Memory"}};
+  std::vector<Row> rows = {
+      {"Graph", "Vertices", "Edges", "Kind", "Ids", "Memory", "Weighted", "Features"}};
   for (const client::GraphInfo& graph : graphs) {
     rows.push_back({graph.name, Grouped(graph.vertices), Grouped(graph.edges),
                     graph.undirected ? "undirected" : "directed",
-                    graph.string_ids ? "string" : "integer", FormatBytes(TotalBytes(graph))});
+                    graph.string_ids ? "string" : "integer", FormatBytes(TotalBytes(graph)),
+                    graph.weighted ? "yes" : "no", FeatureNames(graph.features)});
   }
-  return Table("<>><<>", rows);
+  return Table("<>><<><<", rows);
 }
 
 std::string ToText(const client::ServerInfo& server) {

@@ -1,79 +1,17 @@
 #include "client/cpp/client.h"
 
-#include <grpcpp/create_channel.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
+#include "client/cpp/call.h"
 #include "client/cpp/messages.h"
-#include "hopwave/v1/hopwave.grpc.pb.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
 
-struct Connection {
-  std::shared_ptr<grpc::Channel> channel;
-  std::unique_ptr<v1::Hopwave::Stub> stub;
-};
-
 namespace {
-
-void Check(const grpc::Status& status) {
-  const std::string& message = status.error_message();
-  switch (status.error_code()) {
-    case grpc::OK:
-      return;
-    case grpc::INVALID_ARGUMENT:
-      throw Error(ErrorCode::kInvalidArgument, message);
-    case grpc::NOT_FOUND:
-      throw Error(ErrorCode::kNotFound, message);
-    case grpc::FAILED_PRECONDITION:
-      throw Error(ErrorCode::kFailedPrecondition, message);
-    case grpc::RESOURCE_EXHAUSTED:
-      throw Error(ErrorCode::kResourceExhausted, message);
-    case grpc::CANCELLED:
-      throw Error(ErrorCode::kCancelled, "the call was cancelled");
-    case grpc::DEADLINE_EXCEEDED:
-      throw Error(ErrorCode::kDeadlineExceeded, "the call did not finish before its deadline");
-    case grpc::UNAVAILABLE:
-      throw Error(ErrorCode::kUnavailable, message);
-    case grpc::UNIMPLEMENTED:
-      throw Error(ErrorCode::kFailedPrecondition,
-                  "the server does not offer this call: it is an older Hopwave, or not Hopwave");
-    default:
-      throw Error(ErrorCode::kInternal, message);
-  }
-}
-
-// The context of one call. Destroying it cancels a call that has not finished.
-class Call {
- public:
-  explicit Call(const CallOptions& options)
-      : on_stop_(options.stop, [this] { context_.TryCancel(); }) {
-    // The clock counts nanoseconds, and would overflow on a timeout that means "for ever".
-    constexpr std::chrono::milliseconds kLongest = std::chrono::years(100);
-    if (options.timeout) {
-      context_.set_deadline(std::chrono::system_clock::now() +
-                            std::min(*options.timeout, kLongest));
-    }
-  }
-
-  grpc::ClientContext* context() { return &context_; }
-
- private:
-  grpc::ClientContext context_;
-  std::stop_callback<std::function<void()>> on_stop_;
-};
-
-template <typename Result, typename Piece, typename Stream>
-Result ReadAll(Stream& stream) {
-  Result result;
-  for (Piece piece; stream.Read(&piece);) Append(piece, result);
-  Check(stream.Finish());
-  return result;
-}
 
 // One LoadGraph call.
 class Upload {
@@ -127,18 +65,59 @@ uint64_t EncodedSize(std::span<const T> column) {
   return bytes;
 }
 
+// The weights of a load's edges: one for each, or none at all.
+class Weights {
+ public:
+  Weights(std::span<const double> weights, size_t edges) : rest_(weights) {
+    if (weights.empty() || weights.size() == edges) return;
+    throw Error(ErrorCode::kInvalidArgument, "there are " + std::to_string(edges) + " edges but " +
+                                                 std::to_string(weights.size()) +
+                                                 " weights; give one for each edge, or none");
+  }
+
+  size_t bytes_per_edge() const { return rest_.empty() ? 0 : sizeof(double); }
+
+  // Those of the next `edges`, packed.
+  std::string Take(size_t edges) {
+    const auto taken = rest_.first(rest_.empty() ? 0 : edges);
+    rest_ = rest_.subspan(taken.size());
+    return wire::Pack(taken);
+  }
+
+ private:
+  std::span<const double> rest_;
+};
+
 template <typename Source, typename Target>
-void SendEdges(std::span<const Source> sources, std::span<const Target> targets, Upload& upload) {
+void SendEdges(std::span<const Source> sources, std::span<const Target> targets, Weights weights,
+               Upload& upload) {
   for (size_t begin = 0, end = 0; begin < sources.size(); begin = end) {
     end = wire::ChunkEnd(begin, sources.size(), [&](size_t i) {
-      return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]);
+      return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) +
+             weights.bytes_per_edge();
     });
     const auto from = sources.subspan(begin, end - begin);
     const auto to = targets.subspan(begin, end - begin);
     v1::LoadGraphRequest request;
-    *request.mutable_edges()->mutable_sources() = ToMessage(from);
-    *request.mutable_edges()->mutable_targets() = ToMessage(to);
-    upload.Send(request, EncodedSize(from) + EncodedSize(to));
+    v1::EdgeChunk& chunk = *request.mutable_edges();
+    *chunk.mutable_sources() = ToMessage(from);
+    *chunk.mutable_targets() = ToMessage(to);
+    chunk.set_weights(weights.Take(end - begin));
+    upload.Send(request, EncodedSize(from) + EncodedSize(to) + chunk.weights().size());
+  }
+}
+
+template <typename Id>
+void SendNeighbors(std::span<const Id> neighbors, Weights weights, Upload& upload) {
+  while (!neighbors.empty()) {
+    const size_t most = wire::kChunkBytes / (sizeof(Id) + weights.bytes_per_edge());
+    const auto piece = neighbors.first(std::min(most, neighbors.size()));
+    neighbors = neighbors.subspan(piece.size());
+    v1::LoadGraphRequest request;
+    v1::CsrChunk& chunk = *request.mutable_csr();
+    *chunk.mutable_neighbors() = ToMessage(piece);
+    chunk.set_weights(weights.Take(piece.size()));
+    upload.Send(request, piece.size_bytes() + chunk.weights().size());
   }
 }
 
@@ -153,16 +132,7 @@ constexpr auto kEncodedSize = [](auto column) { return EncodedSize(column); };
 
 }  // namespace
 
-Client::Client(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // Otherwise a new client inherits an older one's back-off from a server that has since started.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  const auto channel =
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-  connection_ = std::make_shared<Connection>(Connection{channel, v1::Hopwave::NewStub(channel)});
-}
+Client::Client(const std::string& address) : connection_(std::make_shared<Connection>(address)) {}
 
 bool Client::WaitForServer(std::chrono::milliseconds limit) const {
   return connection_->channel->WaitForConnected(std::chrono::system_clock::now() + limit);
@@ -200,13 +170,14 @@ GraphInfo Client::LoadEdges(const std::string& graph, const Edges& edges,
                                                  " sources but " + std::to_string(targets) +
                                                  " targets; an edge needs one of each");
   }
+  const Weights weights(edges.weights, sources);
   v1::LoadHeader header = ToMessage(graph, options);
   v1::EdgeInput& input = *header.mutable_edges();
   if (edges.vertex_count) input.set_vertex_count(*edges.vertex_count);
-  const uint64_t bytes =
-      std::visit(kEncodedSize, edges.sources) + std::visit(kEncodedSize, edges.targets);
+  const uint64_t bytes = std::visit(kEncodedSize, edges.sources) +
+                         std::visit(kEncodedSize, edges.targets) + edges.weights.size_bytes();
   Upload upload(*connection_, header, bytes, options, call_options);
-  std::visit([&](auto from, auto to) { SendEdges(from, to, upload); }, edges.sources,
+  std::visit([&](auto from, auto to) { SendEdges(from, to, weights, upload); }, edges.sources,
              edges.targets);
   return upload.Finish();
 }
@@ -217,21 +188,18 @@ GraphInfo Client::LoadCsr(const std::string& graph, const Csr& csr, const LoadOp
     throw Error(ErrorCode::kInvalidArgument,
                 "there are no offsets; CSR has one more offset than it has vertices");
   }
+  const Weights weights(csr.weights, std::visit(kSize, csr.neighbors));
   v1::LoadHeader header = ToMessage(graph, options);
   header.mutable_csr()->set_vertex_count(csr.offsets.size() - 1);
-  const uint64_t bytes = csr.offsets.size_bytes() + std::visit(kEncodedSize, csr.neighbors);
+  const uint64_t bytes =
+      csr.offsets.size_bytes() + std::visit(kEncodedSize, csr.neighbors) + csr.weights.size_bytes();
   Upload upload(*connection_, header, bytes, options, call_options);
   wire::ForEachChunk(csr.offsets, [&](auto offsets) {
     v1::LoadGraphRequest request;
     request.mutable_csr()->set_offsets(wire::Pack(offsets));
     upload.Send(request, offsets.size_bytes());
   });
-  const auto send_neighbors = [&](auto neighbors) {
-    v1::LoadGraphRequest request;
-    *request.mutable_csr()->mutable_neighbors() = ToMessage(neighbors);
-    upload.Send(request, neighbors.size_bytes());
-  };
-  std::visit([&](auto neighbors) { wire::ForEachChunk(neighbors, send_neighbors); }, csr.neighbors);
+  std::visit([&](auto neighbors) { SendNeighbors(neighbors, weights, upload); }, csr.neighbors);
   return upload.Finish();
 }
 

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,7 +24,7 @@ struct Connection;
 class Client {
  public:
   // `address` is HOST:PORT or unix:PATH. The first call connects, never through an HTTP proxy, and
-  // raises kUnavailable if no server is there.
+  // raises kUnavailable if no server is there. A URL, as http://HOST, raises kInvalidArgument here.
   explicit Client(const std::string& address);
 
   // For a server that may still be starting. Returns whether it was reached in time.
@@ -55,6 +56,43 @@ class Client {
   // bit v % 32 of word v / 32, and there are ceil(vertices / 32) words.
   Expansion ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
                            const CallOptions& call_options = {}) const;
+
+  // Row i of the result is the sum of the rows e of `src`, [E, D], with index[e] = i. It has
+  // `dim_size` rows, or else the greatest index plus one.
+  TensorResult ScatterAdd(const TensorView& src, const TensorView& index,
+                          std::optional<int64_t> dim_size = std::nullopt,
+                          const CallOptions& call_options = {}) const;
+  // As `scatter` in torch_scatter.
+  TensorResult Scatter(const TensorView& src, const TensorView& index,
+                       const ScatterOptions& options = {},
+                       const CallOptions& call_options = {}) const;
+  // As `scatter_reduce` in PyTorch or, with Reduce::kAssign, its `scatter`.
+  TensorResult ScatterReduce(const TensorView& input, int64_t dim, const TensorView& index,
+                             const TensorView& src, const ScatterReduceOptions& options = {},
+                             const CallOptions& call_options = {}) const;
+  // As `gather` in PyTorch.
+  TensorResult Gather(const TensorView& input, int64_t dim, const TensorView& index,
+                      const CallOptions& call_options = {}) const;
+
+  // Stores a row for each vertex, in public order, in place of any matrix of that name.
+  FeatureInfo PutFeatures(const std::string& graph, const std::string& features,
+                          const TensorView& rows, const CallOptions& call_options = {}) const;
+  // Overwrites some rows of a stored matrix. A query sees all of the change or none of it.
+  FeatureInfo UpdateFeatures(const std::string& graph, const std::string& features,
+                             const VertexIds& vertices, const TensorView& rows,
+                             const CallOptions& call_options = {}) const;
+  // The rows of `vertices`, or else of every vertex in public order.
+  Tensor GetFeatures(const std::string& graph, const std::string& features,
+                     const std::optional<VertexIds>& vertices = std::nullopt,
+                     const CallOptions& call_options = {}) const;
+  void DropFeatures(const std::string& graph, const std::string& features,
+                    const CallOptions& call_options = {}) const;
+
+  AggregateResult Aggregate(const std::string& graph, const AggregateQuery& query,
+                            const CallOptions& call_options = {}) const;
+  // Samples in-edges hop by hop. The result depends on the graph and the query alone.
+  SampleResult Sample(const std::string& graph, const SampleQuery& query,
+                      const CallOptions& call_options = {}) const;
 
  private:
   std::shared_ptr<const Connection> connection_;

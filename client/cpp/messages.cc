@@ -1,6 +1,7 @@
 #include "client/cpp/messages.h"
 
 #include "base/error.h"
+#include "client/cpp/tensor_messages.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
@@ -42,14 +43,6 @@ void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
   }
 }
 
-void AppendIds(const v1::VertexIds& piece, VertexIds& ids) {
-  std::vector<uint32_t> narrow;
-  AppendNumbers(piece.uint32s(), narrow);
-  ids.integers.insert(ids.integers.end(), narrow.begin(), narrow.end());
-  AppendNumbers(piece.int64s(), ids.integers);
-  ids.strings.insert(ids.strings.end(), piece.text().begin(), piece.text().end());
-}
-
 void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
   if (result.level_sizes.empty()) {
     result.reached = summary.reached();
@@ -68,6 +61,10 @@ void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
 
 std::string CheckedGraphName(const std::string& graph) {
   return CheckedText(graph, "the graph's name");
+}
+
+std::string CheckedFeaturesName(const std::string& features) {
+  return CheckedText(features, "the feature matrix's name");
 }
 
 v1::VertexIds ToMessage(const IdSpan& ids) {
@@ -97,6 +94,7 @@ v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
   message.set_graph(CheckedGraphName(graph));
   message.set_undirected(options.undirected);
   message.set_deduplicate(options.deduplicate);
+  message.set_ignore_weights(options.ignore_weights);
   return message;
 }
 
@@ -118,10 +116,14 @@ GraphInfo FromMessage(const v1::GraphInfo& message) {
                  .arcs = message.arcs(),
                  .loops = message.loops(),
                  .undirected = message.undirected(),
-                 .string_ids = message.string_ids()};
+                 .string_ids = message.string_ids(),
+                 .weighted = message.weighted()};
   for (const v1::ShardInfo& shard : message.shards()) {
     info.shards.push_back(
         {.vertices = shard.vertices(), .arcs = shard.arcs(), .bytes = shard.bytes()});
+  }
+  for (const v1::FeatureInfo& features : message.features()) {
+    info.features.push_back(FromMessage(features));
   }
   return info;
 }
@@ -138,6 +140,14 @@ ServerInfo FromMessage(const v1::DescribeServerResponse& message) {
                             .memory_bytes = device.memory_bytes()});
   }
   return info;
+}
+
+void AppendIds(const v1::VertexIds& piece, VertexIds& ids) {
+  std::vector<uint32_t> narrow;
+  AppendNumbers(piece.uint32s(), narrow);
+  ids.integers.insert(ids.integers.end(), narrow.begin(), narrow.end());
+  AppendNumbers(piece.int64s(), ids.integers);
+  ids.strings.insert(ids.strings.end(), piece.text().begin(), piece.text().end());
 }
 
 void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices) {

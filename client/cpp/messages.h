@@ -10,6 +10,7 @@ namespace hopwave::client {
 
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
 std::string CheckedGraphName(const std::string& graph);
+std::string CheckedFeaturesName(const std::string& features);
 v1::VertexIds ToMessage(const IdSpan& ids);
 v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);
@@ -19,6 +20,7 @@ GraphInfo FromMessage(const v1::GraphInfo& message);
 ServerInfo FromMessage(const v1::DescribeServerResponse& message);
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
+void AppendIds(const v1::VertexIds& piece, VertexIds& ids);
 void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices);
 void Append(const v1::BfsResponse& piece, BfsResult& result);
 void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion);

@@ -1,4 +1,4 @@
-// What the client library takes and returns. hopwave.proto gives each field's full meaning.
+// What the client library takes and returns. The .proto files give each field's full meaning.
 #pragma once
 
 #include <chrono>
@@ -12,6 +12,8 @@
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include "client/cpp/tensor.h"
 
 namespace hopwave::client {
 
@@ -66,6 +68,7 @@ struct LoadOptions {
   bool deduplicate = false;  // Drop repeats.
   // Called on the caller's thread after each chunk. If it throws, nothing is loaded.
   std::function<void(const LoadProgress&)> progress;
+  bool ignore_weights = false;  // Keep none, which saves memory. Searches never use them.
 };
 
 struct Edges {
@@ -73,18 +76,26 @@ struct Edges {
   IdSpan targets;
   // Declares the vertices 0 to vertex_count - 1. Unset, they are the ids that appear.
   std::optional<uint64_t> vertex_count;
+  std::span<const double> weights;  // One an edge, or none.
 };
 
 // Vertex v, from 0, has edges to neighbors[offsets[v]] up to neighbors[offsets[v + 1] - 1].
 struct Csr {
   std::span<const uint64_t> offsets;
   std::variant<std::span<const uint32_t>, std::span<const int64_t>> neighbors;
+  std::span<const double> weights;  // One for each of `neighbors`, or none.
 };
 
 struct ShardInfo {
   uint64_t vertices = 0;
   uint64_t arcs = 0;
   uint64_t bytes = 0;
+};
+
+struct FeatureInfo {
+  std::string name;
+  DType dtype = DType::kFloat32;
+  Shape shape;  // The number of vertices, and then the shape of one vertex's row.
 };
 
 struct GraphInfo {
@@ -96,6 +107,8 @@ struct GraphInfo {
   bool undirected = false;
   bool string_ids = false;
   std::vector<ShardInfo> shards;
+  bool weighted = false;
+  std::vector<FeatureInfo> features;  // By name.
 };
 
 struct DeviceInfo {
@@ -149,6 +162,79 @@ struct BfsResult {
 struct Expansion {
   std::vector<uint32_t> neighbors;  // A bitset like the frontier.
   uint64_t degree_sum = 0;          // Of the frontier.
+};
+
+enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };
+
+struct ScatterOptions {
+  int64_t dim = -1;
+  std::optional<int64_t> dim_size;   // Unset, the greatest index plus one.
+  Reduce reduce = Reduce::kSum;      // Any but kAssign.
+  std::optional<TensorView> weight;  // Multiplies `src`. The two broadcast from the right.
+  bool return_arg = false;           // For kMin and kMax.
+};
+
+struct ScatterReduceOptions {
+  Reduce reduce = Reduce::kSum;
+  bool include_self = true;  // Whether an element's own value counts among those that it gets.
+};
+
+struct Timing {
+  double elapsed_ms = 0;  // In the engine, without the transfer.
+  double kernel_ms = 0;   // The part of it that the slowest rank spent in kernels and collectives.
+};
+
+struct TensorResult {
+  Tensor out;
+  Tensor arg;  // If asked for: where along `dim` each element's value came from.
+  Timing timing;
+};
+
+enum class Norm { kNone, kGcn };
+
+// Each vertex reduces the rows of the sources of its in-edges, each times its edge's weight.
+struct Aggregation {
+  std::string features;          // A stored matrix's name.
+  Reduce reduce = Reduce::kSum;  // Or kMean, kMin or kMax.
+  Norm norm = Norm::kNone;
+  uint32_t hops = 1;  // How many times it is done, each time on the result of the last.
+  bool ignore_weights = false;
+  bool own_rows = false;  // Also return the matrix's own rows for the same vertices.
+};
+
+struct AggregateQuery {
+  Aggregation aggregation;
+  std::optional<VertexIds> vertices;  // Unset, every vertex in public order.
+  std::string store_as;  // Keep the result as a matrix of this name, and return no rows.
+};
+
+struct AggregateResult {
+  Tensor rows;
+  Tensor own_rows;
+  std::optional<FeatureInfo> stored;  // With `store_as`.
+  Timing timing;
+};
+
+struct SampleQuery {
+  VertexIds seeds;
+  std::vector<int64_t> fanouts;  // For each hop, the most in-edges that a vertex gets. -1 is all.
+  uint64_t seed = 0;
+  std::optional<Aggregation> aggregation;  // Over the sampled edges.
+};
+
+// In the shape of PyTorch Geometric's samplers.
+struct SampleResult {
+  VertexIds nodes;  // The seeds as given, and then each vertex that was reached, once.
+  Tensor row;       // int64: each edge's source, as an index into `nodes`.
+  Tensor col;       // int64: its target.
+  Tensor weights;   // float64: its weight, if the graph has weights.
+  std::vector<uint64_t> num_sampled_nodes;  // The seeds, and then what each hop added.
+  std::vector<uint64_t> num_sampled_edges;  // What each hop added.
+
+  // The aggregation's result for the first nodes: those with enough sampled hops behind them.
+  Tensor rows;
+  Tensor own_rows;
+  Timing timing;
 };
 
 }  // namespace hopwave::client

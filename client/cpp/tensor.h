@@ -1,0 +1,91 @@
+// Arrays of numbers: views that a call borrows, and results that it hands over.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace hopwave::client {
+
+enum class DType { kFloat32, kFloat64, kFloat16, kBFloat16, kInt32, kInt64 };
+
+// C++20 has no half types, so they travel as their bits.
+enum class Float16 : uint16_t {};
+enum class BFloat16 : uint16_t {};
+
+// As NumPy and PyTorch have it: "float32".
+std::string_view NameOf(DType dtype);
+size_t SizeOf(DType dtype);
+
+template <typename T>
+consteval DType DTypeOf() {
+  if constexpr (std::is_same_v<T, float>) {
+    return DType::kFloat32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return DType::kFloat64;
+  } else if constexpr (std::is_same_v<T, Float16>) {
+    return DType::kFloat16;
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return DType::kBFloat16;
+  } else if constexpr (std::is_same_v<T, int32_t>) {
+    return DType::kInt32;
+  } else {
+    static_assert(std::is_same_v<T, int64_t>, "a tensor cannot hold this type");
+    return DType::kInt64;
+  }
+}
+
+// The size of each axis. A scalar has none.
+using Shape = std::vector<int64_t>;
+
+// A tensor whose bytes the caller keeps until the call returns. All of them are sent, and the
+// server checks that the view stays inside them.
+struct TensorView {
+  DType dtype = DType::kFloat32;
+  Shape shape;
+  std::vector<int64_t> strides;  // In elements, and never negative. With none, it is row-major.
+  std::span<const std::byte> bytes;
+};
+
+// Views a std::vector, a std::span or the like.
+template <std::ranges::contiguous_range Values>
+TensorView View(const Values& values, Shape shape, std::vector<int64_t> strides = {}) {
+  return {DTypeOf<std::ranges::range_value_t<Values>>(), std::move(shape), std::move(strides),
+          std::as_bytes(std::span(values))};
+}
+
+// With one axis.
+template <std::ranges::contiguous_range Values>
+TensorView View(const Values& values) {
+  return View(values, {std::ssize(values)});
+}
+
+// A row-major tensor that owns its bytes. One that was not asked for has the shape [0].
+struct Tensor {
+  // Raises kInvalidArgument unless T is the type of its elements.
+  template <typename T>
+  std::span<const T> values() const {
+    Expect(DTypeOf<T>());
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
+  // One call's result may be the next one's input.
+  operator TensorView() const { return {dtype, shape, {}, bytes}; }
+
+  // Compares bits, so a NaN equals itself.
+  bool operator==(const Tensor&) const = default;
+
+  DType dtype = DType::kFloat32;
+  Shape shape = {0};
+  std::vector<std::byte> bytes;
+
+ private:
+  void Expect(DType expected) const;
+};
+
+}  // namespace hopwave::client

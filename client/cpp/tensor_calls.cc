@@ -1,0 +1,155 @@
+// The calls of tensor.proto and features.proto.
+#include "client/cpp/call.h"
+#include "client/cpp/chunked_request.h"
+#include "client/cpp/client.h"
+#include "client/cpp/messages.h"
+#include "client/cpp/tensor_messages.h"
+
+namespace hopwave::client {
+namespace {
+
+using Stub = v1::Hopwave::Stub;
+
+template <typename Request, typename Reply>
+using StreamingMethod =
+    std::unique_ptr<grpc::ClientReaderWriter<Request, Reply>> (Stub::*)(grpc::ClientContext*);
+
+template <typename Result, typename Request, typename Reply>
+Result Exchange(const Connection& connection, StreamingMethod<Request, Reply> method,
+                ChunkedRequest<Request>& request, const CallOptions& options) {
+  Call call(options);
+  // The headers wait for the first message, so that a small call leaves in one write.
+  call.context()->set_initial_metadata_corked(true);
+  const auto stream = (*connection.stub.*method)(call.context());
+  request.WriteTo(*stream);
+  auto result = ReadAll<Result, Reply>(*stream);
+  CheckWhole(result);
+  return result;
+}
+
+template <typename Request>
+void NameFeatures(const std::string& graph, const std::string& features, Request& request) {
+  request.set_graph(CheckedGraphName(graph));
+  request.set_features(CheckedFeaturesName(features));
+}
+
+FeatureInfo Put(const Connection& connection, const std::string& graph, const std::string& features,
+                const VertexIds* vertices, const TensorView& rows, const CallOptions& options) {
+  using Request = v1::PutFeaturesRequest;
+  ChunkedRequest<Request> request;
+  NameFeatures(graph, features, *request);
+  if (vertices != nullptr) request.Add(&Request::mutable_vertices, *vertices);
+  request.Add(&Request::mutable_rows, rows);
+
+  Call call(options);
+  v1::PutFeaturesResponse response;
+  const auto stream = connection.stub->PutFeatures(call.context(), &response);
+  request.WriteTo(*stream);
+  Check(stream->Finish());
+  return FromMessage(response.features());
+}
+
+}  // namespace
+
+TensorResult Client::ScatterAdd(const TensorView& src, const TensorView& index,
+                                std::optional<int64_t> dim_size,
+                                const CallOptions& call_options) const {
+  using Request = v1::ScatterAddRequest;
+  ChunkedRequest<Request> request;
+  if (dim_size) request->set_dim_size(*dim_size);
+  request.Add(&Request::mutable_index, index);
+  request.Add(&Request::mutable_src, src);
+  return Exchange<TensorResult>(*connection_, &Stub::ScatterAdd, request, call_options);
+}
+
+TensorResult Client::Scatter(const TensorView& src, const TensorView& index,
+                             const ScatterOptions& options, const CallOptions& call_options) const {
+  using Request = v1::ScatterRequest;
+  ChunkedRequest<Request> request;
+  request->set_dim(options.dim);
+  if (options.dim_size) request->set_dim_size(*options.dim_size);
+  request->set_reduce(ToMessage(options.reduce));
+  request->set_return_arg(options.return_arg);
+  request.Add(&Request::mutable_index, index);
+  if (options.weight) request.Add(&Request::mutable_weight, *options.weight);
+  request.Add(&Request::mutable_src, src);
+  return Exchange<TensorResult>(*connection_, &Stub::Scatter, request, call_options);
+}
+
+TensorResult Client::ScatterReduce(const TensorView& input, int64_t dim, const TensorView& index,
+                                   const TensorView& src, const ScatterReduceOptions& options,
+                                   const CallOptions& call_options) const {
+  using Request = v1::ScatterReduceRequest;
+  ChunkedRequest<Request> request;
+  request->set_dim(dim);
+  request->set_reduce(ToMessage(options.reduce));
+  request->set_include_self(options.include_self);
+  request.Add(&Request::mutable_index, index);
+  request.Add(&Request::mutable_input, input);
+  request.Add(&Request::mutable_src, src);
+  return Exchange<TensorResult>(*connection_, &Stub::ScatterReduce, request, call_options);
+}
+
+TensorResult Client::Gather(const TensorView& input, int64_t dim, const TensorView& index,
+                            const CallOptions& call_options) const {
+  using Request = v1::GatherRequest;
+  ChunkedRequest<Request> request;
+  request->set_dim(dim);
+  request.Add(&Request::mutable_index, index);
+  request.Add(&Request::mutable_input, input);
+  return Exchange<TensorResult>(*connection_, &Stub::Gather, request, call_options);
+}
+
+FeatureInfo Client::PutFeatures(const std::string& graph, const std::string& features,
+                                const TensorView& rows, const CallOptions& call_options) const {
+  return Put(*connection_, graph, features, nullptr, rows, call_options);
+}
+
+FeatureInfo Client::UpdateFeatures(const std::string& graph, const std::string& features,
+                                   const VertexIds& vertices, const TensorView& rows,
+                                   const CallOptions& call_options) const {
+  return Put(*connection_, graph, features, &vertices, rows, call_options);
+}
+
+Tensor Client::GetFeatures(const std::string& graph, const std::string& features,
+                           const std::optional<VertexIds>& vertices,
+                           const CallOptions& call_options) const {
+  using Request = v1::GetFeaturesRequest;
+  ChunkedRequest<Request> request;
+  NameFeatures(graph, features, *request);
+  if (vertices) request.Add(&Request::mutable_vertices, *vertices);
+  return Exchange<Tensor>(*connection_, &Stub::GetFeatures, request, call_options);
+}
+
+void Client::DropFeatures(const std::string& graph, const std::string& features,
+                          const CallOptions& call_options) const {
+  v1::DropFeaturesRequest request;
+  NameFeatures(graph, features, request);
+  v1::DropFeaturesResponse response;
+  Check(connection_->stub->DropFeatures(Call(call_options).context(), request, &response));
+}
+
+AggregateResult Client::Aggregate(const std::string& graph, const AggregateQuery& query,
+                                  const CallOptions& call_options) const {
+  using Request = v1::AggregateRequest;
+  ChunkedRequest<Request> request;
+  request->set_graph(CheckedGraphName(graph));
+  *request->mutable_aggregation() = ToMessage(query.aggregation);
+  request->set_store_as(CheckedFeaturesName(query.store_as));
+  if (query.vertices) request.Add(&Request::mutable_vertices, *query.vertices);
+  return Exchange<AggregateResult>(*connection_, &Stub::Aggregate, request, call_options);
+}
+
+SampleResult Client::Sample(const std::string& graph, const SampleQuery& query,
+                            const CallOptions& call_options) const {
+  using Request = v1::SampleRequest;
+  ChunkedRequest<Request> request;
+  request->set_graph(CheckedGraphName(graph));
+  request->mutable_fanouts()->Assign(query.fanouts.begin(), query.fanouts.end());
+  request->set_seed(query.seed);
+  if (query.aggregation) *request->mutable_aggregation() = ToMessage(*query.aggregation);
+  request.Add(&Request::mutable_seeds, query.seeds);
+  return Exchange<SampleResult>(*connection_, &Stub::Sample, request, call_options);
+}
+
+}  // namespace hopwave::client

@@ -1,0 +1,29 @@
+// As messages.h, for tensor.proto and features.proto. Not part of the library's interface.
+#pragma once
+
+#include "client/cpp/types.h"
+#include "hopwave/v1/features.pb.h"
+
+namespace hopwave::client {
+
+v1::Reduce ToMessage(Reduce reduce);
+v1::Aggregation ToMessage(const Aggregation& aggregation);
+
+// Sets all but the data.
+void Describe(const TensorView& tensor, v1::Tensor& message);
+
+FeatureInfo FromMessage(const v1::FeatureInfo& message);
+
+// Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
+void Append(const v1::TensorResponse& piece, TensorResult& result);
+void Append(const v1::GetFeaturesResponse& piece, Tensor& rows);
+void Append(const v1::AggregateResponse& piece, AggregateResult& result);
+void Append(const v1::SampleResponse& piece, SampleResult& result);
+
+// For when a reply has ended. They raise kInternal unless every tensor's bytes fill its shape.
+void CheckWhole(const Tensor& tensor);
+void CheckWhole(const TensorResult& result);
+void CheckWhole(const AggregateResult& result);
+void CheckWhole(const SampleResult& result);
+
+}  // namespace hopwave::client
