@@ -19,19 +19,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-Strings operator+(Strings left, const Strings& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
-
-// What a command that succeeds prints.
-std::string Answer(const Strings& arguments, const Surroundings& surroundings = {}) {
-  const Outcome outcome = Hopwave(arguments, surroundings);
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.err, "");
-  return outcome.out;
-}
-
 class RealGraphs : public OnEachBackEnd {};
 ON_EACH_BACK_END(RealGraphs);
 

@@ -16,6 +16,7 @@ namespace hopwave::testing {
 using Uint32s = std::vector<uint32_t>;
 using Int64s = std::vector<int64_t>;
 using Uint64s = std::vector<uint64_t>;
+using Floats = std::vector<float>;
 
 // A suite that runs once for each of TestDevices().
 class OnEachBackEnd : public ::testing::TestWithParam<std::string> {
@@ -50,6 +51,19 @@ inline void LoadWideTree(const client::Client& client, const std::string& name, 
     children[v - 1] = v;
   }
   client.LoadEdges(name, {parents, children});
+}
+
+inline Strings operator+(Strings left, const Strings& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+// What a command that succeeds prints.
+inline std::string Answer(const Strings& arguments, const Surroundings& surroundings = {}) {
+  const Outcome outcome = Hopwave(arguments, surroundings);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "");
+  return outcome.out;
 }
 
 // Matches the Outcome of a program that gave `status`, said `text`, and printed no answer.
