@@ -1,0 +1,84 @@
+"""Types for the asyncio calls that have overloads, which a ParamSpec cannot carry over."""
+
+from typing import Literal, Protocol, overload
+
+from numpy.typing import ArrayLike
+
+from hopwave._arguments import Reduce
+from hopwave._ids import Vertices
+from hopwave._tensors import Array
+from hopwave.graph import Norm
+from hopwave.results import FeatureInfo
+
+
+class Scatter(Protocol):
+    @overload
+    async def __call__(
+        self,
+        src: ArrayLike,
+        index: ArrayLike,
+        dim: int = ...,
+        dim_size: int | None = ...,
+        reduce: Reduce = ...,
+        weight: ArrayLike | None = ...,
+        *,
+        return_arg: Literal[False] = ...,
+        timeout: float | None = ...,
+    ) -> Array: ...
+
+    @overload
+    async def __call__(
+        self,
+        src: ArrayLike,
+        index: ArrayLike,
+        dim: int = ...,
+        dim_size: int | None = ...,
+        reduce: Reduce = ...,
+        weight: ArrayLike | None = ...,
+        *,
+        return_arg: Literal[True],
+        timeout: float | None = ...,
+    ) -> tuple[Array, Array]: ...
+
+
+class Aggregate(Protocol):
+    @overload
+    async def __call__(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[False] = ...,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> Array: ...
+
+    @overload
+    async def __call__(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[True],
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> tuple[Array, Array]: ...
+
+    @overload
+    async def __call__(
+        self,
+        name: str,
+        *,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        store_as: str,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> FeatureInfo: ...

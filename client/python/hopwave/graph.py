@@ -1,0 +1,317 @@
+"""The calls on one loaded graph: searches, feature matrices, aggregation and sampling."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, overload
+
+import numpy as np
+from google.protobuf.message import Message
+from numpy.typing import ArrayLike
+
+from hopwave._arguments import (
+    REDUCTIONS,
+    UINT32,
+    UINT64,
+    Reduce,
+    choice,
+    integer,
+    optional_integer,
+    text,
+)
+from hopwave._ids import OutgoingIds, Vertices
+from hopwave._streams import M, Reply, chunks, stream
+from hopwave._tensors import Array, as_numpy, as_tensor
+from hopwave.errors import InvalidArgument
+from hopwave.results import (
+    BfsResult,
+    Expansion,
+    FeatureInfo,
+    GraphInfo,
+    Sample,
+    SearchWork,
+    feature_info,
+    from_message,
+    graph_info,
+)
+from hopwave.v1 import features_pb2, hopwave_pb2
+
+if TYPE_CHECKING:
+    from hopwave.client import Client
+
+Norm = Literal["gcn"]
+_NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
+
+Direction = Literal["out", "in", "both"]
+_DIRECTIONS = {
+    "out": hopwave_pb2.DIRECTION_OUT,
+    "in": hopwave_pb2.DIRECTION_IN,
+    "both": hopwave_pb2.DIRECTION_BOTH,
+}
+
+
+class Graph:
+    """Whichever graph has this name on the server. Made by `Client.load` and `Client.graph`.
+
+    Vertices are given by the user's own ids. Where they are optional, None means all of them in
+    public order, as `vertices()` lists them.
+    """
+
+    def __init__(self, client: "Client", name: str) -> None:
+        self.name = name
+        self._client = client
+
+    def __repr__(self) -> str:
+        return f"<hopwave.Graph {self.name!r} at {self._client.address}>"
+
+    def _call(
+        self, requests: Message | Iterable[Message], kind: type[M], timeout: float | None
+    ) -> Reply[M]:
+        return self._client._connection.call(requests, kind, timeout)
+
+    def describe(self, *, timeout: float | None = None) -> GraphInfo:
+        """The graph's sizes, shards and feature matrices."""
+        request = hopwave_pb2.DescribeGraphRequest(graph=self.name)
+        return graph_info(
+            self._call(request, hopwave_pb2.DescribeGraphResponse, timeout).fields.graph
+        )
+
+    def vertices(self, *, timeout: float | None = None) -> Array:
+        """Every vertex in public order: as declared, or else ascending."""
+        request = hopwave_pb2.ListVerticesRequest(graph=self.name)
+        return self._call(request, hopwave_pb2.ListVerticesResponse, timeout).ids("vertices")
+
+    def unload(self, *, timeout: float | None = None) -> None:
+        """Removes the graph, with its feature matrices."""
+        request = hopwave_pb2.UnloadGraphRequest(graph=self.name)
+        self._call(request, hopwave_pb2.UnloadGraphResponse, timeout)
+
+    def bfs(
+        self,
+        source: Vertices,
+        max_depth: int | None = None,
+        direction: Direction = "out",
+        *,
+        parents: bool = False,
+        distances: bool = True,
+        target: int | str | None = None,
+        max_edges: int | None = None,
+        timeout: float | None = None,
+    ) -> BfsResult:
+        """Searches breadth first from one vertex, or from several that share a frontier.
+
+        With neither `distances` nor `parents`, no vertices are sent back. The search ends with the
+        level that holds `target`, or before its levels' degree sums would pass `max_edges`.
+        """
+        output = (
+            hopwave_pb2.BFS_OUTPUT_DISTANCES if distances else hopwave_pb2.BFS_OUTPUT_LEVEL_SIZES
+        )
+        request = hopwave_pb2.BfsRequest(
+            graph=self.name,
+            sources=OutgoingIds(source, "source").whole(),
+            max_depth=optional_integer(max_depth, "max_depth", UINT32),
+            direction=choice(direction, "direction", _DIRECTIONS),
+            output=hopwave_pb2.BFS_OUTPUT_PARENTS if parents else output,
+            target=None if target is None else OutgoingIds(target, "target").whole(),
+            max_edges=optional_integer(max_edges, "max_edges", UINT64),
+        )
+        reply = self._call(request, hopwave_pb2.BfsResponse, timeout)
+        summary = reply.fields.summary
+        return from_message(
+            BfsResult,
+            summary,
+            vertices=reply.ids("vertices"),
+            distances=reply.uint32s("distances").astype(np.int64),
+            parents=reply.ids("parents"),
+            level_sizes=np.array(summary.level_sizes, np.int64),
+            target_distance=summary.target_distance
+            if summary.HasField("target_distance")
+            else None,
+            work=from_message(SearchWork, summary.work),
+        )
+
+    def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
+        """All the out-neighbours of a bitset of 32-bit words.
+
+        The vertex at position v of the public order is bit v % 32 of word v // 32.
+        """
+        words = _as_words(frontier)
+        requests = (
+            hopwave_pb2.ExpandFrontierRequest(
+                graph=None if part.start else self.name, frontier=words[part].tobytes()
+            )
+            for part in chunks(len(words), words.itemsize)
+        )
+        reply = self._call(requests, hopwave_pb2.ExpandFrontierResponse, timeout)
+        return Expansion(reply.uint32s("neighbors"), reply.fields.degree_sum)
+
+    def put_features(
+        self,
+        name: str,
+        matrix: ArrayLike,
+        vertices: Vertices | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> FeatureInfo:
+        """Stores a row for every vertex or, given `vertices`, overwrites only theirs."""
+        request = features_pb2.PutFeaturesRequest(graph=self.name, features=text(name, "name"))
+        requests = stream(request, vertices=_chosen(vertices), rows=as_tensor(matrix, "matrix"))
+        reply = self._call(requests, features_pb2.PutFeaturesResponse, timeout)
+        return feature_info(reply.fields.features)
+
+    def get_features(
+        self, name: str, vertices: Vertices | None = None, *, timeout: float | None = None
+    ) -> Array:
+        """The rows of these vertices, in the order given."""
+        request = features_pb2.GetFeaturesRequest(graph=self.name, features=text(name, "name"))
+        requests = stream(request, vertices=_chosen(vertices))
+        return self._call(requests, features_pb2.GetFeaturesResponse, timeout).tensor("rows")
+
+    def drop_features(self, name: str, *, timeout: float | None = None) -> None:
+        """Removes a feature matrix."""
+        request = features_pb2.DropFeaturesRequest(graph=self.name, features=text(name, "name"))
+        self._call(request, features_pb2.DropFeaturesResponse, timeout)
+
+    @overload
+    def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[False] = ...,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> Array: ...
+
+    @overload
+    def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[True],
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> tuple[Array, Array]: ...
+
+    @overload
+    def aggregate(
+        self,
+        name: str,
+        *,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        store_as: str,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> FeatureInfo: ...
+
+    def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = None,
+        reduce: Reduce = "sum",
+        norm: Norm | None = None,
+        *,
+        hops: int = 1,
+        ignore_weights: bool = False,
+        own_rows: bool = False,
+        store_as: str | None = None,
+        timeout: float | None = None,
+    ) -> Array | tuple[Array, Array] | FeatureInfo:
+        """For each vertex, the sum, mean, min or max of its in-neighbours' weighted rows.
+
+        `norm="gcn"` adds loops and scales the edges as GCNConv does. `hops` repeats the step on its
+        own result. With `own_rows` the vertices' stored rows come back too, as the second of a
+        pair. With `store_as` the result stays on the server, as a matrix of that name.
+        """
+        if store_as is not None and not text(store_as, "store_as"):
+            raise InvalidArgument("store_as must not be empty")
+        request = features_pb2.AggregateRequest(
+            graph=self.name,
+            aggregation=_aggregation(name, reduce, norm, hops, ignore_weights, own_rows),
+            store_as=store_as,
+        )
+        requests = stream(request, vertices=_chosen(vertices))
+        reply = self._call(requests, features_pb2.AggregateResponse, timeout)
+        if store_as is not None:
+            return feature_info(reply.fields.stored)
+        rows = reply.tensor("rows")
+        return (rows, reply.tensor("own_rows")) if own_rows else rows
+
+    def sample(
+        self,
+        seeds: Vertices,
+        fanouts: Iterable[int],
+        seed: int = 0,
+        *,
+        features: str | None = None,
+        reduce: Reduce = "sum",
+        norm: Norm | None = None,
+        hops: int = 1,
+        ignore_weights: bool = False,
+        own_rows: bool = False,
+        timeout: float | None = None,
+    ) -> Sample:
+        """Samples at most fanouts[i] in-edges of each vertex in hop i, or all of them for -1.
+
+        The same `seed` gives the same sample on any devices. Given `features`, it also aggregates
+        that matrix over the sampled edges, with the options of `aggregate`.
+        """
+        aggregation = None
+        if features is not None:
+            aggregation = _aggregation(features, reduce, norm, hops, ignore_weights, own_rows)
+        elif (reduce, norm, hops, ignore_weights, own_rows) != ("sum", None, 1, False, False):
+            raise InvalidArgument("to aggregate over a sample, name a matrix with features=")
+        if not isinstance(fanouts, Iterable):
+            raise InvalidArgument(f"fanouts must list a number for each hop, not be {fanouts!r}")
+        request = features_pb2.SampleRequest(
+            graph=self.name,
+            fanouts=[integer(fanout, "a fan-out") for fanout in fanouts],
+            seed=integer(seed, "seed", UINT64),
+            aggregation=aggregation,
+        )
+        requests = stream(request, seeds=OutgoingIds(seeds, "seeds"))
+        reply = self._call(requests, features_pb2.SampleResponse, timeout)
+        return Sample(
+            node=reply.ids("nodes"),
+            row=reply.tensor("row"),
+            col=reply.tensor("col"),
+            weights=reply.optional_tensor("weights"),
+            num_sampled_nodes=list(reply.fields.num_sampled_nodes),
+            num_sampled_edges=list(reply.fields.num_sampled_edges),
+            rows=reply.optional_tensor("rows"),
+            own_rows=reply.optional_tensor("own_rows"),
+        )
+
+
+def _chosen(vertices: Vertices | None) -> OutgoingIds | None:
+    return None if vertices is None else OutgoingIds(vertices, "vertices")
+
+
+def _aggregation(
+    name: str, reduce: Reduce, norm: Norm | None, hops: int, ignore_weights: bool, own_rows: bool
+) -> features_pb2.Aggregation:
+    return features_pb2.Aggregation(
+        features=text(name, "a feature matrix's name"),
+        reduce=choice(reduce, "reduce", REDUCTIONS),
+        norm=choice(norm, "norm", _NORMS),
+        hops=integer(hops, "hops", UINT32[1:]),  # The server would read 0 as unset.
+        ignore_weights=ignore_weights,
+        own_rows=own_rows,
+    )
+
+
+def _as_words(frontier: ArrayLike) -> Array:
+    given = as_numpy(frontier, "frontier")
+    if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
+        words = given.astype("<u4", copy=False)
+        # A negative int32 is a word whose top bit is set.
+        if given.itemsize == words.itemsize or (given.itemsize > 4 and (words == given).all()):
+            return words
+    raise InvalidArgument("frontier must be a flat array of 32-bit words")
