@@ -34,6 +34,24 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+python_bin=build/python/bin
+
+# install_python_packages LIST...
+# Installs the packages that scripts/python-LIST.txt pins, if they have changed, for $python_bin.
+install_python_packages() {
+  install_packages python3-venv
+  [[ -x $python_bin/pip ]] || /usr/bin/python3 -m venv --clear build/python
+  local list pins installed
+  for list; do
+    pins=scripts/python-$list.txt
+    installed=build/python/installed-$list.txt
+    cmp -s "$pins" "$installed" && continue
+    say "Installing with pip, into build/python: $(xargs <"$pins")"
+    "$python_bin/pip" install --quiet --disable-pip-version-check --requirement "$pins"
+    cp "$pins" "$installed"
+  done
+}
+
 # One job a core, if there are 1.5 GB of memory for each.
 job_count() {
   awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 1500000); print n < 1 ? 1 : n < cores ? n : cores }' \

@@ -1,0 +1,54 @@
+"""Every test talks to a real hopwave-server, found on PATH."""
+
+import contextlib
+import os
+import socket
+
+import numpy as np
+import pytest
+
+import hopwave
+from support import DEVICES, ROOT
+
+TIMEOUT = 120
+
+
+@pytest.fixture(scope="session")
+def clients():
+    """One for each of DEVICES. Closing one fails if its server crashed or a sanitizer spoke."""
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(hopwave.connect(devices=d, timeout=TIMEOUT)) for d in DEVICES]
+
+
+@pytest.fixture(scope="session", params=DEVICES)
+def client(request, clients):
+    return clients[DEVICES.index(request.param)]
+
+
+@pytest.fixture(scope="session")
+def any_client(clients):
+    """For what does not depend on the devices."""
+    return clients[0]
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT / os.environ.get("HOPWAVE_DATA_DIR", "../shared/data")
+    if not folder.is_dir():
+        pytest.skip(f"there are no public graphs in {folder}; set HOPWAVE_DATA_DIR")
+    return folder
+
+
+@pytest.fixture
+def silent(tmp_path):
+    """A listener that never answers."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(tmp_path / "s"))
+        listener.listen()
+        listener.setblocking(False)
+        yield listener
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
