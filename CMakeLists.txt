@@ -21,6 +21,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 add_subdirectory(base)
 add_subdirectory(graph)
+add_subdirectory(tensor)
 add_subdirectory(kernels)
 add_subdirectory(sharding)
 add_subdirectory(engine)

@@ -2,29 +2,22 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 #include <numeric>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
-#include "engine/scheduler.h"
+#include "engine/names.h"
 
 namespace hopwave {
 namespace {
 
 constexpr uint32_t kPublicWordBits = 32;
 
-VertexId AsId(int64_t id) { return id; }
-VertexId AsId(std::string_view id) { return id; }
-
 SearchSpec SpecOf(const Graph& graph, const BfsQuery& query, Array<Vertex>& sources) {
   sources.clear();
-  std::visit(
-      [&](auto ids) {
-        for (const auto id : ids) sources.push_back(graph.Find(AsId(id)));
-      },
-      query.sources);
+  graph.Find(query.sources, sources);
   std::ranges::sort(sources);
   sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
   return {.sources = sources,
@@ -62,11 +55,11 @@ bool Engine::healthy() const { return scheduler_->healthy(); }
 
 std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edges,
                                           const LoadOptions& options, Checkpoint checkpoint) {
-  CheckGraphName(name);
+  CheckName(name, "a graph");
   auto graph =
       std::make_shared<const Graph>(scheduler_, name, std::move(edges), options, checkpoint);
   checkpoint();
-  catalog_.Publish(graph);
+  catalog_.Publish(name, graph);
   return graph;
 }
 
@@ -74,7 +67,7 @@ void Engine::Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
                  Checkpoint checkpoint) {
   if (SizeOf(query.sources) == 0) Fail(ErrorCode::kInvalidArgument, "a search needs a source");
   const Graph::Lease workspace = graph.Borrow(checkpoint);
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
 
   const SearchSpec spec = SpecOf(graph, query, workspace->sources);
   job::RunSearch turn{.search = workspace->id, .start = &spec, .outcome = &workspace->outcome};
@@ -102,7 +95,7 @@ void Engine::Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
   }
   result.vertices = graph.ids().Resolve(vertices, vertex_ids);
   result.parents = graph.ids().Resolve(parents, parent_ids);
-  result.elapsed = std::chrono::steady_clock::now() - start;
+  result.elapsed = watch.elapsed();
 }
 
 uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
@@ -138,6 +131,16 @@ uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> fr
     neighbors[position / kPublicWordBits] |= found << position % kPublicWordBits;
   }
   return degree_sum;
+}
+
+std::shared_ptr<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
+                                                    const TensorView& rows) {
+  CheckFeatures(name, rows, graph.ids().size());
+  auto features =
+      std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
+  features->Fill(graph.vertices(), rows);
+  graph.features().Publish(name, features);
+  return features;
 }
 
 }  // namespace hopwave

@@ -7,16 +7,15 @@
 #include <vector>
 
 #include "base/checkpoint.h"
-#include "engine/catalog.h"
+#include "engine/feature_queries.h"
 #include "engine/graph.h"
 #include "engine/plan.h"
 #include "engine/queries.h"
 #include "graph/edge_list.h"
 #include "sharding/rank.h"
+#include "tensor/operations.h"
 
 namespace hopwave {
-
-class Scheduler;
 
 // Thread-safe. Calls block until they have their answer; concurrent ones take turns on the devices.
 class Engine {
@@ -36,7 +35,7 @@ class Engine {
                                     const LoadOptions& options = {},
                                     Checkpoint checkpoint = NeverStop);
 
-  Catalog& catalog() { return catalog_; }
+  Registry<const Graph>& catalog() { return catalog_; }
 
   // Raises kNotFound for an unknown source or target.
   void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
@@ -47,9 +46,23 @@ class Engine {
   uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
                           Array<uint32_t>& neighbors, Checkpoint checkpoint = NeverStop);
 
+  // A spec comes from Resolve(). Both raise kInvalidArgument for an index that is out of range.
+  TensorResult Run(ScatterSpec spec);
+  TensorResult Run(GatherSpec spec);
+
+  // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
+  std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
+                                              const TensorView& rows);
+
+  AggregateResult Aggregate(const Graph& graph, const AggregateQuery& query,
+                            Checkpoint checkpoint = NeverStop);
+
+  SampleResult Sample(const Graph& graph, const SampleQuery& query,
+                      Checkpoint checkpoint = NeverStop);
+
  private:
   std::shared_ptr<Scheduler> scheduler_;
-  Catalog catalog_;
+  Registry<const Graph> catalog_;
 };
 
 }  // namespace hopwave

@@ -5,7 +5,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/scheduler.h"
+#include "engine/names.h"
 #include "sharding/numbering.h"
 
 namespace hopwave {
@@ -17,29 +17,24 @@ constexpr uint32_t kMaxWorkspaces = 4;
 
 constexpr std::chrono::milliseconds kCheckpointInterval{10};
 
-std::string Describe(const VertexId& id) {
-  const auto* text = std::get_if<std::string_view>(&id);
-  return text != nullptr ? Quote(*text) : std::to_string(std::get<int64_t>(id));
-}
+VertexId AsId(int64_t id) { return id; }
+VertexId AsId(std::string_view id) { return id; }
 
 }  // namespace
 
 Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
              const LoadOptions& options, Checkpoint checkpoint)
-    : shards_{scheduler, scheduler->NewGraphId()},
+    : shards_(scheduler),
       name_(std::move(name)),
       ownership_(edges.ids.size(), static_cast<uint32_t>(scheduler->devices().size())) {
   edges.undirected |= options.undirected;
+  info_.weighted = !edges.weights.empty();
   BuildShards(edges, options.deduplicate, checkpoint);
 
-  Array<Label> labels(ownership_.padded_vertices(), 0);
-  for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
-    labels[vertex_of_[position]] = edges.ids.LabelAt(Position{position});
-  }
-  info_.shards.resize(ownership_.ranks());
-  scheduler->Run(job::FinishShard{shards_.id, labels, info_.shards});
-
   ids_ = std::move(edges.ids);
+  info_.shards.resize(ownership_.ranks());
+  scheduler->Run(job::FinishShard{shards_.id, MakeLabels(), info_.shards});
+
   info_.vertices = ids_.size();
   info_.undirected = edges.undirected;
   for (const ShardInfo& shard : info_.shards) {
@@ -58,16 +53,21 @@ void Graph::BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint
   Array<uint32_t> place_of;
   {
     Numbering numbering = NumberVertices(edges, checkpoint);
-    scheduler.Run(job::BeginShard{
-        shards_.id,
-        {ownership_, edges.undirected, deduplicate, numbering.out_degrees, numbering.in_degrees}});
+    const Weights weights = edges.weights.empty() ? Weights::kNone
+                            : edges.skew          ? Weights::kSkew
+                                                  : Weights::kSymmetric;
+    scheduler.Run(job::BeginShard{shards_.id,
+                                  {ownership_, edges.undirected, deduplicate, numbering.out_degrees,
+                                   numbering.in_degrees, weights}});
     place_of = std::move(numbering.place_of);
   }
-  for (Array<Edge>& chunk : edges.chunks) {
+  edges.weights.resize(edges.chunks.size());
+  for (size_t i = 0; i < edges.chunks.size(); ++i) {
     checkpoint();
+    Array<Edge> chunk = std::move(edges.chunks[i]);
+    const Array<double> weights = std::move(edges.weights[i]);
     for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
-    scheduler.Run(job::AddEdges{shards_.id, chunk});
-    chunk = Array<Edge>();
+    scheduler.Run(job::AddEdges{shards_.id, chunk, weights});
   }
   while (!scheduler.Run(job::SortShard{shards_.id})) checkpoint();
 
@@ -75,12 +75,9 @@ void Graph::BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint
   for (uint32_t& entry : vertex_of_) entry = ownership_.VertexAt(entry);
 }
 
-Graph::Shards::~Shards() {
-  try {
-    scheduler->Run(job::DropShard{id});
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // Only failed devices refuse, and their memory goes with the scheduler.
-  }
+void Graph::FailUnknown(std::string_view name) {
+  Fail(ErrorCode::kNotFound, "no graph named {} is loaded; load it, or list those that are",
+       Quote(name));
 }
 
 Vertex Graph::Find(const VertexId& id) const {
@@ -90,6 +87,36 @@ Vertex Graph::Find(const VertexId& id) const {
          Quote(name_), Describe(id));
   }
   return VertexAt(*position);
+}
+
+void Graph::Find(const IdColumn& ids, Array<Vertex>& vertices) const {
+  std::visit(
+      [&](auto column) {
+        for (const auto id : column) vertices.push_back(Find(AsId(id)));
+      },
+      ids);
+}
+
+Array<Label> Graph::MakeLabels() const {
+  Array<Label> labels(ownership_.padded_vertices(), 0);
+  for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
+    labels[vertex_of_[position]] = ids_.LabelAt(Position{position});
+  }
+  return labels;
+}
+
+std::span<const Label> Graph::labels() const {
+  const std::lock_guard lock(index_mutex_);
+  if (labels_.empty()) labels_ = MakeLabels();
+  return labels_;
+}
+
+const InEdgeIndex& Graph::in_edges(Scaling scaling) const {
+  const std::lock_guard lock(index_mutex_);
+  if (!indexes_.contains(scaling)) {
+    indexes_.emplace(scaling, IndexInEdges(*shards_.scheduler, *this, scaling));
+  }
+  return indexes_.at(scaling);
 }
 
 void Graph::AddWorkspace() const {

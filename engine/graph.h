@@ -3,19 +3,21 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "base/checkpoint.h"
-#include "engine/jobs.h"
+#include "engine/features.h"
+#include "engine/in_edge_index.h"
 #include "engine/queries.h"
+#include "engine/registry.h"
+#include "engine/scheduler.h"
 #include "graph/edge_list.h"
 
 namespace hopwave {
-
-class Scheduler;
 
 struct GraphInfo {
   uint64_t vertices = 0;
@@ -23,17 +25,21 @@ struct GraphInfo {
   uint64_t arcs = 0;   // Out-edges as stored: an undirected edge counts twice, unless it is a loop.
   uint64_t loops = 0;
   bool undirected = false;
+  bool weighted = false;
   std::vector<ShardInfo> shards;
 };
 
 // The ids and the numbering are here, and the edges are on the ranks, which free them when this is
-// destroyed. Immutable but for its pool of searches, and thread-safe.
+// destroyed. Immutable but for its features, indexes and pool of searches, and thread-safe.
 class Graph {
  public:
   // Shards `edges`, freeing each chunk as the ranks take it.
   Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
         const LoadOptions& options, Checkpoint checkpoint);
 
+  [[noreturn]] static void FailUnknown(std::string_view name);
+
+  GraphId id() const { return shards_.id; }
   const std::string& name() const { return name_; }
   const IdMap& ids() const { return ids_; }
   const GraphInfo& info() const { return info_; }
@@ -41,8 +47,18 @@ class Graph {
 
   Vertex VertexAt(Position position) const { return vertex_of_[static_cast<uint32_t>(position)]; }
 
-  // Raises kNotFound.
+  // In public order.
+  std::span<const Vertex> vertices() const { return vertex_of_; }
+
+  // Both raise kNotFound. The second adds to `vertices`.
   Vertex Find(const VertexId& id) const;
+  void Find(const IdColumn& ids, Array<Vertex>& vertices) const;
+
+  Registry<Features>& features() const { return features_; }
+
+  // Each is made on first use, so a graph that is only searched pays for neither.
+  const InEdgeIndex& in_edges(Scaling scaling) const;
+  std::span<const Label> labels() const;  // By vertex.
 
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {
@@ -62,22 +78,22 @@ class Graph {
   Lease Borrow(Checkpoint checkpoint) const;
 
  private:
-  // Drops the shards, whether or not they were finished.
-  struct Shards {
-    std::shared_ptr<Scheduler> scheduler;
-    GraphId id;
-    ~Shards();
-  };
-
   void BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint);
+  Array<Label> MakeLabels() const;
   void AddWorkspace() const;
 
-  Shards shards_;
+  Held<GraphId, job::DropShard> shards_;
   std::string name_;
   Ownership ownership_;
   IdMap ids_;
   GraphInfo info_;
   Array<Vertex> vertex_of_;  // By position.
+
+  mutable Registry<Features> features_;
+
+  mutable std::mutex index_mutex_;
+  mutable std::map<Scaling, InEdgeIndex> indexes_;
+  mutable Array<Label> labels_;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable returned_;

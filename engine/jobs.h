@@ -9,12 +9,15 @@
 #include <span>
 #include <variant>
 
+#include "engine/hop.h"
+#include "engine/rank_tensors.h"
 #include "engine/search.h"
 #include "sharding/shard.h"
 
 namespace hopwave {
 
 enum class GraphId : uint64_t {};
+enum class HopId : uint64_t {};
 
 // One of a graph's Search objects.
 struct SearchId {
@@ -36,6 +39,7 @@ struct BeginShard {
 struct AddEdges {
   GraphId graph;
   std::span<const Edge> edges;
+  std::span<const double> weights;
 };
 
 struct SortShard {  // Repeated until it is done.
@@ -59,6 +63,58 @@ struct DropSearch {
 
 struct DropShard {
   GraphId graph;
+};
+
+struct Scatter {
+  ScatterTask task;
+  KernelTimes times;
+};
+
+struct Gather {
+  GatherTask task;
+  KernelTimes times;
+};
+
+struct AddMatrix {
+  Matrix matrix;
+};
+
+struct DropMatrix {
+  MatrixId matrix;
+};
+
+struct WriteRows {  // It allocates nothing, and so is never done by some ranks only.
+  Matrix matrix;
+  std::span<const uint32_t> rows;  // kNoVertex skips one. No other is repeated.
+  const std::byte* from;
+};
+
+struct ReadRows {
+  Matrix matrix;
+  std::span<const uint32_t> rows;
+  std::byte* to;  // Each rank writes its own rows.
+};
+
+struct MeasureInEdges {
+  GraphId graph;
+  bool weighted;
+  std::span<InDegree> degrees;  // By vertex.
+};
+
+struct SampleInEdges {
+  GraphId graph;
+  SampleTask task;
+  KernelTimes times;
+};
+
+struct BeginHop {
+  HopId hop;
+  GraphId graph;
+  HopSpec spec;
+};
+
+struct DropHop {
+  HopId hop;
 };
 
 // These run collectives, and so allocate nothing on a device. If one fails, the ranks are out of
@@ -86,10 +142,18 @@ struct Expand : Collective {
   uint64_t* degree_sum;
 };
 
+struct RunHop : Collective {  // Repeated until it is done.
+  HopId hop;
+  KernelTimes times;
+};
+
 }  // namespace job
 
-using Job = std::variant<job::PrepareWarmUp, job::BeginShard, job::AddEdges, job::SortShard,
-                         job::FinishShard, job::AddSearch, job::DropSearch, job::DropShard,
-                         job::WarmUp, job::RunSearch, job::ExportSearch, job::Expand>;
+using Job =
+    std::variant<job::PrepareWarmUp, job::BeginShard, job::AddEdges, job::SortShard,
+                 job::FinishShard, job::AddSearch, job::DropSearch, job::DropShard, job::Scatter,
+                 job::Gather, job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
+                 job::MeasureInEdges, job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp,
+                 job::RunSearch, job::ExportSearch, job::Expand, job::RunHop>;
 
 }  // namespace hopwave

@@ -37,6 +37,11 @@ struct Tuning {
   // How long a search keeps the devices before it lets others in and heeds a cancellation.
   std::chrono::microseconds turn = std::chrono::milliseconds(10);
 
+  // An aggregation goes in batches of rows, which bound its scratch and let other calls in. A batch
+  // has at most this many edges on a rank, unless it is one row, and this many bytes to exchange.
+  uint64_t batch_edges = uint64_t{1} << 22;
+  uint64_t batch_bytes = uint64_t{16} << 20;
+
   // Run every level this way, to test or time one kernel.
   std::optional<Step> forced_step;
 };

@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include "base/stopwatch.h"
+
 namespace hopwave {
 
 bool RankWorker::Run(const Job& job) {
@@ -28,7 +30,9 @@ void RankWorker::Do(const job::BeginShard& job) {
   graphs_[job.graph].builder.emplace(job.spec, rank_);
 }
 
-void RankWorker::Do(const job::AddEdges& job) { graphs_.at(job.graph).builder->Add(job.edges); }
+void RankWorker::Do(const job::AddEdges& job) {
+  graphs_.at(job.graph).builder->Add(job.edges, job.weights);
+}
 
 bool RankWorker::Do(const job::SortShard& job) { return graphs_.at(job.graph).builder->Sort(); }
 
@@ -53,6 +57,55 @@ void RankWorker::Do(const job::DropShard& job) {
   graphs_.erase(job.graph);
 }
 
+void RankWorker::Do(const job::Scatter& job) {
+  job.times[rank_.index] += ScatterOnRank(rank_, job.task);
+}
+
+void RankWorker::Do(const job::Gather& job) {
+  job.times[rank_.index] += GatherOnRank(rank_, job.task);
+}
+
+void RankWorker::Do(const job::AddMatrix& job) {
+  matrices_.try_emplace(job.matrix.id, *rank_.device, job.matrix.bytes_each());
+  mover_.Reserve(job.matrix);
+}
+
+void RankWorker::Do(const job::DropMatrix& job) {
+  matrices_.erase(job.matrix);
+  if (matrices_.empty()) mover_.Release();
+}
+
+void RankWorker::Do(const job::WriteRows& job) {
+  mover_.Write(job.matrix, Find(job.matrix), job.rows, job.from);
+}
+
+void RankWorker::Do(const job::ReadRows& job) {
+  mover_.Read(job.matrix, Find(job.matrix), job.rows, job.to);
+}
+
+void RankWorker::Do(const job::MeasureInEdges& job) {
+  MeasureOnRank(rank_, *graphs_.at(job.graph).shard, job.weighted, job.degrees);
+}
+
+void RankWorker::Do(const job::SampleInEdges& job) {
+  job.times[rank_.index] += SampleOnRank(rank_, *graphs_.at(job.graph).shard, job.task);
+}
+
+void RankWorker::Do(const job::BeginHop& job) {
+  const HopSpec& spec = job.spec;
+  Resident& graph = graphs_.at(job.graph);
+  const Hop::Memory memory{.from = Find(spec.from), .to = Find(spec.to)};
+  if (!spec.whole_graph) {
+    hops_.try_emplace(job.hop, rank_, tuning_, spec, memory);
+    return;
+  }
+  const auto index = graph.indexes.try_emplace(spec.scaling, *rank_.device, spec.edges).first;
+  hops_.try_emplace(job.hop, rank_, tuning_, spec, memory, index->second,
+                    graph.shard->in_edges(rank_.index, spec.weighted));
+}
+
+void RankWorker::Do(const job::DropHop& job) { hops_.erase(job.hop); }
+
 bool RankWorker::Do(const job::RunSearch& job) {
   Search& search = Find(job.search);
   if (job.start != nullptr) search.Start(*job.start);
@@ -66,6 +119,13 @@ void RankWorker::Do(const job::ExportSearch& job) { Find(job.search).Export(job.
 void RankWorker::Do(const job::Expand& job) {
   const uint64_t degree_sum = Find(job.search).Expand(job.sources, job.neighbors);
   if (rank_.index == 0) *job.degree_sum = degree_sum;
+}
+
+bool RankWorker::Do(const job::RunHop& job) {
+  const Stopwatch watch;
+  const bool done = hops_.at(job.hop).Resume();
+  job.times[rank_.index] += watch.elapsed();
+  return done;
 }
 
 }  // namespace hopwave

@@ -5,13 +5,14 @@
 #include <optional>
 
 #include "engine/jobs.h"
+#include "sharding/row_mover.h"
 
 namespace hopwave {
 
 // Lives on the rank's thread.
 class RankWorker {
  public:
-  RankWorker(Rank& rank, const Tuning& tuning) : rank_(rank), tuning_(tuning) {}
+  RankWorker(Rank& rank, const Tuning& tuning) : rank_(rank), tuning_(tuning), mover_(rank) {}
 
   // Returns false if the job is to be repeated.
   bool Run(const Job& job);
@@ -21,6 +22,7 @@ class RankWorker {
     std::optional<ShardBuilder> builder;
     std::optional<Shard> shard;
     std::map<uint32_t, Search> searches;
+    std::map<Scaling, DeviceEdges> indexes;  // Each is sent once, for its first hop.
   };
 
   void Do(const job::PrepareWarmUp& job);
@@ -31,17 +33,32 @@ class RankWorker {
   void Do(const job::AddSearch& job);
   void Do(const job::DropSearch& job);
   void Do(const job::DropShard& job);
+  void Do(const job::Scatter& job);
+  void Do(const job::Gather& job);
+  void Do(const job::AddMatrix& job);
+  void Do(const job::DropMatrix& job);
+  void Do(const job::WriteRows& job);
+  void Do(const job::ReadRows& job);
+  void Do(const job::MeasureInEdges& job);
+  void Do(const job::SampleInEdges& job);
+  void Do(const job::BeginHop& job);
+  void Do(const job::DropHop& job);
   void Do(const job::WarmUp& job);
   bool Do(const job::RunSearch& job);
   void Do(const job::ExportSearch& job);
   void Do(const job::Expand& job);
+  bool Do(const job::RunHop& job);
 
   Search& Find(SearchId id) { return graphs_.at(id.graph).searches.at(id.slot); }
+  std::byte* Find(const Matrix& matrix) { return matrices_.at(matrix.id).data(); }
 
   Rank& rank_;
   Tuning tuning_;
   DeviceArray<Word> warm_up_;
   std::map<GraphId, Resident> graphs_;
+  RowMover mover_;
+  std::map<MatrixId, DeviceArray<std::byte>> matrices_;
+  std::map<HopId, Hop> hops_;
 };
 
 }  // namespace hopwave

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -24,7 +25,12 @@ class Scheduler {
 
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool healthy() const { return healthy_; }
-  GraphId NewGraphId() { return GraphId{++graphs_made_}; }
+
+  // Names something that the ranks are about to make.
+  template <typename Id>
+  Id NewId() {
+    return Id{++ids_made_};
+  }
 
   // Runs `job` on every rank and waits for them all. Returns false if it is to be repeated. Raises
   // the first error of any rank.
@@ -36,7 +42,7 @@ class Scheduler {
 
   std::vector<Rank> ranks_;
   std::vector<DeviceInfo> devices_;
-  std::atomic<uint64_t> graphs_made_ = 0;
+  std::atomic<uint64_t> ids_made_ = 0;
   std::atomic<bool> healthy_ = true;
 
   std::mutex mutex_;
@@ -53,6 +59,27 @@ class Scheduler {
   std::string failure_;  // Why the ranks are no longer healthy.
 
   std::vector<std::jthread> threads_;
+};
+
+// Something that the ranks hold, whether or not they finished making it. Drop{id} is run when this
+// is destroyed.
+template <typename Id, typename Drop>
+struct Held {
+  explicit Held(std::shared_ptr<Scheduler> owner)
+      : scheduler(std::move(owner)), id(scheduler->NewId<Id>()) {}
+  Held(const Held&) = delete;
+  Held& operator=(const Held&) = delete;
+
+  ~Held() {
+    try {
+      scheduler->Run(Drop{id});
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // Only failed devices refuse, and their memory goes with the scheduler.
+    }
+  }
+
+  const std::shared_ptr<Scheduler> scheduler;
+  const Id id;
 };
 
 }  // namespace hopwave

@@ -41,7 +41,7 @@ void CsrCollector::AddEdges(std::span<const Id> neighbors) {
            neighbor_count_, neighbor, graph_.ids.size());
     }
     while (offsets_[row_ + 1] == neighbor_count_) ++row_;
-    AppendEdge(graph_.chunks, {row_, static_cast<uint32_t>(neighbor)});
+    AppendTo(graph_.chunks, Edge{row_, static_cast<uint32_t>(neighbor)});
     ++neighbor_count_;
   }
 }

@@ -49,7 +49,7 @@ class EdgeCollector {
 
  private:
   void Append(Edge edge) {
-    AppendEdge(graph_.chunks, edge);
+    AppendTo(graph_.chunks, edge);
     ++edge_count_;
   }
   void AddByNumber(const VertexId& from, const VertexId& to);

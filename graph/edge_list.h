@@ -19,19 +19,26 @@ struct Edge {
 // Edges are held, handed to ranks and freed in chunks of at most this many.
 inline constexpr size_t kEdgesPerChunk = size_t{1} << 18;
 
+template <typename T>
+using Chunks = std::vector<Array<T>>;
+
 struct EdgeList {
   IdMap ids;
-  std::vector<Array<Edge>> chunks;  // In input order. The ends are positions in `ids`.
-  bool undirected = false;          // The input says so itself, as a symmetric matrix does.
+  Chunks<Edge> chunks;      // In input order. The ends are positions in `ids`.
+  Chunks<double> weights;   // One for each edge, or none at all.
+  bool undirected = false;  // The input says so itself, as a symmetric matrix does.
+  bool skew = false;        // And the reverse of an edge has the opposite weight.
 };
 
-// Adds an edge to the last chunk, or to a new one. Only a small graph's chunk grows by steps.
-inline void AppendEdge(std::vector<Array<Edge>>& chunks, Edge edge) {
+// Adds an edge or a weight to the last chunk, or to a new one. Only a small graph's chunk grows by
+// steps.
+template <typename T>
+void AppendTo(Chunks<T>& chunks, T entry) {
   if (chunks.empty() || chunks.back().size() == kEdgesPerChunk) [[unlikely]] {
     const size_t room = chunks.empty() ? 1 : kEdgesPerChunk;
     chunks.emplace_back().reserve(room);
   }
-  chunks.back().push_back(edge);
+  chunks.back().push_back(entry);
 }
 
 }  // namespace hopwave

@@ -1,10 +1,19 @@
 add_library(hopwave_kernels
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
+  cpu/cpu_neighbors.cc
   cpu/cpu_search.cc
   cpu/pull.cc
-  cpu/push.cc)
-target_link_libraries(hopwave_kernels PUBLIC hopwave_graph)
+  cpu/push.cc
+  cpu/reduce.cc
+  cpu/rows.cc)
+target_link_libraries(hopwave_kernels PUBLIC hopwave_graph hopwave_tensor)
+# A fused multiply-add rounds once where others round twice, and results must not depend on the
+# machine. nvcc is told the same below.
+target_compile_options(hopwave_kernels PRIVATE -ffp-contract=off)
+# Its loops over columns have lengths that are not known until they run. -O2 leaves those scalar.
+set_source_files_properties(cpu/reduce.cc PROPERTIES COMPILE_OPTIONS
+  "$<$<CONFIG:Release>:-fvect-cost-model=dynamic;-fno-trapping-math>")
 
 # hopwave_backends is what a program links, after hopwave_engine, to get the real CUDA kernels and
 # libraries. The tests can link the same kernels, built against the emulator, in its place.
@@ -14,10 +23,11 @@ if(HOPWAVE_HAS_CUDA)
   target_sources(hopwave_kernels PRIVATE cuda/cuda_device.cc cuda/status.cc)
   target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
 
-  add_library(hopwave_cuda_kernels OBJECT cuda/cuda_merge.cu cuda/cuda_search.cu)
+  add_library(hopwave_cuda_kernels OBJECT
+    cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_search.cu cuda/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
-                         -lineinfo -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+                         --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
   if(HOPWAVE_WERROR)
     target_compile_options(hopwave_cuda_kernels PRIVATE -Werror=all-warnings)
   endif()

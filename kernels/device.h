@@ -4,12 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
 #include "base/memory.h"
 #include "kernels/merge_kernels.h"
+#include "kernels/neighbor_kernels.h"
 #include "kernels/search_kernels.h"
+#include "kernels/tensor_kernels.h"
 
 namespace hopwave {
 
@@ -50,6 +53,8 @@ class Device {
 
   virtual SearchKernels& search_kernels() = 0;
   virtual MergeKernels& merge_kernels() = 0;
+  virtual TensorKernels& tensor_kernels() = 0;
+  virtual NeighborKernels& neighbor_kernels() = 0;
 };
 
 // An array that a device's kernels can reach.
@@ -76,7 +81,8 @@ class DeviceArray {
   DeviceArray(DeviceArray&&) noexcept = default;
   DeviceArray& operator=(DeviceArray&&) noexcept = default;
 
-  T* data() const { return static_cast<T*>(block_.get()); }
+  // Null for an empty array.
+  T* data() const { return size_ > 0 ? static_cast<T*>(block_.get()) : nullptr; }
   size_t size() const { return size_; }
   size_t bytes() const { return size_ * sizeof(T); }
 
@@ -84,5 +90,39 @@ class DeviceArray {
   std::shared_ptr<void> block_;
   size_t size_ = 0;
 };
+
+// A caller's array, where a device's kernels can reach it: in place if they share memory, and
+// otherwise in a copy. It is read-only if T is const. Copies are queued, as ever.
+template <typename T>
+class Mirror {
+ public:
+  Mirror() = default;
+
+  // The device gets room for the array, and not yet its contents.
+  Mirror(Device& device, std::span<T> host)
+      : device_(&device),
+        host_(host),
+        copy_(device, device.shares_host_memory() ? 0 : host.size()) {}
+
+  // Null for an empty array.
+  T* data() const { return copy_.size() > 0 || host_.empty() ? copy_.data() : host_.data(); }
+
+  void Upload() const {
+    if (copy_.size() > 0) device_->Copy(copy_.data(), host_.data(), copy_.bytes());
+  }
+  void Download() const {
+    if (copy_.size() > 0) device_->Copy(host_.data(), copy_.data(), copy_.bytes());
+  }
+
+ private:
+  Device* device_ = nullptr;
+  std::span<T> host_;
+  DeviceArray<std::remove_const_t<T>> copy_;
+};
+
+template <typename... Mirrors>
+void Upload(const Mirrors&... mirrors) {
+  (mirrors.Upload(), ...);
+}
 
 }  // namespace hopwave

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "proto/wire.h"
+#include "server/tensor_stream.h"
 
 namespace hopwave::server {
 namespace {
@@ -19,16 +20,6 @@ void Put(std::span<const int64_t> ids, v1::VertexIds& message) {
 
 void Put(std::span<const std::string_view> ids, v1::VertexIds& message) {
   for (const std::string_view id : ids) message.add_text(id.data(), id.size());
-}
-
-template <typename Id>
-void SendIds(std::span<const Id> ids, Send<v1::ListVerticesResponse> send) {
-  for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
-    end = wire::ChunkEnd(begin, ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); });
-    v1::ListVerticesResponse piece;
-    Put(ids.subspan(begin, end - begin), *piece.mutable_vertices());
-    send(piece);
-  }
 }
 
 void SendSummary(const BfsResult& result, Send<v1::BfsResponse> send) {
@@ -73,6 +64,14 @@ void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distanc
 
 }  // namespace
 
+v1::FeatureInfo Describe(const std::string& name, const Features& features) {
+  v1::FeatureInfo message;
+  message.set_name(name);
+  message.set_dtype(Encode(features.matrix().dtype));
+  message.mutable_shape()->Add(features.shape().begin(), features.shape().end());
+  return message;
+}
+
 v1::GraphInfo Describe(const Graph& graph) {
   const GraphInfo& info = graph.info();
   v1::GraphInfo message;
@@ -83,6 +82,10 @@ v1::GraphInfo Describe(const Graph& graph) {
   message.set_loops(info.loops);
   message.set_undirected(info.undirected);
   message.set_string_ids(graph.ids().has_string_ids());
+  message.set_weighted(info.weighted);
+  for (const auto& [name, features] : graph.features().List()) {
+    *message.add_features() = Describe(name, *features);
+  }
   for (const ShardInfo& shard : info.shards) {
     v1::ShardInfo& entry = *message.add_shards();
     entry.set_vertices(shard.vertices);
@@ -108,6 +111,19 @@ v1::DescribeServerResponse Describe(const Engine& engine) {
   return message;
 }
 
+void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take) {
+  const auto cut = [&](auto column) {
+    for (size_t begin = 0, end = 0; begin < column.size(); begin = end) {
+      end = wire::ChunkEnd(begin, column.size(),
+                           [&](size_t i) { return wire::EncodedSize(column[i]); });
+      v1::VertexIds chunk;
+      Put(column.subspan(begin, end - begin), chunk);
+      take(chunk);
+    }
+  };
+  std::visit(cut, ids);
+}
+
 void SendVertices(const IdMap& ids, Send<v1::ListVerticesResponse> send) {
   constexpr uint32_t kBatch = wire::kChunkBytes / sizeof(int64_t);
   std::vector<Label> labels;
@@ -115,7 +131,11 @@ void SendVertices(const IdMap& ids, Send<v1::ListVerticesResponse> send) {
   for (uint32_t position = 0; position < ids.size();) {
     labels.resize(std::min(kBatch, ids.size() - position));
     for (Label& label : labels) label = ids.LabelAt(Position{position++});
-    std::visit([&](auto column) { SendIds(column, send); }, ids.Resolve(labels, storage));
+    ForEachIdChunk(ids.Resolve(labels, storage), [&](v1::VertexIds& chunk) {
+      v1::ListVerticesResponse piece;
+      piece.mutable_vertices()->Swap(&chunk);
+      send(piece);
+    });
   }
 }
 

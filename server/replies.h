@@ -16,8 +16,12 @@ namespace hopwave::server {
 template <typename Message>
 using Send = absl::FunctionRef<void(const Message&)>;
 
+v1::FeatureInfo Describe(const std::string& name, const Features& features);
 v1::GraphInfo Describe(const Graph& graph);
 v1::DescribeServerResponse Describe(const Engine& engine);
+
+// `take` may keep each chunk's contents.
+void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take);
 
 void SendVertices(const IdMap& ids, Send<v1::ListVerticesResponse> send);
 void SendSearch(const BfsResult& result, BfsOutput output, Send<v1::BfsResponse> send);

@@ -8,6 +8,7 @@
 #include "server/replies.h"
 #include "server/requests.h"
 #include "server/result_pool.h"
+#include "server/tensor_calls.h"
 #include "server/upload.h"
 
 namespace hopwave::server {
@@ -15,6 +16,9 @@ namespace {
 
 using grpc::ServerContext;
 using grpc::Status;
+
+template <typename Response, typename Request>
+using Stream = grpc::ServerReaderWriter<Response, Request>;
 
 class Service final : public v1::Hopwave::Service {
  public:
@@ -38,7 +42,9 @@ class Service final : public v1::Hopwave::Service {
   Status ListGraphs(ServerContext* context, const v1::ListGraphsRequest* /*request*/,
                     v1::ListGraphsResponse* response) override {
     return Handle("ListGraphs", context, [&](Call& /*call*/) {
-      for (const auto& graph : engine_.catalog().List()) *response->add_graphs() = Describe(*graph);
+      for (const auto& [name, graph] : engine_.catalog().List()) {
+        *response->add_graphs() = Describe(*graph);
+      }
     });
   }
 
@@ -85,9 +91,9 @@ class Service final : public v1::Hopwave::Service {
     });
   }
 
-  Status ExpandFrontier(ServerContext* context,
-                        grpc::ServerReaderWriter<v1::ExpandFrontierResponse,
-                                                 v1::ExpandFrontierRequest>* stream) override {
+  Status ExpandFrontier(
+      ServerContext* context,
+      Stream<v1::ExpandFrontierResponse, v1::ExpandFrontierRequest>* stream) override {
     return Handle("ExpandFrontier", context, [&](Call& call) {
       const auto receive = call.Receiver(*stream);
       v1::ExpandFrontierRequest request;
@@ -100,6 +106,69 @@ class Service final : public v1::Hopwave::Service {
       const uint64_t degree_sum =
           engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
       SendExpansion(degree_sum, neighbors, call.Sender(*stream));
+    });
+  }
+
+  Status ScatterAdd(ServerContext* context,
+                    Stream<v1::TensorResponse, v1::ScatterAddRequest>* stream) override {
+    return Handle("ScatterAdd", context, [&](Call& call) {
+      server::ScatterAdd(engine_, call.Receiver(*stream), call.Sender(*stream));
+    });
+  }
+
+  Status Scatter(ServerContext* context,
+                 Stream<v1::TensorResponse, v1::ScatterRequest>* stream) override {
+    return Handle("Scatter", context, [&](Call& call) {
+      server::Scatter(engine_, call.Receiver(*stream), call.Sender(*stream));
+    });
+  }
+
+  Status ScatterReduce(ServerContext* context,
+                       Stream<v1::TensorResponse, v1::ScatterReduceRequest>* stream) override {
+    return Handle("ScatterReduce", context, [&](Call& call) {
+      server::ScatterReduce(engine_, call.Receiver(*stream), call.Sender(*stream));
+    });
+  }
+
+  Status Gather(ServerContext* context,
+                Stream<v1::TensorResponse, v1::GatherRequest>* stream) override {
+    return Handle("Gather", context, [&](Call& call) {
+      server::Gather(engine_, call.Receiver(*stream), call.Sender(*stream));
+    });
+  }
+
+  Status PutFeatures(ServerContext* context, grpc::ServerReader<v1::PutFeaturesRequest>* stream,
+                     v1::PutFeaturesResponse* response) override {
+    return Handle("PutFeatures", context, [&](Call& call) {
+      *response->mutable_features() = server::PutFeatures(engine_, call.Receiver(*stream));
+    });
+  }
+
+  Status GetFeatures(ServerContext* context,
+                     Stream<v1::GetFeaturesResponse, v1::GetFeaturesRequest>* stream) override {
+    return Handle("GetFeatures", context, [&](Call& call) {
+      server::GetFeatures(engine_, call.Receiver(*stream), call.Sender(*stream));
+    });
+  }
+
+  Status DropFeatures(ServerContext* context, const v1::DropFeaturesRequest* request,
+                      v1::DropFeaturesResponse* /*response*/) override {
+    return Handle("DropFeatures", context, [&](Call& /*call*/) {
+      engine_.catalog().Find(request->graph())->features().Remove(request->features());
+    });
+  }
+
+  Status Aggregate(ServerContext* context,
+                   Stream<v1::AggregateResponse, v1::AggregateRequest>* stream) override {
+    return Handle("Aggregate", context, [&](Call& call) {
+      server::Aggregate(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
+    });
+  }
+
+  Status Sample(ServerContext* context,
+                Stream<v1::SampleResponse, v1::SampleRequest>* stream) override {
+    return Handle("Sample", context, [&](Call& call) {
+      server::Sample(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
     });
   }
 

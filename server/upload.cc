@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "engine/catalog.h"
+#include "engine/names.h"
 #include "graph/csr_collector.h"
 #include "graph/edge_collector.h"
 #include "graph/readers/read_graph.h"
@@ -58,6 +58,38 @@ class Pieces {
   bool at_first_ = true;
 };
 
+// The weights that come beside a load's edges.
+class WeightCollector {
+ public:
+  explicit WeightCollector(const v1::LoadHeader& header) : ignore_(header.ignore_weights()) {}
+
+  void Add(std::string_view bytes, size_t edges) {
+    piece_.clear();
+    UnpackField(bytes, "weights", piece_);
+    edges_ += edges;
+    weights_ += piece_.size();
+    if (weights_ > 0 && weights_ != edges_) {
+      Fail(ErrorCode::kInvalidArgument,
+           "{} edges have come with {} weights; give every edge one, or none at all", edges_,
+           weights_);
+    }
+    if (ignore_) return;
+    for (const double weight : piece_) AppendTo(chunks_, weight);
+  }
+
+  EdgeList AttachTo(EdgeList edges) && {
+    edges.weights = std::move(chunks_);
+    return edges;
+  }
+
+ private:
+  bool ignore_;
+  uint64_t edges_ = 0;
+  uint64_t weights_ = 0;
+  std::vector<double> piece_;
+  Chunks<double> chunks_;
+};
+
 std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
   switch (format) {
     case v1::FILE_FORMAT_UNSPECIFIED:
@@ -73,7 +105,9 @@ std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
 }
 
 EdgeList ReceiveFile(const v1::FileInput& input, Pieces& pieces, Checkpoint checkpoint) {
-  ReadOptions options{.file_name = input.name(), .format = DecodeFormat(input.format())};
+  ReadOptions options{.file_name = input.name(),
+                      .format = DecodeFormat(input.format()),
+                      .ignore_weights = pieces.header().ignore_weights()};
   if (input.has_has_header()) options.header = input.has_header();
   const auto next_bytes = [&]() -> std::string_view {
     while (const Request* piece = pieces.Next(Request::kFile)) {
@@ -89,11 +123,13 @@ EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces& pieces, Checkpoint che
       input.has_vertex_count() ? EdgeCollector(0, input.vertex_count()) : EdgeCollector();
   IdDecoder sources;
   IdDecoder targets;
+  WeightCollector weights(pieces.header());
   while (const Request* piece = pieces.Next(Request::kEdges)) {
-    collector.Add(sources.Decode(piece->edges().sources(), "sources"),
-                  targets.Decode(piece->edges().targets(), "targets"));
+    const IdColumn from = sources.Decode(piece->edges().sources(), "sources");
+    collector.Add(from, targets.Decode(piece->edges().targets(), "targets"));
+    weights.Add(piece->edges().weights(), SizeOf(from));
   }
-  return std::move(collector).Finish(checkpoint);
+  return std::move(weights).AttachTo(std::move(collector).Finish(checkpoint));
 }
 
 void AddNeighbors(const IdColumn& neighbors, CsrCollector& collector) {
@@ -110,14 +146,16 @@ EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces& pieces) {
   CsrCollector collector(input.vertex_count());
   std::vector<uint64_t> offsets;
   IdDecoder decoder;
+  WeightCollector weights(pieces.header());
   while (const Request* piece = pieces.Next(Request::kCsr)) {
     offsets.clear();
     UnpackField(piece->csr().offsets(), "offsets", offsets);
     if (!offsets.empty()) collector.AddOffsets(offsets);
     const IdColumn neighbors = decoder.Decode(piece->csr().neighbors(), "neighbors");
     if (SizeOf(neighbors) > 0) AddNeighbors(neighbors, collector);
+    weights.Add(piece->csr().weights(), SizeOf(neighbors));
   }
-  return std::move(collector).Finish();
+  return std::move(weights).AttachTo(std::move(collector).Finish());
 }
 
 EdgeList ReceiveInput(Pieces& pieces, Checkpoint checkpoint) {
@@ -133,7 +171,7 @@ EdgeList ReceiveInput(Pieces& pieces, Checkpoint checkpoint) {
 Upload ReceiveUpload(Receive<Request> receive, Checkpoint checkpoint) {
   Pieces pieces(receive);
   const v1::LoadHeader& header = pieces.header();
-  CheckGraphName(header.graph());
+  CheckName(header.graph(), "a graph");
   return {.graph = header.graph(),
           .options = {.undirected = header.undirected(), .deduplicate = header.deduplicate()},
           .edges = ReceiveInput(pieces, checkpoint)};

@@ -4,6 +4,7 @@ add_library(hopwave_sharding
   neighborhood_order.cc
   numbering.cc
   rank.cc
+  row_mover.cc
   shard.cc
   thread_communicator.cc)
 target_link_libraries(hopwave_sharding PUBLIC hopwave_kernels)

@@ -9,23 +9,24 @@ DeviceCsr::DeviceCsr(Device& device, HostCsr csr)
       neighbors_(device, std::move(csr.neighbors)),
       first_(device, std::move(csr.first)),
       nonempty_(device, std::move(csr.nonempty)),
+      weights_(device, std::move(csr.weights)),
       loops_(csr.loops) {}
 
 ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
     : ownership_(spec.ownership), rank_(rank) {
   if (spec.undirected) {
     builders_.emplace_back(ownership_, rank.index, RowEnd::kEither, /*deduplicate=*/true,
-                           spec.out_degrees, *rank.team);
+                           spec.weights, spec.out_degrees, *rank.team);
   } else {
-    builders_.emplace_back(ownership_, rank.index, RowEnd::kFrom, spec.deduplicate,
+    builders_.emplace_back(ownership_, rank.index, RowEnd::kFrom, spec.deduplicate, Weights::kNone,
                            spec.out_degrees, *rank.team);
-    builders_.emplace_back(ownership_, rank.index, RowEnd::kTo, spec.deduplicate, spec.in_degrees,
-                           *rank.team);
+    builders_.emplace_back(ownership_, rank.index, RowEnd::kTo, spec.deduplicate, spec.weights,
+                           spec.in_degrees, *rank.team);
   }
 }
 
-void ShardBuilder::Add(std::span<const Edge> edges) {
-  for (CsrBuilder& builder : builders_) builder.Add(edges);
+void ShardBuilder::Add(std::span<const Edge> edges, std::span<const double> weights) {
+  for (CsrBuilder& builder : builders_) builder.Add(edges, weights);
 }
 
 bool ShardBuilder::Sort() {

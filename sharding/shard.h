@@ -19,6 +19,7 @@ struct ShardSpec {
   bool deduplicate;
   std::span<const uint64_t> out_degrees;  // As in Numbering.
   std::span<const uint64_t> in_degrees;
+  Weights weights = Weights::kNone;
 };
 
 struct ShardInfo {
@@ -36,6 +37,7 @@ class DeviceCsr {
   Adjacency view() const {
     return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data()};
   }
+  const double* weights() const { return weights_.data(); }
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
 
@@ -44,6 +46,7 @@ class DeviceCsr {
   DeviceArray<Vertex> neighbors_;
   DeviceArray<Vertex> first_;
   DeviceArray<Word> nonempty_;
+  DeviceArray<double> weights_;
   uint64_t loops_;
 };
 
@@ -57,6 +60,13 @@ struct Shard {
   const DeviceCsr& out() const { return csrs.front(); }
   const DeviceCsr& in() const { return csrs.back(); }
   bool undirected() const { return csrs.size() == 1; }
+
+  // Only in-edges have weights, since only aggregations use them.
+  InEdges in_edges(uint32_t rank, bool weighted) const {
+    const Adjacency edges = in().view();
+    return {edges.offsets, edges.neighbors, weighted ? in().weights() : nullptr,
+            ownership.BaseOf(rank)};
+  }
 };
 
 // A CsrBuilder for each set of edges that a shard needs. Its calls are the same.
@@ -64,7 +74,7 @@ class ShardBuilder {
  public:
   ShardBuilder(const ShardSpec& spec, Rank& rank);
 
-  void Add(std::span<const Edge> edges);
+  void Add(std::span<const Edge> edges, std::span<const double> weights = {});
   bool Sort();
   Shard Finish(std::span<const Label> labels) &&;
 

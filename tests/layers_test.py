@@ -6,9 +6,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-CORE = ["base", "graph", "kernels", "sharding", "engine"]
+CORE = ["base", "graph", "tensor", "kernels", "sharding", "engine"]
 MAY_INCLUDE = {
     **{layer: CORE[: index + 1] for index, layer in enumerate(CORE)},
+    "tensor": ["base", "tensor"],
     "proto": ["base", "proto"],
     "server": [*CORE, "proto", "server"],
     "client/cpp": ["base", "proto", "client/cpp"],

@@ -1,7 +1,9 @@
 #include "graph/readers/matrix_market_reader.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -22,6 +24,7 @@ constexpr std::string_view kExampleBanner = "%%MatrixMarket matrix coordinate re
 struct Banner {
   size_t values;  // In each entry.
   bool symmetric;
+  bool skew;
 };
 
 struct Size {
@@ -40,6 +43,17 @@ std::optional<int64_t> ParseIndex(std::string_view text) {
   int64_t value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// Fortran writes an exponent with a D.
+double ParseValue(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  double value = 0;
+  if (!IsNumber(text) || !absl::SimpleAtod(plain, &value)) {
+    Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(text));
+  }
   return value;
 }
 
@@ -78,7 +92,7 @@ Banner ReadBanner(LineReader& lines) {
          "integer, complex or pattern, then general, symmetric, skew-symmetric or hermitian",
          Quote(*line));
   }
-  return {one_value ? 1U : field == "complex" ? 2U : 0U, symmetric};
+  return {one_value ? 1U : field == "complex" ? 2U : 0U, symmetric, symmetry == "skew-symmetric"};
 }
 
 Size ReadSize(LineReader& lines) {
@@ -101,7 +115,8 @@ Size ReadSize(LineReader& lines) {
   return {static_cast<uint64_t>(rows), static_cast<uint64_t>(entries)};
 }
 
-void ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& edges) {
+// Returns the entry's last value, if it has one.
+double ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& edges) {
   row.Split(line, ' ');
   const auto from = ParseIndex(row[0]);
   const auto to = ParseIndex(row[1]);
@@ -111,15 +126,15 @@ void ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& ed
          "between",
          Quote(line));
   }
+  double value = 0;
   for (size_t i = 2; i < 2 + values; ++i) {
     if (i >= row.size()) {
       Fail(kBad, "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
     }
-    if (!IsNumber(row[i])) {
-      Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(row[i]));
-    }
+    value = ParseValue(row[i]);
   }
   edges.AddEdge(*from, *to);
+  return value;
 }
 
 }  // namespace
@@ -128,19 +143,22 @@ bool IsMatrixMarketBanner(std::string_view line) {
   return TrimBlanks(line).starts_with('%') && BannerWords(line).starts_with("matrixmarket");
 }
 
-EdgeList ReadMatrixMarket(LineReader& lines) {
+EdgeList ReadMatrixMarket(LineReader& lines, bool ignore_weights) {
   const Banner banner = ReadBanner(lines);
   const Size size = ReadSize(lines);
   EdgeCollector edges(1, size.vertices);
   HostBudget().Require(std::min(size.entries, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
 
+  const bool weighted = banner.values == 1 && !ignore_weights;
+  Chunks<double> weights;
   Row row;
   while (const auto line = NextRow(lines)) {
     if (edges.edge_count() == size.entries) {
       Fail(kBad, "there are more entries than the {} that the header declares; correct the count",
            size.entries);
     }
-    ReadEntry(*line, banner.values, row, edges);
+    const double value = ReadEntry(*line, banner.values, row, edges);
+    if (weighted) AppendTo(weights, value);
     if (banner.values == 0) TakeIntegerRows(lines, ' ', edges, size.entries);
   }
   if (edges.edge_count() < size.entries) {
@@ -150,7 +168,9 @@ EdgeList ReadMatrixMarket(LineReader& lines) {
          size.entries, edges.edge_count());
   }
   EdgeList graph = std::move(edges).Finish();
+  graph.weights = std::move(weights);
   graph.undirected = banner.symmetric;
+  graph.skew = banner.skew;
   return graph;
 }
 

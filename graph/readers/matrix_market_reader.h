@@ -11,6 +11,6 @@ namespace hopwave {
 bool IsMatrixMarketBanner(std::string_view line);
 
 // A refusal gives the cause and the remedy, and is about lines.number().
-EdgeList ReadMatrixMarket(LineReader& lines);
+EdgeList ReadMatrixMarket(LineReader& lines, bool ignore_weights);
 
 }  // namespace hopwave

@@ -56,7 +56,7 @@ EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint chec
   LineReader lines(input, check_in);
   try {
     const auto format = options.format ? *options.format : ChooseFormat(options.file_name, lines);
-    return format == FileFormat::kMatrixMarket ? ReadMatrixMarket(lines)
+    return format == FileFormat::kMatrixMarket ? ReadMatrixMarket(lines, options.ignore_weights)
                                                : ReadEdgeList(lines, options, check_in);
   } catch (const Error& error) {
     if (in_caller) throw;

@@ -18,6 +18,7 @@ struct ReadOptions {
   std::string file_name;             // For messages, and to choose the format. May be empty.
   std::optional<FileFormat> format;  // Unset: from the name and the first lines.
   std::optional<bool> header;        // Edge lists: whether the first row names the columns.
+  bool ignore_weights = false;
 };
 
 // Returns the next piece of a file, of any size and valid until the next call. An empty piece is

@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "kernels/cpu/cpu_merge.h"
+#include "kernels/cpu/cpu_neighbors.h"
 #include "kernels/cpu/cpu_search.h"
+#include "kernels/cpu/cpu_tensor.h"
 
 namespace hopwave {
 namespace {
@@ -17,7 +19,9 @@ class CpuDevice final : public Device {
               .threads = team.size(),
               .memory_bytes = HostBudget().limit()},
         search_(team),
-        merge_(team) {}
+        merge_(team),
+        tensor_(team),
+        neighbors_(team) {}
 
   const DeviceInfo& info() const override { return info_; }
   bool shares_host_memory() const override { return true; }
@@ -34,11 +38,15 @@ class CpuDevice final : public Device {
 
   SearchKernels& search_kernels() override { return search_; }
   MergeKernels& merge_kernels() override { return merge_; }
+  TensorKernels& tensor_kernels() override { return tensor_; }
+  NeighborKernels& neighbor_kernels() override { return neighbors_; }
 
  private:
   DeviceInfo info_;
   cpu::CpuSearch search_;
   cpu::CpuMerge merge_;
+  cpu::CpuTensor tensor_;
+  cpu::CpuNeighbors neighbors_;
 };
 
 }  // namespace

@@ -23,14 +23,6 @@ struct AppendStorage {
   uint64_t block_start;
 };
 
-__device__ inline uint64_t InclusiveWarpSum(uint64_t value) {
-  for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
-    const uint64_t below = __shfl_up_sync(kAllLanes, value, distance);
-    if (Lane() >= distance) value += below;
-  }
-  return value;
-}
-
 // Every thread of the block calls this together. The level's entries start at `level_begin`.
 __device__ inline void Append(const SearchView& search, uint32_t level_begin, const Finds& finds,
                               Tally& tally, AppendStorage& storage) {

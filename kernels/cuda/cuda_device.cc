@@ -41,6 +41,8 @@ CudaDevice::CudaDevice(int ordinal, int host_threads, unsigned max_blocks) {
       .max_blocks = max_blocks > 0 ? max_blocks : multiprocessors * kBlocksPerMultiprocessor};
   search_ = gpu::LoadSearchKernels(target);
   merge_ = gpu::LoadMergeKernels(target);
+  tensor_ = gpu::LoadTensorKernels(target);
+  neighbors_ = gpu::LoadNeighborKernels(target);
 }
 
 void CudaDevice::Bind() { CheckCuda(cudaSetDevice(info_.ordinal), "select the GPU"); }

@@ -27,6 +27,8 @@ class CudaDevice final : public Device {
   void Wait() override;
   SearchKernels& search_kernels() override { return *search_; }
   MergeKernels& merge_kernels() override { return *merge_; }
+  TensorKernels& tensor_kernels() override { return *tensor_; }
+  NeighborKernels& neighbor_kernels() override { return *neighbors_; }
 
  private:
   struct DestroyStream {
@@ -39,6 +41,8 @@ class CudaDevice final : public Device {
   std::unique_ptr<CUstream_st, DestroyStream> stream_;
   std::unique_ptr<SearchKernels> search_;
   std::unique_ptr<MergeKernels> merge_;
+  std::unique_ptr<TensorKernels> tensor_;
+  std::unique_ptr<NeighborKernels> neighbors_;
 };
 
 }  // namespace hopwave

@@ -6,7 +6,9 @@
 #include <memory>
 
 #include "kernels/merge_kernels.h"
+#include "kernels/neighbor_kernels.h"
 #include "kernels/search_kernels.h"
+#include "kernels/tensor_kernels.h"
 
 namespace hopwave::gpu {
 
@@ -17,9 +19,11 @@ struct LaunchTarget {
   unsigned max_blocks;
 };
 
-// Both load their kernels on the current device at once: a first launch that had to do so could
+// These load their kernels on the current device at once: a first launch that had to do so could
 // deadlock against a waiting collective.
 std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target);
 std::unique_ptr<MergeKernels> LoadMergeKernels(const LaunchTarget& target);
+std::unique_ptr<TensorKernels> LoadTensorKernels(const LaunchTarget& target);
+std::unique_ptr<NeighborKernels> LoadNeighborKernels(const LaunchTarget& target);
 
 }  // namespace hopwave::gpu

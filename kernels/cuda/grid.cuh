@@ -29,6 +29,17 @@ inline constexpr uint32_t kTile = kThreads * kItems;
 __device__ inline uint32_t Lane() { return threadIdx.x % kWarp; }
 __device__ inline uint32_t Warp() { return threadIdx.x / kWarp; }
 
+__device__ inline uint32_t LanesBelow() { return (1U << Lane()) - 1; }
+
+template <typename T>
+__device__ T InclusiveWarpSum(T value) {
+  for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
+    const T below = __shfl_up_sync(kAllLanes, value, distance);
+    if (Lane() >= distance) value += below;
+  }
+  return value;
+}
+
 // All relaxed: barriers and the ends of kernels give the order.
 struct Atomics {
   using Ref = cuda::atomic_ref<uint64_t, cuda::thread_scope_device>;
@@ -62,6 +73,13 @@ __device__ void ForEachIndex(uint64_t count, Visit visit) {
   for (uint64_t i = uint64_t{blockIdx.x} * kThreads + threadIdx.x; i < count; i += stride) visit(i);
 }
 
+// The same, with all the lanes of a warp making each call together.
+template <typename Visit>
+__device__ void ForEachByWarp(uint64_t count, Visit visit) {
+  const uint64_t stride = uint64_t{gridDim.x} * kWarps;
+  for (uint64_t i = uint64_t{blockIdx.x} * kWarps + Warp(); i < count; i += stride) visit(i);
+}
+
 // Calls visit(first item) for this block's tiles of `count` items. All its threads do so together.
 template <typename Visit>
 __device__ void ForEachTile(uint64_t count, Visit visit) {
@@ -73,6 +91,12 @@ __device__ void ForEachTile(uint64_t count, Visit visit) {
 inline LaunchShape ShapeFor(const LaunchTarget& target, uint64_t items, size_t shared_bytes = 0) {
   const uint64_t blocks = std::clamp<uint64_t>(CeilDiv(items, kTile), 1, target.max_blocks);
   return {static_cast<unsigned>(blocks), kThreads, shared_bytes, target.stream};
+}
+
+// A grid for work that keeps each of `threads` busy by itself.
+inline LaunchShape ShapeOfThreads(const LaunchTarget& target, uint64_t threads,
+                                  size_t shared_bytes = 0) {
+  return ShapeFor(target, threads * kItems, shared_bytes);
 }
 
 template <typename... Params, typename... Args>

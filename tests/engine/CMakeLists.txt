@@ -1,9 +1,9 @@
 # Graphs and the serial reference, built with optimisation.
-add_library(hopwave_reference graphs.cc reference.cc)
+add_library(hopwave_reference graphs.cc reference.cc tensor_reference.cc)
 target_link_libraries(hopwave_reference PUBLIC hopwave_engine)
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
-add_library(hopwave_engine_suite OBJECT search_test.cc)
+add_library(hopwave_engine_suite OBJECT aggregate_test.cc scatter_test.cc search_test.cc)
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
@@ -21,9 +21,9 @@ if(HOPWAVE_HAS_CUDA)
   set_target_properties(nccl_process PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 
-  hopwave_emulate_kernels(hopwave_emulated_kernels
-    ${PROJECT_SOURCE_DIR}/kernels/cuda/cuda_merge.cu
-    ${PROJECT_SOURCE_DIR}/kernels/cuda/cuda_search.cu)
+  get_target_property(kernels hopwave_cuda_kernels SOURCES)
+  list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
+  hopwave_emulate_kernels(hopwave_emulated_kernels ${kernels})
   hopwave_test(emulated_engine_test
     SOURCES emulated_test.cc
     LIBRARIES hopwave_engine_suite hopwave_nccl_rank hopwave_emulated_kernels)

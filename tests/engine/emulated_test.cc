@@ -8,6 +8,7 @@
 #include "tests/engine/nccl_rank.h"
 #include "tests/engine/reference.h"
 #include "tests/engine/setups.h"
+#include "tests/engine/tensor_reference.h"
 #include "tests/support/errors.h"
 
 namespace {
@@ -164,6 +165,37 @@ TEST_F(EmulatedTest, AFailedLaunchOnOneRankFailsTheEngineAndHangsNoOther) {
       EXPECT_THAT([&] { chain.Bfs({{0}}); }, Raises(ErrorCode::kUnavailable, "restarted"));
     }
   }
+}
+
+TEST_F(EmulatedTest, ASortedIndexSkipsTheSort) {
+  Engine engine = OpenEngine("cuda:0");
+  const auto launches = [&](const Numbers& index) {
+    const uint64_t before = emulator::ReadCounters().launches;
+    engine.Run(Resolve(ScatterQuery{MakeTensor(DType::kFloat32, {1, 2, 3}).view(),
+                                    MakeTensor(DType::kInt64, index).view()}));
+    return emulator::ReadCounters().launches - before;
+  };
+  EXPECT_EQ(launches({0, 0, 1}), 2);
+  EXPECT_EQ(launches({0, 1, 0}), 5);
+}
+
+TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing) {
+  Engine engine = OpenEngine("cuda:0,1");
+  const auto graph = engine.Load("g", Chain(1000).ToEdgeList());
+  const Tensor x = MakeTensor(DType::kFloat32, Numbers(200'000, 1), {{1000, 200}});
+  engine.PutFeatures(*graph, "x", x.view());
+  engine.Aggregate(*graph, {{"x"}});
+  const Counters before = emulator::ReadCounters();
+  emulator::SetDeviceBytes(before.live_device_bytes / 2 + 500'000);
+
+  const auto refused = Raises(ErrorCode::kResourceExhausted, "is free");
+  const Tensor index = MakeTensor(DType::kInt64, Numbers(1000, 5));
+  EXPECT_THAT([&] { engine.Run(Resolve(ScatterAddQuery{x.view(), index.view()})); }, refused);
+  EXPECT_THAT([&] { engine.Aggregate(*graph, {{"x"}}); }, refused);
+  EXPECT_EQ(emulator::ReadCounters().launches, before.launches);
+  EXPECT_EQ(emulator::ReadCounters().live_device_bytes, before.live_device_bytes);
+  emulator::RestoreDefaults();
+  EXPECT_EQ(NumbersOf(engine.Aggregate(*graph, {{"x"}}).aggregated.rows->view()).back(), 1);
 }
 
 TEST_F(EmulatedTest, RanksThatShareOnlyNcclAgreeWithTheReference) {

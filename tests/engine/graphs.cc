@@ -29,6 +29,7 @@ EdgeList TestGraph::ToEdgeList() const {
   for (const Edge edge : edges) collector.AddEdge(int64_t{edge.from}, int64_t{edge.to});
   EdgeList list = std::move(collector).Finish();
   list.undirected = undirected;
+  for (const double weight : weights) AppendTo(list.weights, weight);
   return list;
 }
 

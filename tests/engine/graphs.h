@@ -14,6 +14,7 @@ struct TestGraph {
   uint32_t vertices = 0;
   std::vector<Edge> edges;
   bool undirected = false;
+  std::vector<double> weights;  // One for each edge, or none.
 
   EdgeList ToEdgeList() const;
 };

@@ -138,14 +138,13 @@ TEST_P(SearchTest, ARealGraphAgreesWithItsPublishedLevels) {
   EXPECT_EQ(gnutella.FaultIn({{0}}), "");
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    On, SearchTest,
-    ::testing::Combine(::testing::ValuesIn(DevicesUnderTest()), ::testing::ValuesIn(Modes())),
-    [](const auto& test) {
-      std::string name = std::get<std::string>(test.param) + "_" + std::get<Mode>(test.param).name;
-      std::ranges::replace_if(name, [](char c) { return c == ':' || c == ','; }, '_');
-      return name;
-    });
+INSTANTIATE_TEST_SUITE_P(On, SearchTest,
+                         ::testing::Combine(::testing::ValuesIn(DevicesUnderTest()),
+                                            ::testing::ValuesIn(Modes())),
+                         [](const auto& test) {
+                           return AsTestName(std::get<std::string>(test.param) + "_" +
+                                             std::get<Mode>(test.param).name);
+                         });
 
 }  // namespace
 }  // namespace hopwave::testing

@@ -1,6 +1,7 @@
 // The devices, and the ways of running a level, that the engine is tested on.
 #pragma once
 
+#include <algorithm>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -11,6 +12,11 @@ namespace hopwave::testing {
 
 // Values for --devices. Each test program has its own.
 std::vector<std::string> DevicesUnderTest();
+
+inline std::string AsTestName(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return c == ':' || c == ','; }, '_');
+  return text;
+}
 
 struct Mode {
   std::string name;

@@ -120,6 +120,8 @@ class PagedDevice final : public Device {
   void Copy(void* to, const void* from, size_t bytes) override { inner_->Copy(to, from, bytes); }
   void Fill(void* to, uint8_t value, size_t bytes) override { inner_->Fill(to, value, bytes); }
   void Wait() override {}
+  TensorKernels& tensor_kernels() override { return inner_->tensor_kernels(); }
+  NeighborKernels& neighbor_kernels() override { return inner_->neighbor_kernels(); }
   SearchKernels& search_kernels() override { return inner_->search_kernels(); }
   MergeKernels& merge_kernels() override { return inner_->merge_kernels(); }
 

@@ -1,0 +1,105 @@
+#include "engine/features.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/names.h"
+
+namespace hopwave {
+namespace {
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
+
+uint64_t WidthOf(const Shape& shape) { return ElementsOf(std::span(shape).subspan(1)); }
+
+// `rows`, with kNoVertex for each that comes again later.
+Array<uint32_t> KeepLast(std::span<const uint32_t> rows) {
+  Array<size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(rows[i], i); });
+  Array<uint32_t> kept(rows.begin(), rows.end());
+  for (size_t i = 1; i < order.size(); ++i) {
+    if (rows[order[i - 1]] == rows[order[i]]) kept[order[i - 1]] = kNoVertex;
+  }
+  return kept;
+}
+
+}  // namespace
+
+void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t vertices) {
+  CheckName(name, "features");
+  if (rows.rank() == 0 || std::cmp_not_equal(rows.shape.front(), vertices)) {
+    Fail(kBad, "the features have the shape {}, but need a row for each of the graph's {} vertices",
+         Describe(rows.shape), vertices);
+  }
+  if (WidthOf(rows.shape) == 0 || WidthOf(rows.shape) > kMaxWidth) {
+    Fail(kBad, "the features have the shape {}, but a row must have from 1 to {} elements",
+         Describe(rows.shape), kMaxWidth);
+  }
+}
+
+Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape,
+                   uint32_t stride)
+    : held_(scheduler),
+      shape_(std::move(shape)),
+      matrix_{.id = held_.id,
+              .dtype = dtype,
+              .width = static_cast<uint32_t>(WidthOf(shape_)),
+              .stride = stride,
+              .rows = static_cast<uint32_t>(CeilDiv(shape_.front(), scheduler->devices().size()))} {
+  scheduler->Run(job::AddMatrix{matrix_});
+}
+
+void Features::FailUnknown(std::string_view name) {
+  Fail(ErrorCode::kNotFound,
+       "the graph has no features named {}; store them, and again whenever it is reloaded",
+       Quote(name));
+}
+
+Shape Features::ShapeOfRows(size_t count) const {
+  Shape shape = shape_;
+  shape.front() = static_cast<int64_t>(count);
+  return shape;
+}
+
+void Features::CheckRows(const TensorView& values) const {
+  if (values.dtype != matrix_.dtype || values.rank() == 0 ||
+      values.shape != ShapeOfRows(values.shape.front())) {
+    Fail(kBad, "the rows are {} of shape {}, and do not fit features that are {} of shape {}",
+         NameOf(values.dtype), Describe(values.shape), NameOf(matrix_.dtype), Describe(shape_));
+  }
+}
+
+void Features::Update(std::span<const uint32_t> rows, const TensorView& values) {
+  CheckRows(values);
+  if (std::cmp_not_equal(values.shape.front(), rows.size())) {
+    Fail(kBad, "there are {} vertices and {} rows; give one row for each", rows.size(),
+         values.shape.front());
+  }
+  const Array<uint32_t> distinct = KeepLast(rows);
+  const std::lock_guard gate(gate_);
+  const std::lock_guard alone(readers_);
+  Fill(distinct, values);
+}
+
+void Features::Fill(std::span<const uint32_t> rows, const TensorView& values) {
+  Tensor storage;
+  held_.scheduler->Run(job::WriteRows{matrix_, rows, RowMajorBytes(values, storage).data()});
+}
+
+Tensor Features::Read(std::span<const uint32_t> rows) const {
+  Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));
+  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes.data()});
+  return values;
+}
+
+std::shared_lock<std::shared_mutex> Features::Freeze() const {
+  const std::lock_guard gate(gate_);
+  return std::shared_lock(readers_);
+}
+
+}  // namespace hopwave

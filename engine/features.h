@@ -1,0 +1,57 @@
+// Matrices on the ranks, as the engine's callers hold them.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <span>
+#include <string_view>
+
+#include "engine/scheduler.h"
+#include "tensor/tensor.h"
+
+namespace hopwave {
+
+// The ranks free the rows when this is destroyed. Thread-safe.
+class Features {
+ public:
+  // Uninitialised. `shape` is how callers see it: a number of rows, and then the shape of one.
+  // `stride` is as in Matrix. Raises kResourceExhausted.
+  Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape, uint32_t stride);
+
+  [[noreturn]] static void FailUnknown(std::string_view name);
+
+  const Matrix& matrix() const { return matrix_; }
+  const Shape& shape() const { return shape_; }
+  Shape ShapeOfRows(size_t count) const;
+
+  // Raises kInvalidArgument unless `values` holds rows like this matrix's. Reads no element.
+  void CheckRows(const TensorView& values) const;
+
+  // Sets row rows[i] to values[i]. Where one is repeated, the last stays.
+  void Update(std::span<const uint32_t> rows, const TensorView& values);
+
+  // The same, for a matrix that no one else has yet, and with no row repeated.
+  void Fill(std::span<const uint32_t> rows, const TensorView& values);
+
+  // One job, so it sees all of an update or none.
+  Tensor Read(std::span<const uint32_t> rows) const;
+
+  // Holds updates off, for work that reads the matrix in several jobs.
+  [[nodiscard]] std::shared_lock<std::shared_mutex> Freeze() const;
+
+ private:
+  Held<MatrixId, job::DropMatrix> held_;
+  Shape shape_;
+  Matrix matrix_;
+
+  mutable std::mutex
+      gate_;  // A waiting update holds it, so that a stream of readers cannot starve it.
+  mutable std::shared_mutex readers_;
+};
+
+// Raises kInvalidArgument unless `name` and `rows` would make features for that many vertices.
+// Reads no element.
+void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t vertices);
+
+}  // namespace hopwave

@@ -1,0 +1,48 @@
+#include "engine/in_edge_index.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/graph.h"
+#include "engine/names.h"
+
+namespace hopwave {
+namespace {
+
+[[noreturn]] void FailNegative(const Graph& graph, Position position, double degree) {
+  const Label label = graph.ids().LabelAt(position);
+  IdStorage storage;
+  const VertexId id = std::visit([](auto ids) { return VertexId(ids[0]); },
+                                 graph.ids().Resolve({&label, 1}, storage));
+  Fail(ErrorCode::kInvalidArgument,
+       "gcn takes the square root of each degree, but vertex {} of graph {} has the weighted "
+       "in-degree {}; ignore the weights, or load others",
+       Describe(id), Quote(graph.name()), degree);
+}
+
+}  // namespace
+
+InEdgeIndex IndexInEdges(Scheduler& scheduler, const Graph& graph, Scaling scaling) {
+  Array<InDegree> degrees(graph.ownership().padded_vertices());
+  scheduler.Run(job::MeasureInEdges{graph.id(), scaling == Scaling::kGcn, degrees});
+
+  InEdgeIndex index{.offsets = Array<uint64_t>(degrees.size() + 1, 0)};
+  if (scaling != Scaling::kPlain) index.gcn.assign(degrees.size(), {});
+  for (uint32_t position = 0; position < graph.ids().size(); ++position) {
+    const Vertex vertex = graph.VertexAt(Position{position});
+    const InDegree& in = degrees[vertex];
+    index.offsets[vertex + 1] = in.edges;
+    if (scaling == Scaling::kPlain) continue;
+
+    const double degree = in.weight + in.loop_weight;
+    if (degree < 0) FailNegative(graph, Position{position}, degree);
+    index.offsets[vertex + 1] = in.edges - in.loops + 1;
+    index.gcn[vertex] = {degree == 0 ? 0 : 1 / std::sqrt(degree), in.loop_weight};
+  }
+  std::partial_sum(index.offsets.begin(), index.offsets.end(), index.offsets.begin());
+  return index;
+}
+
+}  // namespace hopwave

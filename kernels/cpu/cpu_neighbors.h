@@ -1,0 +1,22 @@
+// NeighborKernels on a team of threads.
+#pragma once
+
+#include "base/thread_team.h"
+#include "kernels/neighbor_kernels.h"
+
+namespace hopwave::cpu {
+
+class CpuNeighbors final : public NeighborKernels {
+ public:
+  explicit CpuNeighbors(ThreadTeam& team) : team_(team) {}
+
+  void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) override;
+  void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                    const EdgeLists& lists) override;
+  void Sample(const InEdges& in, const Sampling& sampling) override;
+
+ private:
+  ThreadTeam& team_;
+};
+
+}  // namespace hopwave::cpu

@@ -1,0 +1,78 @@
+// NeighborKernels on a GPU. A warp fills a list.
+
+#include "kernels/cuda/grid.cuh"
+
+namespace hopwave::gpu {
+namespace {
+
+// A graph is measured once, so a thread adds up a whole row, in the order that a CPU does.
+__global__ void MeasureKernel(InEdges in, uint32_t rows, InDegree* degrees) {
+  ForEachIndex(rows, [&](uint64_t row) { degrees[row] = MeasureRow(in, row); });
+}
+
+__global__ void ListGcnKernel(InEdges in, uint32_t first_row, const GcnTerm* terms,
+                              EdgeLists lists) {
+  ForEachByWarp(lists.count, [&](uint64_t list) {
+    if (lists.offsets[list] == lists.offsets[list + 1]) return;
+    const uint32_t row = first_row + list;
+    const Vertex target = in.base + row;
+    const auto write = [&](uint64_t at, Vertex source, double weight) {
+      lists.sources[at] = source;
+      lists.weights[at] = GcnWeight(terms, source, weight, target);
+    };
+    uint64_t at = lists.offsets[list] - lists.offsets[0];
+    const uint64_t end = in.offsets[row + 1];
+    for (uint64_t first = in.offsets[row]; first < end; first += kWarp) {
+      const uint64_t edge = first + Lane();
+      const Vertex source = edge < end ? in.sources[edge] : target;
+      const uint32_t kept = __ballot_sync(kAllLanes, source != target);
+      if (source != target) write(at + __popc(kept & LanesBelow()), source, in.WeightAt(edge));
+      at += __popc(kept);
+    }
+    if (Lane() == 0) write(at, target, terms[target].loop_weight);
+  });
+}
+
+__global__ void SampleKernel(InEdges in, Sampling sampling) {
+  ForEachByWarp(sampling.lists.count, [&](uint64_t list) {
+    const SampledRow row(in, sampling, list);
+    if (Lane() == 0) row.Choose();
+    __syncwarp();
+    for (uint64_t entry = Lane(); entry < row.count; entry += kWarp) row.Fetch(entry);
+  });
+}
+
+class CudaNeighbors final : public NeighborKernels {
+ public:
+  explicit CudaNeighbors(const LaunchTarget& target) : target_(target) {
+    Preload(MeasureKernel, ListGcnKernel, SampleKernel);
+  }
+
+  void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) override {
+    Run(MeasureKernel, ShapeOfThreads(target_, rows), in, rows, degrees);
+  }
+
+  void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                    const EdgeLists& lists) override {
+    Run(ListGcnKernel, ShapeOf(lists), in, first_row, terms, lists);
+  }
+
+  void Sample(const InEdges& in, const Sampling& sampling) override {
+    Run(SampleKernel, ShapeOf(sampling.lists), in, sampling);
+  }
+
+ private:
+  LaunchShape ShapeOf(const EdgeLists& lists) const {
+    return ShapeOfThreads(target_, uint64_t{lists.count} * kWarp);
+  }
+
+  LaunchTarget target_;
+};
+
+}  // namespace
+
+std::unique_ptr<NeighborKernels> LoadNeighborKernels(const LaunchTarget& target) {
+  return std::make_unique<CudaNeighbors>(target);
+}
+
+}  // namespace hopwave::gpu

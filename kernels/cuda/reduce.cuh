@@ -1,0 +1,81 @@
+// A Reduction on a GPU. A thread takes a strip of 16 bytes, and adjacent threads adjacent strips,
+// so a row is read in wide, coalesced loads. Rows of other sizes are taken a column at a time.
+#pragma once
+
+#include "kernels/cuda/grid.cuh"
+#include "kernels/reducers.h"
+
+namespace hopwave::gpu {
+
+inline constexpr uint32_t kLoadBytes = 16;
+
+template <typename T, uint32_t kCount>
+struct alignas(sizeof(T) * kCount) Vector {
+  T at[kCount];
+};
+
+template <typename R, uint32_t kColumns>
+struct Strip {
+  using T = typename R::Element;
+  using Value = typename R::Value;
+
+  HOPWAVE_HOST_DEVICE static constexpr uint32_t size() { return kColumns; }
+
+  HOPWAVE_HOST_DEVICE void Add(const Reduction& reduction, Entries entries) {
+    if (kColumns == 1 && reduction.values.columns != nullptr) {
+      for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
+        const uint32_t item = reduction.segments.ItemAt(entry);
+        states[0] = R::Merge(states[0], R::Of(ProductAt<T>(reduction, item, first), item));
+      }
+      return;
+    }
+    for (uint64_t entry = entries.begin; entry < entries.end; entry += kItems) {
+      AddSeveral(reduction, entry, entries.end);
+    }
+  }
+
+  // The loads all start before the first is needed.
+  HOPWAVE_HOST_DEVICE void AddSeveral(const Reduction& reduction, uint64_t entry, uint64_t end) {
+    const T* const values = static_cast<const T*>(reduction.values.data);
+    const RowWeights<T> weights{reduction};
+    uint32_t items[kItems];
+    Vector<T, kColumns> rows[kItems] = {};
+#pragma unroll
+    for (uint32_t i = 0; i < kItems; ++i) {
+      items[i] = entry + i < end ? reduction.segments.ItemAt(entry + i) - reduction.first_item
+                                 : reduction.items;
+    }
+#pragma unroll
+    for (uint32_t i = 0; i < kItems; ++i) {
+      if (items[i] >= reduction.items) continue;
+      const T* const row = values + items[i] * reduction.values.step + first;
+      rows[i] = *reinterpret_cast<const Vector<T, kColumns>*>(row);
+    }
+#pragma unroll
+    for (uint32_t i = 0; i < kItems; ++i) {
+      if (items[i] >= reduction.items) continue;
+      const Value weight = weights.is_weighted() ? weights.Of(entry + i, items[i]) : Value{1};
+#pragma unroll
+      for (uint32_t c = 0; c < kColumns; ++c) {
+        const Value value = Times(static_cast<Value>(rows[i].at[c]), weight);
+        states[c] = R::Merge(states[c], R::Of(value, items[i]));
+      }
+    }
+  }
+
+  uint32_t first;
+  typename R::State states[kColumns];
+};
+
+template <typename R, uint32_t kColumns>
+__global__ void __launch_bounds__(kThreads)
+    ReduceKernel(Reduction reduction, Stage stage, uint64_t units) {
+  const uint32_t strips = reduction.width / kColumns;
+  ForEachIndex(units * strips, [&](uint64_t i) {
+    Strip<R, kColumns> strip;
+    strip.first = static_cast<uint32_t>(i % strips) * kColumns;
+    ReduceStrip<R>(reduction, stage, i / strips, strip);
+  });
+}
+
+}  // namespace hopwave::gpu

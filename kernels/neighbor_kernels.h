@@ -1,0 +1,151 @@
+// The kernels that list a rank's in-edges for an aggregation, and the rules that they share.
+#pragma once
+
+#include <cstdint>
+
+#include "base/random.h"
+#include "kernels/search_view.h"
+
+namespace hopwave {
+
+// The in-edges of a rank's rows, in CSR form. Parallel edges are in the order of the input.
+struct InEdges {
+  const uint64_t* offsets;
+  const Vertex* sources;
+  const double* weights;  // Null if every weight is 1.
+  Vertex base;
+
+  HOPWAVE_HOST_DEVICE double WeightAt(uint64_t edge) const {
+    return weights != nullptr ? weights[edge] : 1;
+  }
+};
+
+// Lists that a kernel fills: list i is the entries [offsets[i], offsets[i + 1]).
+struct EdgeLists {
+  const uint64_t* offsets;
+  uint32_t count;
+  Vertex* sources;  // From entry offsets[0] on.
+  double* weights;  // Likewise.
+};
+
+// One vertex's in-edges, summed up.
+struct InDegree {
+  uint64_t edges;
+  uint64_t loops;
+  double weight;       // Of the edges that are not loops.
+  double loop_weight;  // Of the last loop, or 1.
+};
+
+HOPWAVE_HOST_DEVICE inline InDegree MeasureRow(const InEdges& in, uint32_t row) {
+  InDegree degree{in.offsets[row + 1] - in.offsets[row], 0, 0, 1};
+  for (uint64_t edge = in.offsets[row]; edge < in.offsets[row + 1]; ++edge) {
+    if (in.sources[edge] == in.base + row) {
+      ++degree.loops;
+      degree.loop_weight = in.WeightAt(edge);
+    } else {
+      degree.weight += in.WeightAt(edge);
+    }
+  }
+  return degree;
+}
+
+// What GCN normalisation (Kipf and Welling, ICLR 2017) needs to know of a vertex.
+struct GcnTerm {
+  double scale;  // 1 / sqrt(degree), or 0.
+  double loop_weight;
+};
+
+HOPWAVE_HOST_DEVICE inline double GcnWeight(const GcnTerm* terms, Vertex source, double weight,
+                                            Vertex target) {
+  return terms[source].scale * weight * terms[target].scale;
+}
+
+// Calls list(source, weight) for each normalised edge into `row`: those that are not loops, in
+// order, and then one loop. `terms` is by vertex.
+template <typename List>
+void ForEachGcnEdge(const InEdges& in, uint32_t row, Vertex target, const GcnTerm* terms,
+                    List list) {
+  for (uint64_t edge = in.offsets[row]; edge < in.offsets[row + 1]; ++edge) {
+    const Vertex source = in.sources[edge];
+    if (source != target) list(source, GcnWeight(terms, source, in.WeightAt(edge), target));
+  }
+  list(target, GcnWeight(terms, target, terms[target].loop_weight, target));
+}
+
+// Writes `count` distinct numbers below `degree`. Every such set is as likely, and which one it is
+// depends on `seed` and `label` alone.
+HOPWAVE_HOST_DEVICE inline void ChooseEdges(uint64_t seed, Label label, uint32_t degree,
+                                            uint32_t count, uint32_t* chosen) {
+  Random random(Mix(seed) + label);
+  if (degree < uint64_t{count} * count / 16) {  // Selection sampling takes `degree` steps.
+    for (uint32_t edge = 0, taken = 0; taken < count; ++edge) {
+      if (random.Below(degree - edge) < count - taken) chosen[taken++] = edge;
+    }
+    return;
+  }
+  for (uint32_t taken = 0; taken < count; ++taken) {  // Floyd's takes count^2 / 2 cheaper ones.
+    const uint32_t newest = degree - count + taken;
+    const uint32_t edge = random.Below(newest + 1);
+    bool repeated = false;
+    for (uint32_t i = 0; i < taken; ++i) repeated |= chosen[i] == edge;
+    chosen[taken] = repeated ? newest : edge;
+  }
+}
+
+// List i gets in-edges of rows[i]: all of them, or by ChooseEdges() as many as it has room for. It
+// gets weights if the edges have them. The rows' degrees must fit in 32 bits.
+struct Sampling {
+  const uint32_t* rows;
+  const Label* labels;  // By vertex.
+  uint64_t seed;
+  EdgeLists lists;  // Starting at entry 0.
+};
+
+// Fills one list of a Sampling: Choose() once, and then Fetch() for each entry, in any order.
+struct SampledRow {
+  HOPWAVE_HOST_DEVICE SampledRow(const InEdges& in, const Sampling& sampling, uint32_t list)
+      : in(in),
+        sampling(sampling),
+        row(sampling.rows[list]),
+        first_edge(in.offsets[row]),
+        first_entry(sampling.lists.offsets[list]),
+        degree(static_cast<uint32_t>(in.offsets[row + 1] - first_edge)),
+        count(static_cast<uint32_t>(sampling.lists.offsets[list + 1] - first_entry)) {}
+
+  // The choices wait where their sources will go.
+  HOPWAVE_HOST_DEVICE void Choose() const {
+    if (count == degree) return;
+    ChooseEdges(sampling.seed, sampling.labels[in.base + row], degree, count,
+                sampling.lists.sources + first_entry);
+  }
+
+  HOPWAVE_HOST_DEVICE void Fetch(uint32_t entry) const {
+    Vertex& source = sampling.lists.sources[first_entry + entry];
+    const uint64_t edge = first_edge + (count == degree ? entry : source);
+    source = in.sources[edge];
+    if (in.weights != nullptr) sampling.lists.weights[first_entry + entry] = in.weights[edge];
+  }
+
+  const InEdges& in;
+  const Sampling& sampling;
+  uint32_t row;
+  uint64_t first_edge;
+  uint64_t first_entry;
+  uint32_t degree;
+  uint32_t count;
+};
+
+class NeighborKernels {
+ public:
+  virtual ~NeighborKernels() = default;
+
+  virtual void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) = 0;
+
+  // List i gets what ForEachGcnEdge() gives for row first_row + i, unless it has no room at all.
+  virtual void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                            const EdgeLists& lists) = 0;
+
+  virtual void Sample(const InEdges& in, const Sampling& sampling) = 0;
+};
+
+}  // namespace hopwave

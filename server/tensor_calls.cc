@@ -1,0 +1,262 @@
+#include "server/tensor_calls.h"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "server/tensor_stream.h"
+
+namespace hopwave::server {
+namespace {
+
+template <typename Request>
+struct Incoming : TensorStream {
+  Incoming(Request& request, Receive<Request> receive)
+      : TensorStream(request, [&request, receive] { return receive(request); }) {}
+};
+
+// A reply that streams by the rule in tensor.proto.
+template <typename Response>
+class Outgoing {
+ public:
+  using Field = v1::Tensor* (Response::*)();
+
+  explicit Outgoing(Send<Response> send) : send_(send) {}
+
+  // The next one to go out.
+  Response& message() { return message_; }
+
+  void Add(Field field, const Tensor& tensor) {
+    v1::Tensor& description = *(message_.*field)();
+    description.set_dtype(Encode(tensor.dtype));
+    description.mutable_shape()->Add(tensor.shape.begin(), tensor.shape.end());
+    unsent_.emplace_back(field, tensor.bytes);
+  }
+
+  void Add(Field field, const std::optional<Tensor>& tensor) {
+    if (tensor) Add(field, *tensor);
+  }
+
+  void Add(const Timing& timing) {
+    using Milliseconds = std::chrono::duration<double, std::milli>;
+    message_.mutable_timing()->set_elapsed_ms(Milliseconds(timing.elapsed).count());
+    message_.mutable_timing()->set_kernel_ms(Milliseconds(timing.kernels).count());
+  }
+
+  void Flush() {
+    send_(message_);
+    message_.Clear();
+    room_ = wire::kChunkBytes;
+  }
+
+  void Finish() {
+    for (auto [field, bytes] : unsent_) {
+      while (!bytes.empty()) {
+        if (room_ == 0) Flush();
+        const auto piece = bytes.first(std::min(room_, bytes.size()));
+        (message_.*field)()->set_data(wire::Pack(piece));
+        room_ -= piece.size();
+        bytes = bytes.subspan(piece.size());
+      }
+    }
+    Flush();
+  }
+
+ private:
+  Send<Response> send_;
+  Response message_;
+  size_t room_ = wire::kChunkBytes;
+  std::vector<std::pair<Field, std::span<const std::byte>>> unsent_;
+};
+
+Reduce Decode(v1::Reduce reduce) {
+  switch (reduce) {
+    case v1::REDUCE_UNSPECIFIED:
+    case v1::REDUCE_SUM:
+      return Reduce::kSum;
+    case v1::REDUCE_MEAN:
+      return Reduce::kMean;
+    case v1::REDUCE_MUL:
+      return Reduce::kMul;
+    case v1::REDUCE_MIN:
+      return Reduce::kMin;
+    case v1::REDUCE_MAX:
+      return Reduce::kMax;
+    case v1::REDUCE_ASSIGN:
+      return Reduce::kAssign;
+    default:
+      Fail(ErrorCode::kInvalidArgument, "reduce {} is unknown to this server",
+           static_cast<int>(reduce));
+  }
+}
+
+Aggregation Decode(const v1::Aggregation& aggregation) {
+  if (!v1::Norm_IsValid(aggregation.norm())) {
+    Fail(ErrorCode::kInvalidArgument, "norm {} is unknown to this server",
+         static_cast<int>(aggregation.norm()));
+  }
+  return {.features = aggregation.features(),
+          .reduce = Decode(aggregation.reduce()),
+          .gcn = aggregation.norm() == v1::NORM_GCN,
+          .hops = std::max(aggregation.hops(), 1U),
+          .ignore_weights = aggregation.ignore_weights(),
+          .own_rows = aggregation.own_rows()};
+}
+
+template <typename Request>
+std::optional<int64_t> DimSizeOf(const Request& request) {
+  return request.has_dim_size() ? std::optional(request.dim_size()) : std::nullopt;
+}
+
+// A query that breaks a rule is refused before its data is read, and its data is freed before the
+// reply goes out.
+template <typename Request, typename Decode>
+void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorResponse> send,
+                  Decode decode) {
+  const TensorResult result = [&] {
+    Request request;
+    Incoming stream(request, receive);
+    auto spec = Resolve(decode(request, stream));
+    stream.Finish();
+    return engine.Run(std::move(spec));
+  }();
+  Outgoing reply(send);
+  reply.Add(&v1::TensorResponse::mutable_out, result.out);
+  reply.Add(&v1::TensorResponse::mutable_arg, result.arg);
+  reply.Add(result.timing);
+  reply.Finish();
+}
+
+}  // namespace
+
+void ScatterAdd(Engine& engine, Receive<v1::ScatterAddRequest> receive,
+                Send<v1::TensorResponse> send) {
+  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+    return ScatterAddQuery{.src = stream.ExpectTensor("src"),
+                           .index = stream.ExpectTensor("index"),
+                           .dim_size = DimSizeOf(request)};
+  });
+}
+
+void Scatter(Engine& engine, Receive<v1::ScatterRequest> receive, Send<v1::TensorResponse> send) {
+  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+    ScatterQuery query{.src = stream.ExpectTensor("src"),
+                       .index = stream.ExpectTensor("index"),
+                       .dim = request.dim(),
+                       .dim_size = DimSizeOf(request),
+                       .reduce = Decode(request.reduce()),
+                       .arg = request.return_arg()};
+    if (request.has_weight()) query.weight = stream.ExpectTensor("weight");
+    return query;
+  });
+}
+
+void ScatterReduce(Engine& engine, Receive<v1::ScatterReduceRequest> receive,
+                   Send<v1::TensorResponse> send) {
+  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+    return ScatterReduceQuery{
+        .input = stream.ExpectTensor("input"),
+        .dim = request.dim(),
+        .index = stream.ExpectTensor("index"),
+        .src = stream.ExpectTensor("src"),
+        .reduce = Decode(request.reduce()),
+        .include_self = !request.has_include_self() || request.include_self()};
+  });
+}
+
+void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorResponse> send) {
+  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+    return GatherQuery{.input = stream.ExpectTensor("input"),
+                       .dim = request.dim(),
+                       .index = stream.ExpectTensor("index")};
+  });
+}
+
+v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive) {
+  v1::PutFeaturesRequest request;
+  Incoming stream(request, receive);
+  const auto graph = engine.catalog().Find(request.graph());
+  const std::string name = request.features();
+  const TensorView rows = stream.ExpectTensor("rows");
+  if (!request.has_vertices()) {
+    CheckFeatures(name, rows, graph->info().vertices);
+    stream.Finish();
+    return Describe(name, *engine.PutFeatures(*graph, name, rows));
+  }
+  const auto features = graph->features().Find(name);
+  features->CheckRows(rows);
+  const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
+  stream.Finish();
+  features->Update(vertices, rows);
+  return Describe(name, *features);
+}
+
+void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
+                 Send<v1::GetFeaturesResponse> send) {
+  v1::GetFeaturesRequest request;
+  Incoming stream(request, receive);
+  const auto graph = engine.catalog().Find(request.graph());
+  const auto features = graph->features().Find(request.features());
+  const auto* chosen =
+      request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
+  stream.Finish();
+
+  const Tensor rows = features->Read(chosen != nullptr ? *chosen : graph->vertices());
+  Outgoing reply(send);
+  reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
+  reply.Finish();
+}
+
+void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
+               Send<v1::AggregateResponse> send, Checkpoint checkpoint) {
+  v1::AggregateRequest request;
+  Incoming stream(request, receive);
+  const auto graph = engine.catalog().Find(request.graph());
+  AggregateQuery query{.aggregation = Decode(request.aggregation()),
+                       .store_as = request.store_as()};
+  const auto* chosen =
+      request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
+  stream.Finish();
+  if (chosen != nullptr) query.vertices = *chosen;
+
+  const AggregateResult result = engine.Aggregate(*graph, query, checkpoint);
+  Outgoing reply(send);
+  if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
+  reply.Add(&v1::AggregateResponse::mutable_rows, result.aggregated.rows);
+  reply.Add(&v1::AggregateResponse::mutable_own_rows, result.aggregated.own_rows);
+  reply.Add(result.timing);
+  reply.Finish();
+}
+
+void Sample(Engine& engine, Receive<v1::SampleRequest> receive, Send<v1::SampleResponse> send,
+            Checkpoint checkpoint) {
+  v1::SampleRequest request;
+  Incoming stream(request, receive);
+  const auto graph = engine.catalog().Find(request.graph());
+  SampleQuery query{.fanouts = {request.fanouts().begin(), request.fanouts().end()},
+                    .seed = request.seed()};
+  if (request.has_aggregation()) query.aggregation = Decode(request.aggregation());
+  const Array<Vertex>& seeds = stream.ExpectVertices("seeds", *graph);
+  stream.Finish();
+  query.seeds = seeds;
+
+  const SampleResult result = engine.Sample(*graph, query, checkpoint);
+  Outgoing reply(send);
+  v1::SampleResponse& message = reply.message();
+  message.mutable_num_sampled_nodes()->Add(result.node_counts.begin(), result.node_counts.end());
+  message.mutable_num_sampled_edges()->Add(result.edge_counts.begin(), result.edge_counts.end());
+  reply.Add(&v1::SampleResponse::mutable_row, result.row);
+  reply.Add(&v1::SampleResponse::mutable_col, result.col);
+  reply.Add(&v1::SampleResponse::mutable_weights, result.weights);
+  reply.Add(&v1::SampleResponse::mutable_rows, result.aggregated.rows);
+  reply.Add(&v1::SampleResponse::mutable_own_rows, result.aggregated.own_rows);
+  reply.Add(result.timing);
+  IdStorage storage;
+  ForEachIdChunk(graph->ids().Resolve(result.nodes, storage), [&](v1::VertexIds& nodes) {
+    if (message.has_nodes()) reply.Flush();
+    message.mutable_nodes()->Swap(&nodes);
+  });
+  reply.Finish();
+}
+
+}  // namespace hopwave::server

@@ -1,0 +1,113 @@
+#include "server/tensor_stream.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "base/fail.h"
+#include "server/requests.h"
+
+namespace hopwave::server {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+// In the order of DType.
+constexpr std::array kWireDTypes = {v1::DTYPE_FLOAT32,  v1::DTYPE_FLOAT64, v1::DTYPE_FLOAT16,
+                                    v1::DTYPE_BFLOAT16, v1::DTYPE_INT32,   v1::DTYPE_INT64};
+
+template <typename Part>
+const Part& PartOf(const Message& message, const std::string& field) {
+  return static_cast<const Part&>(message.GetReflection()->GetMessage(
+      message, message.GetDescriptor()->FindFieldByName(field)));
+}
+
+DType DecodeDType(const std::string& field, v1::DType dtype) {
+  const auto found = std::ranges::find(kWireDTypes, dtype);
+  if (found != kWireDTypes.end()) return static_cast<DType>(found - kWireDTypes.begin());
+  if (dtype == v1::DTYPE_UNSPECIFIED) {
+    Fail(kBad, "the first message must describe {}, with its dtype and shape", field);
+  }
+  Fail(kBad, "the dtype {} of {} is unknown to this server", static_cast<int>(dtype), field);
+}
+
+}  // namespace
+
+v1::DType Encode(DType dtype) { return kWireDTypes[static_cast<size_t>(dtype)]; }
+
+TensorStream::TensorStream(const Message& message, std::function<bool()> read)
+    : message_(message), read_(std::move(read)) {
+  if (!read_()) Fail(kBad, "the stream is empty; send a request");
+}
+
+TensorView TensorStream::ExpectTensor(const std::string& field) {
+  const auto& tensor = PartOf<v1::Tensor>(message_, field);
+  Inlet& inlet = tensors_[field];
+  inlet.view = TensorView::Described(field, DecodeDType(field, tensor.dtype()),
+                                     {tensor.shape().begin(), tensor.shape().end()},
+                                     {tensor.strides().begin(), tensor.strides().end()});
+  inlet.strided = !tensor.strides().empty();
+  try {
+    HostBudget().Require(inlet.view.extent_bytes());
+  } catch (const Error& error) {
+    Fail(error.code(), "{} of shape {} and strides {}: {}", field, Describe(inlet.view.shape),
+         Describe(inlet.view.strides), error.what());
+  }
+  inlet.bytes.resize(inlet.view.extent_bytes());
+  inlet.view.data = inlet.bytes.data();
+  return inlet.view;
+}
+
+const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, const Graph& graph) {
+  vertices_field_ = field;
+  graph_ = &graph;
+  return vertices_;
+}
+
+void TensorStream::Finish() {
+  Take(/*first=*/true);
+  while (read_()) Take(/*first=*/false);
+  for (const auto& [field, inlet] : tensors_) {
+    if (inlet.received == inlet.bytes.size()) continue;
+    Fail(kBad, "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came",
+         field, Describe(inlet.view.shape), Describe(inlet.view.strides), inlet.bytes.size(),
+         inlet.received);
+  }
+}
+
+void TensorStream::Take(bool first) {
+  std::vector<const FieldDescriptor*> fields;
+  message_.GetReflection()->ListFields(message_, &fields);
+  for (const FieldDescriptor* descriptor : fields) {
+    const std::string& field = descriptor->name();
+    if (const auto inlet = tensors_.find(field); inlet != tensors_.end()) {
+      const auto& piece = PartOf<v1::Tensor>(message_, field);
+      if (!first && (piece.dtype() != 0 || !piece.shape().empty() || !piece.strides().empty())) {
+        Fail(kBad, "only the first message may describe {}; later ones add only its data", field);
+      }
+      Append(field, inlet->second, piece.data());
+    } else if (field == vertices_field_) {
+      IdDecoder decoder;
+      graph_->Find(decoder.Decode(PartOf<v1::VertexIds>(message_, field), field), vertices_);
+    } else if (!first) {
+      Fail(kBad, "{} must start in the first message; later ones only continue what it has", field);
+    }
+  }
+}
+
+void TensorStream::Append(const std::string& field, Inlet& inlet, const std::string& data) {
+  const size_t taken = std::min(data.size(), inlet.bytes.size() - inlet.received);
+  if (taken < data.size() && !inlet.strided) {
+    Fail(kBad, "{} is {} of shape {}, and so has {} bytes of data, but more came", field,
+         NameOf(inlet.view.dtype), Describe(inlet.view.shape), inlet.bytes.size());
+  }
+  std::copy_n(reinterpret_cast<const std::byte*>(data.data()), taken,
+              inlet.bytes.data() + inlet.received);
+  inlet.received += taken;
+}
+
+}  // namespace hopwave::server

@@ -1,0 +1,52 @@
+// Receiving a request that streams by the rule in tensor.proto. A breach of it raises
+// kInvalidArgument.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "engine/graph.h"
+#include "hopwave/v1/hopwave.pb.h"
+#include "tensor/tensor.h"
+
+namespace hopwave::server {
+
+// Say which fields are expected, check what can be checked without their data, and then Finish().
+// What it returns lasts as long as it does, and is filled in by then.
+class TensorStream {
+ public:
+  // Reads the first message into `message`. So does every later call of read(), until it is false.
+  TensorStream(const google::protobuf::Message& message, std::function<bool()> read);
+
+  // Reserves a tensor's memory.
+  TensorView ExpectTensor(const std::string& field);
+
+  const Array<Vertex>& ExpectVertices(const std::string& field, const Graph& graph);
+
+  void Finish();
+
+ private:
+  struct Inlet {
+    TensorView view;
+    bool strided;  // It may lie within more bytes than it needs.
+    Array<std::byte> bytes;
+    size_t received = 0;
+  };
+
+  void Take(bool first);
+  static void Append(const std::string& field, Inlet& inlet, const std::string& data);
+
+  const google::protobuf::Message& message_;
+  std::function<bool()> read_;
+  std::map<std::string, Inlet> tensors_;
+  std::string vertices_field_;
+  const Graph* graph_ = nullptr;
+  Array<Vertex> vertices_;
+};
+
+v1::DType Encode(DType dtype);
+
+}  // namespace hopwave::server

@@ -1,0 +1,122 @@
+#include "tensor/row_form.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+
+namespace hopwave {
+namespace {
+
+// Leaves a number free to mean "none".
+constexpr uint64_t kMaxCount = UINT32_MAX - 1;
+
+uint32_t CountOf(std::span<const int64_t> sizes, const char* what) {
+  const uint64_t count = ElementsOf(sizes);
+  if (count > kMaxCount) {
+    Fail(ErrorCode::kInvalidArgument, "the call has {} {}, and the limit is {}; split it", count,
+         what, kMaxCount);
+  }
+  return static_cast<uint32_t>(count);
+}
+
+}  // namespace
+
+RowForm::RowForm(const Indexing& indexing) {
+  const TensorView& index = indexing.index;
+  const TensorView distinct = index.Unrepeated();
+  std::vector<size_t> column_axes;
+  for (size_t axis = 0; axis < index.rank(); ++axis) {
+    const bool column = axis != indexing.dim && distinct.shape[axis] == 1 &&
+                        index.shape[axis] == indexing.target[axis];
+    (column ? column_axes : axes_).push_back(axis);
+  }
+  item_axes_ = axes_.size();
+  axes_.insert(axes_.end(), column_axes.begin(), column_axes.end());
+
+  const Shape target = ToRows(indexing.target);
+  rows_ = CountOf(std::span(target).first(item_axes_), "rows to index");
+  width_ = CountOf(std::span(target).subspan(item_axes_), "elements in a row");
+  MakeKeys(indexing);
+}
+
+void RowForm::MakeKeys(const Indexing& indexing) {
+  const TensorView index = indexing.index.Permuted(std::span(axes_).first(item_axes_));
+  keys_.resize(CountOf(index.shape, "indices"));
+  if (keys_.empty()) return;
+
+  const auto dim = static_cast<size_t>(std::ranges::find(axes_, indexing.dim) - axes_.begin());
+  positions_ = {.period = static_cast<uint32_t>(RowMajorStrides(index.shape)[dim]),
+                .size = static_cast<uint32_t>(index.shape[dim])};
+
+  Shape target = ToRows(indexing.target);
+  target.resize(item_axes_);
+  Shape row_strides = RowMajorStrides(target);
+  const int64_t dim_stride = std::exchange(row_strides[dim], 0);
+  Tensor storage;
+  const std::byte* const values = RowMajorBytes(index, storage).data();
+  const auto fill = [&]<typename Index>(Index /*value*/) {
+    const auto* value = reinterpret_cast<const Index*>(values);
+    uint32_t* key = keys_.data();
+    ForEachOffset(index.shape, row_strides, [&](int64_t row) {
+      *key++ = static_cast<uint32_t>(row + *value++ * dim_stride);
+    });
+  };
+  index.dtype == DType::kInt32 ? fill(int32_t{}) : fill(int64_t{});
+  sorted_ = std::ranges::is_sorted(keys_);
+}
+
+RowForm::Product RowForm::Operands(const TensorView& src, const std::optional<TensorView>& weight) {
+  if (keys_.empty()) return {};
+  const TensorView values = ToRows(src);
+  if (!weight) return {.values = Pack(values, false)};
+
+  const auto distinct_columns = [&](const TensorView& rows) {
+    const Shape shape = rows.Unrepeated().shape;
+    return ElementsOf(std::span(shape).subspan(item_axes_));
+  };
+  const TensorView weights = ToRows(*weight);
+  const bool with_columns = distinct_columns(weights) > 1 || distinct_columns(values) < width_;
+  if (with_columns) return {Pack(values, true), Pack(weights, true)};
+  return {Pack(values, false), Pack(weight->Permuted(std::span(axes_).first(item_axes_)), false)};
+}
+
+// Repeats are not written out where `step` or `columns` can stand for them.
+RowOperand RowForm::Pack(TensorView rows, bool with_columns) {
+  const Shape whole = rows.shape;
+  const Shape distinct = rows.Unrepeated().shape;
+  const bool one_item = ElementsOf(std::span(distinct).first(item_axes_)) == 1;
+  for (size_t axis = 0; axis < rows.rank(); ++axis) {
+    if (axis < item_axes_ ? one_item : with_columns) rows.shape[axis] = distinct[axis];
+  }
+  RowOperand operand{.bytes = RowMajorBytes(rows, copies_.emplace_back()),
+                     .step = one_item ? 0 : ElementsOf(std::span(rows.shape).subspan(item_axes_))};
+  if (with_columns) {
+    const TensorView packed =
+        TensorView{.shape = rows.shape, .strides = RowMajorStrides(rows.shape)}.Stretched(whole);
+    Array<uint32_t>& columns = columns_.emplace_back();
+    columns.reserve(width_);
+    ForEachOffset(std::span(whole).subspan(item_axes_),
+                  std::span(packed.strides).subspan(item_axes_),
+                  [&](int64_t offset) { columns.push_back(static_cast<uint32_t>(offset)); });
+    operand.columns = columns;
+  }
+  return operand;
+}
+
+Shape RowForm::ToRows(const Shape& shape) const {
+  Shape permuted;
+  for (const size_t axis : axes_) permuted.push_back(shape[axis]);
+  return permuted;
+}
+
+Tensor RowForm::FromRows(Tensor rows) const {
+  std::vector<size_t> inverse(axes_.size());
+  for (size_t i = 0; i < axes_.size(); ++i) inverse[axes_[i]] = i;
+  const TensorView view = rows.view().Permuted(inverse);
+  if (!view.row_major()) return Tensor::CopyOf(view);
+  rows.shape = view.shape;
+  return rows;
+}
+
+}  // namespace hopwave

@@ -1,0 +1,138 @@
+// The answers of the stateless calls, on every kind of device.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/engine/setups.h"
+#include "tests/engine/tensor_reference.h"
+#include "tests/support/errors.h"
+
+namespace hopwave::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsNan;
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+constexpr auto kFloat = DType::kFloat32;
+
+Tensor Index(const Numbers& numbers) { return MakeTensor(DType::kInt64, numbers); }
+
+class ScatterTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  TensorResult ScatterAdd(const Tensor& src, const Tensor& index,
+                          std::optional<int64_t> size = {}) {
+    return engine.Run(Resolve(ScatterAddQuery{src.view(), index.view(), size}));
+  }
+
+  Numbers Scatter(const Numbers& src, const Numbers& index, int64_t size, Reduce reduce,
+                  DType dtype = kFloat, bool arg = false) {
+    const TensorResult result = engine.Run(Resolve(ScatterQuery{
+        MakeTensor(dtype, src).view(), Index(index).view(), -1, size, reduce, {}, arg}));
+    return NumbersOf((arg ? *result.arg : result.out).view());
+  }
+
+  Engine engine = OpenEngine(GetParam());
+};
+
+TEST_P(ScatterTest, RowsAreAddedByIndex) {
+  const Tensor out =
+      ScatterAdd(MakeTensor(kFloat, {1, 2, 3, 4, 5, 6}, {{3, 2}}), Index({0, 1, 0})).out;
+  EXPECT_THAT(out.shape, ElementsAre(2, 2));
+  EXPECT_THAT(NumbersOf(out.view()), ElementsAre(6, 8, 3, 4));
+}
+
+TEST_P(ScatterTest, EachReductionHasItsKnownAnswerInEveryDType) {
+  for (const DType dtype : kDTypes) {
+    SCOPED_TRACE(NameOf(dtype));
+    const auto run = [&](Reduce reduce, bool arg = false) {
+      return Scatter({-3, -1, 4}, {0, 0, 2}, 4, reduce, dtype, arg);
+    };
+    EXPECT_THAT(run(Reduce::kSum), ElementsAre(-4, 0, 4, 0));
+    EXPECT_THAT(run(Reduce::kMean), ElementsAre(-2, 0, 4, 0));
+    EXPECT_THAT(run(Reduce::kMul), ElementsAre(3, 1, 4, 1));
+    EXPECT_THAT(run(Reduce::kMin), ElementsAre(-3, 0, 4, 0));
+    EXPECT_THAT(run(Reduce::kMax), ElementsAre(-1, 0, 4, 0));
+    EXPECT_THAT(run(Reduce::kMax, true), ElementsAre(1, 3, 2, 3));
+  }
+}
+
+TEST_P(ScatterTest, TheAwkwardCasesAreRight) {
+  EXPECT_THAT(Scatter({}, {}, 2, Reduce::kMax), ElementsAre(0, 0));
+  EXPECT_THAT(Scatter(Numbers(1000, 100), Numbers(1000, 0), 1, Reduce::kMean, DType::kFloat16),
+              ElementsAre(100));
+  EXPECT_THAT(Scatter({1e8, 1, -1e8}, {0, 0, 0}, 1, Reduce::kSum), ElementsAre(0));
+  EXPECT_THAT(Scatter({-5}, {0}, 2, Reduce::kMax), ElementsAre(-5, 0));
+  const Numbers odd = {NAN, 2, -INFINITY, 2, NAN, NAN};
+  const Numbers index = {0, 0, 1, 2, 2, 2};
+  for (const Reduce reduce : {Reduce::kMin, Reduce::kMax}) {
+    EXPECT_THAT(Scatter(odd, index, 3, reduce), ElementsAre(IsNan(), -INFINITY, IsNan()));
+    EXPECT_THAT(Scatter(odd, index, 3, reduce, kFloat, true), ElementsAre(0, 2, 4));
+  }
+}
+
+TEST_P(ScatterTest, AnElementsOwnValueCountsOnlyIfAsked) {
+  const auto run = [&](Reduce reduce, bool include_self) {
+    return NumbersOf(engine
+                         .Run(Resolve(ScatterReduceQuery{
+                             MakeTensor(kFloat, {10, 7}).view(), 0, Index({0, 0}).view(),
+                             MakeTensor(kFloat, {2, 4}).view(), reduce, include_self}))
+                         .out.view());
+  };
+  EXPECT_THAT(run(Reduce::kSum, true), ElementsAre(16, 7));
+  EXPECT_THAT(run(Reduce::kMean, true), ElementsAre(16.0F / 3, 7));
+  EXPECT_THAT(run(Reduce::kSum, false), ElementsAre(6, 7));
+  EXPECT_THAT(run(Reduce::kMean, false), ElementsAre(3, 7));
+  EXPECT_THAT(run(Reduce::kAssign, true), ElementsAre(4, 7));
+}
+
+TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
+  const Tensor src = MakeTensor(kFloat, {1, 2, 3}, {{3, 1}});
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 2, 1}), 2); }, Raises(kBad, "index[1] is 2"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, -1})); }, Raises(kBad, "index[2] is -1"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0})); }, Raises(kBad, "must be [3]"));
+  EXPECT_THAT([&] { ScatterAdd(Index({1}), Index({0})); }, Raises(kBad, "[E, D]"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, 1e18})); },
+              Raises(ErrorCode::kResourceExhausted, "dim_size"));
+  EXPECT_THAT(NumbersOf(ScatterAdd(src, Index({1, 1, 1})).out.view()), ElementsAre(0, 6));
+}
+
+TEST_P(ScatterTest, RandomCallsAgreeWithTheReference) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    ASSERT_EQ(FaultInRandomTensorCall(engine, seed), "") << "seed " << seed;
+  }
+}
+
+// The order is part of the contract, so every device must give these very bits.
+TEST_P(ScatterTest, LongSumsHaveTheBitsOfPiecesAddedInOrder) {
+  for (const auto [width, size] : {std::pair{1, 70'000}, {4, 300}, {1030, 2}}) {
+    Random random(width);
+    Numbers index(width > 4 ? 1100 : 40'000 / width);
+    for (double& row : index) row = random.Below(2) == 0 ? size - 1 : random.Below(size);
+    Numbers values(index.size() * width);
+    for (double& value : values) value = static_cast<float>(random.Below(1 << 30)) / 7;
+
+    std::vector<uint32_t> counts(size);
+    std::vector<float> pieces(size * width);
+    std::vector<float> right(pieces.size());
+    for (size_t e = 0; e < index.size(); ++e) {
+      const auto row = static_cast<size_t>(index[e]);
+      const bool full = ++counts[row] % 512 == 0;
+      for (size_t at = row * width, c = 0; std::cmp_less(c, width); ++at, ++c) {
+        pieces[at] += static_cast<float>(values[e * width + c]);
+        if (full) right[at] += std::exchange(pieces[at], 0);
+      }
+    }
+    std::ranges::transform(right, pieces, right.begin(), std::plus());
+    Tensor out =
+        ScatterAdd(MakeTensor(kFloat, values, {{std::ssize(index), width}}), Index(index)).out;
+    EXPECT_TRUE(std::ranges::equal(out.As<float>(), right)) << "width " << width;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ScatterTest, ::testing::ValuesIn(DevicesUnderTest()),
+                         [](const auto& test) { return AsTestName(test.param); });
+
+}  // namespace
+}  // namespace hopwave::testing
