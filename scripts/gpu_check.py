@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
 """Checks and times Hopwave on this host's GPUs. scripts/gpu-check packs it as gpu-check/run.
 
-Every step runs whatever happened to the others, under a time limit, and the limits add up to less
-than six minutes. The exit status is 1 if any step failed. A host with no GPU runs the CPU steps and
-reports the rest as skipped.
+Every step runs whatever happened to the others, under its own time limit, and the whole run ends
+within six minutes. The exit status is 1 if any step failed, or was not reached. A host with no GPU
+runs the CPU steps and reports the rest as skipped.
 """
 
 import argparse
 import contextlib
 import ctypes
+import importlib.util
 import os
 import shutil
 import signal
@@ -20,6 +21,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PACK = Path(__file__).resolve().parent
+TOTAL_SECONDS = 355
+TENSORS = "On/Scatter*:On/Aggregate*"
 
 # NCCL refuses two ranks on one GPU of one host, so each rank claims a host of its own, and they
 # talk over loopback sockets. That shows that the merges are right, and nothing of their speed.
@@ -76,6 +79,7 @@ def environment() -> dict[str, str]:
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     return os.environ | {
         "LD_LIBRARY_PATH": ":".join(libraries),
+        "PATH": f"{PACK / 'bin'}:{os.environ.get('PATH', '')}",
         "HOPWAVE_DATA_DIR": str(PACK / "data"),
     }
 
@@ -104,12 +108,20 @@ def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
     ]
 
 
+def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]:
+    script = [sys.executable, str(PACK / "tensors.py"), operation, "--through", "command"]
+    return [Process([*script, "--devices", devices, "--trials", "3", *options])]
+
+
 def plan(gpus: int, scratch: Path) -> list[Step]:
     no_gpu = None if gpus else "no GPU"
     search_path = f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin"
     sanitizer = shutil.which("compute-sanitizer", path=search_path)
     no_sanitizer = no_gpu or (None if sanitizer else "no compute-sanitizer")
     one_gpu = no_gpu or (None if gpus > 1 else "one GPU")
+    no_torch = None if importlib.util.find_spec("torch") else "no PyTorch"
+    small = ("--edges", "20000", "--rows", "2000", "--widths", "64")
+    hot = ("--widths", "64", "--indices", "uniform", "power-law", "one-row")
 
     def sanitized(tool: str, only: str) -> list[Process]:
         under = (str(sanitizer), "--tool", tool, "--error-exitcode", "1")
@@ -119,13 +131,20 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
         Step("back end, cpu", 8, tests("engine_test", "cpu cpu:3", "On/*_Planned")),
         Step("server, cpu", 15, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
-        Step("back end", 35, tests("engine_test", "cuda:0 cuda:0,0,0", "-Work.*"), no_gpu),
+        Step("PyTorch, cpu", 15, beside_pytorch("aggregate", "cpu", *small), no_torch),
+        Step(
+            "back end", 35, tests("engine_test", "cuda:0 cuda:0,0,0", f"-Work.*:{TENSORS}"), no_gpu
+        ),
+        Step("tensors", 20, tests("engine_test", "cuda:0 cuda:0,0,0", TENSORS), no_gpu),
         Step("all GPUs", 20, benchmark("kronecker:20", "cuda", "--result", "parents"), one_gpu),
-        Step("memcheck", 45, sanitized("memcheck", "On/*-*Chain*:*Real*"), no_sanitizer),
-        Step("racecheck", 25, sanitized("racecheck", "On/*Random*"), no_sanitizer),
+        Step("tensors, all GPUs", 25, tests("engine_test", "cuda", TENSORS), one_gpu),
+        Step("memcheck", 55, sanitized("memcheck", "On/*-*Chain*:*Real*"), no_sanitizer),
+        Step("racecheck", 35, sanitized("racecheck", "On/*Random*"), no_sanitizer),
         Step("NCCL, 2 processes", 20, nccl_ranks(2, scratch), no_gpu),
         Step("NCCL, 3 processes", 25, nccl_ranks(3, scratch), no_gpu),
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
+        Step("scatter-add", 45, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
+        Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),
         Step("road:2000", 20, benchmark("road:2000", "cuda:0", "--result", "levels"), no_gpu),
         Step("kronecker:22", 25, benchmark("kronecker:22", "cuda:0"), no_gpu),
         Step(
@@ -137,10 +156,13 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
     ]
 
 
-def run(step: Step, log_path: Path) -> Outcome:
+def run(step: Step, deadline: float, log_path: Path) -> Outcome:
     if step.skip_because:
         return Outcome("skipped", 0, step.skip_because)
     start = time.monotonic()
+    if start >= deadline:
+        return Outcome("NOT RUN", 0, "the time is used up; run this step by name")
+    deadline = min(deadline, start + step.seconds)
     running: list[subprocess.Popen[bytes]] = []
     with log_path.open("wb") as log:
         try:
@@ -151,7 +173,7 @@ def run(step: Step, log_path: Path) -> Outcome:
                         process.command, env=env, stdout=log, stderr=log, start_new_session=True
                     )
                 )
-            statuses = [child.wait(start + step.seconds - time.monotonic()) for child in running]
+            statuses = [child.wait(deadline - time.monotonic()) for child in running]
             verdict = "FAILED" if any(statuses) else "passed"
         except subprocess.TimeoutExpired:
             verdict = "TIMED OUT"
@@ -181,6 +203,7 @@ def main() -> int:
     parser.add_argument("only", nargs="*", help="run only the steps with one of these in its name")
     arguments = parser.parse_args()
 
+    deadline = time.monotonic() + TOTAL_SECONDS
     outcomes: dict[str, Outcome] = {}
     with tempfile.TemporaryDirectory() as scratch, open(arguments.log or os.devnull, "wb") as log:
         step_log = Path(scratch, "step.log")
@@ -189,7 +212,7 @@ def main() -> int:
                 continue
             print(f"==> {step.name}", flush=True)
             step_log.write_bytes(b"")
-            outcomes[step.name] = run(step, step_log)
+            outcomes[step.name] = run(step, deadline, step_log)
             log.write(f"==> {step.name}\n".encode() + step_log.read_bytes())
             log.flush()
     if not outcomes:

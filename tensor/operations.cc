@@ -126,8 +126,10 @@ ScatterSpec Resolve(const ScatterAddQuery& query) {
     Fail(kBad, "index has the shape {}, but must be [{}], with one entry for each row of src",
          Describe(query.index.shape), query.src.shape[0]);
   }
-  return Resolve(
+  ScatterSpec spec = Resolve(
       ScatterQuery{.src = query.src, .index = query.index, .dim = 0, .dim_size = query.dim_size});
+  spec.indexing.given_index = query.index;  // It counts even if the rows have no columns.
+  return spec;
 }
 
 ScatterSpec Resolve(const ScatterQuery& query) {
@@ -158,6 +160,8 @@ ScatterSpec Resolve(const ScatterQuery& query) {
                    .reduce = query.reduce,
                    .arg = query.arg};
   if (query.weight) spec.weight = query.weight->Stretched(shape);
+  // As in torch_scatter, an index that is broadcast to nothing is not looked at.
+  if (ElementsOf(shape) == 0) spec.indexing.given_index = spec.indexing.index;
   spec.indexing.target[dim] = query.dim_size.value_or(0);
   CheckSize(spec);
   return spec;

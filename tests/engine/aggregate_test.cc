@@ -261,7 +261,7 @@ TEST_P(AggregateTest, ASampleHasRealEdgesAndIsTheSameOnOneCpuRank) {
 
 TEST(Sampling, EverySetOfEdgesIsAsLikely) {
   // The second takes the other algorithm, and is told by the edges that it leaves out.
-  for (const auto [degree, count] : {std::pair{10U, 2U}, {20U, 18U}}) {
+  for (const auto& [degree, count] : {std::pair{10U, 2U}, {20U, 18U}}) {
     const int sets = static_cast<int>(degree * (degree - 1) / 2);
     std::map<Ids, int> seen;
     for (int draw = 0; draw < 400 * sets; ++draw) {

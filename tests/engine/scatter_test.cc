@@ -106,7 +106,7 @@ TEST_P(ScatterTest, RandomCallsAgreeWithTheReference) {
 
 // The order is part of the contract, so every device must give these very bits.
 TEST_P(ScatterTest, LongSumsHaveTheBitsOfPiecesAddedInOrder) {
-  for (const auto [width, size] : {std::pair{1, 70'000}, {4, 300}, {1030, 2}}) {
+  for (const auto& [width, size] : {std::pair{1, 70'000}, {4, 300}, {1030, 2}}) {
     Random random(width);
     Numbers index(width > 4 ? 1100 : 40'000 / width);
     for (double& row : index) row = random.Below(2) == 0 ? size - 1 : random.Below(size);

@@ -1,0 +1,231 @@
+#!/usr/bin/env python3
+"""Times scatter-add and the fused aggregate beside PyTorch, and verifies every answer.
+
+It starts hopwave-server from PATH. Hopwave and PyTorch take turns on the same arrays, and a time is
+the best of the trials. docs/performance.md explains the columns.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Peers = dict[str, Callable[[], torch.Tensor]]
+
+
+@dataclass
+class Times:
+    """In milliseconds."""
+
+    kernels: float
+    engine: float
+    call: float
+
+
+Call = Callable[[], tuple[Array, Times]]
+
+
+class ThroughPython:
+    def __init__(self, address: str) -> None:
+        import hopwave
+
+        self.client = hopwave.connect(address)
+
+    def timed(self, call: Callable[[], Array]) -> tuple[Array, Times]:
+        start = time.perf_counter()
+        out = call()
+        seconds = time.perf_counter() - start
+        timing = self.client.last_timing
+        assert timing is not None
+        return out, Times(timing.kernel_ms, timing.elapsed_ms, seconds * 1e3)
+
+    def scatter_add(self, src: Array, index: Array, rows: int) -> Call:
+        return lambda: self.timed(lambda: self.client.scatter_add(src, index, rows))
+
+    def aggregate(self, edges: Array, x: Array) -> Call:
+        graph = self.client.load("bench", edges, num_vertices=len(x))
+        graph.put_features("x", x)
+        return lambda: self.timed(lambda: graph.aggregate("x"))
+
+
+class ThroughCommand:
+    """For a host with no grpcio."""
+
+    def __init__(self, address: str, folder: Path) -> None:
+        self.address = address
+        self.folder = folder
+
+    def run(self, *arguments: object) -> Any:
+        command = ["hopwave", *map(str, arguments), "--server", self.address, "--json"]
+        return json.loads(subprocess.check_output(command, cwd=self.folder))
+
+    def timed(self, *arguments: object) -> tuple[Array, Times]:
+        report = self.run(*arguments, "--output", "out.npy")
+        times = Times(report["kernel_ms"], report["elapsed_ms"], report["call_ms"])
+        return np.load(self.folder / "out.npy"), times
+
+    def scatter_add(self, src: Array, index: Array, rows: int) -> Call:
+        np.save(self.folder / "src.npy", src)
+        np.save(self.folder / "index.npy", index)
+        return lambda: self.timed("scatter-add", "src.npy", "index.npy", "--dim-size", rows)
+
+    def aggregate(self, edges: Array, x: Array) -> Call:
+        with (self.folder / "graph.mtx").open("w") as file:
+            print("%%MatrixMarket matrix coordinate pattern general", file=file)
+            print(len(x), len(x), edges.shape[1], file=file)
+            file.writelines(map("{} {}\n".format, *(edges + 1).tolist()))
+        self.run("load", "bench", "graph.mtx")
+        np.save(self.folder / "x.npy", x)
+        return lambda: self.timed("aggregate", "bench", "x.npy")
+
+
+@contextlib.contextmanager
+def serve(folder: Path, devices: str, threads: int) -> Iterator[str]:
+    address = f"unix:{folder}/socket"
+    flags = ["--listen", address, "--devices", devices, "--threads", str(threads)]
+    with subprocess.Popen(["hopwave-server", *flags], stdout=subprocess.PIPE) as server:
+        try:
+            if server.stdout is None or not server.stdout.readline():
+                raise SystemExit("hopwave-server did not start")
+            yield address
+        finally:
+            server.terminate()
+
+
+def make_index(kind: str, count: int, rows: int, random: np.random.Generator) -> Array:
+    if kind == "uniform":
+        return random.integers(rows, size=count)
+    if kind == "one-row":
+        return np.zeros(count, dtype=np.int64)
+    shares = 1 / np.arange(1, rows + 1)  # Zipf's law, over shuffled rows.
+    return random.choice(random.permutation(rows), size=count, p=shares / shares.sum())
+
+
+def scatter_peers(src: torch.Tensor, index: torch.Tensor, rows: int) -> Peers:
+    out = src.new_empty(rows, src.shape[1])
+    wide = index[:, None].expand_as(src)
+
+    def deterministic() -> torch.Tensor:
+        torch.use_deterministic_algorithms(True)
+        out.zero_().index_add_(0, index, src)
+        torch.use_deterministic_algorithms(False)
+        return out
+
+    peers: Peers = {
+        "index_add_": lambda: out.zero_().index_add_(0, index, src),
+        "scatter_add_": lambda: out.zero_().scatter_add_(0, wide, src),
+    }
+    return peers | {"deterministic": deterministic} if src.is_cuda else peers
+
+
+def aggregate_peers(edges: torch.Tensor, x: torch.Tensor) -> Peers:
+    sources = edges[0][edges[1].argsort()]
+    ends = edges[1].bincount(minlength=len(x)).cumsum(0)
+    offsets = torch.cat([ends.new_zeros(1), ends])
+    bag = torch.nn.functional.embedding_bag
+    peers: Peers = {"embedding_bag": lambda: bag(sources, x, offsets[:-1], mode="sum")}
+    if x.is_cuda:
+        ones = x.new_ones(edges.shape[1])
+        matrix = torch.sparse_coo_tensor(edges.flip(0), ones, (len(x), len(x))).to_sparse_csr()
+        peers["cuSPARSE"] = lambda: matrix @ x
+    return peers
+
+
+def race(name: str, ours: Call, peers: Peers, trials: int, on_gpu: bool) -> float:
+    """Prints one case's row, and returns the best peer's time over Hopwave's."""
+    finish = torch.cuda.synchronize if on_gpu else lambda: None
+    own_times = []
+    peer_times = dict.fromkeys(peers, float("inf"))
+    for _ in range(trials):
+        out, times = ours()
+        own_times.append(astuple(times))
+        for peer, run in peers.items():
+            finish()
+            start = time.perf_counter()
+            right = run()
+            finish()
+            peer_times[peer] = min(peer_times[peer], (time.perf_counter() - start) * 1e3)
+            if not np.array_equal(out, right.cpu().numpy()):
+                raise SystemExit(f"{name}: Hopwave and {peer} disagree")
+
+    best = Times(*np.min(own_times, axis=0))
+    # PyTorch's tensors are on the GPU already, so there only kernels can be compared.
+    ratio = min(peer_times.values()) / (best.kernels if on_gpu else best.engine)
+    others = ", ".join(f"{peer} {ms:.2f}" for peer, ms in peer_times.items())
+    own = f"kernels {best.kernels:.2f}, engine {best.engine:.2f}, call {best.call:.0f}"
+    print(f"{name:<28} {ratio:5.2f}x  {own}; {others}", flush=True)
+    return ratio
+
+
+def run_case(
+    client: ThroughPython | ThroughCommand, options: argparse.Namespace, width: int, kind: str
+) -> float:
+    on_gpu = options.devices.startswith("cuda")
+    random = np.random.default_rng(options.seed)
+    index = make_index(kind, options.edges, options.rows, random)
+
+    def values(rows: int) -> Array:
+        """Small whole numbers, whose sums are exact in any order."""
+        return random.integers(-4, 5, size=(rows, width), dtype=np.int8).astype(np.float32)
+
+    def tensor(array: Array) -> torch.Tensor:
+        return torch.from_numpy(array).to("cuda" if on_gpu else "cpu")
+
+    if options.operation == "scatter-add":
+        src = values(options.edges)
+        ours = client.scatter_add(src, index, options.rows)
+        peers = scatter_peers(tensor(src), tensor(index), options.rows)
+    else:
+        edges = np.stack([random.integers(options.rows, size=options.edges), index])
+        x = values(options.rows)
+        ours = client.aggregate(edges, x)
+        peers = aggregate_peers(tensor(edges), tensor(x))
+    return race(f"{options.operation} {width} {kind}", ours, peers, options.trials, on_gpu)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("operation", choices=["scatter-add", "aggregate"])
+    parser.add_argument("--devices", default="cpu", help="as for hopwave-server")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--through", choices=["python", "command"], default="python")
+    parser.add_argument("--edges", type=int, default=2_000_000, help="rows to be added")
+    parser.add_argument("--rows", type=int, default=200_000, help="rows of the result")
+    parser.add_argument("--widths", type=int, nargs="+", default=[64, 128])
+    kinds = ["uniform", "power-law", "one-row"]
+    parser.add_argument("--indices", choices=kinds, nargs="+", default=kinds[:2])
+    parser.add_argument("--trials", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    torch.set_num_threads(options.threads)
+    print(f"PyTorch {torch.__version__}, {options.threads} threads, {options.devices}; in ms")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve(Path(folder), options.devices, options.threads) as address,
+    ):
+        python = options.through == "python"
+        client = ThroughPython(address) if python else ThroughCommand(address, Path(folder))
+        ratios = [
+            run_case(client, options, width, kind)
+            for width in options.widths
+            for kind in options.indices
+        ]
+    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}x the best of PyTorch")
+
+
+if __name__ == "__main__":
+    main()
