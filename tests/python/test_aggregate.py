@@ -47,7 +47,7 @@ def test_gcn_uses_the_in_degrees_of_the_whole_graph(client):
 
 
 def test_gcn_refuses_a_negative_degree_and_scales_by_zero_for_none(client):
-    with refused("negative"):
+    with refused("vertex 2 .* -1"):
         chain(client, weights=[1, -2]).aggregate("x", norm="gcn")
     assert chain(client, weights=[-1, 0]).aggregate("x", norm="gcn").tolist() == [1, 0, 4]
 

@@ -17,7 +17,7 @@ def graph(client):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "int32", "int64"])
-@pytest.mark.parametrize("shape", [(3,), (3, 5), (3, 2, 2), (3, 0)])
+@pytest.mark.parametrize("shape", [(3,), (3, 5), (3, 2, 2)])
 def test_a_matrix_comes_back_in_public_order(graph, dtype, shape):
     matrix = np.asfortranarray(np.arange(np.prod(shape)).reshape(shape), dtype)
     info = graph.put_features("x", matrix)
@@ -43,6 +43,7 @@ def test_a_write_that_fails_changes_nothing(graph):
     for matrix, vertices in [
         (X[:2], None),
         (1.0, None),
+        (X[:, :0], None),
         (X, ["a"]),
         (X[:1, :1], ["a"]),
         (X[:1].astype(np.float32), ["a"]),

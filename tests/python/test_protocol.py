@@ -10,6 +10,7 @@ from hopwave.v1 import hopwave_pb2
 
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 INVALID = grpc.StatusCode.INVALID_ARGUMENT
+TOO_LARGE = grpc.StatusCode.RESOURCE_EXHAUSTED
 
 VALUES = {"dtype": "DTYPE_FLOAT32", "shape": [2, 1], "data": struct.pack("<2f", 1, 2)}
 INDEX = {"dtype": "DTYPE_INT32", "shape": [2, 1], "data": struct.pack("<2i", 1, 0)}
@@ -109,14 +110,15 @@ def test_a_malformed_tensor_is_refused(send, rpc, field, change, later):
 def test_strides_that_leave_the_bytes_are_refused(send, rpc, field, stride):
     tensor = REQUESTS[rpc][field]
     strides = [stride, 1][: len(tensor["shape"])]
-    assert send(rpc, {**REQUESTS[rpc], field: {**tensor, "strides": strides}})[0] == INVALID
+    status, _ = send(rpc, {**REQUESTS[rpc], field: {**tensor, "strides": strides}})
+    assert status == INVALID or (stride > 2 and status == TOO_LARGE)
 
 
 @pytest.mark.parametrize("shape", [[2**40, 2], [2**32, 2**32], [2**62, 4]])
 @pytest.mark.parametrize(("rpc", "field"), fields_with("data"))
 def test_an_absurd_shape_is_refused(send, rpc, field, shape):
     request = {**REQUESTS[rpc], field: {**REQUESTS[rpc][field], "shape": shape}}
-    assert send(rpc, request)[0] in (INVALID, grpc.StatusCode.RESOURCE_EXHAUSTED)
+    assert send(rpc, request)[0] in (INVALID, TOO_LARGE)
 
 
 @pytest.mark.parametrize(

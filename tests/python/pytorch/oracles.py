@@ -16,15 +16,18 @@ def require(condition):
         raise RuntimeError("refused")
 
 
-def require_integers(index):
-    """Difference: the API has no index of another dtype, even an empty one."""
-    require(index.dtype in (torch.int32, torch.int64))
+def long(index):
+    """PyTorch's fast path for an expanded index refuses or misreads int32."""
+    return index.long() if index.dtype == torch.int32 else index
 
 
 def scatter_add(src, index, dim_size):
-    require_integers(index)
     require(src.dim() == 2 and index.dim() == 1 and len(index) == len(src))
-    return scatter(src, index, 0, dim_size, "sum", None)
+    if dim_size is None:
+        dim_size = int(index.max()) + 1 if len(index) else 0
+    require(((index >= 0) & (index < dim_size)).all())  # PyTorch would not look, for empty rows.
+    out = wide(src).new_zeros(dim_size, src.shape[1]).index_add(0, index, wide(src))
+    return out.to(src.dtype)
 
 
 def broadcast(index, src, dim):
@@ -35,7 +38,6 @@ def broadcast(index, src, dim):
 
 
 def scatter(src, index, dim, dim_size, reduce, weight, return_arg=False):
-    require_integers(index)
     dtype = src.dtype if weight is None else torch.result_type(src, weight)
     src = wide(src.to(dtype))
     if weight is not None:
@@ -43,7 +45,8 @@ def scatter(src, index, dim, dim_size, reduce, weight, return_arg=False):
         src = src * wide(torch.as_tensor(weight).to(dtype))
     require(-src.dim() <= dim < src.dim())
     dim %= src.dim()
-    index = broadcast(index, src, dim).long()
+    index = broadcast(long(index), src, dim)
+    require(index.dtype == torch.int64)
     shape = list(src.shape)
     shape[dim] = (int(index.max()) + 1 if index.numel() else 0) if dim_size is None else dim_size
 
@@ -60,18 +63,16 @@ def scatter(src, index, dim, dim_size, reduce, weight, return_arg=False):
 
 
 def scatter_reduce(input, dim, index, src, reduce, include_self):
-    require_integers(index)
     if reduce == "assign":
         if isinstance(src, torch.Tensor) and src.dim() == 0:
             # Difference: a scalar tensor is one number too.
             require(src.dtype == input.dtype)
             src = src.item()
-        return input.scatter(dim, index, src)
+        return input.scatter(dim, long(index), src)
     require(src.dtype == input.dtype)
-    out = wide(input).scatter_reduce(dim, index, wide(src), reduce, include_self=include_self)
+    out = wide(input).scatter_reduce(dim, long(index), wide(src), reduce, include_self=include_self)
     return out.to(input.dtype)
 
 
 def gather(input, dim, index):
-    require_integers(index)
-    return input.gather(dim, index)
+    return input.gather(dim, long(index))

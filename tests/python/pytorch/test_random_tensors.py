@@ -152,7 +152,7 @@ def outcome(function, arguments, refusals):
 
 def disagreement(actual, expected):
     if isinstance(actual, Exception) != isinstance(expected, Exception):
-        return f"Hopwave gives {actual!r:.200}, and PyTorch {expected!r:.200}"
+        return f"only one refuses: {actual if isinstance(actual, Exception) else expected!r}"
     if isinstance(actual, Exception):
         return None
     for ours, theirs in zip(actual, expected, strict=True):
