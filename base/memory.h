@@ -37,8 +37,7 @@ class MemoryBudget {
 // The budget of this process. Its limit starts at nine tenths of the machine's memory.
 MemoryBudget& HostBudget();
 
-// Charged to HostBudget() and aligned to a cache line. Large blocks ask for huge pages, and go
-// straight back to the system when freed.
+// Charged to HostBudget() and aligned to a cache line. Large blocks come from MapBlock().
 void* AllocateHost(size_t bytes);
 void FreeHost(void* block, size_t bytes) noexcept;
 

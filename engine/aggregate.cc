@@ -46,21 +46,26 @@ class Aggregator {
 
   bool weighted() const { return weighted_; }
 
-  // The result has a row for each vertex, as the features do. If `rows` is not null, it is fetched
-  // too.
-  std::shared_ptr<Features> OverGraph(AggregatedRows* rows) {
-    const InEdgeIndex& index = graph_.in_edges(scaling_);
+  // For every vertex, left on the ranks.
+  std::shared_ptr<Features> Keep() {
     const auto frozen = features_->Freeze();
-    std::shared_ptr<Features> result = features_;
-    for (uint32_t hop = 0; hop < what_.hops; ++hop) {
-      result = Run(*result, graph_.ids().size(), graph_.ownership().rows(),
-                   {.edges = {.offsets = index.offsets, .gcn = index.gcn},
-                    .whole_graph = true,
-                    .scaling = scaling_,
-                    .weighted = weighted_});
+    return OverGraph(what_.hops);
+  }
+
+  // For every vertex, in public order.
+  AggregatedRows OverGraph() {
+    const auto frozen = features_->Freeze();
+    if (!scheduler_->shares_host_memory()) {
+      return WithOwnRows(OverGraph(what_.hops)->Read(graph_.vertices()), graph_.vertices());
     }
-    if (rows != nullptr) *rows = Fetch(*result, graph_.vertices(), graph_.vertices());
-    return result;
+    const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
+    Tensor rows(from->matrix().dtype, from->shape());
+    HopSpec last = WholeGraph();
+    last.from = last.to = from->matrix();
+    last.host = rows.bytes.data();
+    last.host_rows = graph_.positions();
+    Run(last);
+    return WithOwnRows(std::move(rows), graph_.vertices());
   }
 
   // The neighbourhood has edges listed `depth` hops out. Each hop needs only the nodes that the
@@ -86,7 +91,7 @@ class Aggregator {
     }
     Array<uint32_t> rows(result->shape().front());
     std::iota(rows.begin(), rows.end(), 0);
-    return Fetch(*result, rows, around.nodes().first(rows.size()));
+    return WithOwnRows(result->Read(rows), around.nodes().first(rows.size()));
   }
 
  private:
@@ -108,26 +113,45 @@ class Aggregator {
     return scaled;
   }
 
+  HopSpec WholeGraph() const {
+    const InEdgeIndex& index = graph_.in_edges(scaling_);
+    return {.edges = {.offsets = index.offsets, .gcn = index.gcn},
+            .whole_graph = true,
+            .scaling = scaling_,
+            .weighted = weighted_};
+  }
+
+  std::shared_ptr<Features> OverGraph(uint32_t hops) {
+    std::shared_ptr<Features> result = features_;
+    for (uint32_t hop = 0; hop < hops; ++hop) {
+      result = Run(*result, graph_.ids().size(), graph_.ownership().rows(), WholeGraph());
+    }
+    return result;
+  }
+
   // One hop, along the edges that `spec` names, into a new matrix.
   std::shared_ptr<Features> Run(const Features& from, size_t rows, uint32_t stride, HopSpec spec) {
     auto to =
         std::make_shared<Features>(scheduler_, from.matrix().dtype, from.ShapeOfRows(rows), stride);
     spec.from = from.matrix();
     spec.to = to->matrix();
+    Run(spec);
+    return to;
+  }
+
+  void Run(HopSpec spec) {
     spec.reduce = what_.reduce;
     const Held<HopId, job::DropHop> hop(scheduler_);
     scheduler_->Run(job::BeginHop{hop.id, graph_.id(), spec});
     do {
       checkpoint_();
     } while (!scheduler_->Run(job::RunHop{.hop = hop.id, .times = times_}));
-    return to;
   }
 
-  AggregatedRows Fetch(const Features& result, std::span<const uint32_t> rows,
-                       std::span<const Vertex> vertices) const {
-    AggregatedRows fetched{.rows = result.Read(rows)};
-    if (what_.own_rows) fetched.own_rows = features_->Read(vertices);
-    return fetched;
+  AggregatedRows WithOwnRows(Tensor rows, std::span<const Vertex> vertices) const {
+    AggregatedRows both{.rows = std::move(rows)};
+    if (what_.own_rows) both.own_rows = features_->Read(vertices);
+    return both;
   }
 
   std::shared_ptr<Scheduler> scheduler_;
@@ -154,9 +178,11 @@ void CheckFanouts(const SampleQuery& query) {
 }
 
 void Export(const Graph& graph, const Neighborhood& around, SampleResult& result) {
-  const std::span<const Label> labels = graph.labels();
+  const std::span<const uint32_t> positions = graph.positions();
   result.nodes.reserve(around.nodes().size());
-  for (const Vertex vertex : around.nodes()) result.nodes.push_back(labels[vertex]);
+  for (const Vertex vertex : around.nodes()) {
+    result.nodes.push_back(graph.ids().LabelAt(Position{positions[vertex]}));
+  }
 
   const HostEdges& edges = around.edges();
   const Shape shape{static_cast<int64_t>(edges.sources.size())};
@@ -186,7 +212,7 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
     if (query.vertices || query.aggregation.own_rows) {
       Fail(kBad, "a stored result is for every vertex, and takes neither vertices nor own_rows");
     }
-    const std::shared_ptr<Features> stored = aggregator.OverGraph(nullptr);
+    const std::shared_ptr<Features> stored = aggregator.Keep();
     checkpoint();
     graph.features().Publish(query.store_as, stored);
     result.stored = stored;
@@ -198,7 +224,7 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
     }
     result.aggregated = aggregator.Over(around, query.aggregation.hops);
   } else {
-    aggregator.OverGraph(&result.aggregated);
+    result.aggregated = aggregator.OverGraph();
   }
   result.timing = timer.Read();
   return result;

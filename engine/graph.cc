@@ -32,8 +32,12 @@ Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Edge
   BuildShards(edges, options.deduplicate, checkpoint);
 
   ids_ = std::move(edges.ids);
+  Array<Label> labels(ownership_.padded_vertices(), 0);
+  for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
+    labels[vertex_of_[position]] = ids_.LabelAt(Position{position});
+  }
   info_.shards.resize(ownership_.ranks());
-  scheduler->Run(job::FinishShard{shards_.id, MakeLabels(), info_.shards});
+  scheduler->Run(job::FinishShard{shards_.id, labels, info_.shards});
 
   info_.vertices = ids_.size();
   info_.undirected = edges.undirected;
@@ -97,18 +101,15 @@ void Graph::Find(const IdColumn& ids, Array<Vertex>& vertices) const {
       ids);
 }
 
-Array<Label> Graph::MakeLabels() const {
-  Array<Label> labels(ownership_.padded_vertices(), 0);
-  for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
-    labels[vertex_of_[position]] = ids_.LabelAt(Position{position});
-  }
-  return labels;
-}
-
-std::span<const Label> Graph::labels() const {
+std::span<const uint32_t> Graph::positions() const {
   const std::lock_guard lock(index_mutex_);
-  if (labels_.empty()) labels_ = MakeLabels();
-  return labels_;
+  if (positions_.empty()) {
+    positions_.assign(ownership_.padded_vertices(), kNoVertex);
+    for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
+      positions_[vertex_of_[position]] = position;
+    }
+  }
+  return positions_;
 }
 
 const InEdgeIndex& Graph::in_edges(Scaling scaling) const {

@@ -58,7 +58,7 @@ class Graph {
 
   // Each is made on first use, so a graph that is only searched pays for neither.
   const InEdgeIndex& in_edges(Scaling scaling) const;
-  std::span<const Label> labels() const;  // By vertex.
+  std::span<const uint32_t> positions() const;  // By vertex. kNoVertex for padding.
 
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {
@@ -79,7 +79,6 @@ class Graph {
 
  private:
   void BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint);
-  Array<Label> MakeLabels() const;
   void AddWorkspace() const;
 
   Held<GraphId, job::DropShard> shards_;
@@ -93,7 +92,7 @@ class Graph {
 
   mutable std::mutex index_mutex_;
   mutable std::map<Scaling, InEdgeIndex> indexes_;
-  mutable Array<Label> labels_;
+  mutable Array<uint32_t> positions_;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable returned_;

@@ -134,8 +134,13 @@ bool Hop::Resume() {
                 .first_item = rank_.index * spec_.from.stride,
                 .items = spec_.from.rows,
                 .values = {.data = memory_.from, .step = spec_.from.width},
-                .pieces = pieces_.data(),
-                .out = memory_.to + batch.begin * spec_.to.row_bytes()};
+                .pieces = pieces_.data()};
+  if (spec_.host != nullptr) {
+    own.out = spec_.host;
+    own.out_rows = &spec_.host_rows[size_t{rank_.index} * spec_.to.stride + batch.begin];
+  } else {
+    own.out = memory_.to + batch.begin * spec_.to.row_bytes();
+  }
   if (rank_.count > 1) {
     const Parts partials{sent_.data(), batch.size() * own.width * StateBytes(own.dtype, false)};
     for (uint32_t owner = 0; owner < rank_.count; ++owner) {

@@ -37,6 +37,11 @@ struct HopSpec {
   bool whole_graph = false;
   Scaling scaling = Scaling::kPlain;  // Of the whole graph, and so is the next.
   bool weighted = false;
+
+  // For ranks that share the host's memory: if set, row r goes straight to row host_rows[r] of
+  // `host`, and `to` gives only the shape. kNoVertex drops a row.
+  std::byte* host = nullptr;
+  std::span<const uint32_t> host_rows;
 };
 
 // HopEdges, where kernels can reach them.

@@ -94,7 +94,8 @@ void RankWorker::Do(const job::SampleInEdges& job) {
 void RankWorker::Do(const job::BeginHop& job) {
   const HopSpec& spec = job.spec;
   Resident& graph = graphs_.at(job.graph);
-  const Hop::Memory memory{.from = Find(spec.from), .to = Find(spec.to)};
+  const Hop::Memory memory{.from = Find(spec.from),
+                           .to = spec.host != nullptr ? nullptr : Find(spec.to)};
   if (!spec.whole_graph) {
     hops_.try_emplace(job.hop, rank_, tuning_, spec, memory);
     return;

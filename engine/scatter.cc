@@ -50,11 +50,10 @@ TensorResult Engine::Run(GatherSpec spec) {
   TensorResult result{.out = Tensor(spec.input.dtype, {0})};
   CheckIndex(indexing);
   if (indexing.index.elements() > 0) {
-    const RowForm form(indexing);
-    Tensor storage;
+    RowForm form(indexing, spec.input.Unrepeated().shape);
     Tensor out(spec.input.dtype, form.ToRows(indexing.index.shape));
     scheduler_->Run(job::Gather{{.row_bytes = form.width() * BytesOf(out.dtype),
-                                 .input = RowMajorBytes(form.ToRows(spec.input), storage),
+                                 .input = form.DistinctRows(spec.input),
                                  .keys = form.keys(),
                                  .out = out.bytes},
                                 timer.kernels()});

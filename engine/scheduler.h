@@ -24,6 +24,7 @@ class Scheduler {
   ~Scheduler();
 
   std::span<const DeviceInfo> devices() const { return devices_; }
+  bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
   bool healthy() const { return healthy_; }
 
   // Names something that the ranks are about to make.

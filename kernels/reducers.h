@@ -137,10 +137,13 @@ HOPWAVE_HOST_DEVICE void MergeSaved(Strip& strip, const void* states, uint64_t a
 }
 
 template <typename R, typename Strip>
-HOPWAVE_HOST_DEVICE void Finish(const Reduction& reduction, Strip& strip, uint64_t at,
+HOPWAVE_HOST_DEVICE void Finish(const Reduction& reduction, Strip& strip, uint64_t row,
                                 uint64_t count) {
   using T = typename R::Element;
   using Value = typename R::Value;
+  if (reduction.out_rows != nullptr) row = reduction.out_rows[row];
+  if (row == UINT32_MAX) return;
+  const uint64_t at = row * reduction.width + strip.first;
   T* const out = static_cast<T*>(reduction.out) + at;
   if (count == 0) {
     if (reduction.prior != Prior::kNone) return;
@@ -197,7 +200,7 @@ HOPWAVE_HOST_DEVICE void ReduceStrip(const Reduction& reduction, Stage stage, ui
   }
 
   void* const states = piece ? reduction.pieces : reduction.to_states;
-  states != nullptr ? Save<R>(strip, states, at) : Finish<R>(reduction, strip, at, count);
+  states != nullptr ? Save<R>(strip, states, at) : Finish<R>(reduction, strip, unit, count);
 }
 
 // The one weight of an entry's whole row, if is_weighted().

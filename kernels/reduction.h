@@ -73,6 +73,8 @@ struct Reduction {
   // The result is a matrix of states if that is set, and otherwise one of elements.
   void* to_states;
   void* out;
+  const uint32_t* out_rows;  // If set, where in `out` each row goes. UINT32_MAX drops one. Not
+  // with a prior.
 
   // If set, gets each winner's item / arg_period % arg_size, or arg_size where there is none.
   int64_t* args;

@@ -65,6 +65,10 @@ template <typename Vector>
   return true;
 }
 
+// Keeps gRPC initialised until the process ends. Otherwise the last of its objects to be destroyed
+// shuts it down, which after a large write waits up to 10 s for a poller.
+void KeepGrpcRunning();
+
 // `text` with '?' for each byte that is not part of valid UTF-8, which a `string` field must be.
 std::string ToValidUtf8(std::string_view text);
 

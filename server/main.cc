@@ -14,6 +14,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/engine.h"
+#include "proto/wire.h"
 #include "server/endpoint.h"
 #include "server/flags.h"
 #include "server/service.h"
@@ -45,6 +46,7 @@ void LogToStandardError() {
 std::unique_ptr<grpc::Server> Start(grpc::Service& service, const Endpoint& endpoint, int& port) {
   // Room for a search from millions of sources, which is one message.
   constexpr int kLargestRequest = 16 << 20;
+  wire::KeepGrpcRunning();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <spdlog/stopwatch.h>
 
+#include "base/mappings.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
 #include "server/call.h"
 #include "server/replies.h"
@@ -32,7 +33,7 @@ class Service final : public v1::Hopwave::Service {
       Upload upload = ReceiveUpload(call.Receiver(*stream), call.checkpoint());
       const auto graph =
           engine_.Load(upload.graph, std::move(upload.edges), upload.options, call.checkpoint());
-      results_.Clear();  // They may have been sized for a graph that this one replaced.
+      Trim();  // What is kept may have been sized for a graph that this one replaced.
       *response->mutable_graph() = Describe(*graph);
       spdlog::info("loaded {}: {} vertices and {} edges in {:.3f} s", graph->name(),
                    graph->info().vertices, graph->info().edges, watch);
@@ -59,7 +60,7 @@ class Service final : public v1::Hopwave::Service {
                      v1::UnloadGraphResponse* /*response*/) override {
     return Handle("UnloadGraph", context, [&](Call& /*call*/) {
       engine_.catalog().Remove(request->graph());
-      results_.Clear();
+      Trim();
       spdlog::info("unloaded {}", request->graph());
     });
   }
@@ -155,6 +156,7 @@ class Service final : public v1::Hopwave::Service {
                       v1::DropFeaturesResponse* /*response*/) override {
     return Handle("DropFeatures", context, [&](Call& /*call*/) {
       engine_.catalog().Find(request->graph())->features().Remove(request->features());
+      Trim();
     });
   }
 
@@ -173,6 +175,12 @@ class Service final : public v1::Hopwave::Service {
   }
 
  private:
+  // Gives back the memory that is kept for later calls.
+  void Trim() {
+    results_.Clear();
+    ReleaseSpareBlocks();
+  }
+
   Engine& engine_;
   ResultPool results_;
 };

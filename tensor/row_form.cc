@@ -20,9 +20,14 @@ uint32_t CountOf(std::span<const int64_t> sizes, const char* what) {
   return static_cast<uint32_t>(count);
 }
 
+// Row-major strides that stay in place along an axis of size 1, however far it is stretched.
+Shape StepsThrough(const Shape& shape) {
+  return TensorView{.shape = shape, .strides = RowMajorStrides(shape)}.Stretched(shape).strides;
+}
+
 }  // namespace
 
-RowForm::RowForm(const Indexing& indexing) {
+RowForm::RowForm(const Indexing& indexing, const Shape& distinct_target) {
   const TensorView& index = indexing.index;
   const TensorView distinct = index.Unrepeated();
   std::vector<size_t> column_axes;
@@ -35,7 +40,9 @@ RowForm::RowForm(const Indexing& indexing) {
   axes_.insert(axes_.end(), column_axes.begin(), column_axes.end());
 
   const Shape target = ToRows(indexing.target);
-  rows_ = CountOf(std::span(target).first(item_axes_), "rows to index");
+  row_shape_ = ToRows(distinct_target);
+  row_shape_.resize(item_axes_);
+  rows_ = CountOf(row_shape_, "rows to index");
   width_ = CountOf(std::span(target).subspan(item_axes_), "elements in a row");
   MakeKeys(indexing);
 }
@@ -49,9 +56,7 @@ void RowForm::MakeKeys(const Indexing& indexing) {
   positions_ = {.period = static_cast<uint32_t>(RowMajorStrides(index.shape)[dim]),
                 .size = static_cast<uint32_t>(index.shape[dim])};
 
-  Shape target = ToRows(indexing.target);
-  target.resize(item_axes_);
-  Shape row_strides = RowMajorStrides(target);
+  Shape row_strides = StepsThrough(row_shape_);
   const int64_t dim_stride = std::exchange(row_strides[dim], 0);
   Tensor storage;
   const std::byte* const values = RowMajorBytes(index, storage).data();
@@ -92,16 +97,20 @@ RowOperand RowForm::Pack(TensorView rows, bool with_columns) {
   RowOperand operand{.bytes = RowMajorBytes(rows, copies_.emplace_back()),
                      .step = one_item ? 0 : ElementsOf(std::span(rows.shape).subspan(item_axes_))};
   if (with_columns) {
-    const TensorView packed =
-        TensorView{.shape = rows.shape, .strides = RowMajorStrides(rows.shape)}.Stretched(whole);
+    const Shape steps = StepsThrough(rows.shape);
     Array<uint32_t>& columns = columns_.emplace_back();
     columns.reserve(width_);
-    ForEachOffset(std::span(whole).subspan(item_axes_),
-                  std::span(packed.strides).subspan(item_axes_),
+    ForEachOffset(std::span(whole).subspan(item_axes_), std::span(steps).subspan(item_axes_),
                   [&](int64_t offset) { columns.push_back(static_cast<uint32_t>(offset)); });
     operand.columns = columns;
   }
   return operand;
+}
+
+std::span<const std::byte> RowForm::DistinctRows(const TensorView& target) {
+  TensorView rows = ToRows(target);
+  std::ranges::copy(row_shape_, rows.shape.begin());
+  return RowMajorBytes(rows, copies_.emplace_back());
 }
 
 Shape RowForm::ToRows(const Shape& shape) const {

@@ -33,7 +33,11 @@ class RowForm {
  public:
   // The index must have passed CheckIndex(), and the target must have elements. Raises
   // kInvalidArgument if the items, rows or columns do not fit in 32 bits.
-  explicit RowForm(const Indexing& indexing);
+  explicit RowForm(const Indexing& indexing) : RowForm(indexing, indexing.target) {}
+
+  // For a target that is only read, and so may repeat. Rows that repeat count once, and share a
+  // key.
+  RowForm(const Indexing& indexing, const Shape& distinct_target);
 
   uint32_t rows() const { return rows_; }
   uint32_t width() const { return width_; }
@@ -48,6 +52,9 @@ class RowForm {
   };
   Product Operands(const TensorView& src, const std::optional<TensorView>& weight);
 
+  // The rows of such a target.
+  std::span<const std::byte> DistinctRows(const TensorView& target);
+
   // The axes of a tensor in the order of the rows, and back again.
   TensorView ToRows(const TensorView& tensor) const { return tensor.Permuted(axes_); }
   Shape ToRows(const Shape& shape) const;
@@ -59,6 +66,7 @@ class RowForm {
 
   std::vector<size_t> axes_;  // The items' axes, and then the columns'.
   size_t item_axes_ = 0;
+  Shape row_shape_;  // The sizes that the keys count through.
   uint32_t rows_ = 0;
   uint32_t width_ = 0;
   Array<uint32_t> keys_;

@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "base/error.h"
+#include "proto/wire.h"
 
 namespace hopwave::client {
 namespace {
@@ -26,6 +27,7 @@ void RefuseUrl(const std::string& address) {
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   RefuseUrl(address);
+  wire::KeepGrpcRunning();
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client inherits an older one's back-off from a server that has since started.

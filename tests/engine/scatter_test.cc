@@ -87,6 +87,13 @@ TEST_P(ScatterTest, AnElementsOwnValueCountsOnlyIfAsked) {
   EXPECT_THAT(run(Reduce::kAssign, true), ElementsAre(4, 7));
 }
 
+TEST_P(ScatterTest, AnInputThatRepeatsIsNotWrittenOutToGatherFromIt) {
+  const Tensor row = MakeTensor(kFloat, {7, 8});
+  const Tensor index = MakeTensor(DType::kInt64, {1e12, 5}, {{1, 2}});
+  const GatherQuery query{row.view().Stretched({int64_t{1} << 50, 2}), 0, index.view()};
+  EXPECT_THAT(NumbersOf(engine.Run(Resolve(query)).out.view()), ElementsAre(7, 8));
+}
+
 TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
   const Tensor src = MakeTensor(kFloat, {1, 2, 3}, {{3, 1}});
   EXPECT_THAT([&] { ScatterAdd(src, Index({0, 2, 1}), 2); }, Raises(kBad, "index[1] is 2"));
