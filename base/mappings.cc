@@ -33,8 +33,8 @@ void* MapFresh(size_t size) {
 
 class Spares {
  public:
-  // A block of `size`, or else null, after unmapping as much.
-  void* Take(size_t size) {
+  // A block of `size`, or else null.
+  void* Take(size_t size, size_t spare_room) {
     const std::lock_guard lock(mutex_);
     size_t best = count_;
     for (size_t i = 0; i < count_; ++i) {
@@ -43,7 +43,8 @@ class Spares {
       if (best == count_ || room < blocks_[best].size()) best = i;
     }
     if (best == count_) {
-      ShrinkTo(bytes_ - std::min(bytes_, size));
+      const size_t replaced = size <= kSpareBytes ? std::min(bytes_, size) : 0;
+      ShrinkTo(std::min(bytes_ - replaced, spare_room));
       return nullptr;
     }
     const std::span<char> block = Remove(best);
@@ -88,8 +89,8 @@ constinit Spares spares;
 
 }  // namespace
 
-void* MapBlock(size_t bytes) {
-  void* const spare = spares.Take(WholePages(bytes));
+void* MapBlock(size_t bytes, size_t spare_room) {
+  void* const spare = spares.Take(WholePages(bytes), spare_room);
   return spare != nullptr ? spare : MapFresh(WholePages(bytes));
 }
 

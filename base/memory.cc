@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/bits.h"
 #include "base/fail.h"
 #include "base/mappings.h"
@@ -43,8 +45,9 @@ MemoryBudget& HostBudget() {
 
 void* AllocateHost(size_t bytes) {
   HostBudget().Reserve(bytes);
+  const uint64_t room = HostBudget().limit() - std::min(HostBudget().used(), HostBudget().limit());
   void* block = bytes >= kSmallestMapping
-                    ? MapBlock(bytes)
+                    ? MapBlock(bytes, room)
                     : operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow);
   if (block == nullptr) {
     HostBudget().Release(bytes);

@@ -1,19 +1,22 @@
 add_library(hopwave_kernels
+  cpu/copy_rows.cc
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
   cpu/cpu_neighbors.cc
   cpu/cpu_search.cc
+  cpu/group.cc
   cpu/pull.cc
   cpu/push.cc
-  cpu/reduce.cc
-  cpu/rows.cc)
+  cpu/reduce.cc)
 target_link_libraries(hopwave_kernels PUBLIC hopwave_graph hopwave_tensor)
 # A fused multiply-add rounds once where others round twice, and results must not depend on the
 # machine. nvcc is told the same below.
 target_compile_options(hopwave_kernels PRIVATE -ffp-contract=off)
-# Its loops over columns have lengths that are not known until they run. -O2 leaves those scalar.
+# Its loops over columns are short, and of lengths that are not known until they run. -O2 would leave
+# them scalar, or call memcpy. No vector crosses a call, so their ABI does not matter.
+set(vectorize -fvect-cost-model=dynamic -fno-trapping-math -fno-tree-loop-distribute-patterns)
 set_source_files_properties(cpu/reduce.cc PROPERTIES COMPILE_OPTIONS
-  "$<$<CONFIG:Release>:-fvect-cost-model=dynamic;-fno-trapping-math>")
+  "-Wno-psabi;$<$<CXX_COMPILER_ID:GNU>:${vectorize}>")
 
 # hopwave_backends is what a program links, after hopwave_engine, to get the real CUDA kernels and
 # libraries. The tests can link the same kernels, built against the emulator, in its place.

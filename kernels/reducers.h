@@ -29,13 +29,16 @@ struct Reducer {
   HOPWAVE_HOST_DEVICE static State Of(Value value, uint32_t /*item*/) { return value; }
   HOPWAVE_HOST_DEVICE static Value ValueOf(State state) { return state; }
 
-  // The earlier wins a tie, and a NaN beats any number.
-  HOPWAVE_HOST_DEVICE static bool Beats(Value later, Value earlier) {
-    const bool loses = kKind == Reduce::kMin ? later >= earlier : later <= earlier;
-    return !loses & (earlier == earlier);  // NOLINT(misc-redundant-expression)
+  // The earlier wins a tie, and a NaN beats any number. Here and below, V is a Value or a vector of
+  // them.
+  template <typename V>
+  HOPWAVE_HOST_DEVICE static auto Beats(V later, V earlier) {
+    const auto loses = kKind == Reduce::kMin ? later >= earlier : later <= earlier;
+    return (loses == 0) & (earlier == earlier);  // NOLINT(misc-redundant-expression)
   }
 
-  HOPWAVE_HOST_DEVICE static State Merge(State earlier, State later) {
+  template <typename V>
+  HOPWAVE_HOST_DEVICE static V Merge(V earlier, V later) {
     if constexpr (kKind == Reduce::kSum) {
       return Plus(earlier, later);
     } else if constexpr (kKind == Reduce::kMul) {

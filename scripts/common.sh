@@ -47,7 +47,7 @@ install_python_packages() {
     installed=build/python/installed-$list.txt
     cmp -s "$pins" "$installed" && continue
     say "Installing with pip, into build/python: $(xargs <"$pins")"
-    "$python_bin/pip" install --quiet --disable-pip-version-check --requirement "$pins"
+    "$python_bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement "$pins"
     cp "$pins" "$installed"
   done
 }

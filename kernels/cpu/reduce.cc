@@ -1,7 +1,8 @@
-// A Reduction on CPU threads. It is bound by fetching rows from memory, so the states simply stay
-// in the first-level cache, and each row is asked for well before it is added.
+// A Reduction on CPU threads. It is bound by fetching rows from memory, so each is asked for well
+// before it is added, and the loop over entries keeps its states in registers and stores nothing.
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/cpu/cpu_tensor.h"
 #include "kernels/cpu/dispatch.h"
@@ -12,77 +13,126 @@ namespace {
 
 constexpr uint32_t kStripColumns = 1024;
 constexpr uint64_t kValuesPerTask = 1 << 18;
+constexpr uint64_t kEntriesAhead = 6;
+constexpr uint32_t kVectorBytes = 32;
 
-// About as many cache lines as a core can have on their way. The hardware follows a longer row by
-// itself.
-constexpr uint32_t kLinesAhead = 32;
-constexpr uint32_t kMaxLinesOfRow = 8;
+// The first line of `far`, and the others of `near`. What is not kept pushes nothing out of the
+// outer caches.
+template <size_t kBytes, bool kKeep>
+void Prefetch(const void* far, const void* near) {
+  __builtin_prefetch(far, 0, kKeep ? 3 : 0);
+#pragma GCC unroll 4
+  for (size_t at = kCacheLine; at < kBytes; at += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(near) + at, 0, kKeep ? 3 : 0);
+  }
+}
 
 template <typename R>
 struct Strip {
   using T = typename R::Element;
   using Value = typename R::Value;
 
-  Strip(uint32_t first, uint32_t count)
-      : first(first),
-        count(count),
-        lines(std::min<uint32_t>(CeilDiv(count * sizeof(T), kCacheLine), kMaxLinesOfRow)),
-        ahead(kLinesAhead / lines) {}
+  Strip(uint32_t first, uint32_t count) : first(first), count(count) {}
 
   uint32_t size() const { return count; }
 
-  // Calls add(entry, item) for the entries whose items are here.
-  template <typename AddRow>
-  void ForEachHeld(const Reduction& reduction, Entries entries, AddRow add) const {
-    const Segments& segments = reduction.segments;
+  void Add(const Reduction& reduction, Entries entries) {
+    if (reduction.items == 0) return;
+    if (reduction.values.columns != nullptr) return AddProducts(reduction, entries);
+    const RowWeights<T> weights{reduction};
+    if (!weights.is_weighted()) {
+      return AddRows(reduction, entries, [](uint64_t, uint32_t) { return Value{1}; });
+    }
+    AddRows(reduction, entries,
+            [&](uint64_t entry, uint32_t item) { return weights.Of(entry, item); });
+  }
+
+  void AddProducts(const Reduction& reduction, Entries entries) {
     for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
-      const uint64_t later = std::min(entry + ahead, segments.end - 1);
-      const uint32_t soon = segments.ItemAt(later) - reduction.first_item;
-      if (soon < reduction.items && reduction.values.columns == nullptr) {
-        const auto* const row = reinterpret_cast<const char*>(RowOf(reduction, soon));
-        for (uint32_t line = 0; line < lines; ++line) __builtin_prefetch(row + line * kCacheLine);
+      const uint32_t item = reduction.segments.ItemAt(entry);
+      for (uint32_t c = 0; c < count; ++c) {
+        states[c] = R::Merge(states[c], R::Of(ProductAt<T>(reduction, item, first + c), item));
       }
-      const uint32_t item = segments.ItemAt(entry) - reduction.first_item;
-      if (item < reduction.items) add(entry, item);
     }
   }
 
-  const T* RowOf(const Reduction& reduction, uint32_t item) const {
-    return static_cast<const T*>(reduction.values.data) + item * reduction.values.step + first;
-  }
-
-  template <typename ValueAt>
-  void MergeRow(uint32_t item, ValueAt value_at) {
-    const uint32_t columns = count;
+  // Plain floats go a block of registers at a time. The states of all else stay in memory.
+  template <typename WeightOf>
+  void AddRows(const Reduction& reduction, Entries entries, WeightOf weight_of) {
+    uint32_t done = 0;
+    if constexpr (std::is_floating_point_v<T> && !R::kArg) {
+      done = AddBlocks<8>(reduction, entries, done, weight_of);
+      done = AddBlocks<2>(reduction, entries, done, weight_of);
+    }
+    if (done == count) return;
+    const uint32_t columns = count - done;
+    typename R::State* const rest = states + done;
+    const auto add = [&](const T* row, uint64_t entry, uint32_t item) {
+      const Value weight = weight_of(entry, item);
 #pragma GCC ivdep
-    for (uint32_t c = 0; c < columns; ++c)
-      states[c] = R::Merge(states[c], R::Of(value_at(c), item));
+      for (uint32_t c = 0; c < columns; ++c) {
+        rest[c] = R::Merge(rest[c], R::Of(Times(static_cast<Value>(row[c]), weight), item));
+      }
+    };
+    columns * sizeof(T) > kCacheLine ? ForEachRow<4 * kCacheLine>(reduction, entries, done, add)
+                                     : ForEachRow<kCacheLine>(reduction, entries, done, add);
   }
 
-  void Add(const Reduction& reduction, Entries entries) {
-    const RowWeights<T> weights{reduction};
-    if (reduction.values.columns != nullptr) {
-      ForEachHeld(reduction, entries, [&](uint64_t /*entry*/, uint32_t item) {
-        MergeRow(item, [&](uint32_t c) { return ProductAt<T>(reduction, item, first + c); });
-      });
-    } else if (weights.is_weighted()) {
-      ForEachHeld(reduction, entries, [&](uint64_t entry, uint32_t item) {
-        const T* const row = RowOf(reduction, item);
-        const Value weight = weights.Of(entry, item);
-        MergeRow(item, [&](uint32_t c) { return Times(static_cast<Value>(row[c]), weight); });
-      });
-    } else {
-      ForEachHeld(reduction, entries, [&](uint64_t /*entry*/, uint32_t item) {
-        const T* const row = RowOf(reduction, item);
-        MergeRow(item, [&](uint32_t c) { return static_cast<Value>(row[c]); });
-      });
+  // Returns the column after the last whole block.
+  template <uint32_t kVectors, typename WeightOf>
+  uint32_t AddBlocks(const Reduction& reduction, Entries entries, uint32_t column,
+                     WeightOf weight_of) {
+    using Vector [[gnu::vector_size(kVectorBytes), gnu::aligned(sizeof(T)), gnu::may_alias]] = T;
+    constexpr uint32_t kColumns = kVectors * kVectorBytes / sizeof(T);
+    for (; column + kColumns <= count; column += kColumns) {
+      Vector* const home = reinterpret_cast<Vector*>(states + column);
+      Vector block[kVectors];
+#pragma GCC unroll 8
+      for (uint32_t v = 0; v < kVectors; ++v) block[v] = home[v];
+      ForEachRow<sizeof(block)>(
+          reduction, entries, column, [&](const T* row, uint64_t entry, uint32_t item) {
+            const T weight = weight_of(entry, item);
+#pragma GCC unroll 8
+            for (uint32_t v = 0; v < kVectors; ++v) {
+              block[v] = R::Merge(block[v], reinterpret_cast<const Vector*>(row)[v] * weight);
+            }
+          });
+#pragma GCC unroll 8
+      for (uint32_t v = 0; v < kVectors; ++v) home[v] = block[v];
+    }
+    return column;
+  }
+
+  // Calls add(row from `column` on, entry, item) for the entries whose items are here. Of a row
+  // that is coming, the first line is asked for earliest, since its address may have to be
+  // translated.
+  template <size_t kBytes, typename AddRow>
+  void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
+    const Segments& segments = reduction.segments;
+    const T* const values = static_cast<const T*>(reduction.values.data) + first + column;
+    const uint64_t ahead =
+        std::min(kEntriesAhead, (segments.offsets[segments.rows] - entries.end) / 2);
+    const bool read_once = reduction.items >= segments.end - segments.begin;
+    const auto item_at = [&](uint64_t entry) {
+      return segments.ItemAt(entry) - reduction.first_item;
+    };
+    const auto row_of = [&](uint32_t item) { return values + item * reduction.values.step; };
+    const auto row_at = [&](uint64_t entry) {
+      return row_of(std::min(item_at(entry), reduction.items - 1));
+    };
+    for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
+      const T* const far = row_at(entry + 2 * ahead);
+      const T* const near = row_at(entry + ahead);
+      read_once ? Prefetch<kBytes, /*kKeep=*/false>(far, near)
+                : Prefetch<kBytes, /*kKeep=*/true>(far, near);
+      const uint32_t item = item_at(entry);
+      if (item < reduction.items) [[likely]]
+        add(row_of(item), entry, item);
     }
   }
 
   const uint32_t first;
   const uint32_t count;
-  const uint32_t lines;
-  const uint32_t ahead;
   alignas(kCacheLine) typename R::State states[kStripColumns];
 };
 

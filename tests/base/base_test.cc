@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/mappings.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/thread_team.h"
@@ -74,6 +75,24 @@ TEST(Threads, BreakingABarrierReleasesItsWaiters) {
   const std::jthread waiter([&] { EXPECT_FALSE(barrier.Meet()); });
   barrier.Break();
   EXPECT_FALSE(barrier.Meet());
+}
+
+TEST(Mappings, AFreedBlockIsUsedAgainUnlessItMustGiveWay) {
+  const auto is_kept = [](size_t between, size_t room = SIZE_MAX) {
+    ReleaseSpareBlocks();
+    auto* block = static_cast<char*>(MapBlock(4 * kHugePage, room));
+    *block = 1;
+    UnmapBlock(block, 4 * kHugePage);
+    if (between > 0) UnmapBlock(MapBlock(between, room), between);
+    block = static_cast<char*>(MapBlock(4 * kHugePage - 10'000, room));
+    const bool kept = *block == 1;
+    UnmapBlock(block, 4 * kHugePage - 10'000);
+    return kept;
+  };
+  EXPECT_TRUE(is_kept(0));
+  EXPECT_FALSE(is_kept(kHugePage));
+  EXPECT_TRUE(is_kept(200 * kHugePage));
+  EXPECT_FALSE(is_kept(200 * kHugePage, /*room=*/0));
 }
 
 }  // namespace

@@ -152,6 +152,28 @@ size_t BytesTouched(const char* devices, const Tuning& tuning) {
   return device.TouchedBytes();
 }
 
+TEST(Work, RowsPastFourBillionElementsAreFound) {
+  constexpr uint64_t kStep = uint64_t{1} << 31;
+  constexpr size_t kBytes = 3 * kStep * sizeof(float);
+  // Only the pages that are touched take memory.
+  void* const block = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(block, MAP_FAILED);
+  for (int item = 0; item < 3; ++item)
+    static_cast<float*>(block)[item * kStep] = static_cast<float>(1 << item);
+  const std::vector<uint32_t> keys = {1, 0, 1};
+  std::vector<float> sums(2);
+  ScatterOnRank(OpenRanks({.devices = "cpu"}).ranks.front(),
+                {.dtype = DType::kFloat32,
+                 .rows = 2,
+                 .width = 1,
+                 .keys = keys,
+                 .operands = {{{static_cast<const std::byte*>(block), kBytes}, kStep}},
+                 .out = std::as_writable_bytes(std::span(sums))});
+  EXPECT_EQ(sums, std::vector<float>({2, 5}));
+  munmap(block, kBytes);
+}
+
 TEST(Work, SparseLevelsMakeNoPassOverABitset) {
   constexpr size_t kBitsetBytes = kManyVertices / 8;
   EXPECT_LT(BytesTouched("cpu", {}), kBitsetBytes / 6);
