@@ -12,5 +12,6 @@ add_library(hopwave_engine
   rank_worker.cc
   scatter.cc
   scheduler.cc
-  search.cc)
-target_link_libraries(hopwave_engine PUBLIC hopwave_sharding absl::flat_hash_map)
+  search.cc
+  update_lock.cc)
+target_link_libraries(hopwave_engine PUBLIC hopwave_sharding absl::flat_hash_map PRIVATE absl::cleanup)

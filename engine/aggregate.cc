@@ -48,13 +48,13 @@ class Aggregator {
 
   // For every vertex, left on the ranks.
   std::shared_ptr<Features> Keep() {
-    const auto frozen = features_->Freeze();
+    const auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
     return OverGraph(what_.hops);
   }
 
   // For every vertex, in public order.
   AggregatedRows OverGraph() {
-    const auto frozen = features_->Freeze();
+    const auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
     if (!scheduler_->shares_host_memory()) {
       return WithOwnRows(OverGraph(what_.hops)->Read(graph_.vertices()), graph_.vertices());
     }
@@ -72,7 +72,7 @@ class Aggregator {
   // later ones read, and so covers one less of those.
   AggregatedRows Over(const Neighborhood& around, size_t depth) {
     HostEdges edges = ScaledEdges(around);
-    const auto frozen = features_->Freeze();
+    const auto frozen = features_->Freeze(UpdateLock::Role::kShortReader, checkpoint_);
     std::shared_ptr<Features> result = features_;
     for (uint32_t hop = 0; hop < what_.hops; ++hop) {
       const size_t targets = around.NodesWithin(depth - 1 - hop);
@@ -143,9 +143,8 @@ class Aggregator {
     spec.reduce = what_.reduce;
     const Held<HopId, job::DropHop> hop(scheduler_);
     scheduler_->Run(job::BeginHop{hop.id, graph_.id(), spec});
-    do {
-      checkpoint_();
-    } while (!scheduler_->Run(job::RunHop{.hop = hop.id, .times = times_}));
+    while (!scheduler_->Run(job::RunHop{.hop = hop.id, .times = times_}, checkpoint_)) {
+    }
   }
 
   AggregatedRows WithOwnRows(Tensor rows, std::span<const Vertex> vertices) const {

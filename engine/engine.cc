@@ -134,11 +134,12 @@ uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> fr
 }
 
 std::shared_ptr<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
-                                                    const TensorView& rows) {
+                                                    const TensorView& rows, Checkpoint checkpoint) {
   CheckFeatures(name, rows, graph.ids().size());
   auto features =
       std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
-  features->Fill(graph.vertices(), rows);
+  features->Fill(graph.vertices(), rows, checkpoint);
+  checkpoint();
   graph.features().Publish(name, features);
   return features;
 }

@@ -47,12 +47,13 @@ class Engine {
                           Array<uint32_t>& neighbors, Checkpoint checkpoint = NeverStop);
 
   // A spec comes from Resolve(). Both raise kInvalidArgument for an index that is out of range.
-  TensorResult Run(ScatterSpec spec);
-  TensorResult Run(GatherSpec spec);
+  TensorResult Run(ScatterSpec spec, Checkpoint checkpoint = NeverStop);
+  TensorResult Run(GatherSpec spec, Checkpoint checkpoint = NeverStop);
 
   // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
   std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
-                                              const TensorView& rows);
+                                              const TensorView& rows,
+                                              Checkpoint checkpoint = NeverStop);
 
   AggregateResult Aggregate(const Graph& graph, const AggregateQuery& query,
                             Checkpoint checkpoint = NeverStop);

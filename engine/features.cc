@@ -69,37 +69,36 @@ Shape Features::ShapeOfRows(size_t count) const {
 void Features::CheckRows(const TensorView& values) const {
   if (values.dtype != matrix_.dtype || values.rank() == 0 ||
       values.shape != ShapeOfRows(values.shape.front())) {
-    Fail(kBad, "the rows are {} of shape {}, and do not fit features that are {} of shape {}",
+    Fail(kBad,
+         "the rows are {} of shape {}, and do not fit features that are {} of shape {}; "
+         "convert the rows, or store a whole new matrix",
          NameOf(values.dtype), Describe(values.shape), NameOf(matrix_.dtype), Describe(shape_));
   }
 }
 
-void Features::Update(std::span<const uint32_t> rows, const TensorView& values) {
+void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
+                      Checkpoint checkpoint) {
   CheckRows(values);
   if (std::cmp_not_equal(values.shape.front(), rows.size())) {
     Fail(kBad, "there are {} vertices and {} rows; give one row for each", rows.size(),
          values.shape.front());
   }
   const Array<uint32_t> distinct = KeepLast(rows);
-  const std::lock_guard gate(gate_);
-  const std::lock_guard alone(readers_);
-  Fill(distinct, values);
+  const auto alone = lock_.Acquire(UpdateLock::Role::kUpdater, checkpoint);
+  Fill(distinct, values, checkpoint);
 }
 
-void Features::Fill(std::span<const uint32_t> rows, const TensorView& values) {
+void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,
+                    Checkpoint checkpoint) {
   Tensor storage;
-  held_.scheduler->Run(job::WriteRows{matrix_, rows, RowMajorBytes(values, storage).data()});
+  held_.scheduler->Run(job::WriteRows{matrix_, rows, RowMajorBytes(values, storage).data()},
+                       checkpoint);
 }
 
-Tensor Features::Read(std::span<const uint32_t> rows) const {
+Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint) const {
   Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));
-  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes.data()});
+  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes.data()}, checkpoint);
   return values;
-}
-
-std::shared_lock<std::shared_mutex> Features::Freeze() const {
-  const std::lock_guard gate(gate_);
-  return std::shared_lock(readers_);
 }
 
 }  // namespace hopwave

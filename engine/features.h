@@ -2,12 +2,11 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
-#include <shared_mutex>
 #include <span>
 #include <string_view>
 
 #include "engine/scheduler.h"
+#include "engine/update_lock.h"
 #include "tensor/tensor.h"
 
 namespace hopwave {
@@ -29,25 +28,25 @@ class Features {
   void CheckRows(const TensorView& values) const;
 
   // Sets row rows[i] to values[i]. Where one is repeated, the last stays.
-  void Update(std::span<const uint32_t> rows, const TensorView& values);
+  void Update(std::span<const uint32_t> rows, const TensorView& values,
+              Checkpoint checkpoint = NeverStop);
 
   // The same, for a matrix that no one else has yet, and with no row repeated.
-  void Fill(std::span<const uint32_t> rows, const TensorView& values);
+  void Fill(std::span<const uint32_t> rows, const TensorView& values, Checkpoint checkpoint);
 
   // One job, so it sees all of an update or none.
-  Tensor Read(std::span<const uint32_t> rows) const;
+  Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop) const;
 
   // Holds updates off, for work that reads the matrix in several jobs.
-  [[nodiscard]] std::shared_lock<std::shared_mutex> Freeze() const;
+  UpdateLock::Hold Freeze(UpdateLock::Role reader, Checkpoint checkpoint) const {
+    return lock_.Acquire(reader, checkpoint);
+  }
 
  private:
   Held<MatrixId, job::DropMatrix> held_;
   Shape shape_;
   Matrix matrix_;
-
-  mutable std::mutex
-      gate_;  // A waiting update holds it, so that a stream of readers cannot starve it.
-  mutable std::shared_mutex readers_;
+  mutable UpdateLock lock_;
 };
 
 // Raises kInvalidArgument unless `name` and `rows` would make features for that many vertices.

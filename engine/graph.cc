@@ -1,6 +1,5 @@
 #include "engine/graph.h"
 
-#include <chrono>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,8 +13,6 @@ namespace {
 // Searches take turns on the devices, so more at once would not finish sooner. A few let short ones
 // pass long ones.
 constexpr uint32_t kMaxWorkspaces = 4;
-
-constexpr std::chrono::milliseconds kCheckpointInterval{10};
 
 VertexId AsId(int64_t id) { return id; }
 VertexId AsId(std::string_view id) { return id; }

@@ -25,13 +25,17 @@ std::span<T> RowsOf(std::span<T> matrix, IndexRange rows, uint64_t row_size) {
 
 struct DeviceOperand {
   DeviceOperand(Device& device, const RowOperand& host)
-      : bytes(device, host.bytes), columns(device, host.columns), step(host.step) {}
+      : bytes(device, host.bytes),
+        columns(device, host.columns),
+        rows(device, host.rows),
+        step(host.step) {}
 
-  void Upload() const { hopwave::Upload(bytes, columns); }
-  Operand view() const { return {bytes.data(), step, columns.data()}; }
+  void Upload() const { hopwave::Upload(bytes, columns, rows); }
+  Operand view() const { return {bytes.data(), step, columns.data(), rows.data()}; }
 
   Mirror<const std::byte> bytes;
   Mirror<const uint32_t> columns;
+  Mirror<const uint32_t> rows;
   uint64_t step;
 };
 

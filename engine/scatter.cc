@@ -7,7 +7,7 @@
 
 namespace hopwave {
 
-TensorResult Engine::Run(ScatterSpec spec) {
+TensorResult Engine::Run(ScatterSpec spec, Checkpoint checkpoint) {
   CallTimer timer(*scheduler_);
   Indexing& indexing = spec.indexing;
   const DType dtype = spec.src.dtype;
@@ -35,7 +35,8 @@ TensorResult Engine::Run(ScatterSpec spec) {
                                   .positions = form.positions(),
                                   .out = out.bytes,
                                   .args = arg.As<int64_t>()},
-                                 timer.kernels()});
+                                 timer.kernels()},
+                    checkpoint);
     result.out = form.FromRows(std::move(out));
     if (spec.arg) result.arg = form.FromRows(std::move(arg));
   }
@@ -44,7 +45,7 @@ TensorResult Engine::Run(ScatterSpec spec) {
   return result;
 }
 
-TensorResult Engine::Run(GatherSpec spec) {
+TensorResult Engine::Run(GatherSpec spec, Checkpoint checkpoint) {
   CallTimer timer(*scheduler_);
   Indexing& indexing = spec.indexing;
   TensorResult result{.out = Tensor(spec.input.dtype, {0})};
@@ -56,7 +57,8 @@ TensorResult Engine::Run(GatherSpec spec) {
                                  .input = form.DistinctRows(spec.input),
                                  .keys = form.keys(),
                                  .out = out.bytes},
-                                timer.kernels()});
+                                timer.kernels()},
+                    checkpoint);
     result.out = form.FromRows(std::move(out));
   }
   result.out.shape = indexing.given_index.shape;

@@ -1,5 +1,7 @@
 #include "engine/scheduler.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <type_traits>
 #include <utility>
 
@@ -54,13 +56,17 @@ void Scheduler::Stop() {
   job_posted_.notify_all();
 }
 
-bool Scheduler::Run(const Job& job) {
+bool Scheduler::Run(const Job& job, Checkpoint checkpoint) {
   std::unique_lock lock(mutex_);
   const uint64_t ticket = tickets_++;
   next_caller_.wait(lock, [&] { return serving_ == ticket; });
+  const absl::Cleanup pass_turn = [&] {
+    ++serving_;
+    next_caller_.notify_all();
+  };
 
-  const bool runnable = healthy_;
-  if (runnable) {
+  checkpoint();
+  if (healthy_) {
     job_ = &job;
     running_ = ranks_.size();
     done_ = true;
@@ -68,8 +74,6 @@ bool Scheduler::Run(const Job& job) {
     job_posted_.notify_all();
     job_finished_.wait(lock, [&] { return running_ == 0; });
   }
-  ++serving_;
-  next_caller_.notify_all();
 
   const std::exception_ptr error = std::exchange(error_, nullptr);
   if (!healthy_) {

@@ -34,8 +34,8 @@ class Scheduler {
   }
 
   // Runs `job` on every rank and waits for them all. Returns false if it is to be repeated. Raises
-  // the first error of any rank.
-  bool Run(const Job& job);
+  // the first error of any rank. `checkpoint` is called when the job's turn comes.
+  bool Run(const Job& job, Checkpoint checkpoint = NeverStop);
 
  private:
   void Serve(Rank& rank, const Tuning& tuning);

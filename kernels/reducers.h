@@ -230,7 +230,8 @@ template <typename T>
 HOPWAVE_HOST_DEVICE Widened<T> ProductAt(const Reduction& reduction, uint32_t item,
                                          uint32_t column) {
   const auto read = [&](const Operand& operand) {
-    const uint64_t at = item * operand.step + operand.columns[column];
+    const uint32_t row = operand.rows != nullptr ? operand.rows[item] : item;
+    const uint64_t at = row * operand.step + operand.columns[column];
     return static_cast<Widened<T>>(static_cast<const T*>(operand.data)[at]);
   };
   return Times(read(reduction.values), read(reduction.weights));

@@ -43,6 +43,7 @@ struct Operand {
   const void* data;
   uint64_t step;
   const uint32_t* columns;
+  const uint32_t* rows;
 };
 
 // A state is a reduction that is under way, of one element.

@@ -113,42 +113,44 @@ class Service final : public v1::Hopwave::Service {
   Status ScatterAdd(ServerContext* context,
                     Stream<v1::TensorResponse, v1::ScatterAddRequest>* stream) override {
     return Handle("ScatterAdd", context, [&](Call& call) {
-      server::ScatterAdd(engine_, call.Receiver(*stream), call.Sender(*stream));
+      server::ScatterAdd(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
     });
   }
 
   Status Scatter(ServerContext* context,
                  Stream<v1::TensorResponse, v1::ScatterRequest>* stream) override {
     return Handle("Scatter", context, [&](Call& call) {
-      server::Scatter(engine_, call.Receiver(*stream), call.Sender(*stream));
+      server::Scatter(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
     });
   }
 
   Status ScatterReduce(ServerContext* context,
                        Stream<v1::TensorResponse, v1::ScatterReduceRequest>* stream) override {
     return Handle("ScatterReduce", context, [&](Call& call) {
-      server::ScatterReduce(engine_, call.Receiver(*stream), call.Sender(*stream));
+      server::ScatterReduce(engine_, call.Receiver(*stream), call.Sender(*stream),
+                            call.checkpoint());
     });
   }
 
   Status Gather(ServerContext* context,
                 Stream<v1::TensorResponse, v1::GatherRequest>* stream) override {
     return Handle("Gather", context, [&](Call& call) {
-      server::Gather(engine_, call.Receiver(*stream), call.Sender(*stream));
+      server::Gather(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
     });
   }
 
   Status PutFeatures(ServerContext* context, grpc::ServerReader<v1::PutFeaturesRequest>* stream,
                      v1::PutFeaturesResponse* response) override {
     return Handle("PutFeatures", context, [&](Call& call) {
-      *response->mutable_features() = server::PutFeatures(engine_, call.Receiver(*stream));
+      *response->mutable_features() =
+          server::PutFeatures(engine_, call.Receiver(*stream), call.checkpoint());
     });
   }
 
   Status GetFeatures(ServerContext* context,
                      Stream<v1::GetFeaturesResponse, v1::GetFeaturesRequest>* stream) override {
     return Handle("GetFeatures", context, [&](Call& call) {
-      server::GetFeatures(engine_, call.Receiver(*stream), call.Sender(*stream));
+      server::GetFeatures(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
     });
   }
 

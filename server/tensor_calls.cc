@@ -112,13 +112,13 @@ std::optional<int64_t> DimSizeOf(const Request& request) {
 // reply goes out.
 template <typename Request, typename Decode>
 void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorResponse> send,
-                  Decode decode) {
+                  Checkpoint checkpoint, Decode decode) {
   const TensorResult result = [&] {
     Request request;
     Incoming stream(request, receive);
     auto spec = Resolve(decode(request, stream));
     stream.Finish();
-    return engine.Run(std::move(spec));
+    return engine.Run(std::move(spec), checkpoint);
   }();
   Outgoing reply(send);
   reply.Add(&v1::TensorResponse::mutable_out, result.out);
@@ -130,16 +130,17 @@ void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorRespo
 }  // namespace
 
 void ScatterAdd(Engine& engine, Receive<v1::ScatterAddRequest> receive,
-                Send<v1::TensorResponse> send) {
-  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+                Send<v1::TensorResponse> send, Checkpoint checkpoint) {
+  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
     return ScatterAddQuery{.src = stream.ExpectTensor("src"),
                            .index = stream.ExpectTensor("index"),
                            .dim_size = DimSizeOf(request)};
   });
 }
 
-void Scatter(Engine& engine, Receive<v1::ScatterRequest> receive, Send<v1::TensorResponse> send) {
-  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+void Scatter(Engine& engine, Receive<v1::ScatterRequest> receive, Send<v1::TensorResponse> send,
+             Checkpoint checkpoint) {
+  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
     ScatterQuery query{.src = stream.ExpectTensor("src"),
                        .index = stream.ExpectTensor("index"),
                        .dim = request.dim(),
@@ -152,8 +153,8 @@ void Scatter(Engine& engine, Receive<v1::ScatterRequest> receive, Send<v1::Tenso
 }
 
 void ScatterReduce(Engine& engine, Receive<v1::ScatterReduceRequest> receive,
-                   Send<v1::TensorResponse> send) {
-  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+                   Send<v1::TensorResponse> send, Checkpoint checkpoint) {
+  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
     return ScatterReduceQuery{
         .input = stream.ExpectTensor("input"),
         .dim = request.dim(),
@@ -164,15 +165,17 @@ void ScatterReduce(Engine& engine, Receive<v1::ScatterReduceRequest> receive,
   });
 }
 
-void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorResponse> send) {
-  RunStateless(engine, receive, send, [](const auto& request, TensorStream& stream) {
+void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorResponse> send,
+            Checkpoint checkpoint) {
+  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
     return GatherQuery{.input = stream.ExpectTensor("input"),
                        .dim = request.dim(),
                        .index = stream.ExpectTensor("index")};
   });
 }
 
-v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive) {
+v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
+                            Checkpoint checkpoint) {
   v1::PutFeaturesRequest request;
   Incoming stream(request, receive);
   const auto graph = engine.catalog().Find(request.graph());
@@ -181,18 +184,18 @@ v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> rece
   if (!request.has_vertices()) {
     CheckFeatures(name, rows, graph->info().vertices);
     stream.Finish();
-    return Describe(name, *engine.PutFeatures(*graph, name, rows));
+    return Describe(name, *engine.PutFeatures(*graph, name, rows, checkpoint));
   }
   const auto features = graph->features().Find(name);
   features->CheckRows(rows);
   const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
   stream.Finish();
-  features->Update(vertices, rows);
+  features->Update(vertices, rows, checkpoint);
   return Describe(name, *features);
 }
 
 void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
-                 Send<v1::GetFeaturesResponse> send) {
+                 Send<v1::GetFeaturesResponse> send, Checkpoint checkpoint) {
   v1::GetFeaturesRequest request;
   Incoming stream(request, receive);
   const auto graph = engine.catalog().Find(request.graph());
@@ -201,7 +204,7 @@ void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
   stream.Finish();
 
-  const Tensor rows = features->Read(chosen != nullptr ? *chosen : graph->vertices());
+  const Tensor rows = features->Read(chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
   Outgoing reply(send);
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
   reply.Finish();

@@ -76,35 +76,46 @@ RowForm::Product RowForm::Operands(const TensorView& src, const std::optional<Te
   const TensorView values = ToRows(src);
   if (!weight) return {.values = Pack(values, false)};
 
-  const auto distinct_columns = [&](const TensorView& rows) {
-    const Shape shape = rows.Unrepeated().shape;
-    return ElementsOf(std::span(shape).subspan(item_axes_));
+  const auto needs_tables = [&](const TensorView& rows, uint64_t plain_width) {
+    const Shape distinct = rows.Unrepeated().shape;
+    const uint64_t items = ElementsOf(std::span(distinct).first(item_axes_));
+    return (items > 1 && items < keys_.size()) ||
+           ElementsOf(std::span(distinct).subspan(item_axes_)) != plain_width;
   };
   const TensorView weights = ToRows(*weight);
-  const bool with_columns = distinct_columns(weights) > 1 || distinct_columns(values) < width_;
-  if (with_columns) return {Pack(values, true), Pack(weights, true)};
+  if (needs_tables(values, width_) || needs_tables(weights, 1))
+    return {Pack(values, true), Pack(weights, true)};
   return {Pack(values, false), Pack(weight->Permuted(std::span(axes_).first(item_axes_)), false)};
 }
 
-// Repeats are not written out where `step` or `columns` can stand for them.
-RowOperand RowForm::Pack(TensorView rows, bool with_columns) {
+// Repeats are not written out where a step of 0 or a table can stand for them.
+RowOperand RowForm::Pack(TensorView rows, bool with_tables) {
   const Shape whole = rows.shape;
   const Shape distinct = rows.Unrepeated().shape;
-  const bool one_item = ElementsOf(std::span(distinct).first(item_axes_)) == 1;
-  for (size_t axis = 0; axis < rows.rank(); ++axis) {
-    if (axis < item_axes_ ? one_item : with_columns) rows.shape[axis] = distinct[axis];
-  }
-  RowOperand operand{.bytes = RowMajorBytes(rows, copies_.emplace_back()),
-                     .step = one_item ? 0 : ElementsOf(std::span(rows.shape).subspan(item_axes_))};
-  if (with_columns) {
-    const Shape steps = StepsThrough(rows.shape);
-    Array<uint32_t>& columns = columns_.emplace_back();
-    columns.reserve(width_);
-    ForEachOffset(std::span(whole).subspan(item_axes_), std::span(steps).subspan(item_axes_),
-                  [&](int64_t offset) { columns.push_back(static_cast<uint32_t>(offset)); });
-    operand.columns = columns;
+  const uint64_t items = ElementsOf(std::span(distinct).first(item_axes_));
+  if (with_tables) rows.shape = distinct;
+  if (items == 1) std::fill_n(rows.shape.begin(), item_axes_, 1);
+  RowOperand operand{
+      .bytes = RowMajorBytes(rows, copies_.emplace_back()),
+      .step = items == 1 ? 0 : ElementsOf(std::span(rows.shape).subspan(item_axes_))};
+  if (!with_tables) return operand;
+  operand.columns =
+      MakeTable(std::span(whole).subspan(item_axes_), std::span(distinct).subspan(item_axes_));
+  if (items > 1 && items < keys_.size()) {
+    operand.rows =
+        MakeTable(std::span(whole).first(item_axes_), std::span(distinct).first(item_axes_));
   }
   return operand;
+}
+
+// For each position in `whole`, where it falls in `distinct`.
+std::span<const uint32_t> RowForm::MakeTable(std::span<const int64_t> whole,
+                                             std::span<const int64_t> distinct) {
+  Array<uint32_t>& table = tables_.emplace_back();
+  table.reserve(ElementsOf(whole));
+  ForEachOffset(whole, StepsThrough({distinct.begin(), distinct.end()}),
+                [&](int64_t offset) { table.push_back(static_cast<uint32_t>(offset)); });
+  return table;
 }
 
 std::span<const std::byte> RowForm::DistinctRows(const TensorView& target) {

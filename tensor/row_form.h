@@ -13,12 +13,13 @@
 
 namespace hopwave {
 
-// Column c of item i is element i * step + columns[c] of `bytes`. With no `columns` it is element
-// i * step + c or, for a weight, i * step.
+// Column c of item i is element i * step + c of `bytes` or, for a weight, i * step. The factors of
+// a product may have tables instead, and then columns[c] stands for c, and rows[i], if any, for i.
 struct RowOperand {
   std::span<const std::byte> bytes;
   uint64_t step = 0;
   std::span<const uint32_t> columns;
+  std::span<const uint32_t> rows;
 };
 
 // An item's position along the indexed axis is item / period % size.
@@ -62,7 +63,9 @@ class RowForm {
 
  private:
   void MakeKeys(const Indexing& indexing);
-  RowOperand Pack(TensorView rows, bool with_columns);
+  RowOperand Pack(TensorView rows, bool with_tables);
+  std::span<const uint32_t> MakeTable(std::span<const int64_t> whole,
+                                      std::span<const int64_t> distinct);
 
   std::vector<size_t> axes_;  // The items' axes, and then the columns'.
   size_t item_axes_ = 0;
@@ -73,7 +76,7 @@ class RowForm {
   bool sorted_ = true;
   ItemPositions positions_;
   std::vector<Tensor> copies_;
-  std::vector<Array<uint32_t>> columns_;
+  std::vector<Array<uint32_t>> tables_;
 };
 
 }  // namespace hopwave

@@ -95,7 +95,8 @@ class EdgeListReader {
       } else if (IsComment(*line)) {
         ReadComment(TrimBlanks(*line));
       }
-      if (edges_.edge_count() > 0 && layout_.source_column == 0 && layout_.target_column == 1) {
+      if (edges_.edge_count() > 0 && !layout_.weight_column && layout_.source_column == 0 &&
+          layout_.target_column == 1) {
         TakeIntegerRows(lines_, layout_.separator, edges_);
       }
     }
@@ -105,6 +106,7 @@ class EdgeListReader {
     }
     if (doubtful_ && edges_.edge_count() > 1) RefuseDoubtfulRow();
     EdgeList graph = std::move(edges_).Finish(checkpoint);
+    graph.weights = std::move(weights_);
     graph.undirected = undirected_;
     return graph;
   }
@@ -157,7 +159,7 @@ class EdgeListReader {
                       Quote(line)));
     }
     // A run of separators leaves no value out, whereas "1,,0.5" under three columns does.
-    if (row_.CountFilled() >= layout_.filled_width &&
+    if (row_.CountFilled() >= layout_.filled_width && !layout_.weight_column &&
         layout_.source_column + layout_.target_column == 1) {
       row_.DropEmptyFields();
     }
@@ -169,6 +171,7 @@ class EdgeListReader {
                       "the first row",
                       Quote(line)));
     }
+    if (layout_.weight_column) ReadWeight(row_[*layout_.weight_column]);
     const auto from_integer = ParseIntegerId(from);
     const auto to_integer = ParseIntegerId(to);
     if (from_integer && to_integer) return edges_.AddEdge(*from_integer, *to_integer);
@@ -178,12 +181,23 @@ class EdgeListReader {
     edges_.AddEdge(from, to);
   }
 
+  void ReadWeight(std::string_view text) {
+    const auto weight = ParseNumber(text);
+    if (!weight) {
+      Refuse(fmt::format(
+          "the weight {} is not a number; write it as 2, 0.5 or 1e-3, or pass --ignore-weights",
+          Quote(text)));
+    }
+    AppendTo(weights_, *weight);
+  }
+
   void Survey(std::string_view first_row) {
     std::vector<std::string_view> rows = {first_row};
     for (auto ahead = lines_.ahead(); !ahead.empty() && rows.size() < kSampledRows;) {
       if (const auto line = TakeLine(ahead); IsRow(line)) rows.push_back(line);
     }
     layout_ = FindLayout(rows, options_.header);
+    if (options_.ignore_weights) layout_.weight_column.reset();
     if (!options_.format && layout_.heading_rows == 0) RefuseOtherText(rows, layout_.separator);
   }
 
@@ -269,6 +283,7 @@ class EdgeListReader {
   TableLayout layout_;
   Row row_;
   EdgeCollector edges_;
+  Chunks<double> weights_;
   uint64_t rows_ = 0;  // Of those that took the general path.
   bool has_text_ids_ = false;
   size_t first_text_width_ = 0;

@@ -1,7 +1,6 @@
 #include "graph/readers/matrix_market_reader.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 
 #include <algorithm>
 #include <charconv>
@@ -43,17 +42,6 @@ std::optional<int64_t> ParseIndex(std::string_view text) {
   int64_t value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-// Fortran writes an exponent with a D.
-double ParseValue(std::string_view text) {
-  std::string plain(text);
-  std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
-  double value = 0;
-  if (!IsNumber(text) || !absl::SimpleAtod(plain, &value)) {
-    Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(text));
-  }
   return value;
 }
 
@@ -131,7 +119,10 @@ double ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& 
     if (i >= row.size()) {
       Fail(kBad, "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
     }
-    value = ParseValue(row[i]);
+    const auto number = ParseNumber(row[i]);
+    if (!number)
+      Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(row[i]));
+    value = *number;
   }
   edges.AddEdge(*from, *to);
   return value;

@@ -1,5 +1,6 @@
 #include "graph/readers/row.h"
 
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -50,6 +51,13 @@ bool IsNumber(std::string_view text) {
   if (exponent.starts_with('+') || exponent.starts_with('-')) exponent.remove_prefix(1);
   return (*stop == 'D' || *stop == 'd') && !exponent.empty() &&
          exponent.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  std::string plain(text);  // With an E where Fortran writes a D.
+  std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  double value = 0;
+  return IsNumber(text) && absl::SimpleAtod(plain, &value) ? std::optional(value) : std::nullopt;
 }
 
 bool IsComment(std::string_view line) {

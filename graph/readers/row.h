@@ -1,6 +1,7 @@
 // One line of a text table, split into fields.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@ std::string_view TrimBlanks(std::string_view text);
 
 // Whether `text` is an integer or a real number, in any of the spellings of C and Fortran.
 bool IsNumber(std::string_view text);
+std::optional<double> ParseNumber(std::string_view text);
 
 // Whether `line` starts with # or %, after any blanks.
 bool IsComment(std::string_view line);

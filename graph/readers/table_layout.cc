@@ -61,10 +61,13 @@ std::optional<TableLayout> MatchHeader(std::string_view line, char separator) {
     if (std::max(source, target) == names.size()) continue;
     // "Flights from Paris to Rome" is no header.
     if (separator == ' ' && source + 1 != target && target + 1 != source) continue;
-    return TableLayout{.separator = separator,
-                       .known_header = true,
-                       .source_column = source,
-                       .target_column = target};
+    const size_t weight = std::ranges::find(names, "weight") - names.begin();
+    return TableLayout{
+        .separator = separator,
+        .known_header = true,
+        .source_column = source,
+        .target_column = target,
+        .weight_column = weight < names.size() ? std::optional(weight) : std::nullopt};
   }
   return std::nullopt;
 }

@@ -15,6 +15,7 @@ struct TableLayout {
   bool known_header = false;  // Whether it chose the columns.
   size_t source_column = 0;   // From 0.
   size_t target_column = 1;
+  std::optional<size_t> weight_column;
   size_t width = 0;         // The fields of the header, or else of the first edge.
   size_t filled_width = 0;  // The most non-empty fields in one of the first rows.
 };

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <map>
 #include <numeric>
 #include <thread>
@@ -224,6 +225,30 @@ TEST_P(AggregateTest, AnAggregationSeesAllOfAnUpdateOrNone) {
     const Numbers y = chain.Aggregate({});
     EXPECT_EQ(std::ranges::count(y.begin() + 1, y.end(), y.back()), 1499);
   }
+}
+
+TEST_P(AggregateTest, AWaitingUpdateLetsShortQueriesPassAndCanBeGivenUp) {
+  const Featured chain(engine, Chain(2), {1, 2});
+  const auto x = chain.graph->features().Find("x");
+  {
+    const auto long_query = x->Freeze(UpdateLock::Role::kLongReader, NeverStop);
+    std::atomic<bool> waiting = false;
+    std::atomic<bool> give_up = false;
+    const std::jthread updater([&] {
+      const auto checkpoint = [&] {
+        waiting = true;
+        waiting.notify_one();
+        if (give_up) throw Error(ErrorCode::kCancelled, "gave up");
+      };
+      EXPECT_THAT(
+          [&] { x->Update(chain.Find({0}), MakeTensor(DType::kFloat32, {9}).view(), checkpoint); },
+          Raises(ErrorCode::kCancelled, "gave up"));
+    });
+    waiting.wait(false);
+    EXPECT_THAT(chain.Aggregate({}, Ids{1}), ElementsAre(1));
+    give_up = true;
+  }
+  EXPECT_THAT(chain.Aggregate({}), ElementsAre(0, 1));
 }
 
 TEST_P(AggregateTest, ASampleHasRealEdgesAndIsTheSameOnOneCpuRank) {

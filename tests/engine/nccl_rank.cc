@@ -1,7 +1,9 @@
 #include "tests/engine/nccl_rank.h"
 
+#include <algorithm>
 #include <numeric>
 
+#include "engine/hop.h"
 #include "engine/search.h"
 #include "sharding/nccl/nccl_communicator.h"
 #include "sharding/numbering.h"
@@ -57,6 +59,40 @@ bool IsRight(Search& search, const Reference& reference, const Answer& right) {
   return own > 0;
 }
 
+// One hop of sums over a directed graph, in which a vertex's one feature is its id.
+bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
+                const Numbering& numbering) {
+  const Ownership& ownership = shard.ownership;
+  const auto vertex_of = [&](uint32_t id) { return ownership.VertexAt(numbering.place_of[id]); };
+  std::vector<uint64_t> offsets(ownership.padded_vertices() + 1);
+  std::vector<int64_t> x(ownership.padded_vertices());
+  std::vector<int64_t> right(x.size());
+  for (const auto [from, to] : graph.edges) {
+    ++offsets[vertex_of(to) + 1];
+    x[vertex_of(from)] = from;
+    right[vertex_of(to)] += from;
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+
+  const auto own = [&](auto& all) {
+    return std::span(all).subspan(ownership.BaseOf(rank.index), ownership.rows());
+  };
+  std::vector<int64_t> sums(ownership.rows());
+  const Mirror from(*rank.device, std::as_bytes(own(x)));
+  const Mirror to(*rank.device, std::as_writable_bytes(std::span(sums)));
+  from.Upload();
+  const Matrix matrix{{}, DType::kInt64, 1, ownership.rows(), ownership.rows()};
+  const HopSpec spec{matrix, matrix, Reduce::kSum, {offsets}, /*whole_graph=*/true};
+  const DeviceEdges index(*rank.device, spec.edges);
+  Hop hop(rank, {.batch_edges = 2000}, spec, {from.data(), to.data()}, index,
+          shard.in_edges(rank.index, false));
+  while (!hop.Resume()) {
+  }
+  to.Download();
+  rank.device->Wait();
+  return std::ranges::equal(sums, own(right));
+}
+
 }  // namespace
 
 std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
@@ -71,6 +107,7 @@ std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t cou
     const Vertex start = shard.ownership.VertexAt(numbering.place_of[source]);
     const Reference reference(graph, Direction::kOut);
     const Answer right = reference.Bfs({{source}});
+    if (!undirected && !HopIsRight(rank, shard, graph, numbering)) faults += "A hop is wrong. ";
 
     for (const Mode& mode : Modes()) {
       Search search(rank, shard, graph.edges.size() * (undirected ? 2 : 1), mode.tuning);

@@ -64,7 +64,7 @@ TEST_P(ScatterTest, TheAwkwardCasesAreRight) {
               ElementsAre(100));
   EXPECT_THAT(Scatter({1e8, 1, -1e8}, {0, 0, 0}, 1, Reduce::kSum), ElementsAre(0));
   EXPECT_THAT(Scatter({-5}, {0}, 2, Reduce::kMax), ElementsAre(-5, 0));
-  const Numbers odd = {NAN, 2, -INFINITY, 2, NAN, NAN};
+  const Numbers odd = {NAN, 2, -HUGE_VAL, 2, NAN, NAN};
   const Numbers index = {0, 0, 1, 2, 2, 2};
   for (const Reduce reduce : {Reduce::kMin, Reduce::kMax}) {
     EXPECT_THAT(Scatter(odd, index, 3, reduce), ElementsAre(IsNan(), -INFINITY, IsNan()));
@@ -102,6 +102,10 @@ TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
   EXPECT_THAT([&] { ScatterAdd(Index({1}), Index({0})); }, Raises(kBad, "[E, D]"));
   EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, 1e18})); },
               Raises(ErrorCode::kResourceExhausted, "dim_size"));
+  const auto expired = [] { throw Error(ErrorCode::kDeadlineExceeded, "too late"); };
+  EXPECT_THAT(
+      [&] { engine.Run(Resolve(ScatterAddQuery{src.view(), Index({0, 0, 0}).view()}), expired); },
+      Raises(ErrorCode::kDeadlineExceeded, "too late"));
   EXPECT_THAT(NumbersOf(ScatterAdd(src, Index({1, 1, 1})).out.view()), ElementsAre(0, 6));
 }
 

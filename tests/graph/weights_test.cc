@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "graph/readers/read_graph.h"
+#include "tests/support/errors.h"
 
 namespace hopwave::testing {
 namespace {
@@ -14,10 +15,23 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
+EdgeList Read(std::string_view file, const ReadOptions& options = {}) {
+  return ReadGraph([&] { return std::exchange(file, {}); }, options);
+}
+
 EdgeList ReadMatrix(const std::string& rest, const ReadOptions& options = {}) {
-  const std::string file = "%%MatrixMarket matrix coordinate " + rest;
-  std::string_view unread = file;
-  return ReadGraph([&] { return std::exchange(unread, {}); }, options);
+  return Read("%%MatrixMarket matrix coordinate " + rest, options);
+}
+
+TEST(Weights, AreTheColumnOfThatNameInAnEdgeList) {
+  for (const char* file : {"source,target,weight\n1,2,3\n2,3,0.5\n3,4,7\n",
+                           "Weight;From;To;note\r\n3;a;b;x\r\n\".5\";b;c;\r\n 7 ;c;d;y"}) {
+    EXPECT_THAT(Read(file).weights, ElementsAre(ElementsAre(3, 0.5, 7))) << file;
+  }
+  EXPECT_THAT(Read("1 2 3\n2 3 4\n").weights, IsEmpty());
+  const char* const gap = "source,target,weight\n1,2,3\n2,3,\n";
+  EXPECT_THAT([&] { Read(gap); }, Raises(ErrorCode::kInvalidArgument, "line 3: the weight"));
+  EXPECT_THAT(Read(gap, {.ignore_weights = true}).weights, IsEmpty());
 }
 
 TEST(Weights, AreAMatrixsValuesHoweverTheyAreWritten) {

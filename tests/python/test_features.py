@@ -79,3 +79,12 @@ def test_many_rows_and_ids_stream_both_ways(client, random):
     assert_same(graph.get_features("x"), matrix)
     assert_same(graph.get_features("x", order), matrix[order])
     graph.unload()
+
+
+def test_rows_can_be_converted_to_a_dtype_that_numpy_lacks(any_client):
+    graph = any_client.load("converted", [[0], [1]])
+    assert graph.put_features("b", [257.0, 1.5], dtype="bfloat16").dtype == "bfloat16"
+    with refused("convert"):
+        graph.put_features("b", [3.0], [1])
+    graph.put_features("b", [3.0], [1], dtype="bfloat16")
+    assert graph.get_features("b").tolist() == [256, 3]

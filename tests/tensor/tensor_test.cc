@@ -129,6 +129,14 @@ TEST(RowForm, AProductIsNeverWrittenOut) {
   EXPECT_THAT(weights.columns, ElementsAre(0, 0, 0, 1, 1, 1));
   EXPECT_EQ(values.step, 3);
   EXPECT_EQ(weights.step, 2);
+
+  // Here the index differs from head to head, so each head is an item.
+  const std::vector<int64_t> by_head = {1, 0, 0, 1};
+  spec.indexing.index = IndexOf(by_head, {2, 2, 3}, {2, 1, 0});
+  RowForm heads(spec.indexing);
+  const RowOperand shared = heads.Operands(spec.src, spec.weight).values;
+  EXPECT_THAT(shared.rows, ElementsAre(0, 0, 1, 1));
+  EXPECT_EQ(shared.bytes.size(), 6 * sizeof(float));
 }
 
 }  // namespace

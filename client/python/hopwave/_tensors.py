@@ -111,8 +111,8 @@ def as_fill(number: Any, dtype: str) -> Tensor:
     return fill
 
 
-def as_factors(src: ArrayLike, weight: ArrayLike) -> tuple[Tensor, Tensor]:
-    """Both in the dtype that PyTorch gives `src * weight`."""
+def as_factors(src: ArrayLike, weight: ArrayLike) -> tuple[Tensor, Tensor | None]:
+    """Both in the dtype that PyTorch gives `src * weight`, or else that product alone."""
     factors = as_tensor(src, "src"), as_tensor(weight, "weight")
 
     # A float outranks an integer. Then an array outranks a scalar, and that a Python number.
@@ -126,6 +126,11 @@ def as_factors(src: ArrayLike, weight: ArrayLike) -> tuple[Tensor, Tensor]:
     mixed_halves = ranks[0] == ranks[1] and factors[0].dtype != factors[1].dtype
     if mixed_halves or (is_float and not has_dtype):
         dtype = "float32"
+    if _storage(dtype).itemsize == 2 and factors[1].stored.ndim == 0:
+        # PyTorch does not round a scalar to a half type, in which it might not even fit.
+        with np.errstate(all="ignore"):
+            product = np.asarray(factors[0].to("float32").stored * factors[1].to("float32").stored)
+        return Tensor("float32", product).to(dtype), None
     return factors[0].to(dtype), factors[1].to(dtype)
 
 

@@ -19,7 +19,7 @@ from hopwave._arguments import (
 )
 from hopwave._ids import OutgoingIds, Vertices
 from hopwave._streams import M, Reply, chunks, stream
-from hopwave._tensors import Array, as_numpy, as_tensor
+from hopwave._tensors import DTYPE_NAMES, DTYPES, Array, as_numpy, as_tensor
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
     BfsResult,
@@ -149,11 +149,18 @@ class Graph:
         matrix: ArrayLike,
         vertices: Vertices | None = None,
         *,
+        dtype: str | None = None,
         timeout: float | None = None,
     ) -> FeatureInfo:
-        """Stores a row for every vertex or, given `vertices`, overwrites only theirs."""
+        """Stores a row for every vertex or, given `vertices`, overwrites only theirs.
+
+        The rows are first converted to `dtype`, such as "bfloat16", if it is given.
+        """
+        rows = as_tensor(matrix, "matrix")
+        if dtype is not None:
+            rows = rows.to(DTYPE_NAMES[choice(dtype, "dtype", DTYPES)])
         request = features_pb2.PutFeaturesRequest(graph=self.name, features=text(name, "name"))
-        requests = stream(request, vertices=_chosen(vertices), rows=as_tensor(matrix, "matrix"))
+        requests = stream(request, vertices=_chosen(vertices), rows=rows)
         reply = self._call(requests, features_pb2.PutFeaturesResponse, timeout)
         return feature_info(reply.fields.features)
 
@@ -301,7 +308,7 @@ def _aggregation(
         features=text(name, "a feature matrix's name"),
         reduce=choice(reduce, "reduce", REDUCTIONS),
         norm=choice(norm, "norm", _NORMS),
-        hops=integer(hops, "hops", UINT32[1:]),  # The server would read 0 as unset.
+        hops=integer(hops, "hops", range(1, 65)),  # The server would read 0 as unset.
         ignore_weights=ignore_weights,
         own_rows=own_rows,
     )

@@ -39,6 +39,8 @@ def broadcast(index, src, dim):
 
 def scatter(src, index, dim, dim_size, reduce, weight, return_arg=False):
     dtype = src.dtype if weight is None else torch.result_type(src, weight)
+    if weight is not None and dtype.itemsize == 2 and torch.as_tensor(weight).dim() == 0:
+        src, weight = src * weight, None
     src = wide(src.to(dtype))
     if weight is not None:
         # Difference: the product of halves is never stored, so it is not rounded either.

@@ -43,6 +43,12 @@ def test_a_weighted_scatter_has_the_dtype_of_the_product(any_client):
         assert_same(any_client.scatter(src, [0], weight=weight), as_result(src * weight))
 
 
+@pytest.mark.parametrize(("value", "weight"), [(1e-3, 1e5), (6e4, 1e-8)])
+def test_a_scalar_weight_need_not_fit_a_half_type(any_client, value, weight):
+    src = torch.tensor([value]).half()
+    assert_same(any_client.scatter(src, [0], weight=weight), as_result(src * weight))
+
+
 def test_values_are_rounded_to_bfloat16_as_pytorch_rounds_them(any_client):
     integers, one = torch.arange(250, 1100), torch.ones(1, dtype=torch.bfloat16)
     out = any_client.scatter(integers, torch.arange(len(integers)), weight=one)
