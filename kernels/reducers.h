@@ -117,6 +117,7 @@ HOPWAVE_HOST_DEVICE inline Entries LaterPiece(const Segments& segments, uint64_t
 //   uint32_t first       the first column
 //   uint32_t size()
 //   void Add(const Reduction&, Entries)     merges in the entries' values, in order
+//   void Write(T* out, element_at)          sets each out[c] to element_at(c)
 
 template <typename R, typename Strip>
 HOPWAVE_HOST_DEVICE void Clear(Strip& strip) {
@@ -151,13 +152,12 @@ HOPWAVE_HOST_DEVICE void Finish(const Reduction& reduction, Strip& strip, uint64
   if (count == 0) {
     if (reduction.prior != Prior::kNone) return;
     const T nothing{reduction.reduce == Reduce::kMul ? Value{1} : Value{0}};
-    for (uint32_t c = 0; c < strip.size(); ++c) out[c] = nothing;
+    strip.Write(out, [&](uint32_t /*c*/) { return nothing; });
   } else if (reduction.reduce == Reduce::kMean) {
     count += reduction.prior == Prior::kIncluded ? 1 : 0;
-    for (uint32_t c = 0; c < strip.size(); ++c)
-      out[c] = T{MeanOf(R::ValueOf(strip.states[c]), count)};
+    strip.Write(out, [&](uint32_t c) { return T{MeanOf(R::ValueOf(strip.states[c]), count)}; });
   } else {
-    for (uint32_t c = 0; c < strip.size(); ++c) out[c] = T{R::ValueOf(strip.states[c])};
+    strip.Write(out, [&](uint32_t c) { return T{R::ValueOf(strip.states[c])}; });
   }
   if constexpr (R::kArg) {
     for (uint32_t c = 0; c < strip.size(); ++c) {

@@ -73,7 +73,7 @@ struct Reduction {
 
   // The result is a matrix of states if that is set, and otherwise one of elements.
   void* to_states;
-  void* out;
+  void* out;  // A whole number of rows into an allocation, and so as aligned as they are long.
   const uint32_t* out_rows;  // If set, where in `out` each row goes. UINT32_MAX drops one. Not
   // with a prior.
 

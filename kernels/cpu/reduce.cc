@@ -6,6 +6,7 @@
 
 #include "kernels/cpu/cpu_tensor.h"
 #include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/streaming.h"
 #include "kernels/reducers.h"
 
 namespace hopwave::cpu {
@@ -15,6 +16,9 @@ constexpr uint32_t kStripColumns = 1024;
 constexpr uint64_t kValuesPerTask = 1 << 18;
 constexpr uint64_t kEntriesAhead = 6;
 constexpr uint32_t kVectorBytes = 32;
+
+// A result of this size would not stay in the caches anyway.
+constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
 
 // The first line of `far`, and the others of `near`. What is not kept pushes nothing out of the
 // outer caches.
@@ -32,7 +36,8 @@ struct Strip {
   using T = typename R::Element;
   using Value = typename R::Value;
 
-  Strip(uint32_t first, uint32_t count) : first(first), count(count) {}
+  Strip(uint32_t first, uint32_t count, bool streaming)
+      : first(first), count(count), streaming(streaming) {}
 
   uint32_t size() const { return count; }
 
@@ -131,8 +136,17 @@ struct Strip {
     }
   }
 
+  template <typename ElementAt>
+  void Write(T* out, ElementAt element_at) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (streaming) return StreamOut(out, count, element_at);
+    }
+    for (uint32_t c = 0; c < count; ++c) out[c] = element_at(c);
+  }
+
   const uint32_t first;
   const uint32_t count;
+  const bool streaming;
   alignas(kCacheLine) typename R::State states[kStripColumns];
 };
 
@@ -140,10 +154,14 @@ struct Strip {
 template <typename R>
 HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange units,
                              uint32_t first_column) {
-  Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column));
+  const uint64_t row_bytes = reduction.width * sizeof(typename R::Element);
+  const bool streaming =
+      reduction.segments.rows * row_bytes >= kStreamedBytes && row_bytes % kCacheLine == 0;
+  Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming);
   for (size_t unit = units.begin; unit < units.end; ++unit) {
     ReduceStrip<R>(reduction, stage, unit, strip);
   }
+  if (streaming) FinishStreaming();
 }
 
 }  // namespace

@@ -63,6 +63,14 @@ struct Strip {
     }
   }
 
+  template <typename ElementAt>
+  HOPWAVE_HOST_DEVICE void Write(T* out, ElementAt element_at) const {
+    Vector<T, kColumns> elements;
+#pragma unroll
+    for (uint32_t c = 0; c < kColumns; ++c) elements.at[c] = element_at(c);
+    *reinterpret_cast<Vector<T, kColumns>*>(out) = elements;
+  }
+
   uint32_t first;
   typename R::State states[kColumns];
 };

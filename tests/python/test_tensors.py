@@ -184,3 +184,13 @@ def test_sixteen_axes_are_the_most(client):
     assert client.scatter(np.ones((1,) * 16), [0]).shape == (1,) * 16
     with refused("16"):
         client.scatter(np.ones((1,) * 17), [0])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("reduce", ["sum", "mean"])
+def test_a_result_that_is_written_past_the_caches_is_right(client, random, dtype, reduce):
+    rows = random.permutation(200_000)[:1000]
+    src = random.random((1000, 48)).astype(dtype)
+    right = np.zeros((200_000, 48), dtype)
+    right[rows] = src
+    assert_same(client.scatter(src, rows, 0, len(right), reduce), right)
