@@ -5,11 +5,14 @@ add_library(hopwave_graph
   id_interner.cc
   id_map.cc
   readers/decompressor.cc
+  readers/dimacs_reader.cc
   readers/edge_list_reader.cc
   readers/line_reader.cc
   readers/matrix_market_reader.cc
+  readers/metis_reader.cc
   readers/npy_header.cc
   readers/npy_reader.cc
+  readers/numbered_edges.cc
   readers/other_formats.cc
   readers/read_graph.cc
   readers/row.cc

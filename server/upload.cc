@@ -98,6 +98,10 @@ std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
       return FileFormat::kEdgeList;
     case v1::FILE_FORMAT_MATRIX_MARKET:
       return FileFormat::kMatrixMarket;
+    case v1::FILE_FORMAT_METIS:
+      return FileFormat::kMetis;
+    case v1::FILE_FORMAT_DIMACS:
+      return FileFormat::kDimacs;
     default:
       Fail(ErrorCode::kInvalidArgument, "format {} is unknown to this server",
            static_cast<int>(format));
@@ -105,9 +109,11 @@ std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
 }
 
 EdgeList ReceiveFile(const v1::FileInput& input, Pieces& pieces, Checkpoint checkpoint) {
-  ReadOptions options{.file_name = input.name(),
-                      .format = DecodeFormat(input.format()),
-                      .ignore_weights = pieces.header().ignore_weights()};
+  ReadOptions options{
+      .file_name = input.name(),
+      .format = DecodeFormat(input.format()),
+      .ignore_weights = pieces.header().ignore_weights(),
+      .columns = {input.source_column(), input.target_column(), input.weight_column()}};
   if (input.has_has_header()) options.header = input.has_header();
   const auto next_bytes = [&]() -> std::string_view {
     while (const Request* piece = pieces.Next(Request::kFile)) {

@@ -75,8 +75,20 @@ void AddCommonOptions(CLI::App& app, Arguments& args) {
 void AddLoadOptions(CLI::App& app, Arguments& args) {
   using client::FileFormat;
   AddChoice(app, "--format", "Default: from the name and first lines", args.file_options.format,
-            {{"edgelist", FileFormat::kEdgeList}, {"mtx", FileFormat::kMatrixMarket}})
+            {{"edgelist", FileFormat::kEdgeList},
+             {"csv", FileFormat::kEdgeList},
+             {"mtx", FileFormat::kMatrixMarket},
+             {"metis", FileFormat::kMetis},
+             {"dimacs", FileFormat::kDimacs}})
       ->group(kLoadGroup);
+  const auto add_column = [&](const char* name, std::string& column) {
+    app.add_option(name, column, "A name in an edge list's header, or a position from 1")
+        ->type_name("COLUMN")
+        ->group(kLoadGroup);
+  };
+  add_column("--source-column", args.file_options.source_column);
+  add_column("--target-column", args.file_options.target_column);
+  add_column("--weight-column", args.file_options.weight_column);
   const auto add_flag = [&](const char* name, const char* help, const std::function<void()>& set) {
     return app.add_flag_callback(name, set, help)->group(kLoadGroup);
   };

@@ -101,10 +101,11 @@ v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
 v1::FileInput ToMessage(const std::string& file_name, const FileOptions& options) {
   v1::FileInput message;
   message.set_name(wire::ToValidUtf8(file_name));
-  if (options.format == FileFormat::kEdgeList) message.set_format(v1::FILE_FORMAT_EDGE_LIST);
-  if (options.format == FileFormat::kMatrixMarket) {
-    message.set_format(v1::FILE_FORMAT_MATRIX_MARKET);
-  }
+  static_assert(static_cast<int>(FileFormat::kDimacs) == v1::FILE_FORMAT_DIMACS);
+  message.set_format(static_cast<v1::FileFormat>(options.format));
+  message.set_source_column(wire::ToValidUtf8(options.source_column));
+  message.set_target_column(wire::ToValidUtf8(options.target_column));
+  message.set_weight_column(wire::ToValidUtf8(options.weight_column));
   if (options.has_header) message.set_has_header(*options.has_header);
   return message;
 }

@@ -56,11 +56,16 @@ struct LoadProgress {
   bool building = false;     // Everything is sent, and the server is building the graph.
 };
 
-enum class FileFormat { kDetect, kEdgeList, kMatrixMarket };
+enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs };
 
 struct FileOptions {
   FileFormat format = FileFormat::kDetect;
   std::optional<bool> has_header;  // Whether an edge list's first row holds column names.
+
+  // Each is a name in an edge list's header, a position from 1, or empty to be found.
+  std::string source_column;
+  std::string target_column;
+  std::string weight_column;
 };
 
 struct LoadOptions {

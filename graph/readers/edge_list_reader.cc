@@ -74,9 +74,9 @@ struct DoubtfulRow {
   std::string shape;
 
   // Column names do not come back as ids, and are not numbers where the rows have numbers.
-  bool IsVouchedForBy(const Row& row) const {
+  bool IsVouchedForBy(const Row& row, const TableLayout& layout) const {
     const auto recurs = [&](const std::string& id) {
-      return (row[0] == id || row[1] == id) && !IsNumber(id);
+      return (row[layout.source_column] == id || row[layout.target_column] == id) && !IsNumber(id);
     };
     return recurs(from) || recurs(to) ||
            (shape.find('n') != std::string::npos && ShapeOf(row) == shape);
@@ -196,9 +196,10 @@ class EdgeListReader {
     for (auto ahead = lines_.ahead(); !ahead.empty() && rows.size() < kSampledRows;) {
       if (const auto line = TakeLine(ahead); IsRow(line)) rows.push_back(line);
     }
-    layout_ = FindLayout(rows, options_.header);
-    if (options_.ignore_weights) layout_.weight_column.reset();
-    if (!options_.format && layout_.heading_rows == 0) RefuseOtherText(rows, layout_.separator);
+    layout_ = FindLayout(rows, options_);
+    if (!options_.format && !options_.columns.has_ends() && layout_.heading_rows == 0) {
+      RefuseOtherText(rows, layout_.separator);
+    }
   }
 
   // Any text can be an id, so a row that was split in the wrong places would pass unnoticed.
@@ -209,7 +210,8 @@ class EdgeListReader {
     has_text_ids_ = true;
     if (edges_.edge_count() == 0) {
       NoteFirstRow(line);
-    } else if (doubtful_ && (layout_.heading_rows > 0 || doubtful_->IsVouchedForBy(row_))) {
+    } else if (doubtful_ &&
+               (layout_.heading_rows > 0 || doubtful_->IsVouchedForBy(row_, layout_))) {
       doubtful_.reset();
     }
 
@@ -231,8 +233,8 @@ class EdgeListReader {
     const bool below_skipped_row =
         layout_.heading_rows > 0 && !layout_.known_header && shape.find('n') == std::string::npos;
     if (first_in_file || below_skipped_row) {
-      doubtful_ = {lines_.number(), std::string(line), std::string(row_[0]), std::string(row_[1]),
-                   shape};
+      doubtful_ = {lines_.number(), std::string(line), std::string(row_[layout_.source_column]),
+                   std::string(row_[layout_.target_column]), shape};
     }
   }
 

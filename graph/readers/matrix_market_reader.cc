@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "base/text.h"
 #include "graph/edge_collector.h"
 #include "graph/readers/integer_rows.h"
+#include "graph/readers/numbered_edges.h"
 #include "graph/readers/row.h"
 
 namespace hopwave {
@@ -35,14 +35,6 @@ struct Size {
 std::string BannerWords(std::string_view line) {
   const size_t start = std::min(line.find_first_not_of("% \t"), line.size());
   return absl::AsciiStrToLower(std::string(line.substr(start)));
-}
-
-// Unlike an edge list's ids these are numbers, so 007 is 7.
-std::optional<int64_t> ParseIndex(std::string_view text) {
-  int64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 std::optional<std::string_view> NextRow(LineReader& lines) {
@@ -119,10 +111,7 @@ double ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& 
     if (i >= row.size()) {
       Fail(kBad, "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
     }
-    const auto number = ParseNumber(row[i]);
-    if (!number)
-      Fail(kBad, "the value {} is not a number; write it as 2, 0.5 or 1e-3", Quote(row[i]));
-    value = *number;
+    value = ParseValue(row[i]);
   }
   edges.AddEdge(*from, *to);
   return value;
@@ -137,26 +126,19 @@ bool IsMatrixMarketBanner(std::string_view line) {
 EdgeList ReadMatrixMarket(LineReader& lines, bool ignore_weights) {
   const Banner banner = ReadBanner(lines);
   const Size size = ReadSize(lines);
-  EdgeCollector edges(1, size.vertices);
-  HostBudget().Require(std::min(size.entries, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+  EdgeCollector edges = CollectNumbered(size.vertices, size.entries);
 
   const bool weighted = banner.values == 1 && !ignore_weights;
   Chunks<double> weights;
   Row row;
   while (const auto line = NextRow(lines)) {
-    if (edges.edge_count() == size.entries) {
-      Fail(kBad, "there are more entries than the {} that the header declares; correct the count",
-           size.entries);
-    }
+    if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);
     const double value = ReadEntry(*line, banner.values, row, edges);
     if (weighted) AppendTo(weights, value);
     if (banner.values == 0) TakeIntegerRows(lines, ' ', edges, size.entries);
   }
   if (edges.edge_count() < size.entries) {
-    Fail(kBad,
-         "the header declares {} entries, but the file ends after {}; if it is cut off, copy or "
-         "download it again, or else correct the count",
-         size.entries, edges.edge_count());
+    RefuseShortfall("entries", size.entries, edges.edge_count());
   }
   EdgeList graph = std::move(edges).Finish();
   graph.weights = std::move(weights);

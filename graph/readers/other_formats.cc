@@ -28,32 +28,20 @@ constexpr Sign kSignatures[] = {
 };
 
 constexpr Sign kExtensions[] = {
-    {".graph", "a METIS file"},
-    {".metis", "a METIS file"},
-    {".gr", "a DIMACS file"},
-    {".dimacs", "a DIMACS file"},
     {".adjlist", "an adjacency list"},
-    {".cedge", "a table whose first column numbers the edges"},
     {".dot", "a Graphviz file"},
     {".gv", "a Graphviz file"},
     {".gml", "a GML file"},
 };
 
-[[noreturn]] void RefuseAs(std::string_view evidence, std::string_view kind) {
-  Fail(ErrorCode::kInvalidArgument,
-       "by {} this is {}, which is not supported; convert it to one \"source target\" row an edge, "
-       "or pass --format edgelist if it is that already",
-       evidence, kind);
-}
+constexpr std::string_view kConvert = "convert it to one \"source target\" row an edge";
+constexpr std::string_view kChooseColumns = "choose with --source-column and --target-column";
 
-// A problem line, "p sp 264346 733846", below comments that start with a c.
-bool IsDimacs(Rows rows) {
-  Row row;
-  for (const auto line : rows) {
-    row.Split(line, ' ');
-    if (row[0] != "c") break;
-  }
-  return row[0] == "p" && row.size() == 4 && ParseIntegerId(row[2]) && ParseIntegerId(row[3]);
+[[noreturn]] void RefuseAs(std::string_view evidence, std::string_view kind,
+                           std::string_view remedy = kConvert) {
+  Fail(ErrorCode::kInvalidArgument,
+       "by {} this is {}; {}, or pass --format edgelist if each row starts with an edge", evidence,
+       kind, remedy);
 }
 
 // Optional columns give rows of two or three lengths. Lists of neighbours give more.
@@ -113,12 +101,15 @@ void RefuseBinary(std::string_view start) {
   }
   if (start.substr(0, 1024).find('\0') != std::string_view::npos) {
     Fail(ErrorCode::kInvalidArgument,
-         "the file is binary, an archive or UTF-16; give an edge list or a Matrix Market file as "
+         "the file is binary, an archive or UTF-16; give the graph as "
          "UTF-8 text, plain or gzipped");
   }
 }
 
 void RefuseOtherExtension(std::string_view extension) {
+  if (extension == ".cedge") {
+    RefuseAs("its name", "a table whose first column numbers the edges", kChooseColumns);
+  }
   for (const auto& [known, kind] : kExtensions) {
     if (extension == known) RefuseAs("its name", kind);
   }
@@ -129,10 +120,13 @@ void RefuseOtherText(Rows rows, char separator) {
   if (TrimBlanks(rows[0]).find_first_of("<{[(*") == 0 || TrimBlanks(rows[0]).ends_with('{')) {
     RefuseAs(kEvidence, "XML, JSON or another structured text");
   }
-  if (IsDimacs(rows)) RefuseAs(kEvidence, "a DIMACS file");
-  if (IsAdjacencyList(rows, separator)) RefuseAs(kEvidence, "a METIS file or an adjacency list");
+  if (IsAdjacencyList(rows, separator)) {
+    RefuseAs(kEvidence, "an adjacency list", "pass --format metis if it is a METIS file");
+  }
   if (IsDenseArray(rows, separator)) RefuseAs(kEvidence, "a dense matrix or a 2 x E array");
-  if (IsTriples(rows, separator)) RefuseAs(kEvidence, "a table of head, relation and tail");
+  if (IsTriples(rows, separator)) {
+    RefuseAs(kEvidence, "a table of head, relation and tail", kChooseColumns);
+  }
 }
 
 }  // namespace hopwave

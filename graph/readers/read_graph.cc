@@ -8,9 +8,11 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/readers/decompressor.h"
+#include "graph/readers/dimacs_reader.h"
 #include "graph/readers/edge_list_reader.h"
 #include "graph/readers/line_reader.h"
 #include "graph/readers/matrix_market_reader.h"
+#include "graph/readers/metis_reader.h"
 #include "graph/readers/other_formats.h"
 #include "graph/readers/row.h"
 
@@ -23,16 +25,33 @@ std::string ExtensionOf(const std::string& file_name) {
   return path.extension() == ".gz" ? path.stem().extension() : path.extension();
 }
 
-FileFormat ChooseFormat(const std::string& file_name, LineReader& lines) {
+FileFormat ChooseFormat(const ReadOptions& options, LineReader& lines) {
   lines.Load();
   for (auto ahead = lines.ahead(); !ahead.empty();) {
     const auto line = TakeLine(ahead);
     if (IsMatrixMarketBanner(line)) return FileFormat::kMatrixMarket;
     if (IsRow(line)) break;
   }
-  const std::string extension = ExtensionOf(file_name);
+  if (StartsAsDimacs(lines.ahead())) return FileFormat::kDimacs;
+  if (options.columns.has_ends()) return FileFormat::kEdgeList;
+  const std::string extension = ExtensionOf(options.file_name);
+  if (extension == ".mtx") return FileFormat::kMatrixMarket;
+  if (extension == ".graph" || extension == ".metis") return FileFormat::kMetis;
+  if (extension == ".gr" || extension == ".dimacs") return FileFormat::kDimacs;
   RefuseOtherExtension(extension);
-  return extension == ".mtx" ? FileFormat::kMatrixMarket : FileFormat::kEdgeList;
+  return FileFormat::kEdgeList;
+}
+
+EdgeList ReadLines(LineReader& lines, const ReadOptions& options, Checkpoint checkpoint) {
+  const FileFormat format = options.format ? *options.format : ChooseFormat(options, lines);
+  if (format == FileFormat::kEdgeList) return ReadEdgeList(lines, options, checkpoint);
+  if (options.columns.has_ends() || !options.columns.weight.empty()) {
+    Fail(ErrorCode::kInvalidArgument,
+         "only an edge list has columns to choose; drop those options, or pass --format edgelist");
+  }
+  if (format == FileFormat::kMetis) return ReadMetis(lines, options.ignore_weights);
+  if (format == FileFormat::kDimacs) return ReadDimacs(lines, options.ignore_weights);
+  return ReadMatrixMarket(lines, options.ignore_weights);
 }
 
 }  // namespace
@@ -55,9 +74,7 @@ EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint chec
   Decompressor input(next_piece);
   LineReader lines(input, check_in);
   try {
-    const auto format = options.format ? *options.format : ChooseFormat(options.file_name, lines);
-    return format == FileFormat::kMatrixMarket ? ReadMatrixMarket(lines, options.ignore_weights)
-                                               : ReadEdgeList(lines, options, check_in);
+    return ReadLines(lines, options, check_in);
   } catch (const Error& error) {
     if (in_caller) throw;
     const std::string damage =

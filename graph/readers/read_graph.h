@@ -12,13 +12,23 @@
 
 namespace hopwave {
 
-enum class FileFormat { kEdgeList, kMatrixMarket };
+enum class FileFormat { kEdgeList, kMatrixMarket, kMetis, kDimacs };
+
+// An edge list's columns. Each is a name in its header, a position from 1, or empty to be found.
+struct ColumnChoice {
+  std::string source;
+  std::string target;
+  std::string weight;
+
+  bool has_ends() const { return !source.empty() || !target.empty(); }
+};
 
 struct ReadOptions {
   std::string file_name;             // For messages, and to choose the format. May be empty.
   std::optional<FileFormat> format;  // Unset: from the name and the first lines.
   std::optional<bool> header;        // Edge lists: whether the first row names the columns.
   bool ignore_weights = false;
+  ColumnChoice columns;
 };
 
 // Returns the next piece of a file, of any size and valid until the next call. An empty piece is

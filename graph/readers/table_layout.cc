@@ -1,6 +1,7 @@
 #include "graph/readers/table_layout.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <utility>
@@ -47,6 +48,18 @@ std::string PlainName(std::string_view name) {
   return plain;
 }
 
+bool IsName(const std::string& column) { return !column.empty() && !ParseIntegerId(column); }
+
+// As written, or else in any letter case.
+std::optional<size_t> FindName(const Row& names, const std::string& name) {
+  for (const bool exact : {true, false}) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (exact ? names[i] == name : absl::EqualsIgnoreCase(std::string(names[i]), name)) return i;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<TableLayout> MatchHeader(std::string_view line, char separator) {
   Row row;
   if (!row.Split(line, separator)) return std::nullopt;
@@ -72,9 +85,14 @@ std::optional<TableLayout> MatchHeader(std::string_view line, char separator) {
   return std::nullopt;
 }
 
-std::optional<TableLayout> MatchHeader(std::string_view line) {
+// Where a column was chosen by `name`, a header is any row that has it.
+std::optional<TableLayout> MatchHeader(std::string_view line, const std::string& name) {
+  Row row;
   for (const char separator : {'\t', ';', ',', ' '}) {
+    if (!name.empty() && !(row.Split(line, separator) && row.size() > 1 && FindName(row, name)))
+      continue;
     if (auto layout = MatchHeader(line, separator)) return layout;
+    if (!name.empty()) return TableLayout{.separator = separator, .known_header = true};
   }
   return std::nullopt;
 }
@@ -92,9 +110,10 @@ size_t CountFilled(std::string_view line, char separator) {
 }
 
 // A well-known header, perhaps below titles that cannot be edges.
-std::optional<TableLayout> FindKnownHeader(Rows rows, std::optional<bool> header) {
+std::optional<TableLayout> FindKnownHeader(Rows rows, std::optional<bool> header,
+                                           const std::string& name) {
   for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
-    auto layout = MatchHeader(rows[index]);
+    auto layout = MatchHeader(rows[index], name);
     if (!layout) continue;
     // --header vouches for the first row, whatever it looks like.
     for (size_t above = header ? 1 : 0; above < index; ++above) {
@@ -165,17 +184,48 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
       (first_name == "id" || first_name == "edgeid" || first_name == "index")) {
     Fail(ErrorCode::kInvalidArgument,
          "the first column of {} seems to number the edges; name the columns of their ends source "
-         "and target",
+         "and target, or choose them with --source-column and --target-column",
          Quote(layout.header));
+  }
+}
+
+size_t FindColumn(const std::string& column, const TableLayout& layout) {
+  if (const auto position = ParseIntegerId(column)) {
+    if (*position >= 1 && std::cmp_less_equal(*position, layout.width)) return *position - 1;
+    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
+         layout.width);
+  }
+  Row names;
+  names.Split(layout.header, layout.separator);
+  if (const auto found = FindName(names, column)) return *found;
+  Fail(ErrorCode::kInvalidArgument,
+       "no header names a column {}; give its name as written there, or its position from 1",
+       Quote(column));
+}
+
+void ChooseColumns(const ColumnChoice& columns, TableLayout& layout) {
+  if (!columns.source.empty()) layout.source_column = FindColumn(columns.source, layout);
+  if (!columns.target.empty()) layout.target_column = FindColumn(columns.target, layout);
+  if (!columns.weight.empty()) layout.weight_column = FindColumn(columns.weight, layout);
+  if (layout.source_column == layout.target_column) {
+    Fail(ErrorCode::kInvalidArgument,
+         "column {} would be both the source and the target; choose two different ones",
+         layout.source_column + 1);
   }
 }
 
 }  // namespace
 
-bool IsKnownHeader(std::string_view line) { return MatchHeader(line).has_value(); }
+bool IsKnownHeader(std::string_view line) { return MatchHeader(line, "").has_value(); }
 
-TableLayout FindLayout(Rows rows, std::optional<bool> header) {
-  const auto known = header == false ? std::nullopt : FindKnownHeader(rows, header);
+TableLayout FindLayout(Rows rows, const ReadOptions& options) {
+  const std::optional<bool> header = options.header;
+  const auto& [source, target, weight] = options.columns;
+  const std::string name = IsName(source)   ? source
+                           : IsName(target) ? target
+                           : IsName(weight) ? weight
+                                            : "";
+  const auto known = header == false ? std::nullopt : FindKnownHeader(rows, header, name);
   TableLayout layout = known.value_or(TableLayout{.heading_rows = header == true ? 1U : 0U});
   const Rows edges = rows.subspan(layout.heading_rows);
   if (!edges.empty() && (layout.separator == ' ' || CountFilled(edges[0], layout.separator) < 2)) {
@@ -183,7 +233,7 @@ TableLayout FindLayout(Rows rows, std::optional<bool> header) {
   }
   if (layout.heading_rows > 0) {
     layout.header = rows[layout.heading_rows - 1];
-    if (!edges.empty()) RefuseRowNumbers(layout, edges[0]);
+    if (!edges.empty() && !options.columns.has_ends()) RefuseRowNumbers(layout, edges[0]);
   }
 
   Row row;
@@ -193,6 +243,8 @@ TableLayout FindLayout(Rows rows, std::optional<bool> header) {
     if (layout.width < 2) layout.width = row.size();
     layout.filled_width = std::max(layout.filled_width, row.CountFilled());
   }
+  ChooseColumns(options.columns, layout);
+  if (options.ignore_weights) layout.weight_column.reset();
   return layout;
 }
 

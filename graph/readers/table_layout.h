@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "graph/readers/read_graph.h"
+
 namespace hopwave {
 
 struct TableLayout {
@@ -24,8 +26,8 @@ struct TableLayout {
 bool IsKnownHeader(std::string_view line);
 
 // `rows` are the first lines that are neither blank nor comments, and there is at least one.
-// `header` is ReadOptions::header. Raises kInvalidArgument, about the first row, where the layout
+// Raises kInvalidArgument, about the first row, where the layout
 // is ambiguous. A first row that is not a well-known header is left to the caller to judge.
-TableLayout FindLayout(std::span<const std::string_view> rows, std::optional<bool> header);
+TableLayout FindLayout(std::span<const std::string_view> rows, const ReadOptions& options);
 
 }  // namespace hopwave

@@ -72,6 +72,26 @@ TEST_P(ScatterTest, TheAwkwardCasesAreRight) {
   }
 }
 
+TEST_P(ScatterTest, NaNsWinInRowsThatAreWideEnoughForVectors) {
+  constexpr int kWidth = 83;
+  Numbers values(3 * kWidth);
+  for (int c = 0; c < kWidth; ++c) {
+    for (int e = 0; e < 3; ++e) values[e * kWidth + c] = c % 4 == e ? std::nan("") : (c + e) % 3;
+  }
+  for (const DType dtype : {kFloat, DType::kFloat64, DType::kFloat16}) {
+    for (const Reduce reduce : {Reduce::kMin, Reduce::kMax}) {
+      const Tensor src = MakeTensor(dtype, values, {{3, kWidth}});
+      const Numbers out = NumbersOf(
+          engine.Run(Resolve(ScatterQuery{src.view(), Index({0, 0, 0}).view(), 0, 1, reduce}))
+              .out.view());
+      for (int c = 0; c < kWidth; ++c) {
+        EXPECT_TRUE(c % 4 < 3 ? std::isnan(out[c]) : out[c] == (reduce == Reduce::kMin ? 0 : 2))
+            << c;
+      }
+    }
+  }
+}
+
 TEST_P(ScatterTest, AnElementsOwnValueCountsOnlyIfAsked) {
   const auto run = [&](Reduce reduce, bool include_self) {
     return NumbersOf(engine

@@ -1,6 +1,5 @@
 // ReadGraph(), on files as people save them.
 #include <gmock/gmock.h>
-#include <zlib.h>
 
 #include <fstream>
 #include <sstream>
@@ -10,8 +9,7 @@
 
 #include "base/random.h"
 #include "graph/generators.h"
-#include "graph/readers/read_graph.h"
-#include "tests/graph/helpers.h"
+#include "tests/graph/files.h"
 #include "tests/support/data.h"
 #include "tests/support/errors.h"
 
@@ -20,67 +18,8 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-using Cases = std::vector<std::pair<std::string, std::string>>;
 
 constexpr size_t kMiB = size_t{1} << 20;
-
-// In seeded pieces of 1 to `longest` bytes, each gone when the next is asked for.
-EdgeList Read(std::string_view file, const ReadOptions& options = {}, uint32_t longest = 1 << 16) {
-  Random random(file.size());
-  std::vector<char> piece;
-  const auto next = [&] {
-    const auto bytes = file.substr(0, 1 + random.Below(longest));
-    file.remove_prefix(bytes.size());
-    piece = std::vector<char>(bytes.begin(), bytes.end());
-    return std::string_view(piece.data(), piece.size());
-  };
-  return ReadGraph(next, options);
-}
-
-// The edges, or the message of the refusal.
-std::string Outcome(std::string_view file, const ReadOptions& options = {},
-                    uint32_t longest = 1 << 16) {
-  try {
-    return EdgesOf(Read(file, options, longest));
-  } catch (const Error& error) {
-    EXPECT_EQ(error.code(), ErrorCode::kInvalidArgument) << error.what();
-    return error.what();
-  }
-}
-
-std::string Gzip(std::string text, int level = Z_BEST_SPEED) {
-  z_stream stream{};
-  deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
-  std::string packed(deflateBound(&stream, text.size()) + 16, '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  EXPECT_EQ(deflate(&stream, Z_FINISH), Z_STREAM_END);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
-std::string Matrix(std::string_view rest) {
-  return fmt::format("%%MatrixMarket matrix coordinate {}", rest);
-}
-
-// Each file is read whole, byte by byte and gzipped.
-void ExpectEdges(const Cases& cases, const ReadOptions& options = {}) {
-  for (const auto& [file, edges] : cases) {
-    EXPECT_EQ(Outcome(file, options), edges) << file;
-    EXPECT_EQ(Outcome(file, options, 1), edges) << file;
-    EXPECT_EQ(Outcome(Gzip(file), options, 3), edges) << file;
-  }
-}
-
-void ExpectRefusals(const Cases& cases, const ReadOptions& options = {}) {
-  for (const auto& [file, message] : cases) {
-    EXPECT_THAT(Outcome(file, options), HasSubstr(message)) << file;
-    EXPECT_EQ(Outcome(file, options, 1), Outcome(file, options)) << file;
-  }
-}
 
 TEST(EdgeListFile, EverySavedFormGivesTheSameGraph) {
   for (const char* file : {
@@ -202,6 +141,22 @@ TEST(EdgeListFile, KonectsFirstLineSaysWhatKindOfGraphItIs) {
   ExpectRefusals({{"% bip unweighted\n1 1\n", "line 1: this is a bipartite KONECT file"}});
 }
 
+TEST(EdgeListFile, ColumnsAreChosenByPositionOrName) {
+  ExpectEdges({{"0 1 2 0.5\n1 2 3 7\n", "1>2 2>3"}, {"id,from,to\n0,1,2\n", "1>2"}},
+              {.file_name = "a.cedge", .columns = {"2", "3"}});
+  ExpectEdges({{"a\tlikes\tb\nb\tlikes\tc\n", "a>b b>c"}}, {.columns = {"1", "3"}});
+  ExpectEdges({{"Payer;Sum;Payee\nann;3;bo\n", "ann>bo"},
+               {"Payments\r\n,payee,\"payer\"\r\n0,bo,ann\r\n", "ann>bo"},
+               {"source target payee payer\n1 2 3 4\n", "4>3"}},
+              {.columns = {"Payer", "payee"}});
+  ExpectRefusals({{"1,2\n", "no header names a column \"boss\""}}, {.columns = {"boss"}});
+  ExpectRefusals({{"1,2\n", "no column 0"}}, {.columns = {"0"}});
+  ExpectRefusals({{"1,2\n", "from 1 to 2"}, {"1,2,3\n4,5\n", "line 2"}}, {.columns = {"1", "3"}});
+  ExpectRefusals({{"1,2\n", "both the source and the target"},
+                  {Matrix("pattern general\n1 1 0\n"), "only an edge list"}},
+                 {.columns = {"2"}});
+}
+
 TEST(OtherFiles, AreRefusedForWhatTheyAre) {
   ExpectRefusals({
       {"\xff\xfe"
@@ -211,77 +166,20 @@ TEST(OtherFiles, AreRefusedForWhatTheyAre) {
       {"BZh91AY&SY", "bzip2"},
       {"\x93NUMPY\x01", "NumPy"},
       {Gzip(Gzip("1 2\n")), "gzipped twice"},
-      {"c roads\np sp 2 1\na 1 2 9\n", "DIMACS"},
       {"5 5\n2 3 4 5\n1\n1 4 5\n", "METIS"},
       {"0,1,1\n1,0,0\n0,1,0\n", "dense matrix"},
       {"0 0 1 2 3 4 5\n1 2 3 4 5 6 7\n", "2 x E"},
       {"[[1, 2], [2, 3]]\n", "JSON"},
       {"a\tlikes\tb\nb\tlikes\tc\n", "head, relation and tail"},
   });
-  ExpectRefusals({{"2 1\n2\n1\n", "by its name this is a METIS file"}},
-                 {.file_name = "x/A.Graph.gz"});
+  ExpectRefusals({{"2 1\n2\n1\n", "by its name this is an adjacency list"}},
+                 {.file_name = "x/A.AdjList.gz"});
 }
 
 TEST(OtherFiles, AGivenFormatOverridesTheNameButNotABanner) {
   const ReadOptions options{.file_name = "a.graph", .format = FileFormat::kEdgeList};
   ExpectEdges({{"{a} {b}\n", "{a}>{b}"}}, options);
   ExpectRefusals({{Matrix("pattern general\n2 2 0\n"), "--format mtx"}}, options);
-}
-
-TEST(MatrixMarketFile, EveryFieldAndSavedFormGivesTheSameGraph) {
-  for (const std::string& file : {
-           Matrix("pattern general\n4 4 2\n2 1\n3 3\n"),
-           Matrix("real general\r\n% note\r\n\r\n 4\t4  2 \r\n2 1 .5\r\n\r\n3 3 0"),
-           Matrix("real general\r4 4 2\r2 1 +1.5D-03\r003 3 -inf\r"),
-           Matrix("integer general\n4 4 2\n2 1 0\n3 3 -4\n"),
-           Matrix("complex general\n4 4 2\n2 1 1e999 0\n3 3 0 0\n"),
-           std::string(
-               "\ufeff\n%matrixmarket MATRIX Coordinate Pattern GENERAL\n4 4 2\n2 1\n3 3\n"),
-       }) {
-    ExpectEdges({{file, "2>1 3>3"}});
-    const EdgeList graph = Read(file);
-    EXPECT_THAT(IdsOf(graph.ids), ::testing::ElementsAre("1", "2", "3", "4"));
-    EXPECT_FALSE(graph.undirected);
-  }
-}
-
-TEST(MatrixMarketFile, EverySymmetryIsUndirected) {
-  for (const std::string kind : {"real symmetric", "real Skew-Symmetric", "complex hermitian"}) {
-    const EdgeList graph = Read(Matrix(kind + "\n2 2 1\n2 1 1 1\n"));
-    EXPECT_TRUE(graph.undirected) << kind;
-    EXPECT_EQ(EdgesOf(graph), "2>1");
-  }
-}
-
-TEST(MatrixMarketFile, AFaultIsRefusedWithItsLineAndCause) {
-  ExpectRefusals(
-      {
-          {"2 2 1\n1 2\n", "line 1: the Matrix Market banner is missing"},
-          {"%%MatrixMarket matrix array real general\n1 1\n1\n",
-           "line 1: the matrix is a dense array"},
-          {Matrix("real\n2 2 0\n"), "is not understood"},
-          {Matrix("real general\n"), "is not the matrix's size"},
-          {Matrix("real general\n2 2 -1\n"), "line 2: \"2 2 -1\" is not the matrix's size"},
-          {Matrix("real general\n2 3 0\n"), "line 2: the matrix is 2 x 3"},
-          {Matrix("real general\n5000000000 5000000000 0\n"), "line 2: 5000000000 vertices"},
-          {Matrix("pattern general\n2 2 3\n1 2\n2 1\n"),
-           "line 4: the header declares 3 entries, but the file ends after 2"},
-          {Matrix("pattern general\n2 2 2\n1 2\n2 1\n1 1\n"),
-           "line 5: there are more entries than the 2"},
-          {Matrix("pattern general\n2 2 2\n1 2\n2 3\n"), "line 4: the id 3 is out of range"},
-          {Matrix("pattern general\n2 2 1\n0 1\n"), "line 3: the id 0 is out of range"},
-          {Matrix("pattern general\n2 2 1\n1 x\n"), "line 3: \"1 x\" is not an entry"},
-          {Matrix("real general\n2 2 2\n1 2 1\n2 1\n"), "line 4: the entry \"2 1\" lacks a value"},
-          {Matrix("complex general\n2 2 1\n1 2 1\n"), "lacks a value"},
-          {Matrix("real general\n2 2 1\n1 2 0,5\n"), "line 3: the value \"0,5\" is not a number"},
-      },
-      {.file_name = "a.mtx"});
-}
-
-TEST(MatrixMarketFile, AHeaderThatCannotFitIsRefusedAtOnce) {
-  const TightBudget budget(1 << 30);
-  EXPECT_THAT([] { Read(Matrix("pattern general\n2 2 1000000000000\n1 2\n")); },
-              Raises(ErrorCode::kResourceExhausted, "line 2: not enough host memory"));
 }
 
 TEST(Gzip, MembersJoinEvenInsideARow) {
@@ -392,7 +290,6 @@ TEST(PublicGraphs, ThatCannotBeReadAreRefusedByTheirContents) {
                                          {"bad/lp_afiro.mtx", "27 x 51"},
                                          {"metis/hep-th.graph", "METIS"},
                                          {"metis/4elt.graph", "METIS"},
-                                         {"road/rome99.gr", "DIMACS"},
                                          {"kg/WN18RR-train.txt", "head, relation and tail"}}) {
     EXPECT_THAT(Outcome(PublicFile(name)), HasSubstr(cause)) << name;
   }

@@ -4,9 +4,8 @@
 
 #include <cmath>
 #include <string>
-#include <utility>
 
-#include "graph/readers/read_graph.h"
+#include "tests/graph/files.h"
 #include "tests/support/errors.h"
 
 namespace hopwave::testing {
@@ -15,20 +14,22 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-EdgeList Read(std::string_view file, const ReadOptions& options = {}) {
-  return ReadGraph([&] { return std::exchange(file, {}); }, options);
-}
-
 EdgeList ReadMatrix(const std::string& rest, const ReadOptions& options = {}) {
-  return Read("%%MatrixMarket matrix coordinate " + rest, options);
+  return Read(Matrix(rest), options);
 }
 
-TEST(Weights, AreTheColumnOfThatNameInAnEdgeList) {
+TEST(Weights, AreTheColumnOfThatNameOrAChosenOne) {
   for (const char* file : {"source,target,weight\n1,2,3\n2,3,0.5\n3,4,7\n",
                            "Weight;From;To;note\r\n3;a;b;x\r\n\".5\";b;c;\r\n 7 ;c;d;y"}) {
     EXPECT_THAT(Read(file).weights, ElementsAre(ElementsAre(3, 0.5, 7))) << file;
   }
   EXPECT_THAT(Read("1 2 3\n2 3 4\n").weights, IsEmpty());
+  EXPECT_THAT(Read("1 2 3\n2 3 4\n", {.columns = {.weight = "3"}}).weights,
+              ElementsAre(ElementsAre(3, 4)));
+  EXPECT_THAT(Read("to,km,from\n1,2,3\n", {.columns = {.weight = "km"}}).weights,
+              ElementsAre(ElementsAre(2)));
+  EXPECT_THAT(Read("2 1 1\n2 8\n1 8\n", {.format = FileFormat::kMetis}).weights,
+              ElementsAre(ElementsAre(8)));
   const char* const gap = "source,target,weight\n1,2,3\n2,3,\n";
   EXPECT_THAT([&] { Read(gap); }, Raises(ErrorCode::kInvalidArgument, "line 3: the weight"));
   EXPECT_THAT(Read(gap, {.ignore_weights = true}).weights, IsEmpty());

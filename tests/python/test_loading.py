@@ -160,3 +160,14 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
 def test_what_would_be_misread_is_refused(load, data, options, message):
     with refused(message):
         load(data, **options)
+
+
+def test_a_files_format_and_columns_can_be_chosen(any_client, tmp_path):
+    path = tmp_path / "edges.txt"
+    path.write_text("n,payee,sum,payer\n0,bo,2.5,ann\n")
+    columns = {"source_column": "payer", "target_column": 2, "weight_column": "sum"}
+    assert edges_of(any_client.load("g", path, format="csv", **columns)) == [("ann", "bo", 2.5)]
+    path.write_text("2 1\n2\n1\n")
+    assert edges_of(any_client.load("g", path, format="metis")) == [(1, 2), (2, 1)]
+    path.write_text("p sp 2 1\na 2 1 7\n")
+    assert edges_of(any_client.load("g", path, format="dimacs")) == [(2, 1, 7)]

@@ -36,24 +36,27 @@ TEST_P(RealGraphs, OneCommandSearchesAFileThroughAPrivateServer) {
   EXPECT_GT(answer["elapsed_ms"], 0);
 }
 
-TEST_P(RealGraphs, EverySnapAndMatrixMarketFileGivesItsKnownLevels) {
+TEST_P(RealGraphs, EveryFileGivesItsKnownLevels) {
   SKIP_WITHOUT_DATA();
   int searches = 0;
   for (const Json& entry : Json::parse(ReadFile(DataDir() / "expected_bfs.json"))) {
     const std::string file = entry["file"];
-    if (!file.starts_with("snap/") && !file.starts_with("mtx/")) continue;
+    if (entry["searches"][0].contains("edge_types")) continue;
+    // Edges have no types, and those make no difference to these searches.
+    Strings options = entry["options"];
+    const auto type = std::ranges::find(options, "--type-column");
+    if (type != options.end()) options.erase(type, type + 2);
     SCOPED_TRACE(file + " " + entry["options"].dump());
     const Strings load = {"load",  "real", DataDir() / file, "--server", server_.address(),
                           "--json"};
-    EXPECT_EQ(Json::parse(Answer(load + entry["options"].get<Strings>()))["vertices"],
-              entry["vertices"]);
+    EXPECT_EQ(Json::parse(Answer(load + options))["vertices"], entry["vertices"]);
     for (const Json& search : entry["searches"]) {
       EXPECT_EQ(client_.Bfs("real", {.sources = {search["source"].get<std::string>()}}).level_sizes,
                 search["level_sizes"].get<Uint64s>());
       ++searches;
     }
   }
-  EXPECT_GE(searches, 50);
+  EXPECT_GE(searches, 140);
 }
 
 class Command : public ::testing::Test {

@@ -12,21 +12,32 @@ from hopwave.errors import InvalidArgument, NotFound
 from hopwave.v1 import hopwave_pb2
 from hopwave.v1.hopwave_pb2 import LoadGraphRequest, LoadHeader
 
-Format = Literal["edgelist", "mtx"]
+Column = str | int
+Format = Literal["edgelist", "csv", "mtx", "metis", "dimacs"]
 _FORMATS = {
     None: hopwave_pb2.FILE_FORMAT_UNSPECIFIED,
     "edgelist": hopwave_pb2.FILE_FORMAT_EDGE_LIST,
+    "csv": hopwave_pb2.FILE_FORMAT_EDGE_LIST,
     "mtx": hopwave_pb2.FILE_FORMAT_MATRIX_MARKET,
+    "metis": hopwave_pb2.FILE_FORMAT_METIS,
+    "dimacs": hopwave_pb2.FILE_FORMAT_DIMACS,
 }
 
 
 def file_requests(
-    header: LoadHeader, path: str, format: Format | None, has_header: bool | None
+    header: LoadHeader,
+    path: str,
+    format: Format | None,
+    has_header: bool | None,
+    columns: dict[str, Column | None],
 ) -> Iterator[LoadGraphRequest]:
     header.file.name = os.path.basename(path).encode(errors="replace").decode()
     header.file.format = choice(format, "format", _FORMATS)
     if has_header is not None:
         header.file.has_header = has_header
+    for field, column in columns.items():
+        if column is not None:
+            setattr(header.file, field, str(column))
     with _open(path) as file:
         blocks = iter(lambda: file.read(CHUNK_BYTES), b"")
         pieces = (LoadGraphRequest(file=hopwave_pb2.FileChunk(data=block)) for block in blocks)

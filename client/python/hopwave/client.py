@@ -20,7 +20,7 @@ from hopwave._arguments import (
 )
 from hopwave._connection import Connection
 from hopwave._edges import as_edges
-from hopwave._loading import Format, array_requests, file_requests
+from hopwave._loading import Column, Format, array_requests, file_requests
 from hopwave._private_server import PrivateServer
 from hopwave._streams import Reply, stream
 from hopwave._tensors import Array, as_factors, as_fill, as_index, as_tensor
@@ -120,14 +120,18 @@ class Client:
         ignore_weights: bool = False,
         format: Format | None = None,
         header: bool | None = None,
+        source_column: Column | None = None,
+        target_column: Column | None = None,
+        weight_column: Column | None = None,
         timeout: float | None = None,
     ) -> Graph:
         """Loads a graph, in place of any of the same name.
 
         `data` is a path, a (2, E) array or tensor, a SciPy sparse matrix, a DataFrame or a NetworkX
         graph. `num_vertices` declares the vertices from 0; otherwise they are the ids that appear.
-        `weights` has a number for each edge, or names a column or an edge attribute. `format` and
-        `header` say how to read a file, where the server should not decide.
+        `weights` has a number for each edge, or names a column or an edge attribute. `format`,
+        `header` and the columns say how to read a file, where the server should not decide. A
+        column is a name in the header, or a position from 1.
         """
         options = hopwave_pb2.LoadHeader(
             graph=text(name, "name"),
@@ -135,11 +139,16 @@ class Client:
             deduplicate=deduplicate,
             ignore_weights=ignore_weights,
         )
+        columns = {
+            "source_column": source_column,
+            "target_column": target_column,
+            "weight_column": weight_column,
+        }
         if isinstance(data, str | os.PathLike):
             refuse_given("to a file", num_vertices=num_vertices, weights=weights)
-            requests = file_requests(options, os.fsdecode(data), format, header)
+            requests = file_requests(options, os.fsdecode(data), format, header, columns)
         else:
-            refuse_given("unless the graph is a file", format=format, header=header)
+            refuse_given("unless the graph is a file", format=format, header=header, **columns)
             vertex_count = optional_integer(num_vertices, "num_vertices", UINT64)
             requests = array_requests(options, as_edges(data, weights, vertex_count))
         self._connection.call(requests, hopwave_pb2.LoadGraphResponse, timeout)

@@ -1,0 +1,25 @@
+// What the formats that number their vertices from 1, under a header of counts, have in common.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "graph/edge_collector.h"
+
+namespace hopwave {
+
+// Unlike an edge list's ids these are numbers, so 007 is 7.
+std::optional<int64_t> ParseIndex(std::string_view text);
+
+// Raises kInvalidArgument unless `text` is a number.
+double ParseValue(std::string_view text);
+
+// Raises at once if that many vertices and edges could not fit.
+EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges);
+
+// `what` is plural, as in "entries".
+[[noreturn]] void RefuseSurplus(std::string_view what, uint64_t declared);
+[[noreturn]] void RefuseShortfall(std::string_view what, uint64_t declared, uint64_t found);
+
+}  // namespace hopwave
