@@ -80,7 +80,6 @@ def environment() -> dict[str, str]:
     return os.environ | {
         "LD_LIBRARY_PATH": ":".join(libraries),
         "PATH": f"{PACK / 'bin'}:{os.environ.get('PATH', '')}",
-        "HOPWAVE_DATA_DIR": str(PACK / "data"),
     }
 
 
@@ -206,6 +205,9 @@ def main() -> int:
     deadline = time.monotonic() + TOTAL_SECONDS
     outcomes: dict[str, Outcome] = {}
     with tempfile.TemporaryDirectory() as scratch, open(arguments.log or os.devnull, "wb") as log:
+        os.environ["HOPWAVE_DATA_DIR"] = data = f"{scratch}/data"
+        if (PACK / "data.tar.gz").exists():
+            shutil.unpack_archive(PACK / "data.tar.gz", data)
         step_log = Path(scratch, "step.log")
         for step in plan(count_gpus(), Path(scratch)):
             if arguments.only and not any(part in step.name for part in arguments.only):
