@@ -21,6 +21,8 @@ add_library(hopwave_proto ${generated} wire.cc)
 target_include_directories(hopwave_proto PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hopwave_proto SYSTEM PUBLIC ${generated_dir})
 target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+# Optimising the instrumented stubs takes minutes, and gains nothing.
+target_compile_options(hopwave_proto PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 
 # gRPC's libraries would otherwise call a program's instrumented copies of std::string and the like,
 # under locks that ThreadSanitizer cannot see, and give false reports that no rule can single out.

@@ -2,9 +2,13 @@
 #pragma once
 
 // Compiles a function, with all that it calls inlined, once for AVX2, BMI2 and POPCNT and once for
-// the baseline. The loader picks one. It does so before ThreadSanitizer has started, which crashes
-// it, and so those builds have the baseline only. Such a function must not throw.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+// the baseline. The loader picks one. Such a function must not throw.
+//
+// Sanitizer builds have the baseline only: the choice is made before ThreadSanitizer has started,
+// which crashes it, and instrumenting so much inlined code takes minutes.
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+#define HOPWAVE_HOT
+#elif defined(__x86_64__) && !defined(__clang__)
 #define HOPWAVE_HOT __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
 #else
 #define HOPWAVE_HOT __attribute__((flatten))
