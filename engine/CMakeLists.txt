@@ -1,5 +1,6 @@
 add_library(hopwave_engine
   aggregate.cc
+  bfs.cc
   engine.cc
   features.cc
   graph.cc

@@ -1,7 +1,6 @@
 // Keeping updates of a matrix apart from work that reads it in several jobs.
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <memory>
@@ -10,9 +9,6 @@
 #include "base/checkpoint.h"
 
 namespace hopwave {
-
-// How often a caller that waits for another asks whether it is still wanted.
-inline constexpr std::chrono::milliseconds kCheckpointInterval{10};
 
 // A waiting update holds new readers back, so that it cannot starve. But while it has a long reader
 // to wait for anyway, short ones still pass. Thread-safe.
