@@ -8,6 +8,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr size_t kDistancesPerTask = size_t{1} << 15;
+
 Edges EdgesOf(const Shard& shard, Direction direction) {
   if (direction == Direction::kIn) return {{shard.in().view()}, 1};
   if (direction == Direction::kOut || shard.undirected()) return {{shard.out().view()}, 1};
@@ -206,8 +208,11 @@ void Search::Export(const SearchColumns& columns) {
   for (uint32_t depth = 0; depth < segments_.size(); ++depth) {
     const auto [level_end, result_begin] = segments_[depth];
     const uint64_t result_end = result_begin + (level_end - level_begin);
-    std::fill(columns.distances.data() + result_begin, columns.distances.data() + result_end,
-              depth);
+    uint32_t* const distances = columns.distances.data() + result_begin;
+    rank_.team->ForEachRange(level_end - level_begin, kDistancesPerTask,
+                             [=](int /*member*/, IndexRange range) {
+                               std::fill_n(distances + range.begin, range.size(), depth);
+                             });
     level_begin = level_end;
     if (depth + 1 < segments_.size() && segments_[depth + 1].result_begin == result_end) continue;
 

@@ -23,7 +23,8 @@ set_source_files_properties(cpu/reduce.cc PROPERTIES COMPILE_OPTIONS
 add_library(hopwave_backends INTERFACE)
 
 if(HOPWAVE_HAS_CUDA)
-  target_sources(hopwave_kernels PRIVATE cuda/cuda_device.cc cuda/status.cc)
+  target_sources(hopwave_kernels PRIVATE
+    cuda/block_pool.cc cuda/copier.cc cuda/cuda_device.cc cuda/status.cc)
   target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
 
   add_library(hopwave_cuda_kernels OBJECT

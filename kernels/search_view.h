@@ -69,11 +69,12 @@ struct SearchView {
 // What one rank found in one level. Kernels add to it, and every rank then reads every rank's.
 struct Tally {
   uint64_t vertices;
-  uint64_t edges;   // Their degree sum.
-  uint64_t cursor;  // The back end's own.
-  uint32_t found_target;
-  uint16_t overflowed;  // The level did not fit its packets, and nothing was taken from them.
-  uint16_t pause;       // This rank's vote to give up the devices after this level.
+  uint64_t edges;      // Their degree sum.
+  uint64_t cursor;     // The back end's own.
+  uint32_t found_hub;  // The back end's own too.
+  uint16_t found_target;
+  uint8_t overflowed;  // The level did not fit its packets, and nothing was taken from them.
+  uint8_t pause;       // This rank's vote to give up the devices after this level.
 };
 
 // A rank's part of a level: entries [begin, end) of its queue.

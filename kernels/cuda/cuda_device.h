@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "kernels/cuda/block_pool.h"
+#include "kernels/cuda/copier.h"
 #include "kernels/device.h"
 
 namespace hopwave {
@@ -13,7 +15,7 @@ namespace hopwave {
 class CudaDevice final : public Device {
  public:
   // `max_blocks` caps every grid, or is 0 for as many blocks as keep the GPU full.
-  CudaDevice(int ordinal, int host_threads, unsigned max_blocks);
+  CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks);
 
   cudaStream_t stream() const { return stream_.get(); }
 
@@ -39,6 +41,8 @@ class CudaDevice final : public Device {
 
   DeviceInfo info_;
   std::unique_ptr<CUstream_st, DestroyStream> stream_;
+  std::shared_ptr<gpu::BlockPool> blocks_;
+  std::unique_ptr<gpu::Copier> copier_;
   std::unique_ptr<SearchKernels> search_;
   std::unique_ptr<MergeKernels> merge_;
   std::unique_ptr<TensorKernels> tensor_;

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "kernels/cuda/copier.h"
 #include "kernels/merge_kernels.h"
 #include "kernels/neighbor_kernels.h"
 #include "kernels/search_kernels.h"
@@ -15,6 +16,7 @@ namespace hopwave::gpu {
 // Where kernels are launched, and how widely.
 struct LaunchTarget {
   cudaStream_t stream;
+  Copier* copier;  // Of the same stream.
   unsigned multiprocessors;
   unsigned max_blocks;
 };

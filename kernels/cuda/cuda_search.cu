@@ -109,8 +109,7 @@ class CudaSearch final : public SearchKernels {
   }
 
   void Transfer(uint32_t* to, const uint32_t* from, uint32_t count) const {
-    CheckCuda(cudaMemcpyAsync(to, from, count * sizeof(*to), cudaMemcpyDefault, target_.stream),
-              "copy vertices");
+    target_.copier->Copy(to, from, count * sizeof(*to));
   }
 
   LaunchTarget target_;

@@ -21,7 +21,7 @@ __global__ void CopyRowsKernel(RowCopy copy) {
 using WideUnit = Vector<uint32_t, kLoadBytes / sizeof(uint32_t)>;
 
 struct ReduceLaunch {
-  void (*kernel)(Reduction, Stage, uint64_t);
+  void (*kernel)(Reduction, Stage, uint64_t, uint32_t);
   uint32_t columns;
 };
 
@@ -54,7 +54,7 @@ class CudaTensor final : public TensorKernels {
   // Two arrays of keys, one of items, the counts and the totals.
   size_t ScratchFor(const Grouping& grouping) const override {
     if (grouping.items == nullptr) return 0;
-    return size_t{3} * grouping.count + (CeilDiv(grouping.count, kRunKeys) + 1) * kDigits;
+    return size_t{3} * grouping.count + (CeilDiv(grouping.count, kSortTile) + 1) * kDigits;
   }
 
   void Group(const Grouping& grouping) override {
@@ -67,9 +67,13 @@ class CudaTensor final : public TensorKernels {
                       reduction.width * BytesOf(reduction.dtype) % kLoadBytes == 0;
     const ReduceLaunch launch =
         VisitReducer(reduction.dtype, reduction.reduce, reduction.args != nullptr, KernelOf{wide});
+    const uint32_t strips = reduction.width / launch.columns;
+    const uint32_t slab_strips = strips; /*SLAB*/
     const auto run = [&](Stage stage, uint64_t units) {
-      Run(launch.kernel, ShapeOfThreads(target_, units * (reduction.width / launch.columns)),
-          reduction, stage, units);
+      const uint64_t blocks =
+          std::min<uint64_t>(CeilDiv(units * strips, kReduceThreads), INT32_MAX);
+      Run(launch.kernel, {static_cast<unsigned>(blocks), kReduceThreads, 0, target_.stream},
+          reduction, stage, units, slab_strips);
     };
     if (reduction.has_later_pieces()) run(Stage::kLaterPieces, reduction.segments.slots());
     run(Stage::kRows, reduction.segments.rows);
@@ -94,15 +98,17 @@ class CudaTensor final : public TensorKernels {
     SortPass pass{.count = grouping.count, .keys = grouping.keys};
     pass.totals = grouping.scratch + 3 * count;
     pass.counts = pass.totals + kDigits;
-    const LaunchShape by_run = ShapeOfThreads(target_, pass.runs() * kWarp, sizeof(SortStorage));
+    const auto blocks = [&](uint64_t count, size_t shared_bytes) {
+      return ShapeOfThreads(target_, count * kThreads, shared_bytes);
+    };
 
     // Keys that are not sorted differ, so there is at least one pass.
     for (auto left = CeilDiv(std::bit_width(grouping.key_limit - 1), kDigitBits); left-- > 0;) {
       pass.sorted_keys = keys[left % 2];
       pass.sorted_items = items[left % 2];
-      Run(CountDigitsKernel, by_run, pass);
-      Run(ScanCountsKernel, ShapeOfThreads(target_, kDigits * kWarp), pass);
-      Run(PlaceKeysKernel, by_run, pass);
+      Run(CountDigitsKernel, blocks(pass.tiles(), sizeof(CountStorage)), pass);
+      Run(ScanCountsKernel, blocks(kDigits / kScanDigits, sizeof(ScanStorage)), pass);
+      Run(PlaceKeysKernel, blocks(pass.tiles(), sizeof(PlaceStorage)), pass);
       pass.keys = pass.sorted_keys;
       pass.items = pass.sorted_items;
       pass.shift += kDigitBits;

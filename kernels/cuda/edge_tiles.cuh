@@ -2,7 +2,7 @@
 //
 // This is the merge-path split (Merrill and Garland, SC 2016). Each vertex counts as one item and
 // each of its edges as another, so a tile has the same work whatever the degrees are, and touches
-// at most kTile vertices.
+// at most kTile vertices. A block takes adjacent tiles, and so searches for its place only once.
 #pragma once
 
 #include "kernels/cuda/append.cuh"
@@ -10,8 +10,9 @@
 namespace hopwave::gpu {
 
 struct EdgeTileStorage {
-  int64_t starts[kTile];  // Of the tile's vertices, counted from the tile's first item.
-  Vertex vertices[kTile];
+  // The tile's vertices, after the last of the tile before if that ended with it.
+  int64_t starts[kTile + 1];  // Counted from the tile's first item.
+  Vertex vertices[kTile + 1];
 };
 
 HOPWAVE_HOST_DEVICE inline uint64_t ItemsOf(Frontier frontier) {
@@ -39,17 +40,54 @@ __device__ inline uint32_t FindVertex(const SearchView& search, Frontier frontie
   return low;
 }
 
-// A row's neighbour number `edge`, counting through both sides, or kNoVertex past the last.
-__device__ inline Vertex NeighborAt(const Edges& edges, uint32_t row, uint64_t edge) {
-#pragma unroll
-  for (uint32_t side = 0; side < 2; ++side) {
-    if (side == edges.sides) break;
-    const Adjacency& adjacency = edges.side[side];
-    const uint64_t degree = adjacency.Degree(row);
-    if (edge < degree) return adjacency.neighbors[adjacency.offsets[row] + edge];
-    edge -= degree;
+// Lists the frontier's vertices from `first` to the last that starts in the tile, and counts them.
+__device__ inline uint32_t ListVertices(const SearchView& search, Frontier frontier, uint32_t first,
+                                        uint64_t first_item, EdgeTileStorage& storage) {
+  uint32_t count = 0;
+  for (uint32_t added = kThreads; added == kThreads; count += added) {
+    const uint32_t i = count + threadIdx.x;
+    bool inside = false;
+    if (i < frontier.size() - first) {
+      const Vertex vertex = search.queue[frontier.begin + first + i];
+      const auto start = static_cast<int64_t>(StartOf(search, frontier, first + i) - first_item);
+      inside = start < int64_t{kTile};
+      if (inside) {
+        storage.starts[i] = start;
+        storage.vertices[i] = vertex;
+      }
+    }
+    added = __syncthreads_count(inside);
   }
-  return kNoVertex;
+  return count;
+}
+
+// Sets each vertex to its parent's neighbour of that number, counting through both sides, or to
+// kNoVertex past the last.
+template <uint32_t kCount>
+__device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCount],
+                       Finds<kCount>& edges) {
+  uint64_t left[kCount];
+#pragma unroll
+  for (uint32_t item = 0; item < kCount; ++item) {
+    edges.vertex[item] = kNoVertex;
+    left[item] = numbers[item];
+  }
+  for (uint32_t side = 0; side < search.forward.sides; ++side) {
+    const Adjacency& adjacency = search.forward.side[side];
+    uint64_t begins[kCount];
+    uint64_t ends[kCount];
+#pragma unroll
+    for (uint32_t item = 0; item < kCount; ++item) {
+      begins[item] = adjacency.offsets[edges.parent[item] - search.base];
+      ends[item] = adjacency.offsets[edges.parent[item] - search.base + 1];
+    }
+#pragma unroll
+    for (uint32_t item = 0; item < kCount; ++item) {
+      const uint64_t degree = ends[item] - begins[item];
+      if (left[item] < degree) edges.vertex[item] = adjacency.neighbors[begins[item] + left[item]];
+      left[item] -= degree;  // Once it is found, this wraps far past any degree.
+    }
+  }
 }
 
 // Calls visit(edges) on every thread of the block, for each of its tiles. An edge's head is in
@@ -57,33 +95,36 @@ __device__ inline Vertex NeighborAt(const Edges& edges, uint32_t row, uint64_t e
 template <typename Visit>
 __device__ void ForEachEdgeTile(const SearchView& search, Frontier frontier,
                                 EdgeTileStorage& storage, Visit visit) {
-  const uint64_t items = ItemsOf(frontier);
-  ForEachTile(items, [&](uint64_t first_item) {
-    const uint32_t first = FindVertex(search, frontier, first_item);
-    const uint32_t count = min(kTile, frontier.size() - first);
-    for (uint32_t i = threadIdx.x; i < count; i += kThreads) {
-      storage.starts[i] = static_cast<int64_t>(StartOf(search, frontier, first + i) - first_item);
-      storage.vertices[i] = search.queue[frontier.begin + first + i];
-    }
-    __syncthreads();
+  const uint64_t share = CeilDiv(CeilDiv(ItemsOf(frontier), kTile), gridDim.x) * kTile;
+  const uint64_t begin = share * blockIdx.x;
+  const uint64_t end = min(begin + share, ItemsOf(frontier));
+  if (begin >= end) return;
 
-    Finds edges;
+  uint32_t first = FindVertex(search, frontier, begin);
+  for (uint64_t first_item = begin; first_item < end; first_item += kTile) {
+    const uint32_t count = ListVertices(search, frontier, first, first_item, storage);
+    first += count - 1;
+
+    // An item past the frontier's end falls past the last vertex's last edge.
+    const auto item_at = [](uint32_t slot) { return int64_t{slot * kThreads + threadIdx.x}; };
+    uint32_t owners[kItems] = {};
+    for (uint32_t span = count; span > 1; span -= span / 2) {
+#pragma unroll
+      for (uint32_t slot = 0; slot < kItems; ++slot) {
+        if (storage.starts[owners[slot] + span / 2] <= item_at(slot)) owners[slot] += span / 2;
+      }
+    }
+    Finds<> edges;
+    uint64_t numbers[kItems];
 #pragma unroll
     for (uint32_t slot = 0; slot < kItems; ++slot) {
-      const uint32_t item = slot * kThreads + threadIdx.x;
-      edges.vertex[slot] = edges.parent[slot] = kNoVertex;
-      if (first_item + item >= items) continue;
-      uint32_t low = 0;
-      for (uint32_t span = count; span > 1; span -= span / 2) {
-        if (storage.starts[low + span / 2] <= item) low += span / 2;
-      }
-      edges.parent[slot] = storage.vertices[low];
-      edges.vertex[slot] = NeighborAt(search.forward, edges.parent[slot] - search.base,
-                                      static_cast<uint64_t>(item - storage.starts[low]));
+      edges.parent[slot] = storage.vertices[owners[slot]];
+      numbers[slot] = static_cast<uint64_t>(item_at(slot) - storage.starts[owners[slot]]);
     }
     __syncthreads();
+    Follow(search, numbers, edges);
     visit(edges);
-  });
+  }
 }
 
 }  // namespace hopwave::gpu

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cuda/atomic>
+#include <type_traits>
 
 #include "base/bits.h"
 #include "kernels/cuda/cuda_kernels.h"
@@ -26,6 +27,14 @@ inline constexpr uint32_t kMinBlocks = 4;
 inline constexpr uint32_t kItems = 4;
 inline constexpr uint32_t kTile = kThreads * kItems;
 
+// Adjacent values that are moved by one instruction, of up to kLoadBytes.
+inline constexpr uint32_t kLoadBytes = 16;
+
+template <typename T, uint32_t kCount>
+struct alignas(sizeof(T) * kCount) Vector {
+  T at[kCount];
+};
+
 __device__ inline uint32_t Lane() { return threadIdx.x % kWarp; }
 __device__ inline uint32_t Warp() { return threadIdx.x / kWarp; }
 
@@ -40,15 +49,37 @@ __device__ T InclusiveWarpSum(T value) {
   return value;
 }
 
+struct BlockSums {
+  uint64_t before;  // Of the threads below this one.
+  uint64_t total;
+};
+
+// All the threads call this together, and meet at another barrier before `warp_sums` is used again.
+__device__ inline BlockSums SumOverBlock(uint64_t own, uint64_t (&warp_sums)[kWarps]) {
+  const uint64_t through_own = InclusiveWarpSum(own);
+  if (Lane() == kWarp - 1) warp_sums[Warp()] = through_own;
+  __syncthreads();
+  BlockSums sums{through_own - own, 0};
+#pragma unroll
+  for (uint32_t warp = 0; warp < kWarps; ++warp) {
+    if (warp < Warp()) sums.before += warp_sums[warp];
+    sums.total += warp_sums[warp];
+  }
+  return sums;
+}
+
 // All relaxed: barriers and the ends of kernels give the order.
 struct Atomics {
-  using Ref = cuda::atomic_ref<uint64_t, cuda::thread_scope_device>;
+  template <typename T>
+  using RefTo = cuda::atomic_ref<T, cuda::thread_scope_device>;
+  using Ref = RefTo<uint64_t>;
 
   __device__ static uint64_t Load(uint64_t& shared) {
     return Ref(shared).load(cuda::memory_order_relaxed);
   }
-  __device__ static void Store(uint64_t& shared, uint64_t value) {
-    Ref(shared).store(value, cuda::memory_order_relaxed);
+  template <typename T>
+  __device__ static void Store(T& shared, std::type_identity_t<T> value) {
+    RefTo<T>(shared).store(value, cuda::memory_order_relaxed);
   }
   HOPWAVE_HOST_DEVICE static uint64_t FetchAdd(uint64_t& shared, uint64_t amount) {
     return Ref(shared).fetch_add(amount, cuda::memory_order_relaxed);
@@ -58,19 +89,12 @@ struct Atomics {
   }
 };
 
-// Sets a bit, and returns whether this thread was the first to. Most bits are set already, and a
-// load is far cheaper than an atomic.
-__device__ inline bool Claim(Word* bits, uint32_t index) {
-  Word& word = bits[index / kWordBits];
-  const Word bit = BitOf(index);
-  return (Atomics::Load(word) & bit) == 0 && (Atomics::FetchOr(word, bit) & bit) == 0;
-}
-
 // Calls visit(i) for each i < count, spread over the grid.
 template <typename Visit>
 __device__ void ForEachIndex(uint64_t count, Visit visit) {
-  const uint64_t stride = uint64_t{gridDim.x} * kThreads;
-  for (uint64_t i = uint64_t{blockIdx.x} * kThreads + threadIdx.x; i < count; i += stride) visit(i);
+  const uint64_t stride = uint64_t{gridDim.x} * blockDim.x;
+  for (uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride)
+    visit(i);
 }
 
 // The same, with all the lanes of a warp making each call together.
@@ -81,10 +105,10 @@ __device__ void ForEachByWarp(uint64_t count, Visit visit) {
 }
 
 // Calls visit(first item) for this block's tiles of `count` items. All its threads do so together.
-template <typename Visit>
+template <uint32_t kSize = kTile, typename Visit>
 __device__ void ForEachTile(uint64_t count, Visit visit) {
-  const uint64_t stride = uint64_t{gridDim.x} * kTile;
-  for (uint64_t first = uint64_t{blockIdx.x} * kTile; first < count; first += stride) visit(first);
+  const uint64_t stride = uint64_t{gridDim.x} * kSize;
+  for (uint64_t first = uint64_t{blockIdx.x} * kSize; first < count; first += stride) visit(first);
 }
 
 // A grid for `items`, with a tile to a block until the target's cap.

@@ -1,9 +1,9 @@
-// Grouping items by key: a stable radix sort, a byte at a time from the lowest, and then a search
+// Grouping items by key: a stable radix sort, a digit at a time from the lowest, and then a search
 // for where each row starts.
 //
-// A warp takes a run of keys through a pass. It counts the run's digits, a scan turns the counts
-// into the places where the run's keys of each digit go, and the warp then puts them there in
-// order.
+// A block takes a tile of keys through a pass. It counts the tile's digits, and a scan turns the
+// counts into the places where the tile's keys of each digit go. The block then sorts the tile in
+// shared memory, so that keys with one digit are written side by side.
 #pragma once
 
 #include "kernels/cuda/grid.cuh"
@@ -11,9 +11,11 @@
 
 namespace hopwave::gpu {
 
-inline constexpr uint32_t kDigitBits = 8;
+inline constexpr uint32_t kDigitBits = 9;
 inline constexpr uint32_t kDigits = 1 << kDigitBits;
-inline constexpr uint32_t kRunKeys = 1024;
+inline constexpr uint32_t kDigitsEach = kDigits / kThreads;
+inline constexpr uint32_t kKeysEach = 8;
+inline constexpr uint32_t kSortTile = kThreads * kKeysEach;
 
 struct SortPass {
   uint32_t count;
@@ -22,86 +24,170 @@ struct SortPass {
   const uint32_t* items;  // Null in the first pass, where they are 0, 1, 2 and so on.
   uint32_t* sorted_keys;
   uint32_t* sorted_items;
-  uint32_t* counts;  // By digit, and then by run.
+  uint32_t* counts;  // By tile, and then by digit.
   uint32_t* totals;  // By digit.
 
-  HOPWAVE_HOST_DEVICE uint64_t runs() const { return CeilDiv(count, kRunKeys); }
+  HOPWAVE_HOST_DEVICE uint64_t tiles() const { return CeilDiv(count, kSortTile); }
+  __device__ uint32_t DigitOf(uint32_t key) const { return (key >> shift) % kDigits; }
+  __device__ uint32_t* CountsAt(uint64_t key) const { return counts + key / kSortTile * kDigits; }
 };
 
-struct SortStorage {
-  uint32_t cursors[kWarps][kDigits];
-};
+using CountStorage = uint32_t[kDigits];
 
-// Advances the cursor of each key's digit, in order, and calls place(key's index, old cursor).
-template <typename Place>
-__device__ void WalkRun(const SortPass& pass, uint64_t run, uint32_t* cursors, Place place) {
-  const uint64_t end = min((run + 1) * kRunKeys, uint64_t{pass.count});
-  __syncwarp();
-  for (uint64_t first = run * kRunKeys; first < end; first += kWarp) {
-    const uint64_t i = first + Lane();
-    const uint32_t digit = i < end ? (pass.keys[i] >> pass.shift) % kDigits : 0;
-    uint32_t alike = __ballot_sync(kAllLanes, i < end);
+static __global__ void __launch_bounds__(kThreads) CountDigitsKernel(SortPass pass) {
+  auto& counts = SharedMemory<CountStorage>();
+  ForEachTile<kSortTile>(pass.count, [&](uint64_t first) {
+    const auto size = static_cast<uint32_t>(min(pass.count - first, uint64_t{kSortTile}));
+    uint32_t keys[kKeysEach];
 #pragma unroll
-    for (uint32_t bit = 0; bit < kDigitBits; ++bit) {
-      const bool set = ((digit >> bit) & 1) != 0;
-      const uint32_t lanes = __ballot_sync(kAllLanes, set);
-      alike &= set ? lanes : ~lanes;
+    for (uint32_t k = 0; k < kKeysEach; ++k) {
+      keys[k] = pass.keys[first + min(k * kThreads + threadIdx.x, size - 1)];
     }
-    const uint32_t cursor = cursors[digit];
-    const uint32_t before = __popc(alike & LanesBelow());
-    __syncwarp();
-    if (i < end) {
-      place(i, cursor + before);
-      if (before == 0) cursors[digit] = cursor + __popc(alike);
+    for (uint32_t digit = threadIdx.x; digit < kDigits; digit += kThreads) counts[digit] = 0;
+    __syncthreads();
+#pragma unroll
+    for (uint32_t k = 0; k < kKeysEach; ++k) {
+      if (k * kThreads + threadIdx.x < size) atomicAdd(&counts[pass.DigitOf(keys[k])], 1);
     }
-    __syncwarp();
-  }
-}
-
-static __global__ void CountDigitsKernel(SortPass pass) {
-  uint32_t* const counts = SharedMemory<SortStorage>().cursors[Warp()];
-  ForEachByWarp(pass.runs(), [&](uint64_t run) {
-    for (uint32_t digit = Lane(); digit < kDigits; digit += kWarp) counts[digit] = 0;
-    WalkRun(pass, run, counts, [](uint64_t /*i*/, uint32_t /*place*/) {});
-    for (uint32_t digit = Lane(); digit < kDigits; digit += kWarp) {
-      pass.counts[digit * pass.runs() + run] = counts[digit];
+    __syncthreads();
+    for (uint32_t digit = threadIdx.x; digit < kDigits; digit += kThreads) {
+      pass.CountsAt(first)[digit] = counts[digit];
     }
   });
 }
 
-// Calls write(i, the sum of the values before it) for each i < count, and returns the sum of all.
-template <typename Write>
-__device__ uint32_t ScanByWarp(const uint32_t* values, uint64_t count, Write write) {
-  uint32_t total = 0;
-  for (uint64_t first = 0; first < count; first += kWarp) {
-    const uint64_t i = first + Lane();
-    const uint32_t own = i < count ? values[i] : 0;
-    const uint32_t through_own = total + InclusiveWarpSum(own);
-    if (i < count) write(i, through_own - own);
-    total = __shfl_sync(kAllLanes, through_own, kWarp - 1);
-  }
-  return total;
-}
+// A block scans the counts of a few adjacent digits, each cut into shares of the tiles.
+inline constexpr uint32_t kScanDigits = 8;
+inline constexpr uint32_t kScanShares = kThreads / kScanDigits;
+using ScanStorage = uint32_t[kScanShares][kScanDigits];
 
-static __global__ void ScanCountsKernel(SortPass pass) {
-  ForEachByWarp(kDigits, [&](uint64_t digit) {
-    uint32_t* const counts = pass.counts + digit * pass.runs();
-    const uint32_t total =
-        ScanByWarp(counts, pass.runs(), [&](uint64_t run, uint32_t sum) { counts[run] = sum; });
-    if (Lane() == 0) pass.totals[digit] = total;
+static __global__ void __launch_bounds__(kThreads) ScanCountsKernel(SortPass pass) {
+  constexpr uint32_t kBatch = 16;
+  auto& sums = SharedMemory<ScanStorage>();
+  const uint32_t share = threadIdx.x / kScanDigits;
+  const uint32_t column = threadIdx.x % kScanDigits;
+  const uint64_t begin = pass.tiles() * share / kScanShares;
+  const uint64_t end = pass.tiles() * (share + 1) / kScanShares;
+  ForEachTile<kScanDigits>(kDigits, [&](uint64_t first_digit) {
+    uint32_t* const counts = pass.counts + first_digit + column;
+    const auto for_each_count = [&](auto visit) {
+      for (uint64_t tile = begin; tile < end; tile += kBatch) {
+        uint32_t batch[kBatch];
+#pragma unroll
+        for (uint32_t i = 0; i < kBatch; ++i) {
+          batch[i] = tile + i < end ? counts[(tile + i) * kDigits] : 0;
+        }
+#pragma unroll
+        for (uint32_t i = 0; i < kBatch; ++i) {
+          if (tile + i < end) visit(tile + i, batch[i]);
+        }
+      }
+    };
+    uint32_t sum = 0;
+    for_each_count([&](uint64_t /*tile*/, uint32_t count) { sum += count; });
+    sums[share][column] = sum;
+    __syncthreads();
+    sum = 0;
+    for (uint32_t other = 0; other < share; ++other) sum += sums[other][column];
+    __syncthreads();
+    for_each_count([&](uint64_t tile, uint32_t count) {
+      counts[tile * kDigits] = sum;
+      sum += count;
+    });
+    if (share == kScanShares - 1) pass.totals[first_digit + column] = sum;
   });
 }
 
-static __global__ void PlaceKeysKernel(SortPass pass) {
-  uint32_t* const cursors = SharedMemory<SortStorage>().cursors[Warp()];
-  ForEachByWarp(pass.runs(), [&](uint64_t run) {
-    ScanByWarp(pass.totals, kDigits, [&](uint64_t digit, uint32_t sum) {
-      cursors[digit] = sum + pass.counts[digit * pass.runs() + run];
-    });
-    WalkRun(pass, run, cursors, [&](uint64_t i, uint32_t place) {
-      pass.sorted_keys[place] = pass.keys[i];
-      pass.sorted_items[place] = pass.items != nullptr ? pass.items[i] : static_cast<uint32_t>(i);
-    });
+struct PlaceStorage {
+  uint32_t cursors[kWarps][kDigits];
+  uint32_t shifts[kDigits];               // From a place in the sorted tile to one in the whole.
+  Vector<uint32_t, 2> sorted[kSortTile];  // Keys and items.
+  uint64_t warp_sums[kWarps];
+};
+
+// Advances the cursor of each lane's digit, in the order of the lanes, and returns what it was.
+__device__ inline uint32_t TakePlace(uint32_t* cursors, uint32_t digit) {
+  uint32_t alike = kAllLanes;
+#pragma unroll
+  for (uint32_t bit = 0; bit < kDigitBits; ++bit) {
+    const bool set = ((digit >> bit) & 1) != 0;
+    const uint32_t lanes = __ballot_sync(kAllLanes, set);
+    alike &= set ? lanes : ~lanes;
+  }
+  const uint32_t cursor = cursors[digit];
+  const uint32_t before = __popc(alike & LanesBelow());
+  __syncwarp();
+  if (before == 0) cursors[digit] = cursor + __popc(alike);
+  __syncwarp();
+  return cursor + before;
+}
+
+// Turns each warp's counts into its first places in the sorted tile, and works out the shifts. One
+// scan serves both: the tile's counts are in the low half, and the totals in the high.
+__device__ inline void LayOutTile(const SortPass& pass, uint64_t first, PlaceStorage& storage) {
+  uint64_t sizes[kDigitsEach];
+  uint32_t earlier[kDigitsEach];
+  uint64_t own = 0;
+#pragma unroll
+  for (uint32_t d = 0; d < kDigitsEach; ++d) {
+    const uint32_t digit = threadIdx.x * kDigitsEach + d;
+    earlier[d] = pass.CountsAt(first)[digit];
+    sizes[d] = uint64_t{pass.totals[digit]} << 32;
+    for (const auto& counts : storage.cursors) sizes[d] += counts[digit];
+    own += sizes[d];
+  }
+  uint64_t starts = SumOverBlock(own, storage.warp_sums).before;
+#pragma unroll
+  for (uint32_t d = 0; d < kDigitsEach; ++d) {
+    const uint32_t digit = threadIdx.x * kDigitsEach + d;
+    auto place = static_cast<uint32_t>(starts);
+    storage.shifts[digit] = static_cast<uint32_t>(starts >> 32) + earlier[d] - place;
+    for (auto& cursors : storage.cursors) {
+      const uint32_t count = cursors[digit];
+      cursors[digit] = place;
+      place += count;
+    }
+    starts += sizes[d];
+  }
+}
+
+static __global__ void __launch_bounds__(kThreads, kMinBlocks) PlaceKeysKernel(SortPass pass) {
+  auto& storage = SharedMemory<PlaceStorage>();
+  uint32_t* const cursors = storage.cursors[Warp()];
+  ForEachTile<kSortTile>(pass.count, [&](uint64_t first) {
+    // A warp has a run of the tile. Keys past the end have the last digit, and so stay last.
+    const auto size = static_cast<uint32_t>(min(pass.count - first, uint64_t{kSortTile}));
+    const auto start_of = [](uint32_t k) { return (Warp() * kKeysEach + k) * kWarp; };
+    uint32_t keys[kKeysEach];
+    uint32_t items[kKeysEach];
+    uint32_t places[kKeysEach];
+#pragma unroll
+    for (uint32_t k = 0; k < kKeysEach; ++k) {
+      const uint64_t i = first + start_of(k) + Lane();
+      keys[k] = i < pass.count ? pass.keys[i] : UINT32_MAX;
+      items[k] = i < pass.count && pass.items != nullptr ? pass.items[i] : static_cast<uint32_t>(i);
+    }
+    for (uint32_t digit = Lane(); digit < kDigits; digit += kWarp) cursors[digit] = 0;
+    __syncwarp();
+#pragma unroll
+    for (uint32_t k = 0; k < kKeysEach; ++k) {
+      places[k] = start_of(k) < size ? TakePlace(cursors, pass.DigitOf(keys[k])) : 0;
+    }
+    __syncthreads();
+    LayOutTile(pass, first, storage);
+    __syncthreads();
+#pragma unroll
+    for (uint32_t k = 0; k < kKeysEach; ++k) {
+      if (start_of(k) + Lane() >= size) continue;
+      storage.sorted[cursors[pass.DigitOf(keys[k])] + places[k]] = {{keys[k], items[k]}};
+    }
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < size; i += kThreads) {
+      const Vector<uint32_t, 2> pair = storage.sorted[i];
+      const uint32_t place = storage.shifts[pass.DigitOf(pair.at[0])] + i;
+      pass.sorted_keys[place] = pair.at[0];
+      pass.sorted_items[place] = pair.at[1];
+    }
   });
 }
 

@@ -5,17 +5,41 @@
 
 namespace hopwave::gpu {
 
-// A lane reads this many of its own neighbours. The warp shares out the rest of a longer row.
-inline constexpr uint32_t kSoloEdges = 8;
+// Neighbours are read a whole aligned group at a time, whichever rows they are in.
+using NeighborGroup = Vector<Vertex, kLoadBytes / sizeof(Vertex)>;
+inline constexpr uint32_t kGroupEdges = kLoadBytes / sizeof(Vertex);
+static_assert(kGroupEdges <= kNeighborPadding);
+
+// A lane reads this many groups of its own row. The warp shares out the rest of a longer one.
+inline constexpr uint32_t kSoloGroups = 8;
+
+// The first visited one of neighbors[begin, end) that is in the same group as `begin`.
+__device__ inline Vertex ScanGroup(const Word* visited, const Vertex* neighbors, uint64_t begin,
+                                   uint64_t end) {
+  const uint64_t first = begin / kGroupEdges * kGroupEdges;
+  const NeighborGroup group = *reinterpret_cast<const NeighborGroup*>(neighbors + first);
+  Word words[kGroupEdges];
+#pragma unroll
+  for (uint32_t i = 0; i < kGroupEdges; ++i) {
+    words[i] = first + i >= begin && first + i < end ? visited[group.at[i] / kWordBits] : 0;
+  }
+  Vertex parent = kNoVertex;
+#pragma unroll
+  for (uint32_t i = kGroupEdges; i > 0; --i) {
+    if ((words[i - 1] & BitOf(group.at[i - 1])) != 0) parent = group.at[i - 1];
+  }
+  return parent;
+}
 
 // The warp scans neighbors[begin, end) together, and every lane gets the first that is visited.
+// `begin` starts a group.
 __device__ inline Vertex ScanAsWarp(const Word* visited, const Vertex* neighbors, uint64_t begin,
                                     uint64_t end) {
-  for (; begin < end; begin += kWarp) {
-    const Vertex neighbor = begin + Lane() < end ? neighbors[begin + Lane()] : kNoVertex;
-    const uint32_t hits =
-        __ballot_sync(kAllLanes, neighbor != kNoVertex && TestBit(visited, neighbor));
-    if (hits != 0) return __shfl_sync(kAllLanes, neighbor, __ffs(static_cast<int>(hits)) - 1);
+  for (; begin < end; begin += uint64_t{kWarp} * kGroupEdges) {
+    const uint64_t own = begin + uint64_t{Lane()} * kGroupEdges;
+    const Vertex parent = own < end ? ScanGroup(visited, neighbors, own, end) : kNoVertex;
+    const uint32_t hits = __ballot_sync(kAllLanes, parent != kNoVertex);
+    if (hits != 0) return __shfl_sync(kAllLanes, parent, __ffs(static_cast<int>(hits)) - 1);
   }
   return kNoVertex;
 }
@@ -27,10 +51,9 @@ __device__ inline Vertex ScanRow(const Word* visited, const Adjacency& edges, ui
   uint64_t edge = searching ? edges.offsets[row] + 1 : 0;
   const uint64_t end = searching ? edges.offsets[row + 1] : 0;
   Vertex parent = kNoVertex;
-  for (const uint64_t solo_end = min(end, edge + kSoloEdges);
-       edge < solo_end && parent == kNoVertex; ++edge) {
-    const Vertex neighbor = edges.neighbors[edge];
-    if (TestBit(visited, neighbor)) parent = neighbor;
+  for (uint32_t group = 0; group < kSoloGroups && edge < end && parent == kNoVertex; ++group) {
+    parent = ScanGroup(visited, edges.neighbors, edge, end);
+    edge = RoundUp(edge + 1, kGroupEdges);
   }
 
   uint32_t unfinished = __ballot_sync(kAllLanes, parent == kNoVertex && edge < end);
@@ -47,20 +70,24 @@ __device__ inline Vertex ScanRow(const Word* visited, const Adjacency& edges, ui
 // Item i of a thread is row + i * kWarp. All first neighbours are tried before any row is read.
 __device__ inline void Probe(const Word* visited, const Adjacency& edges, uint32_t row,
                              const bool (&wanted)[kItems], Vertex (&parents)[kItems]) {
-  bool missed[kItems];
+  bool searching[kItems];
+  Vertex firsts[kItems];
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const uint32_t own = row + item * kWarp;
-    missed[item] = wanted[item] && parents[item] == kNoVertex && TestBit(edges.nonempty, own);
-    if (missed[item] && TestBit(visited, edges.first[own])) {
-      parents[item] = edges.first[own];
-      missed[item] = false;
-    }
+    firsts[item] = wanted[item] ? edges.first[own] : 0;
+    searching[item] = TestBit(edges.nonempty, own) & wanted[item] & (parents[item] == kNoVertex);
+  }
+  Word words[kItems];
+#pragma unroll
+  for (uint32_t item = 0; item < kItems; ++item) {
+    words[item] = searching[item] ? visited[firsts[item] / kWordBits] : 0;
   }
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
-    const Vertex parent = ScanRow(visited, edges, row + item * kWarp, missed[item]);
-    if (missed[item]) parents[item] = parent;
+    const bool hit = (words[item] & BitOf(firsts[item])) != 0;
+    const Vertex other = ScanRow(visited, edges, row + item * kWarp, searching[item] && !hit);
+    if (searching[item]) parents[item] = hit ? firsts[item] : other;
   }
 }
 
@@ -69,44 +96,56 @@ enum class Sweep { kPull, kCommit };
 // A warp owns kItems * kWarp rows of a tile, which are whole words, so it writes them with no
 // atomics.
 template <Sweep kSweep>
-__global__ void __launch_bounds__(kThreads, kMinBlocks)
-    SweepKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
-  static_assert(kItems % 2 == 0 && kRowMultiple % (kItems * kWarp) == 0);
-  ForEachTile(search.rows, [&](uint64_t first_row) {
-    const uint32_t row = static_cast<uint32_t>(first_row) + Warp() * kItems * kWarp + Lane();
-    const bool in_range = row < search.rows;
+__device__ void SweepWords(const SearchView& search, uint32_t row, Finds<>& finds) {
+  constexpr uint32_t kWords = kItems * kWarp / kWordBits;
+  const uint32_t first_word = (search.base + row) / kWordBits;
+  Word visited[kWords];
+  Word open[kWords];
+  Word any_open = 0;
+#pragma unroll
+  for (uint32_t word = 0; word < kWords; ++word) {
+    visited[word] = search.visited[first_word + word];
+    open[word] = ~visited[word];
+    if (kSweep == Sweep::kCommit) open[word] &= search.next[first_word + word];
+    any_open |= open[word];
+  }
 
+  if (any_open != 0) {
     bool wanted[kItems];
-    Finds finds;
 #pragma unroll
     for (uint32_t item = 0; item < kItems; ++item) {
-      const Vertex vertex = search.base + row + item * kWarp;
-      wanted[item] = in_range && !TestBit(search.visited, vertex) &&
-                     (kSweep == Sweep::kPull || TestBit(search.next, vertex));
-      finds.parent[item] = kNoVertex;
+      wanted[item] = (open[item / 2] & BitOf(row + item * kWarp)) != 0;
     }
-
     if (kSweep == Sweep::kPull || search.parents != nullptr) {
       for (uint32_t side = 0; side < search.backward.sides; ++side) {
         Probe(search.visited, search.backward.side[side], row, wanted, finds.parent);
       }
     }
-
-    uint32_t ballots[kItems];
 #pragma unroll
     for (uint32_t item = 0; item < kItems; ++item) {
       const bool found = kSweep == Sweep::kPull ? finds.parent[item] != kNoVertex : wanted[item];
-      finds.vertex[item] = found ? search.base + row + item * kWarp : kNoVertex;
-      ballots[item] = __ballot_sync(kAllLanes, found);
+      if (found) finds.vertex[item] = search.base + row + item * kWarp;
+      visited[item / 2] |= Word{__ballot_sync(kAllLanes, found)} << (item % 2 * kWarp);
     }
-    __syncwarp();  // Every lane has read its marks before lane 0 overwrites them.
-    if (in_range && Lane() == 0) {
+  }
+  __syncwarp();  // Every lane has read its marks before lane 0 overwrites them.
+  if (Lane() == 0) {
 #pragma unroll
-      for (uint32_t item = 0; item < kItems; item += 2) {
-        const uint32_t word = (search.base + row + item * kWarp) / kWordBits;
-        search.next[word] = search.visited[word] | Word{ballots[item + 1]} << kWarp | ballots[item];
-      }
-    }
+    for (uint32_t word = 0; word < kWords; ++word) search.next[first_word + word] = visited[word];
+  }
+}
+
+template <Sweep kSweep>
+__global__ void __launch_bounds__(kThreads, kMinBlocks)
+    SweepKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
+  static_assert(kItems % 2 == 0 && kRowMultiple % (kItems * kWarp) == 0);
+  ForEachTile(search.rows, [&](uint64_t first_row) {
+    const uint32_t row = static_cast<uint32_t>(first_row) + Warp() * kItems * kWarp + Lane();
+    Finds<> finds;
+#pragma unroll
+    for (uint32_t item = 0; item < kItems; ++item)
+      finds.vertex[item] = finds.parent[item] = kNoVertex;
+    if (row < search.rows) SweepWords<kSweep>(search, row, finds);
     Append(search, frontier.end, finds, *tally, SharedMemory<AppendStorage>());
   });
 }

@@ -7,18 +7,40 @@
 
 namespace hopwave::gpu {
 
+// Kernels that carry parents through a tile of edges need more registers.
+inline constexpr uint32_t kMinPushBlocks = kMinBlocks - 1;
+
 struct PushStorage {
   EdgeTileStorage tile;
   AppendStorage append;
 };
 
-// Visits those of a tile's candidates that no other thread has.
-__device__ inline void ClaimAndAppend(const SearchView& search, uint32_t level_begin, Finds& finds,
-                                      Tally& tally, AppendStorage& storage) {
+// Drops the vertices whose bits are set in read(vertex), the word that holds them.
+template <typename Read>
+__device__ void DropSet(Finds<>& finds, Read read) {
+  Word words[kItems];
 #pragma unroll
-  for (Vertex& vertex : finds.vertex) {
-    if (vertex != kNoVertex && !Claim(search.visited, vertex)) vertex = kNoVertex;
+  for (uint32_t item = 0; item < kItems; ++item) {
+    words[item] = finds.vertex[item] == kNoVertex ? 0 : read(finds.vertex[item]);
   }
+#pragma unroll
+  for (uint32_t item = 0; item < kItems; ++item) {
+    if ((words[item] & BitOf(finds.vertex[item])) != 0) finds.vertex[item] = kNoVertex;
+  }
+}
+
+// Sets the vertices' bits, and keeps those for which this thread was the first to. Most are set
+// already, and a load is far cheaper than an atomic.
+__device__ inline void Claim(Word* bits, Finds<>& finds) {
+  DropSet(finds, [&](Vertex vertex) { return Atomics::Load(bits[vertex / kWordBits]); });
+  DropSet(finds,
+          [&](Vertex vertex) { return Atomics::FetchOr(bits[vertex / kWordBits], BitOf(vertex)); });
+}
+
+// Visits those of a tile's candidates that no other thread has.
+__device__ inline void ClaimAndAppend(const SearchView& search, uint32_t level_begin,
+                                      Finds<>& finds, Tally& tally, AppendStorage& storage) {
+  Claim(search.visited, finds);
   Append(search, level_begin, finds, tally, storage);
 }
 
@@ -27,7 +49,7 @@ template <typename Entry>
 __device__ void VisitEntries(const SearchView& search, uint32_t level_begin, uint64_t count,
                              Tally& tally, Entry entry) {
   ForEachTile(count, [&](uint64_t first) {
-    Finds finds;
+    Finds<> finds;
 #pragma unroll
     for (uint32_t item = 0; item < kItems; ++item) {
       const uint64_t i = first + item * kThreads + threadIdx.x;
@@ -46,33 +68,65 @@ static __global__ void __launch_bounds__(kThreads, kMinBlocks)
                [&](uint64_t i) { return Packets::Entry(sources[i], sources[i]); });
 }
 
+// The threads that share a vertex of a flat level.
+inline constexpr uint32_t kFan = 4;
+
+// A level of a road network has no hubs and too few vertices to fill the GPU, so it takes as long
+// as one thread's chain of loads. This keeps the chain short: it searches for no edge, looks at no
+// bit before it claims it, and measures a neighbour meanwhile.
+__device__ inline void PushFlatLevel(const SearchView& search, Frontier frontier, Tally& tally,
+                                     AppendStorage& storage) {
+  if (blockIdx.x * kThreads / kFan >= frontier.size()) return;
+  const uint32_t entry = (blockIdx.x * kThreads + threadIdx.x) / kFan;
+  Finds<1> edge;
+  edge.parent[0] = search.queue[frontier.begin + min(entry, frontier.size() - 1)];
+  const uint32_t own = entry < frontier.size() ? threadIdx.x % kFan : kFlatDegree;
+  for (uint32_t done = 0; done < kFlatDegree; done += kFan) {
+    Follow(search, {uint64_t{done + own}}, edge);
+    if (done > 0 && !edge.AnyInBlock()) return;
+    const Vertex vertex = edge.vertex[0];
+    const Word seen = vertex == kNoVertex
+                          ? 0
+                          : Atomics::FetchOr(search.visited[vertex / kWordBits], BitOf(vertex));
+    edge.Measure(search);
+    if ((seen & BitOf(vertex)) != 0) edge.vertex[0] = kNoVertex;
+    AppendMeasured(search, frontier.end, edge, tally, storage);
+  }
+}
+
 // A cooperative launch: between levels the grid meets, where it would otherwise end and wait for
 // the host.
-static __global__ void __launch_bounds__(kThreads, kMinBlocks)
+static __global__ void __launch_bounds__(kThreads, kMinPushBlocks)
     PushLevelsKernel(const __grid_constant__ SearchView search, Frontier frontier, RunLimits limits,
                      Tally* tallies) {
   auto& storage = SharedMemory<PushStorage>();
+  bool flat = false;
   for (Tally* tally = tallies;; ++tally) {
-    ForEachEdgeTile(search, frontier, storage.tile, [&](Finds& edges) {
-      ClaimAndAppend(search, frontier.end, edges, *tally, storage.append);
-    });
+    if (flat) {
+      PushFlatLevel(search, frontier, *tally, storage.append);
+    } else {
+      ForEachEdgeTile(search, frontier, storage.tile, [&](Finds<>& edges) {
+        ClaimAndAppend(search, frontier.end, edges, *tally, storage.append);
+      });
+    }
     if (limits.levels == 0) return;
     cooperative_groups::this_grid().sync();
-    if (!limits.Admit(*tally)) return;
-    frontier = frontier.Next(*tally);
+    const Tally found = *tally;
+    if (!limits.Admit(found)) return;
+    frontier = frontier.Next(found);
+    flat = found.found_hub == 0 && frontier.size() <= gridDim.x * (kThreads / kFan);
   }
 }
 
 // Calls found(vertex, parent) once for each unvisited neighbour, having marked it in `next`.
 template <typename Found>
 __device__ void MarkNeighbors(const SearchView& search, Frontier frontier, Found found) {
-  ForEachEdgeTile(search, frontier, SharedMemory<EdgeTileStorage>(), [&](const Finds& edges) {
+  ForEachEdgeTile(search, frontier, SharedMemory<EdgeTileStorage>(), [&](Finds<>& edges) {
+    DropSet(edges, [&](Vertex vertex) { return search.visited[vertex / kWordBits]; });
+    Claim(search.next, edges);
 #pragma unroll
     for (uint32_t item = 0; item < kItems; ++item) {
-      const Vertex vertex = edges.vertex[item];
-      if (vertex != kNoVertex && !TestBit(search.visited, vertex) && Claim(search.next, vertex)) {
-        found(vertex, edges.parent[item]);
-      }
+      if (edges.vertex[item] != kNoVertex) found(edges.vertex[item], edges.parent[item]);
     }
   });
 }
@@ -82,7 +136,7 @@ static __global__ void __launch_bounds__(kThreads, kMinBlocks)
   MarkNeighbors(search, frontier, [](Vertex /*vertex*/, Vertex /*parent*/) {});
 }
 
-static __global__ void __launch_bounds__(kThreads, kMinBlocks)
+static __global__ void __launch_bounds__(kThreads, kMinPushBlocks)
     PostKernel(const __grid_constant__ SearchView search, Frontier frontier, Packets outbox) {
   MarkNeighbors(search, frontier, [&](Vertex vertex, Vertex parent) {
     outbox.Enclose<Atomics>(vertex / search.rows, Packets::Entry(vertex, parent));

@@ -7,12 +7,11 @@
 
 namespace hopwave::gpu {
 
-inline constexpr uint32_t kLoadBytes = 16;
+// The rows that a thread has on their way at once.
+inline constexpr uint32_t kDepth = 4;
 
-template <typename T, uint32_t kCount>
-struct alignas(sizeof(T) * kCount) Vector {
-  T at[kCount];
-};
+// A block stays until its longest row is done, so small ones waste less.
+inline constexpr uint32_t kReduceThreads = 128;
 
 template <typename R, uint32_t kColumns>
 struct Strip {
@@ -29,30 +28,31 @@ struct Strip {
       }
       return;
     }
-    for (uint64_t entry = entries.begin; entry < entries.end; entry += kItems) {
-      AddSeveral(reduction, entry, entries.end);
+    const auto count = static_cast<uint32_t>(entries.end - entries.begin);
+    for (uint32_t done = 0; done < count; done += kDepth) {
+      AddSeveral(reduction, entries.begin + done, count - done);
     }
   }
 
   // The loads all start before the first is needed.
-  HOPWAVE_HOST_DEVICE void AddSeveral(const Reduction& reduction, uint64_t entry, uint64_t end) {
-    const T* const values = static_cast<const T*>(reduction.values.data);
+  HOPWAVE_HOST_DEVICE void AddSeveral(const Reduction& reduction, uint64_t entry, uint32_t left) {
+    const T* const values = static_cast<const T*>(reduction.values.data) + first;
     const RowWeights<T> weights{reduction};
-    uint32_t items[kItems];
-    Vector<T, kColumns> rows[kItems] = {};
+    uint32_t items[kDepth];
+    Vector<T, kColumns> rows[kDepth] = {};
 #pragma unroll
-    for (uint32_t i = 0; i < kItems; ++i) {
-      items[i] = entry + i < end ? reduction.segments.ItemAt(entry + i) - reduction.first_item
-                                 : reduction.items;
+    for (uint32_t i = 0; i < kDepth; ++i) {
+      items[i] =
+          i < left ? reduction.segments.ItemAt(entry + i) - reduction.first_item : reduction.items;
     }
 #pragma unroll
-    for (uint32_t i = 0; i < kItems; ++i) {
+    for (uint32_t i = 0; i < kDepth; ++i) {
       if (items[i] >= reduction.items) continue;
-      const T* const row = values + items[i] * reduction.values.step + first;
+      const T* const row = values + items[i] * reduction.values.step;
       rows[i] = *reinterpret_cast<const Vector<T, kColumns>*>(row);
     }
 #pragma unroll
-    for (uint32_t i = 0; i < kItems; ++i) {
+    for (uint32_t i = 0; i < kDepth; ++i) {
       if (items[i] >= reduction.items) continue;
       const Value weight = weights.is_weighted() ? weights.Of(entry + i, items[i]) : Value{1};
 #pragma unroll
@@ -75,14 +75,15 @@ struct Strip {
   typename R::State states[kColumns];
 };
 
+// The grid goes through all the units for a slab of `slab_strips` strips before the next slab.
 template <typename R, uint32_t kColumns>
-__global__ void __launch_bounds__(kThreads)
-    ReduceKernel(Reduction reduction, Stage stage, uint64_t units) {
-  const uint32_t strips = reduction.width / kColumns;
-  ForEachIndex(units * strips, [&](uint64_t i) {
+__global__ void __launch_bounds__(kReduceThreads)
+    ReduceKernel(Reduction reduction, Stage stage, uint64_t units, uint32_t slab_strips) {
+  ForEachIndex(units * (reduction.width / kColumns), [&](uint64_t i) {
+    const uint64_t pass = i / slab_strips;
     Strip<R, kColumns> strip;
-    strip.first = static_cast<uint32_t>(i % strips) * kColumns;
-    ReduceStrip<R>(reduction, stage, i / strips, strip);
+    strip.first = static_cast<uint32_t>(pass / units * slab_strips + i % slab_strips) * kColumns;
+    ReduceStrip<R>(reduction, stage, pass % units, strip);
   });
 }
 

@@ -25,7 +25,7 @@ GpuCensus CountGpus() {
 void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned max_blocks) {
   std::vector<CudaDevice*> devices;
   for (Rank& rank : ranks) {
-    auto device = std::make_unique<CudaDevice>(ordinals[rank.index], rank.team->size(), max_blocks);
+    auto device = std::make_unique<CudaDevice>(ordinals[rank.index], *rank.team, max_blocks);
     devices.push_back(device.get());
     rank.device = std::move(device);
   }

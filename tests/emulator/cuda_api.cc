@@ -254,6 +254,14 @@ cudaError_t cudaFreeHost(void* ptr) {
   return cudaSuccess;
 }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
+  const MachineLock lock;
+  *attributes = {.type = DeviceOf(ptr)      ? cudaMemoryTypeDevice
+                         : IsPinned(ptr, 1) ? cudaMemoryTypeHost
+                                            : cudaMemoryTypeUnregistered};
+  return cudaSuccess;
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned /*flags*/) {
   const MachineLock lock;
   if (!IsDevice(current_device)) return Refuse(cudaErrorNoDevice);

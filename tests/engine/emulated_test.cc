@@ -35,6 +35,9 @@ namespace {
 
 using emulator::Counters;
 
+// What a device may keep of the memory that was freed on it.
+size_t SpareBytes(size_t device_bytes) { return device_bytes / 32; }
+
 class EmulatedTest : public ::testing::Test {
  protected:
   ~EmulatedTest() override {
@@ -87,6 +90,38 @@ TEST_F(EmulatedTest, AWarmSearchAllocatesNothingOnADevice) {
     EXPECT_EQ(growth[&Counters::device_allocations] + growth[&Counters::pinned_allocations], 0);
     EXPECT_GT(growth[&Counters::launches], 0);
   }
+}
+
+TEST_F(EmulatedTest, WarmTensorCallsAllocateNothingOnADevice) {
+  Engine engine = OpenEngine("cuda:0,1");
+  const auto graph = engine.Load("g", Chain(100).ToEdgeList());
+  const Tensor x = MakeTensor(DType::kFloat32, Numbers(400, 1), {{100, 4}});
+  const Tensor index = MakeTensor(DType::kInt64, Numbers(100, 5));
+  engine.PutFeatures(*graph, "x", x.view());
+  const auto allocations = [&] {
+    const uint64_t before = emulator::ReadCounters().device_allocations;
+    engine.Aggregate(*graph, {{"x"}});
+    engine.Run(Resolve(ScatterAddQuery{x.view(), index.view()}));
+    return emulator::ReadCounters().device_allocations - before;
+  };
+  EXPECT_GT(allocations(), 0);
+  EXPECT_EQ(allocations(), 0);
+}
+
+TEST_F(EmulatedTest, MemoryThatWasKeptGivesWayToWhatNeedsIt) {
+  constexpr size_t kDeviceBytes = 1 << 20;
+  emulator::SetDeviceBytes(kDeviceBytes);
+  const std::vector<Rank> ranks = OpenRanks({.devices = "cuda:0"}).ranks;
+  Device& device = *ranks.front().device;
+  const size_t free = kDeviceBytes - emulator::ReadCounters().live_device_bytes;
+  const auto keep = [&] {
+    device.Allocate(SpareBytes(kDeviceBytes), Placement::kDevice);
+    EXPECT_GT(emulator::ReadCounters().live_device_bytes, kDeviceBytes - free);
+  };
+  keep();
+  EXPECT_NO_THROW(device.Require(free));
+  keep();
+  EXPECT_NE(device.Allocate(free, Placement::kDevice), nullptr);
 }
 
 TEST_F(EmulatedTest, OneRankRunsSmallLevelsInsideOneKernel) {
@@ -142,15 +177,16 @@ TEST_F(EmulatedTest, MaxInPlaceOfOrIsCaughtByAPushOnSeveralRanks) {
 }
 
 TEST_F(EmulatedTest, AGraphThatDoesNotFitIsRefusedWithTheNumbersAndLeavesNothing) {
+  constexpr size_t kDeviceBytes = 1 << 20;
+  emulator::SetDeviceBytes(kDeviceBytes);
   Engine engine = OpenEngine("cuda:0,1");
   const uint64_t before = emulator::ReadCounters().live_device_bytes;
-  emulator::SetDeviceBytes(1 << 20);
   // The whole shard is refused before any of it is allocated. The next fits, but not its search.
   EXPECT_THAT([&] { Loaded(engine, Chain(100'000)); },
               Raises(ErrorCode::kResourceExhausted, "1.9 MiB more is needed"));
   EXPECT_THAT([&] { Loaded(engine, Chain(40'000)); },
               Raises(ErrorCode::kResourceExhausted, "is free"));
-  EXPECT_EQ(emulator::ReadCounters().live_device_bytes, before);
+  EXPECT_LE(emulator::ReadCounters().live_device_bytes, before + 2 * SpareBytes(kDeviceBytes));
   EXPECT_EQ(Loaded(engine, Chain(5)).FaultIn({{0}}), "");
 }
 
@@ -180,6 +216,8 @@ TEST_F(EmulatedTest, ASortedIndexSkipsTheSort) {
 }
 
 TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing) {
+  constexpr size_t kDeviceBytes = 6 << 20;
+  emulator::SetDeviceBytes(kDeviceBytes);
   Engine engine = OpenEngine("cuda:0,1");
   const auto graph = engine.Load("g", Chain(1000).ToEdgeList());
   const Tensor x = MakeTensor(DType::kFloat32, Numbers(200'000, 1), {{1000, 200}});
@@ -193,7 +231,8 @@ TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing
   EXPECT_THAT([&] { engine.Run(Resolve(ScatterAddQuery{x.view(), index.view()})); }, refused);
   EXPECT_THAT([&] { engine.Aggregate(*graph, {{"x"}}); }, refused);
   EXPECT_EQ(emulator::ReadCounters().launches, before.launches);
-  EXPECT_EQ(emulator::ReadCounters().live_device_bytes, before.live_device_bytes);
+  EXPECT_LE(emulator::ReadCounters().live_device_bytes,
+            before.live_device_bytes + 2 * SpareBytes(kDeviceBytes));
   emulator::RestoreDefaults();
   EXPECT_EQ(NumbersOf(engine.Aggregate(*graph, {{"x"}}).aggregated.rows->view()).back(), 1);
 }

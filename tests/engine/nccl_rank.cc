@@ -14,10 +14,10 @@ namespace hopwave::testing {
 namespace {
 
 Rank Join(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
-  auto device = std::make_unique<CudaDevice>(gpu, /*host_threads=*/1, /*max_blocks=*/0);
+  Rank rank{.index = index, .count = count, .team = std::make_unique<ThreadTeam>(1)};
+  auto device = std::make_unique<CudaDevice>(gpu, *rank.team, /*max_blocks=*/0);
   ncclComm_t comm = nullptr;
   CheckNccl(ncclCommInitRank(&comm, static_cast<int>(count), id, static_cast<int>(index)), "join");
-  Rank rank{.index = index, .count = count, .team = std::make_unique<ThreadTeam>(1)};
   rank.communicator = std::make_unique<NcclCommunicator>(
       comm, rank, *device, std::make_shared<std::atomic<bool>>(false));
   rank.device = std::move(device);

@@ -162,6 +162,26 @@ TEST_P(ScatterTest, LongSumsHaveTheBitsOfPiecesAddedInOrder) {
   }
 }
 
+// On a GPU this is three passes of the sort over many tiles, and copies through several buffers.
+TEST(LargeScatter, TheLastOfManyAssignmentsToARowStays) {
+  Engine engine = OpenEngine(DevicesUnderTest().front());
+  constexpr uint32_t kRows = 540'001;
+  Random random(7);
+  Numbers index(70'001);
+  Numbers values(index.size());
+  Numbers right(kRows);
+  for (size_t e = 0; e < index.size(); ++e) {
+    const uint64_t row = random.Below(20'001) * 27;
+    index[e] = static_cast<double>(row);
+    right[row] = values[e] = static_cast<double>(e);
+  }
+  const Tensor input = MakeTensor(DType::kFloat64, Numbers(kRows));
+  const TensorResult result = engine.Run(
+      Resolve(ScatterReduceQuery{input.view(), 0, Index(index).view(),
+                                 MakeTensor(DType::kFloat64, values).view(), Reduce::kAssign}));
+  EXPECT_TRUE(NumbersOf(result.out.view()) == right);
+}
+
 INSTANTIATE_TEST_SUITE_P(On, ScatterTest, ::testing::ValuesIn(DevicesUnderTest()),
                          [](const auto& test) { return AsTestName(test.param); });
 

@@ -121,6 +121,24 @@ TEST_P(SearchTest, AStarsHubIsSplitAndFound) {
   EXPECT_EQ(star.FaultIn({{9'999}, Direction::kBoth}), "");
 }
 
+// Level by level, the degrees and the sizes cross those at which a GPU changes its kind of push.
+TEST_P(SearchTest, LevelsWithAndWithoutHubsFollowEachOther) {
+  TestGraph layers{.vertices = 1};
+  uint32_t begin = 0;
+  for (const auto& [size, degree] :
+       {std::pair{4U, 4U}, {20, 5}, {128, 8}, {129, 2}, {70, 3}, {300, 9}, {60, 1}}) {
+    const uint32_t end = layers.vertices;
+    for (uint32_t edge = 0; edge < (end - begin) * degree; ++edge) {
+      layers.edges.push_back({begin + edge / degree, end + edge % size});
+    }
+    begin = end;
+    layers.vertices += size;
+  }
+  Loaded graph = Load(layers);
+  EXPECT_THAT(graph.Bfs({{0}}).level_sizes, ElementsAre(1, 4, 20, 128, 129, 70, 300, 60));
+  EXPECT_EQ(graph.FaultIn({{0}}), "");
+}
+
 TEST_P(SearchTest, ALongChainRunsTheWayThatWasForced) {
   const uint32_t length = kMaxLevelsPerRun + 20;
   Loaded chain = Load(Chain(length));

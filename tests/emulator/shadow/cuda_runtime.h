@@ -4,6 +4,7 @@
 
 #include_next <cuda_runtime.h>
 
+#include <atomic>
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -91,6 +92,10 @@ template <Shuffled T>
 T __shfl_up_sync(unsigned mask, T value, unsigned delta, Site site = Site::current()) {
   const unsigned lane = threadIdx.x % kWarpSize;
   return ShuffleValue(mask, value, lane >= delta ? lane - delta : lane, site);
+}
+
+inline unsigned atomicAdd(unsigned* address, unsigned amount) {
+  return std::atomic_ref(*address).fetch_add(amount, std::memory_order_relaxed);
 }
 
 inline int __clz(int bits) { return std::countl_zero(static_cast<unsigned>(bits)); }
