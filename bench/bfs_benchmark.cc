@@ -25,7 +25,7 @@ namespace {
 constexpr int kComponentSamples = 16;
 
 struct Timing {
-  double seconds = INFINITY;
+  std::map<BfsOutput, double> seconds;
   double edges = 0;  // Of what was reached. An undirected one counts once.
   double gap_seconds = 0;
   size_t levels = 0;
@@ -95,19 +95,34 @@ std::vector<uint32_t> ChooseRoots(Searcher& searcher, const IdMap& ids,
   return roots;
 }
 
+double BestTime(Searcher& searcher, uint32_t root, BfsOutput output, int trials,
+                const std::vector<uint64_t>& level_sizes) {
+  double seconds = INFINITY;
+  for (int trial = 0; trial < trials; ++trial) {
+    const BfsResult& result = searcher.Search(root, output);
+    if (result.level_sizes != level_sizes) {
+      Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
+    }
+    seconds = std::min(seconds, std::chrono::duration<double>(result.elapsed).count());
+  }
+  return seconds;
+}
+
 template <typename Figure>
 double Mean(const std::vector<Timing>& timings, Figure figure) {
   return std::transform_reduce(timings.begin(), timings.end(), 0.0, std::plus(), figure) /
          static_cast<double>(timings.size());
 }
 
-void PrintSummary(const BfsBenchmark& benchmark, const std::vector<Timing>& timings) {
-  const double seconds = Mean(timings, [](const Timing& t) { return t.seconds; });
+void PrintSummary(const BfsBenchmark& benchmark, const std::string& name,
+                  const std::vector<Timing>& timings) {
+  const double seconds =
+      Mean(timings, [&](const Timing& t) { return t.seconds.at(kOutputs.at(name)); });
   const double levels =
       Mean(timings, [](const Timing& t) { return static_cast<double>(t.levels); });
   const double gteps = Mean(timings, [](const Timing& t) { return t.edges; }) / seconds / 1e9;
-  fmt::print("{} roots verified: {:.3f} ms a search, {:.3g} GTEPS, {:.1f} us a level",
-             timings.size(), seconds * 1e3, gteps, seconds / levels * 1e6);
+  fmt::print("{} roots verified, {}: {:.3f} ms a search, {:.3g} GTEPS, {:.1f} us a level",
+             timings.size(), name, seconds * 1e3, gteps, seconds / levels * 1e6);
   if (!benchmark.gap_folder.empty()) {
     const double gap = Mean(timings, [](const Timing& t) { return t.gap_seconds; });
     fmt::print("; GAP {:.3f} ms, {:.2f}x", gap * 1e3, gap / seconds);
@@ -146,7 +161,7 @@ void Run(const BfsBenchmark& benchmark) {
   for (const uint32_t root : ChooseRoots(searcher, graph->ids(), benchmark)) {
     // Level sizes alone prove nothing, so every timed trial must match a search that was proved.
     const BfsResult& result =
-        searcher.Search(root, std::max(benchmark.output, BfsOutput::kDistances));
+        searcher.Search(root, std::max(std::ranges::max(benchmark.outputs), BfsOutput::kDistances));
     verifier.Check(graph->ids(), searcher.source(), result);
     const std::vector<uint64_t> level_sizes = result.level_sizes;
     const uint64_t reached = SizeOf(result.vertices);
@@ -154,12 +169,8 @@ void Run(const BfsBenchmark& benchmark) {
     Timing& timing = timings.emplace_back();
     timing.edges = static_cast<double>(result.work.edges) / (info.undirected ? 2 : 1);
     timing.levels = level_sizes.size();
-    for (int trial = 0; trial < benchmark.trials; ++trial) {
-      if (searcher.Search(root, benchmark.output).level_sizes != level_sizes) {
-        Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
-      }
-      timing.seconds =
-          std::min(timing.seconds, std::chrono::duration<double>(result.elapsed).count());
+    for (const BfsOutput output : benchmark.outputs) {
+      timing.seconds[output] = BestTime(searcher, root, output, benchmark.trials, level_sizes);
     }
     if (gap) {
       const GapSearch peer = gap->Search(std::get<int64_t>(searcher.source()), benchmark.trials);
@@ -170,10 +181,12 @@ void Run(const BfsBenchmark& benchmark) {
     }
     if (benchmark.verbose) {
       fmt::print("  {} reached, {} pushes, {} pulls: {:.3f} ms\n", reached, result.work.push_levels,
-                 result.work.pull_levels, timing.seconds * 1e3);
+                 result.work.pull_levels, timing.seconds[benchmark.outputs.back()] * 1e3);
     }
   }
-  PrintSummary(benchmark, timings);
+  for (const auto& [name, output] : kOutputs) {
+    if (timings.front().seconds.contains(output)) PrintSummary(benchmark, name, timings);
+  }
 }
 
 }  // namespace hopwave::bench

@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
-#include <map>
 #include <string>
+#include <vector>
 
 #include "bench/bfs_benchmark.h"
 
@@ -24,14 +24,16 @@ void AddBfsCommand(CLI::App& app, BfsBenchmark& benchmark) {
          [&](const std::string& merge) { benchmark.tuning.allreduce_only = merge == "allreduce"; },
          "As for hopwave-server")
       ->check(CLI::IsMember({"auto", "allreduce"}));
-  const std::map<std::string, BfsOutput> outputs = {{"levels", BfsOutput::kLevelSizes},
-                                                    {"distances", BfsOutput::kDistances},
-                                                    {"parents", BfsOutput::kParents}};
-  bfs.add_option_function<std::string>(
+  bfs.add_option_function<std::vector<std::string>>(
          "--result",
-         [&benchmark, outputs](const std::string& name) { benchmark.output = outputs.at(name); },
-         "What a search must have ready; by default distances")
-      ->check(CLI::IsMember(outputs));
+         [&](const std::vector<std::string>& names) {
+           benchmark.outputs.clear();
+           for (const std::string& name : names) benchmark.outputs.push_back(kOutputs.at(name));
+         },
+         "What a search must have ready, or several with commas; by default distances")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(kOutputs));
   bfs.add_option("--roots", benchmark.roots, "How many roots; by default 64")
       ->check(CLI::Range(1, 100'000));
   bfs.add_option("--trials", benchmark.trials, "A root's time is the best of these; by default 3")

@@ -164,8 +164,8 @@ def race(name: str, ours: Call, peers: Peers, trials: int, on_gpu: bool) -> floa
     best = Times(*np.min(own_times, axis=0))
     # PyTorch's tensors are on the GPU already, so there only kernels can be compared.
     ratio = min(peer_times.values()) / (best.kernels if on_gpu else best.engine)
-    others = ", ".join(f"{peer} {ms:.2f}" for peer, ms in peer_times.items())
-    own = f"kernels {best.kernels:.2f}, engine {best.engine:.2f}, call {best.call:.2f}"
+    others = ", ".join(f"{peer} {ms:.3f}" for peer, ms in peer_times.items())
+    own = f"kernels {best.kernels:.3f}, engine {best.engine:.2f}, call {best.call:.2f}"
     print(f"{name:<28} {ratio:5.2f}x  {own}; {others}", flush=True)
     return ratio
 

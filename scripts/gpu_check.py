@@ -22,7 +22,7 @@ from pathlib import Path
 
 PACK = Path(__file__).resolve().parent
 TOTAL_SECONDS = 355
-TENSORS = "On/Scatter*:On/Aggregate*"
+TENSORS = "On/Scatter*:LargeScatter.*:On/Aggregate*"
 
 # NCCL refuses two ranks on one GPU of one host, so each rank claims a host of its own, and they
 # talk over loopback sockets. That shows that the merges are right, and nothing of their speed.
@@ -107,6 +107,10 @@ def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
     ]
 
 
+def searches(graph: str, roots: int) -> list[Process]:
+    return benchmark(graph, "cuda:0", "--result", "levels,distances,parents", "--roots", str(roots))
+
+
 def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]:
     script = [sys.executable, str(PACK / "tensors.py"), operation, "--through", "command"]
     return [Process([*script, "--devices", devices, "--trials", "3", *options])]
@@ -144,14 +148,10 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
         Step("scatter-add", 45, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
         Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),
-        Step("road:2000", 20, benchmark("road:2000", "cuda:0", "--result", "levels"), no_gpu),
-        Step("kronecker:22", 25, benchmark("kronecker:22", "cuda:0"), no_gpu),
-        Step(
-            "kronecker:24",
-            65,
-            benchmark("kronecker:24", "cuda:0", "--result", "levels", "--roots", "16"),
-            no_gpu,
-        ),
+        Step("road:2000", 15, searches("road:2000", 8), no_gpu),
+        Step("uniform:22", 20, searches("uniform:22", 16), no_gpu),
+        Step("kronecker:22", 20, searches("kronecker:22", 16), no_gpu),
+        Step("kronecker:24", 65, searches("kronecker:24", 16), no_gpu),
     ]
 
 
