@@ -20,7 +20,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-PACK = Path(__file__).resolve().parent
+ARCHIVE = Path(__file__).resolve().with_name("files.tar.gz")
 TOTAL_SECONDS = 355
 TENSORS = "On/Scatter*:LargeScatter.*:On/Aggregate*"
 
@@ -75,26 +75,25 @@ def count_gpus() -> int:
 
 def environment() -> dict[str, str]:
     wheels = [Path(folder, "nvidia/nccl/lib") for folder in sys.path]
-    libraries = [str(folder) for folder in [PACK / "lib", *wheels] if folder.is_dir()]
+    libraries = [str(folder) for folder in [Path("lib").resolve(), *wheels] if folder.is_dir()]
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     return os.environ | {
         "LD_LIBRARY_PATH": ":".join(libraries),
-        "PATH": f"{PACK / 'bin'}:{os.environ.get('PATH', '')}",
+        "PATH": f"{Path('bin').resolve()}:{os.environ.get('PATH', '')}",
     }
 
 
 def tests(
     program: str, devices: str, only: str = "*", under: tuple[str, ...] = ()
 ) -> list[Process]:
-    command = [*under, str(PACK / "test-bin" / program), f"--gtest_filter={only}"]
+    command = [*under, f"test-bin/{program}", f"--gtest_filter={only}"]
     return [Process(command, {"HOPWAVE_TEST_DEVICES": devices})]
 
 
-def nccl_ranks(count: int, scratch: Path) -> list[Process]:
-    program = str(PACK / "test-bin/nccl_process")
+def nccl_ranks(count: int) -> list[Process]:
     return [
         Process(
-            [program, str(rank), str(count), str(scratch / f"nccl-id-{count}")],
+            ["test-bin/nccl_process", str(rank), str(count), f"nccl-id-{count}"],
             NCCL_ON_ONE_GPU | {"NCCL_HOSTID": f"rank{rank}"},
         )
         for rank in range(count)
@@ -102,9 +101,7 @@ def nccl_ranks(count: int, scratch: Path) -> list[Process]:
 
 
 def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
-    return [
-        Process([str(PACK / "bin/hopwave-bench"), "bfs", graph, "--devices", devices, *options])
-    ]
+    return [Process(["bin/hopwave-bench", "bfs", graph, "--devices", devices, *options])]
 
 
 def searches(graph: str, roots: int) -> list[Process]:
@@ -112,11 +109,11 @@ def searches(graph: str, roots: int) -> list[Process]:
 
 
 def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]:
-    script = [sys.executable, str(PACK / "tensors.py"), operation, "--through", "command"]
+    script = [sys.executable, "tensors.py", operation, "--through", "command"]
     return [Process([*script, "--devices", devices, "--trials", "3", *options])]
 
 
-def plan(gpus: int, scratch: Path) -> list[Step]:
+def plan(gpus: int) -> list[Step]:
     no_gpu = None if gpus else "no GPU"
     search_path = f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin"
     sanitizer = shutil.which("compute-sanitizer", path=search_path)
@@ -143,8 +140,8 @@ def plan(gpus: int, scratch: Path) -> list[Step]:
         Step("tensors, all GPUs", 25, tests("engine_test", "cuda", TENSORS), one_gpu),
         Step("memcheck", 55, sanitized("memcheck", "On/*-*Chain*:*Real*"), no_sanitizer),
         Step("racecheck", 35, sanitized("racecheck", "On/*Random*"), no_sanitizer),
-        Step("NCCL, 2 processes", 20, nccl_ranks(2, scratch), no_gpu),
-        Step("NCCL, 3 processes", 25, nccl_ranks(3, scratch), no_gpu),
+        Step("NCCL, 2 processes", 20, nccl_ranks(2), no_gpu),
+        Step("NCCL, 3 processes", 25, nccl_ranks(3), no_gpu),
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
         Step("scatter-add", 45, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
         Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),
@@ -205,11 +202,11 @@ def main() -> int:
     deadline = time.monotonic() + TOTAL_SECONDS
     outcomes: dict[str, Outcome] = {}
     with tempfile.TemporaryDirectory() as scratch, open(arguments.log or os.devnull, "wb") as log:
-        os.environ["HOPWAVE_DATA_DIR"] = data = f"{scratch}/data"
-        if (PACK / "data.tar.gz").exists():
-            shutil.unpack_archive(PACK / "data.tar.gz", data)
-        step_log = Path(scratch, "step.log")
-        for step in plan(count_gpus(), Path(scratch)):
+        shutil.unpack_archive(ARCHIVE, scratch)
+        os.chdir(scratch)  # The steps name the programs from here.
+        os.environ["HOPWAVE_DATA_DIR"] = f"{scratch}/data"
+        step_log = Path("step.log")
+        for step in plan(count_gpus()):
             if arguments.only and not any(part in step.name for part in arguments.only):
                 continue
             print(f"==> {step.name}", flush=True)
