@@ -4,6 +4,9 @@ add_library(hopwave_graph
   generators.cc
   id_interner.cc
   id_map.cc
+  names.cc
+  type_collector.cc
+  vertex_collector.cc
   readers/decompressor.cc
   readers/dimacs_reader.cc
   readers/edge_list_reader.cc
@@ -18,5 +21,5 @@ add_library(hopwave_graph
   readers/row.cc
   readers/table_layout.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
-target_link_libraries(hopwave_graph PUBLIC hopwave_base
-                      PRIVATE absl::flat_hash_map absl::strings ZLIB::ZLIB)
+target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map
+                      PRIVATE absl::strings ZLIB::ZLIB)

@@ -1,11 +1,10 @@
 #include "graph/edge_collector.h"
 
-#include <string>
 #include <utility>
 
 #include "base/fail.h"
-#include "base/text.h"
 #include "graph/id_interner.h"
+#include "graph/names.h"
 
 namespace hopwave {
 namespace {
@@ -35,6 +34,13 @@ EdgeCollector::EdgeCollector(uint32_t first_id, uint64_t vertex_count)
       declared_(true),
       first_id_(first_id),
       raw_limit_(vertex_count) {}
+
+EdgeCollector::EdgeCollector(IdMap vertices)
+    : graph_{.ids = std::move(vertices)},
+      declared_(true),
+      listed_(true),
+      first_id_(graph_.ids.arrays().first),
+      raw_limit_(graph_.ids.is_range() ? graph_.ids.size() : 0) {}
 
 EdgeCollector::EdgeCollector(EdgeCollector&&) noexcept = default;
 EdgeCollector& EdgeCollector::operator=(EdgeCollector&&) noexcept = default;
@@ -81,12 +87,14 @@ uint32_t EdgeCollector::Number(const VertexId& id) {
     return std::visit([this](auto value) { return interner_->Number(value); }, id);
   }
   if (const auto position = graph_.ids.Find(id)) return static_cast<uint32_t>(*position);
-  const auto* integer = std::get_if<int64_t>(&id);
+  if (listed_) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the id {} is not in the vertex list; add it there, or remove its edges", QuoteId(id));
+  }
   Fail(ErrorCode::kInvalidArgument,
        "the id {} is out of range: {} vertices are declared, with ids from {}; correct the id or "
        "the vertex count",
-       integer != nullptr ? std::to_string(*integer) : Quote(std::get<std::string_view>(id)),
-       graph_.ids.size(), first_id_);
+       QuoteId(id), graph_.ids.size(), first_id_);
 }
 
 void EdgeCollector::StartInterning() {

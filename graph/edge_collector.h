@@ -25,6 +25,9 @@ class EdgeCollector {
   // there are more than kMaxVertices, or than HostBudget() has room for.
   EdgeCollector(uint32_t first_id, uint64_t vertex_count);
 
+  // The vertices are those of a list, as VertexCollector gives them, and any other id is refused.
+  explicit EdgeCollector(IdMap vertices);
+
   EdgeCollector(EdgeCollector&&) noexcept;
   EdgeCollector& operator=(EdgeCollector&&) noexcept;
   ~EdgeCollector();
@@ -61,6 +64,7 @@ class EdgeCollector {
   EdgeList graph_;
   uint64_t edge_count_ = 0;
   bool declared_ = false;
+  bool listed_ = false;  // Declared one by one.
 
   // Ids in [first_id_, first_id_ + raw_limit_) are stored raw, less first_id_. The first id outside
   // closes the range: the edges after the first raw_edge_count_ hold the interner's numbers.

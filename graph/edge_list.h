@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "base/memory.h"
@@ -16,6 +17,12 @@ struct Edge {
   bool operator==(const Edge&) const = default;
 };
 
+// An index into EdgeList::type_names.
+using EdgeType = uint16_t;
+
+inline constexpr size_t kMaxEdgeTypes = 65'535;
+inline constexpr size_t kMaxTypeNameBytes = 256;
+
 // Edges are held, handed to ranks and freed in chunks of at most this many.
 inline constexpr size_t kEdgesPerChunk = size_t{1} << 18;
 
@@ -28,10 +35,20 @@ struct EdgeList {
   Chunks<double> weights;   // One for each edge, or none at all.
   bool undirected = false;  // The input says so itself, as a symmetric matrix does.
   bool skew = false;        // And the reverse of an edge has the opposite weight.
+
+  Chunks<EdgeType> types;               // One for each edge, or none at all.
+  std::vector<std::string> type_names;  // Distinct, and empty if there are no types.
 };
 
-// Adds an edge or a weight to the last chunk, or to a new one. Only a small graph's chunk grows by
-// steps.
+template <typename T>
+uint64_t CountOf(const Chunks<T>& chunks) {
+  uint64_t count = 0;
+  for (const Array<T>& chunk : chunks) count += chunk.size();
+  return count;
+}
+
+// Adds an edge, weight or type to the last chunk, or to a new one. Only a small graph's chunk grows
+// by steps.
 template <typename T>
 void AppendTo(Chunks<T>& chunks, T entry) {
   if (chunks.empty() || chunks.back().size() == kEdgesPerChunk) [[unlikely]] {

@@ -1,10 +1,14 @@
 #include "graph/id_map.h"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 #include <string>
 #include <utility>
 
 #include "base/fail.h"
+#include "graph/id_interner.h"
+#include "graph/names.h"
 
 namespace hopwave {
 namespace {
@@ -12,39 +16,70 @@ namespace {
 // Offsets in both directions, the numbering both ways, and one search's depths and parents.
 constexpr uint64_t kBytesPerVertex = 32;
 
+void Require(bool holds, std::string_view fault) {
+  if (!holds) Fail(ErrorCode::kInvalidArgument, "the ids are damaged: {}", fault);
+}
+
+void CheckSizes(const IdArrays& ids) {
+  const bool strings = !ids.text_offsets.empty();
+  const bool range = !strings && ids.integers.empty();
+  Require(ids.size <= kMaxVertices, "there are too many");
+  Require(range ? uint64_t{ids.first} + ids.size <= uint64_t{1} << 32 : ids.first == 0,
+          "the first is out of range");
+  Require(ids.integers.size() == (strings || range ? 0 : ids.size) &&
+              (!strings || ids.text_offsets.size() == size_t{ids.size} + 1) &&
+              (ids.ascending.empty() || (!range && ids.ascending.size() == ids.size)),
+          "an array has the wrong length");
+  Require(strings ? ids.text_offsets.front() == 0 && ids.text_offsets.back() == ids.text.size()
+                  : ids.text.empty(),
+          "the offsets do not span the text");
+  Require(std::ranges::is_sorted(ids.text_offsets), "the offsets fall");
+  Require(std::ranges::all_of(ids.ascending, [&](uint32_t index) { return index < ids.size; }),
+          "a position is out of range");
+}
+
+IdArrays EmptyArrays(bool strings) {
+  IdArrays arrays;
+  if (strings) arrays.text_offsets.push_back(0);
+  return arrays;
+}
+
+void AppendString(IdArrays& ids, std::string_view id) {
+  ids.text.insert(ids.text.end(), id.begin(), id.end());
+  ids.text_offsets.push_back(ids.text.size());
+  ++ids.size;
+}
+
 }  // namespace
 
+IdMap::IdMap(IdArrays arrays) : ids_(std::move(arrays)) {
+  if (std::ranges::is_sorted(ids_.ascending)) ids_.ascending = Array<uint32_t>();
+  labels_are_ids_ = !has_string_ids();
+  if (ids_.integers.empty()) return;
+  const int64_t least = ids_.integers[NthLeast(0)];
+  const int64_t greatest = ids_.integers[NthLeast(size() - 1)];
+  labels_are_ids_ = least >= 0 && greatest <= UINT32_MAX;
+  if (labels_are_ids_ && ids_.ascending.empty() && greatest - least + 1 == size()) {
+    ids_.first = static_cast<uint32_t>(least);
+    ids_.integers = Array<int64_t>();
+  }
+}
+
 IdMap IdMap::Range(uint32_t first, uint32_t count) {
-  IdMap map;
-  map.first_ = first;
-  map.size_ = count;
-  return map;
+  return IdMap(IdArrays{.size = count, .first = first});
 }
 
 IdMap IdMap::Integers(Array<int64_t> ids) {
-  if (ids.empty()) return {};
-  IdMap map;
-  map.size_ = static_cast<uint32_t>(ids.size());
-  map.labels_are_ids_ = ids.front() >= 0 && ids.back() <= UINT32_MAX;
-  if (map.labels_are_ids_ && ids.back() - ids.front() + 1 == map.size_) {
-    map.first_ = static_cast<uint32_t>(ids.front());
-  } else {
-    map.integers_ = std::move(ids);
-  }
-  return map;
+  return IdMap(IdArrays{.size = static_cast<uint32_t>(ids.size()), .integers = std::move(ids)});
 }
 
 IdMap IdMap::Strings(std::span<const std::string_view> ids) {
-  IdMap map;
-  map.size_ = static_cast<uint32_t>(ids.size());
-  map.labels_are_ids_ = false;
-  map.text_offsets_.reserve(ids.size() + 1);
-  map.text_offsets_.push_back(0);
-  for (const auto id : ids) map.text_offsets_.push_back(map.text_offsets_.back() + id.size());
-  map.text_.resize(map.text_offsets_.back());
-  char* next = map.text_.data();
-  for (const auto id : ids) next = std::copy(id.begin(), id.end(), next);
-  return map;
+  IdArrays arrays = EmptyArrays(/*strings=*/true);
+  arrays.text_offsets.reserve(ids.size() + 1);
+  arrays.text.reserve(std::transform_reduce(ids.begin(), ids.end(), size_t{0}, std::plus(),
+                                            [](std::string_view id) { return id.size(); }));
+  for (const auto id : ids) AppendString(arrays, id);
+  return IdMap(std::move(arrays));
 }
 
 IdMap IdMap::Declared(uint32_t first, uint64_t count) {
@@ -61,6 +96,66 @@ IdMap IdMap::Declared(uint32_t first, uint64_t count) {
   return Range(first, static_cast<uint32_t>(count));
 }
 
+IdMap IdMap::FromArrays(IdArrays arrays) {
+  CheckSizes(arrays);
+  IdMap map;
+  map.ids_ = std::move(arrays);
+  for (uint32_t i = 0; map.has_string_ids() && i < map.size(); ++i) {
+    const std::string_view id = map.StringAt(i);
+    Require(!id.empty() && id.size() <= kMaxIdBytes && IsUtf8(id), "one is not a valid id");
+  }
+  // Strict order also shows that the ids are distinct, and that `ascending` is a permutation.
+  for (uint32_t n = 1; !map.is_range() && n < map.size(); ++n) {
+    Require(map.IsLess(map.NthLeast(n - 1), map.NthLeast(n)), "they are repeated or out of order");
+  }
+  return IdMap(std::move(map.ids_));
+}
+
+IdMap IdMap::Reordered(std::span<const uint32_t> positions) const {
+  IdArrays arrays = EmptyArrays(has_string_ids());
+  Reserve(arrays);
+  Array<uint32_t> moved_to(size());
+  for (const uint32_t position : positions) {
+    moved_to[position] = arrays.size;
+    CopyId(position, arrays);
+  }
+  arrays.ascending.resize(size());
+  for (uint32_t n = 0; n < size(); ++n) arrays.ascending[n] = moved_to[NthLeast(n)];
+  return IdMap(std::move(arrays));
+}
+
+IdMap IdMap::Extended(std::span<const IdColumn> columns) const {
+  IdInterner unknown;
+  for (const IdColumn& column : columns) {
+    const auto note_unknown = [&](auto ids) {
+      for (const auto id : ids) {
+        if (!Find(id)) unknown.Number(id);
+      }
+    };
+    std::visit(note_unknown, column);
+  }
+  const IdMap added = std::move(unknown).Sort().ids;
+  if (added.size() == 0) return *this;
+  CheckVertexCount(uint64_t{size()} + added.size());
+
+  IdMap joined;
+  joined.ids_ = EmptyArrays(has_string_ids() || added.has_string_ids());
+  for (const IdMap* map : {this, &added}) {
+    map->Reserve(joined.ids_);
+    for (uint32_t index = 0; index < map->size(); ++index) map->CopyId(index, joined.ids_);
+  }
+
+  // Integers that have become strings are in order no longer.
+  const uint32_t in_order = joined.has_string_ids() == has_string_ids() ? size() : 0;
+  Array<uint32_t>& ascending = joined.ids_.ascending;
+  ascending.resize(joined.size());
+  for (uint32_t n = 0; n < joined.size(); ++n) ascending[n] = n < in_order ? NthLeast(n) : n;
+  const auto less = [&](uint32_t a, uint32_t b) { return joined.IsLess(a, b); };
+  std::sort(ascending.begin() + in_order, ascending.end(), less);
+  std::inplace_merge(ascending.begin(), ascending.begin() + in_order, ascending.end(), less);
+  return IdMap(std::move(joined.ids_));
+}
+
 std::optional<Position> IdMap::Find(const VertexId& id) const {
   if (const auto* integer = std::get_if<int64_t>(&id)) {
     return has_string_ids() ? FindString(std::to_string(*integer)) : FindInteger(*integer);
@@ -71,6 +166,11 @@ std::optional<Position> IdMap::Find(const VertexId& id) const {
   return integer ? FindInteger(*integer) : std::nullopt;
 }
 
+VertexId IdMap::IdAt(Position position) const {
+  const auto index = static_cast<uint32_t>(position);
+  return has_string_ids() ? VertexId(StringAt(index)) : VertexId(IntegerAt(index));
+}
+
 IdColumn IdMap::Resolve(std::span<const Label> labels, IdStorage& storage) const {
   if (labels_are_ids_) return labels;
   if (has_string_ids()) {
@@ -79,32 +179,49 @@ IdColumn IdMap::Resolve(std::span<const Label> labels, IdStorage& storage) const
     return std::span<const std::string_view>(storage.strings);
   }
   ResizeForOverwrite(storage.integers, labels.size());
-  for (size_t i = 0; i < labels.size(); ++i) storage.integers[i] = integers_[labels[i]];
+  for (size_t i = 0; i < labels.size(); ++i) storage.integers[i] = ids_.integers[labels[i]];
   return std::span<const int64_t>(storage.integers);
 }
 
 std::string_view IdMap::StringAt(uint32_t index) const {
-  return {text_.data() + text_offsets_[index], text_offsets_[index + 1] - text_offsets_[index]};
+  const uint64_t start = ids_.text_offsets[index];
+  return {ids_.text.data() + start, ids_.text_offsets[index + 1] - start};
+}
+
+bool IdMap::IsLess(uint32_t a, uint32_t b) const {
+  return has_string_ids() ? StringAt(a) < StringAt(b) : IntegerAt(a) < IntegerAt(b);
+}
+
+void IdMap::Reserve(IdArrays& copy) const {
+  if (copy.text_offsets.empty()) return copy.integers.reserve(copy.integers.size() + size());
+  copy.text_offsets.reserve(copy.text_offsets.size() + size());
+  copy.text.reserve(copy.text.size() + ids_.text.size());
+}
+
+void IdMap::CopyId(uint32_t index, IdArrays& copy) const {
+  if (has_string_ids()) return AppendString(copy, StringAt(index));
+  if (!copy.text_offsets.empty()) return AppendString(copy, std::to_string(IntegerAt(index)));
+  copy.integers.push_back(IntegerAt(index));
+  ++copy.size;
+}
+
+template <typename Id, typename At>
+std::optional<Position> IdMap::Search(Id id, At at) const {
+  const auto ranks = std::views::iota(uint32_t{0}, size());
+  const auto found =
+      std::ranges::partition_point(ranks, [&](uint32_t n) { return at(NthLeast(n)) < id; });
+  if (found == ranks.end() || at(NthLeast(*found)) != id) return std::nullopt;
+  return Position{NthLeast(*found)};
 }
 
 std::optional<Position> IdMap::FindInteger(int64_t id) const {
-  if (integers_.empty()) {
-    if (id < first_ || id - first_ >= size_) return std::nullopt;
-    return static_cast<Position>(id - first_);
-  }
-  const auto found = std::lower_bound(integers_.begin(), integers_.end(), id);
-  if (found == integers_.end() || *found != id) return std::nullopt;
-  return static_cast<Position>(found - integers_.begin());
+  if (!is_range()) return Search(id, [this](uint32_t index) { return ids_.integers[index]; });
+  if (id < ids_.first || id - ids_.first >= size()) return std::nullopt;
+  return static_cast<Position>(id - ids_.first);
 }
 
 std::optional<Position> IdMap::FindString(std::string_view id) const {
-  const uint64_t* starts = text_offsets_.data();
-  const uint64_t* found = std::partition_point(starts, starts + size_, [&](const uint64_t& start) {
-    return StringAt(static_cast<uint32_t>(&start - starts)) < id;
-  });
-  const auto index = static_cast<uint32_t>(found - starts);
-  if (index == size_ || StringAt(index) != id) return std::nullopt;
-  return Position{index};
+  return Search(id, [this](uint32_t index) { return StringAt(index); });
 }
 
 }  // namespace hopwave

@@ -17,9 +17,21 @@ struct IdStorage {
   Array<std::string_view> strings;
 };
 
+// All that an IdMap consists of. One with neither integers nor text_offsets is a range.
+struct IdArrays {
+  uint32_t size = 0;
+  uint32_t first = 0;            // Of a range, and otherwise 0.
+  Array<int64_t> integers;       // By position.
+  Array<char> text;              // The strings by position, end to end.
+  Array<uint64_t> text_offsets;  // Where each starts, and then where the last ends.
+  Array<uint32_t> ascending;     // The positions by ascending id. Empty if that is 0, 1, 2, ...
+};
+
 // Immutable, and so thread-safe. A default-constructed map has no vertices.
 class IdMap {
  public:
+  IdMap() = default;
+
   // The ids first, first + 1, ..., in no memory. The last must be below 2^32.
   static IdMap Range(uint32_t first, uint32_t count);
 
@@ -31,16 +43,31 @@ class IdMap {
   // vertices could not fit in HostBudget().
   static IdMap Declared(uint32_t first, uint64_t count);
 
-  uint32_t size() const { return size_; }
-  bool has_string_ids() const { return !text_offsets_.empty(); }
+  // Rebuilds a map from its arrays(), in linear time. They need not be trusted: anything that is
+  // not a whole map raises kInvalidArgument.
+  static IdMap FromArrays(IdArrays arrays);
+  const IdArrays& arrays() const { return ids_; }
+
+  // A map whose i-th id is this one's positions[i]-th. `positions` must be a permutation.
+  IdMap Reordered(std::span<const uint32_t> positions) const;
+
+  // This map's ids in their positions, and after them, ascending, those in `columns` that it lacks.
+  // A new string makes all the ids strings. Labels may change. Raises for an id that is not valid.
+  IdMap Extended(std::span<const IdColumn> columns) const;
+
+  uint32_t size() const { return ids_.size; }
+  bool has_string_ids() const { return !ids_.text_offsets.empty(); }
+  bool is_range() const { return !has_string_ids() && ids_.integers.empty(); }
 
   // Takes "30" for 30 in a graph of integers, and 7 for "7" in a graph of strings.
   std::optional<Position> Find(const VertexId& id) const;
 
+  // A string borrows from this map.
+  VertexId IdAt(Position position) const;
+
   Label LabelAt(Position position) const {
     const auto index = static_cast<uint32_t>(position);
-    if (!labels_are_ids_) return index;
-    return integers_.empty() ? first_ + index : static_cast<Label>(integers_[index]);
+    return labels_are_ids_ ? static_cast<Label>(IntegerAt(index)) : index;
   }
 
   // The ids that `labels` stand for. The result borrows from `labels`, `storage` or this map. Where
@@ -48,16 +75,24 @@ class IdMap {
   IdColumn Resolve(std::span<const Label> labels, IdStorage& storage) const;
 
  private:
+  explicit IdMap(IdArrays arrays);
+
+  int64_t IntegerAt(uint32_t index) const {
+    return ids_.integers.empty() ? int64_t{ids_.first} + index : ids_.integers[index];
+  }
   std::string_view StringAt(uint32_t index) const;
+  uint32_t NthLeast(uint32_t n) const { return ids_.ascending.empty() ? n : ids_.ascending[n]; }
+  bool IsLess(uint32_t a, uint32_t b) const;
+  void Reserve(IdArrays& copy) const;
+  void CopyId(uint32_t index, IdArrays& copy) const;
+
+  template <typename Id, typename At>
+  std::optional<Position> Search(Id id, At at) const;
   std::optional<Position> FindInteger(int64_t id) const;
   std::optional<Position> FindString(std::string_view id) const;
 
-  uint32_t size_ = 0;
+  IdArrays ids_;
   bool labels_are_ids_ = true;
-  uint32_t first_ = 0;  // Of a range, which is a map with neither integers nor text.
-  Array<int64_t> integers_;
-  Array<char> text_;
-  Array<uint64_t> text_offsets_;
 };
 
 }  // namespace hopwave

@@ -85,4 +85,12 @@ EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint chec
   }
 }
 
+ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
+  ReadOptions named = options;
+  named.file_name = files.NextFile().value_or(FileStart()).name;
+  ReadResult result{ReadGraph([&] { return files.NextBytes(); }, named, checkpoint), {.parts = 1}};
+  if (files.NextFile()) Fail(ErrorCode::kInvalidArgument, "give the graph as one file");
+  return result;
+}
+
 }  // namespace hopwave

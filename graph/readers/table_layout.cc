@@ -220,7 +220,7 @@ bool IsKnownHeader(std::string_view line) { return MatchHeader(line, "").has_val
 
 TableLayout FindLayout(Rows rows, const ReadOptions& options) {
   const std::optional<bool> header = options.header;
-  const auto& [source, target, weight] = options.columns;
+  const auto& [source, target, weight, type] = options.columns;
   const std::string name = IsName(source)   ? source
                            : IsName(target) ? target
                            : IsName(weight) ? weight

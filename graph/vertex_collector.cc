@@ -1,0 +1,34 @@
+#include "graph/vertex_collector.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "graph/names.h"
+
+namespace hopwave {
+
+void VertexCollector::Add(const IdColumn& ids) {
+  const auto add_all = [this](auto column) {
+    for (const auto id : column) AddVertex(id);
+  };
+  try {
+    std::visit(add_all, ids);
+  } catch (const Error& error) {
+    Fail(error.code(), "vertex {}: {}", size_, error.what());
+  }
+}
+
+void VertexCollector::AddVertex(const VertexId& id) {
+  if (std::visit([this](auto value) { return interner_.Number(value); }, id) != size_) {
+    Fail(ErrorCode::kInvalidArgument, "the id {} is listed twice; list each vertex once",
+         QuoteId(id));
+  }
+  ++size_;
+}
+
+IdMap VertexCollector::Finish() && {
+  const SortedIds sorted = std::move(interner_).Sort();
+  return sorted.ids.Reordered(sorted.positions);
+}
+
+}  // namespace hopwave

@@ -1,0 +1,30 @@
+// Building an IdMap from a list of vertices.
+#pragma once
+
+#include <cstdint>
+
+#include "graph/id_interner.h"
+#include "graph/id_map.h"
+
+namespace hopwave {
+
+// The order of the list becomes the public order. The ids are all strings if any one is not an
+// integer. After an Error the collector can only be destroyed.
+class VertexCollector {
+ public:
+  // Raises kInvalidArgument for an id that is repeated or not valid, naming its index in the list.
+  void Add(const IdColumn& ids);
+
+  // A refusal names only the id, since the caller knows better where it came from.
+  void AddVertex(const VertexId& id);
+
+  uint32_t size() const { return size_; }
+
+  IdMap Finish() &&;
+
+ private:
+  IdInterner interner_;
+  uint32_t size_ = 0;
+};
+
+}  // namespace hopwave
