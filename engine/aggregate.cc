@@ -211,10 +211,7 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
     if (query.vertices || query.aggregation.own_rows) {
       Fail(kBad, "a stored result is for every vertex, and takes neither vertices nor own_rows");
     }
-    const std::shared_ptr<Features> stored = aggregator.Keep();
-    checkpoint();
-    graph.features().Publish(query.store_as, stored);
-    result.stored = stored;
+    result.stored = catalog_.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint);
   } else if (query.vertices) {
     Neighborhood around(graph, *query.vertices, aggregator.weighted());
     for (uint32_t hop = 0; hop < query.aggregation.hops; ++hop, checkpoint()) {

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/checkpoint.h"
+#include "engine/catalog.h"
+#include "engine/estimate.h"
 #include "engine/feature_queries.h"
 #include "engine/graph.h"
 #include "engine/plan.h"
@@ -29,13 +31,21 @@ class Engine {
   // False once a device has failed. Every later job then raises kUnavailable.
   bool healthy() const;
 
-  // Shards `edges` and publishes the graph under `name`, in place of any graph of that name. If it
-  // raises, the catalog is as it was.
+  // Raises kInvalidArgument for counts that no graph can have.
+  MemoryEstimate Estimate(const GraphSize& size);
+
+  // Shards `edges` and publishes the graph as the next version of `name`. If it raises, the catalog
+  // is as it was.
   std::shared_ptr<const Graph> Load(const std::string& name, EdgeList edges,
                                     const LoadOptions& options = {},
                                     Checkpoint checkpoint = NeverStop);
 
-  Registry<const Graph>& catalog() { return catalog_; }
+  // Makes the next version of `name` from the one at `stage`, features included. Batches that come
+  // at once are applied one after the other.
+  BatchResult ChangeEdges(const std::string& name, const EdgeBatch& batch,
+                          Stage stage = Stage::kActive, Checkpoint checkpoint = NeverStop);
+
+  Catalog& catalog() { return catalog_; }
 
   // Raises kNotFound for an unknown source or target.
   void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
@@ -53,7 +63,8 @@ class Engine {
   // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
   std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows,
-                                              Checkpoint checkpoint = NeverStop);
+                                              Checkpoint checkpoint = NeverStop,
+                                              Lifetime lifetime = Lifetime::kDurable);
 
   AggregateResult Aggregate(const Graph& graph, const AggregateQuery& query,
                             Checkpoint checkpoint = NeverStop);
@@ -63,7 +74,7 @@ class Engine {
 
  private:
   std::shared_ptr<Scheduler> scheduler_;
-  Registry<const Graph> catalog_;
+  Catalog catalog_;
 };
 
 }  // namespace hopwave

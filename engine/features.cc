@@ -13,6 +13,7 @@ namespace {
 
 constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
+constexpr uint64_t kPieceBytes = uint64_t{4} << 20;
 
 uint64_t WidthOf(const Shape& shape) { return ElementsOf(std::span(shape).subspan(1)); }
 
@@ -77,15 +78,19 @@ void Features::CheckRows(const TensorView& values) const {
 }
 
 void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
-                      Checkpoint checkpoint) {
+                      Checkpoint checkpoint, absl::FunctionRef<void()> commit) {
   CheckRows(values);
   if (std::cmp_not_equal(values.shape.front(), rows.size())) {
     Fail(kBad, "there are {} vertices and {} rows; give one row for each", rows.size(),
          values.shape.front());
   }
   const Array<uint32_t> distinct = KeepLast(rows);
+  Tensor storage;
+  const std::byte* const bytes = RowMajorBytes(values, storage).data();
   const auto alone = lock_.Acquire(UpdateLock::Role::kUpdater, checkpoint);
-  Fill(distinct, values, checkpoint);
+  checkpoint();
+  commit();
+  held_.scheduler->Run(job::WriteRows{matrix_, distinct, bytes});
 }
 
 void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,
@@ -94,6 +99,15 @@ void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,
   held_.scheduler->Run(job::WriteRows{matrix_, rows, RowMajorBytes(values, storage).data()},
                        checkpoint);
 }
+
+void Features::FillWithZeros(std::span<const uint32_t> rows, Checkpoint checkpoint) {
+  const Array<std::byte> zeros(std::min(rows.size(), rows_per_piece()) * matrix_.row_bytes(), {});
+  ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
+    held_.scheduler->Run(job::WriteRows{matrix_, piece, zeros.data()}, checkpoint);
+  });
+}
+
+size_t Features::rows_per_piece() const { return CeilDiv(kPieceBytes, matrix_.row_bytes()); }
 
 Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint) const {
   Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));

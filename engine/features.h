@@ -1,6 +1,7 @@
 // Matrices on the ranks, as the engine's callers hold them.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -28,11 +29,21 @@ class Features {
   void CheckRows(const TensorView& values) const;
 
   // Sets row rows[i] to values[i]. Where one is repeated, the last stays.
+  // `commit` is called last before the rows change, and may still refuse by throwing.
   void Update(std::span<const uint32_t> rows, const TensorView& values,
-              Checkpoint checkpoint = NeverStop);
+              Checkpoint checkpoint = NeverStop, absl::FunctionRef<void()> commit = NeverStop);
 
   // The same, for a matrix that no one else has yet, and with no row repeated.
   void Fill(std::span<const uint32_t> rows, const TensorView& values, Checkpoint checkpoint);
+  void FillWithZeros(std::span<const uint32_t> rows, Checkpoint checkpoint);
+
+  // Calls visit(piece) for runs of `rows` that are short enough to move in one job.
+  template <typename Visit>
+  void ForEachPiece(std::span<const uint32_t> rows, Visit visit) const {
+    for (size_t done = 0; done < rows.size(); done += rows_per_piece()) {
+      visit(rows.subspan(done, std::min(rows_per_piece(), rows.size() - done)));
+    }
+  }
 
   // One job, so it sees all of an update or none.
   Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop) const;
@@ -43,6 +54,8 @@ class Features {
   }
 
  private:
+  size_t rows_per_piece() const;
+
   Held<MatrixId, job::DropMatrix> held_;
   Shape shape_;
   Matrix matrix_;

@@ -25,19 +25,78 @@ Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Edge
       name_(std::move(name)),
       ownership_(edges.ids.size(), static_cast<uint32_t>(scheduler->devices().size())) {
   edges.undirected |= options.undirected;
-  info_.weighted = !edges.weights.empty();
-  BuildShards(edges, options.deduplicate, checkpoint);
-
+  traits_ = {.undirected = edges.undirected,
+             .deduplicated = edges.undirected || options.deduplicate,
+             .weighted = !edges.weights.empty(),
+             .skew = edges.skew,
+             .type_names = std::move(edges.type_names)};
+  Array<uint32_t> place_of = BuildShards(edges, checkpoint);
   ids_ = std::move(edges.ids);
+  Finish(std::move(place_of));
+}
+
+Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Layout layout,
+             RowSource& rows, Checkpoint checkpoint)
+    : shards_(scheduler),
+      name_(std::move(name)),
+      ownership_(layout.ids.size(), static_cast<uint32_t>(scheduler->devices().size())),
+      traits_(std::move(layout.traits)),
+      ids_(std::move(layout.ids)) {
+  for (const Side side : traits_.sides()) FillShards(side, rows, checkpoint);
+  Finish(std::move(layout.place_of));
+}
+
+// Returns the places, by position.
+Array<uint32_t> Graph::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
+  Scheduler& scheduler = *shards_.scheduler;
+  Array<uint32_t> place_of;
+  {
+    Numbering numbering = NumberVertices(edges, checkpoint);
+    const Weights weights = !traits_.weighted ? Weights::kNone
+                            : traits_.skew    ? Weights::kSkew
+                                              : Weights::kSymmetric;
+    scheduler.Run(
+        job::BeginShard{shards_.id,
+                        {ownership_, traits_.undirected, traits_.deduplicated,
+                         numbering.out_degrees, numbering.in_degrees, weights, traits_.typed()}});
+    place_of = std::move(numbering.place_of);
+  }
+  edges.weights.resize(edges.chunks.size());
+  edges.types.resize(edges.chunks.size());
+  for (size_t i = 0; i < edges.chunks.size(); ++i) {
+    checkpoint();
+    Array<Edge> chunk = std::move(edges.chunks[i]);
+    const Array<double> weights = std::move(edges.weights[i]);
+    const Array<EdgeType> types = std::move(edges.types[i]);
+    for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
+    scheduler.Run(job::AddEdges{shards_.id, chunk, weights, types});
+  }
+  while (!scheduler.Run(job::SortShard{shards_.id})) checkpoint();
+  return place_of;
+}
+
+void Graph::FillShards(Side side, RowSource& rows, Checkpoint checkpoint) {
+  Scheduler& scheduler = *shards_.scheduler;
+  scheduler.Run(job::BeginSide{
+      shards_.id, {ownership_, rows.Open(side), traits_.typed(), traits_.HasWeights(side)}});
+  for (RowBlock block; rows.Next(block);) {
+    scheduler.Run(job::AppendRows{shards_.id, RowSpans(block)}, checkpoint);
+  }
+}
+
+void Graph::Finish(Array<uint32_t> place_of) {
+  vertex_of_ = std::move(place_of);
   Array<Label> labels(ownership_.padded_vertices(), 0);
   for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
+    vertex_of_[position] = ownership_.VertexAt(vertex_of_[position]);
     labels[vertex_of_[position]] = ids_.LabelAt(Position{position});
   }
-  info_.shards.resize(ownership_.ranks());
-  scheduler->Run(job::FinishShard{shards_.id, labels, info_.shards});
-
-  info_.vertices = ids_.size();
-  info_.undirected = edges.undirected;
+  info_ = {.vertices = ids_.size(),
+           .undirected = traits_.undirected,
+           .weighted = traits_.weighted,
+           .type_names = traits_.type_names,
+           .shards = std::vector<ShardInfo>(ownership_.ranks())};
+  shards_.scheduler->Run(job::FinishShard{shards_.id, labels, info_.shards});
   for (const ShardInfo& shard : info_.shards) {
     info_.arcs += shard.arcs;
     info_.loops += shard.loops;
@@ -49,36 +108,10 @@ Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Edge
   AddWorkspace();
 }
 
-void Graph::BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint) {
-  Scheduler& scheduler = *shards_.scheduler;
-  Array<uint32_t> place_of;
-  {
-    Numbering numbering = NumberVertices(edges, checkpoint);
-    const Weights weights = edges.weights.empty() ? Weights::kNone
-                            : edges.skew          ? Weights::kSkew
-                                                  : Weights::kSymmetric;
-    scheduler.Run(job::BeginShard{shards_.id,
-                                  {ownership_, edges.undirected, deduplicate, numbering.out_degrees,
-                                   numbering.in_degrees, weights}});
-    place_of = std::move(numbering.place_of);
-  }
-  edges.weights.resize(edges.chunks.size());
-  for (size_t i = 0; i < edges.chunks.size(); ++i) {
-    checkpoint();
-    Array<Edge> chunk = std::move(edges.chunks[i]);
-    const Array<double> weights = std::move(edges.weights[i]);
-    for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
-    scheduler.Run(job::AddEdges{shards_.id, chunk, weights});
-  }
-  while (!scheduler.Run(job::SortShard{shards_.id})) checkpoint();
-
-  vertex_of_ = std::move(place_of);
-  for (uint32_t& entry : vertex_of_) entry = ownership_.VertexAt(entry);
-}
-
-void Graph::FailUnknown(std::string_view name) {
-  Fail(ErrorCode::kNotFound, "no graph named {} is loaded; load it, or list those that are",
-       Quote(name));
+Array<uint32_t> Graph::Places() const {
+  Array<uint32_t> places = vertex_of_;
+  for (uint32_t& entry : places) entry = ownership_.PlaceOf(entry);
+  return places;
 }
 
 Vertex Graph::Find(const VertexId& id) const {

@@ -1,6 +1,7 @@
 // A loaded graph, as the engine's callers hold it.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
@@ -15,7 +16,7 @@
 #include "engine/queries.h"
 #include "engine/registry.h"
 #include "engine/scheduler.h"
-#include "graph/edge_list.h"
+#include "graph/layout.h"
 
 namespace hopwave {
 
@@ -26,6 +27,7 @@ struct GraphInfo {
   uint64_t loops = 0;
   bool undirected = false;
   bool weighted = false;
+  std::vector<std::string> type_names;  // By type. Empty if the edges have none.
   std::vector<ShardInfo> shards;
 };
 
@@ -37,10 +39,14 @@ class Graph {
   Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
         const LoadOptions& options, Checkpoint checkpoint);
 
-  [[noreturn]] static void FailUnknown(std::string_view name);
+  // From rows that are laid out already.
+  Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Layout layout,
+        RowSource& rows, Checkpoint checkpoint);
 
   GraphId id() const { return shards_.id; }
   const std::string& name() const { return name_; }
+  uint64_t version() const { return version_; }  // See Catalog.
+  const EdgeTraits& traits() const { return traits_; }
   const IdMap& ids() const { return ids_; }
   const GraphInfo& info() const { return info_; }
   const Ownership& ownership() const { return ownership_; }
@@ -50,10 +56,13 @@ class Graph {
   // In public order.
   std::span<const Vertex> vertices() const { return vertex_of_; }
 
+  Array<uint32_t> Places() const;  // By position.
+
   // Both raise kNotFound. The second adds to `vertices`.
   Vertex Find(const VertexId& id) const;
   void Find(const IdColumn& ids, Array<Vertex>& vertices) const;
 
+  // Change them through the Catalog.
   Registry<Features>& features() const { return features_; }
 
   // Each is made on first use, so a graph that is only searched pays for neither.
@@ -78,12 +87,19 @@ class Graph {
   Lease Borrow(Checkpoint checkpoint) const;
 
  private:
-  void BuildShards(EdgeList& edges, bool deduplicate, Checkpoint checkpoint);
+  friend class Catalog;
+
+  Array<uint32_t> BuildShards(EdgeList& edges, Checkpoint checkpoint);
+  void FillShards(Side side, RowSource& rows, Checkpoint checkpoint);
+  void Finish(Array<uint32_t> place_of);
   void AddWorkspace() const;
 
   Held<GraphId, job::DropShard> shards_;
   std::string name_;
+  std::atomic<uint64_t> version_ = 0;
+  GraphId origin_ = shards_.id;  // The load from which edge batches led to this.
   Ownership ownership_;
+  EdgeTraits traits_;
   IdMap ids_;
   GraphInfo info_;
   Array<Vertex> vertex_of_;  // By position.

@@ -12,6 +12,7 @@
 #include "engine/hop.h"
 #include "engine/rank_tensors.h"
 #include "engine/search.h"
+#include "sharding/row_blocks.h"
 #include "sharding/shard.h"
 
 namespace hopwave {
@@ -31,6 +32,10 @@ namespace job {
 
 struct PrepareWarmUp {};
 
+struct RequireRoom {  // On each device. It keeps none.
+  uint64_t bytes;
+};
+
 struct BeginShard {
   GraphId graph;
   ShardSpec spec;
@@ -40,16 +45,41 @@ struct AddEdges {
   GraphId graph;
   std::span<const Edge> edges;
   std::span<const double> weights;
+  std::span<const EdgeType> types;
 };
 
 struct SortShard {  // Repeated until it is done.
   GraphId graph;
 };
 
+// In place of those three, a shard can be filled with rows that are sorted already, a side at a
+// time.
+struct BeginSide {
+  GraphId graph;
+  SideSpec spec;
+};
+
+struct AppendRows {
+  GraphId graph;
+  RowSpans block;
+};
+
 struct FinishShard {
   GraphId graph;
   std::span<const Label> labels;  // By vertex.
   std::span<ShardInfo> shards;
+};
+
+struct FetchDegrees {
+  GraphId graph;
+  Side side;
+  std::span<uint64_t> degrees;  // By place.
+};
+
+struct FetchRows {
+  GraphId graph;
+  Side side;
+  RowSpans block;
 };
 
 struct AddSearch {
@@ -149,11 +179,12 @@ struct RunHop : Collective {  // Repeated until it is done.
 
 }  // namespace job
 
-using Job =
-    std::variant<job::PrepareWarmUp, job::BeginShard, job::AddEdges, job::SortShard,
-                 job::FinishShard, job::AddSearch, job::DropSearch, job::DropShard, job::Scatter,
-                 job::Gather, job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
-                 job::MeasureInEdges, job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp,
-                 job::RunSearch, job::ExportSearch, job::Expand, job::RunHop>;
+using Job = std::variant<job::PrepareWarmUp, job::RequireRoom, job::BeginShard, job::AddEdges,
+                         job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard,
+                         job::FetchDegrees, job::FetchRows, job::AddSearch, job::DropSearch,
+                         job::DropShard, job::Scatter, job::Gather, job::AddMatrix, job::DropMatrix,
+                         job::WriteRows, job::ReadRows, job::MeasureInEdges, job::SampleInEdges,
+                         job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch,
+                         job::ExportSearch, job::Expand, job::RunHop>;
 
 }  // namespace hopwave

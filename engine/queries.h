@@ -14,6 +14,7 @@ namespace hopwave {
 struct LoadOptions {
   bool undirected = false;   // Add each edge's reverse, then drop repeats.
   bool deduplicate = false;  // Drop repeats.
+  bool staged = false;       // Leave the active version serving until this one is activated.
 };
 
 enum class Direction { kOut, kIn, kBoth };

@@ -26,21 +26,40 @@ void RankWorker::Do(const job::PrepareWarmUp& /*job*/) {
 
 void RankWorker::Do(const job::WarmUp& /*job*/) { WarmUp(rank_, warm_up_.data()); }
 
+void RankWorker::Do(const job::RequireRoom& job) { rank_.device->Require(job.bytes); }
+
 void RankWorker::Do(const job::BeginShard& job) {
   graphs_[job.graph].builder.emplace(job.spec, rank_);
 }
 
 void RankWorker::Do(const job::AddEdges& job) {
-  graphs_.at(job.graph).builder->Add(job.edges, job.weights);
+  graphs_.at(job.graph).builder->Add(job.edges, job.weights, job.types);
 }
 
 bool RankWorker::Do(const job::SortShard& job) { return graphs_.at(job.graph).builder->Sort(); }
 
+void RankWorker::Do(const job::BeginSide& job) {
+  graphs_[job.graph].fillers.emplace_back(job.spec, rank_);
+}
+
+void RankWorker::Do(const job::AppendRows& job) {
+  graphs_.at(job.graph).fillers.back().Append(job.block);
+}
+
 void RankWorker::Do(const job::FinishShard& job) {
   Resident& graph = graphs_.at(job.graph);
-  graph.shard = std::move(*graph.builder).Finish(job.labels);
+  graph.shard = graph.builder ? std::move(*graph.builder).Finish(job.labels)
+                              : CsrFiller::Finish(std::move(graph.fillers), job.labels);
   graph.builder.reset();
   job.shards[rank_.index] = graph.shard->info;
+}
+
+void RankWorker::Do(const job::FetchDegrees& job) {
+  FetchDegrees(rank_, *graphs_.at(job.graph).shard, job.side, job.degrees);
+}
+
+void RankWorker::Do(const job::FetchRows& job) {
+  FetchRows(rank_, *graphs_.at(job.graph).shard, job.side, job.block);
 }
 
 void RankWorker::Do(const job::AddSearch& job) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "engine/jobs.h"
 #include "sharding/row_mover.h"
@@ -20,16 +21,22 @@ class RankWorker {
  private:
   struct Resident {
     std::optional<ShardBuilder> builder;
+    std::vector<CsrFiller> fillers;  // In its place, one for each side.
     std::optional<Shard> shard;
     std::map<uint32_t, Search> searches;
     std::map<Scaling, DeviceEdges> indexes;  // Each is sent once, for its first hop.
   };
 
   void Do(const job::PrepareWarmUp& job);
+  void Do(const job::RequireRoom& job);
   void Do(const job::BeginShard& job);
   void Do(const job::AddEdges& job);
   bool Do(const job::SortShard& job);
+  void Do(const job::BeginSide& job);
+  void Do(const job::AppendRows& job);
   void Do(const job::FinishShard& job);
+  void Do(const job::FetchDegrees& job);
+  void Do(const job::FetchRows& job);
   void Do(const job::AddSearch& job);
   void Do(const job::DropSearch& job);
   void Do(const job::DropShard& job);

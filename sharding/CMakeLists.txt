@@ -1,11 +1,14 @@
 add_library(hopwave_sharding
   csr_builder.cc
   frontier_merge.cc
+  host_csr.cc
   neighborhood_order.cc
   numbering.cc
   rank.cc
+  row_blocks.cc
   row_mover.cc
   shard.cc
+  sort_places.cc
   thread_communicator.cc)
 target_link_libraries(hopwave_sharding PUBLIC hopwave_kernels)
 

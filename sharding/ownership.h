@@ -40,7 +40,10 @@ class Ownership {
 
   // At least vertices() for a row of padding.
   uint32_t PlaceOf(uint32_t rank, uint32_t row) const {
-    return row * ranks_ + (rank + ranks_ - FirstRankOf(row)) % ranks_;
+    return ranks_ == 1 ? row : row * ranks_ + (rank + ranks_ - FirstRankOf(row)) % ranks_;
+  }
+  uint32_t PlaceOf(Vertex vertex) const {
+    return ranks_ == 1 ? vertex : PlaceOf(vertex / rows_, vertex % rows_);
   }
 
  private:

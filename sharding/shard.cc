@@ -9,24 +9,26 @@ DeviceCsr::DeviceCsr(Device& device, HostCsr csr)
       neighbors_(device, std::move(csr.neighbors)),
       first_(device, std::move(csr.first)),
       nonempty_(device, std::move(csr.nonempty)),
+      types_(device, std::move(csr.types)),
       weights_(device, std::move(csr.weights)),
       loops_(csr.loops) {}
 
 ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
     : ownership_(spec.ownership), rank_(rank) {
+  const auto add = [&](RowRules rules, std::span<const uint64_t> degrees) {
+    builders_.emplace_back(ownership_, rank.index, rules, degrees, *rank.team);
+  };
   if (spec.undirected) {
-    builders_.emplace_back(ownership_, rank.index, RowEnd::kEither, /*deduplicate=*/true,
-                           spec.weights, spec.out_degrees, *rank.team);
+    add({RowEnd::kEither, /*deduplicate=*/true, spec.typed, spec.weights}, spec.out_degrees);
   } else {
-    builders_.emplace_back(ownership_, rank.index, RowEnd::kFrom, spec.deduplicate, Weights::kNone,
-                           spec.out_degrees, *rank.team);
-    builders_.emplace_back(ownership_, rank.index, RowEnd::kTo, spec.deduplicate, spec.weights,
-                           spec.in_degrees, *rank.team);
+    add({RowEnd::kFrom, spec.deduplicate, spec.typed, Weights::kNone}, spec.out_degrees);
+    add({RowEnd::kTo, spec.deduplicate, spec.typed, spec.weights}, spec.in_degrees);
   }
 }
 
-void ShardBuilder::Add(std::span<const Edge> edges, std::span<const double> weights) {
-  for (CsrBuilder& builder : builders_) builder.Add(edges, weights);
+void ShardBuilder::Add(std::span<const Edge> edges, std::span<const double> weights,
+                       std::span<const EdgeType> types) {
+  for (CsrBuilder& builder : builders_) builder.Add({edges, weights, types});
 }
 
 bool ShardBuilder::Sort() {
@@ -35,18 +37,23 @@ bool ShardBuilder::Sort() {
 }
 
 Shard ShardBuilder::Finish(std::span<const Label> labels) && {
-  Device& device = *rank_.device;
-  Shard shard{.ownership = ownership_, .info = {.bytes = labels.size_bytes()}};
   std::vector<HostCsr> csrs;
-  for (CsrBuilder& builder : builders_) {
-    shard.info.bytes += csrs.emplace_back(std::move(builder).Finish()).bytes();
-  }
+  csrs.reserve(builders_.size());
+  for (CsrBuilder& builder : builders_) csrs.push_back(std::move(builder).Finish());
+  return MakeShard(rank_, ownership_, std::move(csrs), labels);
+}
+
+Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csrs,
+                std::span<const Label> labels) {
+  Device& device = *rank.device;
+  Shard shard{.ownership = ownership, .info = {.bytes = labels.size_bytes()}};
+  for (const HostCsr& csr : csrs) shard.info.bytes += csr.bytes();
   if (!device.shares_host_memory()) device.Require(shard.info.bytes);
   shard.labels = DeviceArray<Label>(device, Array<Label>(labels.begin(), labels.end()));
   for (HostCsr& csr : csrs) shard.csrs.emplace_back(device, std::move(csr));
 
-  const uint32_t full_rounds = ownership_.vertices() / ownership_.ranks();
-  const bool in_last_round = ownership_.PlaceOf(rank_.index, full_rounds) < ownership_.vertices();
+  const uint32_t full_rounds = ownership.vertices() / ownership.ranks();
+  const bool in_last_round = ownership.PlaceOf(rank.index, full_rounds) < ownership.vertices();
   shard.info.vertices = full_rounds + (in_last_round ? 1 : 0);
   shard.info.arcs = shard.out().arcs();
   shard.info.loops = shard.out().loops();

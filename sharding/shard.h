@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "graph/layout.h"
 #include "kernels/device.h"
 #include "sharding/csr_builder.h"
 #include "sharding/ownership.h"
@@ -20,6 +21,7 @@ struct ShardSpec {
   std::span<const uint64_t> out_degrees;  // As in Numbering.
   std::span<const uint64_t> in_degrees;
   Weights weights = Weights::kNone;
+  bool typed = false;
 };
 
 struct ShardInfo {
@@ -37,6 +39,8 @@ class DeviceCsr {
   Adjacency view() const {
     return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data()};
   }
+  // One for each neighbour. Null if there are none.
+  const EdgeType* types() const { return types_.data(); }
   const double* weights() const { return weights_.data(); }
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
@@ -46,6 +50,7 @@ class DeviceCsr {
   DeviceArray<Vertex> neighbors_;
   DeviceArray<Vertex> first_;
   DeviceArray<Word> nonempty_;
+  DeviceArray<EdgeType> types_;
   DeviceArray<double> weights_;
   uint64_t loops_;
 };
@@ -59,6 +64,7 @@ struct Shard {
 
   const DeviceCsr& out() const { return csrs.front(); }
   const DeviceCsr& in() const { return csrs.back(); }
+  const DeviceCsr& side(Side side) const { return side == Side::kOut ? out() : in(); }
   bool undirected() const { return csrs.size() == 1; }
 
   // Only in-edges have weights, since only aggregations use them.
@@ -69,12 +75,17 @@ struct Shard {
   }
 };
 
+// Moves finished sets of edges to the rank's device. `labels` are by vertex.
+Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csrs,
+                std::span<const Label> labels);
+
 // A CsrBuilder for each set of edges that a shard needs. Its calls are the same.
 class ShardBuilder {
  public:
   ShardBuilder(const ShardSpec& spec, Rank& rank);
 
-  void Add(std::span<const Edge> edges, std::span<const double> weights = {});
+  void Add(std::span<const Edge> edges, std::span<const double> weights = {},
+           std::span<const EdgeType> types = {});
   bool Sort();
   Shard Finish(std::span<const Label> labels) &&;
 

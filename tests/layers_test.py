@@ -6,10 +6,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-CORE = ["base", "graph", "tensor", "kernels", "sharding", "engine"]
+CORE = ["base", "graph", "tensor", "kernels", "sharding", "storage", "engine"]
 MAY_INCLUDE = {
     **{layer: CORE[: index + 1] for index, layer in enumerate(CORE)},
     "tensor": ["base", "tensor"],
+    "storage": ["base", "graph", "tensor", "storage"],
     "proto": ["base", "proto"],
     "server": [*CORE, "proto", "server"],
     "client/cpp": ["base", "proto", "client/cpp"],
@@ -21,6 +22,7 @@ HOMES = {
     r"grpc|google/protobuf/|.*\.pb\.h$": ["proto", "server", "client/cpp"],
     r"cuda|cooperative_groups|kernels/cuda/": ["kernels/cuda", "sharding/nccl"],
     r"nccl|sharding/nccl/": ["sharding/nccl"],
+    r"xxhash": ["storage"],
     r"spdlog/": ["server"],
 }
 

@@ -1,0 +1,270 @@
+#include "engine/edge_batch.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/resident_rows.h"
+#include "graph/type_collector.h"
+
+namespace hopwave {
+namespace {
+
+// An edge of the batch, as an entry of one row.
+struct Change {
+  uint32_t row;
+  uint32_t neighbor;
+  EdgeType type;
+  uint64_t arrival;
+  double weight;
+
+  uint64_t key() const { return RowBlock::KeyOf(neighbor, type); }
+};
+
+// The edges of `list` that the layout has ids and types for, each in the row of its source.
+Array<Change> ChangesIn(const EdgeList& list, const Layout& layout) {
+  Array<uint32_t> places(list.ids.size());
+  for (uint32_t i = 0; i < places.size(); ++i) {
+    const std::optional<Position> position = layout.ids.Find(list.ids.IdAt(Position{i}));
+    places[i] = position ? layout.place_of[static_cast<uint32_t>(*position)] : kNoVertex;
+  }
+  std::map<std::string_view, EdgeType> known;
+  for (const std::string& name : layout.traits.type_names) known.emplace(name, known.size());
+
+  Array<Change> changes;
+  changes.reserve(CountOf(list.chunks));
+  for (size_t chunk = 0; chunk < list.chunks.size(); ++chunk) {
+    for (size_t i = 0; i < list.chunks[chunk].size(); ++i) {
+      const Edge edge = list.chunks[chunk][i];
+      Change change{places[edge.from], places[edge.to], 0, changes.size(),
+                    list.weights.empty() ? 0 : list.weights[chunk][i]};
+      if (!list.types.empty()) {
+        const auto type = known.find(list.type_names[list.types[chunk][i]]);
+        if (type == known.end()) continue;
+        change.type = type->second;
+      }
+      if (change.row != kNoVertex && change.neighbor != kNoVertex) changes.push_back(change);
+    }
+  }
+  return changes;
+}
+
+// A list of changes as one side's rows see it, handed out row by row.
+class RowChanges {
+ public:
+  RowChanges() = default;
+
+  RowChanges(std::span<const Change> changes, const EdgeTraits& traits, Side side) {
+    sorted_.reserve(changes.size() * (traits.undirected ? 2 : 1));
+    for (Change change : changes) {
+      if (traits.undirected && change.row != change.neighbor) {
+        sorted_.push_back(change);
+        if (traits.skew) sorted_.back().weight = -change.weight;
+      }
+      if (traits.undirected || side == Side::kIn) std::swap(change.row, change.neighbor);
+      sorted_.push_back(change);
+    }
+    std::ranges::sort(sorted_, {},
+                      [](const Change& c) { return std::tuple(c.row, c.key(), c.arrival); });
+  }
+
+  std::span<const Change> all() const { return sorted_; }
+  bool AnyBefore(uint32_t row) const {
+    return taken_ < sorted_.size() && sorted_[taken_].row < row;
+  }
+
+  std::span<const Change> Take(uint32_t row) {
+    const size_t first = taken_;
+    while (AnyBefore(row + 1)) ++taken_;
+    return all().subspan(first, taken_ - first);
+  }
+
+ private:
+  Array<Change> sorted_;
+  size_t taken_ = 0;
+};
+
+// The rows of the new version.
+class RevisedRows final : public RowSource {
+ public:
+  RevisedRows(RowSource& old, const Layout& layout, const EdgeBatch& batch, BatchResult& counts)
+      : old_(old),
+        traits_(layout.traits),
+        additions_(ChangesIn(batch.add, layout)),
+        removals_(ChangesIn(batch.remove, layout)),
+        ignored_bits_(batch.remove.types.empty() ? RowBlock::kTypeBits : 0),
+        degrees_(layout.ids.size()),
+        counts_(counts) {
+    counts.missing = CountOf(batch.remove.chunks) - removals_.size();
+  }
+
+  std::span<const uint64_t> Open(Side side) override {
+    side_ = side;
+    next_place_ = 0;
+    to_add_ = RowChanges(additions_, traits_, side);
+    to_remove_ = RowChanges(removals_, traits_, side);
+    std::fill(std::ranges::copy(old_.Open(side), degrees_.begin()).out, degrees_.end(), 0);
+    for (const Change& change : to_add_.all()) ++degrees_[change.row];
+    return degrees_;
+  }
+
+  bool Next(RowBlock& block) override {
+    if (next_place_ == degrees_.size()) return false;
+    if (!old_.Next(block)) {
+      block = {next_place_, Array<uint64_t>(degrees_.size() - next_place_ + 1, 0)};
+    }
+    next_place_ = block.end_place();
+    if (!to_add_.AnyBefore(next_place_) && !to_remove_.AnyBefore(next_place_)) return true;
+
+    std::swap(block, before_);
+    block.first_place = before_.first_place;
+    block.offsets.assign(1, 0);
+    block.neighbors.clear();
+    block.types.clear();
+    block.weights.clear();
+    for (uint32_t row = 0; row < before_.rows(); ++row) {
+      Merge(block.first_place + row, {before_.offsets[row], before_.offsets[row + 1]}, block);
+      block.offsets.push_back(block.neighbors.size());
+    }
+    return true;
+  }
+
+ private:
+  void Keep(IndexRange entries, RowBlock& to) const {
+    const auto append = [&](const auto& from, auto& array) {
+      if (from.empty()) return;
+      array.insert(array.end(), from.data() + entries.begin, from.data() + entries.end);
+    };
+    append(before_.neighbors, to.neighbors);
+    append(before_.types, to.types);
+    append(before_.weights, to.weights);
+  }
+
+  // Every edge is in two rows, but for an undirected loop, and is counted in one of them.
+  uint64_t CountAt(uint32_t place, uint32_t neighbor) const {
+    return (traits_.undirected ? place <= neighbor : side_ == Side::kOut) ? 1 : 0;
+  }
+
+  void Add(const Change& change, RowBlock& to) {
+    const uint64_t count = CountAt(change.row, change.neighbor);
+    const uint64_t size = to.neighbors.size();
+    if (traits_.deduplicated && size > to.offsets.back() && to.KeyAt(size - 1) == change.key()) {
+      counts_.repeats += count;
+      return;
+    }
+    counts_.added += count;
+    to.neighbors.push_back(change.neighbor);
+    if (traits_.typed()) to.types.push_back(change.type);
+    if (traits_.HasWeights(side_)) to.weights.push_back(change.weight);
+  }
+
+  void Merge(uint32_t place, IndexRange entries, RowBlock& to) {
+    const std::span<const Change> additions = to_add_.Take(place);
+    const std::span<const Change> removals = to_remove_.Take(place);
+    if (additions.empty() && removals.empty()) return Keep(entries, to);
+
+    for (const Change& change : removals) counts_.missing += CountAt(place, change.neighbor);
+    auto addition = additions.begin();
+    auto removal = removals.begin();
+    uint64_t doomed = UINT64_MAX;
+    for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
+      const uint64_t key = before_.KeyAt(entry);
+      const uint64_t count = CountAt(place, before_.neighbors[entry]);
+      for (; addition != additions.end() && addition->key() < key; ++addition) Add(*addition, to);
+      for (; removal != removals.end() && removal->key() <= key; ++removal) {
+        doomed = removal->key() >> ignored_bits_;
+        if (doomed == key >> ignored_bits_) counts_.missing -= count;
+      }
+      if (doomed == key >> ignored_bits_) {
+        counts_.removed += count;
+      } else {
+        Keep({entry, entry + 1}, to);
+      }
+    }
+    for (; addition != additions.end(); ++addition) Add(*addition, to);
+  }
+
+  RowSource& old_;
+  EdgeTraits traits_;
+  Array<Change> additions_;
+  Array<Change> removals_;
+  int ignored_bits_;  // Of a key, when it is matched with a removal's.
+  Array<uint64_t> degrees_;
+  BatchResult& counts_;
+
+  Side side_ = Side::kOut;
+  uint32_t next_place_ = 0;
+  RowChanges to_add_;
+  RowChanges to_remove_;
+  RowBlock before_;
+};
+
+void CheckBatch(const Graph& graph, const EdgeBatch& batch) {
+  const auto refuse = [&](const char* graph_is, const char* batch_is, const char* remedy) {
+    Fail(ErrorCode::kInvalidArgument, "graph {} {}, but {}; {}", Quote(graph.name()), graph_is,
+         batch_is, remedy);
+  };
+  const EdgeTraits& traits = graph.traits();
+  if (!traits.undirected && (batch.add.undirected || batch.remove.undirected)) {
+    refuse("is directed", "the batch is undirected", "list each edge both ways round");
+  }
+  if (graph.info().arcs == 0) return;
+  if (!traits.typed() && !(batch.add.types.empty() && batch.remove.types.empty())) {
+    refuse("has no edge types", "the batch has", "leave them out, or load the graph with types");
+  }
+  if (CountOf(batch.add.chunks) == 0) return;
+  if (traits.typed() && batch.add.types.empty()) {
+    refuse("has edge types", "the edges to add have none", "give each a type");
+  }
+  if (traits.weighted && batch.add.weights.empty()) {
+    refuse("has weights", "the edges to add have none", "give each a weight");
+  }
+  if (!traits.weighted && !batch.add.weights.empty()) {
+    refuse("has no weights", "the edges to add have",
+           "leave them out, or load the graph with weights");
+  }
+}
+
+Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
+  Array<Label> labels(added.ids.size());
+  for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = added.ids.LabelAt(Position{i});
+  IdStorage storage;
+  const IdColumn ids = added.ids.Resolve(labels, storage);
+  Layout layout{graph.traits(), graph.ids().Extended({&ids, 1})};
+
+  layout.place_of.resize(layout.ids.size());
+  const auto first_new = std::ranges::copy(graph.Places(), layout.place_of.begin()).out;
+  std::iota(first_new, layout.place_of.end(), graph.ids().size());
+
+  // A graph with no edges takes its cue from the first that it gets.
+  if (graph.info().arcs == 0 && CountOf(added.chunks) > 0) {
+    layout.traits.weighted = !added.weights.empty();
+    layout.traits.type_names.clear();
+  }
+  TypeCollector types(layout.traits.type_names);
+  for (const std::string& name : added.type_names) types.Number(name);
+  if (!added.types.empty()) layout.traits.type_names = types.names();
+  return layout;
+}
+
+}  // namespace
+
+std::shared_ptr<Graph> ApplyBatch(const std::shared_ptr<Scheduler>& scheduler, const Graph& graph,
+                                  const EdgeBatch& batch, BatchResult& result,
+                                  Checkpoint checkpoint) {
+  CheckBatch(graph, batch);
+  Layout layout = RevisedLayout(graph, batch.add);
+  result.new_vertices = layout.ids.size() - graph.ids().size();
+  ResidentRows old_rows(*scheduler, graph);
+  RevisedRows rows(old_rows, layout, batch, result);
+  auto revised =
+      std::make_shared<Graph>(scheduler, graph.name(), std::move(layout), rows, checkpoint);
+  result.graph = revised;
+  return revised;
+}
+
+}  // namespace hopwave

@@ -1,0 +1,131 @@
+#include "engine/estimate.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/text.h"
+
+namespace hopwave {
+namespace {
+
+// Past any memory, and low enough that no sum of bytes overflows.
+constexpr uint64_t kMaxEdges = uint64_t{1} << 52;
+constexpr uint64_t kMaxFeatureBytes = uint64_t{1} << 28;
+
+// The parts of a graph's memory. The tests hold them against real loads.
+class Footprint {
+ public:
+  Footprint(const Scheduler& scheduler, const GraphSize& size)
+      : size_(size),
+        ownership_(size.vertices, scheduler.devices().size()),
+        on_host_(scheduler.shares_host_memory()),
+        threads_(scheduler.devices().back().threads),
+        sides_(size.undirected ? 1 : 2) {}
+
+  // One rank's edges, offsets and first neighbours.
+  uint64_t csr() const {
+    const uint64_t each = 2 * (sizeof(Vertex) + type_bytes()) + weight_bytes() * 2 / sides_;
+    return CeilDiv(size_.edges * each, ownership_.ranks()) + sides_ * rows() * 97 / 8;
+  }
+
+  uint64_t device_resident() const { return csr() + labels() + search() + features(); }
+
+  uint64_t host_resident() const {
+    return ids() + 4 * size_.vertices + (on_host_ ? ownership_.ranks() * device_resident() : 0);
+  }
+
+  // Beside the edges as they were read: the rows, how far each is filled, the degrees and places.
+  uint64_t to_shard() const {
+    return ownership_.ranks() * (csr() + 8 * sides_ * rows()) + (8 * sides_ + 4) * size_.vertices;
+  }
+
+  uint64_t host_peak() const {
+    const uint64_t chunks = size_.edges + std::min<uint64_t>(size_.edges, kEdgesPerChunk);
+    const uint64_t edges = chunks * (sizeof(Edge) + type_bytes() + weight_bytes());
+    // A hash table as it doubles, and then the sort.
+    const uint64_t to_number = size_.id_bytes > 0 ? (88 + size_.id_bytes) * size_.vertices : 0;
+    const uint64_t to_sort = std::min(2 * size_.edges, ownership_.ranks() * sides_ << 20) *
+                             (size_.weighted || size_.typed ? 24 : 4);
+    return std::max(ids() + std::max(edges, to_sort) + std::max(to_number, to_shard()),
+                    host_resident() + labels() + size_.vertices * size_.feature_bytes);
+  }
+
+ private:
+  uint64_t rows() const { return ownership_.rows(); }
+  uint64_t type_bytes() const { return size_.typed ? sizeof(EdgeType) : 0; }
+  uint64_t weight_bytes() const { return size_.weighted ? sizeof(double) : 0; }
+  uint64_t ids() const { return (8 + size_.id_bytes) * size_.vertices; }
+  uint64_t labels() const { return sizeof(Label) * ownership_.padded_vertices(); }
+  uint64_t features() const {
+    return CeilDiv(size_.vertices, ownership_.ranks()) * size_.feature_bytes;
+  }
+
+  uint64_t search() const {
+    const uint64_t bitset = ownership_.words() * sizeof(Word);
+    const uint64_t own =
+        on_host_ ? 8 * rows() + (std::min(threads_, 32) - 1) * bitset : 20 * rows();
+    if (ownership_.ranks() == 1) return own + 2 * bitset + kMaxLevelsPerRun * 2 * sizeof(Tally);
+    const MergeChoice merge = PlanMerges({}, ownership_);
+    const uint64_t lanes = merge.lanes ? Lanes::For(ownership_.ranks()).width : 1;
+    return own + (2 + lanes) * bitset +
+           2 * sizeof(Word) * ownership_.ranks() * (merge.packet_capacity + 1);
+  }
+
+  GraphSize size_;
+  Ownership ownership_;
+  bool on_host_;
+  int threads_;
+  uint64_t sides_;
+};
+
+// `device_bytes` are asked of each GPU.
+void Require(Scheduler& scheduler, const GraphSize& size, uint64_t host_bytes,
+             uint64_t device_bytes) {
+  try {
+    HostBudget().Require(host_bytes);
+    if (!scheduler.shares_host_memory()) scheduler.Run(job::RequireRoom{device_bytes});
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    Fail(error.code(), "a graph of {} vertices and {} edges does not fit: {}", size.vertices,
+         size.edges, error.what());
+  }
+}
+
+}  // namespace
+
+MemoryEstimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
+  const auto check = [](const char* what, uint64_t count, uint64_t most) {
+    if (count <= most) return;
+    Fail(ErrorCode::kInvalidArgument, "{} {} is past the limit of {}; correct the count", count,
+         what, most);
+  };
+  check("vertices", size.vertices, kMaxVertices);
+  check("edges", size.edges, kMaxEdges);
+  check("bytes an id", size.id_bytes, kMaxIdBytes);
+  check("bytes of features a vertex", size.feature_bytes, kMaxFeatureBytes);
+
+  const Footprint footprint(scheduler, size);
+  MemoryEstimate estimate{footprint.host_peak(), footprint.host_resident(),
+                          footprint.device_resident()};
+  try {
+    Require(scheduler, size, estimate.host_peak, estimate.device_resident);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    estimate.refusal = error.what();
+  }
+  return estimate;
+}
+
+void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadOptions& options) {
+  const GraphSize size{.vertices = edges.ids.size(),
+                       .edges = CountOf(edges.chunks),
+                       .undirected = edges.undirected || options.undirected,
+                       .weighted = !edges.weights.empty(),
+                       .typed = !edges.types.empty()};
+  // A device gets only the edges that are kept, and it is not known yet how many are repeats.
+  GraphSize kept = size;
+  if (size.undirected || options.deduplicate) kept.edges = 0;
+  Require(scheduler, size, Footprint(scheduler, size).to_shard(), Footprint(scheduler, kept).csr());
+}
+
+}  // namespace hopwave

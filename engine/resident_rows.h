@@ -1,0 +1,24 @@
+// A loaded graph's rows, fetched back from the ranks.
+#pragma once
+
+#include "engine/graph.h"
+
+namespace hopwave {
+
+// The degrees are exact, and the blocks are the same at any rank count.
+class ResidentRows final : public RowSource {
+ public:
+  ResidentRows(Scheduler& scheduler, const Graph& graph) : scheduler_(scheduler), graph_(graph) {}
+
+  std::span<const uint64_t> Open(Side side) override;
+  bool Next(RowBlock& block) override;
+
+ private:
+  Scheduler& scheduler_;
+  const Graph& graph_;
+  Side side_ = Side::kOut;
+  Array<uint64_t> degrees_;
+  uint32_t next_place_ = 0;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,57 @@
+// What callers ask of the engine about a graph's versions, and what they get back.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "graph/edge_list.h"
+
+namespace hopwave {
+
+class Graph;
+
+// A name has at most one version of each. Queries go to the active one unless they ask otherwise.
+enum class Stage { kActive, kStaged };
+
+// Whether features go into the state directory, if there is one.
+enum class Lifetime { kDurable, kTemporary };
+
+// Each list has ids and type names of its own. The removals come first, so an edge that is in both
+// lists is replaced. In an undirected graph either way round names the same edge.
+struct EdgeBatch {
+  // These have types and weights if and only if the graph has. An id that is new makes a vertex,
+  // whose features are zeros. A graph that was loaded without repeats skips those that it has.
+  EdgeList add;
+
+  // Each removes every edge with those ends and, if the list has types, that type. Its weight does
+  // not matter, and its vertices stay.
+  EdgeList remove;
+};
+
+struct BatchResult {
+  std::shared_ptr<const Graph> graph;  // The new version.
+  uint64_t added = 0;
+  uint64_t repeats = 0;  // Additions that were skipped.
+  uint64_t removed = 0;
+  uint64_t missing = 0;  // Removals that matched no edge.
+  uint64_t new_vertices = 0;
+};
+
+// What became of something that a state directory held.
+struct Restored {
+  enum class Outcome {
+    kServing,
+    kDamaged,      // The name's folder was moved to `path`, by this start or an earlier one.
+    kLeftInPlace,  // It does not fit, has a newer format, or could not be read.
+  };
+
+  std::string name;
+  Outcome outcome = Outcome::kServing;
+  std::shared_ptr<const Graph> graph;  // Only if it is serving.
+  Stage stage = Stage::kActive;
+  std::string path;
+  std::string cause;  // Unless it is serving.
+};
+
+}  // namespace hopwave

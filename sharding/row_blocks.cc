@@ -1,0 +1,144 @@
+#include "sharding/row_blocks.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace hopwave {
+namespace {
+
+constexpr size_t kTasksPerMember = 4;
+
+// Which of a block's entries belong to one rank.
+class OwnRows {
+ public:
+  OwnRows(const Ownership& ownership, uint32_t rank, const RowSpans& block)
+      : ownership_(ownership),
+        rank_(rank),
+        block_(block),
+        rows_{RowsBefore(block.first_place),
+              RowsBefore(block.first_place + block.offsets.size() - 1)} {}
+
+  IndexRange rows() const { return rows_; }
+
+  IndexRange EntriesOf(uint32_t row) const {
+    const uint32_t index = ownership_.PlaceOf(rank_, row) - block_.first_place;
+    return {block_.offsets[index], block_.offsets[index + 1]};
+  }
+
+ private:
+  uint32_t RowsBefore(uint32_t place) const {
+    const uint32_t row = ownership_.RowAt(place);
+    return row + (ownership_.PlaceOf(rank_, row) < place ? 1 : 0);
+  }
+
+  Ownership ownership_;
+  uint32_t rank_;
+  const RowSpans& block_;
+  IndexRange rows_;
+};
+
+template <typename T>
+void CopyEntries(const T* from, IndexRange entries, std::span<T> to, uint64_t at) {
+  if (!to.empty()) std::copy_n(from + entries.begin, entries.size(), to.data() + at);
+}
+
+// Part of a device's array, where the host can read it.
+template <typename T>
+const T* OnHost(Device& device, const T* array, IndexRange part, Array<T>& storage) {
+  if (array == nullptr || part.size() == 0) return array;
+  if (device.shares_host_memory()) return array + part.begin;
+  storage.resize(part.size());
+  device.Copy(storage.data(), array + part.begin, part.size() * sizeof(T));
+  device.Wait();
+  return storage.data();
+}
+
+}  // namespace
+
+CsrFiller::CsrFiller(const SideSpec& spec, Rank& rank)
+    : ownership_(spec.ownership),
+      rank_(rank),
+      csr_(ownership_, rank.index, spec.degrees, spec.typed, spec.weighted) {}
+
+void CsrFiller::Append(const RowSpans& block) {
+  const OwnRows own(ownership_, rank_.index, block);
+  const IndexRange rows = own.rows();
+  for (size_t row = rows.begin; row < rows.end; ++row) {
+    csr_.offsets[row] = std::exchange(entries_, entries_ + own.EntriesOf(row).size());
+  }
+  csr_.offsets[rows.end] = entries_;
+
+  std::atomic<uint64_t> loops = 0;
+  const auto copy_rows = [&](int /*member*/, IndexRange task) {
+    const Ownership ownership = ownership_;
+    uint64_t found = 0;
+    for (size_t row = rows.begin + task.begin; row < rows.begin + task.end; ++row) {
+      const IndexRange entries = own.EntriesOf(row);
+      const uint32_t place = ownership.PlaceOf(rank_.index, row);
+      Vertex* to = csr_.neighbors.data() + csr_.offsets[row];
+      for (const uint32_t neighbor : block.neighbors.subspan(entries.begin, entries.size())) {
+        *to++ = ownership.VertexAt(neighbor);
+        found += neighbor == place ? 1 : 0;
+      }
+      CopyEntries<EdgeType>(block.types.data(), entries, csr_.types, csr_.offsets[row]);
+      CopyEntries<double>(block.weights.data(), entries, csr_.weights, csr_.offsets[row]);
+    }
+    loops += found;
+  };
+  ThreadTeam& team = *rank_.team;
+  team.ForEachRange(rows.size(), 1 + rows.size() / (kTasksPerMember * team.size()), copy_rows);
+  csr_.loops += loops;
+
+  for (; rows_ < rows.end; ++rows_) csr_.Seal(rows_, csr_.offsets[rows_], csr_.offsets[rows_ + 1]);
+}
+
+Shard CsrFiller::Finish(std::vector<CsrFiller> sides, std::span<const Label> labels) {
+  const Ownership& ownership = sides.front().ownership_;
+  std::vector<HostCsr> csrs;
+  for (CsrFiller& side : sides) {
+    for (uint32_t row = side.rows_; row < ownership.rows(); ++row) {
+      side.csr_.Seal(row, side.entries_, side.entries_);
+    }
+    side.csr_.Close(side.entries_);
+    csrs.push_back(std::move(side.csr_));
+  }
+  return MakeShard(sides.front().rank_, ownership, std::move(csrs), labels);
+}
+
+void FetchDegrees(Rank& rank, const Shard& shard, Side side, std::span<uint64_t> degrees) {
+  const Ownership& ownership = shard.ownership;
+  Array<uint64_t> storage;
+  const uint64_t* const offsets =
+      OnHost(*rank.device, shard.side(side).view().offsets, {0, ownership.rows() + 1}, storage);
+  for (uint32_t row = 0; row < shard.info.vertices; ++row) {
+    degrees[ownership.PlaceOf(rank.index, row)] = offsets[row + 1] - offsets[row];
+  }
+}
+
+void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block) {
+  Device& device = *rank.device;
+  const DeviceCsr& csr = shard.side(side);
+  const Ownership ownership = shard.ownership;
+  const OwnRows own(ownership, rank.index, block);
+  const IndexRange rows = own.rows();
+  RowBlock storage;
+  const uint64_t* const offsets =
+      OnHost(device, csr.view().offsets, {rows.begin, rows.end + 1}, storage.offsets);
+  const IndexRange all{offsets[0], offsets[rows.size()]};
+  if (all.size() == 0) return;
+  const Vertex* const neighbors = OnHost(device, csr.view().neighbors, all, storage.neighbors);
+  const EdgeType* const types = OnHost(device, csr.types(), all, storage.types);
+  const double* const weights = OnHost(device, csr.weights(), all, storage.weights);
+
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const IndexRange entries{offsets[i] - all.begin, offsets[i + 1] - all.begin};
+    const uint64_t at = own.EntriesOf(rows.begin + i).begin;
+    std::transform(neighbors + entries.begin, neighbors + entries.end, block.neighbors.data() + at,
+                   [&](Vertex vertex) { return ownership.PlaceOf(vertex); });
+    CopyEntries(types, entries, block.types, at);
+    CopyEntries(weights, entries, block.weights, at);
+  }
+}
+
+}  // namespace hopwave

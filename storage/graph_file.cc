@@ -1,0 +1,175 @@
+#include "storage/graph_file.h"
+
+#include <numeric>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "base/bits.h"
+#include "graph/names.h"
+
+namespace hopwave {
+namespace {
+
+// Both halves of the product.
+uint64_t Fold(uint64_t a, uint64_t b) {
+  const __uint128_t product = static_cast<__uint128_t>(a) * b;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+bool IsPermutation(std::span<const uint32_t> numbers) {
+  Array<Word> seen(CeilDiv(numbers.size(), kWordBits), 0);
+  for (const uint32_t number : numbers) {
+    if (number >= numbers.size() || TestBit(seen.data(), number)) return false;
+    SetBit(seen.data(), number);
+  }
+  return true;
+}
+
+}  // namespace
+
+void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
+                std::span<const uint32_t> place_of, RowSource& rows, Checkpoint checkpoint) {
+  file.WriteNumbers("graph", {traits.undirected, traits.deduplicated, traits.weighted, traits.skew,
+                              traits.type_names.size()});
+  for (const std::string& name : traits.type_names) file.Write("type", name);
+
+  const IdArrays& arrays = ids.arrays();
+  file.WriteNumbers("ids", {arrays.size, arrays.first});
+  file.Write("integers", arrays.integers);
+  file.Write("text", arrays.text);
+  file.Write("starts", arrays.text_offsets);
+  file.Write("sorted", arrays.ascending);
+  file.Write("places", place_of);
+
+  RowBlock block;
+  for (const Side side : traits.sides()) {
+    file.Write("degrees", rows.Open(side));
+    for (; rows.Next(block); checkpoint()) {
+      file.WriteNumbers("block", {block.rows()});
+      file.Write("ends", block.neighbors);
+      if (traits.typed()) file.Write("types", block.types);
+      if (traits.HasWeights(side)) file.Write("weights", block.weights);
+    }
+  }
+}
+
+GraphReader::GraphReader(RecordReader& file) : file_(file) {
+  std::random_device entropy;
+  for (uint64_t& key : keys_) key = std::uniform_int_distribution<uint64_t>()(entropy);
+}
+
+Layout GraphReader::ReadLayout() {
+  ReadTraits();
+  Layout layout{.traits = traits_, .ids = ReadIds()};
+  vertices_ = layout.ids.size();
+  file_.Read("places", layout.place_of, vertices_);
+  file_.Expect(IsPermutation(layout.place_of), "the vertices do not have a place each");
+  return layout;
+}
+
+void GraphReader::ReadTraits() {
+  const auto [undirected, deduplicated, weighted, skew, types] = file_.ReadNumbers<5>("graph");
+  file_.Expect((undirected | deduplicated | weighted | skew) <= 1 && deduplicated >= undirected &&
+                   types <= kMaxEdgeTypes,
+               "no graph has these traits");
+  traits_ = {undirected == 1, deduplicated == 1, weighted == 1, skew == 1};
+  for (std::set<std::string> seen; seen.size() < types;) {
+    const std::string& name = traits_.type_names.emplace_back(file_.ReadText("type"));
+    file_.Expect(name.size() <= kMaxTypeNameBytes && IsUtf8(name) && seen.insert(name).second,
+                 "a type's name is repeated or not valid");
+  }
+}
+
+IdMap GraphReader::ReadIds() {
+  const auto [size, first] = file_.ReadNumbers<2>("ids");
+  file_.Expect(size <= kMaxVertices && first <= UINT32_MAX, "the ids are out of range");
+  IdArrays arrays{.size = static_cast<uint32_t>(size), .first = static_cast<uint32_t>(first)};
+  file_.Read("integers", arrays.integers);
+  file_.Read("text", arrays.text);
+  file_.Read("starts", arrays.text_offsets);
+  file_.Read("sorted", arrays.ascending);
+  try {
+    return IdMap::FromArrays(std::move(arrays));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalidArgument) throw;
+    file_.Refuse(error.what());
+  }
+}
+
+std::span<const uint64_t> GraphReader::Open(Side side) {
+  side_ = side;
+  next_place_ = 0;
+  file_.Read("degrees", degrees_, vertices_);
+  uint64_t room = file_.bytes_left() / sizeof(uint32_t);
+  for (const uint64_t degree : degrees_) {
+    file_.Expect(degree <= room, "the degrees add up to more than the file holds");
+    room -= degree;
+  }
+  return degrees_;
+}
+
+bool GraphReader::Next(RowBlock& block) {
+  if (next_place_ == vertices_) {
+    if (side_ == traits_.sides().back()) {
+      file_.Expect(file_.at_end(), "something follows the last row");
+      file_.Expect(balance_ == 0, "the in-edges are not the reverse of the out-edges");
+    }
+    return false;
+  }
+
+  const auto [rows] = file_.ReadNumbers<1>("block");
+  file_.Expect(rows > 0 && rows <= vertices_ - next_place_, "the block's rows are out of range");
+  block.first_place = next_place_;
+  ResizeForOverwrite(block.offsets, rows + 1);
+  block.offsets.front() = 0;
+  const auto degrees = std::span(degrees_).subspan(next_place_, rows);
+  std::inclusive_scan(degrees.begin(), degrees.end(), block.offsets.begin() + 1);
+  next_place_ = block.end_place();
+
+  const uint64_t entries = block.offsets.back();
+  block.types.clear();
+  block.weights.clear();
+  file_.Read("ends", block.neighbors, entries);
+  if (traits_.typed()) file_.Read("types", block.types, entries);
+  if (traits_.HasWeights(side_)) file_.Read("weights", block.weights, entries);
+
+  const auto check = [&]<bool kTyped>(std::bool_constant<kTyped> /*typed*/) {
+    if (traits_.undirected) return Check<true, true, kTyped>(block);
+    side_ == Side::kOut ? Check<true, false, kTyped>(block) : Check<false, true, kTyped>(block);
+  };
+  traits_.typed() ? check(std::true_type()) : check(std::false_type());
+  return true;
+}
+
+// A search takes it for granted that a vertex which a push reached has an in-edge from its parent.
+template <bool kForward, bool kBackward, bool kTyped>
+void GraphReader::Check(const RowBlock& block) {
+  const auto [from_key, to_key] = keys_;
+  const uint64_t least_step = traits_.deduplicated ? 1 : 0;
+  const uint32_t* const neighbors = block.neighbors.data();
+  const EdgeType* const types = block.types.data();
+  uint64_t balance = 0;
+  uint64_t signs = 0;  // Of differences that must not be negative.
+  for (uint32_t row = 0; row < block.rows(); ++row) {
+    const uint64_t place = block.first_place + row;
+    uint64_t least = 0;
+    for (uint64_t i = block.offsets[row]; i < block.offsets[row + 1]; ++i) {
+      const uint64_t neighbor = neighbors[i];
+      const uint64_t type = kTyped ? types[i] : 0;
+      const uint64_t key = kTyped ? RowBlock::KeyOf(neighbor, type) : neighbor;
+      signs |= key - least;
+      if constexpr (kTyped) signs |= traits_.type_names.size() - 1 - type;
+      least = key + least_step;
+      if constexpr (kForward) balance += Fold(place ^ from_key, neighbor ^ to_key ^ type << 32);
+      if constexpr (kBackward) balance -= Fold(neighbor ^ from_key, place ^ to_key ^ type << 32);
+    }
+    if (block.offsets[row] < block.offsets[row + 1]) {
+      signs |= uint64_t{vertices_} - 1 - neighbors[block.offsets[row + 1] - 1];
+    }
+  }
+  file_.Expect(signs >> 63 == 0, "a row is out of order, or names no vertex or type");
+  balance_ += balance;
+}
+
+}  // namespace hopwave

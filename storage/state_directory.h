@@ -1,0 +1,40 @@
+// The directory in which a server keeps its graphs.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "storage/file_system.h"
+
+namespace hopwave {
+
+// Thread-safe. A name must be safe as a file's name, and have no '@'.
+class StateDirectory {
+ public:
+  // Creates the directory if need be, and locks it. Raises kFailedPrecondition if another has.
+  StateDirectory(FileSystem& files, const Path& path);
+
+  FileSystem& files() const { return files_; }
+
+  // Of the folders that it holds for graphs.
+  std::vector<std::string> Names() const;
+  Path FolderOf(const std::string& name) const { return graphs_ / name; }
+
+  // Moves a graph's folder out of the way, and returns where it now is.
+  Path SetAside(const std::string& name) const;
+
+  struct Aside {
+    std::string name;
+    Path path;
+  };
+  std::vector<Aside> ListAside() const;
+
+ private:
+  FileSystem& files_;
+  Path graphs_;
+  Path damaged_;
+  std::shared_ptr<void> lock_;
+};
+
+}  // namespace hopwave
