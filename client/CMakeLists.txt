@@ -1,13 +1,13 @@
 # Of base/, the library uses the header error.h alone, so it links no other part of the project.
 add_library(hopwave_client
   cpp/call.cc cpp/client.cc cpp/messages.cc cpp/tensor.cc cpp/tensor_calls.cc
-  cpp/tensor_messages.cc)
+  cpp/tensor_messages.cc cpp/uploads.cc)
 target_include_directories(hopwave_client PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hopwave_client PRIVATE hopwave_proto)
 
 add_executable(hopwave
-  cli/arguments.cc cli/commands.cc cli/csv.cc cli/deferred_interrupt.cc cli/generate.cc cli/main.cc
+  cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/main.cc
   cli/npy_file.cc cli/output_file.cc cli/private_server.cc cli/progress.cc cli/report_json.cc
-  cli/report_text.cc cli/temporary_features.cc)
+  cli/report_text.cc cli/search_output.cc cli/settle.cc cli/temporary_features.cc)
 target_link_libraries(hopwave PRIVATE
   hopwave_client hopwave_graph absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -42,6 +42,13 @@ bool ParseAllreduceOnly(const std::string& text) {
   Fail(ErrorCode::kInvalidArgument, "--merge takes auto|allreduce, not {}", Quote(text));
 }
 
+// An unset shell variable must not come to mean the working directory.
+std::string ParseFolder(std::string_view flag, const std::string& text) {
+  if (text.empty())
+    Fail(ErrorCode::kInvalidArgument, "{} takes a folder, and none was given", flag);
+  return text;
+}
+
 }  // namespace
 
 std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
@@ -61,6 +68,10 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
       [&](const std::string& text) { flags.ranks.threads = ParseThreads(text); });
   add("--memory-limit", "SIZE", "Host memory, as 512M or 8G (default: 90% of the machine's)",
       [&](const std::string& text) { flags.memory_limit = ParseSize(text); });
+  add("--state-dir", "DIR", "Keep graphs and features here, across restarts",
+      [&](const std::string& text) { flags.state_dir = ParseFolder("--state-dir", text); });
+  add("--data-dir", "DIR", "Let clients load the files under this folder by name",
+      [&](const std::string& text) { flags.data_dir = ParseFolder("--data-dir", text); });
   add("--merge", "auto|allreduce", "How ranks merge their frontiers",
       [&](const std::string& text) { flags.tuning.allreduce_only = ParseAllreduceOnly(text); });
   app.add_flag("--insecure", flags.insecure, "Listen beyond loopback, with no access control");

@@ -16,6 +16,8 @@ struct Flags {
   RankOptions ranks;
   Tuning tuning;
   std::optional<uint64_t> memory_limit;
+  std::optional<std::string> state_dir;
+  std::optional<std::string> data_dir;
 };
 
 // Returns nothing if the flags asked for the help or the version, which it has then printed. Raises

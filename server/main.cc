@@ -7,9 +7,12 @@
 #include <grpcpp/server_builder.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <spdlog/stopwatch.h>
 
 #include <csignal>
 #include <cstdio>
+#include <optional>
+#include <vector>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -63,15 +66,39 @@ std::unique_ptr<grpc::Server> Start(grpc::Service& service, const Endpoint& endp
   return server;
 }
 
+// Returns what the directory holds and cannot be served.
+std::vector<Restored> Restore(Engine& engine, const std::string& state_dir) {
+  signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails a write, as a full disk does.
+  const spdlog::stopwatch watch;
+  std::vector<Restored> set_aside;
+  for (Restored& found : engine.catalog().Open(state_dir)) {
+    if (found.outcome == Restored::Outcome::kServing) {
+      spdlog::info("restored {}: version {}{}", found.name, found.graph->version(),
+                   found.stage == Stage::kStaged ? ", staged" : "");
+    } else {
+      spdlog::error("{} is not being served, and is kept in {}: {}", Quote(found.name),
+                    Quote(found.path), found.cause);
+      set_aside.push_back(std::move(found));
+    }
+  }
+  spdlog::info("opened the state directory {} in {:.3f} s", Quote(state_dir), watch);
+  return set_aside;
+}
+
 void Serve(const Flags& flags) {
   const sigset_t stop_signals = BlockStopSignals();
   LogToStandardError();
   if (flags.memory_limit) HostBudget().set_limit(*flags.memory_limit);
 
   const Endpoint endpoint(flags.listen, flags.insecure);
+  std::optional<DataDir> data_dir;
+  if (flags.data_dir) data_dir.emplace(*flags.data_dir);
   OpenedRanks opened = OpenRanks(flags.ranks);
   Engine engine(std::move(opened.ranks), flags.tuning);
-  const std::unique_ptr<grpc::Service> service = MakeService(engine);
+  Folders folders{.data_dir = data_dir ? &*data_dir : nullptr,
+                  .durable = flags.state_dir.has_value()};
+  if (flags.state_dir) folders.set_aside = Restore(engine, *flags.state_dir);
+  const std::unique_ptr<grpc::Service> service = MakeService(engine, std::move(folders));
   int port = 0;
   const std::unique_ptr<grpc::Server> server = Start(*service, endpoint, port);
 

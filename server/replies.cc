@@ -22,9 +22,10 @@ void Put(std::span<const std::string_view> ids, v1::VertexIds& message) {
   for (const std::string_view id : ids) message.add_text(id.data(), id.size());
 }
 
-void SendSummary(const BfsResult& result, Send<v1::BfsResponse> send) {
+void SendSummary(const Graph& graph, const BfsResult& result, Send<v1::BfsResponse> send) {
   std::span<const uint64_t> levels = result.level_sizes;
   v1::BfsResponse piece;
+  piece.set_graph_version(graph.version());
   v1::BfsSummary& summary = *piece.mutable_summary();
   summary.set_reached(std::reduce(levels.begin(), levels.end()));
   if (result.target_distance) summary.set_target_distance(*result.target_distance);
@@ -39,6 +40,7 @@ void SendSummary(const BfsResult& result, Send<v1::BfsResponse> send) {
     const auto some = levels.first(std::min(levels.size(), kLevelsPerPiece));
     summary.mutable_level_sizes()->Add(some.begin(), some.end());
     send(piece);
+    piece.clear_graph_version();
     summary.Clear();
     levels = levels.subspan(some.size());
   }
@@ -72,10 +74,12 @@ v1::FeatureInfo Describe(const std::string& name, const Features& features) {
   return message;
 }
 
-v1::GraphInfo Describe(const Graph& graph) {
+v1::GraphInfo Describe(const Graph& graph, Stage stage) {
   const GraphInfo& info = graph.info();
   v1::GraphInfo message;
   message.set_name(graph.name());
+  message.set_version(graph.version());
+  message.set_staged(stage == Stage::kStaged);
   message.set_vertices(info.vertices);
   message.set_edges(info.edges);
   message.set_arcs(info.arcs);
@@ -83,6 +87,7 @@ v1::GraphInfo Describe(const Graph& graph) {
   message.set_undirected(info.undirected);
   message.set_string_ids(graph.ids().has_string_ids());
   message.set_weighted(info.weighted);
+  message.mutable_edge_types()->Add(info.type_names.begin(), info.type_names.end());
   for (const auto& [name, features] : graph.features().List()) {
     *message.add_features() = Describe(name, *features);
   }
@@ -92,6 +97,29 @@ v1::GraphInfo Describe(const Graph& graph) {
     entry.set_arcs(shard.arcs);
     entry.set_bytes(shard.bytes);
   }
+  return message;
+}
+
+v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage) {
+  v1::ChangeEdgesResponse message;
+  *message.mutable_graph() = Describe(*batch.graph, stage);
+  message.set_added(batch.added);
+  message.set_removed(batch.removed);
+  message.set_repeats(batch.repeats);
+  message.set_missing(batch.missing);
+  message.set_new_vertices(batch.new_vertices);
+  return message;
+}
+
+v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate) {
+  const uint64_t limit = HostBudget().limit();
+  v1::EstimateLoadResponse message;
+  message.set_peak_bytes(estimate.host_peak);
+  message.set_resident_bytes(estimate.host_resident);
+  message.set_device_bytes(estimate.device_resident);
+  message.set_available_bytes(limit - std::min(HostBudget().used(), limit));
+  message.set_fits(estimate.refusal.empty());
+  message.set_refusal(estimate.refusal);
   return message;
 }
 
@@ -124,23 +152,28 @@ void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)>
   std::visit(cut, ids);
 }
 
-void SendVertices(const IdMap& ids, Send<v1::ListVerticesResponse> send) {
+void SendVertices(const Graph& graph, Send<v1::ListVerticesResponse> send) {
   constexpr uint32_t kBatch = wire::kChunkBytes / sizeof(int64_t);
+  const IdMap& ids = graph.ids();
+  v1::ListVerticesResponse piece;
+  piece.set_graph_version(graph.version());
+  if (ids.size() == 0) send(piece);
   std::vector<Label> labels;
   IdStorage storage;
   for (uint32_t position = 0; position < ids.size();) {
     labels.resize(std::min(kBatch, ids.size() - position));
     for (Label& label : labels) label = ids.LabelAt(Position{position++});
     ForEachIdChunk(ids.Resolve(labels, storage), [&](v1::VertexIds& chunk) {
-      v1::ListVerticesResponse piece;
       piece.mutable_vertices()->Swap(&chunk);
       send(piece);
+      piece.clear_graph_version();
     });
   }
 }
 
-void SendSearch(const BfsResult& result, BfsOutput output, Send<v1::BfsResponse> send) {
-  SendSummary(result, send);
+void SendSearch(const Graph& graph, const BfsResult& result, BfsOutput output,
+                Send<v1::BfsResponse> send) {
+  SendSummary(graph, result, send);
   if (output == BfsOutput::kLevelSizes) return;
   const auto send_reached = [&]<typename Column>(Column vertices) {
     const bool parents = output == BfsOutput::kParents;
@@ -150,14 +183,15 @@ void SendSearch(const BfsResult& result, BfsOutput output, Send<v1::BfsResponse>
   std::visit(send_reached, result.vertices);
 }
 
-void SendExpansion(uint64_t degree_sum, std::span<const uint32_t> neighbors,
+void SendExpansion(const Graph& graph, uint64_t degree_sum, std::span<const uint32_t> neighbors,
                    Send<v1::ExpandFrontierResponse> send) {
   v1::ExpandFrontierResponse piece;
+  piece.set_graph_version(graph.version());
   piece.set_degree_sum(degree_sum);
   wire::ForEachChunk(neighbors, [&](std::span<const uint32_t> words) {
     piece.set_neighbors(wire::Pack(words));
     send(piece);
-    piece.clear_degree_sum();
+    piece.Clear();
   });
 }
 

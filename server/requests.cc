@@ -77,6 +77,16 @@ BfsQuery DecodeQuery(const v1::BfsRequest& request, IdDecoder& sources) {
   return query;
 }
 
+GraphSize DecodeSize(const v1::EstimateLoadRequest& request) {
+  return {.vertices = request.vertices(),
+          .edges = request.edges(),
+          .undirected = request.undirected(),
+          .weighted = request.weighted(),
+          .typed = request.typed(),
+          .id_bytes = request.id_bytes(),
+          .feature_bytes = request.feature_bytes()};
+}
+
 Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,
                                 Receive<v1::ExpandFrontierRequest> receive) {
   const uint64_t words = CeilDiv(vertices, 32);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "engine/estimate.h"
 #include "engine/queries.h"
 #include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
@@ -40,6 +41,8 @@ class IdDecoder {
 
 // The query borrows from `request` and `sources`.
 BfsQuery DecodeQuery(const v1::BfsRequest& request, IdDecoder& sources);
+
+GraphSize DecodeSize(const v1::EstimateLoadRequest& request);
 
 // Joins a frontier for a graph of `vertices`, from `request`, which is the first piece, onwards.
 Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,

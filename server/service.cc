@@ -4,8 +4,10 @@
 #include <spdlog/stopwatch.h>
 
 #include "base/mappings.h"
+#include "base/text.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
 #include "server/call.h"
+#include "server/references.h"
 #include "server/replies.h"
 #include "server/requests.h"
 #include "server/result_pool.h"
@@ -23,28 +25,82 @@ using Stream = grpc::ServerReaderWriter<Response, Request>;
 
 class Service final : public v1::Hopwave::Service {
  public:
-  explicit Service(Engine& engine) : engine_(engine) {}
+  Service(Engine& engine, Folders folders) : engine_(engine), folders_(std::move(folders)) {}
 
   Status LoadGraph(ServerContext* context, grpc::ServerReader<v1::LoadGraphRequest>* stream,
                    v1::LoadGraphResponse* response) override {
     return Handle("LoadGraph", context, [&](Call& call) {
       const spdlog::stopwatch watch;
       results_.Clear();  // The load may need the room.
-      Upload upload = ReceiveUpload(call.Receiver(*stream), call.checkpoint());
+      Upload upload = ReceiveUpload(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
+      const bool staged = upload.options.staged;
       const auto graph =
           engine_.Load(upload.graph, std::move(upload.edges), upload.options, call.checkpoint());
       Trim();  // What is kept may have been sized for a graph that this one replaced.
-      *response->mutable_graph() = Describe(*graph);
-      spdlog::info("loaded {}: {} vertices and {} edges in {:.3f} s", graph->name(),
+      *response->mutable_graph() = Describe(*graph, staged ? Stage::kStaged : Stage::kActive);
+      if (upload.report) *response->mutable_report() = *upload.report;
+      spdlog::info("{} {}: version {}, {} vertices and {} edges in {:.3f} s",
+                   staged ? "staged" : "loaded", graph->name(), graph->version(),
                    graph->info().vertices, graph->info().edges, watch);
+    });
+  }
+
+  Status EstimateLoad(ServerContext* context, const v1::EstimateLoadRequest* request,
+                      v1::EstimateLoadResponse* response) override {
+    return Handle("EstimateLoad", context, [&](Call& /*call*/) {
+      Trim();  // As a load would.
+      *response = Describe(engine_.Estimate(DecodeSize(*request)));
+    });
+  }
+
+  Status ActivateGraph(ServerContext* context, const v1::ActivateGraphRequest* request,
+                       v1::ActivateGraphResponse* response) override {
+    return Handle("ActivateGraph", context, [&](Call& call) {
+      const Reference staged(request->graph());
+      const auto graph = engine_.catalog().Activate(staged.name, staged.version, call.checkpoint());
+      Trim();
+      *response->mutable_graph() = Describe(*graph, Stage::kActive);
+      spdlog::info("activated {}: version {}", graph->name(), graph->version());
+    });
+  }
+
+  Status DiscardGraph(ServerContext* context, const v1::DiscardGraphRequest* request,
+                      v1::DiscardGraphResponse* response) override {
+    return Handle("DiscardGraph", context, [&](Call& call) {
+      const Reference staged(request->graph());
+      const uint64_t version = staged.version
+                                   ? *staged.version
+                                   : engine_.catalog().Find(staged.name, Stage::kStaged)->version();
+      engine_.catalog().Discard(staged.name, version, call.checkpoint());
+      Trim();
+      response->set_graph_version(version);
+      spdlog::info("discarded {}: version {}", staged.name, version);
+    });
+  }
+
+  Status ChangeEdges(ServerContext* context, grpc::ServerReader<v1::ChangeEdgesRequest>* stream,
+                     v1::ChangeEdgesResponse* response) override {
+    return Handle("ChangeEdges", context, [&](Call& call) {
+      results_.Clear();
+      const BatchUpload batch =
+          ReceiveBatch(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
+      const BatchResult result =
+          engine_.ChangeEdges(batch.graph, batch.edges, batch.stage, call.checkpoint());
+      Trim();
+      *response = Describe(result, batch.stage);
+      spdlog::info("changed {}: version {}, {} edges added and {} removed", batch.graph,
+                   result.graph->version(), result.added, result.removed);
     });
   }
 
   Status ListGraphs(ServerContext* context, const v1::ListGraphsRequest* /*request*/,
                     v1::ListGraphsResponse* response) override {
     return Handle("ListGraphs", context, [&](Call& /*call*/) {
-      for (const auto& [name, graph] : engine_.catalog().List()) {
-        *response->add_graphs() = Describe(*graph);
+      for (const auto& [name, graph] : engine_.catalog().List(Stage::kStaged)) {
+        *response->add_staged() = Describe(*graph, Stage::kStaged);
+      }
+      for (const auto& [name, graph] : engine_.catalog().List(Stage::kActive)) {
+        *response->add_graphs() = Describe(*graph, Stage::kActive);
       }
     });
   }
@@ -52,14 +108,21 @@ class Service final : public v1::Hopwave::Service {
   Status DescribeGraph(ServerContext* context, const v1::DescribeGraphRequest* request,
                        v1::DescribeGraphResponse* response) override {
     return Handle("DescribeGraph", context, [&](Call& /*call*/) {
-      *response->mutable_graph() = Describe(*engine_.catalog().Find(request->graph()));
+      const auto [graph, stage] = Locate(engine_.catalog(), request->graph());
+      *response->mutable_graph() = Describe(*graph, stage);
     });
   }
 
   Status UnloadGraph(ServerContext* context, const v1::UnloadGraphRequest* request,
-                     v1::UnloadGraphResponse* /*response*/) override {
-    return Handle("UnloadGraph", context, [&](Call& /*call*/) {
-      engine_.catalog().Remove(request->graph());
+                     v1::UnloadGraphResponse* response) override {
+    return Handle("UnloadGraph", context, [&](Call& call) {
+      if (Reference(request->graph()).name != request->graph()) {
+        Fail(ErrorCode::kInvalidArgument,
+             "an unload removes every version, so it takes a name alone, unlike {}; a staged "
+             "version can be discarded",
+             Quote(request->graph()));
+      }
+      response->set_graph_version(engine_.catalog().Remove(request->graph(), call.checkpoint()));
       Trim();
       spdlog::info("unloaded {}", request->graph());
     });
@@ -67,16 +130,22 @@ class Service final : public v1::Hopwave::Service {
 
   Status ListVertices(ServerContext* context, const v1::ListVerticesRequest* request,
                       grpc::ServerWriter<v1::ListVerticesResponse>* stream) override {
-    return Handle("ListVertices", context, [&](Call& call) {
-      const auto graph = engine_.catalog().Find(request->graph());
-      SendVertices(graph->ids(), call.Sender(*stream));
-    });
+    return Handle("ListVertices", context,
+                  [&](Call& call) { SendVertices(*Find(request->graph()), call.Sender(*stream)); });
   }
 
   Status DescribeServer(ServerContext* context, const v1::DescribeServerRequest* /*request*/,
                         v1::DescribeServerResponse* response) override {
-    return Handle("DescribeServer", context,
-                  [&](Call& /*call*/) { *response = Describe(engine_); });
+    return Handle("DescribeServer", context, [&](Call& /*call*/) {
+      *response = Describe(engine_);
+      response->set_durable(folders_.durable);
+      for (const Restored& graph : folders_.set_aside) {
+        v1::SetAside& entry = *response->add_set_aside();
+        entry.set_graph(wire::ToValidUtf8(graph.name));
+        entry.set_path(wire::ToValidUtf8(graph.path));
+        entry.set_cause(wire::ToValidUtf8(graph.cause));
+      }
+    });
   }
 
   Status Bfs(ServerContext* context, const v1::BfsRequest* request,
@@ -86,9 +155,9 @@ class Service final : public v1::Hopwave::Service {
       const BfsQuery query = DecodeQuery(*request, sources);
       // Before the graph is found, so that an unload after that is sure to free this result too.
       ResultPool::Lease lease(results_);
-      const auto graph = engine_.catalog().Find(request->graph());
+      const auto graph = Find(request->graph());
       engine_.Bfs(*graph, query, lease.result(), call.checkpoint());
-      SendSearch(lease.result(), query.output, call.Sender(*stream));
+      SendSearch(*graph, lease.result(), query.output, call.Sender(*stream));
     });
   }
 
@@ -101,82 +170,82 @@ class Service final : public v1::Hopwave::Service {
       if (!receive(request)) {
         Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
       }
-      const auto graph = engine_.catalog().Find(request.graph());
+      const auto graph = Find(request.graph());
       const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
       Array<uint32_t> neighbors;
       const uint64_t degree_sum =
           engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
-      SendExpansion(degree_sum, neighbors, call.Sender(*stream));
+      SendExpansion(*graph, degree_sum, neighbors, call.Sender(*stream));
     });
   }
 
   Status ScatterAdd(ServerContext* context,
                     Stream<v1::TensorResponse, v1::ScatterAddRequest>* stream) override {
-    return Handle("ScatterAdd", context, [&](Call& call) {
-      server::ScatterAdd(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("ScatterAdd", context, stream, server::ScatterAdd);
   }
 
   Status Scatter(ServerContext* context,
                  Stream<v1::TensorResponse, v1::ScatterRequest>* stream) override {
-    return Handle("Scatter", context, [&](Call& call) {
-      server::Scatter(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("Scatter", context, stream, server::Scatter);
   }
 
   Status ScatterReduce(ServerContext* context,
                        Stream<v1::TensorResponse, v1::ScatterReduceRequest>* stream) override {
-    return Handle("ScatterReduce", context, [&](Call& call) {
-      server::ScatterReduce(engine_, call.Receiver(*stream), call.Sender(*stream),
-                            call.checkpoint());
-    });
+    return Exchange("ScatterReduce", context, stream, server::ScatterReduce);
   }
 
   Status Gather(ServerContext* context,
                 Stream<v1::TensorResponse, v1::GatherRequest>* stream) override {
-    return Handle("Gather", context, [&](Call& call) {
-      server::Gather(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("Gather", context, stream, server::Gather);
   }
 
   Status PutFeatures(ServerContext* context, grpc::ServerReader<v1::PutFeaturesRequest>* stream,
                      v1::PutFeaturesResponse* response) override {
     return Handle("PutFeatures", context, [&](Call& call) {
-      *response->mutable_features() =
-          server::PutFeatures(engine_, call.Receiver(*stream), call.checkpoint());
+      *response = server::PutFeatures(engine_, call.Receiver(*stream), call.checkpoint());
     });
   }
 
   Status GetFeatures(ServerContext* context,
                      Stream<v1::GetFeaturesResponse, v1::GetFeaturesRequest>* stream) override {
-    return Handle("GetFeatures", context, [&](Call& call) {
-      server::GetFeatures(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("GetFeatures", context, stream, server::GetFeatures);
   }
 
   Status DropFeatures(ServerContext* context, const v1::DropFeaturesRequest* request,
-                      v1::DropFeaturesResponse* /*response*/) override {
-    return Handle("DropFeatures", context, [&](Call& /*call*/) {
-      engine_.catalog().Find(request->graph())->features().Remove(request->features());
+                      v1::DropFeaturesResponse* response) override {
+    return Handle("DropFeatures", context, [&](Call& call) {
+      const auto graph = Find(request->graph());
+      engine_.catalog().DropFeatures(*graph, request->features(), call.checkpoint());
+      response->set_graph_version(graph->version());
       Trim();
     });
   }
 
   Status Aggregate(ServerContext* context,
                    Stream<v1::AggregateResponse, v1::AggregateRequest>* stream) override {
-    return Handle("Aggregate", context, [&](Call& call) {
-      server::Aggregate(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("Aggregate", context, stream, server::Aggregate);
   }
 
   Status Sample(ServerContext* context,
                 Stream<v1::SampleResponse, v1::SampleRequest>* stream) override {
-    return Handle("Sample", context, [&](Call& call) {
-      server::Sample(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
+    return Exchange("Sample", context, stream, server::Sample);
   }
 
  private:
+  std::shared_ptr<const Graph> Find(std::string_view reference) const {
+    return FindGraph(engine_.catalog(), reference);
+  }
+
+  // A call that streams both ways, by a function of tensor_calls.h.
+  template <typename Response, typename Request>
+  Status Exchange(std::string_view method, ServerContext* context,
+                  Stream<Response, Request>* stream,
+                  void (*run)(Engine&, Receive<Request>, Send<Response>, Checkpoint)) {
+    return Handle(method, context, [&](Call& call) {
+      run(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
+    });
+  }
+
   // Gives back the memory that is kept for later calls.
   void Trim() {
     results_.Clear();
@@ -184,13 +253,14 @@ class Service final : public v1::Hopwave::Service {
   }
 
   Engine& engine_;
+  const Folders folders_;
   ResultPool results_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeService(Engine& engine) {
-  return std::make_unique<Service>(engine);
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, Folders folders) {
+  return std::make_unique<Service>(engine, std::move(folders));
 }
 
 }  // namespace hopwave::server

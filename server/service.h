@@ -4,12 +4,21 @@
 #include <grpcpp/impl/service_type.h>
 
 #include <memory>
+#include <vector>
 
 #include "engine/engine.h"
+#include "server/data_dir.h"
 
 namespace hopwave::server {
 
-// `engine` must outlive the service.
-std::unique_ptr<grpc::Service> MakeService(Engine& engine);
+// What the server has on disk.
+struct Folders {
+  const DataDir* data_dir = nullptr;
+  bool durable = false;             // Whether it has a state directory.
+  std::vector<Restored> set_aside;  // What that holds, and is not being served.
+};
+
+// `engine` and the data directory must outlive the service.
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, Folders folders);
 
 }  // namespace hopwave::server

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/references.h"
 #include "server/tensor_stream.h"
 
 namespace hopwave::server {
@@ -174,31 +175,39 @@ void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorR
   });
 }
 
-v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
-                            Checkpoint checkpoint) {
+v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
+                                    Checkpoint checkpoint) {
   v1::PutFeaturesRequest request;
   Incoming stream(request, receive);
-  const auto graph = engine.catalog().Find(request.graph());
+  const auto graph = FindGraph(engine.catalog(), request.graph());
   const std::string name = request.features();
   const TensorView rows = stream.ExpectTensor("rows");
-  if (!request.has_vertices()) {
+  const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
+  std::shared_ptr<const Features> stored;
+  if (request.has_vertices()) {
+    if (request.temporary()) {
+      Fail(ErrorCode::kInvalidArgument, "`temporary` is for a whole matrix, not for some rows");
+    }
+    graph->features().Find(name)->CheckRows(rows);
+    const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
+    stream.Finish();
+    stored = engine.catalog().UpdateFeatures(*graph, name, vertices, rows, checkpoint);
+  } else {
     CheckFeatures(name, rows, graph->info().vertices);
     stream.Finish();
-    return Describe(name, *engine.PutFeatures(*graph, name, rows, checkpoint));
+    stored = engine.PutFeatures(*graph, name, rows, checkpoint, lifetime);
   }
-  const auto features = graph->features().Find(name);
-  features->CheckRows(rows);
-  const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
-  stream.Finish();
-  features->Update(vertices, rows, checkpoint);
-  return Describe(name, *features);
+  v1::PutFeaturesResponse response;
+  *response.mutable_features() = Describe(name, *stored);
+  response.set_graph_version(graph->version());
+  return response;
 }
 
 void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
                  Send<v1::GetFeaturesResponse> send, Checkpoint checkpoint) {
   v1::GetFeaturesRequest request;
   Incoming stream(request, receive);
-  const auto graph = engine.catalog().Find(request.graph());
+  const auto graph = FindGraph(engine.catalog(), request.graph());
   const auto features = graph->features().Find(request.features());
   const auto* chosen =
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
@@ -206,6 +215,7 @@ void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
 
   const Tensor rows = features->Read(chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
   Outgoing reply(send);
+  reply.message().set_graph_version(graph->version());
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
   reply.Finish();
 }
@@ -214,7 +224,7 @@ void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
                Send<v1::AggregateResponse> send, Checkpoint checkpoint) {
   v1::AggregateRequest request;
   Incoming stream(request, receive);
-  const auto graph = engine.catalog().Find(request.graph());
+  const auto graph = FindGraph(engine.catalog(), request.graph());
   AggregateQuery query{.aggregation = Decode(request.aggregation()),
                        .store_as = request.store_as()};
   const auto* chosen =
@@ -224,6 +234,7 @@ void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
 
   const AggregateResult result = engine.Aggregate(*graph, query, checkpoint);
   Outgoing reply(send);
+  reply.message().set_graph_version(graph->version());
   if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
   reply.Add(&v1::AggregateResponse::mutable_rows, result.aggregated.rows);
   reply.Add(&v1::AggregateResponse::mutable_own_rows, result.aggregated.own_rows);
@@ -235,7 +246,7 @@ void Sample(Engine& engine, Receive<v1::SampleRequest> receive, Send<v1::SampleR
             Checkpoint checkpoint) {
   v1::SampleRequest request;
   Incoming stream(request, receive);
-  const auto graph = engine.catalog().Find(request.graph());
+  const auto graph = FindGraph(engine.catalog(), request.graph());
   SampleQuery query{.fanouts = {request.fanouts().begin(), request.fanouts().end()},
                     .seed = request.seed()};
   if (request.has_aggregation()) query.aggregation = Decode(request.aggregation());
@@ -246,6 +257,7 @@ void Sample(Engine& engine, Receive<v1::SampleRequest> receive, Send<v1::SampleR
   const SampleResult result = engine.Sample(*graph, query, checkpoint);
   Outgoing reply(send);
   v1::SampleResponse& message = reply.message();
+  message.set_graph_version(graph->version());
   message.mutable_num_sampled_nodes()->Add(result.node_counts.begin(), result.node_counts.end());
   message.mutable_num_sampled_edges()->Add(result.edge_counts.begin(), result.edge_counts.end());
   reply.Add(&v1::SampleResponse::mutable_row, result.row);

@@ -16,8 +16,8 @@ void ScatterReduce(Engine& engine, Receive<v1::ScatterReduceRequest> receive,
 void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorResponse> send,
             Checkpoint checkpoint);
 
-v1::FeatureInfo PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
-                            Checkpoint checkpoint);
+v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
+                                    Checkpoint checkpoint);
 void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
                  Send<v1::GetFeaturesResponse> send, Checkpoint checkpoint);
 void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,

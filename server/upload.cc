@@ -6,62 +6,21 @@
 #include "engine/names.h"
 #include "graph/csr_collector.h"
 #include "graph/edge_collector.h"
-#include "graph/readers/read_graph.h"
+#include "graph/type_collector.h"
+#include "graph/vertex_collector.h"
+#include "server/file_input.h"
+#include "server/pieces.h"
+#include "server/references.h"
 
 namespace hopwave::server {
 namespace {
 
 using Request = v1::LoadGraphRequest;
 
-// The messages of a load that carry data, checked against the rules of the stream.
-class Pieces {
- public:
-  explicit Pieces(Receive<Request> receive) : receive_(receive) {
-    if (!receive_(message_) || !message_.has_header()) {
-      Fail(ErrorCode::kInvalidArgument, "a load's first message must have a header");
-    }
-    header_ = message_.header();
-  }
-
-  const v1::LoadHeader& header() const { return header_; }
-
-  // Null at the end. The message is valid until the next call.
-  const Request* Next(Request::DataCase kind) {
-    while (std::exchange(at_first_, false) || Advance()) {
-      if (message_.data_case() == kind) return &message_;
-      if (message_.data_case() != Request::DATA_NOT_SET) {
-        Fail(ErrorCode::kInvalidArgument,
-             "a load's data must be of the kind that its header announces");
-      }
-    }
-    return nullptr;
-  }
-
- private:
-  bool Advance() {
-    const bool whole = message_.last();
-    if (!receive_(message_)) {
-      if (whole) return false;
-      Fail(ErrorCode::kInvalidArgument,
-           "the stream ended with no message marked `last`, so nothing was loaded");
-    }
-    if (whole) Fail(ErrorCode::kInvalidArgument, "a message follows the one marked `last`");
-    if (message_.has_header()) {
-      Fail(ErrorCode::kInvalidArgument, "only a load's first message may have a header");
-    }
-    return true;
-  }
-
-  Receive<Request> receive_;
-  Request message_;
-  v1::LoadHeader header_;
-  bool at_first_ = true;
-};
-
 // The weights that come beside a load's edges.
 class WeightCollector {
  public:
-  explicit WeightCollector(const v1::LoadHeader& header) : ignore_(header.ignore_weights()) {}
+  explicit WeightCollector(bool ignore) : ignore_(ignore) {}
 
   void Add(std::string_view bytes, size_t edges) {
     piece_.clear();
@@ -90,52 +49,93 @@ class WeightCollector {
   Chunks<double> chunks_;
 };
 
-std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
-  switch (format) {
-    case v1::FILE_FORMAT_UNSPECIFIED:
-      return std::nullopt;
-    case v1::FILE_FORMAT_EDGE_LIST:
-      return FileFormat::kEdgeList;
-    case v1::FILE_FORMAT_MATRIX_MARKET:
-      return FileFormat::kMatrixMarket;
-    case v1::FILE_FORMAT_METIS:
-      return FileFormat::kMetis;
-    case v1::FILE_FORMAT_DIMACS:
-      return FileFormat::kDimacs;
-    default:
-      Fail(ErrorCode::kInvalidArgument, "format {} is unknown to this server",
-           static_cast<int>(format));
-  }
-}
+// Joins the EdgeChunks of one list.
+class ChunkCollector {
+ public:
+  ChunkCollector(EdgeCollector edges, Ignored ignored)
+      : edges_(std::move(edges)), weights_(ignored.weights), ignore_types_(ignored.types) {}
 
-EdgeList ReceiveFile(const v1::FileInput& input, Pieces& pieces, Checkpoint checkpoint) {
-  ReadOptions options{
-      .file_name = input.name(),
-      .format = DecodeFormat(input.format()),
-      .ignore_weights = pieces.header().ignore_weights(),
-      .columns = {input.source_column(), input.target_column(), input.weight_column()}};
-  if (input.has_has_header()) options.header = input.has_header();
-  const auto next_bytes = [&]() -> std::string_view {
-    while (const Request* piece = pieces.Next(Request::kFile)) {
-      if (!piece->file().data().empty()) return piece->file().data();
+  void Add(const v1::EdgeChunk& chunk) {
+    const IdColumn from = sources_.Decode(chunk.sources(), "sources");
+    edges_.Add(from, targets_.Decode(chunk.targets(), "targets"));
+    weights_.Add(chunk.weights(), SizeOf(from));
+    if (!ignore_types_) AddTypes(chunk, SizeOf(from));
+  }
+
+  EdgeList Finish(Checkpoint checkpoint) && {
+    EdgeList edges = std::move(weights_).AttachTo(std::move(edges_).Finish(checkpoint));
+    std::move(types_).AttachTo(edges);
+    return edges;
+  }
+
+ private:
+  void AddTypes(const v1::EdgeChunk& chunk, size_t edges) {
+    std::vector<uint32_t> indexes;
+    UnpackField(chunk.types(), "types", indexes);
+    if (!indexes.empty() && indexes.size() != edges) {
+      Fail(ErrorCode::kInvalidArgument,
+           "{} edges have come with {} types; give every edge one, or none at all", edges,
+           indexes.size());
     }
-    return {};
-  };
-  return ReadGraph(next_bytes, options, checkpoint);
+    std::vector<std::optional<EdgeType>> numbers(chunk.type_names().size());
+    for (const uint32_t index : indexes) {
+      if (index >= numbers.size()) {
+        Fail(ErrorCode::kInvalidArgument,
+             "an edge has the type {}, but its chunk has {} type_names", index, numbers.size());
+      }
+      if (!numbers[index])
+        numbers[index] = types_.Number(chunk.type_names(static_cast<int>(index)));
+      types_.Add(*numbers[index]);
+    }
+  }
+
+  EdgeCollector edges_;
+  WeightCollector weights_;
+  TypeCollector types_;
+  bool ignore_types_;
+  IdDecoder sources_;
+  IdDecoder targets_;
+};
+
+template <typename Header>
+Ignored IgnoredBy(const Header& header) {
+  return {.weights = header.ignore_weights(), .types = header.ignore_types()};
 }
 
-EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces& pieces, Checkpoint checkpoint) {
-  EdgeCollector collector =
-      input.has_vertex_count() ? EdgeCollector(0, input.vertex_count()) : EdgeCollector();
-  IdDecoder sources;
-  IdDecoder targets;
-  WeightCollector weights(pieces.header());
-  while (const Request* piece = pieces.Next(Request::kEdges)) {
-    const IdColumn from = sources.Decode(piece->edges().sources(), "sources");
-    collector.Add(from, targets.Decode(piece->edges().targets(), "targets"));
-    weights.Add(piece->edges().weights(), SizeOf(from));
+// Calls read(FileReader&), which must take all that is left of the stream.
+template <typename Message, typename Read>
+void ReceiveFiles(Pieces<Message>& pieces, const DataDir* data_dir, Read read) {
+  const auto next = [&]() -> const v1::FileChunk* {
+    const Message* piece = pieces.Next(Message::kFile);
+    return piece != nullptr ? &piece->file() : nullptr;
+  };
+  FileReader reader(next, data_dir);
+  read(reader);
+  if (next() != nullptr) {
+    Fail(ErrorCode::kInvalidArgument, "the stream has more files than its header names for upload");
   }
-  return std::move(weights).AttachTo(std::move(collector).Finish(checkpoint));
+}
+
+EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces<Request>& pieces, Checkpoint checkpoint) {
+  if (input.lists_vertices() && input.has_vertex_count()) {
+    Fail(ErrorCode::kInvalidArgument, "declare the vertices by their count or by a list, not both");
+  }
+  EdgeCollector edges =
+      input.has_vertex_count() ? EdgeCollector(0, input.vertex_count()) : EdgeCollector();
+  const Request* piece = nullptr;
+  if (input.lists_vertices()) {
+    VertexCollector vertices;
+    IdDecoder decoder;
+    while ((piece = pieces.Next(Request::kVertices, Request::kEdges)) && piece->has_vertices()) {
+      vertices.Add(decoder.Decode(piece->vertices(), "vertices"));
+    }
+    edges = EdgeCollector(std::move(vertices).Finish());
+  } else {
+    piece = pieces.Next(Request::kEdges);
+  }
+  ChunkCollector collector(std::move(edges), IgnoredBy(pieces.header()));
+  for (; piece != nullptr; piece = pieces.Next(Request::kEdges)) collector.Add(piece->edges());
+  return std::move(collector).Finish(checkpoint);
 }
 
 void AddNeighbors(const IdColumn& neighbors, CsrCollector& collector) {
@@ -148,11 +148,11 @@ void AddNeighbors(const IdColumn& neighbors, CsrCollector& collector) {
   }
 }
 
-EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces& pieces) {
+EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces<Request>& pieces) {
   CsrCollector collector(input.vertex_count());
   std::vector<uint64_t> offsets;
   IdDecoder decoder;
-  WeightCollector weights(pieces.header());
+  WeightCollector weights(pieces.header().ignore_weights());
   while (const Request* piece = pieces.Next(Request::kCsr)) {
     offsets.clear();
     UnpackField(piece->csr().offsets(), "offsets", offsets);
@@ -164,23 +164,69 @@ EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces& pieces) {
   return std::move(weights).AttachTo(std::move(collector).Finish());
 }
 
-EdgeList ReceiveInput(Pieces& pieces, Checkpoint checkpoint) {
-  const v1::LoadHeader& header = pieces.header();
-  if (header.has_file()) return ReceiveFile(header.file(), pieces, checkpoint);
-  if (header.has_edges()) return ReceiveEdges(header.edges(), pieces, checkpoint);
-  if (header.has_csr()) return ReceiveCsr(header.csr(), pieces);
-  Fail(ErrorCode::kInvalidArgument, "a load's header must set one of file, edges and csr");
-}
-
 }  // namespace
 
-Upload ReceiveUpload(Receive<Request> receive, Checkpoint checkpoint) {
+Upload ReceiveUpload(Receive<Request> receive, const DataDir* data_dir, Checkpoint checkpoint) {
   Pieces pieces(receive);
   const v1::LoadHeader& header = pieces.header();
   CheckName(header.graph(), "a graph");
-  return {.graph = header.graph(),
-          .options = {.undirected = header.undirected(), .deduplicate = header.deduplicate()},
-          .edges = ReceiveInput(pieces, checkpoint)};
+  Upload upload{.graph = header.graph(),
+                .options = {.undirected = header.undirected(),
+                            .deduplicate = header.deduplicate(),
+                            .staged = header.stage()}};
+  if (header.has_file()) {
+    ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
+      ReadResult read = files.Read(header.file(), IgnoredBy(header), checkpoint);
+      upload.report = Describe(read);
+      upload.edges = std::move(read.edges);
+    });
+  } else if (header.has_edges()) {
+    upload.edges = ReceiveEdges(header.edges(), pieces, checkpoint);
+  } else if (header.has_csr()) {
+    upload.edges = ReceiveCsr(header.csr(), pieces);
+  } else {
+    Fail(ErrorCode::kInvalidArgument, "a load's header must set one of file, edges and csr");
+  }
+  return upload;
+}
+
+BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir* data_dir,
+                         Checkpoint checkpoint) {
+  using Message = v1::ChangeEdgesRequest;
+  Pieces pieces(receive);
+  const v1::ChangeEdgesHeader& header = pieces.header();
+  const Reference graph(header.graph());
+  if (graph.version) {
+    Fail(ErrorCode::kInvalidArgument,
+         "a batch applies to whichever version is there by its turn; name the graph as NAME or "
+         "NAME@staged");
+  }
+  if (header.add_files().has_vertex_list() || header.remove_files().has_vertex_list()) {
+    Fail(ErrorCode::kInvalidArgument, "a batch takes no vertex list; its new ids become vertices");
+  }
+
+  BatchUpload batch{.graph = graph.name, .stage = graph.staged ? Stage::kStaged : Stage::kActive};
+  const Ignored in_additions = IgnoredBy(header);
+  const Ignored in_removals = {.weights = true, .types = header.ignore_types()};
+  if (header.has_remove_files() || header.has_add_files()) {
+    ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
+      if (header.has_remove_files()) {
+        batch.edges.remove = files.Read(header.remove_files(), in_removals, checkpoint).edges;
+      }
+      if (header.has_add_files()) {
+        batch.edges.add = files.Read(header.add_files(), in_additions, checkpoint).edges;
+      }
+    });
+    return batch;
+  }
+  ChunkCollector removals(EdgeCollector(), in_removals);
+  ChunkCollector additions(EdgeCollector(), in_additions);
+  while (const Message* piece = pieces.Next(Message::kRemove, Message::kAdd)) {
+    piece->has_add() ? additions.Add(piece->add()) : removals.Add(piece->remove());
+  }
+  batch.edges = {.add = std::move(additions).Finish(checkpoint),
+                 .remove = std::move(removals).Finish(checkpoint)};
+  return batch;
 }
 
 }  // namespace hopwave::server

@@ -1,12 +1,16 @@
-// From a LoadGraph stream to a graph's edges.
+// From a LoadGraph or ChangeEdges stream to edges. Each function returns only if the stream was
+// whole. `data_dir` is null if the server has none.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/checkpoint.h"
 #include "engine/queries.h"
+#include "engine/versions.h"
 #include "graph/edge_list.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "server/data_dir.h"
 #include "server/requests.h"
 
 namespace hopwave::server {
@@ -15,10 +19,19 @@ struct Upload {
   std::string graph;
   LoadOptions options;
   EdgeList edges;
+  std::optional<v1::ReadReport> report;  // For files.
 };
 
-// Returns only if the stream was whole: to the server a broken stream reads like a finished one, so
-// it must end with a message marked `last`.
-Upload ReceiveUpload(Receive<v1::LoadGraphRequest> receive, Checkpoint checkpoint);
+Upload ReceiveUpload(Receive<v1::LoadGraphRequest> receive, const DataDir* data_dir,
+                     Checkpoint checkpoint);
+
+struct BatchUpload {
+  std::string graph;
+  Stage stage = Stage::kActive;
+  EdgeBatch edges;
+};
+
+BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir* data_dir,
+                         Checkpoint checkpoint);
 
 }  // namespace hopwave::server

@@ -5,58 +5,16 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
-#include <filesystem>
-#include <limits>
 
 #include "base/text.h"
+#include "client/cli/options.h"
+#include "client/cli/settle.h"
 
 namespace hopwave::cli {
 namespace {
 
 constexpr const char* kLoadGroup = "Reading a file";
 constexpr const char* kPrivateGroup = "The private server, when there is no --server";
-
-// CLI11's own conversion would read 010 as 8, and let some negative numbers wrap around.
-template <typename T>
-bool ParseNumber(std::string_view text, T& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
-CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& type,
-                     const std::string& help,
-                     const std::function<void(const std::string&)>& store) {
-  return app.add_option_function<std::string>(name, store, help)->type_name(type);
-}
-
-template <typename T, typename Place>
-CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
-                       Place& place, T least = 0) {
-  return AddText(app, name, "N", help, [name, least, &place](const std::string& text) {
-    T value = 0;
-    if (!ParseNumber(text, value) || value < least) {
-      throw UsageError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least,
-                                   std::numeric_limits<T>::max(), Quote(text)));
-    }
-    place = value;
-  });
-}
-
-template <typename T>
-CLI::Option* AddChoice(CLI::App& app, const std::string& name, const std::string& help, T& place,
-                       const std::vector<std::pair<std::string, T>>& choices) {
-  std::string words;
-  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
-  return AddText(app, name, words, help, [name, words, choices, &place](const std::string& text) {
-    const auto choice = std::ranges::find(choices, text, &std::pair<std::string, T>::first);
-    if (choice == choices.end()) {
-      throw UsageError(fmt::format("{} takes {}, not {}", name, words, Quote(text)));
-    }
-    place = choice->second;
-  });
-}
 
 std::chrono::milliseconds ParseTimeout(const std::string& text) {
   double seconds = 0;
@@ -72,14 +30,16 @@ void AddCommonOptions(CLI::App& app, Arguments& args) {
   app.add_flag("--json", args.json, "Print one JSON object");
 }
 
-void AddLoadOptions(CLI::App& app, Arguments& args) {
+void AddLayoutOptions(CLI::App& app, Arguments& args) {
   using client::FileFormat;
   AddChoice(app, "--format", "Default: from the name and first lines", args.file_options.format,
             {{"edgelist", FileFormat::kEdgeList},
              {"csv", FileFormat::kEdgeList},
              {"mtx", FileFormat::kMatrixMarket},
              {"metis", FileFormat::kMetis},
-             {"dimacs", FileFormat::kDimacs}})
+             {"dimacs", FileFormat::kDimacs},
+             {"npy", FileFormat::kNpy},
+             {"npz", FileFormat::kNpz}})
       ->group(kLoadGroup);
   const auto add_column = [&](const char* name, std::string& column) {
     app.add_option(name, column, "A name in an edge list's header, or a position from 1")
@@ -88,19 +48,30 @@ void AddLoadOptions(CLI::App& app, Arguments& args) {
   };
   add_column("--source-column", args.file_options.source_column);
   add_column("--target-column", args.file_options.target_column);
+  add_column("--type-column", args.file_options.type_column);
   add_column("--weight-column", args.file_options.weight_column);
   const auto add_flag = [&](const char* name, const char* help, const std::function<void()>& set) {
     return app.add_flag_callback(name, set, help)->group(kLoadGroup);
   };
-  add_flag("--undirected", "Add each edge's reverse, and drop repeats",
-           [&args] { args.load_options.undirected = true; });
-  add_flag("--deduplicate", "Drop repeated edges",
-           [&args] { args.load_options.deduplicate = true; });
+  add_flag("--ignore-types", "Keep no edge types",
+           [&args] { args.load_options.ignore_types = true; });
   CLI::Option* header = add_flag("--header", "An edge list's first row holds column names",
                                  [&args] { args.file_options.has_header = true; });
   add_flag("--no-header", "Its first row is an edge", [&args] {
     args.file_options.has_header = false;
   })->excludes(header);
+}
+
+void AddLoadOptions(CLI::App& app, Arguments& args) {
+  AddLayoutOptions(app, args);
+  AddText(app, "--vertices", "FILE", "Declare the vertices, and their order, one on each row",
+          [&args](const std::string& path) { args.file_options.vertex_list = path; })
+      ->group(kLoadGroup);
+  app.add_flag("--undirected", args.load_options.undirected,
+               "Add each edge's reverse, and drop repeats")
+      ->group(kLoadGroup);
+  app.add_flag("--deduplicate", args.load_options.deduplicate, "Drop repeated edges")
+      ->group(kLoadGroup);
 }
 
 void AddWeightsOption(CLI::App& app, Arguments& args) {
@@ -126,9 +97,17 @@ void AddPrivateServerOptions(CLI::App& app, Arguments& args) {
   AddServerFlag(app, "--merge", "auto|allreduce", "How ranks merge their frontiers", args);
 }
 
-CLI::Option* AddPath(CLI::App& app, const char* name, const char* type, const char* help,
-                     std::optional<std::string>& place) {
-  return AddText(app, name, type, help, [&place](const std::string& path) { place = path; });
+CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client::Paths& place) {
+  const auto store = [&place](const std::vector<std::string>& paths) {
+    place.assign(paths.begin(), paths.end());
+  };
+  return app.add_option_function<std::vector<std::string>>(name, store, help)->type_name("");
+}
+
+void AddOnServerOption(CLI::App& app, Arguments& args) {
+  app.add_flag("--on-server", args.file_options.on_server,
+               "The files are under the server's --data-dir")
+      ->group(kLoadGroup);
 }
 
 CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args) {
@@ -151,7 +130,8 @@ void AddBfs(CLI::App& app, Arguments& args) {
                       query.max_edges);
   AddChoice(app, "--direction", "Which way to follow edges (default: out)", query.direction,
             {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}});
-  AddPath(app, "--output", "FILE.csv", "Write each reached vertex and its distance", args.output);
+  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
+          args.output);
   app.add_flag("--parents")->description("Find each vertex's parent too");
   AddText(app, "--timeout", "SECONDS", "Fail if the search takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
@@ -201,11 +181,37 @@ void AddAggregate(CLI::App& app, Arguments& args) {
 
 void AddLoad(CLI::App& app, Arguments& args) {
   AddGraph(app, "NAME", "What to call the graph; one of that name is replaced", args)->required();
-  AddPath(app, "FILE", "", "An edge list or a Matrix Market file, plain or gzipped", args.file)
-      ->required();
+  AddFiles(app, "FILE", "A graph file, plain or gzipped, or its parts", args.files)->required();
+  app.add_flag("--stage", args.load_options.stage,
+               "Keep the older version serving until `hopwave activate`");
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddWeightsOption(app, args);
+  AddOnServerOption(app, args);
+}
+
+void AddChangeEdges(CLI::App& app, Arguments& args) {
+  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  AddFiles(app, "--add", "Edges to add", args.files)->type_name("FILE");
+  AddFiles(app, "--remove", "Edges to remove first", args.removals)->type_name("FILE");
+  AddCommonOptions(app, args);
+  AddLayoutOptions(app, args);
+  AddWeightsOption(app, args);
+  AddOnServerOption(app, args);
+}
+
+void AddEstimate(CLI::App& app, Arguments& args) {
+  client::GraphSize& size = args.size;
+  AddNumber<uint64_t>(app, "VERTICES", "How many vertices", size.vertices)->required();
+  AddNumber<uint64_t>(app, "EDGES", "How many edges the input lists", size.edges)->required();
+  app.add_flag("--undirected", size.undirected, "Each edge gets its reverse");
+  app.add_flag("--weighted", size.weighted, "The edges have weights");
+  app.add_flag("--typed", size.typed, "The edges have types");
+  AddNumber<uint64_t>(app, "--id-bytes", "The mean length of string ids", size.id_bytes);
+  AddNumber<uint64_t>(app, "--feature-bytes", "The size of one vertex's features",
+                      size.feature_bytes);
+  AddCommonOptions(app, args);
+  AddDeviceOptions(app, args);
 }
 
 void AddInfo(CLI::App& app, Arguments& args) {
@@ -216,7 +222,7 @@ void AddInfo(CLI::App& app, Arguments& args) {
   AddPrivateServerOptions(app, args);
 }
 
-void AddUnload(CLI::App& app, Arguments& args) {
+void AddName(CLI::App& app, Arguments& args) {
   AddGraph(app, "NAME", "A loaded graph's name", args)->required();
   AddCommonOptions(app, args);
 }
@@ -229,98 +235,17 @@ void AddGenerate(CLI::App& app, Arguments& args) {
   AddNumber<uint64_t>(app, "--seed", "The same seed gives the same file (default: 1)", args.seed);
 }
 
-void RefuseGroup(const CLI::App& app, const std::string& group, const std::string& reason) {
+Typed WhatWasTyped(const CLI::App& app) {
+  Typed typed{.command = app.get_name()};
   for (const CLI::Option* option : app.get_options()) {
-    if (option->count() > 0 && option->get_group() == group) {
-      throw UsageError(option->get_name() + " " + reason);
-    }
+    if (option->count() == 0) continue;
+    const std::string name = option->get_name();
+    if (name == "--server") typed.server = true;
+    if (name == "--parents") typed.parents = true;
+    if (option->get_group() == kLoadGroup) typed.load_option = name;
+    if (option->get_group() == kPrivateGroup) typed.private_option = name;
   }
-}
-
-// The server's messages name the graph, so it is called after its file, as far as names allow.
-std::string NameForFile(const std::filesystem::path& file) {
-  constexpr size_t kLongestName = 128;
-  std::string name = file.filename().string().substr(0, kLongestName);
-  for (char& c : name) {
-    if (!absl::ascii_isalnum(c) && c != '.' && c != '-') c = '_';
-  }
-  if (name.empty() || !absl::ascii_isalnum(name[0])) name.replace(0, 1, "_");
-  return name;
-}
-
-// Settles whether GRAPH is a file or a name, and refuses the options that then do nothing.
-void ChooseServer(const CLI::App& app, Arguments& args) {
-  const char* from_environment = std::getenv("HOPWAVE_SERVER");
-  if (app.count("--server") == 0 && from_environment != nullptr) args.server = from_environment;
-
-  if (!args.server.empty()) {
-    RefuseGroup(app, kPrivateGroup,
-                fmt::format("is for a private server, but this command uses the one at {}; drop "
-                            "the option, or pass --server ''",
-                            Quote(args.server)));
-  } else if (args.command == Command::kLoad || args.command == Command::kList ||
-             args.command == Command::kUnload) {
-    throw UsageError(fmt::format(
-        "{} needs a server: start hopwave-server, and pass --server ADDR or set HOPWAVE_SERVER",
-        app.get_name()));
-  } else if (args.graph) {
-    args.file = args.graph;
-    args.graph = NameForFile(*args.file);
-  }
-  if (!args.file) {
-    RefuseGroup(app, kLoadGroup,
-                args.graph ? "is for reading a file, but with a server GRAPH is a graph that is "
-                             "already loaded; give the option to `hopwave load`"
-                           : "is for reading a file, and none was given");
-  }
-}
-
-std::string Extension(const std::filesystem::path& path) {
-  return absl::AsciiStrToLower(path.extension().string());
-}
-
-void CheckOutput(const Arguments& args, std::string_view format, std::string_view extension) {
-  if (Extension(*args.output) != extension && *args.output != "/dev/null") {
-    throw UsageError(fmt::format("--output writes {}, so its name must end in {}, unlike {}",
-                                 format, extension, Quote(*args.output)));
-  }
-  const auto protect = [&](const std::optional<std::string>& input, std::string_view what) {
-    std::error_code missing;
-    if (input && std::filesystem::equivalent(*input, *args.output, missing)) {
-      throw UsageError(fmt::format("--output would replace {} itself; choose another name", what));
-    }
-  };
-  protect(args.file, "the graph file");
-  protect(args.values_file, "the input");
-  protect(args.index_file, "the index");
-}
-
-void SettleBfs(const CLI::App& app, Arguments& args) {
-  args.load_options.ignore_weights = true;  // A search never uses them.
-  if (args.output) args.query.output = client::BfsOutput::kDistances;
-  if (app.count("--parents") > 0) args.query.output = client::BfsOutput::kParents;
-  if (args.output) CheckOutput(args, "CSV", ".csv");
-}
-
-// FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
-void SettleAggregate(Arguments& args) {
-  const client::Aggregation& aggregation = args.aggregate.aggregation;
-  args.load_options.ignore_weights = aggregation.ignore_weights;
-  const std::string extension = Extension(aggregation.features);
-  if (args.server.empty() || aggregation.features.find('/') != std::string::npos ||
-      extension == ".npy" || extension == ".npz") {
-    args.values_file = aggregation.features;
-  }
-}
-
-void CheckGenerateOutput(const Arguments& args) {
-  const std::string extension = Extension(*args.output);
-  for (const char* other_format : {".gz", ".mtx", ".csv", ".npy", ".npz"}) {
-    if (extension == other_format) {
-      throw UsageError(fmt::format(
-          "generate writes a plain edge list, not {}; end the name in .txt or .el", extension));
-    }
-  }
+  return typed;
 }
 
 // CLI11 repeats arguments as they were typed.
@@ -347,10 +272,14 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add(Command::kBfs, "bfs", "Search breadth first", AddBfs);
   add(Command::kScatterAdd, "scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
   add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
-  add(Command::kLoad, "load", "Load a file into a server", AddLoad);
+  add(Command::kLoad, "load", "Load files into a server", AddLoad);
+  add(Command::kEstimate, "estimate", "Say how much memory a load would take", AddEstimate);
+  add(Command::kActivate, "activate", "Serve a staged version", AddName);
+  add(Command::kDiscard, "discard", "Remove a staged version", AddName);
+  add(Command::kChangeEdges, "change-edges", "Add and remove edges", AddChangeEdges);
   add(Command::kList, "list", "List a server's graphs", AddCommonOptions);
   add(Command::kInfo, "info", "Describe a graph, or the server and its devices", AddInfo);
-  add(Command::kUnload, "unload", "Remove a graph from a server", AddUnload);
+  add(Command::kUnload, "unload", "Remove a graph from a server", AddName);
   add(Command::kGenerate, "generate", "Write a synthetic graph", AddGenerate);
 
   try {
@@ -368,17 +297,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
                      std::string(absl::StripTrailingAsciiWhitespace(app.help())));
   }
 
-  const CLI::App& chosen = *app.get_subcommands()[0];
-  if (args.command == Command::kGenerate) {
-    CheckGenerateOutput(args);
-  } else {
-    ChooseServer(chosen, args);
-  }
-  if (args.command == Command::kBfs) SettleBfs(chosen, args);
-  if (args.command == Command::kAggregate) SettleAggregate(args);
-  if (args.command == Command::kAggregate || args.command == Command::kScatterAdd) {
-    CheckOutput(args, "a NumPy array", ".npy");
-  }
+  Settle(WhatWasTyped(*app.get_subcommands()[0]), args);
   return args;
 }
 

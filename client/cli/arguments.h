@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/search_output.h"
 #include "client/cpp/types.h"
 
 namespace hopwave::cli {
@@ -18,7 +19,20 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command { kBfs, kScatterAdd, kAggregate, kLoad, kList, kInfo, kUnload, kGenerate };
+enum class Command {
+  kBfs,
+  kScatterAdd,
+  kAggregate,
+  kLoad,
+  kEstimate,
+  kActivate,
+  kDiscard,
+  kChangeEdges,
+  kList,
+  kInfo,
+  kUnload,
+  kGenerate
+};
 
 struct Arguments {
   Command command = Command::kList;
@@ -27,14 +41,17 @@ struct Arguments {
   std::string server;                     // Empty for a private one.
   std::vector<std::string> server_flags;  // For a private one.
 
-  std::optional<std::string> graph;  // A loaded graph's name, or the one that `file` is to get.
-  std::optional<std::string> file;   // To load first.
+  std::optional<std::string> graph;  // A loaded graph's name, or the one that `files` are to get.
+  client::Paths files;               // To load first, or with the edges to add.
+  client::Paths removals;
   client::FileOptions file_options;
   client::LoadOptions load_options;
+  client::GraphSize size;
 
   client::BfsQuery query;
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::string> output;
+  OutputFormat output_format = OutputFormat::kCsv;
 
   std::optional<std::string> values_file;  // SRC.npy, or FEATURES if that is a file.
   std::optional<std::string> index_file;

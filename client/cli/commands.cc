@@ -1,5 +1,6 @@
 #include "client/cli/commands.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <optional>
@@ -7,32 +8,39 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "client/cli/csv.h"
 #include "client/cli/npy_file.h"
 #include "client/cli/output_file.h"
 #include "client/cli/private_server.h"
 #include "client/cli/progress.h"
 #include "client/cli/report.h"
+#include "client/cli/search_output.h"
 #include "client/cli/temporary_features.h"
 #include "client/cpp/client.h"
 
 namespace hopwave::cli {
 namespace {
 
+void CheckReadable(const std::string& file, const Arguments& args) {
+  std::error_code error;
+  if (std::filesystem::is_directory(file, error)) {
+    Fail(ErrorCode::kInvalidArgument, "{} is a folder; name a graph file", Quote(file));
+  }
+  if (access(file.c_str(), R_OK) != 0) {
+    const std::string cause = std::generic_category().message(errno);
+    Fail(ErrorCode::kNotFound, "cannot read {}: {}{}", Quote(file), cause,
+         args.server.empty() ? "; for a graph in a running server, pass --server ADDR" : "");
+  }
+}
+
 // What can be known before a server is started or a long load is made.
 void CheckFiles(const Arguments& args) {
-  std::error_code error;
-  if (args.file) {
-    if (std::filesystem::is_directory(*args.file, error)) {
-      Fail(ErrorCode::kInvalidArgument, "{} is a folder; name a graph file", Quote(*args.file));
-    }
-    if (access(args.file->c_str(), R_OK) != 0) {
-      const std::string cause = std::generic_category().message(errno);
-      Fail(ErrorCode::kNotFound, "cannot read {}: {}{}", Quote(*args.file), cause,
-           args.server.empty() ? "; for a graph in a running server, pass --server ADDR" : "");
-    }
-  } else if (args.graph && args.command != Command::kUnload &&
-             args.graph->find('/') != std::string::npos) {
+  if (!args.file_options.on_server) {
+    for (const std::filesystem::path& file : args.files) CheckReadable(file, args);
+    for (const std::filesystem::path& file : args.removals) CheckReadable(file, args);
+    if (args.file_options.vertex_list) CheckReadable(*args.file_options.vertex_list, args);
+  }
+  if (args.files.empty() && args.graph && args.command != Command::kUnload &&
+      args.graph->find('/') != std::string::npos) {
     throw UsageError(fmt::format(
         "with a server, GRAPH is a loaded graph's name, not a path like {}; run `hopwave load NAME "
         "FILE` first, or pass --server ''",
@@ -49,19 +57,37 @@ std::string Describe(const client::LoadProgress& progress) {
 }
 
 client::GraphInfo OpenGraph(const client::Client& client, const Arguments& args) {
-  if (!args.file) return client.DescribeGraph(*args.graph, {.timeout = args.timeout});
+  if (args.files.empty()) return client.DescribeGraph(*args.graph, {.timeout = args.timeout});
   ProgressLine line;
   client::LoadOptions options = args.load_options;
   options.progress = [&](const client::LoadProgress& progress) { line.Set(Describe(progress)); };
-  return client.LoadFile(*args.graph, *args.file, args.file_options, options);
+  return client.LoadFiles(*args.graph, args.files, args.file_options, options);
+}
+
+// Searches the very version that search.graph describes, and moves on if that has been replaced.
+void SearchOneVersion(const client::Client& client, Search& search) {
+  const Arguments& args = search.arguments;
+  const client::CallOptions limit{.timeout = args.timeout};
+  while (true) {
+    const uint64_t version = search.graph.version;
+    try {
+      search.result =
+          client.Bfs(fmt::format("{}@{}", search.graph.name, version), args.query, limit);
+      return;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kNotFound) throw;
+      search.graph = client.DescribeGraph(*args.graph, limit);
+      if (search.graph.version == version) throw;
+    }
+  }
 }
 
 Search RunBfs(const client::Client& client, const Arguments& args) {
-  const client::CallOptions limit{.timeout = args.timeout};
-  Search search{.arguments = args, .graph = OpenGraph(client, args)};
-  search.server = client.DescribeServer(limit);
-  search.result = client.Bfs(*args.graph, args.query, limit);
-  if (args.output) WriteCsv(search.result, *args.output);
+  Search search{.arguments = args, .server = client.DescribeServer({.timeout = args.timeout})};
+  search.graph = OpenGraph(client, args);
+  SearchOneVersion(client, search);
+  if (args.output)
+    WriteSearch(search.result, args.query.direction, args.output_format, *args.output);
   return search;
 }
 
@@ -112,30 +138,60 @@ Computation RunAggregate(const client::Client& client, const Arguments& args) {
   std::optional<TemporaryFeatures> temporary;
   if (file) {
     CheckRows(file->view().shape, graph, args);
-    temporary.emplace(client, graph.name);
+    temporary.emplace(client, *args.graph);
     query.aggregation.features = temporary->name();
     options = temporary->interruptible();
-    client.PutFeatures(graph.name, temporary->name(), file->view(), options);
+    client.PutTemporaryFeatures(*args.graph, temporary->name(), file->view(), options);
     file.reset();
   }
   const client::AggregateResult result =
-      Timed(computation.call_ms, [&] { return client.Aggregate(graph.name, query, options); });
+      Timed(computation.call_ms, [&] { return client.Aggregate(*args.graph, query, options); });
   temporary.reset();  // Writing the file handles interrupts in its own way.
+  computation.version = result.version;
   Save(result.rows, result.timing, computation);
   return computation;
 }
 
+client::EdgeChange ChangeEdges(const client::Client& client, const Arguments& args) {
+  return client.ChangeEdgesFromFiles(*args.graph,
+                                     {.add = args.files,
+                                      .remove = args.removals,
+                                      .file_options = args.file_options,
+                                      .ignore_weights = args.load_options.ignore_weights,
+                                      .ignore_types = args.load_options.ignore_types});
+}
+
+std::vector<client::GraphInfo> ListAll(const client::Client& client) {
+  std::vector<client::GraphInfo> graphs = client.ListGraphs();
+  std::ranges::move(client.ListStagedGraphs(), std::back_inserter(graphs));
+  std::ranges::stable_sort(graphs, {}, &client::GraphInfo::name);
+  return graphs;
+}
+
 std::string Run(const client::Client& client, const Arguments& args) {
   const auto show = [&](const auto& answer) { return args.json ? ToJson(answer) : ToText(answer); };
-  if (args.command == Command::kBfs) return show(RunBfs(client, args));
-  if (args.command == Command::kScatterAdd) return show(RunScatterAdd(client, args));
-  if (args.command == Command::kAggregate) return show(RunAggregate(client, args));
-  if (args.command == Command::kList) return show(client.ListGraphs());
-  if (args.command == Command::kUnload) {
-    client.UnloadGraph(*args.graph);
-    return show(Unloaded{*args.graph});
+  switch (args.command) {
+    case Command::kBfs:
+      return show(RunBfs(client, args));
+    case Command::kScatterAdd:
+      return show(RunScatterAdd(client, args));
+    case Command::kAggregate:
+      return show(RunAggregate(client, args));
+    case Command::kEstimate:
+      return show(client.EstimateLoad(args.size));
+    case Command::kActivate:
+      return show(client.ActivateGraph(*args.graph));
+    case Command::kDiscard:
+      return show(Removed{*args.graph, client.DiscardGraph(*args.graph), /*staged=*/true});
+    case Command::kChangeEdges:
+      return show(ChangeEdges(client, args));
+    case Command::kList:
+      return show(ListAll(client));
+    case Command::kUnload:
+      return show(Removed{*args.graph, client.UnloadGraph(*args.graph)});
+    default:
+      return args.graph ? show(OpenGraph(client, args)) : show(client.DescribeServer());
   }
-  return args.graph ? show(OpenGraph(client, args)) : show(client.DescribeServer());
 }
 
 client::Client Connect(const std::string& address) {

@@ -116,7 +116,81 @@ std::string FeatureNames(std::span<const client::FeatureInfo> features) {
   return names;
 }
 
+std::string Version(const client::GraphInfo& graph) {
+  return fmt::format("{}{}", graph.version, graph.staged ? ", staged" : "");
+}
+
+std::string DescribeTypes(std::span<const std::string> types) {
+  constexpr size_t kMostShown = 8;
+  std::vector<std::string> shown;
+  for (const std::string& type : types.first(std::min(types.size(), kMostShown))) {
+    shown.push_back(Quote(type));
+  }
+  if (types.size() > kMostShown) shown.emplace_back("...");
+  return fmt::format("{}: {}\n", Count(types.size(), "edge type", "edge types"),
+                     fmt::join(shown, ", "));
+}
+
+std::string DescribeColumns(const client::ReadReport& report) {
+  std::vector<std::string> kept;
+  std::vector<std::string> ignored;
+  for (size_t position = 1; const client::Column& column : report.columns) {
+    const std::string name = report.has_header ? Quote(column.name) : std::to_string(position);
+    ++position;
+    if (column.role == client::ColumnRole::kIgnored) {
+      ignored.push_back(name);
+    } else {
+      kept.push_back(fmt::format("{} {}", NameOf(column.role), name));
+    }
+  }
+  std::string text = fmt::format("Columns: {}", fmt::join(kept, ", "));
+  if (!ignored.empty()) text += fmt::format("; not kept: {}", fmt::join(ignored, ", "));
+  return text + '\n';
+}
+
+std::string DescribeReading(const client::ReadReport& report) {
+  std::string text = fmt::format("Read {} as {}", Count(report.edges_read, "edge", "edges"),
+                                 NameOf(report.format));
+  if (report.parts > 1) text += fmt::format(", in {} parts", report.parts);
+  if (report.vertex_list) text += ", with a vertex list";
+  if (!report.columns.empty()) {
+    text += fmt::format(", split at {}, {} a header",
+                        report.delimiter == " " ? "blanks" : Quote(report.delimiter),
+                        report.has_header ? "under" : "without");
+  }
+  text += '\n';
+  if (!report.columns.empty()) text += DescribeColumns(report);
+
+  std::vector<std::string> skipped;
+  const auto note = [&](uint64_t count, const std::string& what) {
+    if (count > 0) skipped.push_back(Count(count, what, what + 's'));
+  };
+  note(report.title_rows, "title row");
+  note(report.comment_lines, "comment");
+  note(report.empty_lines, "empty line");
+  if (!skipped.empty()) text += fmt::format("Skipped {}\n", fmt::join(skipped, ", "));
+  return text;
+}
+
+std::string DescribeGraph(const client::GraphInfo& graph) {
+  return fmt::format("{} ({}), {} ids{}, version {}\n", Headline(graph),
+                     Count(graph.loops, "loop", "loops"), graph.string_ids ? "string" : "integer",
+                     graph.weighted ? ", weighted" : "", Version(graph));
+}
+
 }  // namespace
+
+std::string_view NameOf(client::FileFormat format) {
+  constexpr std::array kNames = {"", "edgelist", "mtx", "metis", "dimacs", "npy", "npz"};
+  const auto index = static_cast<size_t>(format);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
+
+std::string_view NameOf(client::ColumnRole role) {
+  constexpr std::array kNames = {"", "source", "target", "type", "weight"};
+  const auto index = static_cast<size_t>(role);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
 
 std::string Count(uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", Grouped(count), count == 1 ? one : many);
@@ -129,7 +203,8 @@ std::string FormatShape(const client::Shape& shape) {
 std::string ToText(const Search& search) {
   const Arguments& arguments = search.arguments;
   const client::BfsResult& result = search.result;
-  std::string text = Headline(search.graph) + '\n';
+  std::string text = fmt::format("{}, version {}\n", Headline(search.graph), Version(search.graph));
+  if (search.graph.report) text += DescribeReading(*search.graph.report);
   text += fmt::format(
       "From {}: reached {} ({:.1f}%) within {}, in {:.2f} ms on {} ({})\n", DescribeStart(search),
       Count(result.reached, "vertex", "vertices"),
@@ -151,7 +226,8 @@ std::string ToText(const Search& search) {
 std::string ToText(const Computation& computation) {
   const std::vector<client::DeviceInfo>& devices = computation.server.devices;
   return fmt::format(
-      "Computed in {:.2f} ms on {} ({}), and {:.2f} ms with the transfer\nWrote {} {} to {}\n",
+      "Computed{} in {:.2f} ms on {} ({}), and {:.2f} ms with the transfer\nWrote {} {} to {}\n",
+      computation.version ? fmt::format(" from version {}", *computation.version) : "",
       computation.timing.elapsed_ms, devices.at(0).backend,
       Count(devices.size(), "shard", "shards"), computation.call_ms, NameOf(computation.dtype),
       FormatShape(computation.shape), Quote(*computation.arguments.output));
@@ -163,10 +239,10 @@ std::string ToText(const client::GraphInfo& graph) {
     rows.push_back({Grouped(rows.size() - 1), Grouped(shard.vertices), Grouped(shard.arcs),
                     FormatBytes(shard.bytes)});
   }
-  std::string text =
-      fmt::format("{} ({}), {} ids{}\n\n{}", Headline(graph), Count(graph.loops, "loop", "loops"),
-                  graph.string_ids ? "string" : "integer", graph.weighted ? ", weighted" : "",
-                  Table(">>>>", rows));
+  std::string text = DescribeGraph(graph);
+  if (graph.report) text += DescribeReading(*graph.report);
+  if (!graph.edge_types.empty()) text += DescribeTypes(graph.edge_types);
+  text += '\n' + Table(">>>>", rows);
   if (!graph.features.empty()) text += '\n' + FeatureTable(graph.features);
   return text;
 }
@@ -174,14 +250,14 @@ std::string ToText(const client::GraphInfo& graph) {
 std::string ToText(std::span<const client::GraphInfo> graphs) {
   if (graphs.empty()) return "No graphs are loaded. Add one with `hopwave load NAME FILE`.\n";
   std::vector<Row> rows = {
-      {"Graph", "Vertices", "Edges", "Kind", "Ids", "Memory", "Weighted", "Features"}};
+      {"Graph", "Vertices", "Edges", "Kind", "Ids", "Memory", "Weighted", "Features", "Version"}};
   for (const client::GraphInfo& graph : graphs) {
     rows.push_back({graph.name, Grouped(graph.vertices), Grouped(graph.edges),
                     graph.undirected ? "undirected" : "directed",
                     graph.string_ids ? "string" : "integer", FormatBytes(TotalBytes(graph)),
-                    graph.weighted ? "yes" : "no", FeatureNames(graph.features)});
+                    graph.weighted ? "yes" : "no", FeatureNames(graph.features), Version(graph)});
   }
-  return Table("<>><<><<", rows);
+  return Table("<>><<><<<", rows);
 }
 
 std::string ToText(const client::ServerInfo& server) {
@@ -190,11 +266,41 @@ std::string ToText(const client::ServerInfo& server) {
     rows.push_back({Grouped(rows.size() - 1), fmt::format("{} {}", device.backend, device.ordinal),
                     Grouped(device.threads), FormatBytes(device.memory_bytes), device.name});
   }
-  return fmt::format("hopwave-server {}, using {} of its {} of host memory\n\n{}", server.version,
-                     FormatBytes(server.memory_used_bytes), FormatBytes(server.memory_limit_bytes),
-                     Table("><>><", rows));
+  std::string text = fmt::format(
+      "hopwave-server {}, using {} of its {} of host memory\nGraphs are kept {}\n", server.version,
+      FormatBytes(server.memory_used_bytes), FormatBytes(server.memory_limit_bytes),
+      server.durable ? "across restarts" : "in memory only");
+  for (const client::SetAside& graph : server.set_aside) {
+    text += fmt::format("{} is not being served, and is kept in {}: {}\n", Quote(graph.graph),
+                        Quote(graph.path), graph.cause);
+  }
+  return text + '\n' + Table("><>><", rows);
 }
 
-std::string ToText(const Unloaded& unloaded) { return "Unloaded " + unloaded.graph + '\n'; }
+std::string ToText(const client::Estimate& estimate) {
+  return fmt::format(
+      "The load would take {} of host memory at its peak, and keep {}, with {} on each "
+      "device\n{}\n",
+      FormatBytes(estimate.peak_bytes), FormatBytes(estimate.resident_bytes),
+      FormatBytes(estimate.device_bytes),
+      estimate.fits ? "It fits: " + FormatBytes(estimate.available_bytes) + " is free"
+                    : "It does not fit: " + estimate.refusal);
+}
+
+std::string ToText(const client::EdgeChange& change) {
+  std::string text = fmt::format(
+      "Removed {}, and added {} and {}\n", Count(change.removed, "edge", "edges"),
+      Count(change.added, "edge", "edges"), Count(change.new_vertices, "vertex", "vertices"));
+  if (change.missing > 0)
+    text += Count(change.missing, "removal", "removals") + " matched no edge\n";
+  if (change.repeats > 0)
+    text += "Skipped " + Count(change.repeats, "edge", "edges") + " that the graph had\n";
+  return text + DescribeGraph(change.graph);
+}
+
+std::string ToText(const Removed& removed) {
+  return fmt::format("{} {}, version {}\n", removed.staged ? "Discarded" : "Unloaded",
+                     removed.graph, removed.version);
+}
 
 }  // namespace hopwave::cli

@@ -14,15 +14,16 @@ namespace {
 
 // gRPC takes a URL with a scheme that it does not know for a host's name, and asks DNS about it.
 void RefuseUrl(const std::string& address) {
-  const std::string scheme = address.substr(0, address.find("://"));
-  const auto in_scheme = [](unsigned char c) { return std::isalnum(c) != 0 || c == '+'; };
-  if (scheme == address || !std::ranges::all_of(scheme, in_scheme)) return;
-  for (const char* known_to_grpc : {"unix", "dns", "ipv4", "ipv6"}) {
-    if (scheme == known_to_grpc) return;
+  if (address.find("://") == std::string::npos) return;
+  for (const char* known_to_grpc : {"unix:", "dns:", "ipv4:", "ipv6:"}) {
+    if (address.starts_with(known_to_grpc)) return;
   }
-  throw Error(
-      ErrorCode::kInvalidArgument,
-      "a server's address is HOST:PORT or unix:PATH, not a URL; drop the " + scheme + "://");
+  const std::string scheme = address.substr(0, address.find("://"));
+  const bool printable =
+      std::ranges::all_of(scheme, [](unsigned char c) { return std::isgraph(c); });
+  throw Error(ErrorCode::kInvalidArgument,
+              "a server's address is HOST:PORT or unix:PATH, not a URL; drop the " +
+                  (printable ? scheme + "://" : "scheme"));
 }
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {

@@ -40,7 +40,12 @@ void Check(const grpc::Status& status);
 template <typename Result, typename Piece, typename Stream>
 Result ReadAll(Stream& stream) {
   Result result;
-  for (Piece piece; stream.Read(&piece);) Append(piece, result);
+  for (Piece piece; stream.Read(&piece);) {
+    Append(piece, result);
+    if constexpr (requires { piece.graph_version(); }) {
+      if (piece.graph_version() != 0) result.version = piece.graph_version();
+    }
+  }
   Check(stream.Finish());
   return result;
 }

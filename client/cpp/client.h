@@ -21,6 +21,9 @@ struct Connection;
 
 // Thread-safe, and copies share one connection. Each call blocks until it has its whole answer, of
 // any size, or raises hopwave::Error with the server's code and message.
+//
+// A loaded graph is named as "NAME" for the version that is serving, as "NAME@staged", or as
+// "NAME@7" for that version alone.
 class Client {
  public:
   // `address` is HOST:PORT or unix:PATH. The first call connects, never through an HTTP proxy, and
@@ -35,19 +38,38 @@ class Client {
   GraphInfo LoadFile(const std::string& graph, const std::filesystem::path& file,
                      const FileOptions& file_options = {}, const LoadOptions& options = {},
                      const CallOptions& call_options = {}) const;
+  // The edges of all the parts, in order.
+  GraphInfo LoadFiles(const std::string& graph, const Paths& parts,
+                      const FileOptions& file_options = {}, const LoadOptions& options = {},
+                      const CallOptions& call_options = {}) const;
   GraphInfo LoadEdges(const std::string& graph, const Edges& edges, const LoadOptions& options = {},
                       const CallOptions& call_options = {}) const;
   GraphInfo LoadCsr(const std::string& graph, const Csr& csr, const LoadOptions& options = {},
                     const CallOptions& call_options = {}) const;
 
+  Estimate EstimateLoad(const GraphSize& size, const CallOptions& call_options = {}) const;
+
+  // For a staged version. The second returns its number.
+  GraphInfo ActivateGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+  uint64_t DiscardGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+
+  // Each makes one new version, which keeps the features, or else changes nothing.
+  EdgeChange ChangeEdges(const std::string& graph, const EdgeBatch& batch,
+                         const CallOptions& call_options = {}) const;
+  EdgeChange ChangeEdgesFromFiles(const std::string& graph, const FileBatch& batch,
+                                  const CallOptions& call_options = {}) const;
+
   // By name.
   std::vector<GraphInfo> ListGraphs(const CallOptions& call_options = {}) const;
+  std::vector<GraphInfo> ListStagedGraphs(const CallOptions& call_options = {}) const;
   GraphInfo DescribeGraph(const std::string& graph, const CallOptions& call_options = {}) const;
-  void UnloadGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+  // Returns the version that it removed. A staged one goes too.
+  uint64_t UnloadGraph(const std::string& graph, const CallOptions& call_options = {}) const;
   ServerInfo DescribeServer(const CallOptions& call_options = {}) const;
 
   // In public order: as declared, or else ascending.
-  VertexIds ListVertices(const std::string& graph, const CallOptions& call_options = {}) const;
+  Versioned<VertexIds> ListVertices(const std::string& graph,
+                                    const CallOptions& call_options = {}) const;
 
   BfsResult Bfs(const std::string& graph, const BfsQuery& query,
                 const CallOptions& call_options = {}) const;
@@ -75,18 +97,24 @@ class Client {
                       const CallOptions& call_options = {}) const;
 
   // Stores a row for each vertex, in public order, in place of any matrix of that name.
-  FeatureInfo PutFeatures(const std::string& graph, const std::string& features,
-                          const TensorView& rows, const CallOptions& call_options = {}) const;
+  Versioned<FeatureInfo> PutFeatures(const std::string& graph, const std::string& features,
+                                     const TensorView& rows,
+                                     const CallOptions& call_options = {}) const;
+  // The same, but kept out of the server's state directory.
+  Versioned<FeatureInfo> PutTemporaryFeatures(const std::string& graph, const std::string& features,
+                                              const TensorView& rows,
+                                              const CallOptions& call_options = {}) const;
   // Overwrites some rows of a stored matrix. A query sees all of the change or none of it.
-  FeatureInfo UpdateFeatures(const std::string& graph, const std::string& features,
-                             const VertexIds& vertices, const TensorView& rows,
-                             const CallOptions& call_options = {}) const;
+  Versioned<FeatureInfo> UpdateFeatures(const std::string& graph, const std::string& features,
+                                        const VertexIds& vertices, const TensorView& rows,
+                                        const CallOptions& call_options = {}) const;
   // The rows of `vertices`, or else of every vertex in public order.
-  Tensor GetFeatures(const std::string& graph, const std::string& features,
-                     const std::optional<VertexIds>& vertices = std::nullopt,
-                     const CallOptions& call_options = {}) const;
-  void DropFeatures(const std::string& graph, const std::string& features,
-                    const CallOptions& call_options = {}) const;
+  Versioned<Tensor> GetFeatures(const std::string& graph, const std::string& features,
+                                const std::optional<VertexIds>& vertices = std::nullopt,
+                                const CallOptions& call_options = {}) const;
+  // Returns the graph's version.
+  uint64_t DropFeatures(const std::string& graph, const std::string& features,
+                        const CallOptions& call_options = {}) const;
 
   AggregateResult Aggregate(const std::string& graph, const AggregateQuery& query,
                             const CallOptions& call_options = {}) const;

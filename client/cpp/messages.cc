@@ -67,6 +67,8 @@ std::string CheckedFeaturesName(const std::string& features) {
   return CheckedText(features, "the feature matrix's name");
 }
 
+std::string CheckedTypeName(const std::string& type) { return CheckedText(type, "an edge's type"); }
+
 v1::VertexIds ToMessage(const IdSpan& ids) {
   v1::VertexIds message;
   std::visit([&](auto column) { Put(column, message); }, ids);
@@ -95,18 +97,39 @@ v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
   message.set_undirected(options.undirected);
   message.set_deduplicate(options.deduplicate);
   message.set_ignore_weights(options.ignore_weights);
+  message.set_ignore_types(options.ignore_types);
+  message.set_stage(options.stage);
   return message;
 }
 
-v1::FileInput ToMessage(const std::string& file_name, const FileOptions& options) {
+v1::FileInput ToMessage(const Paths& parts, const FileOptions& options) {
+  const auto name = [&](const std::filesystem::path& path) {
+    return options.on_server ? CheckedText(path, "a path on the server")
+                             : wire::ToValidUtf8(path.filename().string());
+  };
   v1::FileInput message;
-  message.set_name(wire::ToValidUtf8(file_name));
-  static_assert(static_cast<int>(FileFormat::kDimacs) == v1::FILE_FORMAT_DIMACS);
+  for (const std::filesystem::path& part : parts) message.add_parts(name(part));
+  if (options.vertex_list) message.set_vertex_list(name(*options.vertex_list));
+  message.set_on_server(options.on_server);
+  static_assert(static_cast<int>(FileFormat::kNpz) == v1::FILE_FORMAT_NPZ);
   message.set_format(static_cast<v1::FileFormat>(options.format));
   message.set_source_column(wire::ToValidUtf8(options.source_column));
   message.set_target_column(wire::ToValidUtf8(options.target_column));
   message.set_weight_column(wire::ToValidUtf8(options.weight_column));
+  message.set_type_column(wire::ToValidUtf8(options.type_column));
   if (options.has_header) message.set_has_header(*options.has_header);
+  return message;
+}
+
+v1::EstimateLoadRequest ToMessage(const GraphSize& size) {
+  v1::EstimateLoadRequest message;
+  message.set_vertices(size.vertices);
+  message.set_edges(size.edges);
+  message.set_undirected(size.undirected);
+  message.set_weighted(size.weighted);
+  message.set_typed(size.typed);
+  message.set_id_bytes(size.id_bytes);
+  message.set_feature_bytes(size.feature_bytes);
   return message;
 }
 
@@ -118,7 +141,10 @@ GraphInfo FromMessage(const v1::GraphInfo& message) {
                  .loops = message.loops(),
                  .undirected = message.undirected(),
                  .string_ids = message.string_ids(),
-                 .weighted = message.weighted()};
+                 .weighted = message.weighted(),
+                 .version = message.version(),
+                 .staged = message.staged(),
+                 .edge_types = {message.edge_types().begin(), message.edge_types().end()}};
   for (const v1::ShardInfo& shard : message.shards()) {
     info.shards.push_back(
         {.vertices = shard.vertices(), .arcs = shard.arcs(), .bytes = shard.bytes()});
@@ -129,10 +155,52 @@ GraphInfo FromMessage(const v1::GraphInfo& message) {
   return info;
 }
 
+GraphInfo FromMessage(const v1::LoadGraphResponse& message) {
+  GraphInfo info = FromMessage(message.graph());
+  if (!message.has_report()) return info;
+  const v1::ReadReport& report = message.report();
+  info.report = {.format = static_cast<FileFormat>(report.format()),
+                 .parts = report.parts(),
+                 .vertex_list = report.vertex_list(),
+                 .edges_read = report.edges_read(),
+                 .delimiter = report.delimiter(),
+                 .has_header = report.has_header(),
+                 .title_rows = report.title_rows(),
+                 .comment_lines = report.comment_lines(),
+                 .empty_lines = report.empty_lines()};
+  static_assert(static_cast<int>(ColumnRole::kWeight) == v1::COLUMN_ROLE_WEIGHT);
+  for (const v1::Column& column : report.columns()) {
+    info.report->columns.push_back({column.name(), static_cast<ColumnRole>(column.role())});
+  }
+  return info;
+}
+
+EdgeChange FromMessage(const v1::ChangeEdgesResponse& message) {
+  return {.graph = FromMessage(message.graph()),
+          .added = message.added(),
+          .removed = message.removed(),
+          .repeats = message.repeats(),
+          .missing = message.missing(),
+          .new_vertices = message.new_vertices()};
+}
+
+Estimate FromMessage(const v1::EstimateLoadResponse& message) {
+  return {.peak_bytes = message.peak_bytes(),
+          .resident_bytes = message.resident_bytes(),
+          .device_bytes = message.device_bytes(),
+          .available_bytes = message.available_bytes(),
+          .fits = message.fits(),
+          .refusal = message.refusal()};
+}
+
 ServerInfo FromMessage(const v1::DescribeServerResponse& message) {
   ServerInfo info{.version = message.version(),
                   .memory_used_bytes = message.memory_used_bytes(),
-                  .memory_limit_bytes = message.memory_limit_bytes()};
+                  .memory_limit_bytes = message.memory_limit_bytes(),
+                  .durable = message.durable()};
+  for (const v1::SetAside& graph : message.set_aside()) {
+    info.set_aside.push_back({graph.graph(), graph.path(), graph.cause()});
+  }
   for (const v1::DeviceInfo& device : message.devices()) {
     info.devices.push_back({.backend = device.backend(),
                             .ordinal = device.ordinal(),

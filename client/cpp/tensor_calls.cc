@@ -33,20 +33,19 @@ void NameFeatures(const std::string& graph, const std::string& features, Request
   request.set_features(CheckedFeaturesName(features));
 }
 
-FeatureInfo Put(const Connection& connection, const std::string& graph, const std::string& features,
-                const VertexIds* vertices, const TensorView& rows, const CallOptions& options) {
-  using Request = v1::PutFeaturesRequest;
-  ChunkedRequest<Request> request;
+Versioned<FeatureInfo> Put(const Connection& connection, const std::string& graph,
+                           const std::string& features, const TensorView& rows,
+                           ChunkedRequest<v1::PutFeaturesRequest> request,
+                           const CallOptions& options) {
   NameFeatures(graph, features, *request);
-  if (vertices != nullptr) request.Add(&Request::mutable_vertices, *vertices);
-  request.Add(&Request::mutable_rows, rows);
+  request.Add(&v1::PutFeaturesRequest::mutable_rows, rows);
 
   Call call(options);
   v1::PutFeaturesResponse response;
   const auto stream = connection.stub->PutFeatures(call.context(), &response);
   request.WriteTo(*stream);
   Check(stream->Finish());
-  return FromMessage(response.features());
+  return {FromMessage(response.features()), response.graph_version()};
 }
 
 }  // namespace
@@ -100,33 +99,46 @@ TensorResult Client::Gather(const TensorView& input, int64_t dim, const TensorVi
   return Exchange<TensorResult>(*connection_, &Stub::Gather, request, call_options);
 }
 
-FeatureInfo Client::PutFeatures(const std::string& graph, const std::string& features,
-                                const TensorView& rows, const CallOptions& call_options) const {
-  return Put(*connection_, graph, features, nullptr, rows, call_options);
+Versioned<FeatureInfo> Client::PutFeatures(const std::string& graph, const std::string& features,
+                                           const TensorView& rows,
+                                           const CallOptions& call_options) const {
+  return Put(*connection_, graph, features, rows, {}, call_options);
 }
 
-FeatureInfo Client::UpdateFeatures(const std::string& graph, const std::string& features,
-                                   const VertexIds& vertices, const TensorView& rows,
-                                   const CallOptions& call_options) const {
-  return Put(*connection_, graph, features, &vertices, rows, call_options);
+Versioned<FeatureInfo> Client::PutTemporaryFeatures(const std::string& graph,
+                                                    const std::string& features,
+                                                    const TensorView& rows,
+                                                    const CallOptions& call_options) const {
+  ChunkedRequest<v1::PutFeaturesRequest> request;
+  request->set_temporary(true);
+  return Put(*connection_, graph, features, rows, std::move(request), call_options);
 }
 
-Tensor Client::GetFeatures(const std::string& graph, const std::string& features,
-                           const std::optional<VertexIds>& vertices,
-                           const CallOptions& call_options) const {
+Versioned<FeatureInfo> Client::UpdateFeatures(const std::string& graph, const std::string& features,
+                                              const VertexIds& vertices, const TensorView& rows,
+                                              const CallOptions& call_options) const {
+  ChunkedRequest<v1::PutFeaturesRequest> request;
+  request.Add(&v1::PutFeaturesRequest::mutable_vertices, vertices);
+  return Put(*connection_, graph, features, rows, std::move(request), call_options);
+}
+
+Versioned<Tensor> Client::GetFeatures(const std::string& graph, const std::string& features,
+                                      const std::optional<VertexIds>& vertices,
+                                      const CallOptions& call_options) const {
   using Request = v1::GetFeaturesRequest;
   ChunkedRequest<Request> request;
   NameFeatures(graph, features, *request);
   if (vertices) request.Add(&Request::mutable_vertices, *vertices);
-  return Exchange<Tensor>(*connection_, &Stub::GetFeatures, request, call_options);
+  return Exchange<Versioned<Tensor>>(*connection_, &Stub::GetFeatures, request, call_options);
 }
 
-void Client::DropFeatures(const std::string& graph, const std::string& features,
-                          const CallOptions& call_options) const {
+uint64_t Client::DropFeatures(const std::string& graph, const std::string& features,
+                              const CallOptions& call_options) const {
   v1::DropFeaturesRequest request;
   NameFeatures(graph, features, request);
   v1::DropFeaturesResponse response;
   Check(connection_->stub->DropFeatures(Call(call_options).context(), request, &response));
+  return response.graph_version();
 }
 
 AggregateResult Client::Aggregate(const std::string& graph, const AggregateQuery& query,

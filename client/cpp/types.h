@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -43,6 +44,12 @@ struct VertexIds {
   std::vector<std::string> strings;
 };
 
+// An answer, with the version of the graph that gave it.
+template <typename Answer>
+struct Versioned : Answer {
+  uint64_t version = 0;
+};
+
 struct CallOptions {
   // For the whole call. Past it, the call raises kDeadlineExceeded.
   std::optional<std::chrono::milliseconds> timeout;
@@ -56,7 +63,9 @@ struct LoadProgress {
   bool building = false;     // Everything is sent, and the server is building the graph.
 };
 
-enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs };
+enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
+
+using Paths = std::vector<std::filesystem::path>;
 
 struct FileOptions {
   FileFormat format = FileFormat::kDetect;
@@ -66,6 +75,11 @@ struct FileOptions {
   std::string source_column;
   std::string target_column;
   std::string weight_column;
+  std::string type_column;
+
+  // A file with a vertex on each row. It declares them all, and the order of feature rows.
+  std::optional<std::filesystem::path> vertex_list;
+  bool on_server = false;  // The paths are under the server's --data-dir, and nothing is sent.
 };
 
 struct LoadOptions {
@@ -74,6 +88,8 @@ struct LoadOptions {
   // Called on the caller's thread after each chunk. If it throws, nothing is loaded.
   std::function<void(const LoadProgress&)> progress;
   bool ignore_weights = false;  // Keep none, which saves memory. Searches never use them.
+  bool ignore_types = false;
+  bool stage = false;  // Leave the older version serving until this one is activated.
 };
 
 struct Edges {
@@ -81,7 +97,10 @@ struct Edges {
   IdSpan targets;
   // Declares the vertices 0 to vertex_count - 1. Unset, they are the ids that appear.
   std::optional<uint64_t> vertex_count;
-  std::span<const double> weights;  // One an edge, or none.
+  std::span<const double> weights;     // One an edge, or none.
+  std::span<const std::string> types;  // Likewise.
+  // In place of `vertex_count`: declares these vertices, and the order of feature rows.
+  std::optional<IdSpan> vertices;
 };
 
 // Vertex v, from 0, has edges to neighbors[offsets[v]] up to neighbors[offsets[v + 1] - 1].
@@ -89,6 +108,66 @@ struct Csr {
   std::span<const uint64_t> offsets;
   std::variant<std::span<const uint32_t>, std::span<const int64_t>> neighbors;
   std::span<const double> weights;  // One for each of `neighbors`, or none.
+};
+
+// The removals come first. Each takes every edge with its ends and, if it has a type, that type.
+// The additions have types and weights if the graph has, and a new id makes a vertex.
+struct EdgeBatch {
+  Edges add;
+  Edges remove;
+};
+
+// The same in files, which all have one layout.
+struct FileBatch {
+  Paths add;
+  Paths remove;
+  FileOptions file_options;
+  bool ignore_weights = false;
+  bool ignore_types = false;
+};
+
+enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight };
+
+struct Column {
+  std::string name;  // Empty where there is no header.
+  ColumnRole role = ColumnRole::kIgnored;
+};
+
+// What the server understood of some files.
+struct ReadReport {
+  FileFormat format = FileFormat::kDetect;
+  uint64_t parts = 0;
+  bool vertex_list = false;
+  uint64_t edges_read = 0;  // Before any were reversed, or dropped as repeats.
+
+  // Of an edge list.
+  std::string delimiter;
+  bool has_header = false;
+  std::vector<Column> columns;
+
+  // What was skipped.
+  uint64_t title_rows = 0;
+  uint64_t comment_lines = 0;
+  uint64_t empty_lines = 0;
+};
+
+struct GraphSize {
+  uint64_t vertices = 0;
+  uint64_t edges = 0;
+  bool undirected = false;
+  bool weighted = false;
+  bool typed = false;
+  uint64_t id_bytes = 0;       // The mean length of string ids. 0 for integers.
+  uint64_t feature_bytes = 0;  // Of one vertex's rows, in all its matrices.
+};
+
+struct Estimate {
+  uint64_t peak_bytes = 0;      // On the host, while it loads.
+  uint64_t resident_bytes = 0;  // On the host, afterwards.
+  uint64_t device_bytes = 0;    // On each device.
+  uint64_t available_bytes = 0;
+  bool fits = false;
+  std::string refusal;  // Why not.
 };
 
 struct ShardInfo {
@@ -114,6 +193,26 @@ struct GraphInfo {
   std::vector<ShardInfo> shards;
   bool weighted = false;
   std::vector<FeatureInfo> features;  // By name.
+  uint64_t version = 0;
+  bool staged = false;
+  std::vector<std::string> edge_types;
+  std::optional<ReadReport> report;  // Only from a load of files.
+};
+
+struct EdgeChange {
+  GraphInfo graph;  // The new version.
+  uint64_t added = 0;
+  uint64_t removed = 0;
+  uint64_t repeats = 0;  // Additions that were skipped, in a graph that was loaded without repeats.
+  uint64_t missing = 0;  // Removals that matched no edge.
+  uint64_t new_vertices = 0;
+};
+
+// A stored graph that the server could not restore.
+struct SetAside {
+  std::string graph;
+  std::string path;
+  std::string cause;
 };
 
 struct DeviceInfo {
@@ -129,6 +228,8 @@ struct ServerInfo {
   std::vector<DeviceInfo> devices;  // One a rank.
   uint64_t memory_used_bytes = 0;
   uint64_t memory_limit_bytes = 0;
+  bool durable = false;  // It keeps its graphs across restarts.
+  std::vector<SetAside> set_aside;
 };
 
 enum class Direction { kOut, kIn, kBoth };
@@ -162,11 +263,14 @@ struct BfsResult {
   VertexIds vertices;
   std::vector<uint32_t> distances;
   VertexIds parents;
+
+  uint64_t version = 0;  // Of the graph that answered.
 };
 
 struct Expansion {
   std::vector<uint32_t> neighbors;  // A bitset like the frontier.
   uint64_t degree_sum = 0;          // Of the frontier.
+  uint64_t version = 0;
 };
 
 enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };
@@ -218,6 +322,7 @@ struct AggregateResult {
   Tensor own_rows;
   std::optional<FeatureInfo> stored;  // With `store_as`.
   Timing timing;
+  uint64_t version = 0;
 };
 
 struct SampleQuery {
@@ -240,6 +345,7 @@ struct SampleResult {
   Tensor rows;
   Tensor own_rows;
   Timing timing;
+  uint64_t version = 0;
 };
 
 }  // namespace hopwave::client

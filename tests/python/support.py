@@ -1,6 +1,9 @@
 """What the tests share, apart from fixtures."""
 
+import contextlib
 import os
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,9 +15,45 @@ import hopwave
 ROOT = Path(__file__).resolve().parents[2]
 DEVICES = os.environ.get("HOPWAVE_TEST_DEVICES", "cpu cpu:3").split()
 
+# The tests of swaps, kills and limits at their full size, which takes minutes.
+LONG = bool(os.environ.get("HOPWAVE_TEST_LONG"))
+
 # For a Python process that a test starts.
 PYTHON = sys.executable
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "client/python")}
+
+
+class Server:
+    """A hopwave-server with flags of its own, and a client of it. Leaving it kills it."""
+
+    def __init__(self, *flags, devices=DEVICES[0]):
+        words = ["hopwave-server", "--listen", "127.0.0.1:0", "--devices", devices, *flags]
+        with contextlib.ExitStack() as stack:
+            self.process = stack.enter_context(
+                subprocess.Popen(words, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(self.process.kill)
+            self.address = self.process.stdout.readline().split()[-1]
+            self.client = stack.enter_context(hopwave.connect(self.address, timeout=120))
+            self._stack = stack.pop_all()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._stack.close()
+
+    def memory(self, field):
+        """As the kernel counts it: "VmRSS" for now, and "VmHWM" for the peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024
+
+
+def command(*arguments, server):
+    """Runs `hopwave`, and gives its status, and its answer or else its complaint."""
+    words = ["hopwave", *arguments, "--server", server.address]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=120)
+    return done.returncode, done.stdout or done.stderr
 
 
 def refused(match=None):

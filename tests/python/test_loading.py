@@ -79,6 +79,13 @@ def test_a_dataframe_has_known_columns_or_else_the_first_two(load):
     assert edges_of(load(pd.DataFrame([[3, 4, 5]], dtype="Int64"))) == [(3, 4)]
 
 
+def test_a_marked_column_goes_before_a_property_of_the_same_name(load):
+    table = pd.DataFrame({"from": [8], "type": ["no"], "~from": [1], "~to": [2], "~label": ["yes"]})
+    graph = load(table)
+    assert (edges_of(graph), graph.describe().edge_types) == ([(1, 2)], ["yes"])
+    assert load(pd.DataFrame({"a": [1], "b": [2], "label": [0.5]})).describe().edge_types == []
+
+
 def test_a_networkx_graph_keeps_its_direction_and_weights(load):
     edges = [("a", "b", {"weight": 2, "km": 7}), ("b", "c", {})]
     assert edges_of(load(nx.DiGraph(edges))) == [("a", "b", 2), ("b", "c", 1)]
@@ -87,11 +94,88 @@ def test_a_networkx_graph_keeps_its_direction_and_weights(load):
     assert edges_of(load(nx.MultiDiGraph([(0, 1), (0, 1)]))) == [(0, 1), (0, 1)]
 
 
-def test_isolated_networkx_nodes_are_kept_or_refused(load):
-    assert load(nx.empty_graph(3)).describe().vertices == 3
+def test_networkx_nodes_are_the_vertices_in_their_own_order(load):
+    source = nx.DiGraph()
+    source.add_nodes_from(["z", "alone", "a"])
+    source.add_edge("z", "a", kind="knows")
+    graph = load(source, types="kind")
+    assert graph.vertices().tolist() == list(source.nodes)
+    assert graph.report.graph.edge_types == ["knows"]
+    graph.put_features("x", [1.0, 2.0, 3.0])
+    assert graph.aggregate("x").tolist() == [0, 0, 1]
+    assert load(nx.empty_graph([2, 0, 1])).vertices().tolist() == [2, 0, 1]
     assert load(nx.empty_graph([1, 4]), num_vertices=6).describe().vertices == 6
-    with refused("'alone' has no edges"):
-        load(nx.Graph({"a": ["b"], "alone": []}))
+
+
+def test_a_vertex_list_declares_the_vertices_and_the_order_of_their_rows(load, random):
+    ids = random.permutation(300_000) * 3  # More than one chunk.
+    graph = load([ids[:2], ids[1:3]], vertices=ids)
+    assert_same(graph.vertices(), ids)
+    graph.put_features("x", ids * 1.0)
+    assert_same(graph.aggregate("x")[1:3], ids[:2] * 1.0)
+
+
+def test_types_keep_parallel_edges_apart_across_chunks(load):
+    names = [f"{edge // 1000:0200}" for edge in range(12_000)]
+    graph = load(np.zeros((2, len(names)), int), types=names, deduplicate=True)
+    assert graph.describe().edge_types == sorted(set(names))
+    assert (graph.report.edges_read, graph.report.graph.edges) == (12_000, 12)
+    assert load([[0], [1]], types=["a"], ignore_types=True).describe().edge_types == []
+
+
+@pytest.mark.parametrize("form", ["dataframe", "parquet", "edgelist"])
+def test_a_table_gives_the_same_graph_and_report_in_every_form(load, tmp_path, form):
+    table = pd.DataFrame(
+        {
+            "note": ["x", "y", "z"],
+            ":END_ID": ["007", "é", "é"],
+            ":START_ID": ["7", "007", "é"],
+            ":TYPE": pd.Categorical(["road", "rail", "road"]),
+            "Weight": [0.5, 2, 3],
+        }
+    )
+    data, vertices = table, ["é", "alone", "7", "007"]
+    if form != "dataframe":
+        suffix, write = (".csv", "to_csv") if form == "edgelist" else (".parquet", "to_parquet")
+        frames = {"v": pd.DataFrame({"id": vertices}), "0": table[:1], "1": table[1:]}
+        for name, frame in frames.items():
+            getattr(frame, write)(tmp_path / (name + suffix), index=False)
+        vertices, *data = (tmp_path / (name + suffix) for name in frames)
+    graph = load(data, vertices=vertices)
+    assert graph.vertices().tolist() == ["é", "alone", "7", "007"]
+    assert edges_of(graph) == [("007", "é", 2), ("7", "007", 0.5), ("é", "é", 3)]
+    report = graph.report
+    assert (report.format, report.edges_read, report.vertex_list) == (form, 3, True)
+    assert report.parts == (1 if form == "dataframe" else 2)
+    assert (report.graph.loops, report.graph.edge_types) == (1, ["road", "rail"])
+    assert [column.name for column in report.columns] == list(table)
+    assert [c.role for c in report.columns] == [None, "target", "source", "type", "weight"]
+
+    swapped = load(data, source_column=":END_ID", target_column=3, type_column="note")
+    assert edges_of(swapped)[0] == ("007", "7", 0.5)
+    assert swapped.describe().edge_types == ["x", "y", "z"]
+
+
+def test_parquet_that_would_be_misread_is_refused(load, tmp_path):
+    def saved(name, sources):
+        pd.DataFrame({"src": sources, "dst": 1}).to_parquet(tmp_path / name)
+        return tmp_path / name
+
+    with refused("row 2: the column 'src' has no value"):
+        load(saved("gap.parquet", pd.array([1, None], "Int64")))
+    with refused("b.parquet' has other columns or types"):
+        load([saved("a.parquet", [7]), saved("b.parquet", ["007"])])
+    (tmp_path / "cut").write_bytes(saved("whole.parquet", [1]).read_bytes()[:-9])
+    with refused("cut' is not a sound Parquet file"):
+        load(tmp_path / "cut", format="parquet")
+
+
+def test_numpy_and_scipy_files_are_read_by_the_server(load, tmp_path):
+    np.save(tmp_path / "e.npy", np.array([[5, 6], [6, 7], [7, 5]]))
+    sp.save_npz(tmp_path / "e.npz", sp.csr_array(([2.5], ([0], [2])), shape=(3, 3)))
+    assert edges_of(load(tmp_path / "e.npy")) == [(5, 6), (6, 7), (7, 5)]
+    graph = load(tmp_path / "e.npz", format="npz")
+    assert (graph.report.format, edges_of(graph)) == ("npz", [(0, 2, 2.5)])
 
 
 def test_a_file_is_read_as_asked(load, tmp_path):
@@ -131,7 +215,7 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
     [
         (np.zeros((3, 2), int), {}, r"shape \(3, 2\)"),
         ([(0, 1), (1, 2), (2, 3)], {}, "two rows"),
-        (["ab", "cd"], {}, "two rows"),
+        (["ab", ["c", "d"]], {}, "two rows"),
         ({0: 1}, {}, "dict"),
         ([[0, 1], [1]], {}, "2 sources but 1 targets"),
         (np.zeros((2, 2)), {}, "float64"),
@@ -143,6 +227,18 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
         ([[0], [1]], {"weights": [1, 2]}, "weights"),
         ([[0], [1]], {"num_vertices": -1}, "num_vertices"),
         ([[0], [5]], {"num_vertices": 2}, "5"),
+        ([[0], [1]], {"types": ["a", "b"]}, "types"),
+        ([[0], [1]], {"types": "a"}, "types"),
+        ([[0], [1]], {"types": [None]}, "types"),
+        ([[0], [1]], {"type_column": 3}, "type_column"),
+        ([[0], [1]], {"on_server": True}, "on_server"),
+        ([[0], [5]], {"vertices": [0, 1]}, "5"),
+        ([[0], [1]], {"vertices": [0, 1, 0]}, "0"),
+        ([[0], [1]], {"vertices": [0, 1], "num_vertices": 2}, "num_vertices"),
+        ([[0], [1]], {"vertices": "v.txt"}, "list of ids"),
+        ("edges.txt", {"vertices": [0, 1]}, "path"),
+        (pd.DataFrame({"a": [1], "b": [2]}), {"source_column": "b"}, "both ends"),
+        (nx.empty_graph([9]), {"num_vertices": 2}, "9"),
         ([[0], [1]], {"format": "mtx"}, "format"),
         ("edges.txt", {"num_vertices": 2}, "num_vertices"),
         (sp.eye(2, 3), {}, "square"),

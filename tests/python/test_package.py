@@ -10,11 +10,19 @@ import pytest
 from google.protobuf import descriptor_pb2
 
 import hopwave
-from hopwave.v1 import features_pb2, hopwave_pb2, ids_pb2, tensor_pb2
+from hopwave.v1 import (
+    features_pb2,
+    graphs_pb2,
+    hopwave_pb2,
+    ids_pb2,
+    loading_pb2,
+    search_pb2,
+    tensor_pb2,
+)
 from support import ENVIRONMENT, PYTHON, ROOT
 
 PACKAGE = ROOT / "client/python/hopwave"
-MODULES = [features_pb2, hopwave_pb2, ids_pb2, tensor_pb2]
+MODULES = [features_pb2, graphs_pb2, hopwave_pb2, ids_pb2, loading_pb2, search_pb2, tensor_pb2]
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 
 
@@ -40,8 +48,14 @@ def test_the_generated_code_matches_the_proto_files(tmp_path):
     }, "run: protoc -Iproto --python_out=client/python proto/hopwave/v1/*.proto"
 
 
+def test_hopwave_pb2_has_the_messages_of_the_files_that_it_imports_publicly():
+    for module in (graphs_pb2, loading_pb2, search_pb2):
+        assert set(module.DESCRIPTOR.message_types_by_name) <= set(dir(hopwave_pb2))
+
+
 def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
     graph = any_client.load("covered", [[0], [1]])
+    staged = [any_client.load(name, [[0], [1]], stage=True) for name in ("covered", "spare")]
     replies = []
     call = type(any_client._connection).call
 
@@ -52,6 +66,10 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
     monkeypatch.setattr(type(any_client._connection), "call", record)
     methods = {
         "LoadGraph": lambda: any_client.load("covered", [[0], [1]]),
+        "EstimateLoad": lambda: any_client.estimate(2, 1),
+        "ActivateGraph": staged[0].activate,
+        "DiscardGraph": staged[1].discard,
+        "ChangeEdges": lambda: graph.change_edges([[1], [0]]),
         "ListGraphs": any_client.graphs,
         "DescribeGraph": graph.describe,
         "ListVertices": graph.vertices,
@@ -91,6 +109,8 @@ def test_every_field_is_named_in_the_package():
             elif isinstance(node, ast.Constant):
                 named.add(node.value)
     messages = [m for module in MODULES for m in module.DESCRIPTOR.message_types_by_name.values()]
+    named |= {f"{role}_column" for role in ("source", "target", "type", "weight")}
+    named |= {"add_files", "remove_files"}  # Batches come from files only in the command.
     assert [f.full_name for m in messages for f in m.fields if f.name not in named] == []
 
 
@@ -108,7 +128,7 @@ def test_it_imports_none_of_the_libraries_whose_inputs_it_takes():
 import sys, hopwave
 with hopwave.connect(devices="cpu") as client:
     client.load("g", [[0], [1]]).put_features("x", [1.0, 2.0])
-print(*{"networkx", "pandas", "scipy", "torch"} & set(sys.modules))
+print(*{"networkx", "pandas", "pyarrow", "scipy", "torch"} & set(sys.modules))
 """
     assert subprocess.check_output([PYTHON, "-c", script], env=ENVIRONMENT, text=True) == "\n"
 

@@ -1,6 +1,6 @@
 hopwave_test(service_test
   SOURCES client_test.cc command_test.cc programs.cc protocol_test.cc server_test.cc
-          tensor_client_test.cc tensor_command_test.cc
+          tensor_client_test.cc tensor_command_test.cc versions_test.cc
   LIBRARIES hopwave_client hopwave_proto nlohmann_json::nlohmann_json)
 add_dependencies(service_test hopwave hopwave-server)
 set_tests_properties(service_test PROPERTIES

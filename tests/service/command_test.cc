@@ -39,24 +39,44 @@ TEST_P(RealGraphs, OneCommandSearchesAFileThroughAPrivateServer) {
 TEST_P(RealGraphs, EveryFileGivesItsKnownLevels) {
   SKIP_WITHOUT_DATA();
   int searches = 0;
+  int typed = 0;
   for (const Json& entry : Json::parse(ReadFile(DataDir() / "expected_bfs.json"))) {
     const std::string file = entry["file"];
-    if (entry["searches"][0].contains("edge_types")) continue;
-    // Edges have no types, and those make no difference to these searches.
-    Strings options = entry["options"];
-    const auto type = std::ranges::find(options, "--type-column");
-    if (type != options.end()) options.erase(type, type + 2);
     SCOPED_TRACE(file + " " + entry["options"].dump());
     const Strings load = {"load",  "real", DataDir() / file, "--server", server_.address(),
                           "--json"};
-    EXPECT_EQ(Json::parse(Answer(load + options))["vertices"], entry["vertices"]);
+    const Json loaded = Json::parse(Answer(load + entry["options"].get<Strings>()));
+    EXPECT_EQ(loaded["vertices"], entry["vertices"]);
     for (const Json& search : entry["searches"]) {
+      if (search.contains("edge_types")) {  // A search cannot be kept to some types.
+        EXPECT_THAT(search["edge_types"].get<Strings>(),
+                    ::testing::IsSubsetOf(loaded["edge_types"].get<Strings>()));
+        ++typed;
+        continue;
+      }
       EXPECT_EQ(client_.Bfs("real", {.sources = {search["source"].get<std::string>()}}).level_sizes,
                 search["level_sizes"].get<Uint64s>());
       ++searches;
     }
   }
-  EXPECT_GE(searches, 140);
+  EXPECT_GE(searches, 150);
+  EXPECT_GE(typed, 12);
+}
+
+TEST_P(RealGraphs, AVertexListGivesTheDepthsThatLdbcPublished) {
+  SKIP_WITHOUT_DATA();
+  const std::string stem = DataDir() / "ldbc/example-directed";
+  Answer({"load", "ldbc", stem + ".e", "--vertices", stem + ".v", "--server", server_.address()});
+  const client::BfsResult result =
+      client_.Bfs("ldbc", {.sources = {1}, .output = client::BfsOutput::kDistances});
+  std::string depths;
+  for (const int64_t vertex : client_.ListVertices("ldbc").integers) {
+    const Int64s& reached = result.vertices.integers;
+    const size_t row = std::ranges::find(reached, vertex) - reached.begin();
+    const int64_t depth = row < reached.size() ? result.distances[row] : INT64_MAX;
+    depths += std::to_string(vertex) + ' ' + std::to_string(depth) + '\n';
+  }
+  EXPECT_EQ(depths, ReadFile(stem + "-BFS"));
 }
 
 class Command : public ::testing::Test {
@@ -103,7 +123,7 @@ TEST_F(Command, LoadsListsDescribesAndUnloads) {
               ::testing::Contains(AskJson({"info", "mine"})));
   EXPECT_THAT(Ask({"info"}), HasSubstr("hopwave-server " HOPWAVE_VERSION));
   EXPECT_EQ(AskJson({"info"})["devices"].size(), client_.DescribeServer().devices.size());
-  EXPECT_EQ(Ask({"unload", "mine"}), "Unloaded mine\n");
+  EXPECT_EQ(Ask({"unload", "mine"}), "Unloaded mine, version 4\n");
   EXPECT_THAT(Remote({"info", "mine"}), FailsWith(1, "mine"));
 }
 
@@ -215,13 +235,17 @@ TEST_F(Command, BadUsageGivesStatusTwo) {
       {search + Strings{"--direction", "up"}, "out|in|both"},
       {search + Strings{"--timeout", "0"}, "seconds"},
       {search + Strings{"--header", "--no-header"}, "excludes"},
-      {search + Strings{"--output", folder_ / "out.npy"}, ".csv"},
+      {search + Strings{"--output", folder_ / "out.xlsx"}, ".csv, .jsonl, .npy or .dot"},
       {search + Strings{"--devices", "tpu"}, "tpu"},
       {search + Strings{"--threads", "many"}, "many"},
       {search + Strings{"--merge", "sum"}, "auto|allreduce"},
       {{"info", "--undirected"}, "none was given"},
       {{"list"}, "needs a server"},
       {{"load", "g", file}, "needs a server"},
+      {{"activate", "g"}, "needs a server"},
+      {{"change-edges", "g"}, "--add FILE"},
+      {{"list", "--server", "http://" + SharedServer().address()}, "drop the http://"},
+      {{"list", "--server", "grpc-web://" + SharedServer().address()}, "not a URL"},
       {{"generate", "torus:3", "--output", folder_ / "out.txt"}, "kronecker:SCALE"},
       {{"generate", "road:3", "--output", folder_ / "out.gz"}, "plain edge list"},
   };
@@ -260,6 +284,8 @@ TEST_F(Command, RefusesPublishedFilesThatAreBroken) {
   SKIP_WITHOUT_DATA();
   EXPECT_THAT(Remote({"load", "g", DataDir() / "bad/ca-AstroPh.txt.gz"}), FailsWith(1, "cut"));
   EXPECT_THAT(Remote({"load", "g", DataDir() / "bad/lp_afiro.mtx"}), FailsWith(1, "27 x 51"));
+  const std::filesystem::directory_iterator files(DataDir() / "bad");
+  EXPECT_EQ(std::distance(files, {}), 2) << "a file has no test";
 }
 
 TEST_F(Command, ThePrivateServerIsPrivateAndEndsWithTheCommand) {

@@ -158,6 +158,30 @@ TEST_F(Protocol, MalformedLoadsAreRefused) {
   for (const auto& [messages, cause] : cases) EXPECT_THAT(Load(messages), IsInvalid(cause));
 }
 
+TEST_F(Protocol, PartsVertexListsAndTypesFollowTheRulesOfTheStream) {
+  const std::string parts = R"(header {graph: "g" file {parts: ["a", "b"]}})";
+  const std::string listed = R"(header {graph: "g" edges {lists_vertices: true}})";
+  const std::string whole_file = R"(file {data: "1 2" end_of_file: true})";
+  const std::string vertex = R"(vertices {text: "a"})";
+  const std::string loop = R"(edges {sources {text: "a"} targets {text: "a"} )";
+  const std::string last = "last: true";
+  ASSERT_EQ(Load({parts, whole_file, R"(file {data: "3 4"})", last}), "OK");
+  EXPECT_EQ(client_.ListVertices("g").integers, (Int64s{1, 2, 3, 4}));
+
+  const std::vector<std::pair<Strings, std::string>> cases = {
+      {{parts, R"(file {data: "1 2"})", last}, R"(before the file "b")"},
+      {{parts, whole_file, whole_file, whole_file, last}, "more files"},
+      {{parts, whole_file, whole_file}, "`last`"},
+      {{R"(header {graph: "g" file {name: "a" parts: "b"}})", last}, "not both"},
+      {{R"(header {graph: "g" edges {lists_vertices: true vertex_count: 1}})", last}, "not both"},
+      {{R"(header {graph: "g" edges {}})", vertex, last}, "of the kind"},
+      {{listed, vertex, loop + "}", vertex, last}, "in the order"},
+      {{listed, vertex, loop + R"(types: "\1\0\0\0" type_names: "t"})", last}, "1 type_names"},
+      {{listed, vertex, loop + R"(types: "\0\0\0\0" type_names: "t"})", loop + "}", last}, "type"},
+  };
+  for (const auto& [messages, cause] : cases) EXPECT_THAT(Load(messages), IsInvalid(cause));
+}
+
 TEST_F(Protocol, MalformedQueriesAreRefused) {
   LoadChain(client_, "g", 40);
   const std::string search = R"(graph: "g" sources {text: "0"} )";

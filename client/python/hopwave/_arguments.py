@@ -3,9 +3,9 @@
 import operator
 import sys
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
-from hopwave.errors import InvalidArgument
+from hopwave.errors import InvalidArgument, NotFound
 from hopwave.v1 import tensor_pb2
 
 T = TypeVar("T")
@@ -62,6 +62,14 @@ def refuse_given(reason: str, **arguments: object) -> None:
     for name, value in arguments.items():
         if value is not None:
             raise InvalidArgument(f"{name} does not apply {reason}")
+
+
+def open_file(path: str) -> BinaryIO:
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        kind = NotFound if isinstance(error, FileNotFoundError) else InvalidArgument
+        raise kind(f"cannot read {path!r}: {error.strerror}") from error
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:

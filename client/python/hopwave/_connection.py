@@ -41,6 +41,7 @@ class Connection:
 
     def __init__(self, address: str, timeout: float | None) -> None:
         self.timing: ContextVar[Timing | None] = ContextVar("timing", default=None)
+        self.version: ContextVar[int | None] = ContextVar("version", default=None)
         self._timeout = _seconds(timeout)
         self._process = os.getpid()
         self._closed = False
@@ -74,6 +75,8 @@ class Connection:
             rpc.cancel()  # After a KeyboardInterrupt, the server should stop too.
         if (timing := getattr(reply.fields, "timing", None)) is not None:
             self.timing.set(from_message(Timing, timing))
+        if (version := _version_in(reply.fields)) is not None:
+            self.version.set(version)
         return reply
 
 
@@ -103,6 +106,11 @@ class _Upload:
             self.failure = error
             # Before the stream ends, or the server could take a part for the whole.
             self._rpc.result().cancel()
+
+
+def _version_in(reply: Any) -> int | None:
+    version: int | None = getattr(reply, "graph_version", None)
+    return reply.graph.version if hasattr(reply, "graph") else version
 
 
 def _target(address: str) -> str:

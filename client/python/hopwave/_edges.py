@@ -1,33 +1,26 @@
 """Other libraries' graphs as plain arrays of edges."""
 
-import re
 from collections.abc import Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hopwave._arguments import is_a, refuse_given
 from hopwave._ids import OutgoingIds
+from hopwave._tables import Column, Table, from_dataframe
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
+from hopwave.results import ColumnInfo
 
-# As the server knows them in files. Where a table has several pairs, the earliest here counts.
-_COLUMN_NAMES = [
-    ("source", "target"),
-    ("src", "dst"),
-    ("from", "to"),
-    ("fromnodeid", "tonodeid"),
-    ("fromnode", "tonode"),
-    ("fromid", "toid"),
-    ("sourceid", "targetid"),
-    ("sourcenode", "targetnode"),
-    ("source", "destination"),
-    ("src", "dest"),
-    ("origin", "destination"),
-    ("startid", "endid"),
-    ("head", "tail"),
-    ("node1", "node2"),
-    ("id1", "id2"),
-]
+
+@dataclass(frozen=True)
+class Given:
+    """What a caller says about the edges, beside the data."""
+
+    weights: Any = None
+    types: Any = None
+    vertex_count: int | None = None
+    vertices: Any = None
+    columns: dict[str, Column | None] = field(default_factory=dict)  # By role.
 
 
 @dataclass(frozen=True)
@@ -35,8 +28,13 @@ class Edges:
     sources: OutgoingIds
     targets: OutgoingIds
     weights: Array | None
+    types: list[str] | None
     vertex_count: int | None
+    vertices: OutgoingIds | None
     undirected: bool = False
+    format: str = "arrays"
+    columns: list[ColumnInfo] = field(default_factory=list)
+    parts: int = 1
 
 
 @dataclass(frozen=True)
@@ -46,18 +44,39 @@ class Csr:
     weights: Array | None
 
 
-def as_edges(data: Any, weights: Any, vertex_count: int | None) -> Edges | Csr:
-    if is_a(data, "scipy.sparse", "spmatrix", "sparray"):
-        refuse_given("to a sparse matrix, whose values are its weights", weights=weights)
-        return _from_sparse(data, vertex_count)
+def as_graph(data: Any, given: Given) -> Edges | Csr:
+    """As `as_edges`, but leaves compressed sparse rows as they are."""
+    if _is_sparse(data) and data.format == "csr":
+        _refuse_columns(given)
+        weights = _sparse_weights(data, given)
+        neighbors = OutgoingIds(data.indices[: data.nnz], "indices")
+        return Csr(data.indptr, neighbors, _as_weights(weights, len(neighbors)))
+    return as_edges(data, given)
+
+
+def as_edges(data: Any, given: Given) -> Edges:
     if is_a(data, "pandas", "DataFrame"):
-        return _from_table(data, weights, vertex_count)
+        data = from_dataframe(data)
+    if isinstance(data, Table):
+        return _from_table(data, given)
+    _refuse_columns(given)
+    if _is_sparse(data):
+        return _from_sparse(data.tocoo(), given)  # tocsr() would add parallel edges together.
     if is_a(data, "networkx", "Graph"):
-        return _from_networkx(data, weights, vertex_count)
-    return _from_two_rows(data, weights, vertex_count)
+        return _from_networkx(data, given)
+    return _from_two_rows(data, given)
 
 
-def _from_two_rows(data: Any, weights: Any, vertex_count: int | None) -> Edges:
+def _is_sparse(data: Any) -> bool:
+    return is_a(data, "scipy.sparse", "spmatrix", "sparray")
+
+
+def _refuse_columns(given: Given) -> None:
+    columns = {f"{role}_column": column for role, column in given.columns.items()}
+    refuse_given("unless the graph is a file or a table", **columns)
+
+
+def _from_two_rows(data: Any, given: Given) -> Edges:
     if hasattr(data, "__array__"):
         data = as_numpy(data, "data")
         found, fits = f"an array of shape {data.shape}", data.ndim == 2 and len(data) == 2
@@ -71,16 +90,28 @@ def _from_two_rows(data: Any, weights: Any, vertex_count: int | None) -> Edges:
             "a graph is a path, a SciPy sparse matrix, a DataFrame, a NetworkX graph, or two rows, "
             f"of sources and of targets, as in a (2, E) array; not {found}"
         )
-    return _from_columns(data[0], data[1], weights, vertex_count)
+    return _from_columns(data[0], data[1], given)
 
 
-def _from_columns(
-    sources: Any, targets: Any, weights: Any, vertex_count: int | None, undirected: bool = False
-) -> Edges:
+def _from_columns(sources: Any, targets: Any, given: Given) -> Edges:
     starts, ends = OutgoingIds(sources, "sources"), OutgoingIds(targets, "targets")
     if len(starts) != len(ends):
         raise InvalidArgument(f"there are {len(starts)} sources but {len(ends)} targets")
-    return Edges(starts, ends, _as_weights(weights, len(starts)), vertex_count, undirected)
+    vertices = None
+    if given.vertices is not None:
+        refuse_given("beside a list of vertices", num_vertices=given.vertex_count)
+        vertices = OutgoingIds(given.vertices, "vertices")
+    weights, types = _as_weights(given.weights, len(starts)), _as_types(given.types, len(starts))
+    return Edges(starts, ends, weights, types, given.vertex_count, vertices)
+
+
+def _as_types(types: Any, edge_count: int) -> list[str] | None:
+    if types is None:
+        return None
+    names = OutgoingIds(types, "types")  # Integers or strings, as ids are.
+    if isinstance(types, str) or len(names) != edge_count:
+        raise InvalidArgument(f"types must list a name for each of the {edge_count} edges")
+    return names.as_text()
 
 
 def _as_weights(weights: Any, edge_count: int) -> Array | None:
@@ -95,57 +126,66 @@ def _as_weights(weights: Any, edge_count: int) -> Array | None:
     return array
 
 
-def _from_sparse(matrix: Any, vertex_count: int | None) -> Edges | Csr:
+def _sparse_weights(matrix: Any, given: Given) -> Any:
+    refuse_given("to a sparse matrix, whose values are its weights", weights=given.weights)
+    refuse_given("to a sparse matrix", types=given.types, vertices=given.vertices)
     size = matrix.shape[0]
     if matrix.shape != (size, size):
         raise InvalidArgument(f"an adjacency matrix must be square, not of shape {matrix.shape}")
-    if vertex_count not in (None, size):
-        raise InvalidArgument(f"num_vertices is {vertex_count}, but the matrix has {size} rows")
-    if matrix.format != "csr":
-        matrix = matrix.tocoo()  # tocsr() would add parallel edges together.
+    if given.vertex_count not in (None, size):
+        raise InvalidArgument(
+            f"num_vertices is {given.vertex_count}, but the matrix has {size} rows"
+        )
     values = matrix.data[: matrix.nnz]
-    weights = None if values.dtype == bool or (values == 1).all() else values
-    if matrix.format == "coo":
-        return _from_columns(matrix.row, matrix.col, weights, size)
-    neighbors = OutgoingIds(matrix.indices[: matrix.nnz], "indices")
-    return Csr(matrix.indptr, neighbors, _as_weights(weights, len(neighbors)))
+    return None if values.dtype == bool or (values == 1).all() else values
 
 
-def _from_table(table: Any, weights: Any, vertex_count: int | None) -> Edges:
-    # "~from" is "from", and ":START_ID" is "startid".
-    names = [re.sub(r"[\W_]", "", str(name)).lower() for name in table.columns]
-    if len(names) < 2:
-        raise InvalidArgument("a DataFrame needs a column of sources and one of targets")
-    known = (map(names.index, pair) for pair in _COLUMN_NAMES if set(pair) <= set(names))
-    source, target = next(known, (0, 1))
-    if isinstance(weights, str):
-        if weights not in table.columns:
-            raise InvalidArgument(f"no column is named {weights!r}: there are {list(table)}")
-        weights = table[weights]
-    elif weights is None and "weight" in names:
-        weights = table.iloc[:, names.index("weight")]
-    return _from_columns(table.iloc[:, source], table.iloc[:, target], weights, vertex_count)
+def _from_sparse(matrix: Any, given: Given) -> Edges:
+    given = Given(_sparse_weights(matrix, given), vertex_count=matrix.shape[0])
+    return replace(_from_columns(matrix.row, matrix.col, given), format="sparse")
 
 
-def _from_networkx(graph: Any, weights: Any, vertex_count: int | None) -> Edges:
+def _from_table(table: Table, given: Given) -> Edges:
+    chosen = dict(given.columns)
+    values = {"weight": given.weights, "type": given.types}
+    for role, value in values.items():
+        if value is not None:
+            refuse_given(f"beside {role}s", **{f"{role}_column": chosen.pop(role, None)})
+        if isinstance(value, str):
+            chosen[role] = value
+    roles = table.choose(chosen)
+    values |= {role: table.column(index) for role, index in roles.items()}
+    given = replace(given, weights=values["weight"], types=values["type"])
+    role_at = {index: role for role, index in roles.items()}
+    return replace(
+        _from_columns(values["source"], values["target"], given),
+        format=table.format,
+        columns=[ColumnInfo(name, role_at.get(index)) for index, name in enumerate(table.names)],
+        parts=table.parts,
+    )
+
+
+def _from_networkx(graph: Any, given: Given) -> Edges:
     if len(set(map(str, graph))) < len(graph):
         raise InvalidArgument('the graph has nodes such as 7 and "7", which are one id to Hopwave')
-    if vertex_count is None and all(vertex in graph for vertex in range(len(graph))):
-        vertex_count = len(graph)
-    declared = range(vertex_count or 0)
-    for node, degree in graph.degree:
-        if degree == 0 and node not in declared:
-            raise InvalidArgument(
-                f"node {node!r} has no edges and would be lost; remove such nodes, or number all "
-                "from 0, as networkx.convert_node_labels_to_integers does"
-            )
+    refuse_given("to a NetworkX graph, whose nodes are its vertices", vertices=given.vertices)
+    if given.vertex_count is None:
+        given = replace(given, vertices=list(graph))
+    elif lost := [node for node in graph if node not in range(given.vertex_count)]:
+        raise InvalidArgument(f"node {lost[0]!r} is not among the num_vertices from 0")
 
     edges = list(graph.edges(data=True))
+
+    def attribute(name: Any, default: int | str) -> Any:
+        if not isinstance(name, str):
+            return name
+        if not any(name in attributes for _, _, attributes in edges):
+            raise InvalidArgument(f"no edge has an attribute named {name!r}")
+        return [attributes.get(name, default) for _, _, attributes in edges]
+
+    weights = given.weights
     if weights is None and any("weight" in attributes for _, _, attributes in edges):
         weights = "weight"
-    if isinstance(weights, str):
-        if not any(weights in attributes for _, _, attributes in edges):
-            raise InvalidArgument(f"no edge has an attribute named {weights!r}")
-        weights = [attributes.get(weights, 1) for _, _, attributes in edges]
-    sources, targets = [edge[0] for edge in edges], [edge[1] for edge in edges]
-    return _from_columns(sources, targets, weights, vertex_count, not graph.is_directed())
+    given = replace(given, weights=attribute(weights, 1), types=attribute(given.types, ""))
+    columns = _from_columns([edge[0] for edge in edges], [edge[1] for edge in edges], given)
+    return replace(columns, undirected=not graph.is_directed(), format="networkx")

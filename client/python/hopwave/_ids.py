@@ -56,6 +56,9 @@ class OutgoingIds:
         else:
             message.int64s = ids.astype("<i8", copy=False).tobytes()
 
+    def as_text(self) -> list[str]:
+        return list(map(str, self._ids.tolist()))
+
     def whole(self) -> ids_pb2.VertexIds:
         message = ids_pb2.VertexIds()
         self.write(slice(None), message)

@@ -1,70 +1,106 @@
-"""The messages of a LoadGraph call."""
+"""The messages of a LoadGraph or ChangeEdges call."""
 
+import itertools
 import os
 from collections.abc import Iterator
-from typing import BinaryIO, Literal
+from typing import Any, Literal, TypeVar
 
-from hopwave._arguments import choice
-from hopwave._edges import Csr, Edges
+import numpy as np
+
+from hopwave._arguments import choice, open_file, refuse_given
+from hopwave._edges import Csr, Edges, Given
 from hopwave._streams import CHUNK_BYTES, chunks
 from hopwave._tensors import Array
-from hopwave.errors import InvalidArgument, NotFound
-from hopwave.v1 import hopwave_pb2
-from hopwave.v1.hopwave_pb2 import LoadGraphRequest, LoadHeader
+from hopwave.errors import InvalidArgument
+from hopwave.results import FORMAT_NAMES
+from hopwave.v1.loading_pb2 import (
+    FILE_FORMAT_EDGE_LIST,
+    FILE_FORMAT_UNSPECIFIED,
+    ChangeEdgesHeader,
+    ChangeEdgesRequest,
+    EdgeChunk,
+    EdgeInput,
+    FileChunk,
+    FileFormat,
+    LoadGraphRequest,
+    LoadHeader,
+)
 
-Column = str | int
-Format = Literal["edgelist", "csv", "mtx", "metis", "dimacs"]
-_FORMATS = {
-    None: hopwave_pb2.FILE_FORMAT_UNSPECIFIED,
-    "edgelist": hopwave_pb2.FILE_FORMAT_EDGE_LIST,
-    "csv": hopwave_pb2.FILE_FORMAT_EDGE_LIST,
-    "mtx": hopwave_pb2.FILE_FORMAT_MATRIX_MARKET,
-    "metis": hopwave_pb2.FILE_FORMAT_METIS,
-    "dimacs": hopwave_pb2.FILE_FORMAT_DIMACS,
+Request = TypeVar("Request", LoadGraphRequest, ChangeEdgesRequest)
+
+Format = Literal["edgelist", "csv", "mtx", "metis", "dimacs", "npy", "npz", "parquet"]
+_FORMATS: dict[str | None, FileFormat] = {
+    None: FILE_FORMAT_UNSPECIFIED,
+    "csv": FILE_FORMAT_EDGE_LIST,
+    **{name: number for number, name in FORMAT_NAMES.items()},
 }
+
+
+def as_paths(data: Any) -> list[str]:
+    """Empty unless `data` is a path or a list of them."""
+    items = data if isinstance(data, list | tuple) else [data]
+    if all(isinstance(item, str | os.PathLike) for item in items):
+        return list(map(os.fsdecode, items))
+    return []
 
 
 def file_requests(
     header: LoadHeader,
-    path: str,
+    paths: list[str],
+    given: Given,
     format: Format | None,
     has_header: bool | None,
-    columns: dict[str, Column | None],
+    on_server: bool,
 ) -> Iterator[LoadGraphRequest]:
-    header.file.name = os.path.basename(path).encode(errors="replace").decode()
+    refuse_given(
+        "to a file", num_vertices=given.vertex_count, weights=given.weights, types=given.types
+    )
+
+    def name(path: str) -> str:
+        return (path if on_server else os.path.basename(path)).encode(errors="replace").decode()
+
+    header.file.parts.extend(map(name, paths))
+    if given.vertices is not None:
+        if not isinstance(given.vertices, str | os.PathLike):
+            raise InvalidArgument("for a graph in files, vertices is the path of a vertex list")
+        paths = [os.fsdecode(given.vertices), *paths]
+        header.file.vertex_list = name(paths[0])
+    header.file.on_server = on_server
     header.file.format = choice(format, "format", _FORMATS)
     if has_header is not None:
         header.file.has_header = has_header
-    for field, column in columns.items():
+    for role, column in given.columns.items():
         if column is not None:
-            setattr(header.file, field, str(column))
-    with _open(path) as file:
-        blocks = iter(lambda: file.read(CHUNK_BYTES), b"")
-        pieces = (LoadGraphRequest(file=hopwave_pb2.FileChunk(data=block)) for block in blocks)
-        yield from _framed(header, pieces)
+            setattr(header.file, f"{role}_column", str(column))
+    return _framed(LoadGraphRequest(header=header), _file_pieces([] if on_server else paths))
 
 
 def array_requests(header: LoadHeader, graph: Edges | Csr) -> Iterator[LoadGraphRequest]:
     if isinstance(graph, Csr):
         header.csr.vertex_count = len(graph.offsets) - 1
-        return _framed(header, _csr_pieces(graph))
-    header.edges.CopyFrom(hopwave_pb2.EdgeInput(vertex_count=graph.vertex_count))
+        return _framed(LoadGraphRequest(header=header), _csr_pieces(graph))
+    header.edges.CopyFrom(
+        EdgeInput(vertex_count=graph.vertex_count, lists_vertices=graph.vertices is not None)
+    )
     header.undirected |= graph.undirected
-    return _framed(header, _edge_pieces(graph))
+    edges = (LoadGraphRequest(edges=chunk) for chunk in _edge_chunks(graph))
+    return _framed(LoadGraphRequest(header=header), itertools.chain(_vertex_pieces(graph), edges))
 
 
-def _open(path: str) -> BinaryIO:
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        kind = NotFound if isinstance(error, FileNotFoundError) else InvalidArgument
-        raise kind(f"cannot read {path!r}: {error.strerror}") from error
+def batch_requests(
+    header: ChangeEdgesHeader, remove: Edges | None, add: Edges | None
+) -> Iterator[ChangeEdgesRequest]:
+    pieces = itertools.chain(
+        (ChangeEdgesRequest(remove=chunk) for chunk in (_edge_chunks(remove) if remove else ())),
+        (ChangeEdgesRequest(add=chunk) for chunk in (_edge_chunks(add) if add else ())),
+    )
+    return _framed(ChangeEdgesRequest(header=header), pieces)
 
 
-def _framed(header: LoadHeader, pieces: Iterator[LoadGraphRequest]) -> Iterator[LoadGraphRequest]:
+def _framed(header: Request, pieces: Iterator[Request]) -> Iterator[Request]:
     """Puts the header in the first piece, and marks the last."""
-    held = next(pieces, LoadGraphRequest())
-    held.header.CopyFrom(header)
+    held = next(pieces, type(header)())
+    held.MergeFrom(header)
     for piece in pieces:
         yield held
         held = piece
@@ -72,14 +108,37 @@ def _framed(header: LoadHeader, pieces: Iterator[LoadGraphRequest]) -> Iterator[
     yield held
 
 
-def _edge_pieces(graph: Edges) -> Iterator[LoadGraphRequest]:
+def _file_pieces(paths: list[str]) -> Iterator[LoadGraphRequest]:
+    for number, path in enumerate(paths):
+        if number > 0:
+            yield LoadGraphRequest(file=FileChunk(end_of_file=True))
+        with open_file(path) as file:
+            while block := file.read(CHUNK_BYTES):
+                yield LoadGraphRequest(file=FileChunk(data=block))
+
+
+def _vertex_pieces(graph: Edges) -> Iterator[LoadGraphRequest]:
+    if graph.vertices is not None:
+        for part in chunks(len(graph.vertices), graph.vertices.item_bytes):
+            piece = LoadGraphRequest()
+            graph.vertices.write(part, piece.vertices)
+            yield piece
+
+
+def _edge_chunks(graph: Edges) -> Iterator[EdgeChunk]:
     edge_bytes = graph.sources.item_bytes + graph.targets.item_bytes + _weight_bytes(graph.weights)
+    if graph.types:  # At worst each has a name of its own.
+        edge_bytes += 8 + max(len(name.encode()) for name in set(graph.types))
     for part in chunks(len(graph.sources), edge_bytes):
-        piece = LoadGraphRequest()
-        graph.sources.write(part, piece.edges.sources)
-        graph.targets.write(part, piece.edges.targets)
-        piece.edges.weights = _encode_weights(graph.weights, part)
-        yield piece
+        chunk = EdgeChunk(weights=_encode_weights(graph.weights, part))
+        graph.sources.write(part, chunk.sources)
+        graph.targets.write(part, chunk.targets)
+        if graph.types:
+            numbers: dict[str, int] = {}
+            types = (numbers.setdefault(name, len(numbers)) for name in graph.types[part])
+            chunk.types = np.fromiter(types, "<u4").tobytes()
+            chunk.type_names.extend(numbers)
+        yield chunk
 
 
 def _csr_pieces(graph: Csr) -> Iterator[LoadGraphRequest]:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 from hopwave import client as blocking_client
 from hopwave import graph as blocking_graph
 from hopwave._connection import cancel_when
-from hopwave.results import Timing
+from hopwave.results import LoadReport, Timing
 
 if TYPE_CHECKING:
     from hopwave._aio_overloads import Aggregate, Scatter
@@ -43,7 +43,10 @@ class _Workers:
     """The threads that make one client's calls."""
 
     def __init__(self, client: blocking_client.Client) -> None:
-        self._timing = client._connection.timing
+        self._latest: list[contextvars.ContextVar[Any]] = [
+            client._connection.timing,
+            client._connection.version,
+        ]
         self._pool = ThreadPoolExecutor(_MOST_CALLS_AT_ONCE, thread_name_prefix="hopwave")
 
     async def run(self, call: Callable[[], R]) -> R:
@@ -55,7 +58,8 @@ class _Workers:
         except asyncio.CancelledError:
             abandoned.set_result(None)
             raise
-        self._timing.set(context.get(self._timing))
+        for variable in self._latest:
+            variable.set(context.get(variable))
         return result
 
 
@@ -77,7 +81,7 @@ def _awaitable_graph(
     """Likewise, for a method that returns a graph."""
 
     @functools.wraps(method)
-    async def awaitable(self: _Wrapper[Blocking], /, *args: P.args, **kwargs: P.kwargs) -> Graph:
+    async def awaitable(self: _Wrapper[Blocking], /, *args: P.args, **kwargs: P.kwargs) -> "Graph":
         return Graph(await _awaitable(method)(self, *args, **kwargs), self._workers)
 
     return awaitable
@@ -90,9 +94,16 @@ class Graph(_Wrapper[blocking_graph.Graph]):
     def name(self) -> str:
         return self._blocking.name
 
+    @property
+    def report(self) -> LoadReport | None:
+        return self._blocking.report
+
     describe = _awaitable(blocking_graph.Graph.describe)
     vertices = _awaitable(blocking_graph.Graph.vertices)
     unload = _awaitable(blocking_graph.Graph.unload)
+    activate = _awaitable_graph(blocking_graph.Graph.activate)
+    discard = _awaitable(blocking_graph.Graph.discard)
+    change_edges = _awaitable(blocking_graph.Graph.change_edges)
     bfs = _awaitable(blocking_graph.Graph.bfs)
     expand_frontier = _awaitable(blocking_graph.Graph.expand_frontier)
     put_features = _awaitable(blocking_graph.Graph.put_features)
@@ -125,10 +136,16 @@ class Client(_Wrapper[blocking_client.Client]):
         """The server's time for this task's latest tensor, aggregate or sample result."""
         return self._blocking.last_timing
 
+    @property
+    def last_version(self) -> int | None:
+        """The version of the graph that this task's latest reply about one came from."""
+        return self._blocking.last_version
+
     describe = _awaitable(blocking_client.Client.describe)
     graphs = _awaitable(blocking_client.Client.graphs)
     graph = _awaitable_graph(blocking_client.Client.graph)
     load = _awaitable_graph(blocking_client.Client.load)
+    estimate = _awaitable(blocking_client.Client.estimate)
     scatter_add = _awaitable(blocking_client.Client.scatter_add)
     scatter = cast("Scatter", _awaitable(blocking_client.Client.scatter))
     scatter_reduce = _awaitable(blocking_client.Client.scatter_reduce)

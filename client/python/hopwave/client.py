@@ -3,6 +3,7 @@
 import numbers
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Literal, overload
 
 from google.protobuf.message import Message
@@ -19,14 +20,26 @@ from hopwave._arguments import (
     text,
 )
 from hopwave._connection import Connection
-from hopwave._edges import as_edges
-from hopwave._loading import Column, Format, array_requests, file_requests
+from hopwave._edges import Csr, Edges, Given, as_graph
+from hopwave._loading import Format, array_requests, as_paths, file_requests
 from hopwave._private_server import PrivateServer
 from hopwave._streams import Reply, stream
+from hopwave._tables import Column, from_parquet, is_parquet
 from hopwave._tensors import Array, as_factors, as_fill, as_index, as_tensor
+from hopwave.errors import InvalidArgument
 from hopwave.graph import Graph
-from hopwave.results import GraphInfo, ServerInfo, Timing, graph_info, server_info
-from hopwave.v1 import hopwave_pb2, tensor_pb2
+from hopwave.results import (
+    Estimate,
+    GraphInfo,
+    LoadReport,
+    ServerInfo,
+    Timing,
+    file_report,
+    from_message,
+    graph_info,
+    server_info,
+)
+from hopwave.v1 import graphs_pb2, hopwave_pb2, loading_pb2, tensor_pb2
 
 
 def connect(
@@ -90,20 +103,25 @@ class Client:
         """The server's time for this thread's latest tensor, aggregate or sample result."""
         return self._connection.timing.get()
 
+    @property
+    def last_version(self) -> int | None:
+        """The version of the graph that this thread's latest reply about one came from."""
+        return self._connection.version.get()
+
     def describe(self, *, timeout: float | None = None) -> ServerInfo:
         """The server's version, devices and memory."""
         request = hopwave_pb2.DescribeServerRequest()
         reply = self._connection.call(request, hopwave_pb2.DescribeServerResponse, timeout)
         return server_info(reply.fields)
 
-    def graphs(self, *, timeout: float | None = None) -> list[GraphInfo]:
-        """The loaded graphs, sorted by name."""
-        request = hopwave_pb2.ListGraphsRequest()
-        reply = self._connection.call(request, hopwave_pb2.ListGraphsResponse, timeout)
-        return [graph_info(graph) for graph in reply.fields.graphs]
+    def graphs(self, *, staged: bool = False, timeout: float | None = None) -> list[GraphInfo]:
+        """The graphs that are serving, or else those that are staged, sorted by name."""
+        request = graphs_pb2.ListGraphsRequest()
+        reply = self._connection.call(request, graphs_pb2.ListGraphsResponse, timeout)
+        return list(map(graph_info, reply.fields.staged if staged else reply.fields.graphs))
 
     def graph(self, name: str, *, timeout: float | None = None) -> Graph:
-        """A graph that is already loaded."""
+        """A graph that is already loaded: "name", "name@staged", or one version, as "name@7"."""
         graph = Graph(self, text(name, "name"))
         graph.describe(timeout=timeout)
         return graph
@@ -116,43 +134,96 @@ class Client:
         num_vertices: int | None = None,
         *,
         weights: ArrayLike | str | None = None,
+        types: Any = None,
+        vertices: Any = None,
+        stage: bool = False,
         deduplicate: bool = False,
         ignore_weights: bool = False,
+        ignore_types: bool = False,
+        on_server: bool = False,
         format: Format | None = None,
         header: bool | None = None,
         source_column: Column | None = None,
         target_column: Column | None = None,
         weight_column: Column | None = None,
+        type_column: Column | None = None,
         timeout: float | None = None,
     ) -> Graph:
-        """Loads a graph, in place of any of the same name.
+        """Loads a graph, as a new version in place of any of the same name.
 
-        `data` is a path, a (2, E) array or tensor, a SciPy sparse matrix, a DataFrame or a NetworkX
-        graph. `num_vertices` declares the vertices from 0; otherwise they are the ids that appear.
-        `weights` has a number for each edge, or names a column or an edge attribute. `format`,
-        `header` and the columns say how to read a file, where the server should not decide. A
-        column is a name in the header, or a position from 1.
+        `data` is a path or a list of them, a (2, E) array or tensor, a SciPy sparse matrix, a
+        DataFrame or a NetworkX graph. The vertices are the ids that appear, unless `num_vertices`
+        declares them from 0, or `vertices` lists them in the order of feature rows: as ids, or for
+        files as a path. `weights` and `types` have an entry for each edge, or name a column or an
+        edge attribute. `format`, `header` and the columns say how to read a file or a table. A
+        column is a name, or a position from 1. With `on_server`, the paths are under the server's
+        --data-dir.
+
+        With `stage`, the older version keeps serving until the result's `activate` is called. The
+        result's `report` says what was understood.
         """
-        options = hopwave_pb2.LoadHeader(
+        options = loading_pb2.LoadHeader(
             graph=text(name, "name"),
             undirected=undirected,
             deduplicate=deduplicate,
             ignore_weights=ignore_weights,
+            ignore_types=ignore_types,
+            stage=stage,
         )
-        columns = {
-            "source_column": source_column,
-            "target_column": target_column,
-            "weight_column": weight_column,
-        }
-        if isinstance(data, str | os.PathLike):
-            refuse_given("to a file", num_vertices=num_vertices, weights=weights)
-            requests = file_requests(options, os.fsdecode(data), format, header, columns)
+        columns = {"source": source_column, "target": target_column}
+        # A table's column that is to be ignored is not looked for.
+        columns |= {} if ignore_weights and weight_column is None else {"weight": weight_column}
+        columns |= {} if ignore_types and type_column is None else {"type": type_column}
+        vertex_count = optional_integer(num_vertices, "num_vertices", UINT64)
+        given = Given(weights, types, vertex_count, vertices, columns)
+
+        paths = as_paths(data)
+        parquet = paths and (format == "parquet" or (format is None and is_parquet(paths[0])))
+        if paths and not parquet:
+            requests = file_requests(options, paths, given, format, header, on_server)
+            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, timeout)
+            report = file_report(reply.fields)
         else:
-            refuse_given("unless the graph is a file", format=format, header=header, **columns)
-            vertex_count = optional_integer(num_vertices, "num_vertices", UINT64)
-            requests = array_requests(options, as_edges(data, weights, vertex_count))
-        self._connection.call(requests, hopwave_pb2.LoadGraphResponse, timeout)
-        return Graph(self, name)
+            refuse_given(
+                "unless the server reads the graph from a file; it does not read Parquet",
+                format=None if parquet else format,
+                header=header,
+                on_server=on_server or None,
+            )
+            graph = as_graph(from_parquet(paths) if parquet else data, _with_vertex_ids(given))
+            requests = array_requests(options, graph)
+            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, timeout)
+            report = _array_report(graph, graph_info(reply.fields.graph))
+        return Graph(self, f"{name}@{report.graph.version}" if stage else name, report)
+
+    def estimate(
+        self,
+        vertices: int,
+        edges: int,
+        *,
+        undirected: bool = False,
+        weighted: bool = False,
+        typed: bool = False,
+        id_bytes: int = 0,
+        feature_bytes: int = 0,
+        timeout: float | None = None,
+    ) -> Estimate:
+        """The memory that loading so many would take, and whether it fits now.
+
+        `id_bytes` is the mean length of string ids, and `feature_bytes` the size of one vertex's
+        rows in all its matrices.
+        """
+        request = loading_pb2.EstimateLoadRequest(
+            vertices=integer(vertices, "vertices", UINT64),
+            edges=integer(edges, "edges", UINT64),
+            undirected=undirected,
+            weighted=weighted,
+            typed=typed,
+            id_bytes=integer(id_bytes, "id_bytes", UINT64),
+            feature_bytes=integer(feature_bytes, "feature_bytes", UINT64),
+        )
+        reply = self._connection.call(request, loading_pb2.EstimateLoadResponse, timeout)
+        return from_message(Estimate, reply.fields)
 
     def scatter_add(
         self,
@@ -259,3 +330,18 @@ class Client:
         self, requests: Iterable[Message], timeout: float | None
     ) -> Reply[tensor_pb2.TensorResponse]:
         return self._connection.call(requests, tensor_pb2.TensorResponse, timeout)
+
+
+def _with_vertex_ids(given: Given) -> Given:
+    if not isinstance(given.vertices, str | os.PathLike):
+        return given
+    if not is_parquet(path := os.fsdecode(given.vertices)):
+        raise InvalidArgument("for these edges, vertices is a list of ids or a .parquet file")
+    return replace(given, vertices=from_parquet([path]).ids())
+
+
+def _array_report(sent: Edges | Csr, graph: GraphInfo) -> LoadReport:
+    if isinstance(sent, Csr):
+        return LoadReport(graph, "sparse", len(sent.neighbors), [])
+    listed = sent.vertices is not None
+    return LoadReport(graph, sent.format, len(sent.sources), sent.columns, sent.parts, listed)

@@ -1,7 +1,7 @@
 """The calls on one loaded graph: searches, feature matrices, aggregation and sampling."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from google.protobuf.message import Message
@@ -15,24 +15,29 @@ from hopwave._arguments import (
     choice,
     integer,
     optional_integer,
+    refuse_given,
     text,
 )
+from hopwave._edges import Given, as_edges
 from hopwave._ids import OutgoingIds, Vertices
+from hopwave._loading import batch_requests
 from hopwave._streams import M, Reply, chunks, stream
 from hopwave._tensors import DTYPE_NAMES, DTYPES, Array, as_numpy, as_tensor
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
     BfsResult,
+    EdgeChange,
     Expansion,
     FeatureInfo,
     GraphInfo,
+    LoadReport,
     Sample,
     SearchWork,
     feature_info,
     from_message,
     graph_info,
 )
-from hopwave.v1 import features_pb2, hopwave_pb2
+from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2, search_pb2
 
 if TYPE_CHECKING:
     from hopwave.client import Client
@@ -42,21 +47,24 @@ _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
 Direction = Literal["out", "in", "both"]
 _DIRECTIONS = {
-    "out": hopwave_pb2.DIRECTION_OUT,
-    "in": hopwave_pb2.DIRECTION_IN,
-    "both": hopwave_pb2.DIRECTION_BOTH,
+    "out": search_pb2.DIRECTION_OUT,
+    "in": search_pb2.DIRECTION_IN,
+    "both": search_pb2.DIRECTION_BOTH,
 }
 
 
 class Graph:
     """Whichever graph has this name on the server. Made by `Client.load` and `Client.graph`.
 
+    A name such as "follows@7", which a staged load gets, stands for that version alone.
+
     Vertices are given by the user's own ids. Where they are optional, None means all of them in
     public order, as `vertices()` lists them.
     """
 
-    def __init__(self, client: "Client", name: str) -> None:
+    def __init__(self, client: "Client", name: str, report: LoadReport | None = None) -> None:
         self.name = name
+        self.report = report  # Of the load that made this object, if one did.
         self._client = client
 
     def __repr__(self) -> str:
@@ -69,20 +77,65 @@ class Graph:
 
     def describe(self, *, timeout: float | None = None) -> GraphInfo:
         """The graph's sizes, shards and feature matrices."""
-        request = hopwave_pb2.DescribeGraphRequest(graph=self.name)
+        request = graphs_pb2.DescribeGraphRequest(graph=self.name)
         return graph_info(
-            self._call(request, hopwave_pb2.DescribeGraphResponse, timeout).fields.graph
+            self._call(request, graphs_pb2.DescribeGraphResponse, timeout).fields.graph
         )
 
     def vertices(self, *, timeout: float | None = None) -> Array:
         """Every vertex in public order: as declared, or else ascending."""
-        request = hopwave_pb2.ListVerticesRequest(graph=self.name)
-        return self._call(request, hopwave_pb2.ListVerticesResponse, timeout).ids("vertices")
+        request = graphs_pb2.ListVerticesRequest(graph=self.name)
+        return self._call(request, graphs_pb2.ListVerticesResponse, timeout).ids("vertices")
 
     def unload(self, *, timeout: float | None = None) -> None:
         """Removes the graph, with its feature matrices."""
-        request = hopwave_pb2.UnloadGraphRequest(graph=self.name)
-        self._call(request, hopwave_pb2.UnloadGraphResponse, timeout)
+        request = graphs_pb2.UnloadGraphRequest(graph=self.name)
+        self._call(request, graphs_pb2.UnloadGraphResponse, timeout)
+
+    def activate(self, *, timeout: float | None = None) -> "Graph":
+        """Serves the staged version in place of the older one. Returns the graph by its name."""
+        request = graphs_pb2.ActivateGraphRequest(graph=self.name)
+        reply = self._call(request, graphs_pb2.ActivateGraphResponse, timeout)
+        return Graph(self._client, reply.fields.graph.name, self.report)
+
+    def discard(self, *, timeout: float | None = None) -> None:
+        """Removes the staged version, and leaves the one that is serving."""
+        request = graphs_pb2.DiscardGraphRequest(graph=self.name)
+        self._call(request, graphs_pb2.DiscardGraphResponse, timeout)
+
+    def change_edges(
+        self,
+        add: Any = None,
+        remove: Any = None,
+        *,
+        weights: ArrayLike | str | None = None,
+        types: Any = None,
+        remove_types: Any = None,
+        ignore_weights: bool = False,
+        ignore_types: bool = False,
+        timeout: float | None = None,
+    ) -> EdgeChange:
+        """Removes some edges and then adds others, as one new version.
+
+        Each is a (2, E) array or tensor, or a DataFrame. `weights` and `types` go with `add`, as in
+        `Client.load`. A removal takes every edge between its two ends or, with `remove_types`,
+        those of its type. A new id makes a vertex, whose features are zeros.
+        """
+        if add is None:
+            refuse_given("without edges to add", weights=weights, types=types)
+        if remove is None:
+            refuse_given("without edges to remove", remove_types=remove_types)
+        to_add = Given(weights, types, columns={"weight": None, "type": None})
+        to_remove = Given(types=remove_types, columns={"type": None})
+        requests = batch_requests(
+            loading_pb2.ChangeEdgesHeader(
+                graph=self.name, ignore_weights=ignore_weights, ignore_types=ignore_types
+            ),
+            remove=None if remove is None else as_edges(remove, to_remove),
+            add=None if add is None else as_edges(add, to_add),
+        )
+        reply = self._call(requests, loading_pb2.ChangeEdgesResponse, timeout).fields
+        return from_message(EdgeChange, reply, graph=graph_info(reply.graph))
 
     def bfs(
         self,
@@ -101,19 +154,17 @@ class Graph:
         With neither `distances` nor `parents`, no vertices are sent back. The search ends with the
         level that holds `target`, or before its levels' degree sums would pass `max_edges`.
         """
-        output = (
-            hopwave_pb2.BFS_OUTPUT_DISTANCES if distances else hopwave_pb2.BFS_OUTPUT_LEVEL_SIZES
-        )
-        request = hopwave_pb2.BfsRequest(
+        output = search_pb2.BFS_OUTPUT_DISTANCES if distances else search_pb2.BFS_OUTPUT_LEVEL_SIZES
+        request = search_pb2.BfsRequest(
             graph=self.name,
             sources=OutgoingIds(source, "source").whole(),
             max_depth=optional_integer(max_depth, "max_depth", UINT32),
             direction=choice(direction, "direction", _DIRECTIONS),
-            output=hopwave_pb2.BFS_OUTPUT_PARENTS if parents else output,
+            output=search_pb2.BFS_OUTPUT_PARENTS if parents else output,
             target=None if target is None else OutgoingIds(target, "target").whole(),
             max_edges=optional_integer(max_edges, "max_edges", UINT64),
         )
-        reply = self._call(request, hopwave_pb2.BfsResponse, timeout)
+        reply = self._call(request, search_pb2.BfsResponse, timeout)
         summary = reply.fields.summary
         return from_message(
             BfsResult,
@@ -126,6 +177,7 @@ class Graph:
             if summary.HasField("target_distance")
             else None,
             work=from_message(SearchWork, summary.work),
+            version=reply.fields.graph_version,
         )
 
     def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
@@ -135,13 +187,15 @@ class Graph:
         """
         words = _as_words(frontier)
         requests = (
-            hopwave_pb2.ExpandFrontierRequest(
+            search_pb2.ExpandFrontierRequest(
                 graph=None if part.start else self.name, frontier=words[part].tobytes()
             )
             for part in chunks(len(words), words.itemsize)
         )
-        reply = self._call(requests, hopwave_pb2.ExpandFrontierResponse, timeout)
-        return Expansion(reply.uint32s("neighbors"), reply.fields.degree_sum)
+        reply = self._call(requests, search_pb2.ExpandFrontierResponse, timeout)
+        return Expansion(
+            reply.uint32s("neighbors"), reply.fields.degree_sum, reply.fields.graph_version
+        )
 
     def put_features(
         self,
@@ -150,16 +204,20 @@ class Graph:
         vertices: Vertices | None = None,
         *,
         dtype: str | None = None,
+        temporary: bool = False,
         timeout: float | None = None,
     ) -> FeatureInfo:
         """Stores a row for every vertex or, given `vertices`, overwrites only theirs.
 
-        The rows are first converted to `dtype`, such as "bfloat16", if it is given.
+        The rows are first converted to `dtype`, such as "bfloat16", if it is given. A `temporary`
+        matrix is kept out of the server's state directory.
         """
         rows = as_tensor(matrix, "matrix")
         if dtype is not None:
             rows = rows.to(DTYPE_NAMES[choice(dtype, "dtype", DTYPES)])
-        request = features_pb2.PutFeaturesRequest(graph=self.name, features=text(name, "name"))
+        request = features_pb2.PutFeaturesRequest(
+            graph=self.name, features=text(name, "name"), temporary=temporary
+        )
         requests = stream(request, vertices=_chosen(vertices), rows=rows)
         reply = self._call(requests, features_pb2.PutFeaturesResponse, timeout)
         return feature_info(reply.fields.features)
@@ -294,6 +352,7 @@ class Graph:
             num_sampled_edges=list(reply.fields.num_sampled_edges),
             rows=reply.optional_tensor("rows"),
             own_rows=reply.optional_tensor("own_rows"),
+            version=reply.fields.graph_version,
         )
 
 

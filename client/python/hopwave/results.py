@@ -9,9 +9,24 @@ from typing import TypeVar
 import numpy as np
 
 from hopwave._tensors import DTYPE_NAMES, Array
-from hopwave.v1 import features_pb2, hopwave_pb2
+from hopwave.v1 import features_pb2, graphs_pb2, hopwave_pb2, loading_pb2
 
 T = TypeVar("T")
+
+FORMAT_NAMES = {
+    loading_pb2.FILE_FORMAT_EDGE_LIST: "edgelist",
+    loading_pb2.FILE_FORMAT_MATRIX_MARKET: "mtx",
+    loading_pb2.FILE_FORMAT_METIS: "metis",
+    loading_pb2.FILE_FORMAT_DIMACS: "dimacs",
+    loading_pb2.FILE_FORMAT_NPY: "npy",
+    loading_pb2.FILE_FORMAT_NPZ: "npz",
+}
+_ROLE_NAMES = {
+    loading_pb2.COLUMN_ROLE_SOURCE: "source",
+    loading_pb2.COLUMN_ROLE_TARGET: "target",
+    loading_pb2.COLUMN_ROLE_TYPE: "type",
+    loading_pb2.COLUMN_ROLE_WEIGHT: "weight",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,15 @@ class DeviceInfo:
 
 
 @dataclass(frozen=True)
+class SetAside:
+    """A stored graph that the server could not restore."""
+
+    graph: str
+    path: str
+    cause: str
+
+
+@dataclass(frozen=True)
 class ServerInfo:
     """The server and its devices."""
 
@@ -41,6 +65,8 @@ class ServerInfo:
     devices: list[DeviceInfo]
     memory_used_bytes: int
     memory_limit_bytes: int
+    durable: bool  # Whether it keeps its graphs across restarts.
+    set_aside: list[SetAside]
 
 
 @dataclass(frozen=True)
@@ -75,6 +101,60 @@ class GraphInfo:
     weighted: bool
     shards: list[ShardInfo]
     features: dict[str, FeatureInfo]
+    version: int
+    staged: bool
+    edge_types: list[str]
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    """One column of a table."""
+
+    name: str  # Empty where there is no header.
+    role: str | None  # "source", "target", "type" or "weight". None if it was not kept.
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    """What a load understood of its input."""
+
+    graph: GraphInfo
+    format: str
+    edges_read: int  # Before any were reversed, or dropped as repeats.
+    columns: list[ColumnInfo]
+    parts: int = 1
+    vertex_list: bool = False
+
+    # Of text files.
+    delimiter: str = ""
+    has_header: bool = False
+    title_rows: int = 0
+    comment_lines: int = 0
+    empty_lines: int = 0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The memory that a load would take."""
+
+    peak_bytes: int
+    resident_bytes: int
+    device_bytes: int
+    available_bytes: int
+    fits: bool
+    refusal: str  # Why not.
+
+
+@dataclass(frozen=True)
+class EdgeChange:
+    """What a batch of edges did."""
+
+    graph: GraphInfo  # The new version.
+    added: int
+    removed: int
+    repeats: int  # Additions that were skipped, in a graph that was loaded without repeats.
+    missing: int  # Removals that matched no edge.
+    new_vertices: int
 
 
 @dataclass(frozen=True)
@@ -99,6 +179,7 @@ class BfsResult:
     truncated: bool  # Whether `max_edges` ended the search.
     elapsed_ms: float
     work: SearchWork
+    version: int  # Of the graph that answered.
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +188,7 @@ class Expansion:
 
     neighbors: Array  # A bitset like the frontier.
     degree_sum: int
+    version: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +203,7 @@ class Sample:
     num_sampled_edges: list[int]
     rows: Array | None  # The aggregation's result for the first nodes, if one was asked for.
     own_rows: Array | None
+    version: int
 
     @property
     def edge_index(self) -> Array:
@@ -135,14 +218,27 @@ def from_message(kind: type[T], message: object, **converted: object) -> T:
 
 def server_info(message: hopwave_pb2.DescribeServerResponse) -> ServerInfo:
     devices = [from_message(DeviceInfo, device) for device in message.devices]
-    return from_message(ServerInfo, message, devices=devices)
+    set_aside = [from_message(SetAside, graph) for graph in message.set_aside]
+    return from_message(ServerInfo, message, devices=devices, set_aside=set_aside)
 
 
 def feature_info(message: features_pb2.FeatureInfo) -> FeatureInfo:
     return FeatureInfo(message.name, DTYPE_NAMES[message.dtype], tuple(message.shape))
 
 
-def graph_info(message: hopwave_pb2.GraphInfo) -> GraphInfo:
+def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
     shards = [from_message(ShardInfo, shard) for shard in message.shards]
     features = {matrix.name: feature_info(matrix) for matrix in message.features}
-    return from_message(GraphInfo, message, shards=shards, features=features)
+    types = list(message.edge_types)
+    return from_message(GraphInfo, message, shards=shards, features=features, edge_types=types)
+
+
+def file_report(message: loading_pb2.LoadGraphResponse) -> LoadReport:
+    report = message.report
+    return from_message(
+        LoadReport,
+        report,
+        graph=graph_info(message.graph),
+        format=FORMAT_NAMES.get(report.format, "unknown"),
+        columns=[ColumnInfo(entry.name, _ROLE_NAMES.get(entry.role)) for entry in report.columns],
+    )

@@ -12,80 +12,32 @@ _sym_db = _symbol_database.Default()
 
 
 from hopwave.v1 import features_pb2 as hopwave_dot_v1_dot_features__pb2
+from hopwave.v1 import graphs_pb2 as hopwave_dot_v1_dot_graphs__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
+from hopwave.v1 import loading_pb2 as hopwave_dot_v1_dot_loading__pb2
+from hopwave.v1 import search_pb2 as hopwave_dot_v1_dot_search__pb2
 from hopwave.v1 import tensor_pb2 as hopwave_dot_v1_dot_tensor__pb2
 
+from hopwave.v1.graphs_pb2 import *
 from hopwave.v1.ids_pb2 import *
+from hopwave.v1.loading_pb2 import *
+from hopwave.v1.search_pb2 import *
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hopwave/v1/hopwave.proto\x12\nhopwave.v1\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/tensor.proto\"\xc4\x01\n\x10LoadGraphRequest\x12&\n\x06header\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.LoadHeader\x12%\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.FileChunkH\x00\x12&\n\x05\x65\x64ges\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.EdgeChunkH\x00\x12#\n\x03\x63sr\x18\x04 \x01(\x0b\x32\x14.hopwave.v1.CsrChunkH\x00\x12\x0c\n\x04last\x18\x05 \x01(\x08\x42\x06\n\x04\x64\x61ta\"\xd9\x01\n\nLoadHeader\x12\r\n\x05graph\x18\x01 \x01(\t\x12%\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.FileInputH\x00\x12&\n\x05\x65\x64ges\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.EdgeInputH\x00\x12#\n\x03\x63sr\x18\x04 \x01(\x0b\x32\x14.hopwave.v1.CsrInputH\x00\x12\x12\n\nundirected\x18\x05 \x01(\x08\x12\x13\n\x0b\x64\x65\x64uplicate\x18\x06 \x01(\x08\x12\x16\n\x0eignore_weights\x18\x07 \x01(\x08\x42\x07\n\x05input\"\xae\x01\n\tFileInput\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.FileFormat\x12\x17\n\nhas_header\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\x15\n\rsource_column\x18\x04 \x01(\t\x12\x15\n\rtarget_column\x18\x05 \x01(\t\x12\x15\n\rweight_column\x18\x06 \x01(\tB\r\n\x0b_has_header\"7\n\tEdgeInput\x12\x19\n\x0cvertex_count\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x0f\n\r_vertex_count\" \n\x08\x43srInput\x12\x14\n\x0cvertex_count\x18\x01 \x01(\x04\"\x19\n\tFileChunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"l\n\tEdgeChunk\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0f\n\x07weights\x18\x03 \x01(\x0c\"V\n\x08\x43srChunk\x12\x0f\n\x07offsets\x18\x01 \x01(\x0c\x12(\n\tneighbors\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0f\n\x07weights\x18\x03 \x01(\x0c\"9\n\x11LoadGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"\xe3\x01\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\";\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"\x15\n\x13UnloadGraphResponse\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"?\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"\x17\n\x15\x44\x65scribeServerRequest\"\x89\x01\n\x16\x44\x65scribeServerResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\'\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x16.hopwave.v1.DeviceInfo\x12\x19\n\x11memory_used_bytes\x18\x03 \x01(\x04\x12\x1a\n\x12memory_limit_bytes\x18\x04 \x01(\x04\"c\n\nDeviceInfo\x12\x0f\n\x07\x62\x61\x63kend\x18\x01 \x01(\t\x12\x0f\n\x07ordinal\x18\x02 \x01(\r\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07threads\x18\x04 \x01(\r\x12\x14\n\x0cmemory_bytes\x18\x05 \x01(\x04\"\x87\x02\n\nBfsRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12&\n\x07sources\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_depth\x18\x03 \x01(\rH\x00\x88\x01\x01\x12(\n\tdirection\x18\x04 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12%\n\x06output\x18\x05 \x01(\x0e\x32\x15.hopwave.v1.BfsOutput\x12%\n\x06target\x18\x06 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_edges\x18\x07 \x01(\x04H\x01\x88\x01\x01\x42\x0c\n\n_max_depthB\x0c\n\n_max_edges\"\x9a\x01\n\x0b\x42\x66sResponse\x12\'\n\x07summary\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.BfsSummary\x12\'\n\x08vertices\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x11\n\tdistances\x18\x03 \x01(\x0c\x12&\n\x07parents\x18\x04 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"\xb1\x01\n\nBfsSummary\x12\x0f\n\x07reached\x18\x01 \x01(\x04\x12\x13\n\x0blevel_sizes\x18\x02 \x03(\x04\x12\x1c\n\x0ftarget_distance\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x12\n\nelapsed_ms\x18\x05 \x01(\x01\x12$\n\x04work\x18\x06 \x01(\x0b\x32\x16.hopwave.v1.SearchWorkB\x12\n\x10_target_distance\"E\n\nSearchWork\x12\r\n\x05\x65\x64ges\x18\x01 \x01(\x04\x12\x13\n\x0bpush_levels\x18\x02 \x01(\r\x12\x13\n\x0bpull_levels\x18\x03 \x01(\r\"8\n\x15\x45xpandFrontierRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66rontier\x18\x02 \x01(\x0c\"?\n\x16\x45xpandFrontierResponse\x12\x12\n\ndegree_sum\x18\x01 \x01(\x04\x12\x11\n\tneighbors\x18\x02 \x01(\x0c*\x92\x01\n\nFileFormat\x12\x1b\n\x17\x46ILE_FORMAT_UNSPECIFIED\x10\x00\x12\x19\n\x15\x46ILE_FORMAT_EDGE_LIST\x10\x01\x12\x1d\n\x19\x46ILE_FORMAT_MATRIX_MARKET\x10\x02\x12\x15\n\x11\x46ILE_FORMAT_METIS\x10\x03\x12\x16\n\x12\x46ILE_FORMAT_DIMACS\x10\x04*_\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x11\n\rDIRECTION_OUT\x10\x01\x12\x10\n\x0c\x44IRECTION_IN\x10\x02\x12\x12\n\x0e\x44IRECTION_BOTH\x10\x03*u\n\tBfsOutput\x12\x1a\n\x16\x42\x46S_OUTPUT_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x46S_OUTPUT_LEVEL_SIZES\x10\x01\x12\x18\n\x14\x42\x46S_OUTPUT_DISTANCES\x10\x02\x12\x16\n\x12\x42\x46S_OUTPUT_PARENTS\x10\x03\x32\xc5\n\n\x07Hopwave\x12J\n\tLoadGraph\x12\x1c.hopwave.v1.LoadGraphRequest\x1a\x1d.hopwave.v1.LoadGraphResponse(\x01\x12K\n\nListGraphs\x12\x1d.hopwave.v1.ListGraphsRequest\x1a\x1e.hopwave.v1.ListGraphsResponse\x12T\n\rDescribeGraph\x12 .hopwave.v1.DescribeGraphRequest\x1a!.hopwave.v1.DescribeGraphResponse\x12N\n\x0bUnloadGraph\x12\x1e.hopwave.v1.UnloadGraphRequest\x1a\x1f.hopwave.v1.UnloadGraphResponse\x12S\n\x0cListVertices\x12\x1f.hopwave.v1.ListVerticesRequest\x1a .hopwave.v1.ListVerticesResponse0\x01\x12W\n\x0e\x44\x65scribeServer\x12!.hopwave.v1.DescribeServerRequest\x1a\".hopwave.v1.DescribeServerResponse\x12\x38\n\x03\x42\x66s\x12\x16.hopwave.v1.BfsRequest\x1a\x17.hopwave.v1.BfsResponse0\x01\x12[\n\x0e\x45xpandFrontier\x12!.hopwave.v1.ExpandFrontierRequest\x1a\".hopwave.v1.ExpandFrontierResponse(\x01\x30\x01\x12K\n\nScatterAdd\x12\x1d.hopwave.v1.ScatterAddRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12\x45\n\x07Scatter\x12\x1a.hopwave.v1.ScatterRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12Q\n\rScatterReduce\x12 .hopwave.v1.ScatterReduceRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12\x43\n\x06Gather\x12\x19.hopwave.v1.GatherRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12P\n\x0bPutFeatures\x12\x1e.hopwave.v1.PutFeaturesRequest\x1a\x1f.hopwave.v1.PutFeaturesResponse(\x01\x12R\n\x0bGetFeatures\x12\x1e.hopwave.v1.GetFeaturesRequest\x1a\x1f.hopwave.v1.GetFeaturesResponse(\x01\x30\x01\x12Q\n\x0c\x44ropFeatures\x12\x1f.hopwave.v1.DropFeaturesRequest\x1a .hopwave.v1.DropFeaturesResponse\x12L\n\tAggregate\x12\x1c.hopwave.v1.AggregateRequest\x1a\x1d.hopwave.v1.AggregateResponse(\x01\x30\x01\x12\x43\n\x06Sample\x12\x19.hopwave.v1.SampleRequest\x1a\x1a.hopwave.v1.SampleResponse(\x01\x30\x01P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hopwave/v1/hopwave.proto\x12\nhopwave.v1\x1a\x19hopwave/v1/features.proto\x1a\x17hopwave/v1/graphs.proto\x1a\x14hopwave/v1/ids.proto\x1a\x18hopwave/v1/loading.proto\x1a\x17hopwave/v1/search.proto\x1a\x17hopwave/v1/tensor.proto\"\x17\n\x15\x44\x65scribeServerRequest\"\xc3\x01\n\x16\x44\x65scribeServerResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\'\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x16.hopwave.v1.DeviceInfo\x12\x19\n\x11memory_used_bytes\x18\x03 \x01(\x04\x12\x1a\n\x12memory_limit_bytes\x18\x04 \x01(\x04\x12\x0f\n\x07\x64urable\x18\x05 \x01(\x08\x12\'\n\tset_aside\x18\x06 \x03(\x0b\x32\x14.hopwave.v1.SetAside\"c\n\nDeviceInfo\x12\x0f\n\x07\x62\x61\x63kend\x18\x01 \x01(\t\x12\x0f\n\x07ordinal\x18\x02 \x01(\r\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07threads\x18\x04 \x01(\r\x12\x14\n\x0cmemory_bytes\x18\x05 \x01(\x04\"6\n\x08SetAside\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t2\x93\r\n\x07Hopwave\x12J\n\tLoadGraph\x12\x1c.hopwave.v1.LoadGraphRequest\x1a\x1d.hopwave.v1.LoadGraphResponse(\x01\x12Q\n\x0c\x45stimateLoad\x12\x1f.hopwave.v1.EstimateLoadRequest\x1a .hopwave.v1.EstimateLoadResponse\x12T\n\rActivateGraph\x12 .hopwave.v1.ActivateGraphRequest\x1a!.hopwave.v1.ActivateGraphResponse\x12Q\n\x0c\x44iscardGraph\x12\x1f.hopwave.v1.DiscardGraphRequest\x1a .hopwave.v1.DiscardGraphResponse\x12P\n\x0b\x43hangeEdges\x12\x1e.hopwave.v1.ChangeEdgesRequest\x1a\x1f.hopwave.v1.ChangeEdgesResponse(\x01\x12K\n\nListGraphs\x12\x1d.hopwave.v1.ListGraphsRequest\x1a\x1e.hopwave.v1.ListGraphsResponse\x12T\n\rDescribeGraph\x12 .hopwave.v1.DescribeGraphRequest\x1a!.hopwave.v1.DescribeGraphResponse\x12N\n\x0bUnloadGraph\x12\x1e.hopwave.v1.UnloadGraphRequest\x1a\x1f.hopwave.v1.UnloadGraphResponse\x12S\n\x0cListVertices\x12\x1f.hopwave.v1.ListVerticesRequest\x1a .hopwave.v1.ListVerticesResponse0\x01\x12W\n\x0e\x44\x65scribeServer\x12!.hopwave.v1.DescribeServerRequest\x1a\".hopwave.v1.DescribeServerResponse\x12\x38\n\x03\x42\x66s\x12\x16.hopwave.v1.BfsRequest\x1a\x17.hopwave.v1.BfsResponse0\x01\x12[\n\x0e\x45xpandFrontier\x12!.hopwave.v1.ExpandFrontierRequest\x1a\".hopwave.v1.ExpandFrontierResponse(\x01\x30\x01\x12K\n\nScatterAdd\x12\x1d.hopwave.v1.ScatterAddRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12\x45\n\x07Scatter\x12\x1a.hopwave.v1.ScatterRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12Q\n\rScatterReduce\x12 .hopwave.v1.ScatterReduceRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12\x43\n\x06Gather\x12\x19.hopwave.v1.GatherRequest\x1a\x1a.hopwave.v1.TensorResponse(\x01\x30\x01\x12P\n\x0bPutFeatures\x12\x1e.hopwave.v1.PutFeaturesRequest\x1a\x1f.hopwave.v1.PutFeaturesResponse(\x01\x12R\n\x0bGetFeatures\x12\x1e.hopwave.v1.GetFeaturesRequest\x1a\x1f.hopwave.v1.GetFeaturesResponse(\x01\x30\x01\x12Q\n\x0c\x44ropFeatures\x12\x1f.hopwave.v1.DropFeaturesRequest\x1a .hopwave.v1.DropFeaturesResponse\x12L\n\tAggregate\x12\x1c.hopwave.v1.AggregateRequest\x1a\x1d.hopwave.v1.AggregateResponse(\x01\x30\x01\x12\x43\n\x06Sample\x12\x19.hopwave.v1.SampleRequest\x1a\x1a.hopwave.v1.SampleResponse(\x01\x30\x01P\x01P\x02P\x03P\x04\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.hopwave_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _FILEFORMAT._serialized_start=2786
-  _FILEFORMAT._serialized_end=2932
-  _DIRECTION._serialized_start=2934
-  _DIRECTION._serialized_end=3029
-  _BFSOUTPUT._serialized_start=3031
-  _BFSOUTPUT._serialized_end=3148
-  _LOADGRAPHREQUEST._serialized_start=115
-  _LOADGRAPHREQUEST._serialized_end=311
-  _LOADHEADER._serialized_start=314
-  _LOADHEADER._serialized_end=531
-  _FILEINPUT._serialized_start=534
-  _FILEINPUT._serialized_end=708
-  _EDGEINPUT._serialized_start=710
-  _EDGEINPUT._serialized_end=765
-  _CSRINPUT._serialized_start=767
-  _CSRINPUT._serialized_end=799
-  _FILECHUNK._serialized_start=801
-  _FILECHUNK._serialized_end=826
-  _EDGECHUNK._serialized_start=828
-  _EDGECHUNK._serialized_end=936
-  _CSRCHUNK._serialized_start=938
-  _CSRCHUNK._serialized_end=1024
-  _LOADGRAPHRESPONSE._serialized_start=1026
-  _LOADGRAPHRESPONSE._serialized_end=1083
-  _GRAPHINFO._serialized_start=1086
-  _GRAPHINFO._serialized_end=1313
-  _SHARDINFO._serialized_start=1315
-  _SHARDINFO._serialized_end=1373
-  _LISTGRAPHSREQUEST._serialized_start=1375
-  _LISTGRAPHSREQUEST._serialized_end=1394
-  _LISTGRAPHSRESPONSE._serialized_start=1396
-  _LISTGRAPHSRESPONSE._serialized_end=1455
-  _DESCRIBEGRAPHREQUEST._serialized_start=1457
-  _DESCRIBEGRAPHREQUEST._serialized_end=1494
-  _DESCRIBEGRAPHRESPONSE._serialized_start=1496
-  _DESCRIBEGRAPHRESPONSE._serialized_end=1557
-  _UNLOADGRAPHREQUEST._serialized_start=1559
-  _UNLOADGRAPHREQUEST._serialized_end=1594
-  _UNLOADGRAPHRESPONSE._serialized_start=1596
-  _UNLOADGRAPHRESPONSE._serialized_end=1617
-  _LISTVERTICESREQUEST._serialized_start=1619
-  _LISTVERTICESREQUEST._serialized_end=1655
-  _LISTVERTICESRESPONSE._serialized_start=1657
-  _LISTVERTICESRESPONSE._serialized_end=1720
-  _DESCRIBESERVERREQUEST._serialized_start=1722
-  _DESCRIBESERVERREQUEST._serialized_end=1745
-  _DESCRIBESERVERRESPONSE._serialized_start=1748
-  _DESCRIBESERVERRESPONSE._serialized_end=1885
-  _DEVICEINFO._serialized_start=1887
-  _DEVICEINFO._serialized_end=1986
-  _BFSREQUEST._serialized_start=1989
-  _BFSREQUEST._serialized_end=2252
-  _BFSRESPONSE._serialized_start=2255
-  _BFSRESPONSE._serialized_end=2409
-  _BFSSUMMARY._serialized_start=2412
-  _BFSSUMMARY._serialized_end=2589
-  _SEARCHWORK._serialized_start=2591
-  _SEARCHWORK._serialized_end=2660
-  _EXPANDFRONTIERREQUEST._serialized_start=2662
-  _EXPANDFRONTIERREQUEST._serialized_end=2718
-  _EXPANDFRONTIERRESPONSE._serialized_start=2720
-  _EXPANDFRONTIERRESPONSE._serialized_end=2783
-  _HOPWAVE._serialized_start=3151
-  _HOPWAVE._serialized_end=4500
+  _DESCRIBESERVERREQUEST._serialized_start=190
+  _DESCRIBESERVERREQUEST._serialized_end=213
+  _DESCRIBESERVERRESPONSE._serialized_start=216
+  _DESCRIBESERVERRESPONSE._serialized_end=411
+  _DEVICEINFO._serialized_start=413
+  _DEVICEINFO._serialized_end=512
+  _SETASIDE._serialized_start=514
+  _SETASIDE._serialized_end=568
+  _HOPWAVE._serialized_start=571
+  _HOPWAVE._serialized_end=2254
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,61 @@
+// The kinds of option that the commands declare. A bad value raises UsageError.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "base/text.h"
+#include "client/cli/arguments.h"
+
+namespace hopwave::cli {
+
+// CLI11's own conversion would read 010 as 8, and let some negative numbers wrap around.
+template <typename T>
+bool ParseNumber(std::string_view text, T& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+inline CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& type,
+                            const std::string& help,
+                            const std::function<void(const std::string&)>& store) {
+  return app.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+template <typename T, typename Place>
+CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
+                       Place& place, T least = 0) {
+  return AddText(app, name, "N", help, [name, least, &place](const std::string& text) {
+    T value = 0;
+    if (!ParseNumber(text, value) || value < least) {
+      throw UsageError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least,
+                                   std::numeric_limits<T>::max(), Quote(text)));
+    }
+    place = value;
+  });
+}
+
+template <typename T>
+CLI::Option* AddChoice(CLI::App& app, const std::string& name, const std::string& help, T& place,
+                       const std::vector<std::pair<std::string, T>>& choices) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  return AddText(app, name, words, help, [name, words, choices, &place](const std::string& text) {
+    const auto choice = std::ranges::find(choices, text, &std::pair<std::string, T>::first);
+    if (choice == choices.end()) {
+      throw UsageError(fmt::format("{} takes {}, not {}", name, words, Quote(text)));
+    }
+    place = choice->second;
+  });
+}
+
+inline CLI::Option* AddPath(CLI::App& app, const char* name, const char* type, const char* help,
+                            std::optional<std::string>& place) {
+  return AddText(app, name, type, help, [&place](const std::string& path) { place = path; });
+}
+
+}  // namespace hopwave::cli

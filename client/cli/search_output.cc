@@ -1,0 +1,218 @@
+#include "client/cli/search_output.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <string_view>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "client/cli/output_file.h"
+#include "graph/readers/npy_header.h"
+
+namespace hopwave::cli {
+namespace {
+
+// The reached vertices, on their way into a file.
+template <typename Id>
+class Rows {
+ public:
+  struct Row {
+    const Id& vertex;
+    int64_t distance;
+    const Id* parent;  // Null if the result has none.
+  };
+
+  Rows(const std::vector<Id>& vertices, const std::vector<uint32_t>& distances,
+       const std::vector<Id>& parents, OutputFile& file)
+      : vertices_(vertices), distances_(distances), parents_(parents), file_(file) {}
+
+  const std::vector<Id>& vertices() const { return vertices_; }
+  bool has_parents() const { return !parents_.empty(); }
+
+  // append(row, block) adds one row to the bytes that are to be written.
+  template <typename Append>
+  void Write(std::string_view head, Append append, std::string_view tail = "") const {
+    std::vector<uint32_t> order(vertices_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](uint32_t i) { return std::tie(distances_[i], vertices_[i]); });
+
+    constexpr size_t kBlockBytes = size_t{1} << 20;
+    std::string block(head);
+    for (const uint32_t i : order) {
+      append(Row{vertices_[i], distances_[i], has_parents() ? &parents_[i] : nullptr}, block);
+      if (block.size() >= kBlockBytes) {
+        file_.Write(block);
+        block.clear();
+      }
+    }
+    file_.Write(block.append(tail));
+  }
+
+ private:
+  const std::vector<Id>& vertices_;
+  const std::vector<uint32_t>& distances_;
+  const std::vector<Id>& parents_;
+  OutputFile& file_;
+};
+
+std::string Digits(int64_t number) { return fmt::format_int(number).str(); }
+
+bool LooksLikeFormula(std::string_view id) {
+  id.remove_prefix(std::min(id.find_first_not_of(' '), id.size()));
+  if (id.starts_with('-')) return !std::ranges::all_of(id.substr(1), absl::ascii_isdigit);
+  return id.find_first_of("=+@\t\r") == 0;
+}
+
+std::string CsvField(int64_t id) { return Digits(id); }
+
+std::string CsvField(const std::string& id) {
+  const bool formula = LooksLikeFormula(id);
+  // Some spreadsheets split at semicolons and tabs, and some readers drop blanks around a field.
+  const bool plain = !formula && id.find_first_of("\",;\t\r\n") == std::string::npos &&
+                     absl::StripAsciiWhitespace(id).size() == id.size();
+  if (plain) return id;
+  return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
+}
+
+template <typename Id>
+void WriteCsv(const Rows<Id>& rows) {
+  rows.Write(rows.has_parents() ? "vertex,distance,parent\n" : "vertex,distance\n",
+             [](const auto& row, std::string& block) {
+               block.append(CsvField(row.vertex)).append(",").append(Digits(row.distance));
+               if (row.parent) block.append(",").append(CsvField(*row.parent));
+               block += '\n';
+             });
+}
+
+std::string JsonValue(int64_t id) { return Digits(id); }
+std::string JsonValue(const std::string& id) { return nlohmann::json(id).dump(); }
+
+template <typename Id>
+void WriteJsonLines(const Rows<Id>& rows) {
+  rows.Write("", [](const auto& row, std::string& block) {
+    block.append(R"({"vertex":)").append(JsonValue(row.vertex));
+    block.append(R"(,"distance":)").append(Digits(row.distance));
+    if (row.parent) block.append(R"(,"parent":)").append(JsonValue(*row.parent));
+    block += "}\n";
+  });
+}
+
+template <typename T>
+std::string_view BytesOf(const T* values, size_t count = 1) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+void WriteNpy(const Rows<int64_t>& rows) {
+  const NpyHeader header = {.type = {'i', sizeof(int64_t)},
+                            .shape = {std::ssize(rows.vertices()), rows.has_parents() ? 3 : 2}};
+  rows.Write(FormatNpyHeader(header), [](const auto& row, std::string& block) {
+    block.append(BytesOf(&row.vertex)).append(BytesOf(&row.distance));
+    if (row.parent) block.append(BytesOf(row.parent));
+  });
+}
+
+std::u32string CodePoints(const std::string& utf8) {
+  return std::filesystem::path(utf8).u32string();
+}
+
+// A matrix has one type, so text goes into records, which NumPy loads with no pickle. Its text has
+// a fixed width and is padded with zeros.
+void WriteNpy(const Rows<std::string>& rows) {
+  size_t width = 0;
+  for (const std::string& id : rows.vertices()) {
+    if (id.ends_with('\0')) {
+      Fail(ErrorCode::kInvalidArgument, "NumPy would drop the end of the id {}; write .jsonl",
+           Quote(id));
+    }
+    width = std::max(width, CodePoints(id).size());
+  }
+  std::string fields = fmt::format("('vertex', '<U{}'), ('distance', '<i8')", width);
+  if (rows.has_parents()) fields += fmt::format(", ('parent', '<U{}')", width);
+
+  // Version 1: the magic, the dictionary's length, and the dictionary, which aligns the data.
+  constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
+  constexpr uint16_t kDictionaryBytes = 192 - kMagic.size() - sizeof(uint16_t);
+  const std::string dictionary = fmt::format(
+      "{{'descr': [{}], 'fortran_order': False, 'shape': ({},)}}", fields, rows.vertices().size());
+  const std::string head = fmt::format("{}{}{:<{}}\n", kMagic, BytesOf(&kDictionaryBytes),
+                                       dictionary, kDictionaryBytes - 1);
+
+  rows.Write(head, [width](const auto& row, std::string& block) {
+    const auto append_id = [&](const std::string& id) {
+      std::u32string text = CodePoints(id);
+      text.resize(width);
+      block.append(BytesOf(text.data(), width));
+    };
+    append_id(row.vertex);
+    block.append(BytesOf(&row.distance));
+    if (row.parent) append_id(*row.parent);
+  });
+}
+
+std::string Label(int64_t id) { return Digits(id); }
+
+// Graphviz expands backslashes and HTML entities in a label.
+std::string Label(const std::string& id) {
+  std::string label;
+  for (const char c : absl::StrReplaceAll(id, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}})) {
+    label += absl::ascii_iscntrl(c) ? fmt::format("\\\\x{:02x}", c) : std::string(1, c);
+  }
+  return label;
+}
+
+template <typename Id>
+void WriteGraphviz(const Rows<Id>& rows, client::Direction direction) {
+  if (rows.vertices().size() > kMostDrawnVertices) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the search reached {} vertices, and a drawing holds at most {}; bound it with "
+         "--max-depth, or write .csv, .jsonl or .npy",
+         rows.vertices().size(), kMostDrawnVertices);
+  }
+  std::string head = "digraph bfs {\n  rankdir=LR;\n";
+  if (direction == client::Direction::kIn) head += "  edge [dir=back];\n";
+  if (direction == client::Direction::kBoth) head += "  edge [dir=none];\n";
+
+  std::map<Id, size_t> nodes;
+  const auto append = [&](const auto& row, std::string& block) {
+    const size_t node = nodes.size();
+    nodes.emplace(row.vertex, node);
+    block += fmt::format("  n{} [label=\"{}\"{}];\n", node, Label(row.vertex),
+                         row.distance == 0 ? ", peripheries=2" : "");
+    if (row.distance > 0) block += fmt::format("  n{} -> n{};\n", nodes.at(*row.parent), node);
+  };
+  rows.Write(head, append, "}\n");
+}
+
+}  // namespace
+
+void WriteSearch(const client::BfsResult& result, client::Direction direction, OutputFormat format,
+                 const std::filesystem::path& path) {
+  OutputFile file(path);
+  const auto write = [&](const auto& vertices, const auto& parents) {
+    const Rows rows(vertices, result.distances, parents, file);
+    switch (format) {
+      case OutputFormat::kCsv:
+        return WriteCsv(rows);
+      case OutputFormat::kJsonLines:
+        return WriteJsonLines(rows);
+      case OutputFormat::kNpy:
+        return WriteNpy(rows);
+      case OutputFormat::kGraphviz:
+        return WriteGraphviz(rows, direction);
+    }
+  };
+  if (result.vertices.strings.empty()) {
+    write(result.vertices.integers, result.parents.integers);
+  } else {
+    write(result.vertices.strings, result.parents.strings);
+  }
+  file.Commit();
+}
+
+}  // namespace hopwave::cli

@@ -1,0 +1,23 @@
+// What follows from a command's arguments as a whole, and which of them do not go together.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/cli/arguments.h"
+
+namespace hopwave::cli {
+
+// What was typed, where Arguments does not show it.
+struct Typed {
+  std::string command;
+  bool server = false;
+  bool parents = false;
+  std::optional<std::string> load_option;     // One of those for reading a file.
+  std::optional<std::string> private_option;  // One of those for a private server.
+};
+
+// Raises UsageError.
+void Settle(const Typed& typed, Arguments& args);
+
+}  // namespace hopwave::cli

@@ -1,0 +1,41 @@
+// Reading the files that a request names: from its stream, or from under --data-dir.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include "base/checkpoint.h"
+#include "graph/readers/read_graph.h"
+#include "hopwave/v1/loading.pb.h"
+#include "server/data_dir.h"
+
+namespace hopwave::server {
+
+// What an upload does not keep.
+struct Ignored {
+  bool weights = false;
+  bool types = false;
+};
+
+// The stream's next chunk, valid until the next call. Null at its end, and from then on.
+using NextFileChunk = absl::FunctionRef<const v1::FileChunk*()>;
+
+// Reads the files of one stream. `data_dir` is null if the server has none.
+class FileReader {
+ public:
+  FileReader(NextFileChunk next, const DataDir* data_dir) : next_(next), data_dir_(data_dir) {}
+
+  // Takes the chunks of these files, and no more.
+  ReadResult Read(const v1::FileInput& input, Ignored ignored, Checkpoint checkpoint);
+
+ private:
+  class Sent;
+
+  NextFileChunk next_;
+  const DataDir* data_dir_;
+  bool ended_ = false;
+};
+
+// `read` must still hold its edges.
+v1::ReadReport Describe(const ReadResult& read);
+
+}  // namespace hopwave::server
