@@ -31,3 +31,9 @@ if(HOPWAVE_SANITIZE)
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${HOPWAVE_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${HOPWAVE_SANITIZE})
 endif()
+
+option(HOPWAVE_FUZZ "Instrument for libFuzzer, and link tests/fuzz; needs clang" OFF)
+if(HOPWAVE_FUZZ)
+  # clang lacks the macro by which the code learns of AddressSanitizer from g++.
+  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__)
+endif()

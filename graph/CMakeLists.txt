@@ -1,3 +1,7 @@
+find_package(PkgConfig REQUIRED)
+# Debian's CMake files for libzip ask for programs that its library package lacks.
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+
 add_library(hopwave_graph
   csr_collector.cc
   edge_collector.cc
@@ -7,19 +11,27 @@ add_library(hopwave_graph
   names.cc
   type_collector.cc
   vertex_collector.cc
+  readers/column_names.cc
   readers/decompressor.cc
   readers/dimacs_reader.cc
   readers/edge_list_reader.cc
+  readers/id_checks.cc
+  readers/input.cc
   readers/line_reader.cc
   readers/matrix_market_reader.cc
   readers/metis_reader.cc
+  readers/npy_edges.cc
   readers/npy_header.cc
   readers/npy_reader.cc
+  readers/npy_stream.cc
+  readers/npz_reader.cc
   readers/numbered_edges.cc
   readers/other_formats.cc
   readers/read_graph.cc
   readers/row.cc
-  readers/table_layout.cc)
+  readers/table_layout.cc
+  readers/vertex_list_reader.cc
+  readers/zip_archive.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map
-                      PRIVATE absl::strings ZLIB::ZLIB)
+                      PRIVATE absl::strings PkgConfig::libzip ZLIB::ZLIB)

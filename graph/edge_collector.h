@@ -48,6 +48,9 @@ class EdgeCollector {
 
   uint64_t edge_count() const { return edge_count_; }
 
+  // The vertex list that it started from, or null.
+  const IdMap* list() const { return listed_ ? &graph_.ids : nullptr; }
+
   EdgeList Finish(Checkpoint checkpoint = NeverStop) &&;
 
  private:

@@ -62,8 +62,8 @@ job_count() {
 configure() {
   install_packages ca-certificates ccache cmake g++ ninja-build pkg-config \
     libabsl-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgrpc++-dev \
-    libgtest-dev libprotobuf-dev libspdlog-dev nlohmann-json3-dev protobuf-compiler \
-    protobuf-compiler-grpc python3 zlib1g-dev
+    libgtest-dev libprotobuf-dev libspdlog-dev libxxhash-dev libzip-dev nlohmann-json3-dev \
+    protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
 }

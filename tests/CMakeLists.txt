@@ -22,6 +22,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(graph)
+add_subdirectory(fuzz)
 add_subdirectory(tensor)
 if(HOPWAVE_HAS_CUDA)
   add_subdirectory(emulator)

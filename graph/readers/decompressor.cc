@@ -1,9 +1,11 @@
 #include "graph/readers/decompressor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 namespace hopwave {
 namespace {
@@ -11,10 +13,20 @@ namespace {
 constexpr int kGzipWindowBits = MAX_WBITS + 16;
 constexpr size_t kLongestStep = size_t{1} << 20;  // zlib counts in 32 bits.
 constexpr int kDamageSearchSteps = 64;
+constexpr uint64_t kFreeUnpackedBytes = uint64_t{32} << 20;
+constexpr uint64_t kMostExpansion = 100;
 
 }  // namespace
 
-Decompressor::Decompressor(ByteSource bytes) : bytes_(bytes) {
+void CheckExpansion(uint64_t packed, uint64_t unpacked) {
+  if (unpacked <= kFreeUnpackedBytes + kMostExpansion * packed) return;
+  Fail(ErrorCode::kResourceExhausted,
+       "the compressed data unpacks to more than the limit of {} times its size plus {}; if it "
+       "is a real graph, give it uncompressed",
+       kMostExpansion, FormatBytes(kFreeUnpackedBytes));
+}
+
+Decompressor::Decompressor(std::function<std::string_view()> bytes) : bytes_(std::move(bytes)) {
   if (inflateInit2(&stream_, kGzipWindowBits) != Z_OK) {
     Fail(ErrorCode::kResourceExhausted, "the system refused the memory that zlib needs");
   }
@@ -22,8 +34,22 @@ Decompressor::Decompressor(ByteSource bytes) : bytes_(bytes) {
 
 Decompressor::~Decompressor() { inflateEnd(&stream_); }
 
+void Decompressor::StartFile() {
+  started_ = false;
+  ended_ = false;
+}
+
+std::string Decompressor::Peek(size_t count) {
+  std::string start(count, '\0');
+  start.resize(Read(start));
+  return peeked_ = start;
+}
+
 size_t Decompressor::Read(std::span<char> out) {
-  const size_t count = Fill(out);
+  size_t count = peeked_.copy(out.data(), out.size());
+  peeked_.erase(0, count);
+  count += Fill(out.subspan(count));
+  CheckExpansion(packed_, unpacked_);
   if (count == 0 && !damage_.empty()) Fail(ErrorCode::kInvalidArgument, "{}", damage_);
   return count;
 }
@@ -31,7 +57,7 @@ size_t Decompressor::Read(std::span<char> out) {
 std::string Decompressor::FindDamage() {
   if (!gzipped_) return {};
   Array<char> discarded(kLongestStep);
-  for (int step = 0; step < kDamageSearchSteps; ++step) Fill(discarded);
+  for (int step = 0; step < kDamageSearchSteps && Fill(discarded) > 0;) ++step;
   return damage_;
 }
 
@@ -77,6 +103,8 @@ size_t Decompressor::Inflate(std::span<char> out) {
   stream_.avail_out = static_cast<uInt>(room);
   const int status = inflate(&stream_, Z_NO_FLUSH);
   piece_.remove_prefix(offered - stream_.avail_in);
+  packed_ += offered - stream_.avail_in;
+  unpacked_ += room - stream_.avail_out;
   inside_member_ = status != Z_STREAM_END;
   if (status == Z_BUF_ERROR) {
     damage_ = "the gzip stream is cut off; copy or download the file again";

@@ -16,10 +16,12 @@ bool IsStatement(std::string_view line) {
   return IsRow(line) && !TrimBlanks(line).starts_with('c');
 }
 
-std::optional<std::string_view> NextStatement(LineReader& lines) {
-  auto line = lines.Next();
-  while (line && !IsStatement(*line)) line = lines.Next();
-  return line;
+std::optional<std::string_view> NextStatement(Input& input, bool cross_parts = true) {
+  while (const auto line = input.NextLine(cross_parts)) {
+    if (IsStatement(*line)) return line;
+    input.Skip(IsRow(*line) || IsComment(*line));
+  }
+  return std::nullopt;
 }
 
 bool IsProblem(const Row& row) {
@@ -38,9 +40,9 @@ bool StartsAsDimacs(std::string_view lines) {
   return false;
 }
 
-EdgeList ReadDimacs(LineReader& lines, bool ignore_weights) {
+EdgeList ReadDimacs(Input& input, bool ignore_weights) {
   Row row;
-  const std::string_view problem = NextStatement(lines).value_or("");
+  const std::string_view problem = NextStatement(input).value_or("");
   row.Split(problem, ' ');
   if (!IsProblem(row) || row[1] != "sp") {
     Fail(
@@ -53,8 +55,9 @@ EdgeList ReadDimacs(LineReader& lines, bool ignore_weights) {
   EdgeCollector edges = CollectNumbered(*ParseIndex(row[2]), arcs);
 
   Chunks<double> weights;
-  while (const auto line = NextStatement(lines)) {
+  while (const auto line = NextStatement(input, edges.edge_count() < arcs)) {
     row.Split(*line, ' ');
+    if (IsProblem(row) && edges.edge_count() < arcs) break;  // That of the next part.
     const auto from = ParseIndex(row[1]);
     const auto to = ParseIndex(row[2]);
     if (row[0] != "a" || row.size() != 4 || !from || !to) {

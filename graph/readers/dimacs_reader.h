@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "graph/edge_list.h"
-#include "graph/readers/line_reader.h"
+#include "graph/readers/input.h"
 
 namespace hopwave {
 
@@ -12,6 +12,7 @@ namespace hopwave {
 // comments and then one.
 bool StartsAsDimacs(std::string_view lines);
 
-EdgeList ReadDimacs(LineReader& lines, bool ignore_weights);
+// Goes on into later parts for as long as arcs are missing.
+EdgeList ReadDimacs(Input& input, bool ignore_weights);
 
 }  // namespace hopwave

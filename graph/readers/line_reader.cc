@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -27,8 +28,13 @@ std::string_view TakeLine(std::string_view& lines) {
   return line;
 }
 
-LineReader::LineReader(Decompressor& input, Checkpoint checkpoint)
-    : input_(input), checkpoint_(checkpoint), buffer_(kBufferBytes + sizeof(uint64_t), 0) {}
+LineReader::LineReader(Decompressor& input, std::function<void()> checkpoint)
+    : input_(input), checkpoint_(std::move(checkpoint)), buffer_(kBufferBytes + sizeof(uint64_t)) {}
+
+void LineReader::StartFile() {
+  after_cr_ = false;
+  number_ = 0;
+}
 
 bool LineReader::Load() {
   if (!ahead_.empty()) return true;
@@ -55,6 +61,7 @@ bool LineReader::Refill() {
   size += count;
   if (size == 0) return false;
   if (count == 0) buffer_[size++] = '\n';
+  std::memset(&buffer_[size], 0, sizeof(uint64_t));
 
   std::string_view text(buffer_.data(), size);
   if (number_ == 1) RefuseBinary(text);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
-#include "base/checkpoint.h"
 #include "base/memory.h"
 #include "graph/readers/decompressor.h"
 
@@ -23,8 +23,11 @@ std::string_view TakeLine(std::string_view& lines);
 // line past kMaxLineBytes. Its views last until the next call of Load() or Next().
 class LineReader {
  public:
-  // Both arguments must outlive this object.
-  LineReader(Decompressor& input, Checkpoint checkpoint);
+  // `input` must outlive this object. `checkpoint` is as a Checkpoint.
+  LineReader(Decompressor& input, std::function<void()> checkpoint);
+
+  // Call it before each file.
+  void StartFile();
 
   // Makes ahead() non-empty, or returns false at the end of the file.
   bool Load();
@@ -41,15 +44,14 @@ class LineReader {
     ++number_;
   }
 
-  // The line that a refusal is about, from 1: the last one taken, unless Blame() named another.
+  // The last line that was taken, from 1.
   uint64_t number() const { return number_; }
-  void Blame(uint64_t number) { number_ = number; }
 
  private:
   bool Refill();
 
   Decompressor& input_;
-  Checkpoint checkpoint_;
+  std::function<void()> checkpoint_;
   Array<char> buffer_;
   std::string_view ahead_;
   std::string_view unfinished_;  // What follows the last whole line in the buffer.

@@ -37,15 +37,17 @@ std::string BannerWords(std::string_view line) {
   return absl::AsciiStrToLower(std::string(line.substr(start)));
 }
 
-std::optional<std::string_view> NextRow(LineReader& lines) {
-  auto line = lines.Next();
-  while (line && !IsRow(*line)) line = lines.Next();
-  return line;
+// The next line that is a row or a banner.
+std::optional<std::string_view> NextRow(Input& input, bool cross_parts = true) {
+  while (const auto line = input.NextLine(cross_parts)) {
+    if (IsRow(*line) || IsMatrixMarketBanner(*line)) return line;
+    input.Skip(IsComment(*line));
+  }
+  return std::nullopt;
 }
 
-Banner ReadBanner(LineReader& lines) {
-  auto line = lines.Next();
-  while (line && !IsRow(*line) && !IsMatrixMarketBanner(*line)) line = lines.Next();
+Banner ReadBanner(Input& input) {
+  const auto line = NextRow(input);
   if (!line || IsRow(*line)) {
     Fail(kBad,
          "the Matrix Market banner is missing; start the file with a line such as \"{}\", or pass "
@@ -75,8 +77,8 @@ Banner ReadBanner(LineReader& lines) {
   return {one_value ? 1U : field == "complex" ? 2U : 0U, symmetric, symmetry == "skew-symmetric"};
 }
 
-Size ReadSize(LineReader& lines) {
-  const std::string_view line = NextRow(lines).value_or("");
+Size ReadSize(Input& input) {
+  const std::string_view line = NextRow(input).value_or("");
   Row row;
   row.Split(line, ' ');
   const int64_t rows = ParseIndex(row[0]).value_or(-1);
@@ -123,19 +125,20 @@ bool IsMatrixMarketBanner(std::string_view line) {
   return TrimBlanks(line).starts_with('%') && BannerWords(line).starts_with("matrixmarket");
 }
 
-EdgeList ReadMatrixMarket(LineReader& lines, bool ignore_weights) {
-  const Banner banner = ReadBanner(lines);
-  const Size size = ReadSize(lines);
+EdgeList ReadMatrixMarket(Input& input, bool ignore_weights) {
+  const Banner banner = ReadBanner(input);
+  const Size size = ReadSize(input);
   EdgeCollector edges = CollectNumbered(size.vertices, size.entries);
 
   const bool weighted = banner.values == 1 && !ignore_weights;
   Chunks<double> weights;
   Row row;
-  while (const auto line = NextRow(lines)) {
+  while (const auto line = NextRow(input, edges.edge_count() < size.entries)) {
     if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);
+    if (IsComment(*line)) break;  // The banner of the next part.
     const double value = ReadEntry(*line, banner.values, row, edges);
     if (weighted) AppendTo(weights, value);
-    if (banner.values == 0) TakeIntegerRows(lines, ' ', edges, size.entries);
+    if (banner.values == 0) TakeIntegerRows(input.lines(), ' ', edges, size.entries);
   }
   if (edges.edge_count() < size.entries) {
     RefuseShortfall("entries", size.entries, edges.edge_count());

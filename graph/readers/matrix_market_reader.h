@@ -4,13 +4,13 @@
 #include <string_view>
 
 #include "graph/edge_list.h"
-#include "graph/readers/line_reader.h"
+#include "graph/readers/input.h"
 
 namespace hopwave {
 
 bool IsMatrixMarketBanner(std::string_view line);
 
-// A refusal gives the cause and the remedy, and is about lines.number().
-EdgeList ReadMatrixMarket(LineReader& lines, bool ignore_weights);
+// Goes on into later parts for as long as entries are missing.
+EdgeList ReadMatrixMarket(Input& input, bool ignore_weights);
 
 }  // namespace hopwave

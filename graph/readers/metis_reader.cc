@@ -24,9 +24,11 @@ struct Header {
 
 // "n m [fmt [ncon]]". The digits of fmt say whether there are vertex sizes, ncon weights for each
 // vertex, and edge weights.
-Header ReadHeader(LineReader& lines) {
-  auto line = lines.Next();
-  while (line && !IsRow(*line)) line = lines.Next();
+Header ReadHeader(Input& input) {
+  auto line = input.NextLine(/*cross_parts=*/true);
+  for (; line && !IsRow(*line); line = input.NextLine(/*cross_parts=*/true)) {
+    input.Skip(IsComment(*line));
+  }
   Row row;
   row.Split(line.value_or(""), ' ');
   const int64_t vertices = ParseIndex(row[0]).value_or(-1);
@@ -54,12 +56,10 @@ class MetisReader {
         keep_weights_(header.edge_weights && !ignore_weights),
         edges_(CollectNumbered(header.vertices, header.edges)) {}
 
-  // A blank line is a vertex with no neighbours, unless it follows the last.
-  void ReadLine(std::string_view line) {
-    if (vertex_ == header_.vertices) {
-      if (IsRow(line)) RefuseSurplus("lines of neighbours, blank ones included,", vertex_);
-      return;
-    }
+  bool lacks_vertices() const { return vertex_ < header_.vertices; }
+
+  void ReadVertex(std::string_view line) {
+    if (!lacks_vertices()) RefuseSurplus("lines of neighbours, blank ones included,", vertex_);
     ++vertex_;
     row_.Split(line, ' ');
     row_.DropEmptyFields();
@@ -77,8 +77,7 @@ class MetisReader {
   // Editors drop blank lines from the end, so those may be missing if no edge is.
   EdgeList Finish() && {
     const bool whole = edges_.edge_count() == header_.edges && imbalance_ == 0;
-    if (vertex_ < header_.vertices && !whole)
-      RefuseShortfall("vertices", header_.vertices, vertex_);
+    if (lacks_vertices() && !whole) RefuseShortfall("vertices", header_.vertices, vertex_);
     if (imbalance_ != 0) {
       Fail(kBad,
            "some edge is not listed alike at both its ends; list it at both with one weight, and "
@@ -123,10 +122,15 @@ class MetisReader {
 
 }  // namespace
 
-EdgeList ReadMetis(LineReader& lines, bool ignore_weights) {
-  MetisReader reader(ReadHeader(lines), ignore_weights);
-  while (const auto line = lines.Next()) {
-    if (!IsComment(*line)) reader.ReadLine(*line);
+EdgeList ReadMetis(Input& input, bool ignore_weights) {
+  MetisReader reader(ReadHeader(input), ignore_weights);
+  while (const auto line = input.NextLine(reader.lacks_vertices())) {
+    // A blank line is a vertex with no neighbours, unless it follows the last.
+    if (IsRow(*line) || (reader.lacks_vertices() && !IsComment(*line))) {
+      reader.ReadVertex(*line);
+    } else {
+      input.Skip(IsComment(*line));
+    }
   }
   return std::move(reader).Finish();
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "graph/edge_list.h"
-#include "graph/readers/line_reader.h"
+#include "graph/readers/input.h"
 
 namespace hopwave {
 
-// The graph is undirected. Its vertices' sizes and weights are checked, and not kept.
-EdgeList ReadMetis(LineReader& lines, bool ignore_weights);
+// The graph is undirected. Its vertices' sizes and weights are checked, and not kept. It goes on
+// into later parts for as long as vertices are missing.
+EdgeList ReadMetis(Input& input, bool ignore_weights);
 
 }  // namespace hopwave

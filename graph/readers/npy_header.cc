@@ -14,6 +14,7 @@
 #include "base/bits.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "graph/ids.h"
 
 namespace hopwave {
 namespace {
@@ -22,6 +23,8 @@ constexpr ErrorCode kInvalid = ErrorCode::kInvalidArgument;
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::string_view kSaveAgain = "save it again with numpy.save";
 constexpr std::string_view kSaveAField = "save one field of it, as numpy.save(path, array['x'])";
+
+constexpr int64_t kLongestElement = 64;
 
 // The start of a file or of a dtype, and what that makes it.
 using Sign = std::pair<std::string_view, std::string_view>;
@@ -55,13 +58,18 @@ void CheckMagic(std::string_view start) {
 }
 
 // `descr` is a byte order, a kind and a size, as "<f4".
-void ParseDescr(std::string_view descr, NpyHeader& header) {
+void ParseDescr(std::string_view descr, NpyKinds kinds, NpyHeader& header) {
   header.big_endian = descr.starts_with('>');
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const char* known : {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"}) {
     if (code != known) continue;
     header.type = {.kind = code[0], .bytes = static_cast<size_t>(code[1] - '0')};
     return;
+  }
+  if (kinds == NpyKinds::kAlsoOthers && code.find_first_of("bcSU") == 0) {
+    const int64_t size = ParseIntegerId(code.substr(1)).value_or(0);
+    header.type = {.kind = code[0], .bytes = static_cast<size_t>(size) * (code[0] == 'U' ? 4 : 1)};
+    if (size >= 1 && size <= kLongestElement) return;
   }
   const auto* other = std::ranges::find(kOtherTypes, code.substr(0, 1), &Sign::first);
   Fail(kInvalid,
@@ -73,7 +81,7 @@ void ParseDescr(std::string_view descr, NpyHeader& header) {
 // writers than NumPy order, quote and space it in their own ways.
 class DictionaryParser {
  public:
-  explicit DictionaryParser(std::string_view text) : rest_(text) {}
+  DictionaryParser(std::string_view text, NpyKinds kinds) : rest_(text), kinds_(kinds) {}
 
   NpyHeader Parse() {
     NpyHeader header;
@@ -84,7 +92,7 @@ class DictionaryParser {
       Expect(":");
       if (key == "descr") {
         if (Accept("[")) Fail(kInvalid, "the array is structured; {}", kSaveAField);
-        ParseDescr(String(), header);
+        ParseDescr(String(), kinds_, header);
       } else if (key == "fortran_order") {
         header.fortran_order = Accept("True");
         if (!header.fortran_order) Expect("False");
@@ -153,6 +161,7 @@ class DictionaryParser {
   }
 
   std::string_view rest_;
+  NpyKinds kinds_;
 };
 
 // As in NumPy, an empty axis does not excuse the others: strides are made of them.
@@ -169,6 +178,8 @@ void CheckShape(const NpyHeader& header) {
 }  // namespace
 
 std::string NpyType::Name() const {
+  const auto* other = std::ranges::find(kOtherTypes, std::string_view(&kind, 1), &Sign::first);
+  if (other != std::end(kOtherTypes)) return std::string(other->second);
   if (kind == 'f') return fmt::format("float{}", 8 * bytes);
   return fmt::format("{}int{}", kind == 'u' ? "u" : "", 8 * bytes);
 }
@@ -177,7 +188,7 @@ uint64_t NpyHeader::DataBytes() const {
   return std::accumulate(shape.begin(), shape.end(), uint64_t{type.bytes}, std::multiplies());
 }
 
-NpyHeader ReadNpyHeader(ReadBytes read) {
+NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds) {
   std::string magic(kMagic.size(), '\0');
   magic.resize(read(magic));
   CheckMagic(magic);
@@ -205,7 +216,7 @@ NpyHeader ReadNpyHeader(ReadBytes read) {
   std::string text(length, '\0');
   take(text);
 
-  NpyHeader header = DictionaryParser(text).Parse();
+  NpyHeader header = DictionaryParser(text, kinds).Parse();
   CheckShape(header);
   return header;
 }

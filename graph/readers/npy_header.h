@@ -11,14 +11,16 @@
 
 namespace hopwave {
 
-// A float of 2, 4 or 8 bytes, or an integer of 1, 2, 4 or 8.
+// A float of 2, 4 or 8 bytes or an integer of 1, 2, 4 or 8, unless others were asked for.
 struct NpyType {
   bool operator==(const NpyType&) const = default;
 
   // As NumPy has it: "float32".
   std::string Name() const;
 
-  char kind = 'f';  // 'f', 'i' or 'u'.
+  bool is_real() const { return kind == 'f' || kind == 'i' || kind == 'u'; }
+
+  char kind = 'f';  // NumPy's letter.
   size_t bytes = 4;
 };
 
@@ -35,9 +37,12 @@ struct NpyHeader {
 // Fills `out` as far as a file goes, and returns the count.
 using ReadBytes = absl::FunctionRef<size_t(std::span<char> out)>;
 
-// Reads from the start of a file up to its data. Anything but a plain array of real numbers raises
+// The others are booleans, complex numbers and short strings.
+enum class NpyKinds { kReal, kAlsoOthers };
+
+// Reads from the start of a file up to its data. Anything but a plain array of those kinds raises
 // kInvalidArgument, with the cause and the remedy. The caller adds the file's name.
-NpyHeader ReadNpyHeader(ReadBytes read);
+NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds = NpyKinds::kReal);
 
 // The bytes that go before the data, in version 1.
 std::string FormatNpyHeader(const NpyHeader& header);

@@ -8,9 +8,8 @@
 #include "base/text.h"
 
 namespace hopwave {
-namespace {
 
-void CheckDataSize(uint64_t found, uint64_t expected) {
+void CheckNpyDataSize(uint64_t found, uint64_t expected) {
   if (found < expected) {
     Fail(ErrorCode::kInvalidArgument,
          "the file is cut off: its shape takes {} bytes of data, and it has {}; copy or save it "
@@ -29,8 +28,6 @@ void SwapBytes(Array<char>& data, size_t width) {
   }
 }
 
-}  // namespace
-
 NpyArray ReadNpy(ReadBytes read, std::optional<uint64_t> file_size) {
   uint64_t header_bytes = 0;
   NpyArray array = {.header = ReadNpyHeader([&](std::span<char> out) {
@@ -38,7 +35,7 @@ NpyArray ReadNpy(ReadBytes read, std::optional<uint64_t> file_size) {
                       return read(out);
                     })};
   const uint64_t bytes = array.header.DataBytes();
-  if (file_size) CheckDataSize(*file_size - header_bytes, bytes);
+  if (file_size) CheckNpyDataSize(*file_size - header_bytes, bytes);
   if (bytes > HostBudget().limit()) {
     Fail(ErrorCode::kResourceExhausted,
          "the array takes {}, and there is {} of memory; save it in parts", FormatBytes(bytes),
@@ -48,7 +45,7 @@ NpyArray ReadNpy(ReadBytes read, std::optional<uint64_t> file_size) {
   array.data.resize(bytes);
   uint64_t found = read(array.data);
   if (char surplus = 0; found == bytes) found += read({&surplus, 1});
-  CheckDataSize(found, bytes);
+  CheckNpyDataSize(found, bytes);
   if (std::exchange(array.header.big_endian, false)) SwapBytes(array.data, array.header.type.bytes);
   return array;
 }

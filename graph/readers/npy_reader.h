@@ -18,6 +18,12 @@ struct NpyArray {
 // `file_size` is known, a wrong size is refused before anything is allocated.
 NpyArray ReadNpy(ReadBytes read, std::optional<uint64_t> file_size = std::nullopt);
 
+// Raises kInvalidArgument unless the bytes `found` after a header are as many as it calls for.
+void CheckNpyDataSize(uint64_t found, uint64_t expected);
+
+// Reverses each element of `width` bytes.
+void SwapBytes(Array<char>& data, size_t width);
+
 // For an array of any integers. Raises kInvalidArgument for a uint64 that does not fit.
 NpyArray WidenToInt64(const NpyArray& integers);
 

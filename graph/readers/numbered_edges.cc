@@ -8,6 +8,17 @@
 #include "graph/readers/row.h"
 
 namespace hopwave {
+namespace {
+
+template <typename T>
+void MoveEntries(Chunks<T>& from, Chunks<T>& to) {
+  for (Array<T>& chunk : from) {
+    for (const T entry : chunk) AppendTo(to, entry);
+    chunk = Array<T>();
+  }
+}
+
+}  // namespace
 
 std::optional<int64_t> ParseIndex(std::string_view text) {
   int64_t value = 0;
@@ -24,8 +35,32 @@ double ParseValue(std::string_view text) {
 
 EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges) {
   EdgeCollector collector(1, vertices);
-  HostBudget().Require(std::min(edges, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+  RequireRoomForEdges(edges);
   return collector;
+}
+
+void RequireRoomForEdges(uint64_t count) {
+  try {
+    HostBudget().Require(std::min(count, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+  } catch (const Error& error) {
+    Fail(error.code(), "{} ({} edges are declared)", error.what(), count);
+  }
+}
+
+void AddPart(EdgeList part, EdgeList& graph) {
+  if (part.ids.size() != graph.ids.size()) {
+    Fail(ErrorCode::kInvalidArgument,
+         "this part declares {} vertices, and the first {}; give parts of one graph",
+         part.ids.size(), graph.ids.size());
+  }
+  const bool both_have_edges = !part.chunks.empty() && !graph.chunks.empty();
+  if (part.undirected != graph.undirected || part.skew != graph.skew ||
+      (both_have_edges && part.weights.empty() != graph.weights.empty())) {
+    Fail(ErrorCode::kInvalidArgument,
+         "this part differs from the first in its symmetry, or in having weights; save all alike");
+  }
+  MoveEntries(part.chunks, graph.chunks);
+  MoveEntries(part.weights, graph.weights);
 }
 
 void RefuseSurplus(std::string_view what, uint64_t declared) {

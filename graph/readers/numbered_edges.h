@@ -1,4 +1,4 @@
-// What the formats that number their vertices from 1, under a header of counts, have in common.
+// What the formats that number their vertices, under a header of counts, have in common.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,10 @@ double ParseValue(std::string_view text);
 
 // Raises at once if that many vertices and edges could not fit.
 EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges);
+void RequireRoomForEdges(uint64_t count);
+
+// Adds the edges of a part that had a header of its own. Raises unless it declares the same graph.
+void AddPart(EdgeList part, EdgeList& graph);
 
 // `what` is plural, as in "entries".
 [[noreturn]] void RefuseSurplus(std::string_view what, uint64_t declared);

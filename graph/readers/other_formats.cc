@@ -12,7 +12,6 @@
 namespace hopwave {
 namespace {
 
-using Rows = std::span<const std::string_view>;
 using Sign = std::pair<std::string_view, std::string_view>;
 
 constexpr std::string_view kUtf16 = "UTF-16 or UTF-32 text; save it as UTF-8";
@@ -23,8 +22,12 @@ constexpr Sign kSignatures[] = {
     {"BZh91AY", "compressed with bzip2; unpack it, or use gzip"},
     {"\xfd\x37zXZ", "compressed with xz; unpack it, or use gzip"},
     {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it, or use gzip"},
-    {"PK\x03\x04", "a zip archive, .npz or workbook; unpack it, or export an edge list as text"},
-    {"\x93NUMPY", "a NumPy array; export it as text, with numpy.savetxt and fmt='%d'"},
+    {"PK\x03\x04",
+     "a zip archive, .npz or workbook, where text is expected; export it as text, or load an .npz "
+     "apart from text files"},
+    {"\x93NUMPY",
+     "a NumPy array, where text is expected; pass --format npy, and give all the parts in one "
+     "format"},
 };
 
 constexpr Sign kExtensions[] = {
@@ -34,6 +37,7 @@ constexpr Sign kExtensions[] = {
     {".gml", "a GML file"},
 };
 
+constexpr std::string_view kNumberedTable = "a table whose first column numbers the edges";
 constexpr std::string_view kConvert = "convert it to one \"source target\" row an edge";
 constexpr std::string_view kChooseColumns = "choose with --source-column and --target-column";
 
@@ -42,6 +46,10 @@ constexpr std::string_view kChooseColumns = "choose with --source-column and --t
   Fail(ErrorCode::kInvalidArgument,
        "by {} this is {}; {}, or pass --format edgelist if each row starts with an edge", evidence,
        kind, remedy);
+}
+
+bool Overlap(const std::set<std::string>& some, const std::set<std::string>& others) {
+  return std::ranges::any_of(some, [&](const std::string& id) { return others.contains(id); });
 }
 
 // Optional columns give rows of two or three lengths. Lists of neighbours give more.
@@ -56,6 +64,53 @@ bool IsAdjacencyList(Rows rows, char separator) {
     lengths.insert(row.size());
   }
   return lengths.size() > 3;
+}
+
+// A short list has too few lengths for that. But no two rows start alike, no row repeats a
+// neighbour, and some vertex is met again past the second column.
+bool IsShortAdjacencyList(Rows rows, char separator) {
+  std::set<size_t> lengths;
+  std::set<std::string> heads;
+  std::set<std::string> ends;
+  std::set<std::string> further;
+  Row row;
+  for (const auto line : rows) {
+    row.Split(line, separator);
+    // Such rows get a closer message of their own.
+    if (row[0].empty() || row[1].empty() || (separator == ' ' && !IsNumber(row[0]))) return false;
+    row.DropEmptyFields();
+    std::set<std::string_view> neighbors;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (i > 0 && !neighbors.insert(row[i]).second) return false;
+      if (IsNumber(row[i]) != IsNumber(row[0]) || (IsNumber(row[i]) && !ParseIntegerId(row[i])))
+        return false;
+      (i < 2 ? ends : further).emplace(row[i]);
+    }
+    if (!heads.emplace(row[0]).second) return false;
+    lengths.insert(row.size());
+  }
+  return lengths.size() > 1 && Overlap(further, ends);
+}
+
+// The first column counts the rows from 0, as pandas' index does, and the next two share ids. With
+// integers there, a few rows or a chain could as well be edges with weights.
+bool IsNumberedByRow(Rows rows, char separator) {
+  constexpr size_t kManyRows = 16;
+  std::set<std::string> second;
+  std::set<std::string> third;
+  bool chain = true;
+  bool text = false;
+  Row row;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    row.Split(rows[i], separator);
+    if (row[0] != std::to_string(i) || row[2].empty()) return false;
+    chain = chain && row[1] == std::to_string(i + 1);
+    text = text || !IsNumber(row[1]);
+    second.emplace(row[1]);
+    third.emplace(row[2]);
+  }
+  const bool many_ids = rows.size() >= kManyRows && 2 * third.size() >= second.size();
+  return Overlap(second, third) && (text || (many_ids && !chain && separator != ' '));
 }
 
 // Numbers alone, in a table at least as wide as it is long: an adjacency matrix, or a row of
@@ -88,9 +143,7 @@ bool IsTriples(Rows rows, char separator) {
     relations.emplace(row[1]);
     tails.emplace(row[2]);
   }
-  const auto is_head = [&](const std::string& id) { return heads.contains(id); };
-  return relations.size() < tails.size() && std::ranges::any_of(tails, is_head) &&
-         std::ranges::none_of(relations, is_head);
+  return relations.size() < tails.size() && Overlap(tails, heads) && !Overlap(relations, heads);
 }
 
 }  // namespace
@@ -108,7 +161,7 @@ void RefuseBinary(std::string_view start) {
 
 void RefuseOtherExtension(std::string_view extension) {
   if (extension == ".cedge") {
-    RefuseAs("its name", "a table whose first column numbers the edges", kChooseColumns);
+    RefuseAs("its name", kNumberedTable, kChooseColumns);
   }
   for (const auto& [known, kind] : kExtensions) {
     if (extension == known) RefuseAs("its name", kind);
@@ -125,8 +178,11 @@ void RefuseOtherText(Rows rows, char separator) {
   }
   if (IsDenseArray(rows, separator)) RefuseAs(kEvidence, "a dense matrix or a 2 x E array");
   if (IsTriples(rows, separator)) {
-    RefuseAs(kEvidence, "a table of head, relation and tail", kChooseColumns);
+    RefuseAs(kEvidence, "a table of head, relation and tail",
+             "pass --source-column 1 --type-column 2 --target-column 3");
   }
+  if (IsNumberedByRow(rows, separator)) RefuseAs(kEvidence, kNumberedTable, kChooseColumns);
+  if (IsShortAdjacencyList(rows, separator)) RefuseAs(kEvidence, "an adjacency list");
 }
 
 }  // namespace hopwave

@@ -2,22 +2,39 @@
 
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "base/fail.h"
-#include "base/text.h"
-#include "graph/readers/decompressor.h"
+#include "graph/edge_collector.h"
 #include "graph/readers/dimacs_reader.h"
 #include "graph/readers/edge_list_reader.h"
-#include "graph/readers/line_reader.h"
+#include "graph/readers/input.h"
 #include "graph/readers/matrix_market_reader.h"
 #include "graph/readers/metis_reader.h"
+#include "graph/readers/npy_edges.h"
+#include "graph/readers/npz_reader.h"
+#include "graph/readers/numbered_edges.h"
 #include "graph/readers/other_formats.h"
 #include "graph/readers/row.h"
+#include "graph/readers/vertex_list_reader.h"
 
 namespace hopwave {
 namespace {
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+class OneFile : public FileSequence {
+ public:
+  OneFile(const std::string& name, ByteSource bytes) : start_(FileStart{name}), bytes_(bytes) {}
+
+  std::optional<FileStart> NextFile() override { return std::exchange(start_, std::nullopt); }
+  std::string_view NextBytes() override { return bytes_(); }
+
+ private:
+  std::optional<FileStart> start_;
+  ByteSource bytes_;
+};
 
 // In lower case, and under any ".gz".
 std::string ExtensionOf(const std::string& file_name) {
@@ -25,7 +42,17 @@ std::string ExtensionOf(const std::string& file_name) {
   return path.extension() == ".gz" ? path.stem().extension() : path.extension();
 }
 
-FileFormat ChooseFormat(const ReadOptions& options, LineReader& lines) {
+bool IsNpy(const Input& input) {
+  return input.signature().starts_with("\x93NUMPY") || ExtensionOf(input.file_name()) == ".npy";
+}
+
+FileFormat ChooseFormat(Input& input, const ReadOptions& options) {
+  const std::string extension = ExtensionOf(input.file_name());
+  if (input.signature().starts_with("PK\x03\x04")) return FileFormat::kNpz;
+  if (IsNpy(input)) return FileFormat::kNpy;
+  if (extension == ".npz") return FileFormat::kNpz;
+
+  LineReader& lines = input.lines();
   lines.Load();
   for (auto ahead = lines.ahead(); !ahead.empty();) {
     const auto line = TakeLine(ahead);
@@ -34,7 +61,6 @@ FileFormat ChooseFormat(const ReadOptions& options, LineReader& lines) {
   }
   if (StartsAsDimacs(lines.ahead())) return FileFormat::kDimacs;
   if (options.columns.has_ends()) return FileFormat::kEdgeList;
-  const std::string extension = ExtensionOf(options.file_name);
   if (extension == ".mtx") return FileFormat::kMatrixMarket;
   if (extension == ".graph" || extension == ".metis") return FileFormat::kMetis;
   if (extension == ".gr" || extension == ".dimacs") return FileFormat::kDimacs;
@@ -42,55 +68,67 @@ FileFormat ChooseFormat(const ReadOptions& options, LineReader& lines) {
   return FileFormat::kEdgeList;
 }
 
-EdgeList ReadLines(LineReader& lines, const ReadOptions& options, Checkpoint checkpoint) {
-  const FileFormat format = options.format ? *options.format : ChooseFormat(options, lines);
-  if (format == FileFormat::kEdgeList) return ReadEdgeList(lines, options, checkpoint);
-  if (options.columns.has_ends() || !options.columns.weight.empty()) {
-    Fail(ErrorCode::kInvalidArgument,
+// A file that declares its vertices and edges, from as many parts as it takes to reach its counts.
+EdgeList ReadNumbered(Input& input, FileFormat format, bool ignore_weights) {
+  if (format == FileFormat::kMetis) return ReadMetis(input, ignore_weights);
+  if (format == FileFormat::kDimacs) return ReadDimacs(input, ignore_weights);
+  if (format == FileFormat::kNpz) return ReadNpz(input, ignore_weights);
+  return ReadMatrixMarket(input, ignore_weights);
+}
+
+EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadOptions& options) {
+  const FileFormat format = input.report().format;
+  const ColumnChoice& columns = options.columns;
+  if (format != FileFormat::kEdgeList &&
+      (columns.has_ends() || !columns.weight.empty() || !columns.type.empty())) {
+    Fail(kBad,
          "only an edge list has columns to choose; drop those options, or pass --format edgelist");
   }
-  if (format == FileFormat::kMetis) return ReadMetis(lines, options.ignore_weights);
-  if (format == FileFormat::kDimacs) return ReadDimacs(lines, options.ignore_weights);
-  return ReadMatrixMarket(lines, options.ignore_weights);
+  if (format != FileFormat::kEdgeList && format != FileFormat::kNpy) {
+    if (vertices) Fail(kBad, "this format declares its own vertices; drop --vertices");
+    EdgeList graph = ReadNumbered(input, format, options.ignore_weights);
+    while (input.NextFile()) AddPart(ReadNumbered(input, format, options.ignore_weights), graph);
+    return graph;
+  }
+
+  EdgeCollector edges = vertices ? EdgeCollector(std::move(vertices->ids)) : EdgeCollector();
+  EdgeList graph = format == FileFormat::kNpy ? ReadNpyEdges(input, std::move(edges))
+                                              : ReadEdgeList(input, std::move(edges), options);
+  if (vertices) CheckFirstVertex(input, *vertices, graph);
+  if (graph.ids.size() == 0 && !options.allow_empty) {
+    Fail(kBad, "the file holds no edges; write one \"source target\" row an edge");
+  }
+  return graph;
+}
+
+EdgeList ReadFiles(Input& input, const ReadOptions& options) {
+  bool has_contents = input.NextFile();
+  std::optional<VertexList> vertices;
+  if (input.lists_vertices()) {
+    vertices = IsNpy(input) ? VertexList{ReadNpyVertices(input)} : ReadVertexList(input);
+    has_contents = input.NextFile();
+  }
+  if (input.report().parts == 0) Fail(kBad, "no file of edges came; give one, even if it is empty");
+  if (!has_contents && options.allow_empty && !vertices) return {};
+  input.report().format = options.format ? *options.format : ChooseFormat(input, options);
+  return ReadParts(input, std::move(vertices), options);
 }
 
 }  // namespace
 
-EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint checkpoint) {
-  // Stays set when the caller's own code throws, which is no fault of the file.
-  bool in_caller = false;
-  const auto next_piece = [&] {
-    in_caller = true;
-    const std::string_view piece = bytes();
-    in_caller = false;
-    return piece;
-  };
-  const auto check_in = [&] {
-    in_caller = true;
-    checkpoint();
-    in_caller = false;
-  };
-
-  Decompressor input(next_piece);
-  LineReader lines(input, check_in);
+ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
+  Input input(files, checkpoint);
   try {
-    return ReadLines(lines, options, check_in);
+    return {ReadFiles(input, options), std::move(input.report())};
   } catch (const Error& error) {
-    if (in_caller) throw;
-    const std::string damage =
-        error.code() == ErrorCode::kInvalidArgument ? input.FindDamage() : "";
-    Fail(error.code(), "{}, line {}: {}",
-         options.file_name.empty() ? "the file" : Quote(options.file_name),
-         std::max<uint64_t>(lines.number(), 1), damage.empty() ? error.what() : damage.c_str());
+    if (input.in_caller()) throw;
+    throw input.Locate(error);
   }
 }
 
-ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
-  ReadOptions named = options;
-  named.file_name = files.NextFile().value_or(FileStart()).name;
-  ReadResult result{ReadGraph([&] { return files.NextBytes(); }, named, checkpoint), {.parts = 1}};
-  if (files.NextFile()) Fail(ErrorCode::kInvalidArgument, "give the graph as one file");
-  return result;
+EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint checkpoint) {
+  OneFile file(options.file_name, bytes);
+  return ReadGraph(file, options, checkpoint).edges;
 }
 
 }  // namespace hopwave

@@ -30,6 +30,7 @@ struct ReadOptions {
   bool ignore_weights = false;
   ColumnChoice columns;
   bool ignore_types = false;
+  bool allow_empty = false;  // Whether files with no edges and no vertices are a graph.
 };
 
 struct FileStart {

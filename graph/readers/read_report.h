@@ -1,6 +1,7 @@
 // What a reader understood of its files.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -29,7 +30,7 @@ struct ReadReport {
   // Of an edge list's first part that has rows.
   char delimiter = '\0';  // A space stands for any run of spaces and tabs.
   bool header = false;
-  std::vector<ColumnReport> columns;  // From the left.
+  std::vector<ColumnReport> columns;  // From the left. An (E, 2) array has them too.
 
   // What was skipped, in all the files.
   uint64_t title_rows = 0;

@@ -60,6 +60,11 @@ std::optional<double> ParseNumber(std::string_view text) {
   return IsNumber(text) && absl::SimpleAtod(plain, &value) ? std::optional(value) : std::nullopt;
 }
 
+bool StartsWithNumber(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(" \t\""), line.size()));
+  return IsNumber(line.substr(0, line.find_first_of(" \t,;\"")));
+}
+
 bool IsComment(std::string_view line) {
   SkipBlanks(line);
   return line.starts_with('#') || line.starts_with('%');

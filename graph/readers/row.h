@@ -2,11 +2,15 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace hopwave {
+
+// Lines that are neither empty nor comments.
+using Rows = std::span<const std::string_view>;
 
 // Without the spaces, tabs and no-break spaces at either end.
 std::string_view TrimBlanks(std::string_view text);
@@ -14,6 +18,9 @@ std::string_view TrimBlanks(std::string_view text);
 // Whether `text` is an integer or a real number, in any of the spellings of C and Fortran.
 bool IsNumber(std::string_view text);
 std::optional<double> ParseNumber(std::string_view text);
+
+// Whether the first field of `line` is a number, whatever the separator.
+bool StartsWithNumber(std::string_view line);
 
 // Whether `line` starts with # or %, after any blanks.
 bool IsComment(std::string_view line);

@@ -1,54 +1,30 @@
 #include "graph/readers/table_layout.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/ids.h"
-#include "graph/readers/row.h"
+#include "graph/names.h"
+#include "graph/readers/line_reader.h"
 
 namespace hopwave {
 namespace {
 
-using Rows = std::span<const std::string_view>;
-
-constexpr size_t kMostTitles = 4;
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+constexpr size_t kSampledRows = 1000;
 constexpr size_t kNone = std::string_view::npos;
 
-// As PlainName() spells them. Where a header has several pairs, the earliest here counts.
-constexpr std::pair<std::string_view, std::string_view> kColumnNames[] = {
-    {"source", "target"},
-    {"src", "dst"},
-    {"from", "to"},
-    {"fromnodeid", "tonodeid"},
-    {"fromnode", "tonode"},
-    {"fromid", "toid"},
-    {"sourceid", "targetid"},
-    {"sourcenode", "targetnode"},
-    {"source", "destination"},
-    {"src", "dest"},
-    {"origin", "destination"},
-    {"startid", "endid"},
-    {"head", "tail"},
-    {"node1", "node2"},
-    {"id1", "id2"},
-};
-
-// "~from" is "from", and ":START_ID" is "startid".
-std::string PlainName(std::string_view name) {
-  std::string plain;
-  for (const char c : name) {
-    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) plain += absl::ascii_tolower(c);
+// The first column that was chosen by name, or nothing.
+std::string ChosenName(const ColumnChoice& columns) {
+  for (const auto* column : {&columns.source, &columns.target, &columns.weight, &columns.type}) {
+    if (!column->empty() && !ParseIntegerId(*column)) return *column;
   }
-  return plain;
+  return {};
 }
-
-bool IsName(const std::string& column) { return !column.empty() && !ParseIntegerId(column); }
 
 // As written, or else in any letter case.
 std::optional<size_t> FindName(const Row& names, const std::string& name) {
@@ -60,39 +36,15 @@ std::optional<size_t> FindName(const Row& names, const std::string& name) {
   return std::nullopt;
 }
 
-std::optional<TableLayout> MatchHeader(std::string_view line, char separator) {
-  Row row;
-  if (!row.Split(line, separator)) return std::nullopt;
-  std::vector<std::string> names;
-  for (size_t i = 0; i < row.size(); ++i) {
-    if (IsNumber(row[i])) return std::nullopt;
-    names.push_back(PlainName(row[i]));
-  }
-  for (const auto& [source_name, target_name] : kColumnNames) {
-    const size_t source = std::ranges::find(names, source_name) - names.begin();
-    const size_t target = std::ranges::find(names, target_name) - names.begin();
-    if (std::max(source, target) == names.size()) continue;
-    // "Flights from Paris to Rome" is no header.
-    if (separator == ' ' && source + 1 != target && target + 1 != source) continue;
-    const size_t weight = std::ranges::find(names, "weight") - names.begin();
-    return TableLayout{
-        .separator = separator,
-        .known_header = true,
-        .source_column = source,
-        .target_column = target,
-        .weight_column = weight < names.size() ? std::optional(weight) : std::nullopt};
-  }
-  return std::nullopt;
-}
-
 // Where a column was chosen by `name`, a header is any row that has it.
 std::optional<TableLayout> MatchHeader(std::string_view line, const std::string& name) {
   Row row;
   for (const char separator : {'\t', ';', ',', ' '}) {
-    if (!name.empty() && !(row.Split(line, separator) && row.size() > 1 && FindName(row, name)))
-      continue;
-    if (auto layout = MatchHeader(line, separator)) return layout;
-    if (!name.empty()) return TableLayout{.separator = separator, .known_header = true};
+    if (!row.Split(line, separator) || row.size() < 2) continue;
+    const auto columns = FindEdgeColumns(row);
+    if (name.empty() ? !columns : !FindName(row, name)) continue;
+    return TableLayout{
+        .separator = separator, .known_header = true, .columns = columns.value_or(Columns())};
   }
   return std::nullopt;
 }
@@ -107,28 +59,6 @@ size_t CountFilled(std::string_view line, char separator) {
   Row row;
   row.Split(line, separator);
   return row.CountFilled();
-}
-
-// A well-known header, perhaps below titles that cannot be edges.
-std::optional<TableLayout> FindKnownHeader(Rows rows, std::optional<bool> header,
-                                           const std::string& name) {
-  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
-    auto layout = MatchHeader(rows[index], name);
-    if (!layout) continue;
-    // --header vouches for the first row, whatever it looks like.
-    for (size_t above = header ? 1 : 0; above < index; ++above) {
-      if (CountFilled(rows[above], layout->separator) >= 2 ||
-          StartsWithTwoIntegers(rows[above], ' ')) {
-        Fail(ErrorCode::kInvalidArgument,
-             "{} may be a title or an edge, since {} below it looks like a header; put # before "
-             "each title (--header skips one), or pass --no-header if all the rows are edges",
-             Quote(rows[above]), Quote(rows[index]));
-      }
-    }
-    layout->heading_rows = index + 1;
-    return layout;
-  }
-  return std::nullopt;
 }
 
 // What is left of a row without its quoted text, trailing comment or NetworkX attributes.
@@ -158,23 +88,114 @@ char ChooseSeparator(std::string_view line) {
   if (semicolon == kNone) return ',';
   // Semicolons are used where commas mark decimals, or stand in names: "Lee, Ann;Roy, Bo".
   if (semicolon < comma || skeleton[comma + 1] == ' ') return ';';
-  Fail(ErrorCode::kInvalidArgument,
+  Fail(kBad,
        "either commas or semicolons may separate the fields of {}; quote the fields that hold one, "
        "or add a header such as source,target",
        Quote(line));
 }
 
-// pandas and R write row numbers first, in a column with an empty name or none at all.
+// Whether `line` has two integers where ids would be, or shares a text id with the rows `below`.
+bool MayBeEdge(std::string_view line, Rows below, const TableLayout& layout) {
+  if (StartsWithTwoIntegers(line, ' ') || StartsWithTwoIntegers(line, layout.separator))
+    return true;
+  Row row;
+  row.Split(line, layout.separator);
+  const size_t source = layout.columns.source;
+  const size_t target = layout.columns.target;
+  const std::string ids[] = {std::string(row[source]), std::string(row[target])};
+  if (ParseIntegerId(ids[0]) && ParseIntegerId(ids[1])) return true;
+  const auto shares = [&](const std::string& id) {
+    return !id.empty() && !IsNumber(id) && (row[source] == id || row[target] == id);
+  };
+  return std::ranges::any_of(below, [&](std::string_view other) {
+    return other != line && row.Split(other, layout.separator) && std::ranges::any_of(ids, shares);
+  });
+}
+
+// A well-known header, perhaps below titles.
+std::optional<TableLayout> FindKnownHeader(Rows rows, const ReadOptions& options) {
+  if (options.header == false) return std::nullopt;
+  const std::string name = ChosenName(options.columns);
+  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
+    auto layout = MatchHeader(rows[index], name);
+    if (!layout) continue;
+    const Rows below = rows.subspan(index + 1);
+    // --header vouches for the first row, whatever it looks like.
+    for (size_t above = options.header ? 1 : 0; above < index; ++above) {
+      const bool fits = CountFilled(rows[above], layout->separator) >= 2;
+      if (MayBeEdge(rows[above], rows.subspan(above + 1), *layout) ||
+          (fits && MayBeEdge(rows[index], below, *layout))) {
+        Fail(kBad,
+             "{} may be a title or an edge, since {} below it looks like a header; put # before "
+             "each title (--header skips one), or pass --no-header if all the rows are edges",
+             Quote(rows[above]), Quote(rows[index]));
+      }
+    }
+    layout->heading_rows = index + 1;
+    return layout;
+  }
+  return std::nullopt;
+}
+
+// Under --header, rows of one cell are titles if the row below them can be the header.
+size_t CountHeadingRows(Rows rows) {
+  for (size_t index = 1; index + 1 < rows.size() && index <= kMostTitles; ++index) {
+    for (const char separator : {'\t', ';', ',', ' '}) {
+      const auto is_title = [&](auto line) { return CountFilled(line, separator) < 2; };
+      if (is_title(rows[index]) || is_title(rows[index + 1]) ||
+          !std::ranges::all_of(rows.first(index), is_title)) {
+        continue;
+      }
+      const TableLayout layout{.separator = separator};
+      const auto may_be_edge = [&](auto line) {
+        return MayBeEdge(line, rows.subspan(index + 1), layout);
+      };
+      const bool edge =
+          StartsWithNumber(rows[index]) || std::ranges::any_of(rows.subspan(1, index), may_be_edge);
+      return edge ? 1 : index + 1;
+    }
+  }
+  return 1;
+}
+
+// pandas writes row numbers first, under an empty name, which it reads back as "Unnamed: 0".
+std::optional<TableLayout> FindPandasHeader(Rows rows) {
+  Row row;
+  for (const char separator : {'\t', ';', ','}) {
+    if (!row.Split(rows[0], separator) || row.size() < 3 || row[1].empty() || row[2].empty() ||
+        !(row[0].empty() || row[0] == "Unnamed: 0")) {
+      continue;
+    }
+    const size_t first_named = row[1] == "Unnamed: 0" ? 2 : 1;
+    const auto is_numbered = [&](auto line) {
+      return row.Split(line, separator) && ParseIntegerId(row[0]);
+    };
+    // Rows that were filtered keep their numbers, but a row that lacks its source is no header.
+    const bool names_are_text = !IsNumber(row[1]) && !IsNumber(row[2]);
+    const bool names_are_places = row[1] == "0" && row[2] == "1";
+    if (rows.size() < 2 || !(names_are_text || names_are_places) ||
+        !std::ranges::all_of(rows.subspan(1), is_numbered)) {
+      continue;
+    }
+    return TableLayout{.separator = separator,
+                       .heading_rows = 1,
+                       .known_header = true,
+                       .columns = {first_named, first_named + 1}};
+  }
+  return std::nullopt;
+}
+
+// R gives its row numbers no name at all.
 void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
   Row names;
   names.Split(layout.header, layout.separator);
   Row edge;
   edge.Split(first_edge, layout.separator);
-  const bool empty_name = layout.source_column == 0 && names[0].empty();
+  const bool empty_name = layout.columns.source == 0 && names[0].empty();
   const bool no_name =
       edge.size() == names.size() + 1 && edge.quoted(0) && edge[0] == "1" && names.quoted(0);
   if (empty_name || no_name) {
-    Fail(ErrorCode::kInvalidArgument,
+    Fail(kBad,
          "the header {} has no name for the first column, which seems to number the rows; save the "
          "file without row numbers",
          Quote(layout.header));
@@ -182,70 +203,176 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
   const std::string first_name = PlainName(names[0]);
   if (!layout.known_header && names.CountFilled() > 2 &&
       (first_name == "id" || first_name == "edgeid" || first_name == "index")) {
-    Fail(ErrorCode::kInvalidArgument,
+    Fail(kBad,
          "the first column of {} seems to number the edges; name the columns of their ends source "
          "and target, or choose them with --source-column and --target-column",
          Quote(layout.header));
   }
 }
 
+void RefuseTwoIdSpaces(const TableLayout& layout) {
+  Row names;
+  names.Split(layout.header, layout.separator);
+  if (IdSpaceOf(names[layout.columns.source]) == IdSpaceOf(names[layout.columns.target])) return;
+  Fail(kBad,
+       "in {} the two ends have different id spaces, in which one id may name two vertices; if "
+       "none does, choose the ends with --source-column and --target-column",
+       Quote(layout.header));
+}
+
 size_t FindColumn(const std::string& column, const TableLayout& layout) {
   if (const auto position = ParseIntegerId(column)) {
     if (*position >= 1 && std::cmp_less_equal(*position, layout.width)) return *position - 1;
-    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
-         layout.width);
+    Fail(kBad, "there is no column {}: they count from 1 to {}", *position, layout.width);
   }
   Row names;
   names.Split(layout.header, layout.separator);
   if (const auto found = FindName(names, column)) return *found;
-  Fail(ErrorCode::kInvalidArgument,
-       "no header names a column {}; give its name as written there, or its position from 1",
+  Fail(kBad, "no header names a column {}; give its name as written there, or its position from 1",
        Quote(column));
 }
 
-void ChooseColumns(const ColumnChoice& columns, TableLayout& layout) {
-  if (!columns.source.empty()) layout.source_column = FindColumn(columns.source, layout);
-  if (!columns.target.empty()) layout.target_column = FindColumn(columns.target, layout);
-  if (!columns.weight.empty()) layout.weight_column = FindColumn(columns.weight, layout);
-  if (layout.source_column == layout.target_column) {
-    Fail(ErrorCode::kInvalidArgument,
-         "column {} would be both the source and the target; choose two different ones",
-         layout.source_column + 1);
+void ChooseColumns(const ReadOptions& options, TableLayout& layout) {
+  const ColumnChoice& choice = options.columns;
+  Columns& columns = layout.columns;
+  if (!choice.source.empty()) columns.source = FindColumn(choice.source, layout);
+  if (!choice.target.empty()) columns.target = FindColumn(choice.target, layout);
+  if (columns.source == columns.target) {
+    Fail(kBad, "column {} would be both the source and the target; choose two different ones",
+         columns.source + 1);
   }
+  const auto choose = [&](std::string_view role, const std::string& chosen,
+                          std::optional<size_t>& column) {
+    if (!chosen.empty()) column = FindColumn(chosen, layout);
+    if (column != columns.source && column != columns.target) return;
+    if (!chosen.empty()) {
+      Fail(kBad,
+           "column {} would be both an end and the {}; choose the ends with --source-column "
+           "and --target-column",
+           *column + 1, role);
+    }
+    column.reset();
+  };
+  choose("type", choice.type, columns.type);
+  choose("weight", choice.weight, columns.weight);
+  if (options.ignore_types) columns.type.reset();
+  if (options.ignore_weights) columns.weight.reset();
 }
 
-}  // namespace
-
-bool IsKnownHeader(std::string_view line) { return MatchHeader(line, "").has_value(); }
-
-TableLayout FindLayout(Rows rows, const ReadOptions& options) {
-  const std::optional<bool> header = options.header;
-  const auto& [source, target, weight, type] = options.columns;
-  const std::string name = IsName(source)   ? source
-                           : IsName(target) ? target
-                           : IsName(weight) ? weight
-                                            : "";
-  const auto known = header == false ? std::nullopt : FindKnownHeader(rows, header, name);
-  TableLayout layout = known.value_or(TableLayout{.heading_rows = header == true ? 1U : 0U});
-  const Rows edges = rows.subspan(layout.heading_rows);
-  if (!edges.empty() && (layout.separator == ' ' || CountFilled(edges[0], layout.separator) < 2)) {
-    layout.separator = ChooseSeparator(edges[0]);
-  }
-  if (layout.heading_rows > 0) {
-    layout.header = rows[layout.heading_rows - 1];
-    if (!edges.empty() && !options.columns.has_ends()) RefuseRowNumbers(layout, edges[0]);
-  }
-
+void MeasureRows(Rows rows, TableLayout& layout) {
   Row row;
-  const Rows table = rows.subspan(known ? layout.heading_rows - 1 : layout.heading_rows);
-  for (const auto line : table) {
+  for (const auto line : rows) {
     row.Split(line, layout.separator);
     if (layout.width < 2) layout.width = row.size();
     layout.filled_width = std::max(layout.filled_width, row.CountFilled());
   }
-  ChooseColumns(options.columns, layout);
-  if (options.ignore_weights) layout.weight_column.reset();
+}
+
+// The fields of a header, whichever way it is separated and quoted.
+std::vector<std::string> NamesOf(std::string_view line, char separator) {
+  Row row;
+  row.Split(line, separator);
+  std::vector<std::string> names;
+  for (size_t i = 0; i < row.size(); ++i) names.emplace_back(row[i]);
+  return names;
+}
+
+// How many rows a later part spends on repeating a header that is not well known.
+size_t CountRepeatedHeading(Rows rows, const TableLayout& layout) {
+  if (layout.header.empty()) return 0;
+  const std::vector<std::string> names = NamesOf(layout.header, layout.separator);
+  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
+    if (NamesOf(rows[index], layout.separator) == names) return index + 1;
+    if (CountFilled(rows[index], layout.separator) >= 2) break;
+  }
+  if (layout.known_header) return 0;
+  // Counts differ from part to part, and so may the names' order or letter case.
+  Row row;
+  row.Split(rows[0], layout.separator);
+  const auto is_shared = [&](const std::string& name) {
+    return !name.empty() && FindName(row, name);
+  };
+  if (StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared)) {
+    Fail(kBad,
+         "{} may be a header like the first part's {}, or an edge; give every part the same "
+         "header, or put # before each and drop --header",
+         Quote(rows[0]), Quote(layout.header));
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::vector<std::string_view> SampleRows(std::string_view first_row, std::string_view ahead) {
+  std::vector<std::string_view> rows = {first_row};
+  while (!ahead.empty() && rows.size() < kSampledRows) {
+    if (const auto line = TakeLine(ahead); IsRow(line)) rows.push_back(line);
+  }
+  return rows;
+}
+
+TableLayout FindLayout(Rows rows, const ReadOptions& options) {
+  auto known = FindKnownHeader(rows, options);
+  if (!known && options.header != false) known = FindPandasHeader(rows);
+  TableLayout layout =
+      known ? *known
+            : TableLayout{.heading_rows = options.header == true ? CountHeadingRows(rows) : 0};
+  const Rows edges = rows.subspan(layout.heading_rows);
+  if (layout.heading_rows > 0) layout.header = rows[layout.heading_rows - 1];
+  if (edges.empty()) {
+    if (!known) layout.separator = ChooseSeparator(layout.header);
+  } else if (layout.separator == ' ' || CountFilled(edges[0], layout.separator) < 2) {
+    layout.separator = ChooseSeparator(edges[0]);
+  }
+  if (layout.heading_rows > 0 && !options.columns.has_ends()) {
+    if (!edges.empty()) RefuseRowNumbers(layout, edges[0]);
+    RefuseTwoIdSpaces(layout);
+  }
+  MeasureRows(known || edges.empty() ? rows.subspan(layout.heading_rows - 1) : edges, layout);
+  ChooseColumns(options, layout);
   return layout;
+}
+
+TableLayout FindLaterLayout(Rows rows, const TableLayout& before, const ReadOptions& options) {
+  ReadOptions by_names = options;
+  if (options.header == true) by_names.header.reset();
+  if (FindKnownHeader(rows, by_names)) {
+    TableLayout layout = FindLayout(rows, by_names);
+    if (layout.columns.weight.has_value() != before.columns.weight.has_value() ||
+        layout.columns.type.has_value() != before.columns.type.has_value()) {
+      Fail(kBad,
+           "this part and the one before it do not both have weights, or both types; give all the "
+           "same columns, or pass --ignore-weights or --ignore-types");
+    }
+    return layout;
+  }
+  TableLayout layout = before;
+  layout.heading_rows = CountRepeatedHeading(rows, before);
+  const Rows edges = rows.subspan(layout.heading_rows);
+  if (!edges.empty() && CountFilled(edges[0], layout.separator) < 2) {
+    layout.separator = ChooseSeparator(edges[0]);
+  }
+  MeasureRows(edges, layout);
+  return layout;
+}
+
+std::vector<ColumnReport> DescribeColumns(const TableLayout& layout) {
+  constexpr size_t kLongestName = 200;
+  const Columns& columns = layout.columns;
+  Row names;
+  names.Split(layout.header, layout.separator);
+  if (names.size() < 2) names.Split(layout.header, ' ');
+  std::vector<ColumnReport> report(
+      std::min(std::max(layout.width, layout.filled_width), kMaxReportedColumns));
+  for (size_t i = 0; i < report.size(); ++i) {
+    const bool plain = names[i].size() <= kLongestName && IsUtf8(names[i]);
+    report[i].name = plain ? std::string(names[i]) : Quote(names[i]);
+    if (i == columns.type) report[i].role = ColumnRole::kType;
+    if (i == columns.weight) report[i].role = ColumnRole::kWeight;
+    if (i == columns.source) report[i].role = ColumnRole::kSource;
+    if (i == columns.target) report[i].role = ColumnRole::kTarget;
+  }
+  return report;
 }
 
 }  // namespace hopwave

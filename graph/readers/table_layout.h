@@ -2,32 +2,38 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "graph/readers/column_names.h"
 #include "graph/readers/read_graph.h"
+#include "graph/readers/row.h"
 
 namespace hopwave {
+
+inline constexpr size_t kMostTitles = 10;
 
 struct TableLayout {
   char separator = ' ';       // As Row::Split() takes it.
   size_t heading_rows = 0;    // The header and the titles above it.
-  std::string header;         // The last of those, as written.
-  bool known_header = false;  // Whether it chose the columns.
-  size_t source_column = 0;   // From 0.
-  size_t target_column = 1;
-  std::optional<size_t> weight_column;
+  std::string header;         // The last of those, as written, or that of an earlier part.
+  bool known_header = false;  // Whether its names show it to be one.
+  Columns columns;
   size_t width = 0;         // The fields of the header, or else of the first edge.
   size_t filled_width = 0;  // The most non-empty fields in one of the first rows.
 };
 
-// Whether `line` has a well-known pair of column names, such as source and target.
-bool IsKnownHeader(std::string_view line);
+// `first_row`, and then a bounded number of the rows among the whole lines `ahead`.
+std::vector<std::string_view> SampleRows(std::string_view first_row, std::string_view ahead);
 
-// `rows` are the first lines that are neither blank nor comments, and there is at least one.
-// Raises kInvalidArgument, about the first row, where the layout
-// is ambiguous. A first row that is not a well-known header is left to the caller to judge.
-TableLayout FindLayout(std::span<const std::string_view> rows, const ReadOptions& options);
+// `rows` are a sample of the first part. Raises kInvalidArgument, about the first row, where the
+// layout is ambiguous. A first row that is not a well-known header is left to the caller to judge.
+TableLayout FindLayout(Rows rows, const ReadOptions& options);
+
+// The same for a later part. Unless it has a header of its own, it goes on as the one `before`.
+TableLayout FindLaterLayout(Rows rows, const TableLayout& before, const ReadOptions& options);
+
+std::vector<ColumnReport> DescribeColumns(const TableLayout& layout);
 
 }  // namespace hopwave

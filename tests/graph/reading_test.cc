@@ -47,6 +47,12 @@ TEST(EdgeListFile, EverySavedFormGivesTheSameGraph) {
            "to,from\n2,1\n30,2\n1,30\n",
            "~id,~from,~to\n7,1,2\n8,2,30\n9,30,1\n",
            "\tsource\ttarget\n0\t1\t2\n1\t2\t30\n2\t30\t1\n",
+           "Links, March 2020\nsource,target,2020\n1,2,5\n2,30,5\n30,1,5\n",
+           "The links of March\nsrc dst\n1 2\n2 30\n30 1\n",
+           ",boss,worker\n0,1,2\n4,2,30\n5,30,1\n",
+           "\t0\t1\n0\t1\t2\n1\t2\t30\n2\t30\t1\n",
+           ",Unnamed: 0,u,v\n0,0,1,2\n1,1,2,30\n2,2,30,1\n",
+           "to:END_ID(P),who:START_ID(P)\n2,1\n30,2\n1,30\n",
            "Links in March,\nsep=,\n,\nfrom,to\n1,2\n2,30\n30,1\n",
        }) {
     ExpectEdges({{file, "1>2 2>30 30>1"}});
@@ -64,6 +70,8 @@ TEST(EdgeListFile, IdsComeBackAsWritten) {
       {"\"New York\" Lima\nLima Rio\n", "New York>Lima Lima>Rio"},
       {"from,to\n\"Lee, Ann\",\"Bo \"\"B\"\"\"\n\" x\",Gate #4\n", "Lee, Ann>Bo \"B\"  x>Gate #4"},
       {"Lee, Ann;Roy, Bo\nRoy, Bo;Cy\n", "Lee, Ann>Roy, Bo Roy, Bo>Cy"},
+      {"1.0 2.0\n2.0 1.10\n", "1.0>2.0 2.0>1.10"},
+      {"3 \"3.0\"\n", "3>3.0"},
       {"555 01\t555 02\n", "555 01>555 02"},
       {"#source,target\n\"#a\",#b\n", "#a>#b"},
   });
@@ -90,17 +98,23 @@ TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
                   {"Graph 1\n1 2\n", "pass --header"},
                   {"My graph\n1,2\n", "pass --header"},
                   {"34\n1 2\n", "pass --header"},
-                  {"Links, March\nsource,target\n1,2\n", "--no-header"}});
+                  {"a,b,2020\nx,y,5\nz,w,6\n", "line 1: \"a,b,2020\" may be a header"},
+                  {"cat,head\nhead,tail\n", "line 1: \"cat,head\" may be a title or an edge"},
+                  {"a,b\nfrom,to\nb,c\n", "may be a title or an edge"},
+                  {"1,2\nsource,target\n3,4\n", "--no-header"}});
   ExpectEdges({{"boss,worker\n1,2\n", "1>2"},
                {"My graph\n1,2\n", "1>2"},
                {"0,1\n0,1\n", "0>1"},
+               {"Staff,\nin March\nboss,worker\nann,bo\n", "ann>bo"},
+               {"Staff\nann,bo\nbo,cy\n", "ann>bo bo>cy"},
+               {"a,b,2020\nx,y,5\n", "x>y"},
                {"x y\na b\nc d\n", "a>b c>d"},
                {"Links, March\ntarget,source\n1,2\n", "2>1"}},
               {.header = true});
   ExpectEdges({{"a b\nc d\n", "a>b c>d"}, {"from to\n1 2\n", "from>to 1>2"}}, {.header = false});
   ExpectRefusals({{"edge_id,u,v\n0,5,6\n", "seems to number the edges"},
-                  {"Staff\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
-                  {",boss,worker\n0,1,2\n", "without row numbers"}},
+                  {"Staff,March\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
+                  {",boss,worker\nx,1,2\n", "without row numbers"}},
                  {.header = true});
 }
 
@@ -118,7 +132,7 @@ TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
       {"1,2,x\n3,4,\"two\n5,6\"\n", "line 2: a quote in"},
       {"1 2\n2 caf\xe9\n", "is not UTF-8"},
       {"1 2\n2 \x1b[0m\n", "line 2: the id \"\\x1b[0m\" holds a control character"},
-      {"1,2\n2,3.0\n", "line 2: the id \"3.0\" is a formatted number"},
+      {"1,2\n2,3.0\n3,1\n", "line 2: the id \"3.0\" is a formatted number, and 3 is an id too"},
       {"1.2e+01 2\n", "line 1: the id \"1.2e+01\" is a formatted number"},
       {"1\t2,000\u00a0000\n", "is a formatted number"},
       {"#N/A,2\n1,2\n", "line 1: \"#N/A,2\" starts with a spreadsheet's error"},
@@ -128,6 +142,7 @@ TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
       {"New York Lima\nRio Lima\n", "line 2: \"Rio Lima\" has another number of fields"},
       {"from,to\nLee, Ann,Bo\n", "line 2: \"Lee, Ann,Bo\" has another number of fields"},
       {"from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header is repeated"},
+      {":START_ID(Person),:END_ID(Film)\n1,1\n", "different id spaces"},
       {"a,b;c\n", "either commas or semicolons"},
       {"\"from\" \"to\"\n\"1\" 5 6\n", "without row numbers"},
   });
@@ -164,7 +179,9 @@ TEST(OtherFiles, AreRefusedForWhatTheyAre) {
        "UTF-16"},
       {std::string("1\0 \0002\0", 6), "binary"},
       {"BZh91AY&SY", "bzip2"},
-      {"\x93NUMPY\x01", "NumPy"},
+      {"1 2 3\n2 3\n", "an adjacency list"},
+      {"a,b,c\nb,c\nc,a\n", "an adjacency list"},
+      {"0,a,b\n1,b,c\n", "first column numbers the edges"},
       {Gzip(Gzip("1 2\n")), "gzipped twice"},
       {"5 5\n2 3 4 5\n1\n1 4 5\n", "METIS"},
       {"0,1,1\n1,0,0\n0,1,0\n", "dense matrix"},

@@ -1,0 +1,91 @@
+#include "graph/readers/id_checks.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/ids.h"
+
+namespace hopwave {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+bool IsWordByte(char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); }
+
+// "1.23457E+11", to which a spreadsheet rounds many different ids.
+bool HasExponent(std::string_view id) { return id.find('+', 1) != kNone && IsNumber(id); }
+
+// "2,000" or "1 500 000". Spreadsheets write those spaces as no-break spaces.
+bool HasThousandsSeparators(std::string_view text) {
+  if (!absl::ascii_isdigit(text.front()) || text.find_first_of(", \xc2\xe2") == kNone) return false;
+  const std::string id =
+      absl::StrReplaceAll({text.data(), text.size()}, {{"\u00a0", " "}, {"\u202f", " "}});
+  if (id.size() < 5 || id.size() % 4 == 0) return false;
+  for (size_t i = 0; i < id.size(); ++i) {
+    const bool between_groups = (id.size() - i) % 4 == 0;
+    if (between_groups ? id[i] != ',' && id[i] != ' ' : !absl::ascii_isdigit(id[i])) return false;
+  }
+  return true;
+}
+
+bool IsSeparator(char c) { return c == ',' || c == ';'; }
+
+}  // namespace
+
+std::optional<std::string> FindIdFault(const Row& row, size_t column) {
+  const std::string_view id = row[column];
+  if (std::ranges::any_of(id, [](char c) { return absl::ascii_iscntrl(c); })) {
+    return fmt::format(
+        "the id {} holds a control character; remove it, and use one separator throughout",
+        Quote(id));
+  }
+  if (row.quoted(column)) return std::nullopt;
+  if (HasExponent(id) || HasThousandsSeparators(id)) {
+    return fmt::format(
+        "the id {} is a formatted number; save the ids as plain digits, or put them in double "
+        "quotes to keep them as text",
+        Quote(id));
+  }
+  // Arrows, rules under a header and dashes for nothing; "1: 2 3"; a second kind of separator.
+  if (std::ranges::none_of(id, IsWordByte) || (row.separator() == ' ' && id.ends_with(':')) ||
+      IsSeparator(id.front()) || IsSeparator(id.back())) {
+    return fmt::format(
+        "{} seems to be a filler or to hold a separator; remove that, or put it in double quotes "
+        "if it is an id",
+        Quote(id));
+  }
+  return std::nullopt;
+}
+
+std::string_view IntegerPartOfWholeReal(std::string_view id) {
+  if (!id.ends_with('0')) return {};
+  const size_t point = id.find_last_not_of('0');
+  if (point == kNone || id[point] != '.' || !ParseIntegerId(id.substr(0, point))) return {};
+  return id.substr(0, point);
+}
+
+bool IsTightComment(std::string_view line) {
+  return IsComment(line) && line.size() > 1 && IsWordByte(line[1]);
+}
+
+void RefuseSpreadsheetError(std::string_view line) {
+  for (const std::string_view error :
+       {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}) {
+    if (!line.starts_with(error)) continue;
+    Fail(ErrorCode::kInvalidArgument,
+         "{} starts with a spreadsheet's error value; correct or remove the row", Quote(line));
+  }
+}
+
+std::string DescribeOpenQuote(std::string_view line) {
+  return fmt::format(
+      "a quote in {} does not close at the end of its field; close it on the same line, and "
+      "double any quote inside",
+      Quote(line));
+}
+
+}  // namespace hopwave

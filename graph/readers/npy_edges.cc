@@ -1,0 +1,104 @@
+#include "graph/readers/npy_edges.h"
+
+#include <optional>
+#include <utility>
+
+#include "base/fail.h"
+#include "graph/readers/numbered_edges.h"
+#include "graph/vertex_collector.h"
+
+namespace hopwave {
+namespace {
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+NpyStream OpenArray(Input& input) {
+  return NpyStream([&input](std::span<char> out) { return input.ReadBytes(out); });
+}
+
+// A 2 x 2 array lies as the part before it did, and otherwise as PyTorch Geometric's edge_index.
+size_t FindEdgeAxis(const NpyStream& array, std::optional<size_t> before) {
+  const std::vector<int64_t>& shape = array.header().shape;
+  if (shape.size() != 2 || (shape[0] != 2 && shape[1] != 2)) {
+    Fail(kBad,
+         "the array has the shape {}, and edges need (2, E) or (E, 2); save their two ends alone, "
+         "or a matrix with scipy.sparse.save_npz",
+         array.ShapeText());
+  }
+  const size_t axis = shape[0] == shape[1] ? before.value_or(1) : shape[0] == 2 ? 1 : 0;
+  if (axis != before.value_or(axis)) {
+    Fail(kBad, "the array has the shape {}, but the first part was read as {}; save all alike",
+         array.ShapeText(), axis == 0 ? "(2, E)" : "(E, 2)");
+  }
+  return axis;
+}
+
+}  // namespace
+
+Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count) {
+  Chunks<int64_t> sources;
+  while (count > 0) {
+    const auto piece = array.NextIntegers(count);
+    for (const int64_t id : piece) AppendTo(sources, id);
+    count -= piece.size();
+  }
+  return sources;
+}
+
+void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edges) {
+  for (Array<int64_t>& chunk : sources) {
+    for (std::span<const int64_t> from = chunk; !from.empty();) {
+      const auto to = targets.NextIntegers(from.size());
+      edges.Add(from.first(to.size()), to);
+      from = from.subspan(to.size());
+    }
+    chunk = Array<int64_t>();
+  }
+}
+
+void AddEdgeArray(NpyStream& array, size_t edge_axis, EdgeCollector& edges) {
+  const uint64_t count = array.left() / 2;
+  RequireRoomForEdges(count);
+  if ((edge_axis == 1) != array.header().fortran_order) {
+    return AddTargets(TakeSources(array, count), array, edges);
+  }
+  Array<int64_t> from;
+  Array<int64_t> to;
+  while (array.left() > 0) {
+    const auto ends = array.NextIntegers();
+    from.clear();
+    to.clear();
+    for (size_t i = 0; i < ends.size(); i += 2) {
+      from.push_back(ends[i]);
+      to.push_back(ends[i + 1]);
+    }
+    edges.Add(std::span<const int64_t>(from), std::span<const int64_t>(to));
+  }
+}
+
+EdgeList ReadNpyEdges(Input& input, EdgeCollector edges) {
+  std::optional<size_t> edge_axis;
+  do {
+    NpyStream array = OpenArray(input);
+    edge_axis = FindEdgeAxis(array, edge_axis);
+    AddEdgeArray(array, *edge_axis, edges);
+  } while (input.NextFile());
+  if (edge_axis == 0)
+    input.report().columns = {{"", ColumnRole::kSource}, {"", ColumnRole::kTarget}};
+  return std::move(edges).Finish([&] { input.CheckIn(); });
+}
+
+IdMap ReadNpyVertices(Input& input) {
+  NpyStream array = OpenArray(input);
+  const std::vector<int64_t>& shape = array.header().shape;
+  if (shape.size() != 1 && (shape.size() != 2 || shape[1] != 1)) {
+    Fail(kBad, "the array has the shape {}, and a vertex list needs (V,); save the ids alone",
+         array.ShapeText());
+  }
+  IdMap::Declared(0, array.left());  // Raises if that many cannot fit.
+  VertexCollector vertices;
+  while (array.left() > 0) vertices.Add(array.NextIntegers());
+  return std::move(vertices).Finish();
+}
+
+}  // namespace hopwave

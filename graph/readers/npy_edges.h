@@ -1,0 +1,23 @@
+// Edges and vertices in NumPy's .npy files.
+#pragma once
+
+#include "graph/edge_collector.h"
+#include "graph/readers/input.h"
+#include "graph/readers/npy_stream.h"
+
+namespace hopwave {
+
+// Reads this part and all later ones, each an array of integers of shape (2, E) or (E, 2).
+EdgeList ReadNpyEdges(Input& input, EdgeCollector edges);
+
+// Reads a list of vertices, of shape (V,) or (V, 1).
+IdMap ReadNpyVertices(Input& input);
+
+// Takes `count` ids from `array`, in pieces that AddTargets() pairs up with later ones.
+Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count);
+void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edges);
+
+// Adds the edges of an array of two axes. `edge_axis` is the one along which they lie.
+void AddEdgeArray(NpyStream& array, size_t edge_axis, EdgeCollector& edges);
+
+}  // namespace hopwave

@@ -1,0 +1,159 @@
+#include "graph/readers/vertex_list_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/readers/column_names.h"
+#include "graph/readers/id_checks.h"
+#include "graph/readers/row.h"
+#include "graph/readers/table_layout.h"
+#include "graph/vertex_collector.h"
+
+namespace hopwave {
+namespace {
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+// No line holds it, so it splits none: the ids of a plain list may have spaces.
+constexpr char kWholeLine = '\n';
+
+struct ListLayout {
+  char separator = kWholeLine;
+  size_t heading_rows = 0;
+  size_t id_column = 0;
+  std::string header;
+};
+
+// Spaces separate fields only where every row starts with an integer and then something else.
+char ChooseListSeparator(Rows rows) {
+  Row row;
+  const auto splits = [&](char separator) {
+    return [&row, separator](std::string_view line) {
+      return row.Split(line, separator) && row.size() > 1 &&
+             (separator != ' ' || ParseIntegerId(row[0]));
+    };
+  };
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    if (std::ranges::all_of(rows, splits(separator))) return separator;
+  }
+  return kWholeLine;
+}
+
+// Only the plain name "id" can be told from a vertex below a title.
+std::optional<ListLayout> FindHeader(Rows rows) {
+  Row names;
+  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
+    const std::string_view line = rows[index];
+    for (const char separator : {ChooseListSeparator(rows.subspan(index, 1)),
+                                 ChooseListSeparator(rows.subspan(index + 1))}) {
+      if (!names.Split(line, separator)) continue;
+      const auto column = FindIdColumn(names);
+      if (!column || (index > 0 && PlainName(names[*column]) != "id")) continue;
+      return ListLayout{separator, index + 1, *column, std::string(line)};
+    }
+    // A title is a phrase, and not an id or a row of the table.
+    if (TrimBlanks(line).find(' ') == std::string_view::npos || StartsWithNumber(line)) break;
+  }
+  return std::nullopt;
+}
+
+// Whether the first row has text in a column where all the others have numbers.
+bool LooksLikeHeader(Rows rows, char separator) {
+  Row first;
+  first.Split(rows[0], separator);
+  Row row;
+  for (size_t i = 0; i < std::min<size_t>(first.size(), 8) && rows.size() > 1; ++i) {
+    const auto has_number = [&](auto line) {
+      return row.Split(line, separator) && IsNumber(row[i]);
+    };
+    if (!first[i].empty() && !IsNumber(first[i]) &&
+        std::ranges::all_of(rows.subspan(1), has_number)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+class VertexListReader {
+ public:
+  explicit VertexListReader(Input& input) : input_(input) {}
+
+  VertexList Read() && {
+    while (const auto line = input_.lines().Next()) {
+      if (IsRow(*line)) {
+        ReadRow(*line);
+      } else {
+        SkipLine(TrimBlanks(*line));
+      }
+    }
+    if (vertices_.size() == 0) Fail(kBad, "the vertex list holds no ids; write one a line");
+    list_.ids = std::move(vertices_).Finish();
+    return std::move(list_);
+  }
+
+ private:
+  void SkipLine(std::string_view line) {
+    input_.Skip(IsComment(line));
+    RefuseSpreadsheetError(line);
+    if (!has_text_ids_ || !IsTightComment(line)) return;
+    Fail(kBad,
+         "{} may be a comment or a vertex; put a space after the {}, or the id in double quotes",
+         Quote(line), line[0]);
+  }
+
+  void Survey(std::string_view first_row) {
+    const std::vector<std::string_view> rows = SampleRows(first_row, input_.lines().ahead());
+    layout_ = FindHeader(rows).value_or(ListLayout{ChooseListSeparator(rows)});
+    if (layout_.heading_rows > 0) {
+      input_.report().title_rows += layout_.heading_rows - 1;
+    } else if (LooksLikeHeader(rows, layout_.separator)) {
+      list_.doubtful_place = input_.place();
+      list_.doubtful_row = first_row;
+    }
+  }
+
+  void ReadRow(std::string_view line) {
+    if (++rows_ == 1) Survey(line);
+    if (rows_ <= layout_.heading_rows) return;
+    if (line == layout_.header) Fail(kBad, "the header is repeated; remove this row");
+    if (!row_.Split(line, layout_.separator)) Fail(kBad, "{}", DescribeOpenQuote(line));
+    const std::string_view id = row_[layout_.id_column];
+    if (id.empty()) {
+      Fail(kBad, "{} lacks an id; put it first, or in a column named id", Quote(line));
+    }
+    if (!ParseIntegerId(id)) {
+      if (const auto fault = FindIdFault(row_, layout_.id_column)) Fail(kBad, "{}", *fault);
+      has_text_ids_ = true;
+    }
+    vertices_.AddVertex(id);
+  }
+
+  Input& input_;
+  ListLayout layout_;
+  Row row_;
+  uint64_t rows_ = 0;
+  bool has_text_ids_ = false;
+  VertexCollector vertices_;
+  VertexList list_;
+};
+
+}  // namespace
+
+VertexList ReadVertexList(Input& input) { return VertexListReader(input).Read(); }
+
+void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph) {
+  if (!list.doubtful_place) return;
+  for (const Array<Edge>& chunk : graph.chunks) {
+    if (std::ranges::any_of(chunk, [](Edge edge) { return edge.from == 0 || edge.to == 0; }))
+      return;
+  }
+  input.Blame(*list.doubtful_place);
+  Fail(kBad,
+       "{} may be a header or a vertex; start the list with a header that names its column of ids "
+       "\"id\"",
+       Quote(list.doubtful_row));
+}
+
+}  // namespace hopwave

@@ -1,0 +1,25 @@
+// Vertex lists in text: one id a line, as in LDBC's .v files, or a table with a column of ids.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "graph/edge_list.h"
+#include "graph/readers/input.h"
+
+namespace hopwave {
+
+struct VertexList {
+  IdMap ids;
+
+  // Set where the first row was read as a vertex, but looks like a header.
+  std::optional<Place> doubtful_place;
+  std::string doubtful_row;
+};
+
+VertexList ReadVertexList(Input& input);
+
+// Raises if the list's first row is in doubt, and no edge of `graph` shows it to be a vertex.
+void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph);
+
+}  // namespace hopwave

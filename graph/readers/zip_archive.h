@@ -1,0 +1,46 @@
+// The members of a zip archive that is held in memory.
+#pragma once
+
+#include <zip.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "graph/edge_list.h"
+#include "graph/readers/npy_header.h"
+
+namespace hopwave {
+
+// Raises kInvalidArgument for damage, and as CheckExpansion() does for what it unpacks.
+class ZipArchive {
+ public:
+  // Reads the whole file, since an archive's directory is at its end.
+  explicit ZipArchive(ReadBytes read);
+  ZipArchive(const ZipArchive&) = delete;
+  ZipArchive& operator=(const ZipArchive&) = delete;
+
+  bool Has(const char* name) const;
+
+  // Starts on a member that the archive has.
+  void Open(const char* name);
+
+  // Fills `out` as far as that member goes, and returns the count. The checksum is verified on
+  // reading past the end.
+  size_t Read(std::span<char> out);
+
+ private:
+  zip_int64_t Serve(void* data, zip_uint64_t length, zip_source_cmd_t command);
+  zip_int64_t CopyTo(std::span<char> out);
+
+  Chunks<char> file_;
+  uint64_t size_ = 0;
+  uint64_t offset_ = 0;
+  uint64_t served_ = 0;
+  uint64_t unpacked_ = 0;
+  zip_error_t source_error_{};
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_{nullptr, zip_discard};
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member_{nullptr, zip_fclose};
+};
+
+}  // namespace hopwave
