@@ -259,7 +259,7 @@ std::shared_ptr<Graph> ApplyBatch(const std::shared_ptr<Scheduler>& scheduler, c
   CheckBatch(graph, batch);
   Layout layout = RevisedLayout(graph, batch.add);
   result.new_vertices = layout.ids.size() - graph.ids().size();
-  ResidentRows old_rows(*scheduler, graph);
+  ResidentRows old_rows(graph);
   RevisedRows rows(old_rows, layout, batch, result);
   auto revised =
       std::make_shared<Graph>(scheduler, graph.name(), std::move(layout), rows, checkpoint);

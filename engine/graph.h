@@ -43,6 +43,7 @@ class Graph {
   Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Layout layout,
         RowSource& rows, Checkpoint checkpoint);
 
+  Scheduler& scheduler() const { return *shards_.scheduler; }
   GraphId id() const { return shards_.id; }
   const std::string& name() const { return name_; }
   uint64_t version() const { return version_; }  // See Catalog.

@@ -74,7 +74,7 @@ void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Ori
     if (origin == Origin::kLoad) stored = StoredVersion();
     stored->version = manifest.last_version = version;
     stored->graph = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
-      ResidentRows rows(*scheduler_, graph);
+      ResidentRows rows(graph);
       WriteGraph(file, graph.traits(), graph.ids(), graph.Places(), rows, checkpoint);
     });
     checkpoint();

@@ -12,7 +12,7 @@ std::span<const uint64_t> ResidentRows::Open(Side side) {
   side_ = side;
   next_place_ = 0;
   degrees_.resize(graph_.ids().size());
-  scheduler_.Run(job::FetchDegrees{graph_.id(), side, degrees_});
+  graph_.scheduler().Run(job::FetchDegrees{graph_.id(), side, degrees_});
   return degrees_;
 }
 
@@ -27,7 +27,7 @@ bool ResidentRows::Next(RowBlock& block) {
   ResizeForOverwrite(block.neighbors, entries);
   ResizeForOverwrite(block.types, graph_.traits().typed() ? entries : 0);
   ResizeForOverwrite(block.weights, graph_.traits().HasWeights(side_) ? entries : 0);
-  scheduler_.Run(job::FetchRows{graph_.id(), side_, RowSpans(block)});
+  graph_.scheduler().Run(job::FetchRows{graph_.id(), side_, RowSpans(block)});
   return true;
 }
 

@@ -8,13 +8,12 @@ namespace hopwave {
 // The degrees are exact, and the blocks are the same at any rank count.
 class ResidentRows final : public RowSource {
  public:
-  ResidentRows(Scheduler& scheduler, const Graph& graph) : scheduler_(scheduler), graph_(graph) {}
+  explicit ResidentRows(const Graph& graph) : graph_(graph) {}
 
   std::span<const uint64_t> Open(Side side) override;
   bool Next(RowBlock& block) override;
 
  private:
-  Scheduler& scheduler_;
   const Graph& graph_;
   Side side_ = Side::kOut;
   Array<uint64_t> degrees_;

@@ -1,14 +1,20 @@
+add_library(hopwave_memory_file_system ../storage/memory_file_system.cc)
+target_link_libraries(hopwave_memory_file_system PUBLIC hopwave_storage)
+target_compile_definitions(hopwave_memory_file_system PUBLIC
+                           HOPWAVE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/storage/fixtures")
+
 # Graphs and the serial reference, built with optimisation.
-add_library(hopwave_reference graphs.cc reference.cc tensor_reference.cc)
-target_link_libraries(hopwave_reference PUBLIC hopwave_engine)
+add_library(hopwave_reference graphs.cc model.cc reference.cc tensor_reference.cc)
+target_link_libraries(hopwave_reference PUBLIC hopwave_engine hopwave_memory_file_system)
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
-add_library(hopwave_engine_suite OBJECT aggregate_test.cc scatter_test.cc search_test.cc)
+add_library(hopwave_engine_suite OBJECT
+  aggregate_test.cc batch_test.cc scatter_test.cc search_test.cc)
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
 hopwave_test(engine_test
-  SOURCES engine_test.cc work_test.cc
+  SOURCES durability_test.cc engine_test.cc version_test.cc work_test.cc
   LIBRARIES hopwave_engine_suite hopwave_verifier hopwave_backends)
 
 if(HOPWAVE_HAS_CUDA)

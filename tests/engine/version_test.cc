@@ -1,0 +1,240 @@
+// Swapping, staging, the rules of edge batches, and the estimate of a load's memory.
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <thread>
+
+#include "sharding/sort_places.h"
+#include "tests/engine/model.h"
+#include "tests/engine/reference.h"
+#include "tests/engine/setups.h"
+#include "tests/engine/tensor_reference.h"
+#include "tests/storage/memory_file_system.h"
+#include "tests/support/errors.h"
+
+namespace hopwave::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+class VersionTest : public ::testing::Test {
+ protected:
+  std::shared_ptr<const Graph> Load(uint32_t length, bool staged = false) {
+    return engine.Load("g", Chain(length).ToEdgeList(), {.staged = staged});
+  }
+
+  Numbers Read(const Graph& graph) {
+    return NumbersOf(graph.features().Find("x")->Read(graph.vertices()).view());
+  }
+
+  static Tensor Floats(const Numbers& numbers) { return MakeTensor(DType::kFloat32, numbers); }
+
+  Engine engine = OpenEngine(DevicesUnderTest().back());
+  Catalog& catalog = engine.catalog();
+};
+
+TEST_F(VersionTest, VersionsRiseThroughSwapsBatchesAndUnloads) {
+  EXPECT_EQ(Load(2)->version(), 1);
+  EXPECT_EQ(Load(3)->version(), 2);
+  EXPECT_EQ(engine.ChangeEdges("g", {}).graph->version(), 3);
+  EXPECT_EQ(catalog.Remove("g"), 3);
+  EXPECT_THAT([&] { catalog.Remove("g"); }, Raises(ErrorCode::kNotFound, "no graph named"));
+  EXPECT_EQ(Load(2)->version(), 4);
+  EXPECT_EQ(engine.Load("other", Chain(2).ToEdgeList())->version(), 1);
+}
+
+TEST_F(VersionTest, AStagedVersionTakesFeaturesUnseenAndServesOnceActivated) {
+  const auto staged = Load(2, /*staged=*/true);
+  EXPECT_THAT([&] { catalog.Find("g"); }, Raises(ErrorCode::kNotFound, "activate it"));
+  engine.PutFeatures(*staged, "x", Floats({5, 6}).view());
+  EXPECT_THAT([&] { catalog.Activate("g", 7); }, Raises(ErrorCode::kFailedPrecondition, "not 7"));
+  EXPECT_EQ(catalog.Activate("g", 1), staged);
+  EXPECT_THAT(Read(*catalog.Find("g")), ElementsAre(5, 6));
+  EXPECT_THAT([&] { catalog.Activate("g"); }, Raises(ErrorCode::kNotFound, "is staged"));
+
+  Load(3, /*staged=*/true);
+  catalog.Discard("g");
+  EXPECT_TRUE(catalog.List(Stage::kStaged).empty());
+  EXPECT_EQ(catalog.Find("g"), staged);
+}
+
+TEST_F(VersionTest, ActivatingNeverLowersTheActiveVersion) {
+  Load(2, /*staged=*/true);
+  Load(3);
+  EXPECT_EQ(catalog.Activate("g", 1)->version(), 3);
+  EXPECT_EQ(catalog.Find("g")->info().vertices, 2);
+}
+
+TEST_F(VersionTest, AFeatureWriteThatABatchOvertookReachesTheNewVersion) {
+  const auto old = Load(3);
+  engine.PutFeatures(*old, "x", Floats({1, 2, 3}).view());
+  const auto graph = engine.ChangeEdges("g", {ListOf({{"2", "9"}})}).graph;
+  const Vertex vertex = old->Find(int64_t{1});
+  catalog.UpdateFeatures(*old, "x", {&vertex, 1}, Floats({7}).view());
+  EXPECT_THAT(Read(*graph), ElementsAre(1, 7, 3, 0));
+  EXPECT_THAT(Read(*old), ElementsAre(1, 2, 3));
+  engine.PutFeatures(*old, "x", Floats({4, 5, 6}).view());
+  EXPECT_THAT(Read(*graph), ElementsAre(4, 5, 6, 0));
+  catalog.DropFeatures(*old, "x");
+  EXPECT_TRUE(graph->features().List().empty());
+
+  const auto reloaded = Load(3);
+  engine.PutFeatures(*graph, "x", Floats({1, 2, 3, 4}).view());
+  EXPECT_TRUE(reloaded->features().List().empty());
+}
+
+TEST_F(VersionTest, BatchesThatComeAtOnceAreAllApplied) {
+  Load(1);
+  {
+    std::vector<std::jthread> callers(4);
+    for (int first = 1; std::jthread & caller : callers) {
+      caller = std::jthread([this, first] {
+        for (int leaf = first; leaf < first + 3; ++leaf) {
+          const auto graph = engine.ChangeEdges("g", {ListOf({{"0", std::to_string(leaf)}})}).graph;
+          EXPECT_EQ(graph->info().edges, graph->version() - 1);
+        }
+      });
+      first += 3;
+    }
+  }
+  EXPECT_EQ(catalog.Find("g")->info().edges, 12);
+}
+
+TEST_F(VersionTest, ABatchThatDoesNotSuitTheGraphIsRefused) {
+  const auto refused = [&](const NamedEdges& graph, const EdgeBatch& batch, const char* cause) {
+    const auto before = engine.Load("g", ListOf(graph));
+    EXPECT_THAT([&] { engine.ChangeEdges("g", batch); }, Raises(kBad, cause));
+    EXPECT_EQ(catalog.Find("g"), before);
+  };
+  refused({{"a", "b", "t"}}, {ListOf({{"a", "c"}})}, "give each a type");
+  refused({{"a", "b", "", 2}}, {ListOf({{"a", "c"}})}, "give each a weight");
+  refused({{"a", "b"}}, {ListOf({{"a", "c", "", 2}})}, "has no weights");
+  refused({{"a", "b"}}, {ListOf({{"a", "c", "t"}})}, "has no edge types");
+  refused({{"a", "b"}}, {.remove = ListOf({{"a", "b", "t"}})}, "has no edge types");
+  refused({{"a", "b"}}, {Generated("road:2").ToEdgeList()}, "is directed");
+  EXPECT_THAT([&] { engine.ChangeEdges("h", {}); }, Raises(ErrorCode::kNotFound, "\"h\""));
+}
+
+TEST_F(VersionTest, AnEmptyGraphTakesTypesAndWeightsFromItsFirstBatch) {
+  engine.Load("g", {});
+  const NamedEdges edges = {{"a", "b", "t", 2}};
+  EXPECT_EQ(ArcsIn(*engine.ChangeEdges("g", {ListOf(edges)}).graph, Side::kIn), edges);
+}
+
+TEST_F(VersionTest, ABatchThatStopsAtAnyStepLeavesTheOldVersionAndNoMemory) {
+  const auto old = Load(3);
+  engine.PutFeatures(*old, "x", Floats({1, 2, 3}).view());
+  const EdgeBatch batch{ListOf({{"2", "9"}})};
+  const uint64_t before = HostBudget().used();
+  int stops = 0;
+  for (; catalog.Find("g") == old; ++stops) {
+    EXPECT_EQ(HostBudget().used(), before);
+    int left = stops;
+    try {
+      engine.ChangeEdges("g", batch, Stage::kActive, [&] {
+        if (left-- == 0) throw Error(ErrorCode::kCancelled, "cancelled");
+      });
+    } catch (const Error& error) {
+      ASSERT_EQ(error.code(), ErrorCode::kCancelled);
+    }
+  }
+  EXPECT_GT(stops, 4);
+  EXPECT_EQ(catalog.Find("g")->version(), 2);
+}
+
+TEST_F(VersionTest, AGraphOfSeveralBlocksIsRevisedStoredAndRestored) {
+  MemoryFileSystem files;
+  Engine first = OpenEngine(DevicesUnderTest().at(2));
+  first.catalog().Open("/state", files);
+  const TestGraph plain = Generated("uniform:14");
+  const uint64_t loaded = first.Load("g", plain.ToEdgeList())->info().edges;
+  const TestGraph star = Star(plain.vertices + 5);
+  const BatchResult batch = first.ChangeEdges("g", {star.ToEdgeList(), star.ToEdgeList()});
+
+  MemoryFileSystem copy = files.AfterPowerCut();
+  Engine second = OpenEngine(DevicesUnderTest().at(1));
+  const auto graph = second.catalog().Open("/state", copy).at(0).graph;
+  ASSERT_NE(graph, nullptr);
+  EXPECT_EQ(graph->info().edges, loaded - batch.removed + plain.vertices + 5);
+  const std::vector<uint32_t> sources = {0};
+  BfsResult result;
+  second.Bfs(*graph, {.sources = std::span(sources)}, result);
+  EXPECT_THAT(result.level_sizes, ElementsAre(1, plain.vertices + 5));
+}
+
+TEST(SortPlaces, AgreesWithAComparisonSort) {
+  Random random(1);
+  for (const uint32_t limit : {1U, 5U, 300U, 1U << 22, 4'000'000'000U}) {
+    for (const size_t count : {0, 1, 2, 7, 8, 9, 95, 96, 97, 600, 3000}) {
+      std::vector<uint32_t> places(count);
+      for (uint32_t& place : places) place = random.Below(limit);
+      std::vector<uint32_t> right = places;
+      std::ranges::sort(right);
+      SortPlaces(places, limit, std::vector<uint32_t>(count).data());
+      EXPECT_EQ(places, right) << count << " below " << limit;
+    }
+  }
+}
+
+// Returns the refusal, if there is one.
+template <typename Work>
+std::string WithRoomFor(uint64_t bytes, Work work) {
+  const uint64_t limit = HostBudget().limit();
+  HostBudget().set_limit(HostBudget().used() + bytes);
+  std::string refusal;
+  try {
+    work();
+  } catch (const Error& error) {
+    refusal = error.what();
+    EXPECT_EQ(error.code(), ErrorCode::kResourceExhausted);
+  }
+  HostBudget().set_limit(limit);
+  return refusal;
+}
+
+TEST(Estimate, ALoadFitsInItsEstimateAndNotInHalfOfIt) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    Engine engine = OpenEngine(DevicesUnderTest().at(seed % 2));
+    const bool annotated = seed / 2 == 1;
+    const bool strings = seed / 2 == 2;
+    Random random(seed);
+    NamedEdges edges = RandomEdges(random, 12'000, 3000, "", annotated, annotated);
+    for (NamedEdge& edge : edges) {
+      for (std::string* id : {&edge.from, &edge.to}) {
+        *id = (strings ? "v" : "") + std::to_string(10'000 + 3 * random.Below(3000));
+      }
+    }
+    const GraphSize size{
+        ListOf(edges).ids.size(), edges.size(), seed % 3 == 0, annotated, annotated,
+        strings ? 6U : 0U};
+    const MemoryEstimate estimate = engine.Estimate(size);
+    EXPECT_EQ(estimate.refusal, "");
+
+    const auto load = [&] { engine.Load("g", ListOf(edges), {.undirected = size.undirected}); };
+    const uint64_t before = HostBudget().used();
+    EXPECT_NE(WithRoomFor(estimate.host_peak / 2, load), "");
+    ASSERT_EQ(WithRoomFor(estimate.host_peak, load), "");
+    EXPECT_NEAR(HostBudget().used() - before, estimate.host_resident, estimate.host_resident / 10);
+    EXPECT_GT(estimate.device_resident, engine.catalog().Find("g")->info().shards[0].bytes);
+  }
+}
+
+TEST_F(VersionTest, WhatCannotFitIsRefusedWithTheNumbers) {
+  EXPECT_THAT(engine.Estimate({1000, 1'000'000'000'000}).refusal,
+              ::testing::AllOf(HasSubstr("1000000000000 edges does not fit"), HasSubstr("TiB")));
+  EXPECT_THAT([&] { engine.Estimate({.edges = UINT64_MAX}); }, Raises(kBad, "past the limit"));
+
+  const auto old = Load(2);
+  EdgeList edges = Chain(5000).ToEdgeList();
+  EXPECT_THAT(WithRoomFor(100'000, [&] { engine.Load("g", std::move(edges)); }),
+              HasSubstr("5000 vertices and 4999 edges does not fit"));
+  EXPECT_EQ(catalog.Find("g"), old);
+}
+
+}  // namespace
+}  // namespace hopwave::testing
