@@ -21,3 +21,4 @@ target_link_libraries(hopwave_reader_checks PUBLIC hopwave_graph absl::strings Z
 foreach(reader dimacs edge_list matrix_market metis npy npz)
   hopwave_fuzzer(${reader} hopwave_reader_checks)
 endforeach()
+hopwave_fuzzer(snapshot hopwave_engine hopwave_backends hopwave_memory_file_system)
