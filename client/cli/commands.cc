@@ -164,7 +164,7 @@ client::EdgeChange ChangeEdges(const client::Client& client, const Arguments& ar
 std::vector<client::GraphInfo> ListAll(const client::Client& client) {
   std::vector<client::GraphInfo> graphs = client.ListGraphs();
   std::ranges::move(client.ListStagedGraphs(), std::back_inserter(graphs));
-  std::ranges::stable_sort(graphs, {}, &client::GraphInfo::name);
+  std::ranges::sort(graphs, {}, [](const auto& g) { return std::tie(g.name, g.staged); });
   return graphs;
 }
 
