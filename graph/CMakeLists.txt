@@ -9,6 +9,7 @@ add_library(hopwave_graph
   id_interner.cc
   id_map.cc
   names.cc
+  string_table.cc
   type_collector.cc
   vertex_collector.cc
   readers/column_names.cc

@@ -1,5 +1,6 @@
 #include "graph/edge_collector.h"
 
+#include <array>
 #include <utility>
 
 #include "base/fail.h"
@@ -17,6 +18,21 @@ void ForEachEnd(EdgeList& graph, Checkpoint checkpoint, Visit visit) {
       visit(edge.from);
       visit(edge.to);
     }
+  }
+}
+
+void NumberRawEdges(std::span<Edge> edges, IdInterner& interner) {
+  std::array<VertexId, IdInterner::kBatch> ids;
+  std::array<uint32_t, IdInterner::kBatch> numbers{};
+  while (!edges.empty()) {
+    const size_t count = std::min(edges.size(), IdInterner::kBatch / 2);
+    for (size_t i = 0; i < count; ++i) {
+      ids[2 * i] = edges[i].from;
+      ids[2 * i + 1] = edges[i].to;
+    }
+    interner.NumberAll(std::span(ids).first(2 * count), numbers.data());
+    for (size_t i = 0; i < count; ++i) edges[i] = {numbers[2 * i], numbers[2 * i + 1]};
+    edges = edges.subspan(count);
   }
 }
 
@@ -40,7 +56,9 @@ EdgeCollector::EdgeCollector(IdMap vertices)
       declared_(true),
       listed_(true),
       first_id_(graph_.ids.arrays().first),
-      raw_limit_(graph_.ids.is_range() ? graph_.ids.size() : 0) {}
+      raw_limit_(graph_.ids.is_range() ? graph_.ids.size() : 0) {
+  if (!graph_.ids.is_range()) IndexList();
+}
 
 EdgeCollector::EdgeCollector(EdgeCollector&&) noexcept = default;
 EdgeCollector& EdgeCollector::operator=(EdgeCollector&&) noexcept = default;
@@ -78,15 +96,55 @@ void EdgeCollector::AddEdge(std::string_view from, std::string_view to) {
 }
 
 void EdgeCollector::AddByNumber(const VertexId& from, const VertexId& to) {
-  Append({Number(from), Number(to)});
+  if (declared_) return Append({FindDeclared(from), FindDeclared(to)});
+  StartInterning();
+  Enqueue(CheckedId(from));
+  Enqueue(CheckedId(to));
+  ++edge_count_;
+  if (queue_.size() == IdInterner::kBatch) NumberQueue();
 }
 
-uint32_t EdgeCollector::Number(const VertexId& id) {
-  if (!declared_) {
-    StartInterning();
-    return std::visit([this](auto value) { return interner_->Number(value); }, id);
+void EdgeCollector::Enqueue(const VertexId& id) {
+  const auto* text = std::get_if<std::string_view>(&id);
+  if (text == nullptr) return queue_.push_back(id);
+  queued_text_.reserve(IdInterner::kBatch * kMaxIdBytes);
+  const char* copy = &*queued_text_.insert(queued_text_.end(), text->begin(), text->end());
+  queue_.emplace_back(std::string_view(copy, text->size()));
+}
+
+void EdgeCollector::NumberQueue() {
+  std::array<uint32_t, IdInterner::kBatch> numbers{};
+  interner_->NumberAll(queue_, numbers.data());
+  for (size_t i = 0; i < queue_.size(); i += 2) {
+    AppendTo(graph_.chunks, {numbers[i], numbers[i + 1]});
   }
-  if (const auto position = graph_.ids.Find(id)) return static_cast<uint32_t>(*position);
+  queue_.clear();
+  queued_text_.clear();
+}
+
+// IdMap::Find() would do, but for a cache miss at every step of its search.
+void EdgeCollector::IndexList() {
+  const IdMap& ids = graph_.ids;
+  const Array<int64_t>& integers = ids.arrays().integers;
+  if (!integers.empty() && std::ranges::min(integers) >= 0 &&
+      FitsTable(std::ranges::max(integers), uint64_t{4} * ids.size())) {
+    list_table_.assign(std::ranges::max(integers) + 1, UINT32_MAX);
+    for (uint32_t i = 0; i < ids.size(); ++i) list_table_[integers[i]] = i;
+  } else {
+    StartInterning();
+    for (uint32_t i = 0; i < ids.size(); ++i) interner_->Number(ids.IdAt(Position{i}));
+  }
+}
+
+uint32_t EdgeCollector::FindDeclared(const VertexId& id) {
+  const auto* integer = std::get_if<int64_t>(&id);
+  if (interner_ != nullptr) {
+    if (const uint32_t number = interner_->Number(id); number < graph_.ids.size()) return number;
+  } else if (integer != nullptr && static_cast<uint64_t>(*integer) < list_table_.size()) {
+    if (list_table_[*integer] != UINT32_MAX) return list_table_[*integer];
+  } else if (const auto position = graph_.ids.Find(id)) {
+    return static_cast<uint32_t>(*position);
+  }
   if (listed_) {
     Fail(ErrorCode::kInvalidArgument,
          "the id {} is not in the vertex list; add it there, or remove its edges", QuoteId(id));
@@ -137,10 +195,14 @@ void EdgeCollector::MapThroughTable(Checkpoint checkpoint) {
 
 void EdgeCollector::MapThroughInterner(Checkpoint checkpoint) {
   StartInterning();
-  uint64_t ends = 0;
-  ForEachEnd(graph_, checkpoint, [&](uint32_t& id) {
-    if (ends++ < 2 * raw_edge_count_) id = interner_->Number(id);
-  });
+  NumberQueue();
+  uint64_t raw_left = raw_edge_count_;
+  for (Array<Edge>& chunk : graph_.chunks) {
+    checkpoint();
+    const auto raw = std::span(chunk).first(std::min<uint64_t>(raw_left, chunk.size()));
+    NumberRawEdges(raw, *interner_);
+    raw_left -= raw.size();
+  }
   SortedIds sorted = std::move(*interner_).Sort();
   interner_.reset();
   graph_.ids = std::move(sorted.ids);

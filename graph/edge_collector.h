@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/checkpoint.h"
 #include "graph/edge_list.h"
@@ -59,7 +60,10 @@ class EdgeCollector {
     ++edge_count_;
   }
   void AddByNumber(const VertexId& from, const VertexId& to);
-  uint32_t Number(const VertexId& id);
+  uint32_t FindDeclared(const VertexId& id);
+  void IndexList();
+  void Enqueue(const VertexId& id);
+  void NumberQueue();
   void StartInterning();
   void MapThroughTable(Checkpoint checkpoint);
   void MapThroughInterner(Checkpoint checkpoint);
@@ -76,6 +80,13 @@ class EdgeCollector {
   uint64_t largest_raw_ = 0;
   uint64_t raw_edge_count_ = 0;
   std::unique_ptr<IdInterner> interner_;
+
+  // The ends of the last few edges wait here, to be numbered as one batch.
+  std::vector<VertexId> queue_;
+  std::vector<char> queued_text_;  // It never grows while ids point into it.
+
+  // A vertex list of small integers is looked up here, by id. The interner holds any other.
+  Array<uint32_t> list_table_;
 };
 
 }  // namespace hopwave

@@ -4,12 +4,13 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/memory.h"
 #include "graph/id_map.h"
+#include "graph/string_table.h"
 
 namespace hopwave {
 
@@ -18,30 +19,35 @@ struct SortedIds {
   Array<uint32_t> positions;  // For each number, the position of its id.
 };
 
+// An id as the interner takes it: an integer if its text spells one. Raises kInvalidArgument unless
+// a string is 1 to kMaxIdBytes bytes of UTF-8.
+VertexId CheckedId(const VertexId& id);
+
 // Numbers distinct ids from 0, as they first appear.
 class IdInterner {
  public:
-  uint32_t Number(int64_t id);
+  static constexpr size_t kBatch = 64;
 
-  // Text that spells an integer is that integer. Raises kInvalidArgument unless `id` is 1 to
-  // kMaxIdBytes bytes of UTF-8.
-  uint32_t Number(std::string_view id);
+  // Raises as CheckedId() does.
+  uint32_t Number(const VertexId& id);
+
+  // The same for at most kBatch ids from CheckedId(). Their cache misses overlap, which makes this
+  // several times as fast in a large graph.
+  void NumberAll(std::span<const VertexId> ids, uint32_t* numbers);
 
   // The ids are all strings if any one is.
   SortedIds Sort() &&;
 
  private:
-  template <typename Id>
-  using Table = absl::flat_hash_map<Id, uint32_t, absl::Hash<Id>, std::equal_to<Id>,
-                                    HostAllocator<std::pair<const Id, uint32_t>>>;
+  using IntegerTable = absl::flat_hash_map<int64_t, uint32_t, absl::Hash<int64_t>, std::equal_to<>,
+                                           HostAllocator<std::pair<const int64_t, uint32_t>>>;
 
-  template <typename Id>
-  uint32_t Insert(Table<Id>& table, Id id);
-  std::string_view Keep(std::string_view text);
+  uint32_t NumberInteger(int64_t id);
+  uint32_t NumberString(std::string_view id, uint32_t hash);
+  uint32_t NextNumber() const;
 
-  Table<int64_t> integers_;
-  Table<std::string_view> strings_;
-  std::vector<Array<char>> text_;  // Blocks that never grow, since `strings_` points into them.
+  IntegerTable integers_;
+  StringTable strings_;
 };
 
 }  // namespace hopwave

@@ -147,12 +147,13 @@ IdMap IdMap::Extended(std::span<const IdColumn> columns) const {
 
   // Integers that have become strings are in order no longer.
   const uint32_t in_order = joined.has_string_ids() == has_string_ids() ? size() : 0;
-  Array<uint32_t>& ascending = joined.ids_.ascending;
-  ascending.resize(joined.size());
-  for (uint32_t n = 0; n < joined.size(); ++n) ascending[n] = n < in_order ? NthLeast(n) : n;
+  Array<uint32_t> order(joined.size());
+  for (uint32_t n = 0; n < joined.size(); ++n) order[n] = n < in_order ? NthLeast(n) : n;
   const auto less = [&](uint32_t a, uint32_t b) { return joined.IsLess(a, b); };
-  std::sort(ascending.begin() + in_order, ascending.end(), less);
-  std::inplace_merge(ascending.begin(), ascending.begin() + in_order, ascending.end(), less);
+  const auto middle = order.begin() + in_order;
+  std::sort(middle, order.end(), less);
+  joined.ids_.ascending.resize(joined.size());
+  std::merge(order.begin(), middle, middle, order.end(), joined.ids_.ascending.begin(), less);
   return IdMap(std::move(joined.ids_));
 }
 

@@ -19,9 +19,9 @@ void VertexCollector::Add(const IdColumn& ids) {
 }
 
 void VertexCollector::AddVertex(const VertexId& id) {
-  if (std::visit([this](auto value) { return interner_.Number(value); }, id) != size_) {
+  if (interner_.Number(id) != size_) {
     Fail(ErrorCode::kInvalidArgument, "the id {} is listed twice; list each vertex once",
-         QuoteId(id));
+         QuoteId(CheckedId(id)));
   }
   ++size_;
 }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/memory.h"
 #include "base/text.h"
 
 namespace hopwave {
@@ -12,7 +11,7 @@ namespace {
 
 constexpr int kGzipWindowBits = MAX_WBITS + 16;
 constexpr size_t kLongestStep = size_t{1} << 20;  // zlib counts in 32 bits.
-constexpr int kDamageSearchSteps = 64;
+constexpr int kDamageSearchSteps = 4096;
 constexpr uint64_t kFreeUnpackedBytes = uint64_t{32} << 20;
 constexpr uint64_t kMostExpansion = 100;
 
@@ -56,7 +55,7 @@ size_t Decompressor::Read(std::span<char> out) {
 
 std::string Decompressor::FindDamage() {
   if (!gzipped_) return {};
-  Array<char> discarded(kLongestStep);
+  std::string discarded(size_t{16} << 10, 0);
   for (int step = 0; step < kDamageSearchSteps && Fill(discarded) > 0;) ++step;
   return damage_;
 }

@@ -13,6 +13,8 @@ namespace {
 
 // Just the longest line and its ending, so that a longer one shows as a buffer with no ending.
 constexpr size_t kBufferBytes = kMaxLineBytes + 1;
+constexpr size_t kFirstBufferBytes = 1024;
+constexpr size_t kSlack = 1 + sizeof(uint64_t);  // A last ending, and what ahead() promises.
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 }  // namespace
@@ -29,7 +31,7 @@ std::string_view TakeLine(std::string_view& lines) {
 }
 
 LineReader::LineReader(Decompressor& input, std::function<void()> checkpoint)
-    : input_(input), checkpoint_(std::move(checkpoint)), buffer_(kBufferBytes + sizeof(uint64_t)) {}
+    : input_(input), checkpoint_(std::move(checkpoint)), buffer_(kFirstBufferBytes + kSlack) {}
 
 void LineReader::StartFile() {
   after_cr_ = false;
@@ -50,6 +52,17 @@ std::optional<std::string_view> LineReader::Next() {
   return TakeLine(ahead_);
 }
 
+// A small file does not pay for the whole buffer.
+size_t LineReader::ReadFrom(size_t start) {
+  size_t end = start;
+  while (true) {
+    const size_t room = buffer_.size() - kSlack;
+    end += input_.Read({buffer_.data() + end, room - end});
+    if (end < room || room == kBufferBytes) return end - start;
+    buffer_.resize(std::min(8 * room, kBufferBytes) + kSlack);
+  }
+}
+
 bool LineReader::Refill() {
   size_t size = unfinished_.size();
   if (size == kBufferBytes) {
@@ -57,7 +70,7 @@ bool LineReader::Refill() {
          FormatBytes(kMaxLineBytes));
   }
   if (size > 0) std::memmove(buffer_.data(), unfinished_.data(), size);
-  const size_t count = input_.Read({buffer_.data() + size, kBufferBytes - size});
+  const size_t count = ReadFrom(size);
   size += count;
   if (size == 0) return false;
   if (count == 0) buffer_[size++] = '\n';

@@ -48,6 +48,7 @@ class LineReader {
   uint64_t number() const { return number_; }
 
  private:
+  size_t ReadFrom(size_t start);
   bool Refill();
 
   Decompressor& input_;

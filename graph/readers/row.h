@@ -12,6 +12,9 @@ namespace hopwave {
 // Lines that are neither empty nor comments.
 using Rows = std::span<const std::string_view>;
 
+// In the order in which they are tried.
+inline constexpr char kSeparators[] = {'\t', ';', ',', ' '};
+
 // Without the spaces, tabs and no-break spaces at either end.
 std::string_view TrimBlanks(std::string_view text);
 

@@ -39,7 +39,7 @@ std::optional<size_t> FindName(const Row& names, const std::string& name) {
 // Where a column was chosen by `name`, a header is any row that has it.
 std::optional<TableLayout> MatchHeader(std::string_view line, const std::string& name) {
   Row row;
-  for (const char separator : {'\t', ';', ',', ' '}) {
+  for (const char separator : kSeparators) {
     if (!row.Split(line, separator) || row.size() < 2) continue;
     const auto columns = FindEdgeColumns(row);
     if (name.empty() ? !columns : !FindName(row, name)) continue;
@@ -140,7 +140,7 @@ std::optional<TableLayout> FindKnownHeader(Rows rows, const ReadOptions& options
 // Under --header, rows of one cell are titles if the row below them can be the header.
 size_t CountHeadingRows(Rows rows) {
   for (size_t index = 1; index + 1 < rows.size() && index <= kMostTitles; ++index) {
-    for (const char separator : {'\t', ';', ',', ' '}) {
+    for (const char separator : kSeparators) {
       const auto is_title = [&](auto line) { return CountFilled(line, separator) < 2; };
       if (is_title(rows[index]) || is_title(rows[index + 1]) ||
           !std::ranges::all_of(rows.first(index), is_title)) {

@@ -26,31 +26,43 @@ struct ListLayout {
   std::string header;
 };
 
-// Spaces separate fields only where every row starts with an integer and then something else.
+// A list may be of names with commas or spaces in them. So a separator must split every row, unless
+// each starts with an integer or a quoted field.
 char ChooseListSeparator(Rows rows) {
   Row row;
-  const auto splits = [&](char separator) {
-    return [&row, separator](std::string_view line) {
-      return row.Split(line, separator) && row.size() > 1 &&
-             (separator != ' ' || ParseIntegerId(row[0]));
+  for (const char separator : kSeparators) {
+    const auto splits = [&](auto line) { return row.Split(line, separator) && row.size() > 1; };
+    const auto starts_plainly = [&](auto line) {
+      return row.Split(line, separator) && (row.quoted(0) || ParseIntegerId(row[0]));
     };
-  };
-  for (const char separator : {'\t', ';', ',', ' '}) {
-    if (std::ranges::all_of(rows, splits(separator))) return separator;
+    if (std::ranges::all_of(rows, starts_plainly)
+            ? std::ranges::any_of(rows, splits)
+            : separator != ' ' && std::ranges::all_of(rows, splits)) {
+      return separator;
+    }
   }
   return kWholeLine;
 }
 
-// Only the plain name "id" can be told from a vertex below a title.
+// A well-known header, perhaps below titles.
 std::optional<ListLayout> FindHeader(Rows rows) {
   Row names;
   for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
     const std::string_view line = rows[index];
-    for (const char separator : {ChooseListSeparator(rows.subspan(index, 1)),
-                                 ChooseListSeparator(rows.subspan(index + 1))}) {
-      if (!names.Split(line, separator)) continue;
+    const Rows below = rows.subspan(index + 1);
+    const auto splits = [&](char separator, std::string_view row) {
+      return names.Split(row, separator) && names.size() > 1;
+    };
+    for (const char separator : {'\t', ';', ',', ' ', kWholeLine}) {
+      if (separator != kWholeLine && !splits(separator, line)) continue;
+      // "Node list" is no header over single ids.
+      if (separator == ' ' && (below.empty() || !splits(' ', below[0]))) continue;
+      if (!names.Split(line, separator) || StartsWithNumber(line)) continue;
       const auto column = FindIdColumn(names);
-      if (!column || (index > 0 && PlainName(names[*column]) != "id")) continue;
+      if (!column) continue;
+      // The other names are plain words, which may be in a title or an id.
+      const bool sure = PlainName(names[*column]) == "id";
+      if (!sure && (index > 0 || separator == ' ')) continue;
       return ListLayout{separator, index + 1, *column, std::string(line)};
     }
     // A title is a phrase, and not an id or a row of the table.

@@ -10,7 +10,7 @@
 namespace hopwave {
 namespace {
 
-constexpr size_t kBlockBytes = size_t{64} << 10;
+constexpr size_t kBlockBytes = 4096;
 
 // libzip keeps the directory in memory that no budget counts.
 constexpr uint64_t kMostDirectoryBytes = uint64_t{1} << 20;
@@ -29,7 +29,7 @@ ZipArchive::ZipArchive(ReadBytes read) {
     Array<char>& block = file_.emplace_back(kBlockBytes);
     block.resize(read(block));
     size_ += block.size();
-  } while (!file_.back().empty());
+  } while (file_.back().size() == kBlockBytes);
 
   const auto serve = [](void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     return static_cast<ZipArchive*>(self)->Serve(data, length, command);
