@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/checkpoint.h"
 #include "graph/edge_list.h"
@@ -24,6 +25,9 @@ class EdgeCollector {
   // The vertices are first_id, first_id + 1, ..., and any other id is refused. Raises at once if
   // there are more than kMaxVertices, or than HostBudget() has room for.
   EdgeCollector(uint32_t first_id, uint64_t vertex_count);
+
+  // The vertices are those of a list, as VertexCollector gives them, and any other id is refused.
+  explicit EdgeCollector(IdMap vertices);
 
   EdgeCollector(EdgeCollector&&) noexcept;
   EdgeCollector& operator=(EdgeCollector&&) noexcept;
@@ -45,6 +49,9 @@ class EdgeCollector {
 
   uint64_t edge_count() const { return edge_count_; }
 
+  // The vertex list that it started from, or null.
+  const IdMap* list() const { return listed_ ? &graph_.ids : nullptr; }
+
   EdgeList Finish(Checkpoint checkpoint = NeverStop) &&;
 
  private:
@@ -53,7 +60,10 @@ class EdgeCollector {
     ++edge_count_;
   }
   void AddByNumber(const VertexId& from, const VertexId& to);
-  uint32_t Number(const VertexId& id);
+  uint32_t FindDeclared(const VertexId& id);
+  void IndexList();
+  void Enqueue(const VertexId& id);
+  void NumberQueue();
   void StartInterning();
   void MapThroughTable(Checkpoint checkpoint);
   void MapThroughInterner(Checkpoint checkpoint);
@@ -61,6 +71,7 @@ class EdgeCollector {
   EdgeList graph_;
   uint64_t edge_count_ = 0;
   bool declared_ = false;
+  bool listed_ = false;  // Declared one by one.
 
   // Ids in [first_id_, first_id_ + raw_limit_) are stored raw, less first_id_. The first id outside
   // closes the range: the edges after the first raw_edge_count_ hold the interner's numbers.
@@ -69,6 +80,13 @@ class EdgeCollector {
   uint64_t largest_raw_ = 0;
   uint64_t raw_edge_count_ = 0;
   std::unique_ptr<IdInterner> interner_;
+
+  // The ends of the last few edges wait here, to be numbered as one batch.
+  std::vector<VertexId> queue_;
+  std::vector<char> queued_text_;  // It never grows while ids point into it.
+
+  // A vertex list of small integers is looked up here, by id. The interner holds any other.
+  Array<uint32_t> list_table_;
 };
 
 }  // namespace hopwave
