@@ -1,5 +1,6 @@
 #include "engine/graph.h"
 
+#include <future>
 #include <utility>
 
 #include "base/fail.h"
@@ -51,7 +52,10 @@ Array<uint32_t> Graph::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
   Scheduler& scheduler = *shards_.scheduler;
   Array<uint32_t> place_of;
   {
-    Numbering numbering = NumberVertices(edges, checkpoint);
+    int threads = 0;
+    for (const DeviceInfo& device : scheduler.devices()) threads += device.threads;
+    Numbering numbering = NumberVertices(edges, checkpoint, threads);
+    PlaceEnds(edges, numbering, checkpoint, threads);
     const Weights weights = !traits_.weighted ? Weights::kNone
                             : traits_.skew    ? Weights::kSkew
                                               : Weights::kSymmetric;
@@ -65,10 +69,9 @@ Array<uint32_t> Graph::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
   edges.types.resize(edges.chunks.size());
   for (size_t i = 0; i < edges.chunks.size(); ++i) {
     checkpoint();
-    Array<Edge> chunk = std::move(edges.chunks[i]);
+    const Array<Edge> chunk = std::move(edges.chunks[i]);
     const Array<double> weights = std::move(edges.weights[i]);
     const Array<EdgeType> types = std::move(edges.types[i]);
-    for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
     scheduler.Run(job::AddEdges{shards_.id, chunk, weights, types});
   }
   while (!scheduler.Run(job::SortShard{shards_.id})) checkpoint();
@@ -79,8 +82,15 @@ void Graph::FillShards(Side side, RowSource& rows, Checkpoint checkpoint) {
   Scheduler& scheduler = *shards_.scheduler;
   scheduler.Run(job::BeginSide{
       shards_.id, {ownership_, rows.Open(side), traits_.typed(), traits_.HasWeights(side)}});
-  for (RowBlock block; rows.Next(block);) {
+  // The next block is read and checked while the ranks take this one.
+  RowBlock block;
+  RowBlock next;
+  for (bool more = rows.Next(block); more; std::swap(block, next)) {
+    const bool last = block.end_place() == ids_.size();
+    std::future<bool> ahead = std::async(last ? std::launch::deferred : std::launch::async,
+                                         [&] { return rows.Next(next); });
     scheduler.Run(job::AppendRows{shards_.id, RowSpans(block)}, checkpoint);
+    more = ahead.get();
   }
 }
 

@@ -4,11 +4,11 @@ add_library(hopwave_sharding
   host_csr.cc
   neighborhood_order.cc
   numbering.cc
+  radix_sort.cc
   rank.cc
   row_blocks.cc
   row_mover.cc
   shard.cc
-  sort_places.cc
   thread_communicator.cc)
 target_link_libraries(hopwave_sharding PUBLIC hopwave_kernels)
 

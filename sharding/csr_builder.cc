@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "graph/layout.h"
-#include "sharding/sort_places.h"
+#include "kernels/cpu/crew.h"
+#include "kernels/cpu/dispatch.h"
+#include "sharding/radix_sort.h"
 
 namespace hopwave {
 namespace {
@@ -23,12 +26,14 @@ CsrBuilder::CsrBuilder(const Ownership& ownership, uint32_t rank, RowRules rules
       rank_(rank),
       rules_(rules),
       team_(team),
+      place_bits_(std::bit_width(ownership.vertices() | 1)),
+      groups_(annotated() ? 0 : 32 - place_bits_),
       csr_(ownership, rank, degrees, rules.typed, rules.weights != Weights::kNone),
-      ends_(csr_.offsets.begin(), csr_.offsets.end() - 1) {
-  const uint64_t entries = csr_.offsets.back();
+      filled_(groups_.GroupOf(ownership.rows() - 1) + 1) {
+  for (uint32_t group = 0; group < filled_.size(); ++group) filled_[group] = FirstEntryOf(group);
   for (int member = 0; member < team.size(); ++member) {
-    const auto start = std::ranges::lower_bound(ends_, ShareOf(entries, member, team.size()).begin);
-    member_rows_.push_back(static_cast<uint32_t>(start - ends_.begin()));
+    const uint64_t share = ShareOf(csr_.offsets.back(), member, team.size()).begin;
+    member_rows_.push_back(FirstRowOf(std::ranges::lower_bound(filled_, share) - filled_.begin()));
   }
   member_rows_.push_back(ownership.rows());
 }
@@ -40,52 +45,67 @@ void CsrBuilder::Add(const EdgeChunk& chunk) {
 
 // Every member reads the whole chunk and writes only its own rows, so nothing is atomic. Its share
 // of a batch is picked out first, and the scattered writes then overlap their cache misses.
-void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) {
-  const auto [edges, weights, types] = chunk;
-  constexpr size_t kBatch = 256;
-  struct Entry {
-    uint32_t row;
-    uint32_t neighbor;
-    uint32_t edge;
-  };
-  std::array<Entry, 2 * kBatch> entries;
-  std::array<uint32_t*, 2 * kBatch> slots;
+HOPWAVE_HOT void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) {
+  constexpr uint32_t kBatch = 256;
+  std::array<uint32_t, kBatch> picked;
+  std::array<uint32_t, kBatch> keys;
+  std::array<uint64_t*, kBatch> ends;
+  std::array<uint64_t, kBatch> slots;
 
-  for (size_t done = 0; done < edges.size(); done += kBatch) {
-    size_t count = 0;
-    const auto offer = [&](uint32_t place, uint32_t neighbor, size_t edge) {
-      const uint32_t row = ownership_.RowAt(place);
-      entries[count] = {row, neighbor, static_cast<uint32_t>(edge)};
-      count += static_cast<size_t>(row - rows.begin < rows.size()) &
-               static_cast<size_t>(ownership_.RankAt(place) == rank_);
+  // Edge i goes from places[2 * i] to places[2 * i + 1].
+  static_assert(sizeof(Edge) == 2 * sizeof(uint32_t));
+  const auto* const places = reinterpret_cast<const uint32_t*>(chunk.edges.data());
+  const size_t size = 2 * chunk.edges.size();
+  const uint32_t step = rules_.row_end == RowEnd::kEither ? 1 : 2;
+  const Ownership ownership = ownership_;
+  const RowGroups groups = groups_;
+  const uint32_t place_bits = place_bits_;
+  const uint32_t least = rows.begin * ownership.ranks();
+  const uint32_t spread = rows.size() * ownership.ranks();
+  Vertex* const neighbors = csr_.neighbors.data();
+  uint64_t* const filled = filled_.data();
+
+  for (size_t first = rules_.row_end == RowEnd::kTo ? 1 : 0; first < size; first += kBatch * step) {
+    const uint32_t offered = std::min<size_t>(kBatch, CeilDiv(size - first, step));
+    const uint32_t* const batch = places + first;
+    uint32_t count = 0;
+    const auto in_range = [&](uint32_t i) { return batch[i * step] - least < spread; };
+    const auto own = [&](uint32_t i) {
+      return ownership.RankAt(batch[i * step]) == rank_ && in_range(i);
     };
-    for (size_t i = done; i < std::min(done + kBatch, edges.size()); ++i) {
-      if (rules_.row_end != RowEnd::kTo) offer(edges[i].from, edges[i].to, i);
-      if (rules_.row_end != RowEnd::kFrom) offer(edges[i].to, edges[i].from, i);
+    const auto pick = [&](uint32_t i) {
+      const uint32_t at = first + i * step;
+      const uint32_t row = ownership.RowAt(places[at]);
+      picked[count] = at;
+      keys[count] = uint64_t{row & ((1U << groups.BitsOf(row)) - 1)} << place_bits | places[at ^ 1];
+      ends[count] = filled + groups.GroupOf(row);
+      __builtin_prefetch(ends[count++], 1);
+    };
+    ownership.ranks() == 1 ? cpu::ForEachPassing(offered, in_range, pick)
+                           : cpu::ForEachPassing(offered, own, pick);
+
+    for (uint32_t i = 0; i < count; ++i) {
+      slots[i] = (*ends[i])++;
+      __builtin_prefetch(neighbors + slots[i], 1);
     }
-    for (size_t i = 0; i < count; ++i) __builtin_prefetch(&ends_[entries[i].row], 1);
-    for (size_t i = 0; i < count; ++i) {
-      slots[i] = &csr_.neighbors[ends_[entries[i].row]++];
-      __builtin_prefetch(slots[i], 1);
+    for (uint32_t i = 0; i < count; ++i) neighbors[slots[i]] = keys[i];
+    for (uint32_t i = 0; rules_.typed && i < count; ++i) {
+      csr_.types[slots[i]] = chunk.types[picked[i] / 2];
     }
-    for (size_t i = 0; i < count; ++i) *slots[i] = entries[i].neighbor;
-    for (size_t i = 0; rules_.typed && i < count; ++i) {
-      csr_.types[slots[i] - csr_.neighbors.data()] = types[entries[i].edge];
-    }
-    for (size_t i = 0; rules_.weights != Weights::kNone && i < count; ++i) {
-      const Entry entry = entries[i];
-      const bool negated =
-          rules_.weights == Weights::kSkew && entry.neighbor != edges[entry.edge].from;
-      csr_.weights[slots[i] - csr_.neighbors.data()] = weights[entry.edge] * (negated ? -1 : 1);
+    for (uint32_t i = 0; rules_.weights != Weights::kNone && i < count; ++i) {
+      const uint32_t edge = picked[i] / 2;
+      const bool negated = rules_.weights == Weights::kSkew && keys[i] != chunk.edges[edge].from;
+      csr_.weights[slots[i]] = chunk.weights[edge] * (negated ? -1 : 1);
     }
   }
 }
 
-void CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
+// Returns the row's loops, as the next function does its group's.
+uint64_t CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
   const bool weighted = rules_.weights != Weights::kNone;
   const uint64_t begin = csr_.offsets[row];
-  const std::span entries(scratch, ends_[row] - begin);
-  for (uint64_t i = begin; i < ends_[row]; ++i) {
+  const std::span entries(scratch, filled_[row] - begin);
+  for (uint64_t i = begin; i < filled_[row]; ++i) {
     entries[i - begin] = {RowBlock::KeyOf(csr_.neighbors[i], rules_.typed ? csr_.types[i] : 0), i,
                           weighted ? csr_.weights[i] : 0};
   }
@@ -93,27 +113,35 @@ void CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
   uint64_t end = begin;
   for (size_t i = 0; i < entries.size(); ++i) {
     if (rules_.deduplicate && i > 0 && entries[i].key == entries[i - 1].key) continue;
-    csr_.neighbors[end] = entries[i].key >> RowBlock::kTypeBits;
+    csr_.neighbors[end] = ownership_.VertexAt(entries[i].key >> RowBlock::kTypeBits);
     if (rules_.typed) csr_.types[end] = static_cast<EdgeType>(entries[i].key);
     if (weighted) csr_.weights[end] = entries[i].weight;
     ++end;
   }
   ends_[row] = end;
+  return std::count(&csr_.neighbors[begin], &csr_.neighbors[end], ownership_.BaseOf(rank_) + row);
 }
 
-// Uses the scratch from that entry on, and turns the row's places into vertices. Returns its loops.
-uint64_t CsrBuilder::SortRow(uint32_t row, uint64_t scratch) {
-  uint32_t* const all = csr_.neighbors.data();
-  const auto entries = [&] { return std::span(all + csr_.offsets[row], all + ends_[row]); };
-  if (annotated()) {
-    SortAnnotated(row, annotated_scratch_.data() + scratch);
-  } else {
-    SortPlaces(entries(), ownership_.vertices(), plain_scratch_.data() + scratch);
-    if (rules_.deduplicate) ends_[row] -= std::ranges::unique(entries()).size();
-  }
-  const uint64_t loops = std::ranges::count(entries(), ownership_.PlaceOf(rank_, row));
-  if (ownership_.ranks() > 1) {
-    for (uint32_t& entry : entries()) entry = ownership_.VertexAt(entry);
+HOPWAVE_HOT uint64_t CsrBuilder::SortGroup(uint32_t group, uint32_t* scratch) {
+  Vertex* const all = csr_.neighbors.data();
+  RadixSort({all + FirstEntryOf(group), all + filled_[group]},
+            place_bits_ + groups_.BitsOf(FirstRowOf(group)), scratch);
+
+  const Ownership ownership = ownership_;
+  const uint32_t place_mask = (uint64_t{1} << place_bits_) - 1;
+  const bool deduplicate = rules_.deduplicate;
+  uint64_t loops = 0;
+  for (uint32_t row = FirstRowOf(group), last = FirstRowOf(group + 1); row < last; ++row) {
+    const uint32_t own = ownership.PlaceOf(rank_, row);
+    Vertex* end = all + csr_.offsets[row];
+    uint32_t previous = kNoVertex;
+    for (const uint32_t key : std::span(end, all + csr_.offsets[row + 1])) {
+      const uint32_t place = key & place_mask;
+      if (std::exchange(previous, place) == place && deduplicate) continue;
+      loops += place == own ? 1 : 0;
+      *end++ = ownership.VertexAt(place);
+    }
+    ends_[row] = end - all;
   }
   return loops;
 }
@@ -133,31 +161,36 @@ void CsrBuilder::Pack(uint32_t row) {
 }
 
 bool CsrBuilder::Sort() {
-  const uint32_t begin = sorted_rows_;
-  const uint64_t first_entry = csr_.offsets[begin];
-  const auto limit = std::upper_bound(csr_.offsets.begin() + begin, csr_.offsets.end() - 1,
-                                      first_entry + kEntriesPerSortStep);
-  sorted_rows_ = static_cast<uint32_t>(limit - csr_.offsets.begin());
-  const uint64_t entries = csr_.offsets[sorted_rows_] - first_entry;
-  ResizeForOverwrite(plain_scratch_, annotated() ? 0 : entries);
-  ResizeForOverwrite(annotated_scratch_, annotated() ? entries : 0);
+  const uint32_t begin = sorted_groups_;
+  const uint64_t first_entry = FirstEntryOf(begin);
+  const auto last = std::lower_bound(filled_.begin() + begin, filled_.end() - 1,
+                                     first_entry + kEntriesPerSortStep);
+  sorted_groups_ = static_cast<uint32_t>(last - filled_.begin()) + 1;
+  ends_.resize(ownership_.rows());
+  ResizeForOverwrite(plain_scratch_, annotated() ? 0 : *last - first_entry);
+  ResizeForOverwrite(annotated_scratch_, annotated() ? *last - first_entry : 0);
 
-  const size_t rows = sorted_rows_ - begin;
   std::atomic<uint64_t> loops = 0;
-  const auto sort_rows = [&](int /*member*/, IndexRange task) {
-    const uint64_t scratch = csr_.offsets[begin + task.begin] - first_entry;
+  const auto sort_groups = [&](int /*member*/, IndexRange task) {
+    const uint64_t scratch = FirstEntryOf(begin + task.begin) - first_entry;
     uint64_t own = 0;
-    for (size_t i = task.begin; i < task.end; ++i) own += SortRow(begin + i, scratch);
+    for (uint32_t group = begin + task.begin; group < begin + task.end; ++group) {
+      own += annotated() ? SortAnnotated(group, annotated_scratch_.data() + scratch)
+                         : SortGroup(group, plain_scratch_.data() + scratch);
+    }
     loops += own;
   };
-  team_.ForEachRange(rows, 1 + rows / (kTasksPerMember * team_.size()), sort_rows);
+  const size_t count = sorted_groups_ - begin;
+  team_.ForEachRange(count, 1 + count / (kTasksPerMember * team_.size()), sort_groups);
   csr_.loops += loops;
 
-  for (uint32_t row = begin; row < sorted_rows_; ++row) Pack(row);
-  return sorted_rows_ == ownership_.rows();
+  for (uint32_t row = FirstRowOf(begin), end = FirstRowOf(sorted_groups_); row < end; ++row)
+    Pack(row);
+  return sorted_groups_ == filled_.size();
 }
 
 HostCsr CsrBuilder::Finish() && {
+  filled_ = Array<uint64_t>();
   ends_ = Array<uint64_t>();
   csr_.Close(kept_);
   return std::move(csr_);

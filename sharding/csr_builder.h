@@ -9,6 +9,7 @@
 #include "base/thread_team.h"
 #include "graph/edge_list.h"
 #include "sharding/host_csr.h"
+#include "sharding/row_groups.h"
 
 namespace hopwave {
 
@@ -58,20 +59,28 @@ class CsrBuilder {
   };
 
   bool annotated() const { return rules_.typed || rules_.weights != Weights::kNone; }
+  uint32_t FirstRowOf(uint32_t group) const {
+    return group < filled_.size() ? groups_.FirstRowOf(group) : ownership_.rows();
+  }
+  uint64_t FirstEntryOf(uint32_t group) const { return csr_.offsets[FirstRowOf(group)]; }
+
   void AddToRows(const EdgeChunk& chunk, IndexRange rows);
-  uint64_t SortRow(uint32_t row, uint64_t scratch);
-  void SortAnnotated(uint32_t row, Annotated* scratch);
+  uint64_t SortAnnotated(uint32_t row, Annotated* scratch);
+  uint64_t SortGroup(uint32_t group, uint32_t* scratch);
   void Pack(uint32_t row);
 
   Ownership ownership_;
   uint32_t rank_;
   RowRules rules_;
   ThreadTeam& team_;
+  uint32_t place_bits_;
+  RowGroups groups_;  // Of one row each, if entries have types or weights.
 
   HostCsr csr_;
-  Array<uint64_t> ends_;               // How far each row is filled.
+  Array<uint64_t> filled_;             // How far each group is.
+  Array<uint64_t> ends_;               // Of the sorted rows, without the repeats that were dropped.
   std::vector<uint32_t> member_rows_;  // Where each member's rows start. They hold equal edges.
-  uint32_t sorted_rows_ = 0;
+  uint32_t sorted_groups_ = 0;
   uint64_t kept_ = 0;  // The entries of the sorted rows, which are packed to the front.
 
   // One of these has room for the entries of the rows that are being sorted.

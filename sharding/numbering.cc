@@ -1,9 +1,11 @@
 #include "sharding/numbering.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <vector>
 
+#include "base/thread_team.h"
 #include "sharding/neighborhood_order.h"
 
 namespace hopwave {
@@ -17,6 +19,54 @@ constexpr uint64_t kSparseDegree = 12;
 
 // Counting sort takes the degrees below this. The few vertices above it are sorted by comparison.
 constexpr uint64_t kCountedDegrees = 4096;
+
+// Each thread that counts degrees needs a byte a vertex.
+constexpr int kMostCounters = 8;
+constexpr size_t kChunksPerStep = 32;
+
+int TeamSizeFor(const EdgeList& edges, int threads) {
+  return static_cast<int>(std::clamp<size_t>(edges.chunks.size(), 1, threads));
+}
+
+// Calls work(member, chunk) for every chunk, on a team of that size.
+template <typename AnyChunks, typename Work>
+void ForEachChunk(AnyChunks& chunks, int members, Checkpoint checkpoint, Work work) {
+  ThreadTeam team(members);
+  for (size_t done = 0; done < chunks.size(); done += kChunksPerStep) {
+    checkpoint();
+    team.ForEachRange(std::min(kChunksPerStep, chunks.size() - done), 1,
+                      [&](int member, IndexRange one) { work(member, chunks[done + one.begin]); });
+  }
+}
+
+// Adds to the degrees by position. Each thread counts in bytes of its own, which mostly stay in the
+// cache, and carries into the shared degree whenever one wraps around.
+void CountDegrees(const EdgeList& edges, std::span<uint64_t> out, std::span<uint64_t> in,
+                  Checkpoint checkpoint, int threads) {
+  constexpr size_t kAhead = 32;
+  const int members = TeamSizeFor(edges, std::min(threads, kMostCounters));
+  const auto count = [&](std::span<uint64_t> degrees, auto... ends) {
+    std::vector<Array<uint8_t>> bytes(members);
+    for (Array<uint8_t>& own : bytes) own.assign(degrees.size(), 0);
+    ForEachChunk(edges.chunks, members, checkpoint, [&](int member, std::span<const Edge> chunk) {
+      uint8_t* const own = bytes[member].data();
+      const auto add = [&](uint32_t position) {
+        if (++own[position] == 0) std::atomic_ref(degrees[position]) += 256;
+      };
+      for (size_t i = 0; i < chunk.size(); ++i) {
+        const Edge edge = chunk[i];
+        (__builtin_prefetch(own + chunk[std::min(i + kAhead, chunk.size() - 1)].*ends, 1), ...);
+        (add(edge.*ends), ...);
+      }
+    });
+    for (const Array<uint8_t>& own : bytes) {
+      for (size_t i = 0; i < degrees.size(); ++i) degrees[i] += own[i];
+    }
+  };
+  if (edges.undirected) return count(out, &Edge::from, &Edge::to);
+  count(out, &Edge::from);
+  count(in, &Edge::to);
+}
 
 // The positions by falling degree, and in public order among equals.
 Array<uint32_t> OrderByDegree(const Array<uint64_t>& degrees) {
@@ -60,28 +110,27 @@ void Reorder(Array<uint64_t>& degrees, const Array<uint32_t>& line) {
 
 }  // namespace
 
-Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint) {
+Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint, int threads) {
   const uint32_t vertices = edges.ids.size();
   Numbering numbering{.place_of = Array<uint32_t>(vertices),
                       .out_degrees = Array<uint64_t>(vertices, 0),
                       .in_degrees = Array<uint64_t>(edges.undirected ? 0 : vertices, 0)};
-  uint64_t* const out = numbering.out_degrees.data();
-  uint64_t* const in = edges.undirected ? out : numbering.in_degrees.data();
-  for (const Array<Edge>& chunk : edges.chunks) {
-    checkpoint();
-    for (const Edge edge : chunk) {
-      ++out[edge.from];
-      ++in[edge.to];
-    }
-  }
+  CountDegrees(edges, numbering.out_degrees, numbering.in_degrees, checkpoint, threads);
 
   Array<uint64_t> degrees = numbering.out_degrees;
-  for (size_t i = 0; i < numbering.in_degrees.size(); ++i) degrees[i] += in[i];
+  for (size_t i = 0; i < numbering.in_degrees.size(); ++i) degrees[i] += numbering.in_degrees[i];
   const Array<uint32_t> line = LineUp(edges, degrees, checkpoint);
   for (uint32_t place = 0; place < vertices; ++place) numbering.place_of[line[place]] = place;
   Reorder(numbering.out_degrees, line);
   Reorder(numbering.in_degrees, line);
   return numbering;
+}
+
+void PlaceEnds(EdgeList& edges, const Numbering& numbering, Checkpoint checkpoint, int threads) {
+  const auto place = [place_of = numbering.place_of.data()](int /*member*/, Array<Edge>& chunk) {
+    for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
+  };
+  ForEachChunk(edges.chunks, TeamSizeFor(edges, threads), checkpoint, place);
 }
 
 }  // namespace hopwave

@@ -21,6 +21,10 @@ struct Numbering {
   Array<uint64_t> in_degrees;
 };
 
-Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint);
+// Both use up to `threads` threads of their own.
+Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint, int threads = 1);
+
+// Turns the ends of the edges from positions into places.
+void PlaceEnds(EdgeList& edges, const Numbering& numbering, Checkpoint checkpoint, int threads);
 
 }  // namespace hopwave

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "base/mappings.h"
+
 namespace hopwave {
 namespace {
 
@@ -43,6 +45,11 @@ void CopyEntries(const T* from, IndexRange entries, std::span<T> to, uint64_t at
   if (!to.empty()) std::copy_n(from + entries.begin, entries.size(), to.data() + at);
 }
 
+uint64_t CountIn(std::span<const uint32_t> sorted, uint32_t place) {
+  if (sorted.empty() || sorted.back() < place) return 0;
+  return std::ranges::equal_range(sorted, place).size();
+}
+
 // Part of a device's array, where the host can read it.
 template <typename T>
 const T* OnHost(Device& device, const T* array, IndexRange part, Array<T>& storage) {
@@ -68,21 +75,30 @@ void CsrFiller::Append(const RowSpans& block) {
     csr_.offsets[row] = std::exchange(entries_, entries_ + own.EntriesOf(row).size());
   }
   csr_.offsets[rows.end] = entries_;
+  TouchPages();
 
   std::atomic<uint64_t> loops = 0;
   const auto copy_rows = [&](int /*member*/, IndexRange task) {
     const Ownership ownership = ownership_;
-    uint64_t found = 0;
-    for (size_t row = rows.begin + task.begin; row < rows.begin + task.end; ++row) {
-      const IndexRange entries = own.EntriesOf(row);
-      const uint32_t place = ownership.PlaceOf(rank_.index, row);
-      Vertex* to = csr_.neighbors.data() + csr_.offsets[row];
-      for (const uint32_t neighbor : block.neighbors.subspan(entries.begin, entries.size())) {
-        *to++ = ownership.VertexAt(neighbor);
-        found += neighbor == place ? 1 : 0;
+    // A lone rank's rows lie side by side, and its vertices are their places.
+    const size_t run = ownership.ranks() == 1 ? task.size() : 1;
+    const IndexRange part{rows.begin + task.begin, rows.begin + task.end};
+    for (size_t row = part.begin; row < part.end; row += run) {
+      const IndexRange entries{own.EntriesOf(row).begin, own.EntriesOf(row + run - 1).end};
+      const uint64_t at = csr_.offsets[row];
+      CopyEntries<uint32_t>(block.neighbors.data(), entries, csr_.neighbors, at);
+      CopyEntries<EdgeType>(block.types.data(), entries, csr_.types, at);
+      CopyEntries<double>(block.weights.data(), entries, csr_.weights, at);
+      if (ownership.ranks() == 1) continue;
+      for (uint32_t& entry : std::span(csr_.neighbors).subspan(at, entries.size())) {
+        entry = ownership.VertexAt(entry);
       }
-      CopyEntries<EdgeType>(block.types.data(), entries, csr_.types, csr_.offsets[row]);
-      CopyEntries<double>(block.weights.data(), entries, csr_.weights, csr_.offsets[row]);
+    }
+    uint64_t found = 0;
+    for (size_t row = part.begin; row < part.end; ++row) {
+      const IndexRange entries = own.EntriesOf(row);
+      found += CountIn(block.neighbors.subspan(entries.begin, entries.size()),
+                       ownership.PlaceOf(rank_.index, row));
     }
     loops += found;
   };
@@ -91,6 +107,20 @@ void CsrFiller::Append(const RowSpans& block) {
   csr_.loops += loops;
 
   for (; rows_ < rows.end; ++rows_) csr_.Seal(rows_, csr_.offsets[rows_], csr_.offsets[rows_ + 1]);
+}
+
+// A page's first touch costs more than filling it. A block is about one huge page long, so all but
+// one member would wait for that.
+void CsrFiller::TouchPages() {
+  constexpr size_t kPage = kHugePage / sizeof(Vertex);
+  if (touched_ >= entries_) return;
+  ThreadTeam& team = *rank_.team;
+  const size_t end =
+      std::min(entries_ + kPage * kTasksPerMember * team.size(), csr_.neighbors.size());
+  team.ForEachRange(end - touched_, kPage, [&](int /*member*/, IndexRange page) {
+    csr_.neighbors[touched_ + page.end - 1] = 0;
+  });
+  touched_ = end;
 }
 
 Shard CsrFiller::Finish(std::vector<CsrFiller> sides, std::span<const Label> labels) {

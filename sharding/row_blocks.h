@@ -46,11 +46,14 @@ class CsrFiller {
   static Shard Finish(std::vector<CsrFiller> sides, std::span<const Label> labels);
 
  private:
+  void TouchPages();
+
   Ownership ownership_;
   Rank& rank_;
   HostCsr csr_;
   uint32_t rows_ = 0;  // That are filled.
   uint64_t entries_ = 0;
+  uint64_t touched_ = 0;  // The neighbours whose pages are there.
 };
 
 // Each writes the rank's own part. `degrees` are by place, and the block's offsets follow them.

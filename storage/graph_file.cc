@@ -11,10 +11,10 @@
 namespace hopwave {
 namespace {
 
-// Both halves of the product.
-uint64_t Fold(uint64_t a, uint64_t b) {
-  const __uint128_t product = static_cast<__uint128_t>(a) * b;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+// An edge's hash is the product of those of its source, target and type.
+uint64_t HashOf(uint64_t number, uint64_t key) {
+  const uint64_t product = (number + 1) * key;
+  return product ^ product >> 29;
 }
 
 bool IsPermutation(std::span<const uint32_t> numbers) {
@@ -56,7 +56,7 @@ void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
 
 GraphReader::GraphReader(RecordReader& file) : file_(file) {
   std::random_device entropy;
-  for (uint64_t& key : keys_) key = std::uniform_int_distribution<uint64_t>()(entropy);
+  for (uint64_t& key : keys_) key = std::uniform_int_distribution<uint64_t>()(entropy) | 1;
 }
 
 Layout GraphReader::ReadLayout() {
@@ -145,7 +145,7 @@ bool GraphReader::Next(RowBlock& block) {
 // A search takes it for granted that a vertex which a push reached has an in-edge from its parent.
 template <bool kForward, bool kBackward, bool kTyped>
 void GraphReader::Check(const RowBlock& block) {
-  const auto [from_key, to_key] = keys_;
+  const auto [from_key, to_key, type_key] = keys_;
   const uint64_t least_step = traits_.deduplicated ? 1 : 0;
   const uint32_t* const neighbors = block.neighbors.data();
   const EdgeType* const types = block.types.data();
@@ -154,6 +154,8 @@ void GraphReader::Check(const RowBlock& block) {
   for (uint32_t row = 0; row < block.rows(); ++row) {
     const uint64_t place = block.first_place + row;
     uint64_t least = 0;
+    uint64_t as_targets = 0;
+    uint64_t as_sources = 0;
     for (uint64_t i = block.offsets[row]; i < block.offsets[row + 1]; ++i) {
       const uint64_t neighbor = neighbors[i];
       const uint64_t type = kTyped ? types[i] : 0;
@@ -161,9 +163,11 @@ void GraphReader::Check(const RowBlock& block) {
       signs |= key - least;
       if constexpr (kTyped) signs |= traits_.type_names.size() - 1 - type;
       least = key + least_step;
-      if constexpr (kForward) balance += Fold(place ^ from_key, neighbor ^ to_key ^ type << 32);
-      if constexpr (kBackward) balance -= Fold(neighbor ^ from_key, place ^ to_key ^ type << 32);
+      const uint64_t factor = kTyped ? HashOf(type, type_key) : 1;
+      if constexpr (kForward) as_targets += factor * HashOf(neighbor, to_key);
+      if constexpr (kBackward) as_sources += factor * HashOf(neighbor, from_key);
     }
+    balance += HashOf(place, from_key) * as_targets - HashOf(place, to_key) * as_sources;
     if (block.offsets[row] < block.offsets[row + 1]) {
       signs |= uint64_t{vertices_} - 1 - neighbors[block.offsets[row + 1] - 1];
     }

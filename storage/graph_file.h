@@ -43,7 +43,7 @@ class GraphReader final : public RowSource {
 
   // A hash of each out-edge is added, and one of each in-edge subtracted. The keys are random, so
   // that no file can be made to balance falsely.
-  std::array<uint64_t, 2> keys_{};
+  std::array<uint64_t, 3> keys_{};
   uint64_t balance_ = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "sharding/sort_places.h"
+#include "sharding/radix_sort.h"
 #include "tests/engine/model.h"
 #include "tests/engine/reference.h"
 #include "tests/engine/setups.h"
@@ -166,16 +166,30 @@ TEST_F(VersionTest, AGraphOfSeveralBlocksIsRevisedStoredAndRestored) {
   EXPECT_THAT(result.level_sizes, ElementsAre(1, plain.vertices + 5));
 }
 
-TEST(SortPlaces, AgreesWithAComparisonSort) {
+TEST(RadixSort, AgreesWithAComparisonSort) {
   Random random(1);
-  for (const uint32_t limit : {1U, 5U, 300U, 1U << 22, 4'000'000'000U}) {
-    for (const size_t count : {0, 1, 2, 7, 8, 9, 95, 96, 97, 600, 3000}) {
-      std::vector<uint32_t> places(count);
-      for (uint32_t& place : places) place = random.Below(limit);
-      std::vector<uint32_t> right = places;
+  for (const uint32_t bits : {1, 3, 11, 12, 22, 23, 32}) {
+    for (const size_t count : {0, 1, 47, 48, 49, 50, 51, 600, 3000}) {
+      std::vector<uint32_t> keys(count);
+      for (uint32_t& key : keys) key = random.Next() >> (64 - bits);
+      std::vector<uint32_t> right = keys;
       std::ranges::sort(right);
-      SortPlaces(places, limit, std::vector<uint32_t>(count).data());
-      EXPECT_EQ(places, right) << count << " below " << limit;
+      RadixSort(keys, bits, std::vector<uint32_t>(count).data());
+      EXPECT_EQ(keys, right) << count << " of " << bits << " bits";
+    }
+  }
+}
+
+TEST(RowGroups, CoverTheRowsInOrderAndTellThemApart) {
+  for (const uint32_t most_bits : {0, 1, 5, 31}) {
+    const RowGroups groups(most_bits);
+    for (uint32_t group = 0, row = 0; row < 20'000; ++group) {
+      ASSERT_EQ(groups.FirstRowOf(group), row);
+      const uint32_t size = 1U << groups.BitsOf(row);
+      ASSERT_TRUE(row % size == 0 && groups.BitsOf(row) <= most_bits);
+      ASSERT_EQ(groups.GroupOf(row), group);
+      ASSERT_EQ(groups.GroupOf(row + size - 1), group);
+      row += size;
     }
   }
 }
