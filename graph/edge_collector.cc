@@ -36,9 +36,22 @@ void NumberRawEdges(std::span<Edge> edges, IdInterner& interner) {
   }
 }
 
-// The tables have five bytes for every id up to the largest, and should not dwarf the edges.
-bool FitsTable(uint64_t largest_id, uint64_t edge_count) {
-  return largest_id < std::min(2 * edge_count + 4096, kMaxVertices);
+// 32 consecutive ids. At two bits an id, a table of millions stays in the cache.
+struct IdGroup {
+  uint32_t seen = 0;
+  uint32_t first_position = 0;
+};
+
+// Without -march, std::popcount is a call.
+uint32_t CountBits(uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+// A table has an entry for every id up to the largest, and should not dwarf what it maps.
+bool FitsTable(uint64_t largest_id, uint64_t count) {
+  return largest_id < std::min(8 * count + 4096, kMaxVertices);
 }
 
 }  // namespace
@@ -127,7 +140,7 @@ void EdgeCollector::IndexList() {
   const IdMap& ids = graph_.ids;
   const Array<int64_t>& integers = ids.arrays().integers;
   if (!integers.empty() && std::ranges::min(integers) >= 0 &&
-      FitsTable(std::ranges::max(integers), uint64_t{4} * ids.size())) {
+      FitsTable(std::ranges::max(integers), ids.size())) {
     list_table_.assign(std::ranges::max(integers) + 1, UINT32_MAX);
     for (uint32_t i = 0; i < ids.size(); ++i) list_table_[integers[i]] = i;
   } else {
@@ -173,24 +186,29 @@ EdgeList EdgeCollector::Finish(Checkpoint checkpoint) && {
 }
 
 void EdgeCollector::MapThroughTable(Checkpoint checkpoint) {
-  // Bytes rather than bits, so that marking an id waits for no load.
-  Array<uint8_t> seen(largest_raw_ + 1, 0);
-  ForEachEnd(graph_, checkpoint, [marks = seen.data()](uint32_t id) { marks[id] = 1; });
-  const size_t count = std::ranges::count(seen, 1);
-  if (count == seen.size()) {
-    graph_.ids = IdMap::Range(0, static_cast<uint32_t>(count));
+  Array<IdGroup> groups(largest_raw_ / 32 + 1);
+  ForEachEnd(graph_, checkpoint,
+             [table = groups.data()](uint32_t id) { table[id / 32].seen |= 1U << id % 32; });
+  uint32_t count = 0;
+  for (IdGroup& group : groups) {
+    group.first_position = count;
+    count += CountBits(group.seen);
+  }
+  if (count == largest_raw_ + 1) {
+    graph_.ids = IdMap::Range(0, count);
     return;
   }
 
   Array<int64_t> ids;
   ids.reserve(count);
-  Array<uint32_t> positions(seen.size());
-  for (uint32_t id = 0; id < seen.size(); ++id) {
-    positions[id] = static_cast<uint32_t>(ids.size());
-    if (seen[id] != 0) ids.push_back(id);
+  for (uint32_t id = 0; id <= largest_raw_; ++id) {
+    if ((groups[id / 32].seen >> id % 32 & 1) != 0) ids.push_back(id);
   }
   graph_.ids = IdMap::Integers(std::move(ids));
-  ForEachEnd(graph_, checkpoint, [table = positions.data()](uint32_t& id) { id = table[id]; });
+  ForEachEnd(graph_, checkpoint, [table = groups.data()](uint32_t& id) {
+    const IdGroup group = table[id / 32];
+    id = group.first_position + CountBits(group.seen & ~(UINT32_MAX << id % 32));
+  });
 }
 
 void EdgeCollector::MapThroughInterner(Checkpoint checkpoint) {
