@@ -186,12 +186,16 @@ bool CsrBuilder::Sort() {
 
   for (uint32_t row = FirstRowOf(begin), end = FirstRowOf(sorted_groups_); row < end; ++row)
     Pack(row);
-  return sorted_groups_ == filled_.size();
+  if (sorted_groups_ < filled_.size()) return false;
+  // The other side of the shard may be sorted next.
+  filled_ = Array<uint64_t>();
+  ends_ = Array<uint64_t>();
+  plain_scratch_ = Array<uint32_t>();
+  annotated_scratch_ = Array<Annotated>();
+  return true;
 }
 
 HostCsr CsrBuilder::Finish() && {
-  filled_ = Array<uint64_t>();
-  ends_ = Array<uint64_t>();
   csr_.Close(kept_);
   return std::move(csr_);
 }
