@@ -19,6 +19,7 @@ add_library(hopwave_engine
   scatter.cc
   scheduler.cc
   search.cc
-  update_lock.cc)
+  update_lock.cc
+  vertex_set.cc)
 target_link_libraries(hopwave_engine PUBLIC hopwave_sharding hopwave_storage absl::flat_hash_map
                       PRIVATE absl::cleanup)

@@ -75,6 +75,14 @@ class Catalog {
                                                  Checkpoint checkpoint = NeverStop);
   void DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint = NeverStop);
 
+  // These two follow revisions as those do. A set replaces any of its name, and its `vertices` are
+  // those of `graph`, in any order.
+  std::shared_ptr<const VertexSet> PutVertexSet(const Graph& graph, const std::string& name,
+                                                Array<Vertex> vertices,
+                                                Checkpoint checkpoint = NeverStop);
+  void DropVertexSet(const Graph& graph, const std::string& name,
+                     Checkpoint checkpoint = NeverStop);
+
  private:
   struct Entry;
   struct Turn;

@@ -47,9 +47,19 @@ class Engine {
 
   Catalog& catalog() { return catalog_; }
 
-  // Raises kNotFound for an unknown source or target.
+  // These three raise kNotFound for an unknown edge type or vertex set. A small search runs on the
+  // caller's thread, and does not wait for the devices.
+
+  // Also raises it for an unknown source or target.
   void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
            Checkpoint checkpoint = NeverStop);
+
+  // One independent search for each of query.sources, answered in any order.
+  void BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,
+                Checkpoint checkpoint = NeverStop);
+
+  void Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
+             Checkpoint checkpoint = NeverStop);
 
   // One step along out-edges, with no visited set. Both bitsets are in public order, with
   // ceil(vertices / 32) words. Returns the degree sum of `frontier`.

@@ -16,6 +16,7 @@
 #include "engine/queries.h"
 #include "engine/registry.h"
 #include "engine/scheduler.h"
+#include "engine/vertex_set.h"
 #include "graph/layout.h"
 
 namespace hopwave {
@@ -65,6 +66,7 @@ class Graph {
 
   // Change them through the Catalog.
   Registry<Features>& features() const { return features_; }
+  Registry<const VertexSet>& vertex_sets() const { return vertex_sets_; }
 
   // Each is made on first use, so a graph that is only searched pays for neither.
   const InEdgeIndex& in_edges(Scaling scaling) const;
@@ -106,6 +108,7 @@ class Graph {
   Array<Vertex> vertex_of_;  // By position.
 
   mutable Registry<Features> features_;
+  mutable Registry<const VertexSet> vertex_sets_;
 
   mutable std::mutex index_mutex_;
   mutable std::map<Scaling, InEdgeIndex> indexes_;

@@ -17,6 +17,9 @@ enum class Step {
   kPull,
 };
 
+// The server's default for Tuning::small_query_edges: about a millisecond of one core.
+inline constexpr uint64_t kSmallQueryEdges = uint64_t{1} << 17;
+
 struct Tuning {
   // Merge every level through an all-reduce.
   bool allreduce_only = false;
@@ -44,6 +47,13 @@ struct Tuning {
 
   // Run every level this way, to test or time one kernel.
   std::optional<Step> forced_step;
+
+  // A search starts on its caller's thread, and moves to the devices rather than read more edges
+  // than this. With 0 all run on the devices, and the host keeps no copy of a GPU's edges.
+  uint64_t small_query_edges = 0;
+
+  // Whether the searches of a batch share passes wherever they can, or never, to test or time that.
+  std::optional<bool> forced_sharing;
 };
 
 // The level about to be expanded, over all ranks.
