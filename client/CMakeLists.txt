@@ -1,7 +1,7 @@
 # Of base/, the library uses the header error.h alone, so it links no other part of the project.
 add_library(hopwave_client
   cpp/call.cc cpp/client.cc cpp/messages.cc cpp/tensor.cc cpp/tensor_calls.cc
-  cpp/tensor_messages.cc cpp/uploads.cc)
+  cpp/tensor_messages.cc cpp/traversal_calls.cc cpp/traversal_messages.cc cpp/uploads.cc)
 target_include_directories(hopwave_client PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hopwave_client PRIVATE hopwave_proto)
 

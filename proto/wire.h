@@ -17,6 +17,12 @@ static_assert(std::endian::native == std::endian::little, "arrays are sent as th
 // A streamed message carries about this much.
 inline constexpr size_t kChunkBytes = size_t{1} << 20;
 
+// A server takes no larger message. It leaves room for a search from millions of sources.
+inline constexpr size_t kMaxRequestBytes = size_t{16} << 20;
+
+// Nor more pairs or searches in one batch.
+inline constexpr size_t kMaxBatchItems = size_t{1} << 20;
+
 // What one id adds to a message, at most.
 template <typename Id>
 size_t EncodedSize(const Id& id) {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 
-#include "client/cpp/types.h"
+#include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
 

@@ -2,7 +2,6 @@
 
 #include "client/cpp/call.h"
 #include "client/cpp/messages.h"
-#include "proto/wire.h"
 
 namespace hopwave::client {
 namespace {
@@ -82,29 +81,6 @@ Versioned<VertexIds> Client::ListVertices(const std::string& graph,
   Call call(call_options);
   const auto stream = connection_->stub->ListVertices(call.context(), request);
   return ReadAll<Versioned<VertexIds>, v1::ListVerticesResponse>(*stream);
-}
-
-BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
-                      const CallOptions& call_options) const {
-  Call call(call_options);
-  const auto stream = connection_->stub->Bfs(call.context(), ToMessage(graph, query));
-  return ReadAll<BfsResult, v1::BfsResponse>(*stream);
-}
-
-Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
-                                 const CallOptions& call_options) const {
-  v1::ExpandFrontierRequest request;
-  request.set_graph(CheckedGraphName(graph));
-  Call call(call_options);
-  const auto stream = connection_->stub->ExpandFrontier(call.context());
-  bool open = true;  // A stream that has closed says why in its status.
-  wire::ForEachChunk(frontier, [&](auto words) {
-    request.set_frontier(wire::Pack(words));
-    open = open && stream->Write(request);
-    request.clear_graph();
-  });
-  stream->WritesDone();
-  return ReadAll<Expansion, v1::ExpandFrontierResponse>(*stream);
 }
 
 }  // namespace hopwave::client

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "client/cpp/traversal.h"
 #include "client/cpp/types.h"
 
 namespace hopwave::client {
@@ -73,6 +74,27 @@ class Client {
 
   BfsResult Bfs(const std::string& graph, const BfsQuery& query,
                 const CallOptions& call_options = {}) const;
+
+  // The next two split a batch that is too large for one request. All its items are answered by one
+  // version of the graph, and the call raises kNotFound if that is replaced between two requests.
+
+  // Entry i is the search from query.sources[i] alone, or nothing if the graph has no such vertex.
+  std::vector<std::optional<BfsResult>> BfsBatch(const std::string& graph, const BfsQuery& query,
+                                                 const CallOptions& call_options = {}) const;
+  // With no paths, a few items cost one unary call.
+  ReachResult Reach(const std::string& graph, const ReachQuery& query,
+                    const CallOptions& call_options = {}) const;
+
+  // Stores the set in place of any of that name. An unknown id raises kNotFound.
+  Versioned<VertexSetInfo> PutVertexSet(const std::string& graph, const std::string& name,
+                                        const VertexIds& vertices,
+                                        const CallOptions& call_options = {}) const;
+  // In public order.
+  Versioned<VertexIds> GetVertexSet(const std::string& graph, const std::string& name,
+                                    const CallOptions& call_options = {}) const;
+  // Returns the graph's version.
+  uint64_t DropVertexSet(const std::string& graph, const std::string& name,
+                         const CallOptions& call_options = {}) const;
 
   // One step along out-edges, with no visited set. The vertex at position v of the public order is
   // bit v % 32 of word v / 32, and there are ceil(vertices / 32) words.

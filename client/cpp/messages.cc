@@ -26,37 +26,6 @@ void Put(std::span<const std::string> ids, v1::VertexIds& message) {
   for (const std::string& id : ids) message.add_text(CheckedText(id, "a vertex id"));
 }
 
-v1::Direction ToMessage(Direction direction) {
-  if (direction == Direction::kOut) return v1::DIRECTION_OUT;
-  return direction == Direction::kIn ? v1::DIRECTION_IN : v1::DIRECTION_BOTH;
-}
-
-v1::BfsOutput ToMessage(BfsOutput output) {
-  if (output == BfsOutput::kLevelSizes) return v1::BFS_OUTPUT_LEVEL_SIZES;
-  return output == BfsOutput::kDistances ? v1::BFS_OUTPUT_DISTANCES : v1::BFS_OUTPUT_PARENTS;
-}
-
-template <typename T>
-void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
-  if (!wire::Unpack(bytes, numbers)) {
-    throw Error(ErrorCode::kInternal, "the server sent an array that ends inside a number");
-  }
-}
-
-void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
-  if (result.level_sizes.empty()) {
-    result.reached = summary.reached();
-    if (summary.has_target_distance()) result.target_distance = summary.target_distance();
-    result.truncated = summary.truncated();
-    result.elapsed_ms = summary.elapsed_ms();
-    result.work = {.edges = summary.work().edges(),
-                   .push_levels = summary.work().push_levels(),
-                   .pull_levels = summary.work().pull_levels()};
-  }
-  result.level_sizes.insert(result.level_sizes.end(), summary.level_sizes().begin(),
-                            summary.level_sizes().end());
-}
-
 }  // namespace
 
 std::string CheckedGraphName(const std::string& graph) {
@@ -67,6 +36,10 @@ std::string CheckedFeaturesName(const std::string& features) {
   return CheckedText(features, "the feature matrix's name");
 }
 
+std::string CheckedSetName(const std::string& set) {
+  return CheckedText(set, "a vertex set's name");
+}
+
 std::string CheckedTypeName(const std::string& type) { return CheckedText(type, "an edge's type"); }
 
 v1::VertexIds ToMessage(const IdSpan& ids) {
@@ -75,20 +48,14 @@ v1::VertexIds ToMessage(const IdSpan& ids) {
   return message;
 }
 
-v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query) {
-  v1::BfsRequest message;
-  message.set_graph(CheckedGraphName(graph));
-  Put(query.sources.integers, *message.mutable_sources());
-  Put(query.sources.strings, *message.mutable_sources());
-  if (query.max_depth) message.set_max_depth(*query.max_depth);
-  message.set_direction(ToMessage(query.direction));
-  message.set_output(ToMessage(query.output));
-  if (query.target) {
-    std::visit([&](const auto& id) { Put(std::span(&id, 1), *message.mutable_target()); },
-               *query.target);
+void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message) {
+  if (!ids.integers.empty() && !ids.strings.empty()) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "a list of ids has both integers and strings; use one");
   }
-  if (query.max_edges) message.set_max_edges(*query.max_edges);
-  return message;
+  if (begin == end) return;
+  if (ids.strings.empty()) return Put(std::span(ids.integers).subspan(begin, end - begin), message);
+  Put(std::span(ids.strings).subspan(begin, end - begin), message);
 }
 
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
@@ -151,6 +118,9 @@ GraphInfo FromMessage(const v1::GraphInfo& message) {
   }
   for (const v1::FeatureInfo& features : message.features()) {
     info.features.push_back(FromMessage(features));
+  }
+  for (const v1::VertexSetInfo& set : message.vertex_sets()) {
+    info.vertex_sets.push_back({set.name(), set.size()});
   }
   return info;
 }
@@ -223,20 +193,8 @@ void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices) {
   AppendIds(piece.vertices(), vertices);
 }
 
-void Append(const v1::BfsResponse& piece, BfsResult& result) {
-  if (piece.has_summary()) AppendSummary(piece.summary(), result);
-  AppendIds(piece.vertices(), result.vertices);
-  AppendNumbers(piece.distances(), result.distances);
-  AppendIds(piece.parents(), result.parents);
-  if (result.distances.size() != result.vertices.size() ||
-      (result.parents.size() != 0 && result.parents.size() != result.vertices.size())) {
-    throw Error(ErrorCode::kInternal, "the server sent columns of different lengths");
-  }
-}
-
-void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
-  expansion.degree_sum += piece.degree_sum();
-  AppendNumbers(piece.neighbors(), expansion.neighbors);
+void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices) {
+  AppendIds(piece.vertices(), vertices);
 }
 
 }  // namespace hopwave::client

@@ -2,18 +2,22 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "base/error.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "proto/wire.h"
 
 namespace hopwave::client {
 
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
 std::string CheckedGraphName(const std::string& graph);
 std::string CheckedFeaturesName(const std::string& features);
+std::string CheckedSetName(const std::string& set);
 std::string CheckedTypeName(const std::string& type);
 v1::VertexIds ToMessage(const IdSpan& ids);
-v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query);
+void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);
 v1::FileInput ToMessage(const Paths& parts, const FileOptions& options);
 v1::EstimateLoadRequest ToMessage(const GraphSize& size);
@@ -27,7 +31,13 @@ ServerInfo FromMessage(const v1::DescribeServerResponse& message);
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
 void AppendIds(const v1::VertexIds& piece, VertexIds& ids);
 void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices);
-void Append(const v1::BfsResponse& piece, BfsResult& result);
-void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion);
+void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices);
+
+template <typename T>
+void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
+  if (!wire::Unpack(bytes, numbers)) {
+    throw Error(ErrorCode::kInternal, "the server sent an array that ends inside a number");
+  }
+}
 
 }  // namespace hopwave::client

@@ -182,6 +182,11 @@ struct FeatureInfo {
   Shape shape;  // The number of vertices, and then the shape of one vertex's row.
 };
 
+struct VertexSetInfo {
+  std::string name;
+  uint64_t size = 0;
+};
+
 struct GraphInfo {
   std::string name;
   uint64_t vertices = 0;
@@ -196,7 +201,8 @@ struct GraphInfo {
   uint64_t version = 0;
   bool staged = false;
   std::vector<std::string> edge_types;
-  std::optional<ReadReport> report;  // Only from a load of files.
+  std::optional<ReadReport> report;        // Only from a load of files.
+  std::vector<VertexSetInfo> vertex_sets;  // By name.
 };
 
 struct EdgeChange {
@@ -230,47 +236,6 @@ struct ServerInfo {
   uint64_t memory_limit_bytes = 0;
   bool durable = false;  // It keeps its graphs across restarts.
   std::vector<SetAside> set_aside;
-};
-
-enum class Direction { kOut, kIn, kBoth };
-
-enum class BfsOutput { kLevelSizes, kDistances, kParents };  // Each includes those before it.
-
-struct BfsQuery {
-  VertexIds sources;  // At least one. They share one frontier.
-  std::optional<uint32_t> max_depth;
-  Direction direction = Direction::kOut;
-  BfsOutput output = BfsOutput::kLevelSizes;
-  std::optional<VertexId> target;     // The search ends with the level that holds it.
-  std::optional<uint64_t> max_edges;  // A budget for the degree sums of the expanded levels.
-};
-
-struct SearchWork {
-  uint64_t edges = 0;
-  uint32_t push_levels = 0;
-  uint32_t pull_levels = 0;
-};
-
-struct BfsResult {
-  uint64_t reached = 0;
-  std::vector<uint64_t> level_sizes;
-  std::optional<uint32_t> target_distance;  // Set if the target was reached.
-  bool truncated = false;                   // `max_edges` ended the search.
-  double elapsed_ms = 0;                    // In the engine, without the transfer.
-  SearchWork work;
-
-  // The reached vertices, nearest first, as far as BfsOutput asks. A source is its own parent.
-  VertexIds vertices;
-  std::vector<uint32_t> distances;
-  VertexIds parents;
-
-  uint64_t version = 0;  // Of the graph that answered.
-};
-
-struct Expansion {
-  std::vector<uint32_t> neighbors;  // A bitset like the frontier.
-  uint64_t degree_sum = 0;          // Of the frontier.
-  uint64_t version = 0;
 };
 
 enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };

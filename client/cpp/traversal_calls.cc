@@ -1,0 +1,178 @@
+// The calls of search.proto, reach.proto and vertex_sets.proto.
+#include <chrono>
+#include <string>
+
+#include "client/cpp/call.h"
+#include "client/cpp/chunked_request.h"
+#include "client/cpp/client.h"
+#include "client/cpp/messages.h"
+#include "client/cpp/traversal_messages.h"
+#include "proto/wire.h"
+
+namespace hopwave::client {
+namespace {
+
+// At five bytes an item, an answer with no paths is then sure to fit in one message.
+constexpr size_t kItemsPerRequest = size_t{1} << 18;
+static_assert(kItemsPerRequest <= wire::kMaxBatchItems);
+
+// Half of what a server takes, which leaves the other half to the filter.
+constexpr size_t kItemBytesPerRequest = wire::kMaxRequestBytes / 2;
+
+size_t EncodedSize(const VertexIds& ids, size_t i) {
+  return ids.strings.empty() || !ids.integers.empty() ? sizeof(int64_t)
+                                                      : wire::EncodedSize(ids.strings[i]);
+}
+
+template <typename Request>
+const Request& CheckedSize(const Request& request) {
+  if (request.ByteSizeLong() <= wire::kMaxRequestBytes) return request;
+  throw Error(ErrorCode::kResourceExhausted,
+              "the query's ids take more than the " + std::to_string(wire::kMaxRequestBytes >> 20) +
+                  " MiB that a request may hold; store the long lists as vertex sets");
+}
+
+// Calls ask(graph, begin, end, options) for each run of items that fits in a request, and once for
+// no items. It returns the version that answered, or 0, and later requests name that version.
+template <typename ItemBytes, typename Ask>
+void SplitBatch(std::string graph, size_t items, ItemBytes item_bytes, CallOptions options,
+                Ask ask) {
+  using Clock = std::chrono::steady_clock;
+  for (size_t begin = 0, end = 0;; begin = end) {
+    for (size_t bytes = 0; end < items && end - begin < kItemsPerRequest; ++end) {
+      bytes += item_bytes(end);
+      if (bytes > kItemBytesPerRequest && end > begin) break;
+    }
+    const Clock::time_point start = Clock::now();
+    const uint64_t version = ask(graph, begin, end, options);
+    if (end == items) return;
+    if (version != 0) graph = graph.substr(0, graph.find('@')) + '@' + std::to_string(version);
+    if (options.timeout) {
+      *options.timeout -= std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start);
+    }
+  }
+}
+
+template <typename Request>
+void NameSet(const std::string& graph, const std::string& name, Request& request) {
+  request.set_graph(CheckedGraphName(graph));
+  request.set_name(CheckedSetName(name));
+}
+
+}  // namespace
+
+BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
+                      const CallOptions& call_options) const {
+  const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
+  Call call(call_options);
+  const auto stream = connection_->stub->Bfs(call.context(), CheckedSize(request));
+  return ReadAll<BfsResult, v1::BfsResponse>(*stream);
+}
+
+std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
+                                                       const BfsQuery& query,
+                                                       const CallOptions& call_options) const {
+  std::vector<std::optional<BfsResult>> results(query.sources.size());
+  const auto item_bytes = [&](size_t i) { return EncodedSize(query.sources, i); };
+  const auto ask = [&](const std::string& name, size_t begin, size_t end,
+                       const CallOptions& options) {
+    v1::BfsBatchRequest request;
+    *request.mutable_searches() = ToMessage(name, query, begin, end);
+    Call call(options);
+    const auto stream = connection_->stub->BfsBatch(call.context(), CheckedSize(request));
+    uint64_t version = 0;
+    for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
+      Append(piece, std::span(results).subspan(begin, end - begin));
+      version = std::max(version, piece.piece().graph_version());
+    }
+    Check(stream->Finish());
+    return version;
+  };
+  SplitBatch(graph, results.size(), item_bytes, call_options, ask);
+  return results;
+}
+
+ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
+                          const CallOptions& call_options) const {
+  const size_t pairs = query.sources.size();
+  if (query.targets.size() != pairs) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "there are " + std::to_string(pairs) + " sources but " +
+                    std::to_string(query.targets.size()) + " targets; give one of each a pair");
+  }
+  const auto item_bytes = [&](size_t i) {
+    constexpr size_t kTagAndLength = 6;
+    return i < pairs ? EncodedSize(query.sources, i) + EncodedSize(query.targets, i)
+                     : ToMessage(query.set_pairs[i - pairs]).ByteSizeLong() + kTagAndLength;
+  };
+  ReachResult result;
+  const auto ask = [&](const std::string& name, size_t begin, size_t end,
+                       const CallOptions& options) {
+    const v1::ReachRequest request = ToMessage(name, query, begin, end);
+    Call call(options);
+    ReachAnswer answer;
+    if (query.paths) {
+      const auto stream = connection_->stub->ReachStream(call.context(), CheckedSize(request));
+      answer = ReadAll<ReachAnswer, v1::ReachResponse>(*stream);
+    } else {
+      v1::ReachResponse response;
+      Check(connection_->stub->Reach(call.context(), CheckedSize(request), &response));
+      Append(response, answer);
+      answer.version = response.graph_version();
+    }
+    Join(answer, end - begin, query.paths, result);
+    return result.version;
+  };
+  SplitBatch(graph, pairs + query.set_pairs.size(), item_bytes, call_options, ask);
+  return result;
+}
+
+Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
+                                 const CallOptions& call_options) const {
+  v1::ExpandFrontierRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  Call call(call_options);
+  const auto stream = connection_->stub->ExpandFrontier(call.context());
+  bool open = true;  // A stream that has closed says why in its status.
+  wire::ForEachChunk(frontier, [&](auto words) {
+    request.set_frontier(wire::Pack(words));
+    open = open && stream->Write(request);
+    request.clear_graph();
+  });
+  stream->WritesDone();
+  return ReadAll<Expansion, v1::ExpandFrontierResponse>(*stream);
+}
+
+Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const std::string& name,
+                                              const VertexIds& vertices,
+                                              const CallOptions& call_options) const {
+  ChunkedRequest<v1::PutVertexSetRequest> request;
+  NameSet(graph, name, *request);
+  request.Add(&v1::PutVertexSetRequest::mutable_vertices, vertices);
+  Call call(call_options);
+  v1::PutVertexSetResponse response;
+  const auto stream = connection_->stub->PutVertexSet(call.context(), &response);
+  request.WriteTo(*stream);
+  Check(stream->Finish());
+  return {{name, response.size()}, response.graph_version()};
+}
+
+Versioned<VertexIds> Client::GetVertexSet(const std::string& graph, const std::string& name,
+                                          const CallOptions& call_options) const {
+  v1::GetVertexSetRequest request;
+  NameSet(graph, name, request);
+  Call call(call_options);
+  const auto stream = connection_->stub->GetVertexSet(call.context(), request);
+  return ReadAll<Versioned<VertexIds>, v1::GetVertexSetResponse>(*stream);
+}
+
+uint64_t Client::DropVertexSet(const std::string& graph, const std::string& name,
+                               const CallOptions& call_options) const {
+  v1::DropVertexSetRequest request;
+  NameSet(graph, name, request);
+  v1::DropVertexSetResponse response;
+  Check(connection_->stub->DropVertexSet(Call(call_options).context(), request, &response));
+  return response.graph_version();
+}
+
+}  // namespace hopwave::client

@@ -1,0 +1,216 @@
+#include "client/cpp/traversal_messages.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "client/cpp/messages.h"
+
+namespace hopwave::client {
+namespace {
+
+using Names = google::protobuf::RepeatedPtrField<std::string>;
+
+void CheckReply(bool well_formed, const char* fault) {
+  if (!well_formed) throw Error(ErrorCode::kInternal, std::string("the server sent ") + fault);
+}
+
+void CheckTypes(std::span<const uint16_t> types, std::span<const std::string> names) {
+  CheckReply(std::ranges::all_of(types, [&](uint16_t type) { return type < names.size(); }),
+             "an edge type that has no name");
+}
+
+v1::Direction Encode(Direction direction) {
+  if (direction == Direction::kOut) return v1::DIRECTION_OUT;
+  return direction == Direction::kIn ? v1::DIRECTION_IN : v1::DIRECTION_BOTH;
+}
+
+v1::BfsOutput Encode(BfsOutput output) {
+  if (output == BfsOutput::kLevelSizes) return v1::BFS_OUTPUT_LEVEL_SIZES;
+  return output == BfsOutput::kDistances ? v1::BFS_OUTPUT_DISTANCES : v1::BFS_OUTPUT_PARENTS;
+}
+
+v1::Subgraph Encode(Subgraph subgraph) {
+  if (subgraph == Subgraph::kNone) return v1::SUBGRAPH_UNSPECIFIED;
+  return subgraph == Subgraph::kTraversed ? v1::SUBGRAPH_TRAVERSED : v1::SUBGRAPH_INDUCED;
+}
+
+void PutSets(std::span<const std::string> sets, Names& names) {
+  for (const std::string& set : sets) names.Add(CheckedSetName(set));
+}
+
+void Put(const Selection& selection, v1::Selection& message) {
+  PutIds(selection.ids, 0, selection.ids.size(), *message.mutable_ids());
+  PutSets(selection.sets, *message.mutable_sets());
+}
+
+// What every kind of traversal has. A query with no filter sends none.
+template <typename Query, typename Request>
+void PutTraversal(const std::string& graph, const Query& query, Request& message) {
+  message.set_graph(CheckedGraphName(graph));
+  message.set_direction(Encode(query.direction));
+  if (query.max_depth) message.set_max_depth(*query.max_depth);
+  if (query.max_edges) message.set_max_edges(*query.max_edges);
+
+  const Filter& filter = query.filter;
+  for (const std::string& type : filter.edge_types) {
+    message.mutable_filter()->add_edge_types(CheckedTypeName(type));
+  }
+  if (const size_t avoided = filter.avoid.size(); avoided > 0) {
+    PutIds(filter.avoid, 0, avoided, *message.mutable_filter()->mutable_avoid());
+  }
+  if (!filter.avoid_sets.empty()) {
+    PutSets(filter.avoid_sets, *message.mutable_filter()->mutable_avoid_sets());
+  }
+  if (filter.max_degree) message.mutable_filter()->set_max_degree(*filter.max_degree);
+}
+
+void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
+  if (result.level_sizes.empty()) {
+    result.reached = summary.reached();
+    if (summary.has_target_distance()) result.target_distance = summary.target_distance();
+    result.truncated = summary.truncated();
+    result.elapsed_ms = summary.elapsed_ms();
+    result.work = {.edges = summary.work().edges(),
+                   .push_levels = summary.work().push_levels(),
+                   .pull_levels = summary.work().pull_levels(),
+                   .on_host = summary.work().on_host(),
+                   .shared_by = summary.work().shared_by()};
+  }
+  result.level_sizes.insert(result.level_sizes.end(), summary.level_sizes().begin(),
+                            summary.level_sizes().end());
+}
+
+void AppendEdges(const v1::SubgraphEdges& edges, BfsResult& result) {
+  const size_t checked = result.edge_types.size();
+  AppendIds(edges.sources(), result.edge_sources);
+  AppendIds(edges.targets(), result.edge_targets);
+  AppendNumbers(edges.types(), result.edge_types);
+  const size_t count = result.edge_sources.size();
+  CheckReply(result.edge_targets.size() == count &&
+                 result.edge_types.size() == (result.type_names.empty() ? 0 : count),
+             "columns of different lengths");
+  CheckTypes(std::span(result.edge_types).subspan(checked), result.type_names);
+}
+
+template <typename T>
+std::vector<T> TakeFirst(std::span<const T>& rest, size_t count) {
+  CheckReply(count <= rest.size(), "a path that ends early");
+  const std::span<const T> first = rest.first(count);
+  rest = rest.subspan(count);
+  return {first.begin(), first.end()};
+}
+
+template <typename Id>
+void SplitPaths(const ReachAnswer& answer, std::span<const Id> vertices,
+                std::vector<ReachPath>& paths) {
+  std::span<const uint16_t> types = answer.path_types;
+  CheckTypes(types, answer.type_names);
+  for (const int32_t hops : answer.hops) {
+    ReachPath& path = paths.emplace_back();
+    if (hops < 0) continue;
+    path.vertices = TakeFirst(vertices, static_cast<size_t>(hops) + 1);
+    if (answer.type_names.empty()) continue;
+    for (const uint16_t type : TakeFirst(types, hops)) {
+      path.types.push_back(answer.type_names[type]);
+    }
+  }
+  CheckReply(vertices.empty() && types.empty(), "more paths than there are reachable items");
+}
+
+}  // namespace
+
+v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t begin,
+                         size_t end) {
+  v1::BfsRequest message;
+  PutTraversal(graph, query, message);
+  PutIds(query.sources, begin, end, *message.mutable_sources());
+  PutSets(query.source_sets, *message.mutable_source_sets());
+  message.set_output(Encode(query.output));
+  if (query.target) {
+    const auto encode = [](const auto& id) { return ToMessage(IdSpan(std::span(&id, 1))); };
+    *message.mutable_target() = std::visit(encode, *query.target);
+  }
+  if (query.max_results) message.set_max_results(*query.max_results);
+  message.set_subgraph(Encode(query.subgraph));
+  return message;
+}
+
+v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, size_t begin,
+                           size_t end) {
+  v1::ReachRequest message;
+  PutTraversal(graph, query, message);
+  message.set_paths(query.paths);
+  const size_t pairs = query.sources.size();
+  if (begin < pairs) {
+    PutIds(query.sources, begin, std::min(end, pairs), *message.mutable_sources());
+    PutIds(query.targets, begin, std::min(end, pairs), *message.mutable_targets());
+  }
+  for (size_t item = std::max(begin, pairs); item < end; ++item) {
+    *message.add_set_pairs() = ToMessage(query.set_pairs[item - pairs]);
+  }
+  return message;
+}
+
+v1::SetPair ToMessage(const SetPair& pair) {
+  v1::SetPair message;
+  Put(pair.sources, *message.mutable_sources());
+  Put(pair.targets, *message.mutable_targets());
+  return message;
+}
+
+void Append(const v1::BfsResponse& piece, BfsResult& result) {
+  if (piece.has_summary()) AppendSummary(piece.summary(), result);
+  result.type_names.insert(result.type_names.end(), piece.type_names().begin(),
+                           piece.type_names().end());
+  AppendIds(piece.vertices(), result.vertices);
+  AppendNumbers(piece.distances(), result.distances);
+  AppendIds(piece.parents(), result.parents);
+  CheckReply(result.distances.size() == result.vertices.size() &&
+                 (result.parents.size() == 0 || result.parents.size() == result.vertices.size()),
+             "columns of different lengths");
+  if (piece.has_edges()) AppendEdges(piece.edges(), result);
+}
+
+void Append(const v1::BfsBatchResponse& piece, std::span<std::optional<BfsResult>> results) {
+  CheckReply(piece.item() < results.size(), "a search that was not asked for");
+  if (piece.unknown_source()) return;
+  std::optional<BfsResult>& result = results[piece.item()];
+  if (!result) result.emplace().version = piece.piece().graph_version();
+  Append(piece.piece(), *result);
+}
+
+void Append(const v1::ReachResponse& piece, ReachAnswer& answer) {
+  static_assert(static_cast<int>(ReachStatus::kUnknownVertex) == v1::REACH_STATUS_UNKNOWN_VERTEX);
+  AppendNumbers(piece.statuses(), answer.statuses);
+  AppendNumbers(piece.hops(), answer.hops);
+  AppendIds(piece.path_vertices(), answer.path_vertices);
+  AppendNumbers(piece.path_types(), answer.path_types);
+  answer.type_names.insert(answer.type_names.end(), piece.type_names().begin(),
+                           piece.type_names().end());
+  answer.elapsed_ms += piece.elapsed_ms();
+  answer.items_on_devices += piece.items_on_devices();
+}
+
+void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
+  expansion.degree_sum += piece.degree_sum();
+  AppendNumbers(piece.neighbors(), expansion.neighbors);
+}
+
+void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& result) {
+  CheckReply(answer.statuses.size() == items && answer.hops.size() == items,
+             "another number of answers than there were items");
+  result.statuses.insert(result.statuses.end(), answer.statuses.begin(), answer.statuses.end());
+  result.hops.insert(result.hops.end(), answer.hops.begin(), answer.hops.end());
+  result.elapsed_ms += answer.elapsed_ms;
+  result.items_on_devices += answer.items_on_devices;
+  result.version = answer.version;
+  if (!paths) return;
+  const VertexIds& vertices = answer.path_vertices;
+  if (vertices.strings.empty()) {
+    SplitPaths(answer, std::span(vertices.integers), result.paths);
+  } else {
+    SplitPaths(answer, std::span(vertices.strings), result.paths);
+  }
+}
+
+}  // namespace hopwave::client

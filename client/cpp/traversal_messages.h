@@ -1,0 +1,41 @@
+// Between the client's searches and the API's messages. Not part of the library's interface.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "client/cpp/traversal.h"
+#include "hopwave/v1/hopwave.pb.h"
+
+namespace hopwave::client {
+
+// The pieces of one Reach reply, joined.
+struct ReachAnswer {
+  std::vector<ReachStatus> statuses;
+  std::vector<int32_t> hops;
+  VertexIds path_vertices;
+  std::vector<uint16_t> path_types;
+  std::vector<std::string> type_names;
+  double elapsed_ms = 0;
+  uint64_t items_on_devices = 0;
+  uint64_t version = 0;
+};
+
+// With the sources, or the items, from `begin` up to `end`.
+v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t begin, size_t end);
+v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, size_t begin,
+                           size_t end);
+v1::SetPair ToMessage(const SetPair& pair);
+
+// Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
+void Append(const v1::BfsResponse& piece, BfsResult& result);
+void Append(const v1::BfsBatchResponse& piece, std::span<std::optional<BfsResult>> results);
+void Append(const v1::ReachResponse& piece, ReachAnswer& answer);
+void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion);
+
+// Adds the answer to a request of `items` to those before it. Raises likewise.
+void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& result);
+
+}  // namespace hopwave::client
