@@ -54,6 +54,19 @@ std::shared_ptr<Features> Carried(const std::shared_ptr<Scheduler>& scheduler,
   return copy;
 }
 
+// `vertices`, which are `from`'s, as a revision of it numbers them. Their places stay the same.
+Array<Vertex> Renumbered(std::span<const Vertex> vertices, const Graph& from, const Graph& to) {
+  Array<Vertex> renumbered(vertices.size());
+  std::ranges::transform(vertices, renumbered.begin(), [&](Vertex vertex) {
+    return to.ownership().VertexAt(from.ownership().PlaceOf(vertex));
+  });
+  return renumbered;
+}
+
+std::shared_ptr<const VertexSet> Carried(const VertexSet& set, const Graph& from, const Graph& to) {
+  return std::make_shared<VertexSet>(Renumbered(set.vertices(), from, to));
+}
+
 }  // namespace
 
 // All is guarded by `writer`, but that `graphs` changes under the catalog's mutex too, and so can
@@ -81,7 +94,7 @@ struct Catalog::Entry {
   std::string refusal;  // Why its folder must not be touched. Set only while opening.
 };
 
-// The right to change a graph's features.
+// The right to change a graph's features and vertex sets.
 struct Catalog::Turn {
   UpdateLock::Hold hold;
   const Graph* graph;  // The caller's, or its latest revision.
@@ -207,6 +220,10 @@ void Catalog::Revise(std::string_view name, Stage stage,
   for (const auto& [key, features] : old->features().List()) {
     graph->features().Publish(key, Carried(scheduler_, *features, *old, *graph, checkpoint));
   }
+  for (const auto& [key, set] : old->vertex_sets().List()) {
+    checkpoint();
+    graph->vertex_sets().Publish(key, Carried(*set, *old, *graph));
+  }
   checkpoint();
   const uint64_t version = entry.last_version + 1;
   if (entry.store) {
@@ -273,8 +290,7 @@ std::shared_ptr<const Features> Catalog::UpdateFeatures(const Graph& graph, cons
                                                         Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
   const Graph& latest = *turn.graph;
-  Array<Vertex> rows(vertices.begin(), vertices.end());
-  for (Vertex& row : rows) row = latest.ownership().VertexAt(graph.ownership().PlaceOf(row));
+  const Array<Vertex> rows = Renumbered(vertices, graph, latest);
 
   const std::shared_ptr<Features> features = latest.features().Find(name);
   features->Update(rows, values, checkpoint, [&] {
@@ -294,6 +310,24 @@ void Catalog::DropFeatures(const Graph& graph, const std::string& name, Checkpoi
   const Turn turn = TakeTurn(graph, checkpoint);
   if (turn.store != nullptr) turn.store->DropFeatures(turn.stage, name);
   turn.graph->features().Remove(name);
+}
+
+std::shared_ptr<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::string& name,
+                                                       Array<Vertex> vertices,
+                                                       Checkpoint checkpoint) {
+  CheckName(name, "a vertex set");
+  auto set = std::make_shared<const VertexSet>(std::move(vertices));
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (turn.graph != &graph) set = Carried(*set, graph, *turn.graph);
+  if (turn.store != nullptr) turn.store->PutVertexSet(*turn.graph, turn.stage, name, *set, checkpoint);
+  turn.graph->vertex_sets().Publish(name, set);
+  return set;
+}
+
+void Catalog::DropVertexSet(const Graph& graph, const std::string& name, Checkpoint checkpoint) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
+  turn.graph->vertex_sets().Remove(name);
 }
 
 Catalog::Entry& Catalog::EntryFor(const std::string& name) {

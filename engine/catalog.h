@@ -45,7 +45,7 @@ class Catalog {
   // Gives `graph` the next version, in place of the one at `stage`.
   void Publish(const std::shared_ptr<Graph>& graph, Stage stage, Checkpoint checkpoint);
 
-  // The same for what `revise` makes of the version at `stage`, whose features are carried over.
+  // The same for what `revise` makes of the version at `stage`, which keeps its features and sets.
   void Revise(std::string_view name, Stage stage,
               absl::FunctionRef<std::shared_ptr<Graph>(const Graph&)> revise,
               Checkpoint checkpoint);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/names.h"
 #include "engine/resident_rows.h"
 #include "storage/graph_file.h"
 #include "storage/matrix_file.h"
+#include "storage/set_file.h"
 
 namespace hopwave {
 namespace {
@@ -15,6 +17,13 @@ constexpr uint64_t kBytesPerUpdate = uint64_t{16} << 10;
 constexpr uint64_t kShortLogBytes = uint64_t{1} << 20;
 
 auto& At(auto& manifest, Stage stage) { return manifest.stages[static_cast<size_t>(stage)]; }
+
+Array<uint32_t> PositionsOf(const Graph& graph, std::span<const Vertex> vertices) {
+  Array<uint32_t> positions(vertices.size());
+  std::ranges::transform(vertices, positions.begin(),
+                         [all = graph.positions()](Vertex vertex) { return all[vertex]; });
+  return positions;
+}
 
 }  // namespace
 
@@ -37,6 +46,10 @@ std::shared_ptr<Graph> GraphStore::Restore(const std::string& name, Stage stage,
   }
   for (const auto& [features, matrix] : stored.features) {
     RestoreFeatures(*graph, features, matrix.file, checkpoint);
+  }
+  for (const auto& [set, file] : stored.vertex_sets) {
+    checkpoint();
+    RestoreVertexSet(*graph, set, file);
   }
   return graph;
 }
@@ -65,6 +78,19 @@ void GraphStore::RestoreFeatures(const Graph& graph, const std::string& name,
     }
   }
   graph.features().Publish(name, std::move(features));
+}
+
+void GraphStore::RestoreVertexSet(const Graph& graph, const std::string& name,
+                                  const StoredFile& stored) const {
+  RecordReader file = folder_.Read(FileKind::kSet, stored);
+  try {
+    CheckName(name, "a vertex set");
+  } catch (const Error& error) {
+    file.Refuse(error.what());
+  }
+  Array<uint32_t> members = ReadSet(file, graph.ids().size());
+  for (uint32_t& entry : members) entry = graph.VertexAt(Position{entry});
+  graph.vertex_sets().Publish(name, std::make_shared<VertexSet>(std::move(members)));
 }
 
 void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
@@ -119,9 +145,7 @@ void GraphStore::DropFeatures(Stage stage, const std::string& name) {
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                            std::span<const Vertex> vertices, const TensorView& values) {
   if (FindMatrix(stage, name) == nullptr) return;
-  Array<uint32_t> positions(vertices.size());
-  std::ranges::transform(vertices, positions.begin(),
-                         [all = graph.positions()](Vertex vertex) { return all[vertex]; });
+  const Array<uint32_t> positions = PositionsOf(graph, vertices);
   Tensor storage;
   const std::span<const std::byte> rows = RowMajorBytes(values, storage);
   folder_.Change([&](Manifest& manifest) {
@@ -137,6 +161,21 @@ bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
   return matrix != nullptr &&
          matrix->file.bytes - matrix->log_begin + matrix->updates * kBytesPerUpdate >
              std::max(matrix->log_begin, kShortLogBytes);
+}
+
+void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
+                              const VertexSet& set, Checkpoint checkpoint) {
+  folder_.Change([&](Manifest& manifest) {
+    At(manifest, stage)->vertex_sets[name] = folder_.Create(FileKind::kSet, [&](RecordWriter& file) {
+      WriteSet(file, PositionsOf(graph, set.vertices()));
+    });
+    checkpoint();
+  });
+}
+
+void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
+  if (!At(folder_.manifest(), stage)->vertex_sets.contains(name)) return;
+  folder_.Change([&](Manifest& manifest) { At(manifest, stage)->vertex_sets.erase(name); });
 }
 
 const StoredMatrix* GraphStore::FindMatrix(Stage stage, const std::string& name) const {

@@ -8,6 +8,7 @@ add_library(hopwave_storage
   manifest.cc
   matrix_file.cc
   records.cc
+  set_file.cc
   state_directory.cc)
 target_include_directories(hopwave_storage SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(hopwave_storage PUBLIC hopwave_graph hopwave_tensor

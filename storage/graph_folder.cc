@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -16,13 +17,10 @@ constexpr const char* kManifest = "manifest";
 // unload needs on a full disk.
 constexpr const char* kSpare = "manifest.spare";
 
-constexpr const char* ExtensionOf(FileKind kind) {
-  return kind == FileKind::kGraph ? ".graph" : ".matrix";
-}
+constexpr std::array kExtensions = {".graph", ".matrix", ".set"};  // By FileKind.
 
 bool HoldsData(const Path& name) {
-  return name.extension() == ExtensionOf(FileKind::kGraph) ||
-         name.extension() == ExtensionOf(FileKind::kMatrix);
+  return std::ranges::find(kExtensions, name.extension().native()) != kExtensions.end();
 }
 
 Manifest ReadManifest(FileSystem& files, const Path& path) {
@@ -36,6 +34,7 @@ void ForEachFile(const Manifest& manifest, Visit visit) {
     if (!stage) continue;
     visit(FileKind::kGraph, stage->graph.number);
     for (const auto& [name, matrix] : stage->features) visit(FileKind::kMatrix, matrix.file.number);
+    for (const auto& [name, file] : stage->vertex_sets) visit(FileKind::kSet, file.number);
   }
 }
 
@@ -64,7 +63,7 @@ uint64_t GraphFolder::LastVersionIn(FileSystem& files, const Path& path) {
 }
 
 Path GraphFolder::PathOf(FileKind kind, uint64_t number) const {
-  return path_ / fmt::format("{}{}", number, ExtensionOf(kind));
+  return path_ / fmt::format("{}{}", number, kExtensions[static_cast<size_t>(kind)]);
 }
 
 RecordReader GraphFolder::Read(FileKind kind, const StoredFile& file) const {

@@ -9,7 +9,7 @@
 
 namespace hopwave {
 
-enum class FileKind { kGraph, kMatrix };
+enum class FileKind { kGraph, kMatrix, kSet };
 
 // One caller at a time.
 class GraphFolder {

@@ -1,8 +1,23 @@
 #include "storage/manifest.h"
 
+#include <algorithm>
 #include <set>
 
 namespace hopwave {
+namespace {
+
+// The last number, the count of vertex sets, may be left out if it is 0.
+std::array<uint64_t, 5> ReadVersion(RecordReader& file) {
+  std::array<uint64_t, 5> numbers{};
+  Array<uint64_t> given;
+  file.Read("version", given);
+  file.Expect(given.size() == numbers.size() || given.size() == numbers.size() - 1,
+              "the record has the wrong length");
+  std::ranges::copy(given, numbers.begin());
+  return numbers;
+}
+
+}  // namespace
 
 Manifest Manifest::Read(RecordReader& file) {
   Manifest manifest{.last_version = file.ReadNumbers<1>("manifest").front()};
@@ -16,7 +31,7 @@ Manifest Manifest::Read(RecordReader& file) {
   };
 
   for (std::optional<StoredVersion>& stage : manifest.stages) {
-    const auto [version, graph, graph_bytes, matrices] = file.ReadNumbers<4>("version");
+    const auto [version, graph, graph_bytes, matrices, sets] = ReadVersion(file);
     if (version == 0) continue;
     file.Expect(version <= manifest.last_version, "the version is out of range");
     stage = {.version = version, .graph = checked({graph, graph_bytes})};
@@ -27,6 +42,12 @@ Manifest Manifest::Read(RecordReader& file) {
       file.Expect(log_begin <= bytes && stage->features.emplace(name, matrix).second,
                   "features are out of range, or listed twice");
     }
+    while (stage->vertex_sets.size() < sets) {
+      const std::string name = file.ReadText("set");
+      const auto [number, bytes] = file.ReadNumbers<2>("file");
+      file.Expect(stage->vertex_sets.emplace(name, checked({number, bytes})).second,
+                  "a vertex set is listed twice");
+    }
   }
   file.Expect(file.at_end(), "something follows the last version");
   return manifest;
@@ -35,12 +56,16 @@ Manifest Manifest::Read(RecordReader& file) {
 void Manifest::Write(RecordWriter& file) const {
   file.WriteNumbers("manifest", {last_version});
   for (const std::optional<StoredVersion>& stage : stages) {
-    const auto [version, graph, features] = stage.value_or(StoredVersion());
-    file.WriteNumbers("version", {version, graph.number, graph.bytes, features.size()});
+    const auto [version, graph, features, sets] = stage.value_or(StoredVersion());
+    file.WriteNumbers("version", {version, graph.number, graph.bytes, features.size(), sets.size()});
     for (const auto& [name, matrix] : features) {
       file.Write("features", name);
       file.WriteNumbers("matrix",
                         {matrix.file.number, matrix.file.bytes, matrix.log_begin, matrix.updates});
+    }
+    for (const auto& [name, stored] : sets) {
+      file.Write("set", name);
+      file.WriteNumbers("file", {stored.number, stored.bytes});
     }
   }
 }

@@ -26,6 +26,7 @@ struct StoredVersion {
   uint64_t version = 0;
   StoredFile graph;
   std::map<std::string, StoredMatrix> features;
+  std::map<std::string, StoredFile> vertex_sets;
 };
 
 struct Manifest {
