@@ -319,7 +319,8 @@ std::shared_ptr<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const
   auto set = std::make_shared<const VertexSet>(std::move(vertices));
   const Turn turn = TakeTurn(graph, checkpoint);
   if (turn.graph != &graph) set = Carried(*set, graph, *turn.graph);
-  if (turn.store != nullptr) turn.store->PutVertexSet(*turn.graph, turn.stage, name, *set, checkpoint);
+  if (turn.store != nullptr)
+    turn.store->PutVertexSet(*turn.graph, turn.stage, name, *set, checkpoint);
   turn.graph->vertex_sets().Publish(name, set);
   return set;
 }

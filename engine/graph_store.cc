@@ -166,9 +166,9 @@ bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
 void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
                               const VertexSet& set, Checkpoint checkpoint) {
   folder_.Change([&](Manifest& manifest) {
-    At(manifest, stage)->vertex_sets[name] = folder_.Create(FileKind::kSet, [&](RecordWriter& file) {
-      WriteSet(file, PositionsOf(graph, set.vertices()));
-    });
+    At(manifest, stage)->vertex_sets[name] = folder_.Create(
+        FileKind::kSet,
+        [&](RecordWriter& file) { WriteSet(file, PositionsOf(graph, set.vertices())); });
     checkpoint();
   });
 }

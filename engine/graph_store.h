@@ -21,7 +21,8 @@ class GraphStore {
   uint64_t last_version() const { return folder_.manifest().last_version; }
   uint64_t VersionAt(Stage stage) const;  // 0 if there is none.
 
-  // With its features and sets. Raises Damage, or else an Error that says why it cannot be loaded here.
+  // With its features and sets. Raises Damage, or else an Error that says why it cannot be loaded
+  // here.
   std::shared_ptr<Graph> Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const;
 
   // Removes what a crash left behind.
@@ -55,7 +56,8 @@ class GraphStore {
   const StoredMatrix* FindMatrix(Stage stage, const std::string& name) const;
   void RestoreFeatures(const Graph& graph, const std::string& name, const StoredFile& stored,
                        Checkpoint checkpoint) const;
-  void RestoreVertexSet(const Graph& graph, const std::string& name, const StoredFile& stored) const;
+  void RestoreVertexSet(const Graph& graph, const std::string& name,
+                        const StoredFile& stored) const;
 
   std::shared_ptr<Scheduler> scheduler_;
   GraphFolder folder_;

@@ -57,7 +57,8 @@ void Manifest::Write(RecordWriter& file) const {
   file.WriteNumbers("manifest", {last_version});
   for (const std::optional<StoredVersion>& stage : stages) {
     const auto [version, graph, features, sets] = stage.value_or(StoredVersion());
-    file.WriteNumbers("version", {version, graph.number, graph.bytes, features.size(), sets.size()});
+    file.WriteNumbers("version",
+                      {version, graph.number, graph.bytes, features.size(), sets.size()});
     for (const auto& [name, matrix] : features) {
       file.Write("features", name);
       file.WriteNumbers("matrix",

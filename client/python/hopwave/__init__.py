@@ -1,7 +1,8 @@
-"""The client for Hopwave: graph search, scatter and feature aggregation over gRPC.
+"""The client for Hopwave: reachability, search, scatter and feature aggregation over gRPC.
 
     with hopwave.connect() as client:
         graph = client.load("follows", edge_index)
+        hops = graph.reach(sources, targets, max_depth=4).hops
         graph.put_features("x", x)
         out = graph.aggregate("x", reduce="mean")
 
@@ -9,6 +10,7 @@
 """
 
 from hopwave import aio
+from hopwave._selections import VertexSet
 from hopwave.client import Client, connect
 from hopwave.errors import (
     Cancelled,
@@ -24,22 +26,20 @@ from hopwave.errors import (
 )
 from hopwave.graph import Graph
 from hopwave.results import (
-    BfsResult,
     ColumnInfo,
     DeviceInfo,
     EdgeChange,
     Estimate,
-    Expansion,
     FeatureInfo,
     GraphInfo,
     LoadReport,
     Sample,
-    SearchWork,
     ServerInfo,
     SetAside,
     ShardInfo,
     Timing,
 )
+from hopwave.traversal_results import BfsResult, Expansion, ReachResult, SearchWork, Subgraph
 
 __all__ = [
     "BfsResult",
@@ -60,15 +60,18 @@ __all__ = [
     "InvalidArgument",
     "LoadReport",
     "NotFound",
+    "ReachResult",
     "ResourceExhausted",
     "Sample",
     "SearchWork",
     "ServerInfo",
     "SetAside",
     "ShardInfo",
+    "Subgraph",
     "Timing",
     "Unavailable",
     "Unimplemented",
+    "VertexSet",
     "aio",
     "connect",
 ]

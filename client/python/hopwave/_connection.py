@@ -4,10 +4,11 @@ import itertools
 import numbers
 import os
 import re
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -16,6 +17,8 @@ from hopwave._streams import M, Reply
 from hopwave.errors import BY_STATUS, Error, FailedPrecondition, InvalidArgument
 from hopwave.results import Timing, from_message
 from hopwave.v1 import hopwave_pb2
+
+R = TypeVar("R")
 
 _SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 _METHODS = {method.input_type.full_name: method for method in _SERVICE.methods}
@@ -46,16 +49,48 @@ class Connection:
         self._process = os.getpid()
         self._closed = False
         self._channel = grpc.insecure_channel(_target(address), _CHANNEL_OPTIONS)
+        self._blocking_reach: grpc.UnaryUnaryMultiCallable[bytes, bytes] = (
+            self._channel.unary_unary(f"/{_SERVICE.full_name}/Reach")
+        )
 
     def close(self) -> None:
         self._closed = True
         if os.getpid() == self._process:
             self._channel.close()
 
+    def countdown(self, timeout: float | None) -> Callable[[], float | None]:
+        """What gives the time that is left, for several RPCs that share one timeout."""
+        seconds = self._timeout if timeout is None else _seconds(timeout)
+        start = time.monotonic()
+        return lambda: None if seconds is None else max(0.0, start + seconds - time.monotonic())
+
     def call(
-        self, requests: Message | Iterable[Message], kind: type[M], timeout: float | None
+        self,
+        requests: Message | Iterable[Message],
+        kind: type[M],
+        timeout: float | None,
+        rpc: str | None = None,
     ) -> Reply[M]:
-        """Makes the RPC that takes these requests, and reads its reply of this kind."""
+        """As `exchange`, with the reply's messages joined."""
+        reply = self.exchange(requests, kind, timeout, lambda messages: Reply(kind, messages), rpc)
+        if (timing := getattr(reply.fields, "timing", None)) is not None:
+            self.timing.set(from_message(Timing, timing))
+        if (version := _version_in(reply.fields)) is not None:
+            self.version.set(version)
+        return reply
+
+    def exchange(
+        self,
+        requests: Message | Iterable[Message],
+        kind: type[M],
+        timeout: float | None,
+        read: Callable[[Iterator[M]], R],
+        rpc: str | None = None,
+    ) -> R:
+        """Makes the RPC that takes these requests, and has `read` take its messages of this kind.
+
+        `rpc` names it, where more than one takes them.
+        """
         if self._closed:
             raise FailedPrecondition("the client is closed")
         if os.getpid() != self._process:
@@ -63,21 +98,26 @@ class Connection:
                 "a client cannot be used after a fork; connect in each process"
             )
         timeout = self._timeout if timeout is None else _seconds(timeout)
+        cancelled = cancel_when.get()
+        if isinstance(requests, Message) and rpc == "Reach" and cancelled is None:
+            return read(iter([kind.FromString(self._reach(requests, timeout))]))
         upload = _Upload([requests] if isinstance(requests, Message) else requests)
-        rpc = upload.start(self._channel, timeout)
+        running = upload.start(self._channel, timeout, rpc)
         try:
-            if (cancelled := cancel_when.get()) is not None:
-                cancelled.add_done_callback(lambda _: rpc.cancel())
-            reply = Reply(kind, map(kind.FromString, rpc))
+            if cancelled is not None:
+                cancelled.add_done_callback(lambda _: running.cancel())
+            return read(map(kind.FromString, running))
         except grpc.RpcError:
-            raise upload.failure or BY_STATUS.get(rpc.code(), Error)(rpc.details()) from None
+            raise upload.failure or _error_of(running) from None
         finally:
-            rpc.cancel()  # After a KeyboardInterrupt, the server should stop too.
-        if (timing := getattr(reply.fields, "timing", None)) is not None:
-            self.timing.set(from_message(Timing, timing))
-        if (version := _version_in(reply.fields)) is not None:
-            self.version.set(version)
-        return reply
+            running.cancel()  # After a KeyboardInterrupt, the server should stop too.
+
+    def _reach(self, request: Message, timeout: float | None) -> bytes:
+        """Waits on this thread, where a call that another can cancel goes through one of gRPC's."""
+        try:
+            return self._blocking_reach(request.SerializeToString(), timeout)
+        except grpc.RpcError as error:
+            raise _error_of(error) from None
 
 
 class _Upload:
@@ -89,10 +129,10 @@ class _Upload:
         self._first = list(itertools.islice(self._rest, 2))
         self._rpc: Future[Any] = Future()
 
-    def start(self, channel: Any, timeout: float | None) -> Any:
+    def start(self, channel: Any, timeout: float | None, rpc: str | None) -> Any:
         # On the wire every call is two streams, whatever its declaration. A lone request is sent as
         # unary, which spares it the thread that gRPC starts to feed a stream.
-        path = f"/{_SERVICE.full_name}/{_METHODS[self._first[0].DESCRIPTOR.full_name].name}"
+        path = f"/{_SERVICE.full_name}/{rpc or _METHODS[self._first[0].DESCRIPTOR.full_name].name}"
         if len(self._first) == 1:
             return channel.unary_stream(path)(self._first[0].SerializeToString(), timeout)
         self._rpc.set_result(channel.stream_stream(path)(self._serialized(), timeout))
@@ -106,6 +146,10 @@ class _Upload:
             self.failure = error
             # Before the stream ends, or the server could take a part for the whole.
             self._rpc.result().cancel()
+
+
+def _error_of(failed: Any) -> Error:
+    return BY_STATUS.get(failed.code(), Error)(failed.details())
 
 
 def _version_in(reply: Any) -> int | None:

@@ -1,6 +1,7 @@
 """Users' vertex ids as the API's VertexIds, and back."""
 
 import contextlib
+import copy
 import operator
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -43,6 +44,12 @@ class OutgoingIds:
     def __len__(self) -> int:
         return len(self._ids)
 
+    def repeated(self, count: int) -> "OutgoingIds":
+        """This one vertex, so many times."""
+        run = copy.copy(self)
+        run._ids = np.broadcast_to(self._ids, count)
+        return run
+
     def describe(self, message: ids_pb2.VertexIds) -> None:
         # An empty list of vertices is not an unset one, which means all of them.
         message.SetInParent()
@@ -65,13 +72,18 @@ class OutgoingIds:
         return message
 
 
+def is_one_vertex(vertices: object) -> bool:
+    """As against a run of them, which may also have one."""
+    is_run = isinstance(vertices, Iterable) and not isinstance(vertices, str | bytes)
+    return bool(getattr(vertices, "ndim", is_run) == 0)
+
+
 def _as_array(vertices: Any, name: str) -> Array:
     if hasattr(vertices, "__array__"):
         ids = np.atleast_1d(as_numpy(vertices, name))
     else:
         # Left to choose a dtype, NumPy would turn [1.5, "a"] into text and [True, 2] into integers.
-        is_run = isinstance(vertices, Iterable) and not isinstance(vertices, str | bytes)
-        ids = np.fromiter(vertices if is_run else [vertices], object)
+        ids = np.fromiter([vertices] if is_one_vertex(vertices) else vertices, object)
     if ids.ndim != 1:
         raise InvalidArgument(f"{name} must be a flat list of vertices, not of shape {ids.shape}")
     return ids

@@ -9,16 +9,16 @@ from google.protobuf.message import Message
 
 from hopwave._ids import OutgoingIds, decode_ids, join_ids
 from hopwave._tensors import Array, IncomingTensor, OutgoingTensor, Tensor
-from hopwave.v1 import ids_pb2, tensor_pb2
+from hopwave.v1 import ids_pb2, search_pb2, tensor_pb2
 
 M = TypeVar("M", bound=Message)
 
 CHUNK_BYTES = 1 << 20
 
 
-def chunks(count: int, item_bytes: int) -> Iterator[slice]:
+def chunks(count: int, item_bytes: int, chunk_bytes: int = CHUNK_BYTES) -> Iterator[slice]:
     """Cuts a run of items into chunks. An empty run is one empty chunk."""
-    step = max(1, CHUNK_BYTES // item_bytes)
+    step = max(1, chunk_bytes // item_bytes)
     return (slice(start, start + step) for start in range(0, max(1, count), step))
 
 
@@ -67,6 +67,9 @@ class Reply(Generic[M]):
             self._tensors[name].append(value.data)
         elif isinstance(value, ids_pb2.VertexIds):
             self._ids[name].append(decode_ids(value))
+        elif isinstance(value, search_pb2.SubgraphEdges):
+            for field, column in value.ListFields():
+                self._take(f"{name}.{field.name}", column)
         elif isinstance(value, bytes):
             self._bytes[name] += value
         else:
@@ -82,5 +85,5 @@ class Reply(Generic[M]):
     def ids(self, name: str) -> Array:
         return join_ids(self._ids[name])
 
-    def uint32s(self, name: str) -> Array:
-        return np.frombuffer(self._bytes[name], "<u4")
+    def numbers(self, name: str, dtype: str) -> Array:
+        return np.frombuffer(self._bytes[name], dtype)

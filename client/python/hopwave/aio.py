@@ -27,7 +27,7 @@ __all__ = ["Client", "Graph", "connect"]
 
 P = ParamSpec("P")
 R = TypeVar("R")
-Blocking = TypeVar("Blocking")
+Blocking = TypeVar("Blocking", covariant=True)
 
 # A client's further calls wait their turn. Threads are started only as they are needed.
 _MOST_CALLS_AT_ONCE = 64
@@ -105,7 +105,13 @@ class Graph(_Wrapper[blocking_graph.Graph]):
     discard = _awaitable(blocking_graph.Graph.discard)
     change_edges = _awaitable(blocking_graph.Graph.change_edges)
     bfs = _awaitable(blocking_graph.Graph.bfs)
+    bfs_batch = _awaitable(blocking_graph.Graph.bfs_batch)
+    reach = _awaitable(blocking_graph.Graph.reach)
+    reach_sets = _awaitable(blocking_graph.Graph.reach_sets)
     expand_frontier = _awaitable(blocking_graph.Graph.expand_frontier)
+    put_vertex_set = _awaitable(blocking_graph.Graph.put_vertex_set)
+    get_vertex_set = _awaitable(blocking_graph.Graph.get_vertex_set)
+    drop_vertex_set = _awaitable(blocking_graph.Graph.drop_vertex_set)
     put_features = _awaitable(blocking_graph.Graph.put_features)
     get_features = _awaitable(blocking_graph.Graph.get_features)
     drop_features = _awaitable(blocking_graph.Graph.drop_features)

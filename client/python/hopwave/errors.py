@@ -18,7 +18,7 @@ class InvalidArgument(Error, ValueError):
 
 
 class NotFound(Error, LookupError):
-    """There is no such graph, feature matrix, vertex or file."""
+    """There is no such graph, feature matrix, vertex set, vertex, edge type or file."""
 
     code = grpc.StatusCode.NOT_FOUND
 

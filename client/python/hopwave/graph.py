@@ -1,43 +1,38 @@
-"""The calls on one loaded graph: searches, feature matrices, aggregation and sampling."""
+"""The calls on one loaded graph: its versions, feature matrices, aggregation and sampling."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import ArrayLike
 
 from hopwave._arguments import (
     REDUCTIONS,
-    UINT32,
     UINT64,
     Reduce,
     choice,
     integer,
-    optional_integer,
     refuse_given,
     text,
 )
 from hopwave._edges import Given, as_edges
 from hopwave._ids import OutgoingIds, Vertices
 from hopwave._loading import batch_requests
-from hopwave._streams import M, Reply, chunks, stream
-from hopwave._tensors import DTYPE_NAMES, DTYPES, Array, as_numpy, as_tensor
+from hopwave._streams import M, Reply, stream
+from hopwave._tensors import DTYPE_NAMES, DTYPES, Array, as_tensor
+from hopwave._traversals import Traversals
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
-    BfsResult,
     EdgeChange,
-    Expansion,
     FeatureInfo,
     GraphInfo,
     LoadReport,
     Sample,
-    SearchWork,
     feature_info,
     from_message,
     graph_info,
 )
-from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2, search_pb2
+from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2
 
 if TYPE_CHECKING:
     from hopwave.client import Client
@@ -45,15 +40,8 @@ if TYPE_CHECKING:
 Norm = Literal["gcn"]
 _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
-Direction = Literal["out", "in", "both"]
-_DIRECTIONS = {
-    "out": search_pb2.DIRECTION_OUT,
-    "in": search_pb2.DIRECTION_IN,
-    "both": search_pb2.DIRECTION_BOTH,
-}
 
-
-class Graph:
+class Graph(Traversals):
     """Whichever graph has this name on the server. Made by `Client.load` and `Client.graph`.
 
     A name such as "follows@7", which a staged load gets, stands for that version alone.
@@ -63,7 +51,7 @@ class Graph:
     """
 
     def __init__(self, client: "Client", name: str, report: LoadReport | None = None) -> None:
-        self.name = name
+        super().__init__(client._connection, name)
         self.report = report  # Of the load that made this object, if one did.
         self._client = client
 
@@ -73,10 +61,10 @@ class Graph:
     def _call(
         self, requests: Message | Iterable[Message], kind: type[M], timeout: float | None
     ) -> Reply[M]:
-        return self._client._connection.call(requests, kind, timeout)
+        return self._connection.call(requests, kind, timeout)
 
     def describe(self, *, timeout: float | None = None) -> GraphInfo:
-        """The graph's sizes, shards and feature matrices."""
+        """The graph's sizes, shards, feature matrices and vertex sets."""
         request = graphs_pb2.DescribeGraphRequest(graph=self.name)
         return graph_info(
             self._call(request, graphs_pb2.DescribeGraphResponse, timeout).fields.graph
@@ -88,7 +76,7 @@ class Graph:
         return self._call(request, graphs_pb2.ListVerticesResponse, timeout).ids("vertices")
 
     def unload(self, *, timeout: float | None = None) -> None:
-        """Removes the graph, with its feature matrices."""
+        """Removes the graph, with its feature matrices and vertex sets."""
         request = graphs_pb2.UnloadGraphRequest(graph=self.name)
         self._call(request, graphs_pb2.UnloadGraphResponse, timeout)
 
@@ -136,66 +124,6 @@ class Graph:
         )
         reply = self._call(requests, loading_pb2.ChangeEdgesResponse, timeout).fields
         return from_message(EdgeChange, reply, graph=graph_info(reply.graph))
-
-    def bfs(
-        self,
-        source: Vertices,
-        max_depth: int | None = None,
-        direction: Direction = "out",
-        *,
-        parents: bool = False,
-        distances: bool = True,
-        target: int | str | None = None,
-        max_edges: int | None = None,
-        timeout: float | None = None,
-    ) -> BfsResult:
-        """Searches breadth first from one vertex, or from several that share a frontier.
-
-        With neither `distances` nor `parents`, no vertices are sent back. The search ends with the
-        level that holds `target`, or before its levels' degree sums would pass `max_edges`.
-        """
-        output = search_pb2.BFS_OUTPUT_DISTANCES if distances else search_pb2.BFS_OUTPUT_LEVEL_SIZES
-        request = search_pb2.BfsRequest(
-            graph=self.name,
-            sources=OutgoingIds(source, "source").whole(),
-            max_depth=optional_integer(max_depth, "max_depth", UINT32),
-            direction=choice(direction, "direction", _DIRECTIONS),
-            output=search_pb2.BFS_OUTPUT_PARENTS if parents else output,
-            target=None if target is None else OutgoingIds(target, "target").whole(),
-            max_edges=optional_integer(max_edges, "max_edges", UINT64),
-        )
-        reply = self._call(request, search_pb2.BfsResponse, timeout)
-        summary = reply.fields.summary
-        return from_message(
-            BfsResult,
-            summary,
-            vertices=reply.ids("vertices"),
-            distances=reply.uint32s("distances").astype(np.int64),
-            parents=reply.ids("parents"),
-            level_sizes=np.array(summary.level_sizes, np.int64),
-            target_distance=summary.target_distance
-            if summary.HasField("target_distance")
-            else None,
-            work=from_message(SearchWork, summary.work),
-            version=reply.fields.graph_version,
-        )
-
-    def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
-        """All the out-neighbours of a bitset of 32-bit words.
-
-        The vertex at position v of the public order is bit v % 32 of word v // 32.
-        """
-        words = _as_words(frontier)
-        requests = (
-            search_pb2.ExpandFrontierRequest(
-                graph=None if part.start else self.name, frontier=words[part].tobytes()
-            )
-            for part in chunks(len(words), words.itemsize)
-        )
-        reply = self._call(requests, search_pb2.ExpandFrontierResponse, timeout)
-        return Expansion(
-            reply.uint32s("neighbors"), reply.fields.degree_sum, reply.fields.graph_version
-        )
 
     def put_features(
         self,
@@ -371,13 +299,3 @@ def _aggregation(
         ignore_weights=ignore_weights,
         own_rows=own_rows,
     )
-
-
-def _as_words(frontier: ArrayLike) -> Array:
-    given = as_numpy(frontier, "frontier")
-    if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
-        words = given.astype("<u4", copy=False)
-        # A negative int32 is a word whose top bit is set.
-        if given.itemsize == words.itemsize or (given.itemsize > 4 and (words == given).all()):
-            return words
-    raise InvalidArgument("frontier must be a flat array of 32-bit words")

@@ -1,4 +1,4 @@
-"""What calls return. The .proto files give each field's full meaning.
+"""What calls other than traversals return. The .proto files give each field's full meaning.
 
 Vertices are arrays of int64 or, for a graph with string ids, of str objects.
 """
@@ -104,6 +104,7 @@ class GraphInfo:
     version: int
     staged: bool
     edge_types: list[str]
+    vertex_sets: dict[str, int]  # Each one's size.
 
 
 @dataclass(frozen=True)
@@ -157,40 +158,6 @@ class EdgeChange:
     new_vertices: int
 
 
-@dataclass(frozen=True)
-class SearchWork:
-    """How a search's levels were run."""
-
-    edges: int
-    push_levels: int
-    pull_levels: int
-
-
-@dataclass(frozen=True, eq=False)
-class BfsResult:
-    """The reached vertices, nearest first. An array that was not asked for is empty."""
-
-    vertices: Array
-    distances: Array
-    parents: Array  # A source is its own parent.
-    level_sizes: Array
-    reached: int
-    target_distance: int | None  # None unless there was a target and it was reached.
-    truncated: bool  # Whether `max_edges` ended the search.
-    elapsed_ms: float
-    work: SearchWork
-    version: int  # Of the graph that answered.
-
-
-@dataclass(frozen=True, eq=False)
-class Expansion:
-    """One step from a frontier."""
-
-    neighbors: Array  # A bitset like the frontier.
-    degree_sum: int
-    version: int
-
-
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Sampled neighbourhoods, under the names of PyTorch Geometric's SamplerOutput."""
@@ -229,8 +196,11 @@ def feature_info(message: features_pb2.FeatureInfo) -> FeatureInfo:
 def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
     shards = [from_message(ShardInfo, shard) for shard in message.shards]
     features = {matrix.name: feature_info(matrix) for matrix in message.features}
+    sets = {entry.name: entry.size for entry in message.vertex_sets}
     types = list(message.edge_types)
-    return from_message(GraphInfo, message, shards=shards, features=features, edge_types=types)
+    return from_message(
+        GraphInfo, message, shards=shards, features=features, edge_types=types, vertex_sets=sets
+    )
 
 
 def file_report(message: loading_pb2.LoadGraphResponse) -> LoadReport:

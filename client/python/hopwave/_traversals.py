@@ -1,0 +1,283 @@
+"""The calls of `Graph` that walk its edges, and the stored sets that they use."""
+
+import functools
+import itertools
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Literal, TypeVar
+
+from numpy.typing import ArrayLike
+
+from hopwave import _batches
+from hopwave._arguments import UINT32, UINT64, choice, optional_integer
+from hopwave._connection import Connection
+from hopwave._ids import OutgoingIds, Vertices
+from hopwave._selections import (
+    DIRECTIONS,
+    Direction,
+    EdgeTypes,
+    Selection,
+    VertexSet,
+    as_filter,
+    as_selection,
+    in_order,
+    set_name,
+)
+from hopwave._streams import Reply, chunks, stream
+from hopwave._tensors import Array, as_numpy
+from hopwave.errors import InvalidArgument
+from hopwave.traversal_results import BfsResult, Expansion, ReachResult, bfs_result, reach_result
+from hopwave.v1 import reach_pb2, search_pb2, vertex_sets_pb2
+
+Request = TypeVar("Request", search_pb2.BfsRequest, reach_pb2.ReachRequest)
+
+SubgraphKind = Literal["traversed", "induced"]
+_SUBGRAPHS = {
+    None: search_pb2.SUBGRAPH_UNSPECIFIED,
+    "traversed": search_pb2.SUBGRAPH_TRAVERSED,
+    "induced": search_pb2.SUBGRAPH_INDUCED,
+}
+
+# Without paths an answer has 5 bytes an item, so this many fit well within one message.
+_MOST_UNARY_ITEMS = 200_000
+
+
+class Traversals:
+    """The base of `Graph`."""
+
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.name = name
+        self._connection = connection
+
+    def bfs(
+        self,
+        source: Selection,
+        max_depth: int | None = None,
+        direction: Direction = "out",
+        edge_types: EdgeTypes | None = None,
+        avoid: Selection | None = None,
+        max_degree: int | None = None,
+        parents: bool = False,
+        *,
+        distances: bool = True,
+        subgraph: SubgraphKind | None = None,
+        target: int | str | None = None,
+        max_edges: int | None = None,
+        max_results: int | None = None,
+        timeout: float | None = None,
+    ) -> BfsResult:
+        """Searches breadth first from one vertex, or from several that share a frontier.
+
+        It follows only `edge_types`, never enters a vertex of `avoid`, and reaches but does not
+        pass through one with more than `max_degree` edges. The last two do not apply to a source.
+
+        With `max_depth` this is a k-hop neighbourhood, which costs what it visits. With none of
+        `distances`, `parents` and `subgraph`, only counts are sent back. `subgraph` adds the edges
+        that were "traversed", or all that the reached vertices "induced".
+
+        The search ends with the level that holds `target`. It is truncated before its levels'
+        degree sums would pass `max_edges`, and to `max_results` vertices and as many edges.
+        """
+        request = self._request(
+            search_pb2.BfsRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        )
+        _set_outputs(request, parents, distances, subgraph, target, max_results)
+        sources = as_selection(source, "source")
+        request.sources.CopyFrom(sources.ids)
+        request.source_sets.extend(sources.sets)
+        _batches.room_beside(request)
+        reply = self._connection.call(request, search_pb2.BfsResponse, timeout)
+        return bfs_result(reply, subgraph is not None)
+
+    def bfs_batch(
+        self,
+        sources: Vertices,
+        max_depth: int | None = None,
+        direction: Direction = "out",
+        edge_types: EdgeTypes | None = None,
+        avoid: Selection | None = None,
+        max_degree: int | None = None,
+        parents: bool = False,
+        *,
+        distances: bool = True,
+        subgraph: SubgraphKind | None = None,
+        target: int | str | None = None,
+        max_edges: int | None = None,
+        max_results: int | None = None,
+        timeout: float | None = None,
+    ) -> list[BfsResult | None]:
+        """What `bfs` gives for each source by itself, or None for one that the graph lacks.
+
+        The searches share their passes over the graph where that is faster. Budgets are for each.
+        """
+        common = self._request(
+            search_pb2.BfsRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        )
+        _set_outputs(common, parents, distances, subgraph, target, max_results)
+        ids = in_order(sources, "sources")
+        results: list[BfsResult | None] = [None] * len(ids)
+
+        def take(start: int, messages: Iterator[search_pb2.BfsBatchResponse]) -> None:
+            found = (message for message in messages if not message.unknown_source)
+            for item, group in itertools.groupby(found, operator.attrgetter("item")):
+                reply = Reply(search_pb2.BfsResponse, (message.piece for message in group))
+                results[start + item] = bfs_result(reply, subgraph is not None)
+
+        time_left = self._connection.countdown(timeout)
+        for request, start in _batches.search_parts(common, ids):
+            read = functools.partial(take, start)
+            self._connection.exchange(request, search_pb2.BfsBatchResponse, time_left(), read)
+        versions = [result.version for result in results if result is not None]
+        _batches.check_one_version(versions)
+        if versions:
+            self._connection.version.set(versions[0])
+        return results
+
+    def reach(
+        self,
+        sources: Vertices | VertexSet,
+        targets: Vertices | VertexSet,
+        paths: bool = False,
+        max_depth: int | None = None,
+        direction: Direction = "out",
+        edge_types: EdgeTypes | None = None,
+        avoid: Selection | None = None,
+        max_degree: int | None = None,
+        *,
+        max_edges: int | None = None,
+        timeout: float | None = None,
+    ) -> ReachResult:
+        """Whether sources[i] reaches targets[i], in how many hops and, with `paths`, by what way.
+
+        A single vertex, on either side, is paired with each of the other side. So is a `VertexSet`,
+        which stands for the nearest of its vertices. The filters are those of `bfs`, and
+        `max_edges` is a budget for each pair. An unknown id fails only its own pair.
+        """
+        common = self._request(
+            reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        )
+        common.paths = bool(paths)
+        return self._reach(_batches.pair_parts(common, sources, targets), paths, timeout)
+
+    def reach_sets(
+        self,
+        pairs: Iterable[tuple[Selection, Selection]],
+        *,
+        paths: bool = False,
+        max_depth: int | None = None,
+        direction: Direction = "out",
+        edge_types: EdgeTypes | None = None,
+        avoid: Selection | None = None,
+        max_degree: int | None = None,
+        max_edges: int | None = None,
+        timeout: float | None = None,
+    ) -> ReachResult:
+        """For each (sources, targets), the shortest way from any of the one to any of the other.
+
+        A side is some vertices, a `VertexSet`, or a list of both. The rest is as in `reach`.
+        """
+        common = self._request(
+            reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        )
+        common.paths = bool(paths)
+        parts = _batches.set_pair_parts(common, _batches.as_set_pairs(pairs))
+        return self._reach(parts, paths, timeout)
+
+    def _request(
+        self,
+        kind: type[Request],
+        max_depth: int | None,
+        direction: Direction,
+        edge_types: EdgeTypes | None,
+        avoid: Selection | None,
+        max_degree: int | None,
+        max_edges: int | None,
+    ) -> Request:
+        return kind(
+            graph=self.name,
+            max_depth=optional_integer(max_depth, "max_depth", UINT32),
+            direction=choice(direction, "direction", DIRECTIONS),
+            filter=as_filter(edge_types, avoid, max_degree),
+            max_edges=optional_integer(max_edges, "max_edges", UINT64),
+        )
+
+    def _reach(
+        self, parts: Iterable[_batches.ReachPart], paths: bool, timeout: float | None
+    ) -> ReachResult:
+        time_left = self._connection.countdown(timeout)
+        replies = []
+        for request, items in parts:
+            rpc = "ReachStream" if paths or items > _MOST_UNARY_ITEMS else "Reach"
+            replies.append(
+                self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
+            )
+            _batches.check_one_version(reply.fields.graph_version for reply in replies)
+        return reach_result(replies, paths)
+
+    def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
+        """All the out-neighbours of a bitset of 32-bit words.
+
+        The vertex at position v of the public order is bit v % 32 of word v // 32.
+        """
+        words = _as_words(frontier)
+        requests = (
+            search_pb2.ExpandFrontierRequest(
+                graph=None if part.start else self.name, frontier=words[part].tobytes()
+            )
+            for part in chunks(len(words), words.itemsize)
+        )
+        reply = self._connection.call(requests, search_pb2.ExpandFrontierResponse, timeout)
+        return Expansion(
+            reply.numbers("neighbors", "<u4"), reply.fields.degree_sum, reply.fields.graph_version
+        )
+
+    def put_vertex_set(
+        self, name: str | VertexSet, vertices: Vertices, *, timeout: float | None = None
+    ) -> VertexSet:
+        """Stores vertices under a name, in place of any set that had it.
+
+        The result, like `VertexSet(name)`, can be given as sources, targets or vertices to avoid.
+        """
+        request = vertex_sets_pb2.PutVertexSetRequest(graph=self.name, name=set_name(name))
+        requests = stream(request, vertices=OutgoingIds(vertices, "vertices"))
+        self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
+        return VertexSet(set_name(name))
+
+    def get_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> Array:
+        """A stored set's vertices, in public order."""
+        request = vertex_sets_pb2.GetVertexSetRequest(graph=self.name, name=set_name(name))
+        reply = self._connection.call(request, vertex_sets_pb2.GetVertexSetResponse, timeout)
+        return reply.ids("vertices")
+
+    def drop_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> None:
+        """Removes a stored set."""
+        request = vertex_sets_pb2.DropVertexSetRequest(graph=self.name, name=set_name(name))
+        self._connection.call(request, vertex_sets_pb2.DropVertexSetResponse, timeout)
+
+
+def _set_outputs(
+    request: search_pb2.BfsRequest,
+    parents: bool,
+    distances: bool,
+    subgraph: SubgraphKind | None,
+    target: int | str | None,
+    max_results: int | None,
+) -> None:
+    output = search_pb2.BFS_OUTPUT_DISTANCES if distances else search_pb2.BFS_OUTPUT_LEVEL_SIZES
+    outputs = search_pb2.BfsRequest(
+        output=search_pb2.BFS_OUTPUT_PARENTS if parents else output,
+        subgraph=choice(subgraph, "subgraph", _SUBGRAPHS),
+        target=None if target is None else OutgoingIds(target, "target").whole(),
+        max_results=optional_integer(max_results, "max_results", UINT64),
+    )
+    request.MergeFrom(outputs)
+
+
+def _as_words(frontier: ArrayLike) -> Array:
+    given = as_numpy(frontier, "frontier")
+    if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
+        words = given.astype("<u4", copy=False)
+        # A negative int32 is a word whose top bit is set.
+        if given.itemsize == words.itemsize or (given.itemsize > 4 and (words == given).all()):
+            return words
+    raise InvalidArgument("frontier must be a flat array of 32-bit words")

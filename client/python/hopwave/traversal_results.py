@@ -1,0 +1,161 @@
+"""What traversals return. The .proto files give each field's full meaning.
+
+Vertices are arrays of int64 or, for a graph with string ids, of str objects.
+"""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hopwave._ids import join_ids
+from hopwave._streams import Reply
+from hopwave._tensors import Array
+from hopwave.results import from_message
+from hopwave.v1 import reach_pb2, search_pb2
+
+_STATUS_NAMES = np.array(
+    [
+        reach_pb2.ReachStatus.Name(number).removeprefix("REACH_STATUS_").lower()
+        for number in range(len(reach_pb2.ReachStatus.keys()))
+    ],
+    object,
+)
+
+
+@dataclass(frozen=True)
+class SearchWork:
+    """How a search's levels were run."""
+
+    edges: int
+    push_levels: int
+    pull_levels: int
+    on_host: bool  # Whether a host thread ran it, and not the devices.
+    shared_by: int  # The searches of a batch that all this is about, if they shared their passes.
+
+
+@dataclass(frozen=True, eq=False)
+class Subgraph:
+    """Edges in no set order, each once and pointing as it was loaded."""
+
+    sources: Array
+    targets: Array
+    types: Array | None  # Names. None if the graph has none.
+
+
+@dataclass(frozen=True, eq=False)
+class BfsResult:
+    """The reached vertices, nearest first. An array that was not asked for is empty."""
+
+    vertices: Array
+    distances: Array
+    parents: Array  # A source is its own parent.
+    level_sizes: Array
+    reached: int
+    target_distance: int | None  # None unless there was a target and it was reached.
+    truncated: bool  # Whether `max_edges` or `max_results` cut the answer short.
+    elapsed_ms: float
+    work: SearchWork
+    version: int  # Of the graph that answered.
+    subgraph: Subgraph | None  # None unless it was asked for.
+
+
+@dataclass(frozen=True, eq=False)
+class ReachResult:
+    """The answers of a batch, with an entry for each item.
+
+    A status is "reachable", "unreachable", "not_within_depth" (any miss when a depth is set),
+    "truncated" (`max_edges` ran out, so the answer is not known) or "unknown_vertex".
+    """
+
+    reachable: Array  # Whether the status is "reachable".
+    status: Array
+    hops: Array  # -1 unless it is reachable.
+    elapsed_ms: float
+    items_on_devices: int  # The others were answered by host threads.
+    version: int
+
+    # All the paths, end to end.
+    _path_vertices: Array | None = field(repr=False)
+    _path_types: Array | None = field(repr=False)
+
+    def __bool__(self) -> bool:
+        """That of `reachable`, so that `if graph.reach(a, b)` means what it says."""
+        return bool(self.reachable)
+
+    @functools.cached_property
+    def paths(self) -> list[Array | None] | None:
+        """Each item's vertices from source to target, or None. None unless they were asked for."""
+        return self._cut(self._path_vertices, self.hops + 1)
+
+    @functools.cached_property
+    def path_types(self) -> list[Array | None] | None:
+        """Likewise the types of each path's edges. None also if the graph has none."""
+        return self._cut(self._path_types, np.maximum(self.hops, 0))
+
+    def _cut(self, joined: Array | None, lengths: Array) -> list[Array | None] | None:
+        if joined is None:
+            return None
+        bounds = itertools.pairwise([0, *np.cumsum(lengths).tolist()])
+        return [
+            joined[start:end] if found else None
+            for found, (start, end) in zip(self.reachable.tolist(), bounds, strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """One step from a frontier."""
+
+    neighbors: Array  # A bitset like the frontier.
+    degree_sum: int
+    version: int
+
+
+def bfs_result(reply: Reply[search_pb2.BfsResponse], with_subgraph: bool) -> BfsResult:
+    summary = reply.fields.summary
+    subgraph = None
+    if with_subgraph:
+        types = _type_names(reply.fields.type_names, reply.numbers("edges.types", "<u2"))
+        subgraph = Subgraph(reply.ids("edges.sources"), reply.ids("edges.targets"), types)
+    return from_message(
+        BfsResult,
+        summary,
+        vertices=reply.ids("vertices"),
+        distances=reply.numbers("distances", "<u4").astype(np.int64),
+        parents=reply.ids("parents"),
+        level_sizes=np.array(summary.level_sizes, np.int64),
+        target_distance=summary.target_distance if summary.HasField("target_distance") else None,
+        work=from_message(SearchWork, summary.work),
+        version=reply.fields.graph_version,
+        subgraph=subgraph,
+    )
+
+
+def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool) -> ReachResult:
+    """From the replies to a batch's requests, which one version of the graph gave."""
+
+    def joined(name: str, dtype: str) -> Array:
+        return np.concatenate([reply.numbers(name, dtype) for reply in replies])
+
+    statuses, first = joined("statuses", "u1"), replies[0].fields
+    vertices = types = None
+    if with_paths:
+        vertices = join_ids([reply.ids("path_vertices") for reply in replies])
+        types = _type_names(first.type_names, joined("path_types", "<u2"))
+    return ReachResult(
+        reachable=statuses == reach_pb2.REACH_STATUS_REACHABLE,
+        status=_STATUS_NAMES.take(statuses),
+        hops=joined("hops", "<i4").astype(np.int64),
+        elapsed_ms=sum(reply.fields.elapsed_ms for reply in replies),
+        items_on_devices=sum(reply.fields.items_on_devices for reply in replies),
+        version=first.graph_version,
+        _path_vertices=vertices,
+        _path_types=types,
+    )
+
+
+def _type_names(names: Sequence[str], numbers: Array) -> Array | None:
+    return np.array(list(names), object).take(numbers) if names else None
