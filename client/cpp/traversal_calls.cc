@@ -148,6 +148,7 @@ Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const st
                                               const CallOptions& call_options) const {
   ChunkedRequest<v1::PutVertexSetRequest> request;
   NameSet(graph, name, *request);
+  request->set_count(vertices.size());
   request.Add(&v1::PutVertexSetRequest::mutable_vertices, vertices);
   Call call(call_options);
   v1::PutVertexSetResponse response;
