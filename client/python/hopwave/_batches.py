@@ -12,8 +12,9 @@ from hopwave._streams import chunks
 from hopwave.errors import FailedPrecondition, InvalidArgument
 from hopwave.v1 import reach_pb2, search_pb2
 
-# The server's limit on a message, less some room for the tags around a batch's fields.
+# The server's limits on a request. The first leaves room for the tags around a batch's fields.
 REQUEST_BYTES = (16 << 20) - 1024
+REQUEST_ITEMS = 1 << 20
 
 # A nested message's tag and length on the wire, at most.
 _NESTING_BYTES = 5
@@ -33,11 +34,15 @@ def room_beside(*messages: Message) -> int:
     return REQUEST_BYTES - size
 
 
+def _slices(common: Message, count: int, item_bytes: int) -> Iterator[slice]:
+    return chunks(count, item_bytes, min(room_beside(common), REQUEST_ITEMS * item_bytes))
+
+
 def search_parts(
     common: search_pb2.BfsRequest, sources: OutgoingIds
 ) -> Iterator[tuple[search_pb2.BfsBatchRequest, int]]:
     """Each request, and where its searches start in the batch."""
-    for part in chunks(len(sources), sources.item_bytes, room_beside(common)):
+    for part in _slices(common, len(sources), sources.item_bytes):
         request = search_pb2.BfsBatchRequest(searches=common)
         sources.write(part, request.searches.sources)
         yield request, part.start
@@ -76,7 +81,7 @@ def _id_pair_parts(
     common: reach_pb2.ReachRequest, sources: OutgoingIds, targets: OutgoingIds
 ) -> Iterator[ReachPart]:
     items = range(len(sources))
-    for part in chunks(len(items), sources.item_bytes + targets.item_bytes, room_beside(common)):
+    for part in _slices(common, len(items), sources.item_bytes + targets.item_bytes):
         request = copy.copy(common)
         sources.write(part, request.sources)
         targets.write(part, request.targets)
@@ -98,7 +103,7 @@ def set_pair_parts(
     request, room = copy.copy(common), room_beside(common)
     for pair in pairs:
         room -= pair.ByteSize() + _NESTING_BYTES
-        if room < 0:
+        if room < 0 or len(request.set_pairs) == REQUEST_ITEMS:
             room = room_beside(common, pair)
             yield request, len(request.set_pairs)
             request = copy.copy(common)

@@ -238,8 +238,11 @@ class Traversals:
 
         The result, like `VertexSet(name)`, can be given as sources, targets or vertices to avoid.
         """
-        request = vertex_sets_pb2.PutVertexSetRequest(graph=self.name, name=set_name(name))
-        requests = stream(request, vertices=OutgoingIds(vertices, "vertices"))
+        ids = OutgoingIds(vertices, "vertices")
+        first = vertex_sets_pb2.PutVertexSetRequest(
+            graph=self.name, name=set_name(name), count=len(ids)
+        )
+        requests = stream(first, vertices=ids)
         self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
         return VertexSet(set_name(name))
 
