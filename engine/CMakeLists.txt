@@ -1,24 +1,34 @@
 add_library(hopwave_engine
   aggregate.cc
-  bfs.cc
+  batch_search.cc
+  bfs_batch.cc
+  bfs_call.cc
   catalog.cc
   edge_batch.cc
   engine.cc
   estimate.cc
+  expand.cc
   features.cc
   graph.cc
   graph_store.cc
   hop.cc
+  host_search.cc
+  host_workspace.cc
   in_edge_index.cc
   names.cc
   neighborhood.cc
+  pair_search.cc
   plan.cc
+  rank_subgraph.cc
   rank_tensors.cc
   rank_worker.cc
+  reach.cc
   resident_rows.cc
   scatter.cc
   scheduler.cc
   search.cc
+  selection.cc
+  subgraph.cc
   update_lock.cc
   vertex_set.cc)
 target_link_libraries(hopwave_engine PUBLIC hopwave_sharding hopwave_storage absl::flat_hash_map

@@ -19,6 +19,7 @@ class Footprint {
       : size_(size),
         ownership_(size.vertices, scheduler.devices().size()),
         on_host_(scheduler.shares_host_memory()),
+        host_copy_(!on_host_ && scheduler.tuning().small_query_edges > 0),
         threads_(scheduler.devices().back().threads),
         sides_(size.undirected ? 1 : 2) {}
 
@@ -31,7 +32,8 @@ class Footprint {
   uint64_t device_resident() const { return csr() + labels() + search() + features(); }
 
   uint64_t host_resident() const {
-    return ids() + 4 * size_.vertices + (on_host_ ? ownership_.ranks() * device_resident() : 0);
+    return ids() + 4 * size_.vertices + labels() +
+           (on_host_ ? ownership_.ranks() * device_resident() : host_copy());
   }
 
   // Beside the edges as they were read: the rows, how far each is filled, the degrees and places.
@@ -47,7 +49,7 @@ class Footprint {
     const uint64_t to_sort = std::min(2 * size_.edges, ownership_.ranks() * sides_ << 20) *
                              (size_.weighted || size_.typed ? 24 : 4);
     return std::max(ids() + std::max(edges, to_sort) + std::max(to_number, to_shard()),
-                    host_resident() + labels() + size_.vertices * size_.feature_bytes);
+                    host_resident() + size_.vertices * size_.feature_bytes);
   }
 
  private:
@@ -56,6 +58,11 @@ class Footprint {
   uint64_t weight_bytes() const { return size_.weighted ? sizeof(double) : 0; }
   uint64_t ids() const { return (8 + size_.id_bytes) * size_.vertices; }
   uint64_t labels() const { return sizeof(Label) * ownership_.padded_vertices(); }
+  uint64_t host_copy() const {
+    if (!host_copy_) return 0;
+    return 2 * size_.edges * (sizeof(Vertex) + type_bytes()) +
+           8 * sides_ * ownership_.padded_vertices();
+  }
   uint64_t features() const {
     return CeilDiv(size_.vertices, ownership_.ranks()) * size_.feature_bytes;
   }
@@ -63,17 +70,19 @@ class Footprint {
   uint64_t search() const {
     const uint64_t bitset = ownership_.words() * sizeof(Word);
     const uint64_t own =
-        on_host_ ? 8 * rows() + (std::min(threads_, 32) - 1) * bitset : 20 * rows();
-    if (ownership_.ranks() == 1) return own + 2 * bitset + kMaxLevelsPerRun * 2 * sizeof(Tally);
+        DeviceTypes::kWords * sizeof(Word) +
+        (on_host_ ? 8 * rows() + (std::min(threads_, 32) - 1) * bitset : 20 * rows());
+    if (ownership_.ranks() == 1) return own + 3 * bitset + kMaxLevelsPerRun * 2 * sizeof(Tally);
     const MergeChoice merge = PlanMerges({}, ownership_);
     const uint64_t lanes = merge.lanes ? Lanes::For(ownership_.ranks()).width : 1;
-    return own + (2 + lanes) * bitset +
+    return own + (3 + lanes) * bitset +
            2 * sizeof(Word) * ownership_.ranks() * (merge.packet_capacity + 1);
   }
 
   GraphSize size_;
   Ownership ownership_;
   bool on_host_;
+  bool host_copy_;
   int threads_;
   uint64_t sides_;
 };

@@ -1,5 +1,7 @@
 #include "engine/graph.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <future>
 #include <utility>
 
@@ -14,9 +16,6 @@ namespace {
 // Searches take turns on the devices, so more at once would not finish sooner. A few let short ones
 // pass long ones.
 constexpr uint32_t kMaxWorkspaces = 4;
-
-VertexId AsId(int64_t id) { return id; }
-VertexId AsId(std::string_view id) { return id; }
 
 }  // namespace
 
@@ -96,22 +95,31 @@ void Graph::FillShards(Side side, RowSource& rows, Checkpoint checkpoint) {
 
 void Graph::Finish(Array<uint32_t> place_of) {
   vertex_of_ = std::move(place_of);
-  Array<Label> labels(ownership_.padded_vertices(), 0);
+  labels_.assign(ownership_.padded_vertices(), 0);
   for (uint32_t position = 0; position < vertex_of_.size(); ++position) {
     vertex_of_[position] = ownership_.VertexAt(vertex_of_[position]);
-    labels[vertex_of_[position]] = ids_.LabelAt(Position{position});
+    labels_[vertex_of_[position]] = ids_.LabelAt(Position{position});
   }
   info_ = {.vertices = ids_.size(),
            .undirected = traits_.undirected,
            .weighted = traits_.weighted,
            .type_names = traits_.type_names,
            .shards = std::vector<ShardInfo>(ownership_.ranks())};
-  shards_.scheduler->Run(job::FinishShard{shards_.id, labels, info_.shards});
+  shards_.scheduler->Run(job::FinishShard{shards_.id, labels_, info_.shards});
   for (const ShardInfo& shard : info_.shards) {
     info_.arcs += shard.arcs;
     info_.loops += shard.loops;
   }
   info_.edges = info_.undirected ? (info_.arcs + info_.loops) / 2 : info_.arcs;
+
+  for (size_t type = 0; type < traits_.type_names.size(); ++type) {
+    type_of_[traits_.type_names[type]] = static_cast<EdgeType>(type);
+  }
+  if (scheduler().tuning().small_query_edges > 0) {
+    std::vector<ShardEdges> shards(ownership_.ranks());
+    scheduler().Run(job::ShareShard{shards_.id, shards});
+    host_.emplace(shards, ownership_.rows());
+  }
 
   // A graph that loads can be searched: it never finds later that there is no room to.
   idle_.reserve(kMaxWorkspaces);
@@ -124,21 +132,30 @@ Array<uint32_t> Graph::Places() const {
   return places;
 }
 
-Vertex Graph::Find(const VertexId& id) const {
+Vertex Graph::TryFind(const VertexId& id) const {
   const std::optional<Position> position = ids_.Find(id);
-  if (!position) {
-    Fail(ErrorCode::kNotFound, "graph {} has no vertex {}; ids are as written in what was loaded",
-         Quote(name_), Describe(id));
-  }
-  return VertexAt(*position);
+  return position ? VertexAt(*position) : kNoVertex;
+}
+
+void Graph::FailUnknown(const VertexId& id) const {
+  Fail(ErrorCode::kNotFound, "graph {} has no vertex {}; ids are as written in what was loaded",
+       Quote(name_), Describe(id));
+}
+
+Vertex Graph::Find(const VertexId& id) const {
+  const Vertex vertex = TryFind(id);
+  if (vertex == kNoVertex) FailUnknown(id);
+  return vertex;
 }
 
 void Graph::Find(const IdColumn& ids, Array<Vertex>& vertices) const {
-  std::visit(
-      [&](auto column) {
-        for (const auto id : column) vertices.push_back(Find(AsId(id)));
-      },
-      ids);
+  for (size_t i = 0; i < SizeOf(ids); ++i) vertices.push_back(Find(IdAt(ids, i)));
+}
+
+std::optional<EdgeType> Graph::FindType(std::string_view name) const {
+  const auto found = type_of_.find(name);
+  if (found == type_of_.end()) return std::nullopt;
+  return found->second;
 }
 
 std::span<const uint32_t> Graph::positions() const {
@@ -189,10 +206,28 @@ Graph::Lease Graph::Borrow(Checkpoint checkpoint) const {
   return lease;
 }
 
+std::array<Graph::Lease, 2> Graph::BorrowTwo(Checkpoint checkpoint) const {
+  {
+    std::unique_lock lock(mutex_);
+    while (!returned_.wait_for(lock, kCheckpointInterval, [&] { return !borrowing_two_; })) {
+      checkpoint();
+    }
+    if (workspaces_ < 2) AddWorkspace();
+    borrowing_two_ = true;
+  }
+  const absl::Cleanup let_next_in = [&] {
+    const std::lock_guard lock(mutex_);
+    borrowing_two_ = false;
+    returned_.notify_all();
+  };
+  Lease first = Borrow(checkpoint);
+  return {std::move(first), Borrow(checkpoint)};
+}
+
 void Graph::GiveBack::operator()(Workspace* workspace) const {
   const std::lock_guard lock(graph->mutex_);
   graph->idle_.emplace_back(workspace);
-  graph->returned_.notify_one();
+  graph->returned_.notify_all();
 }
 
 }  // namespace hopwave

@@ -1,17 +1,22 @@
 // A loaded graph, as the engine's callers hold it.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/checkpoint.h"
 #include "engine/features.h"
+#include "engine/host_workspace.h"
 #include "engine/in_edge_index.h"
 #include "engine/queries.h"
 #include "engine/registry.h"
@@ -64,6 +69,16 @@ class Graph {
   Vertex Find(const VertexId& id) const;
   void Find(const IdColumn& ids, Array<Vertex>& vertices) const;
 
+  Vertex TryFind(const VertexId& id) const;  // Or kNoVertex.
+  [[noreturn]] void FailUnknown(const VertexId& id) const;
+
+  std::optional<EdgeType> FindType(std::string_view name) const;
+  Label LabelOf(Vertex vertex) const { return labels_[vertex]; }
+
+  // Null if all searches run on the devices.
+  const HostGraph* host() const { return host_ ? &*host_ : nullptr; }
+  HostWorkspaces& host_workspaces() const { return host_workspaces_; }
+
   // Change them through the Catalog.
   Registry<Features>& features() const { return features_; }
   Registry<const VertexSet>& vertex_sets() const { return vertex_sets_; }
@@ -77,7 +92,6 @@ class Graph {
     SearchId id;
     Array<Vertex> sources;
     Array<Word> bits;
-    SearchOutcome outcome;
   };
 
   struct GiveBack {
@@ -88,6 +102,9 @@ class Graph {
 
   // An idle workspace, or a new one, or else the next to come back.
   Lease Borrow(Checkpoint checkpoint) const;
+
+  // Raises kResourceExhausted if there is no room for a second.
+  std::array<Lease, 2> BorrowTwo(Checkpoint checkpoint) const;
 
  private:
   friend class Catalog;
@@ -106,6 +123,10 @@ class Graph {
   IdMap ids_;
   GraphInfo info_;
   Array<Vertex> vertex_of_;  // By position.
+  Array<Label> labels_;      // By vertex.
+  absl::flat_hash_map<std::string_view, EdgeType> type_of_;
+  std::optional<HostGraph> host_;
+  mutable HostWorkspaces host_workspaces_;
 
   mutable Registry<Features> features_;
   mutable Registry<const VertexSet> vertex_sets_;
@@ -118,6 +139,7 @@ class Graph {
   mutable std::condition_variable returned_;
   mutable std::vector<std::unique_ptr<Workspace>> idle_;
   mutable uint32_t workspaces_ = 0;
+  mutable bool borrowing_two_ = false;  // Two callers that each held one could wait for ever.
 };
 
 }  // namespace hopwave

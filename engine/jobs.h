@@ -9,7 +9,9 @@
 #include <span>
 #include <variant>
 
+#include "engine/batch_search.h"
 #include "engine/hop.h"
+#include "engine/rank_subgraph.h"
 #include "engine/rank_tensors.h"
 #include "engine/search.h"
 #include "sharding/row_blocks.h"
@@ -19,6 +21,7 @@ namespace hopwave {
 
 enum class GraphId : uint64_t {};
 enum class HopId : uint64_t {};
+enum class BatchId : uint64_t {};
 
 // One of a graph's Search objects.
 struct SearchId {
@@ -70,6 +73,11 @@ struct FinishShard {
   std::span<ShardInfo> shards;
 };
 
+struct ShareShard {  // With the host threads of this process, until it is dropped.
+  GraphId graph;
+  std::span<ShardEdges> shards;
+};
+
 struct FetchDegrees {
   GraphId graph;
   Side side;
@@ -89,6 +97,29 @@ struct AddSearch {
 
 struct DropSearch {
   SearchId search;
+};
+
+struct AddBatch {
+  BatchId batch;
+  GraphId graph;
+  uint64_t arcs;
+  BatchSpec spec;
+};
+
+struct DropBatch {
+  BatchId batch;
+};
+
+struct CountEdges {
+  GraphId graph;
+  Direction direction;
+  SortedVertices vertices;
+  std::span<uint64_t> degrees;
+};
+
+struct ListSubgraph {
+  GraphId graph;
+  SubgraphTask task;
 };
 
 struct DropShard {
@@ -160,8 +191,27 @@ struct RunSearch : Collective {  // Repeated, with no `start`, until it is done.
   SearchOutcome* outcome;
 };
 
+struct RunPair : Collective {  // Likewise.
+  SearchId source_end;
+  SearchId target_end;
+  const PairSpec* start;
+  PairOutcome* outcome;
+};
+
+struct RunBatch : Collective {  // Likewise.
+  BatchId batch;
+  std::span<const Vertex> start;
+  BatchOutcome* outcome;
+};
+
 struct ExportSearch : Collective {
   SearchId search;
+  SearchColumns columns;
+};
+
+struct ExportBatch : Collective {
+  BatchId batch;
+  uint32_t search;
   SearchColumns columns;
 };
 
@@ -179,12 +229,14 @@ struct RunHop : Collective {  // Repeated until it is done.
 
 }  // namespace job
 
-using Job = std::variant<job::PrepareWarmUp, job::RequireRoom, job::BeginShard, job::AddEdges,
-                         job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard,
-                         job::FetchDegrees, job::FetchRows, job::AddSearch, job::DropSearch,
-                         job::DropShard, job::Scatter, job::Gather, job::AddMatrix, job::DropMatrix,
-                         job::WriteRows, job::ReadRows, job::MeasureInEdges, job::SampleInEdges,
-                         job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch,
-                         job::ExportSearch, job::Expand, job::RunHop>;
+using Job =
+    std::variant<job::PrepareWarmUp, job::RequireRoom, job::BeginShard, job::AddEdges,
+                 job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard, job::ShareShard,
+                 job::FetchDegrees, job::FetchRows, job::AddSearch, job::DropSearch, job::AddBatch,
+                 job::DropBatch, job::CountEdges, job::ListSubgraph, job::DropShard, job::Scatter,
+                 job::Gather, job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
+                 job::MeasureInEdges, job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp,
+                 job::RunSearch, job::RunPair, job::RunBatch, job::ExportSearch, job::ExportBatch,
+                 job::Expand, job::RunHop>;
 
 }  // namespace hopwave

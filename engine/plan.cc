@@ -1,6 +1,7 @@
 #include "engine/plan.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace hopwave {
 namespace {
@@ -15,6 +16,11 @@ constexpr uint64_t kVerticesPerMarkedEdge = 64;
 uint64_t PacketCapacity(const Ownership& ownership, uint64_t sender_edges) {
   const uint64_t generous = 2 * sender_edges / ownership.ranks() + 64;
   return std::max<uint64_t>(1, std::min({generous, sender_edges, uint64_t{ownership.rows()}}));
+}
+
+bool UsesLanes(const Tuning& tuning, const Ownership& ownership, uint64_t words) {
+  return tuning.allreduce_only ||
+         words * sizeof(Word) * Lanes::For(ownership.ranks()).width <= tuning.max_lane_bytes;
 }
 
 }  // namespace
@@ -49,11 +55,37 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
 }
 
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership) {
-  const uint64_t lane_bytes =
-      uint64_t{ownership.words()} * sizeof(Word) * Lanes::For(ownership.ranks()).width;
-  return {.lanes = tuning.allreduce_only || lane_bytes <= tuning.max_lane_bytes,
+  return {.lanes = UsesLanes(tuning, ownership, ownership.words()),
           .sum_disjoint = tuning.allreduce_only,
           .packet_capacity = std::min(tuning.max_packet_capacity, ownership.rows())};
+}
+
+Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t arcs) {
+  // A pushed edge costs an atomic, and a pulled one a load that a finished row skips.
+  constexpr uint64_t kPullFactor = 8;
+  return tuning.forced_step.value_or(edges > arcs / kPullFactor ? Step::kPull : Step::kDensePush);
+}
+
+MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership) {
+  return {.lanes = UsesLanes(tuning, ownership, ownership.padded_vertices()),
+          .sum_disjoint = false,
+          .packet_capacity = 0};
+}
+
+bool PlanSharing(const Ownership& ownership, size_t count, size_t levels, uint64_t edges) {
+  // A shared pass costs as much as this many searches' passes, since it can seldom cut a row short.
+  constexpr size_t kFewest = 20;
+  // Deep searches are seldom at one vertex in the same level, and so have little to share.
+  constexpr size_t kDeepest = 30;
+  // A level's sweeps cost as much as so many edges a vertex.
+  constexpr uint64_t kEdgesPerSweptVertex = 8;
+  return count >= kFewest && levels > 0 && levels <= kDeepest &&
+         edges >= kEdgesPerSweptVertex * levels * ownership.vertices() / count;
+}
+
+uint32_t PlanSharedLevels(size_t levels) {
+  // All that the bits of a distance can count to, with some to spare over `levels`.
+  return static_cast<uint32_t>(std::bit_ceil(levels + 10) - 2);
 }
 
 }  // namespace hopwave

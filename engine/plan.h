@@ -75,4 +75,16 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
 
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership);
 
+// The same for searches that share their passes. `edges` is their frontier's degree sum, and `arcs`
+// the whole graph's.
+Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t arcs);
+MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership);
+
+// Whether `count` searches should share their passes, if each is like one that had so many levels,
+// with this degree sum in all.
+bool PlanSharing(const Ownership& ownership, size_t count, size_t levels, uint64_t edges);
+
+// After how many levels to give up on those that turn out to be deeper than that one.
+uint32_t PlanSharedLevels(size_t levels);
+
 }  // namespace hopwave

@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "graph/edge_list.h"
 #include "graph/id_map.h"
+#include "sharding/direction.h"
 
 namespace hopwave {
 
@@ -20,8 +21,6 @@ struct LoadOptions {
   bool deduplicate = false;  // Drop repeats.
   bool staged = false;       // Leave the active version serving until this one is activated.
 };
-
-enum class Direction { kOut, kIn, kBoth };
 
 enum class BfsOutput { kLevelSizes, kDistances, kParents };  // Each includes those before it.
 
@@ -70,6 +69,8 @@ struct SearchWork {
 struct ColumnStorage {
   Array<Label> labels;
   IdStorage ids;
+
+  IdColumn Resolve(const IdMap& map) { return map.Resolve(labels, ids); }
 };
 
 // A result that is used again keeps its memory, so a warm search allocates nothing.

@@ -54,6 +54,11 @@ void RankWorker::Do(const job::FinishShard& job) {
   job.shards[rank_.index] = graph.shard->info;
 }
 
+void RankWorker::Do(const job::ShareShard& job) {
+  Resident& graph = graphs_.at(job.graph);
+  job.shards[rank_.index] = graph.host_shard.emplace(*rank_.device, *graph.shard).edges();
+}
+
 void RankWorker::Do(const job::FetchDegrees& job) {
   FetchDegrees(rank_, *graphs_.at(job.graph).shard, job.side, job.degrees);
 }
@@ -69,6 +74,23 @@ void RankWorker::Do(const job::AddSearch& job) {
 
 void RankWorker::Do(const job::DropSearch& job) {
   graphs_.at(job.search.graph).searches.erase(job.search.slot);
+}
+
+void RankWorker::Do(const job::AddBatch& job) {
+  batches_.try_emplace(job.batch, rank_, *graphs_.at(job.graph).shard, job.arcs, tuning_, job.spec);
+}
+
+void RankWorker::Do(const job::DropBatch& job) {
+  rank_.device->Wait();
+  batches_.erase(job.batch);
+}
+
+void RankWorker::Do(const job::CountEdges& job) {
+  CountEdgesOnRank(rank_, *graphs_.at(job.graph).shard, job.direction, job.vertices, job.degrees);
+}
+
+void RankWorker::Do(const job::ListSubgraph& job) {
+  ListSubgraphOnRank(rank_, *graphs_.at(job.graph).shard, job.task);
 }
 
 void RankWorker::Do(const job::DropShard& job) {
@@ -132,6 +154,30 @@ bool RankWorker::Do(const job::RunSearch& job) {
   const bool done = search.Resume();
   if (done && rank_.index == 0) *job.outcome = search.outcome();
   return done;
+}
+
+bool RankWorker::Do(const job::RunPair& job) {
+  auto& pairs = graphs_.at(job.source_end.graph).pairs;
+  const uint32_t slot = job.source_end.slot;
+  if (job.start != nullptr) {
+    pairs.insert_or_assign(slot,
+                           PairSearch(Find(job.source_end), Find(job.target_end), *job.start));
+  }
+  const bool done = pairs.at(slot).Resume(tuning_.turn);
+  if (done && rank_.index == 0) *job.outcome = pairs.at(slot).outcome();
+  return done;
+}
+
+bool RankWorker::Do(const job::RunBatch& job) {
+  BatchSearch& batch = batches_.at(job.batch);
+  if (!job.start.empty()) batch.Start(job.start);
+  const bool done = batch.Resume();
+  if (done && rank_.index == 0) *job.outcome = batch.outcome();
+  return done;
+}
+
+void RankWorker::Do(const job::ExportBatch& job) {
+  batches_.at(job.batch).Export(job.search, job.columns);
 }
 
 void RankWorker::Do(const job::ExportSearch& job) { Find(job.search).Export(job.columns); }

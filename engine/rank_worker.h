@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "engine/jobs.h"
+#include "engine/pair_search.h"
+#include "sharding/host_shard.h"
 #include "sharding/row_mover.h"
 
 namespace hopwave {
@@ -23,7 +25,9 @@ class RankWorker {
     std::optional<ShardBuilder> builder;
     std::vector<CsrFiller> fillers;  // In its place, one for each side.
     std::optional<Shard> shard;
+    std::optional<HostShard> host_shard;
     std::map<uint32_t, Search> searches;
+    std::map<uint32_t, PairSearch> pairs;    // By the slot of the sources' end.
     std::map<Scaling, DeviceEdges> indexes;  // Each is sent once, for its first hop.
   };
 
@@ -35,10 +39,15 @@ class RankWorker {
   void Do(const job::BeginSide& job);
   void Do(const job::AppendRows& job);
   void Do(const job::FinishShard& job);
+  void Do(const job::ShareShard& job);
   void Do(const job::FetchDegrees& job);
   void Do(const job::FetchRows& job);
   void Do(const job::AddSearch& job);
   void Do(const job::DropSearch& job);
+  void Do(const job::AddBatch& job);
+  void Do(const job::DropBatch& job);
+  void Do(const job::CountEdges& job);
+  void Do(const job::ListSubgraph& job);
   void Do(const job::DropShard& job);
   void Do(const job::Scatter& job);
   void Do(const job::Gather& job);
@@ -52,7 +61,10 @@ class RankWorker {
   void Do(const job::DropHop& job);
   void Do(const job::WarmUp& job);
   bool Do(const job::RunSearch& job);
+  bool Do(const job::RunPair& job);
+  bool Do(const job::RunBatch& job);
   void Do(const job::ExportSearch& job);
+  void Do(const job::ExportBatch& job);
   void Do(const job::Expand& job);
   bool Do(const job::RunHop& job);
 
@@ -66,6 +78,7 @@ class RankWorker {
   RowMover mover_;
   std::map<MatrixId, DeviceArray<std::byte>> matrices_;
   std::map<HopId, Hop> hops_;
+  std::map<BatchId, BatchSearch> batches_;
 };
 
 }  // namespace hopwave

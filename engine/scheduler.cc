@@ -32,12 +32,13 @@ void GiveUp(Rank& rank) {
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning) : ranks_(std::move(ranks)) {
+Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning)
+    : ranks_(std::move(ranks)), tuning_(tuning) {
   if (ranks_.empty()) Fail(ErrorCode::kInvalidArgument, "an engine needs at least one rank");
   try {
     for (Rank& rank : ranks_) {
       devices_.push_back(rank.device->info());
-      threads_.emplace_back([this, &rank, tuning] { Serve(rank, tuning); });
+      threads_.emplace_back([this, &rank] { Serve(rank); });
     }
     Run(job::PrepareWarmUp{});
     Run(job::WarmUp{});
@@ -84,8 +85,8 @@ bool Scheduler::Run(const Job& job, Checkpoint checkpoint) {
   return done_;
 }
 
-void Scheduler::Serve(Rank& rank, const Tuning& tuning) {
-  RankWorker worker(rank, tuning);
+void Scheduler::Serve(Rank& rank) {
+  RankWorker worker(rank, tuning_);
   std::unique_lock lock(mutex_);
   for (uint64_t seen = 0;; seen = posted_) {
     job_posted_.wait(lock, [&] { return posted_ != seen; });

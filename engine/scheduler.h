@@ -25,6 +25,7 @@ class Scheduler {
 
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
+  const Tuning& tuning() const { return tuning_; }
   bool healthy() const { return healthy_; }
 
   // Names something that the ranks are about to make.
@@ -38,10 +39,11 @@ class Scheduler {
   bool Run(const Job& job, Checkpoint checkpoint = NeverStop);
 
  private:
-  void Serve(Rank& rank, const Tuning& tuning);
+  void Serve(Rank& rank);
   void Stop();
 
   std::vector<Rank> ranks_;
+  const Tuning tuning_;
   std::vector<DeviceInfo> devices_;
   std::atomic<uint64_t> ids_made_ = 0;
   std::atomic<bool> healthy_ = true;

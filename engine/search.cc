@@ -8,20 +8,23 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kDistancesPerTask = size_t{1} << 15;
-
-Edges EdgesOf(const Shard& shard, Direction direction) {
-  if (direction == Direction::kIn) return {{shard.in().view()}, 1};
-  if (direction == Direction::kOut || shard.undirected()) return {{shard.out().view()}, 1};
-  return {{shard.out().view(), shard.in().view()}, 2};
+bool AnyVoted(std::span<const Tally> tallies) {
+  return std::ranges::any_of(tallies, [](const Tally& tally) { return tally.pause != 0; });
 }
 
-Direction Opposite(Direction direction) {
-  if (direction == Direction::kBoth) return direction;
-  return direction == Direction::kOut ? Direction::kIn : Direction::kOut;
+// A tally whose find is set, if there is one.
+const Tally& Finder(std::span<const Tally> tallies) {
+  return *std::ranges::max_element(tallies, {}, &Tally::find);
 }
 
 }  // namespace
+
+void FillOnTeam(ThreadTeam& team, std::span<uint32_t> distances, uint32_t distance) {
+  constexpr size_t kDistancesPerTask = size_t{1} << 15;
+  team.ForEachRange(distances.size(), kDistancesPerTask, [=](int /*member*/, IndexRange range) {
+    std::fill_n(distances.data() + range.begin, range.size(), distance);
+  });
+}
 
 Search::Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning)
     : rank_(rank),
@@ -29,12 +32,13 @@ Search::Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuni
       shard_(shard),
       arcs_(arcs),
       tuning_(tuning),
-      merge_(rank, shard.ownership, PlanMerges(tuning, shard.ownership)),
-      bitsets_(*rank.device, size_t{2} * shard.ownership.words()),
+      merge_(rank, shard.ownership.words(), PlanMerges(tuning, shard.ownership)),
+      bitsets_(*rank.device, size_t{3} * shard.ownership.words()),
       queue_(*rank.device, shard.ownership.rows()),
       parents_(*rank.device, shard.ownership.rows()),
       scratch_(*rank.device, kernels_.ScratchSize({shard.ownership.rows(), shard.ownership.words(),
-                                                   shard.out().arcs() + shard.in().arcs()})) {
+                                                   shard.out().arcs() + shard.in().arcs()})),
+      types_(*rank.device) {
   view_ = {.base = shard.ownership.BaseOf(rank.index),
            .rows = shard.ownership.rows(),
            .words = shard.ownership.words(),
@@ -47,45 +51,49 @@ Search::Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuni
   rank.device->Wait();
 }
 
-void Search::Start(const SearchSpec& spec) {
+void Search::Start(const SearchSpec& spec, Role role) {
+  const Rules& rules = spec.rules;
+  const SortedVertices sources = Within(spec.sources, view_.base, view_.rows);
+  const SortedVertices avoid = Within(rules.avoid, view_.base, view_.rows);
+  const bool sifts = role != Role::kAlone || !rules.avoid.empty() || rules.max_degree != kNoLimit;
+
   ClearVisited();
-  view_.forward = EdgesOf(shard_, spec.direction);
-  view_.backward = EdgesOf(shard_, Opposite(spec.direction));
-  view_.parents = spec.parents ? parents_.data() : nullptr;
+  if (view_.passed != nullptr) Clear(view_.passed);
+  view_.reversed = role == Role::kTargetEnd;
+  view_.forward = shard_.edges().Along(rules.direction);
+  view_.backward = shard_.edges().Along(Opposite(rules.direction));
+  if (view_.reversed) std::swap(view_.forward, view_.backward);
   view_.target = spec.target;
-  max_depth_ = spec.max_depth;
-  max_edges_ = spec.max_edges;
+  view_.types = types_.Set(rules.types);
+  view_.max_degree = rules.max_degree;
+  view_.sources = static_cast<uint32_t>(sources.size());
+  view_.passed = sifts ? bitsets_.data() + size_t{2} * view_.words : nullptr;
+  view_.parents = spec.parents ? parents_.data() : nullptr;
+  spec_ = spec;
+  role_ = role;
   frontier_ = {};
   level_ = {.unvisited_edges = arcs_ * view_.forward.sides};
-  reached_ = 0;
+  sifted_ = 0;
   segments_.clear();
-  outcome_.level_sizes.clear();
-  outcome_ = {.level_sizes = std::move(outcome_.level_sizes)};
+  outcome_.Clear();
 
-  const std::span own(std::ranges::lower_bound(spec.sources, view_.base),
-                      std::ranges::lower_bound(spec.sources, view_.base + view_.rows));
-  kernels_.Seed(view_, own.data(), static_cast<uint32_t>(own.size()), merge_.Open(false));
+  kernels_.Seed(view_, sources.data(), view_.sources, merge_.Open(false));
+  kernels_.Avoid(view_, avoid.data(), static_cast<uint32_t>(avoid.size()));
   visited_lags_ = true;
+  visited_is_queue_ = avoid.empty();
   Record(merge_.Close());
+  if (role != Role::kAlone) Sift(nullptr, nullptr);
 }
 
 bool Search::Resume() {
   const auto end_of_turn = Clock::now() + tuning_.turn;
-  for (bool paused = false; !Over(); paused = Level(Clock::now() >= end_of_turn)) {
+  for (bool paused = false; !spec_.Ends(level_.edges, outcome_);
+       paused = Level(Clock::now() >= end_of_turn)) {
     if (paused) return false;
   }
   return true;
 }
 
-bool Search::Over() {
-  if (level_.edges == 0 || outcome_.found_target || outcome_.level_sizes.size() > max_depth_) {
-    return true;
-  }
-  outcome_.truncated = level_.edges > max_edges_ - outcome_.work.edges;
-  return outcome_.truncated;
-}
-
-// Expands the frontier. Returns whether any rank voted to pause.
 bool Search::Level(bool vote_to_pause) {
   const LevelPlan plan = PlanLevel(tuning_, shard_.ownership, level_, view_.parents != nullptr);
   std::span<const Tally> tallies;
@@ -103,17 +111,19 @@ bool Search::Level(bool vote_to_pause) {
       break;
   }
   Advance(tallies, plan.step);
-  return std::ranges::any_of(tallies, [](const Tally& tally) { return tally.pause != 0; });
+  return AnyVoted(tallies);
 }
 
 // A lone rank's sparse push. The kernel runs on through small levels, and this catches up with it
 // by making the same decisions from the same tallies.
 std::span<const Tally> Search::PushLevels(const LevelPlan& plan, bool vote_to_pause) {
   const auto depth = static_cast<uint32_t>(outcome_.level_sizes.size());
-  const bool run_on = plan.run_edges > 0 && !vote_to_pause;
-  RunLimits limits{.levels = run_on ? std::min(kMaxLevelsPerRun - 1, max_depth_ - depth) : 0,
+  const bool run_on = plan.run_edges > 0 && !vote_to_pause && role_ == Role::kAlone;
+  const uint32_t levels_left = spec_.rules.max_depth.value_or(UINT32_MAX) - depth;
+  RunLimits limits{.levels = run_on ? std::min(kMaxLevelsPerRun - 1, levels_left) : 0,
                    .level_edges = plan.run_edges,
-                   .total_edges = max_edges_ - outcome_.work.edges - level_.edges};
+                   .total_edges = spec_.rules.max_edges - outcome_.work.edges - level_.edges,
+                   .total_vertices = spec_.max_results - outcome_.reached};
   kernels_.PushLevels(view_, frontier_, limits, merge_.Open(vote_to_pause, limits.levels + 1));
   const std::span<const Tally> tallies = merge_.Close();
   for (const Tally& tally : tallies) {
@@ -136,7 +146,7 @@ std::span<const Tally> Search::PushPackets(const LevelPlan& plan, bool vote_to_p
 
 // Ends a push whose finds are marked in `next`.
 std::span<const Tally> Search::CommitMarks(Frontier frontier, Tally* tally) {
-  if (view_.parents != nullptr) RefreshVisited();
+  if (view_.parents != nullptr) RefreshSenders();
   const bool whole = merge_.OrMarks(view_.next, view_.visited);
   kernels_.Commit(view_, frontier, tally);
   const std::span<const Tally> tallies = whole ? merge_.Close() : merge_.CloseSharing(view_.next);
@@ -145,7 +155,7 @@ std::span<const Tally> Search::CommitMarks(Frontier frontier, Tally* tally) {
 }
 
 std::span<const Tally> Search::Pull(Tally* tally) {
-  RefreshVisited();
+  RefreshSenders();
   kernels_.Pull(view_, frontier_, tally);
   const std::span<const Tally> tallies = merge_.CloseSharing(view_.next);
   AdoptNext();
@@ -165,7 +175,7 @@ void Search::Record(std::span<const Tally> tallies) {
     const Tally& tally = tallies[rank];
     if (rank == rank_.index) {
       frontier_ = frontier_.Next(tally);
-      segments_.push_back({frontier_.end, reached_ + level.vertices});
+      segments_.push_back({frontier_.end, outcome_.reached + level.vertices});
     }
     level.vertices += tally.vertices;
     level.edges += tally.edges;
@@ -174,11 +184,35 @@ void Search::Record(std::span<const Tally> tallies) {
   }
   level.unvisited_edges = level_.unvisited_edges - level.edges;
   level_ = level;
-  reached_ += level.vertices;
-  if (level.vertices > 0) outcome_.level_sizes.push_back(level.vertices);
+  outcome_.AddLevel(level.vertices);
 }
 
-void Search::RefreshVisited() {
+Vertex Search::Meet(const Search& other) {
+  Sift(other.view_.passed, merge_.Open(false));
+  return Finder(merge_.Close()).find - 1;
+}
+
+bool Search::StepBack(uint32_t depth, PathStep& step, bool vote_to_pause) {
+  Tally* const tally = merge_.Open(vote_to_pause);
+  if (step.vertex - view_.base < view_.rows) {
+    kernels_.StepBack(view_, {segments_[depth - 1].queue_end, segments_[depth].queue_end},
+                      step.vertex, tally);
+  }
+  const std::span<const Tally> tallies = merge_.Close();
+  const Tally& owner = Finder(tallies);
+  step = {owner.find - 1, static_cast<EdgeType>(owner.find_type)};
+  return AnyVoted(tallies);
+}
+
+void Search::Sift(const Word* goals, Tally* tally) {
+  kernels_.Sift(view_, {std::exchange(sifted_, frontier_.end), frontier_.end}, goals, tally);
+}
+
+void Search::RefreshSenders() {
+  if (view_.passed != nullptr) {
+    Sift(nullptr, nullptr);
+    return merge_.Refresh(view_.passed);
+  }
   if (!std::exchange(visited_lags_, false)) return;
   merge_.Refresh(view_.visited);
   visited_is_queue_ = false;
@@ -208,11 +242,8 @@ void Search::Export(const SearchColumns& columns) {
   for (uint32_t depth = 0; depth < segments_.size(); ++depth) {
     const auto [level_end, result_begin] = segments_[depth];
     const uint64_t result_end = result_begin + (level_end - level_begin);
-    uint32_t* const distances = columns.distances.data() + result_begin;
-    rank_.team->ForEachRange(level_end - level_begin, kDistancesPerTask,
-                             [=](int /*member*/, IndexRange range) {
-                               std::fill_n(distances + range.begin, range.size(), depth);
-                             });
+    FillOnTeam(*rank_.team, columns.distances.subspan(result_begin, level_end - level_begin),
+               depth);
     level_begin = level_end;
     if (depth + 1 < segments_.size() && segments_[depth + 1].result_begin == result_end) continue;
 

@@ -10,29 +10,19 @@
 #include <span>
 #include <vector>
 
+#include "engine/device_types.h"
 #include "engine/plan.h"
-#include "engine/queries.h"
+#include "engine/traversal.h"
 #include "sharding/frontier_merge.h"
 #include "sharding/shard.h"
 
 namespace hopwave {
 
-// A BfsQuery in internal numbers.
-struct SearchSpec {
-  std::span<const Vertex> sources;  // Ascending and distinct.
-  Direction direction = Direction::kOut;
-  bool parents = false;
-  Vertex target = kNoVertex;
-  uint32_t max_depth = UINT32_MAX;
-  uint64_t max_edges = UINT64_MAX;
-};
-
-// The same on every rank.
-struct SearchOutcome {
-  std::vector<uint64_t> level_sizes;
-  bool found_target = false;
-  bool truncated = false;
-  SearchWork work;
+// What a search is for.
+enum class Role {
+  kAlone,
+  kSourceEnd,  // The ends of a PairSearch.
+  kTargetEnd,  // It goes against the rules' direction.
 };
 
 // Host arrays with an entry for each reached vertex. Each rank fills in its own.
@@ -42,6 +32,8 @@ struct SearchColumns {
   std::span<Label> parents;  // Or empty.
 };
 
+void FillOnTeam(ThreadTeam& team, std::span<uint32_t> distances, uint32_t distance);
+
 // Owns all the memory that a search needs, and serves one search after another. Every rank makes
 // the same calls.
 class Search {
@@ -50,13 +42,26 @@ class Search {
   Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning);
 
   // Visits the sources. It does not matter whether the last search was finished.
-  void Start(const SearchSpec& spec);
+  void Start(const SearchSpec& spec, Role role = Role::kAlone);
 
   // Runs levels for one turn. Returns true if the search is over.
   bool Resume();
 
   const SearchOutcome& outcome() const { return outcome_; }
   void Export(const SearchColumns& columns);
+
+  // The steps of a PairSearch. Each passes on a vote to pause, and returns whether any rank cast
+  // one.
+
+  // Expands the last level, whose degree sum is level_edges().
+  bool Level(bool vote_to_pause);
+  uint64_t level_edges() const { return level_.edges; }
+
+  // A vertex of the last level that `other` passes through or starts from, or kNoVertex.
+  Vertex Meet(const Search& other);
+
+  // Replaces a vertex at `depth` with its parent, and the type of the edge between them.
+  bool StepBack(uint32_t depth, PathStep& step, bool vote_to_pause);
 
   // Instead of a search: writes this rank's slice of the bitset of the out-neighbours of `sources`
   // to `neighbors`, on the host. Returns their degree sum.
@@ -69,8 +74,6 @@ class Search {
     uint64_t result_begin;
   };
 
-  bool Over();
-  bool Level(bool vote_to_pause);
   std::span<const Tally> PushLevels(const LevelPlan& plan, bool vote_to_pause);
   std::span<const Tally> PushPackets(const LevelPlan& plan, bool vote_to_pause);
   std::span<const Tally> CommitMarks(Frontier frontier, Tally* tally);
@@ -78,7 +81,8 @@ class Search {
   void Record(std::span<const Tally> tallies);
   void Advance(std::span<const Tally> tallies, Step step);
 
-  void RefreshVisited();
+  void Sift(const Word* goals, Tally* tally);
+  void RefreshSenders();
   void AdoptNext();
   void ClearVisited();
   void Clear(Word* bits);
@@ -94,13 +98,14 @@ class Search {
   DeviceArray<Vertex> queue_;
   DeviceArray<Vertex> parents_;
   DeviceArray<uint64_t> scratch_;
+  DeviceTypes types_;
   SearchView view_{};
 
-  uint32_t max_depth_ = 0;
-  uint64_t max_edges_ = 0;
+  SearchSpec spec_;  // Its spans last for Start() only.
+  Role role_ = Role::kAlone;
   Frontier frontier_;  // This rank's part of `level_`.
   LevelStats level_;
-  uint64_t reached_ = 0;
+  uint32_t sifted_ = 0;           // The entries of the queue that `passed` accounts for.
   bool visited_lags_ = false;     // In the other ranks' slices.
   bool visited_is_queue_ = true;  // No bit is set but those of the queue's vertices.
   std::vector<Segment> segments_;

@@ -17,10 +17,6 @@ struct Edge {
   bool operator==(const Edge&) const = default;
 };
 
-// An index into EdgeList::type_names.
-using EdgeType = uint16_t;
-
-inline constexpr size_t kMaxEdgeTypes = 65'535;
 inline constexpr size_t kMaxTypeNameBytes = 256;
 
 // Edges are held, handed to ranks and freed in chunks of at most this many.

@@ -39,6 +39,10 @@ enum class Position : uint32_t {};
 // and otherwise its position. Most results therefore leave a device already in the user's ids.
 using Label = uint32_t;
 
+// An index into a graph's names of edge types.
+using EdgeType = uint16_t;
+inline constexpr size_t kMaxEdgeTypes = 65'535;
+
 // Leaves room below 2^32 for the padding at the end of every rank's share.
 inline constexpr uint64_t kMaxVertices = 4'000'000'000;
 

@@ -1,5 +1,6 @@
 add_library(hopwave_kernels
   cpu/copy_rows.cc
+  cpu/cpu_batch.cc
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
   cpu/cpu_neighbors.cc
@@ -28,7 +29,8 @@ if(HOPWAVE_HAS_CUDA)
   target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
 
   add_library(hopwave_cuda_kernels OBJECT
-    cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_search.cu cuda/cuda_tensor.cu)
+    cuda/cuda_batch.cu cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_search.cu
+    cuda/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
                          --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/memory.h"
+#include "kernels/batch_kernels.h"
 #include "kernels/merge_kernels.h"
 #include "kernels/neighbor_kernels.h"
 #include "kernels/search_kernels.h"
@@ -52,6 +53,7 @@ class Device {
   virtual void Wait() = 0;
 
   virtual SearchKernels& search_kernels() = 0;
+  virtual BatchKernels& batch_kernels() = 0;
   virtual MergeKernels& merge_kernels() = 0;
   virtual TensorKernels& tensor_kernels() = 0;
   virtual NeighborKernels& neighbor_kernels() = 0;

@@ -1,10 +1,11 @@
-// The kernels that list a rank's in-edges for an aggregation, and the rules that they share.
+// The kernels that list a rank's edges for an aggregation or a subgraph, and rules that they share.
 #pragma once
 
 #include <cstdint>
 
 #include "base/random.h"
 #include "kernels/search_view.h"
+#include "kernels/subgraph_view.h"
 
 namespace hopwave {
 
@@ -146,6 +147,12 @@ class NeighborKernels {
                             const EdgeLists& lists) = 0;
 
   virtual void Sample(const InEdges& in, const Sampling& sampling) = 0;
+
+  virtual void CountEdges(const ChosenRows& rows, uint64_t* degrees) = 0;
+
+  // Writes the edges that are listed from `rows` to `out`, in any order, from *cursor on.
+  virtual void ListSubgraph(const ChosenRows& rows, const SubgraphView& subgraph, uint64_t* cursor,
+                            SubgraphEdge* out) = 0;
 };
 
 }  // namespace hopwave

@@ -27,6 +27,9 @@ class SearchKernels {
   virtual void Seed(const SearchView& search, const Vertex* sources, uint32_t count,
                     Tally* tally) = 0;
 
+  // Counts as many other vertices of this rank as visited, without queueing them.
+  virtual void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) = 0;
+
   // Sparse kernels. Their work follows the frontier, and never the size of a bitset.
 
   // For a lone rank: pushes from `frontier` straight into `visited`, and goes on for as long as
@@ -46,17 +49,25 @@ class SearchKernels {
   // Clears the words of `visited` that hold the first `count` entries of the queue.
   virtual void Forget(const SearchView& search, uint32_t count) = 0;
 
+  // Adds to `passed` those of the queue's `entries` that are not cut off. If `goals` is not null,
+  // the tally's find is any one of the entries that is in it.
+  virtual void Sift(const SearchView& search, Frontier entries, const Word* goals,
+                    Tally* tally) = 0;
+
+  // The tally's find is the parent of `vertex`, which is one of `level`.
+  virtual void StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) = 0;
+
   // Dense kernels. They leave `visited` alone, and build its successor in `next`.
 
   // Marks the frontier's unvisited neighbours in `next`, and perhaps visited ones too.
   virtual void Mark(const SearchView& search, Frontier frontier) = 0;
 
   // Finds this rank's marked, unvisited vertices, and adds its visited ones to `next`. To find
-  // parents it needs all of `visited` exact.
+  // parents it needs all of senders() exact.
   virtual void Commit(const SearchView& search, Frontier frontier, Tally* tally) = 0;
 
-  // Finds this rank's unvisited vertices that have a visited in-neighbour, and writes them and its
-  // visited ones to `next`. Needs all of `visited` exact.
+  // Finds this rank's unvisited vertices that have an in-neighbour in senders(), all of which must
+  // be exact, and writes them and its visited ones to `next`.
   virtual void Pull(const SearchView& search, Frontier frontier, Tally* tally) = 0;
 
   // After a search: writes labels[vertices[i]] to out[i], in host memory, for each i < count.

@@ -25,6 +25,7 @@ struct Adjacency {
   const Vertex* neighbors;  // Within a row, hubs come first.
   const Vertex* first;      // Each row's first neighbour. Most pulls end there, and miss no cache.
   const Word* nonempty;     // A bit for each row that has an edge.
+  const EdgeType* types;    // One for each neighbour, or null.
 
   HOPWAVE_HOST_DEVICE uint64_t Degree(uint32_t row) const {
     return offsets[row + 1] - offsets[row];
@@ -41,11 +42,24 @@ struct Edges {
   }
 };
 
+// The types of edge that a traversal may follow.
+struct TypeFilter {
+  const Word* allowed = nullptr;  // A bit for each type. Null allows all.
+
+  HOPWAVE_HOST_DEVICE bool active() const { return allowed != nullptr; }
+  HOPWAVE_HOST_DEVICE bool Allows(const Adjacency& edges, uint64_t edge) const {
+    return !active() || TestBit(allowed, edges.types[edge]);
+  }
+};
+
+inline constexpr uint64_t kNoLimit = UINT64_MAX;
+
 // One rank's part of one search.
 //
 // There is no frontier bitset. An unvisited vertex can have no visited in-neighbour outside the
 // frontier, or an earlier level would have found it, so a pull tests `visited` instead. That
-// holds as long as every visited vertex is expanded.
+// holds as long as every visited vertex is expanded. Avoided vertices, which count as visited from
+// the start, and those cut off by their degree are not. A search with either tests `passed`.
 struct SearchView {
   Edges forward;   // Along which a push goes.
   Edges backward;  // Along which a pull looks.
@@ -55,6 +69,12 @@ struct SearchView {
   uint32_t words;  // Of a bitset over all ranks' vertices.
   Vertex target;   // Or kNoVertex.
 
+  TypeFilter types;
+  uint64_t max_degree;  // Or kNoLimit.
+  uint32_t sources;     // How many of the queue's entries are, and so have no limit on degree.
+  bool reversed;        // It runs from a query's targets, so the limit is on `backward` edges.
+
+  Word* passed;   // The visited vertices that it passes through, as far as Sift() has got. Or null.
   Word* visited;  // The rank's own slice is exact. The others may lag, unless a kernel says so.
   Word* next;     // Zero between levels.
 
@@ -64,6 +84,18 @@ struct SearchView {
 
   HOPWAVE_HOST_DEVICE uint32_t first_word() const { return base / kWordBits; }
   HOPWAVE_HOST_DEVICE uint32_t own_words() const { return rows / kWordBits; }
+
+  HOPWAVE_HOST_DEVICE bool limits_degree() const { return max_degree != kNoLimit; }
+  HOPWAVE_HOST_DEVICE bool filters_edges() const { return limits_degree() || types.active(); }
+
+  // Whether a row is reached but not passed through, unless it is a source. It then adds nothing to
+  // a degree sum.
+  HOPWAVE_HOST_DEVICE bool IsCutOff(uint32_t row) const {
+    return limits_degree() && (reversed ? backward : forward).Degree(row) > max_degree;
+  }
+
+  // The vertices that a pull may come from.
+  HOPWAVE_HOST_DEVICE const Word* senders() const { return passed != nullptr ? passed : visited; }
 };
 
 // What one rank found in one level. Kernels add to it, and every rank then reads every rank's.
@@ -72,6 +104,8 @@ struct Tally {
   uint64_t edges;      // Their degree sum.
   uint64_t cursor;     // The back end's own.
   uint32_t found_hub;  // The back end's own too.
+  uint32_t find;       // One more than the vertex that Sift() or StepBack() found, or 0.
+  uint32_t find_type;  // Of the edge that StepBack() crossed.
   uint16_t found_target;
   uint8_t overflowed;  // The level did not fit its packets, and nothing was taken from them.
   uint8_t pause;       // This rank's vote to give up the devices after this level.
@@ -95,15 +129,17 @@ struct RunLimits {
   uint32_t levels = 0;
   uint64_t level_edges = 0;
   uint64_t total_edges = 0;
+  uint64_t total_vertices = 0;
 
   // Whether the level just `found` is to be expanded as well. If so, charges for it.
   HOPWAVE_HOST_DEVICE bool Admit(const Tally& found) {
     if (found.edges == 0 || found.found_target != 0 || levels == 0 || found.edges > level_edges ||
-        found.edges > total_edges) {
+        found.edges > total_edges || found.vertices > total_vertices) {
       return false;
     }
     --levels;
     total_edges -= found.edges;
+    total_vertices -= found.vertices;
     return true;
   }
 };

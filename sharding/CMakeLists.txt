@@ -2,6 +2,7 @@ add_library(hopwave_sharding
   csr_builder.cc
   frontier_merge.cc
   host_csr.cc
+  host_shard.cc
   neighborhood_order.cc
   numbering.cc
   radix_sort.cc

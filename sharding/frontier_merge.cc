@@ -2,11 +2,11 @@
 
 namespace hopwave {
 
-FrontierMerge::FrontierMerge(Rank& rank, const Ownership& ownership, MergeChoice choice)
+FrontierMerge::FrontierMerge(Rank& rank, size_t words, MergeChoice choice)
     : rank_(rank),
       choice_(choice),
       lanes_(Lanes::For(rank.count)),
-      words_(ownership.words()),
+      words_(words),
       slice_words_(words_ / rank.count),
       tallies_(*rank.device, alone() ? kMaxLevelsPerRun : rank.count),
       host_tallies_(*rank.device, tallies_.size(), Placement::kStaging) {

@@ -9,7 +9,6 @@
 #include <span>
 
 #include "kernels/device.h"
-#include "sharding/ownership.h"
 #include "sharding/rank.h"
 
 namespace hopwave {
@@ -32,7 +31,8 @@ inline constexpr uint32_t kMaxLevelsPerRun = 256;
 // wait for the device. They return every rank's tally or, for a lone rank, every level's.
 class FrontierMerge {
  public:
-  FrontierMerge(Rank& rank, const Ownership& ownership, MergeChoice choice);
+  // A frontier has `words` words, an equal slice of them for each rank.
+  FrontierMerge(Rank& rank, size_t words, MergeChoice choice);
 
   // Returns this rank's tallies, zeroed. Only a lone rank may ask for more than one.
   Tally* Open(bool vote_to_pause, uint32_t levels = 1);

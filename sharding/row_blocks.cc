@@ -158,7 +158,7 @@ void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block)
   const IndexRange all{offsets[0], offsets[rows.size()]};
   if (all.size() == 0) return;
   const Vertex* const neighbors = OnHost(device, csr.view().neighbors, all, storage.neighbors);
-  const EdgeType* const types = OnHost(device, csr.types(), all, storage.types);
+  const EdgeType* const types = OnHost(device, csr.view().types, all, storage.types);
   const double* const weights = OnHost(device, csr.weights(), all, storage.weights);
 
   for (size_t i = 0; i < rows.size(); ++i) {

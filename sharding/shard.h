@@ -8,6 +8,7 @@
 #include "graph/layout.h"
 #include "kernels/device.h"
 #include "sharding/csr_builder.h"
+#include "sharding/direction.h"
 #include "sharding/ownership.h"
 #include "sharding/rank.h"
 
@@ -37,11 +38,9 @@ class DeviceCsr {
   DeviceCsr(Device& device, HostCsr csr);
 
   Adjacency view() const {
-    return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data()};
+    return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data(), types_.data()};
   }
-  // One for each neighbour. Null if there are none.
-  const EdgeType* types() const { return types_.data(); }
-  const double* weights() const { return weights_.data(); }
+  const double* weights() const { return weights_.data(); }  // One for each neighbour, or null.
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
 
@@ -66,6 +65,7 @@ struct Shard {
   const DeviceCsr& in() const { return csrs.back(); }
   const DeviceCsr& side(Side side) const { return side == Side::kOut ? out() : in(); }
   bool undirected() const { return csrs.size() == 1; }
+  ShardEdges edges() const { return {out().view(), in().view(), undirected()}; }
 
   // Only in-edges have weights, since only aggregations use them.
   InEdges in_edges(uint32_t rank, bool weighted) const {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "kernels/cpu/cpu_batch.h"
 #include "kernels/cpu/cpu_merge.h"
 #include "kernels/cpu/cpu_neighbors.h"
 #include "kernels/cpu/cpu_search.h"
@@ -19,6 +20,7 @@ class CpuDevice final : public Device {
               .threads = team.size(),
               .memory_bytes = HostBudget().limit()},
         search_(team),
+        batch_(team),
         merge_(team),
         tensor_(team),
         neighbors_(team) {}
@@ -37,6 +39,7 @@ class CpuDevice final : public Device {
   void Wait() override {}
 
   SearchKernels& search_kernels() override { return search_; }
+  BatchKernels& batch_kernels() override { return batch_; }
   MergeKernels& merge_kernels() override { return merge_; }
   TensorKernels& tensor_kernels() override { return tensor_; }
   NeighborKernels& neighbor_kernels() override { return neighbors_; }
@@ -44,6 +47,7 @@ class CpuDevice final : public Device {
  private:
   DeviceInfo info_;
   cpu::CpuSearch search_;
+  cpu::CpuBatch batch_;
   cpu::CpuMerge merge_;
   cpu::CpuTensor tensor_;
   cpu::CpuNeighbors neighbors_;

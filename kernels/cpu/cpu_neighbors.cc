@@ -1,11 +1,16 @@
 #include "kernels/cpu/cpu_neighbors.h"
 
+#include <array>
+
+#include "kernels/cpu/crew.h"
+
 namespace hopwave::cpu {
 namespace {
 
+constexpr size_t kRowsPerTask = 512;
+
 template <typename Visit>
 void ForEachRow(ThreadTeam& team, uint32_t rows, Visit visit) {
-  constexpr size_t kRowsPerTask = 512;
   team.ForEachRange(rows, kRowsPerTask, [&](int /*member*/, IndexRange range) {
     for (size_t row = range.begin; row < range.end; ++row) visit(static_cast<uint32_t>(row));
   });
@@ -35,6 +40,30 @@ void CpuNeighbors::Sample(const InEdges& in, const Sampling& sampling) {
     const SampledRow row(in, sampling, i);
     row.Choose();
     for (uint32_t entry = 0; entry < row.count; ++entry) row.Fetch(entry);
+  });
+}
+
+void CpuNeighbors::CountEdges(const ChosenRows& rows, uint64_t* degrees) {
+  ForEachRow(team_, rows.count,
+             [&](uint32_t i) { degrees[i] = rows.edges.Degree(rows.vertices[i] - rows.base); });
+}
+
+void CpuNeighbors::ListSubgraph(const ChosenRows& rows, const SubgraphView& subgraph,
+                                uint64_t* cursor, SubgraphEdge* out) {
+  team_.ForEachRange(rows.count, kRowsPerTask, [&](int /*member*/, IndexRange range) {
+    std::array<SubgraphEdge, 1024> held;
+    size_t count = 0;
+    const auto flush = [&] {
+      std::copy_n(held.data(), count, out + Atomics::FetchAdd(*cursor, count));
+      count = 0;
+    };
+    for (const Vertex vertex : std::span(rows.vertices + range.begin, range.size())) {
+      subgraph.ForEachEdge(rows.edges, vertex - rows.base, vertex, [&](SubgraphEdge edge) {
+        held[count++] = edge;
+        if (count == held.size()) flush();
+      });
+    }
+    flush();
   });
 }
 

@@ -14,6 +14,9 @@ class CpuNeighbors final : public NeighborKernels {
   void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
                     const EdgeLists& lists) override;
   void Sample(const InEdges& in, const Sampling& sampling) override;
+  void CountEdges(const ChosenRows& rows, uint64_t* degrees) override;
+  void ListSubgraph(const ChosenRows& rows, const SubgraphView& subgraph, uint64_t* cursor,
+                    SubgraphEdge* out) override;
 
  private:
   ThreadTeam& team_;

@@ -49,6 +49,10 @@ void CpuSearch::Seed(const SearchView& search, const Vertex* sources, uint32_t c
   NoteTarget(search, search.visited, *tally);
 }
 
+void CpuSearch::Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) {
+  for (const Vertex vertex : std::span(vertices, count)) SetBit(search.visited, vertex);
+}
+
 void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
                            Tally* tallies) {
   // The team stays awake between levels, so a level costs only its barriers.
@@ -89,6 +93,32 @@ void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbo
 
 void CpuSearch::Forget(const SearchView& search, uint32_t count) {
   for (const Vertex vertex : std::span(search.queue, count)) search.visited[vertex / kWordBits] = 0;
+}
+
+void CpuSearch::Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) {
+  for (uint32_t entry = entries.begin; entry < entries.end; ++entry) {
+    const Vertex vertex = search.queue[entry];
+    if (entry < search.sources || !search.IsCutOff(vertex - search.base)) {
+      SetBit(search.passed, vertex);
+    }
+    if (goals != nullptr && TestBit(goals, vertex)) tally->find = vertex + 1;
+  }
+}
+
+void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) {
+  const Vertex* const entry =
+      std::find(search.queue + level.begin, search.queue + level.end, vertex);
+  const Vertex parent = search.parents[entry - search.queue];
+  tally->find = parent + 1;
+  const uint32_t row = vertex - search.base;
+  for (const Adjacency& side : std::span(search.backward.side, search.backward.sides)) {
+    for (uint64_t edge = side.offsets[row]; side.types != nullptr && edge < side.offsets[row + 1];
+         ++edge) {
+      if (side.neighbors[edge] != parent || !search.types.Allows(side, edge)) continue;
+      tally->find_type = side.types[edge];
+      return;
+    }
+  }
 }
 
 void CpuSearch::Mark(const SearchView& search, Frontier frontier) {

@@ -15,12 +15,15 @@ class CpuSearch final : public SearchKernels {
 
   size_t ScratchSize(const ShardSize& shard) const override;
   void Seed(const SearchView& search, const Vertex* sources, uint32_t count, Tally* tally) override;
+  void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) override;
   void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
                   Tally* tallies) override;
   void Post(const SearchView& search, Frontier frontier, Packets outbox) override;
   void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
               Tally* tally) override;
   void Forget(const SearchView& search, uint32_t count) override;
+  void Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) override;
+  void StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) override;
   void Mark(const SearchView& search, Frontier frontier) override;
   void Commit(const SearchView& search, Frontier frontier, Tally* tally) override;
   void Pull(const SearchView& search, Frontier frontier, Tally* tally) override;

@@ -20,7 +20,8 @@ inline constexpr uint32_t kBatch = 4096;
 // A frontier vertex with so many edges that the whole crew shares them.
 struct Hub {
   Vertex vertex;
-  std::span<const Vertex> neighbors;
+  const Adjacency* side;
+  IndexRange edges;
 };
 
 // One thread's buffers.
@@ -77,6 +78,16 @@ void ForEachPassing(uint32_t count, Test test, Take take) {
 // Reserves queue entries for `count` new vertices, and returns the first.
 inline uint32_t Reserve(Frontier frontier, Tally& tally, uint32_t count) {
   return frontier.end + static_cast<uint32_t>(Atomics::FetchAdd(tally.vertices, count));
+}
+
+// How much of the degree sum of `vertices` does not count.
+inline uint64_t CutOffEdges(const SearchView& search, std::span<const Vertex> vertices) {
+  uint64_t edges = 0;
+  for (size_t i = 0; search.limits_degree() && i < vertices.size(); ++i) {
+    const uint32_t row = vertices[i] - search.base;
+    if (search.IsCutOff(row)) edges += search.forward.Degree(row);
+  }
+  return edges;
 }
 
 // Once a level is complete: notes whether `bits` holds the target, if that is this rank's.

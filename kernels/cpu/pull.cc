@@ -29,7 +29,7 @@ class Probe {
  public:
   Probe(const SearchView& search, const Adjacency& edges, IndexRange block, BlockBits& found,
         Desk& desk)
-      : visited_(search.visited),
+      : visited_(search.senders()),
         nonempty_(edges.nonempty + block.begin, block.size()),
         first_(edges.first + block.begin * kWordBits),
         offsets_(edges.offsets + block.begin * kWordBits),
@@ -114,12 +114,35 @@ class Probe {
   Vertex* parents_;
 };
 
+// The same along some types of edge only, a row at a time.
+void ProbeByType(const SearchView& search, const Adjacency& edges, IndexRange block,
+                 const BlockBits& wanted, BlockBits& found, Desk& desk) {
+  const Word* const senders = search.senders();
+  const uint64_t* const offsets = edges.offsets + block.begin * kWordBits;
+  for (uint32_t word = 0; word < block.size(); ++word) {
+    for (Word rest = wanted[word] & ~found[word]; rest != 0; rest &= rest - 1) {
+      const uint32_t slot = word * kWordBits + std::countr_zero(rest);
+      for (uint64_t edge = offsets[slot]; edge < offsets[slot + 1]; ++edge) {
+        if (!(search.types.Allows(edges, edge) & TestBit(senders, edges.neighbors[edge]))) continue;
+        SetBit(found.data(), slot);
+        desk.parents[slot] = edges.neighbors[edge];
+        break;
+      }
+    }
+  }
+}
+
 template <bool kParents>
 BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const BlockBits& wanted,
                                Desk& desk) {
   BlockBits found{};
   for (uint32_t side = 0; side < search.backward.sides; ++side) {
-    Probe<kParents>(search, search.backward.side[side], block, found, desk).Run(wanted);
+    const Adjacency& edges = search.backward.side[side];
+    if (search.types.active()) {
+      ProbeByType(search, edges, block, wanted, found, desk);
+    } else {
+      Probe<kParents>(search, edges, block, found, desk).Run(wanted);
+    }
   }
   return found;
 }
@@ -151,7 +174,7 @@ void Publish(const SearchView& search, Frontier frontier, IndexRange block, cons
       edges += forward.Degree(first_row + slot);
     }
   }
-  Atomics::FetchAdd(tally.edges, edges);
+  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {queue + at - count, count}));
 }
 
 }  // namespace

@@ -27,9 +27,9 @@ uint32_t BlockSize(Frontier frontier, uint32_t workers) {
 
 // Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
 // `workers` members split. Hubs are set aside and then split by edges.
-template <typename Visit>
-void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
-                Visit visit) {
+template <bool kFiltered, typename Visit>
+void ForEachRowWith(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
+                    Visit visit) {
   const bool working = crew.member < workers;
   const bool split_hubs = workers > 1 && frontier.edges > kHubDegree;
   const uint64_t block = BlockSize(frontier, workers);
@@ -38,23 +38,32 @@ void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, u
   Desk& desk = crew.desk();
   uint32_t hubs = 0;
 
-  for (uint32_t side = 0; working && side < search.forward.sides; ++side) {
-    const uint64_t* const offsets = search.forward.side[side].offsets;
-    const Vertex* const neighbors = search.forward.side[side].neighbors;
+  const auto follow = [&](Vertex from, const Adjacency& side, IndexRange edges) {
+    if (!kFiltered || !search.types.active()) {
+      return visit(from, std::span(side.neighbors + edges.begin, edges.size()));
+    }
+    for (uint64_t edge = edges.begin; edge < edges.end; ++edge) {
+      if (search.types.Allows(side, edge)) visit(from, std::span(side.neighbors + edge, 1));
+    }
+  };
+
+  for (uint32_t index = 0; working && index < search.forward.sides; ++index) {
+    const Adjacency side = search.forward.side[index];
     for (uint64_t begin = crew.member * block; begin < frontier.size(); begin += workers * block) {
       const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
       for (uint64_t i = begin; i < end; ++i) {
         if (i + kOffsetsAhead < end) {
-          __builtin_prefetch(offsets + (queue[i + kOffsetsAhead] - base));
-          __builtin_prefetch(neighbors + offsets[queue[i + kNeighborsAhead] - base]);
+          __builtin_prefetch(side.offsets + (queue[i + kOffsetsAhead] - base));
+          __builtin_prefetch(side.neighbors + side.offsets[queue[i + kNeighborsAhead] - base]);
         }
         const Vertex vertex = queue[i];
-        const std::span row(neighbors + offsets[vertex - base],
-                            neighbors + offsets[vertex - base + 1]);
-        if (row.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
-          desk.hubs[hubs++] = {vertex, row};
+        if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex - base))
+          continue;
+        const IndexRange edges{side.offsets[vertex - base], side.offsets[vertex - base + 1]};
+        if (edges.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
+          desk.hubs[hubs++] = {vertex, &search.forward.side[index], edges};
         } else {
-          visit(vertex, row);
+          follow(vertex, side, edges);
         }
       }
     }
@@ -66,9 +75,19 @@ void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, u
   for (uint32_t finder = 0; working && finder < workers; ++finder) {
     const Desk& other = crew.desks[finder];
     for (const Hub& hub : std::span(other.hubs.data(), other.hub_count)) {
-      const IndexRange share = ShareOf(hub.neighbors.size(), crew.member, workers);
-      visit(hub.vertex, hub.neighbors.subspan(share.begin, share.size()));
+      const IndexRange share = ShareOf(hub.edges.size(), crew.member, workers);
+      follow(hub.vertex, *hub.side, {hub.edges.begin + share.begin, hub.edges.begin + share.end});
     }
+  }
+}
+
+template <typename Visit>
+void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
+                Visit visit) {
+  if (search.filters_edges()) {
+    ForEachRowWith<true>(search, frontier, crew, workers, visit);
+  } else {
+    ForEachRowWith<false>(search, frontier, crew, workers, visit);
   }
 }
 
@@ -145,7 +164,7 @@ void Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32
       __builtin_prefetch(adjacency.neighbors + adjacency.offsets[row]);  // For the next level.
     }
   }
-  Atomics::FetchAdd(tally.edges, edges);
+  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {desk.vertices.data(), count}));
 }
 
 template <bool kParents>

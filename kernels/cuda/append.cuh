@@ -33,6 +33,12 @@ struct Finds {
         degree[item] += search.forward.side[side].Degree(row);
       }
     }
+    if (!search.limits_degree()) return;
+#pragma unroll
+    for (uint32_t item = 0; item < kCount; ++item) {
+      if (vertex[item] != kNoVertex && search.IsCutOff(vertex[item] - search.base))
+        degree[item] = 0;
+    }
   }
 
   // Whether any thread of the block has a vertex. All call this together.

@@ -64,6 +64,7 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
       .multiprocessors = multiprocessors,
       .max_blocks = max_blocks > 0 ? max_blocks : multiprocessors * kBlocksPerMultiprocessor};
   search_ = gpu::LoadSearchKernels(target);
+  batch_ = gpu::LoadBatchKernels(target);
   merge_ = gpu::LoadMergeKernels(target);
   tensor_ = gpu::LoadTensorKernels(target);
   neighbors_ = gpu::LoadNeighborKernels(target);

@@ -28,6 +28,7 @@ class CudaDevice final : public Device {
   void Fill(void* to, uint8_t value, size_t bytes) override;
   void Wait() override;
   SearchKernels& search_kernels() override { return *search_; }
+  BatchKernels& batch_kernels() override { return *batch_; }
   MergeKernels& merge_kernels() override { return *merge_; }
   TensorKernels& tensor_kernels() override { return *tensor_; }
   NeighborKernels& neighbor_kernels() override { return *neighbors_; }
@@ -44,6 +45,7 @@ class CudaDevice final : public Device {
   std::shared_ptr<gpu::BlockPool> blocks_;
   std::unique_ptr<gpu::Copier> copier_;
   std::unique_ptr<SearchKernels> search_;
+  std::unique_ptr<BatchKernels> batch_;
   std::unique_ptr<MergeKernels> merge_;
   std::unique_ptr<TensorKernels> tensor_;
   std::unique_ptr<NeighborKernels> neighbors_;

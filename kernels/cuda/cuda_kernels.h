@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "kernels/batch_kernels.h"
 #include "kernels/cuda/copier.h"
 #include "kernels/merge_kernels.h"
 #include "kernels/neighbor_kernels.h"
@@ -24,6 +25,7 @@ struct LaunchTarget {
 // These load their kernels on the current device at once: a first launch that had to do so could
 // deadlock against a waiting collective.
 std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target);
+std::unique_ptr<BatchKernels> LoadBatchKernels(const LaunchTarget& target);
 std::unique_ptr<MergeKernels> LoadMergeKernels(const LaunchTarget& target);
 std::unique_ptr<TensorKernels> LoadTensorKernels(const LaunchTarget& target);
 std::unique_ptr<NeighborKernels> LoadNeighborKernels(const LaunchTarget& target);

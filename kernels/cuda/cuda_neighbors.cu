@@ -42,10 +42,31 @@ __global__ void SampleKernel(InEdges in, Sampling sampling) {
   });
 }
 
+__global__ void CountEdgesKernel(const __grid_constant__ ChosenRows rows, uint64_t* degrees) {
+  ForEachIndex(rows.count,
+               [&](uint64_t i) { degrees[i] = rows.edges.Degree(rows.vertices[i] - rows.base); });
+}
+
+__global__ void ListSubgraphKernel(const __grid_constant__ ChosenRows rows, SubgraphView subgraph,
+                                   uint64_t* cursor, SubgraphEdge* out) {
+  ForEachByWarp(rows.count, [&](uint64_t i) {
+    const Vertex vertex = rows.vertices[i];
+    for (uint32_t side = 0; side < rows.edges.sides; ++side) {
+      const uint64_t* const row = rows.edges.side[side].offsets + (vertex - rows.base);
+      for (uint64_t first = row[0]; first < row[1]; first += kWarp) {
+        const uint64_t edge = first + Lane();
+        const bool listed = edge < row[1] && subgraph.Lists(rows.edges, side, vertex, edge);
+        const uint64_t at = ReserveByWarp(*cursor, listed ? 1 : 0);
+        if (listed) out[at] = subgraph.EdgeAt(rows.edges, side, vertex, edge);
+      }
+    }
+  });
+}
+
 class CudaNeighbors final : public NeighborKernels {
  public:
   explicit CudaNeighbors(const LaunchTarget& target) : target_(target) {
-    Preload(MeasureKernel, ListGcnKernel, SampleKernel);
+    Preload(MeasureKernel, ListGcnKernel, SampleKernel, CountEdgesKernel, ListSubgraphKernel);
   }
 
   void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) override {
@@ -59,6 +80,16 @@ class CudaNeighbors final : public NeighborKernels {
 
   void Sample(const InEdges& in, const Sampling& sampling) override {
     Run(SampleKernel, ShapeOf(sampling.lists), in, sampling);
+  }
+
+  void CountEdges(const ChosenRows& rows, uint64_t* degrees) override {
+    Run(CountEdgesKernel, ShapeOfThreads(target_, rows.count), rows, degrees);
+  }
+
+  void ListSubgraph(const ChosenRows& rows, const SubgraphView& subgraph, uint64_t* cursor,
+                    SubgraphEdge* out) override {
+    Run(ListSubgraphKernel, ShapeOfThreads(target_, uint64_t{rows.count} * kWarp), rows, subgraph,
+        cursor, out);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "kernels/cuda/paths.cuh"
 #include "kernels/cuda/pull.cuh"
 #include "kernels/cuda/push.cuh"
 
@@ -12,6 +13,12 @@ namespace {
 
 __global__ void ForgetKernel(Word* visited, const Vertex* queue, uint32_t count) {
   ForEachIndex(count, [&](uint64_t i) { Atomics::Store(visited[queue[i] / kWordBits], 0); });
+}
+
+__global__ void AvoidKernel(Word* visited, const Vertex* vertices, uint32_t count) {
+  ForEachIndex(count, [&](uint64_t i) {
+    Atomics::FetchOr(visited[vertices[i] / kWordBits], BitOf(vertices[i]));
+  });
 }
 
 __global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_t count,
@@ -29,7 +36,9 @@ class CudaSearch final : public SearchKernels {
  public:
   explicit CudaSearch(const LaunchTarget& target) : target_(target) {
     Preload(SeedKernel, PushLevelsKernel, PostKernel, AcceptKernel, ForgetKernel, MarkKernel,
-            SweepKernel<Sweep::kCommit>, SweepKernel<Sweep::kPull>, LabelKernel);
+            SweepKernel<Sweep::kCommit, false>, SweepKernel<Sweep::kCommit, true>,
+            SweepKernel<Sweep::kPull, false>, SweepKernel<Sweep::kPull, true>, AvoidKernel,
+            SiftKernel, FindParentKernel, FindTypeKernel, LabelKernel);
     int occupancy = 0;
     CheckCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&occupancy, PushLevelsKernel, kThreads,
                                                             sizeof(PushStorage)),
@@ -50,8 +59,16 @@ class CudaSearch final : public SearchKernels {
             Tally* tally) override {
     if (count == 0) return;
     Transfer(TransferArea(search), sources, count);
-    Run(SeedKernel, ShapeFor(target_, count, sizeof(AppendStorage)), search, TransferArea(search),
-        count, tally);
+    SearchView unlimited = search;
+    unlimited.max_degree = kNoLimit;
+    Run(SeedKernel, ShapeFor(target_, count, sizeof(AppendStorage)), unlimited,
+        TransferArea(search), count, tally);
+  }
+
+  void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) override {
+    if (count == 0) return;
+    Transfer(TransferArea(search), vertices, count);
+    Run(AvoidKernel, ShapeFor(target_, count), search.visited, TransferArea(search), count);
   }
 
   void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
@@ -81,16 +98,32 @@ class CudaSearch final : public SearchKernels {
     if (count > 0) Run(ForgetKernel, ShapeFor(target_, count), search.visited, search.queue, count);
   }
 
+  void Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) override {
+    if (entries.size() == 0) return;
+    Run(SiftKernel, ShapeFor(target_, entries.size()), search, entries, goals, tally);
+  }
+
+  void StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) override {
+    Run(FindParentKernel, ShapeFor(target_, level.size()), search, level, vertex, tally);
+    for (uint32_t index = 0; index < search.backward.sides; ++index) {
+      const Adjacency& side = search.backward.side[index];
+      if (side.types == nullptr) continue;
+      // The host does not know the row's length, so this is a grid for a long one.
+      Run(FindTypeKernel, ShapeFor(target_, search.rows / kWordBits), side, search.types,
+          vertex - search.base, tally);
+    }
+  }
+
   void Mark(const SearchView& search, Frontier frontier) override {
     if (frontier.edges > 0) Run(MarkKernel, EdgeShape(frontier), search, frontier);
   }
 
   void Commit(const SearchView& search, Frontier frontier, Tally* tally) override {
-    Run(SweepKernel<Sweep::kCommit>, SweepShape(search), search, frontier, tally);
+    RunSweep<Sweep::kCommit>(search, frontier, tally);
   }
 
   void Pull(const SearchView& search, Frontier frontier, Tally* tally) override {
-    Run(SweepKernel<Sweep::kPull>, SweepShape(search), search, frontier, tally);
+    RunSweep<Sweep::kPull>(search, frontier, tally);
   }
 
   void ExportLabels(const SearchView& search, const Label* labels, const Vertex* vertices,
@@ -104,8 +137,10 @@ class CudaSearch final : public SearchKernels {
     return ShapeFor(target_, ItemsOf(frontier), sizeof(EdgeTileStorage));
   }
 
-  LaunchShape SweepShape(const SearchView& search) const {
-    return ShapeFor(target_, search.rows, sizeof(AppendStorage));
+  template <Sweep kSweep>
+  void RunSweep(const SearchView& search, Frontier frontier, Tally* tally) const {
+    Run(search.types.active() ? SweepKernel<kSweep, true> : SweepKernel<kSweep, false>,
+        ShapeFor(target_, search.rows, sizeof(AppendStorage)), search, frontier, tally);
   }
 
   void Transfer(uint32_t* to, const uint32_t* from, uint32_t count) const {

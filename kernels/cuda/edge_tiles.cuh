@@ -62,7 +62,7 @@ __device__ inline uint32_t ListVertices(const SearchView& search, Frontier front
 }
 
 // Sets each vertex to its parent's neighbour of that number, counting through both sides, or to
-// kNoVertex past the last.
+// kNoVertex past the last or along a type of edge that is not allowed.
 template <uint32_t kCount>
 __device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCount],
                        Finds<kCount>& edges) {
@@ -84,7 +84,10 @@ __device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCoun
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
       const uint64_t degree = ends[item] - begins[item];
-      if (left[item] < degree) edges.vertex[item] = adjacency.neighbors[begins[item] + left[item]];
+      const uint64_t edge = begins[item] + left[item];
+      if (left[item] < degree && search.types.Allows(adjacency, edge)) {
+        edges.vertex[item] = adjacency.neighbors[edge];
+      }
       left[item] -= degree;  // Once it is found, this wraps far past any degree.
     }
   }
@@ -123,6 +126,13 @@ __device__ void ForEachEdgeTile(const SearchView& search, Frontier frontier,
     }
     __syncthreads();
     Follow(search, numbers, edges);
+    // A vertex that is cut off still has its one item.
+    if (search.limits_degree() && frontier.begin >= search.sources) {
+#pragma unroll
+      for (uint32_t slot = 0; slot < kItems; ++slot) {
+        if (search.IsCutOff(edges.parent[slot] - search.base)) edges.vertex[slot] = kNoVertex;
+      }
+    }
     visit(edges);
   }
 }

@@ -89,6 +89,15 @@ struct Atomics {
   }
 };
 
+// Adds every lane's `count` to `cursor` with one atomic, and returns where this lane's share
+// starts.
+__device__ inline uint64_t ReserveByWarp(uint64_t& cursor, uint32_t count) {
+  const uint32_t through_own = InclusiveWarpSum(count);
+  const bool adds = Lane() == kWarp - 1 && through_own > 0;
+  const uint64_t start = adds ? Atomics::FetchAdd(cursor, through_own) : 0;
+  return __shfl_sync(kAllLanes, start, kWarp - 1) + through_own - count;
+}
+
 // Calls visit(i) for each i < count, spread over the grid.
 template <typename Visit>
 __device__ void ForEachIndex(uint64_t count, Visit visit) {

@@ -114,7 +114,8 @@ static __global__ void __launch_bounds__(kThreads, kMinPushBlocks)
     const Tally found = *tally;
     if (!limits.Admit(found)) return;
     frontier = frontier.Next(found);
-    flat = found.found_hub == 0 && frontier.size() <= gridDim.x * (kThreads / kFan);
+    flat = found.found_hub == 0 && !search.filters_edges() &&
+           frontier.size() <= gridDim.x * (kThreads / kFan);
   }
 }
 

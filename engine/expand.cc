@@ -1,11 +1,8 @@
-// The engine's searches, between users' ids and the ranks' jobs.
+// One step from a caller's bitset, between the public order and the ranks' job.
 
-#include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "base/fail.h"
-#include "base/stopwatch.h"
 #include "base/text.h"
 #include "engine/engine.h"
 
@@ -13,19 +10,6 @@ namespace hopwave {
 namespace {
 
 constexpr uint32_t kPublicWordBits = 32;
-
-SearchSpec SpecOf(const Graph& graph, const BfsQuery& query, Array<Vertex>& sources) {
-  sources.clear();
-  graph.Find(query.sources, sources);
-  std::ranges::sort(sources);
-  sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
-  return {.sources = sources,
-          .direction = query.direction,
-          .parents = query.output == BfsOutput::kParents,
-          .target = query.target ? graph.Find(*query.target) : kNoVertex,
-          .max_depth = query.max_depth.value_or(UINT32_MAX),
-          .max_edges = query.max_edges.value_or(UINT64_MAX)};
-}
 
 void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
   const uint32_t vertices = graph.ids().size();
@@ -44,41 +28,6 @@ void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
 }
 
 }  // namespace
-
-void Engine::Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
-                 Checkpoint checkpoint) {
-  if (SizeOf(query.sources) == 0) Fail(ErrorCode::kInvalidArgument, "a search needs a source");
-  const Graph::Lease workspace = graph.Borrow(checkpoint);
-  const Stopwatch watch;
-
-  const SearchSpec spec = SpecOf(graph, query, workspace->sources);
-  job::RunSearch turn{.search = workspace->id, .start = &spec, .outcome = &workspace->outcome};
-  for (checkpoint(); !scheduler_->Run(turn); checkpoint()) turn.start = nullptr;
-
-  const SearchOutcome& outcome = workspace->outcome;
-  result.level_sizes = outcome.level_sizes;
-  result.truncated = outcome.truncated;
-  result.work = outcome.work;
-  result.target_distance.reset();
-  if (outcome.found_target) result.target_distance = outcome.level_sizes.size() - 1;
-
-  const uint64_t listed =
-      query.output == BfsOutput::kLevelSizes
-          ? 0
-          : std::reduce(outcome.level_sizes.begin(), outcome.level_sizes.end(), uint64_t{0});
-  auto& [vertices, vertex_ids] = result.vertex_storage;
-  auto& [parents, parent_ids] = result.parent_storage;
-  ResizeForOverwrite(vertices, listed);
-  ResizeForOverwrite(result.distances, listed);
-  ResizeForOverwrite(parents, spec.parents ? listed : 0);
-  if (listed > 0) {
-    scheduler_->Run(job::ExportSearch{.search = workspace->id,
-                                      .columns = {vertices, result.distances, parents}});
-  }
-  result.vertices = graph.ids().Resolve(vertices, vertex_ids);
-  result.parents = graph.ids().Resolve(parents, parent_ids);
-  result.elapsed = watch.elapsed();
-}
 
 uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
                                 Array<uint32_t>& neighbors, Checkpoint checkpoint) {

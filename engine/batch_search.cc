@@ -1,0 +1,156 @@
+#include "engine/batch_search.h"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+
+namespace hopwave {
+namespace {
+
+uint32_t PlanesFor(const BatchSpec& spec) {
+  return spec.distances ? std::bit_width(spec.most_levels + 1) : 0;
+}
+
+Array<BatchMark> MarkForAll(SortedVertices vertices) {
+  Array<BatchMark> marks;
+  marks.reserve(vertices.size());
+  for (const Vertex vertex : vertices) marks.push_back({~Word{0}, vertex});
+  return marks;
+}
+
+}  // namespace
+
+BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
+                         const BatchSpec& spec)
+    : rank_(rank),
+      device_(*rank.device),
+      kernels_(device_.batch_kernels()),
+      shard_(shard),
+      arcs_(arcs),
+      tuning_(tuning),
+      spec_(spec),
+      merge_(rank, shard.ownership.padded_vertices(), PlanBatchMerges(tuning, shard.ownership)),
+      seen_(device_, shard.ownership.rows()),
+      frontier_(device_, shard.ownership.padded_vertices()),
+      next_(device_, frontier_.size()),
+      distances_(device_, PlanesFor(spec) * seen_.size()),
+      types_(device_),
+      avoided_(device_, MarkForAll(Within(spec.rules.avoid, shard.ownership.BaseOf(rank.index),
+                                          shard.ownership.rows()))),
+      sources_(device_, kBatchSearches),
+      tallies_(device_, rank.count),
+      host_tallies_(device_, rank.count, Placement::kStaging),
+      cursors_(device_, size_t{spec.most_levels} + 1),
+      exported_(device_, spec.distances && !device_.shares_host_memory() ? seen_.size() : 0) {
+  view_ = {.forward = shard.edges().Along(spec.rules.direction),
+           .backward = shard.edges().Along(Opposite(spec.rules.direction)),
+           .types = types_.Set(spec.rules.types),
+           .max_degree = spec.rules.max_degree,
+           .base = shard.ownership.BaseOf(rank.index),
+           .rows = shard.ownership.rows(),
+           .seen = seen_.data(),
+           .frontier = frontier_.data(),
+           .next = next_.data(),
+           .distances = distances_.data(),
+           .planes = PlanesFor(spec)};
+  device_.Fill(frontier_.data(), 0, frontier_.bytes());
+  device_.Fill(next_.data(), 0, next_.bytes());
+  device_.Wait();
+}
+
+void BatchSearch::Start(std::span<const Vertex> sources) {
+  std::array<BatchMark, kBatchSearches> marks{};
+  auto end = marks.begin();
+  for (uint32_t search = 0; search < sources.size(); ++search) {
+    if (sources[search] - view_.base >= view_.rows) continue;
+    const auto mark = std::ranges::find(marks.begin(), end, sources[search], &BatchMark::vertex);
+    if (mark == end) (end++)->vertex = sources[search];
+    mark->searches |= BitOf(search);
+  }
+  history_.clear();
+  outcome_ = {.work = {.shared_by = static_cast<uint32_t>(sources.size())}};
+
+  device_.Fill(seen_.data(), 0, seen_.bytes());
+  if (spec_.distances) device_.Fill(distances_.data(), 0, distances_.bytes());
+  device_.Copy(sources_.data(), marks.data(), sizeof(marks));
+  kernels_.Put(view_.next, 0, sources_.data(), static_cast<uint32_t>(end - marks.begin()));
+  Settle(false);
+  kernels_.Put(view_.seen, view_.base, avoided_.data(), static_cast<uint32_t>(avoided_.size()));
+}
+
+bool BatchSearch::Resume() {
+  using Clock = std::chrono::steady_clock;
+  const auto end_of_turn = Clock::now() + tuning_.turn;
+  for (bool paused = false; !Over(); paused = Settle(Clock::now() >= end_of_turn)) {
+    if (paused) return false;
+    Spread();
+  }
+  return true;
+}
+
+bool BatchSearch::Over() {
+  const size_t depth = outcome_.level_sizes.size() - 1;
+  if (level_edges_ == 0 || spec_.rules.AtDepthLimit(depth)) return true;
+  if (depth < spec_.most_levels) return false;
+  outcome_.unfinished = running_;
+  return true;
+}
+
+// Leaves in `next` the searches that come to each of this rank's vertices.
+void BatchSearch::Spread() {
+  outcome_.work.edges += level_edges_;
+  if (PlanBatchLevel(tuning_, level_edges_, arcs_ * view_.forward.sides) == Step::kPull) {
+    ++outcome_.work.pull_levels;
+    merge_.Refresh(view_.frontier);
+    kernels_.Pull(view_, running_);
+  } else {
+    ++outcome_.work.push_levels;
+    if (rank_.count > 1) device_.Fill(next_.data(), 0, next_.bytes());
+    kernels_.Push(view_);
+    merge_.OrMarks(view_.next, view_.next);
+  }
+}
+
+// Makes a level of what is new in `next`. Returns whether any rank voted to pause.
+bool BatchSearch::Settle(bool vote_to_pause) {
+  BatchTally* const own = tallies_.data() + rank_.index;
+  device_.Fill(own, 0, sizeof(*own));
+  if (vote_to_pause) device_.Fill(&own->pause, 1, sizeof(own->pause));
+  kernels_.Settle(view_, static_cast<uint32_t>(outcome_.level_sizes.size()), own);
+  if (rank_.count > 1) rank_.communicator->AllGather({{tallies_.data(), sizeof(*own)}});
+  device_.Copy(host_tallies_.data(), tallies_.data(), tallies_.bytes());
+  rank_.communicator->Wait();
+
+  auto& sizes = outcome_.level_sizes.emplace_back();
+  bool paused = false;
+  running_ = 0;
+  level_edges_ = 0;
+  for (const BatchTally& tally : std::span(host_tallies_.data(), rank_.count)) {
+    history_.push_back(tally);
+    for (uint32_t search = 0; search < kBatchSearches; ++search) {
+      sizes[search] += tally.vertices[search];
+      if (tally.vertices[search] > 0) running_ |= BitOf(search);
+    }
+    level_edges_ += tally.edges;
+    paused |= tally.pause != 0;
+  }
+  return paused;
+}
+
+void BatchSearch::Export(uint32_t search, const SearchColumns& columns) {
+  device_.Fill(cursors_.data(), 0, cursors_.bytes());
+  uint64_t first = 0;
+  for (size_t i = 0; i < history_.size(); first += history_[i++].vertices[search]) {
+    const uint64_t count = history_[i].vertices[search];
+    if (i % rank_.count != rank_.index || count == 0) continue;
+    const auto distance = static_cast<uint32_t>(i / rank_.count);
+    Label* const place = &columns.vertices[first];
+    Label* const out = device_.shares_host_memory() ? place : exported_.data();
+    kernels_.List(view_, search, distance, shard_.labels.data(), cursors_.data() + distance, out);
+    FillOnTeam(*rank_.team, columns.distances.subspan(first, count), distance);
+    if (out != place) device_.Copy(place, out, count * sizeof(Label));
+  }
+  device_.Wait();
+}
+
+}  // namespace hopwave

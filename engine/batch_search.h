@@ -1,0 +1,84 @@
+// One rank's part of up to 64 independent searches that share their passes over the graph.
+//
+// The method is the multi-source search of Then and others (VLDB 2014): a vertex has a bit for each
+// search, and one OR carries them all across an edge. A level is pushed or pulled, and merged, as a
+// single search's dense level is. Every level sweeps all the vertices, so this suits shallow
+// searches that reach many.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/search.h"
+
+namespace hopwave {
+
+struct BatchSpec {
+  Rules rules;  // With no budget.
+  bool distances = false;
+  uint32_t most_levels = 0;  // A search that needs more is left unfinished.
+};
+
+// The same on every rank.
+struct BatchOutcome {
+  std::vector<std::array<uint64_t, kBatchSearches>>
+      level_sizes;  // By distance, and then by search.
+  Word unfinished = 0;
+  SearchWork work;
+};
+
+// Owns all the memory that it needs, and serves one batch after another. Every rank makes the same
+// calls.
+class BatchSearch {
+ public:
+  // `arcs` is the whole graph's.
+  BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
+              const BatchSpec& spec);
+
+  // Starts a search from each of at most kBatchSearches vertices, which may repeat.
+  void Start(std::span<const Vertex> sources);
+
+  // Runs levels for one turn. Returns true if the batch is over.
+  bool Resume();
+
+  const BatchOutcome& outcome() const { return outcome_; }
+
+  // Writes this rank's part of the vertices that one search reached, nearest first, on the host.
+  void Export(uint32_t search, const SearchColumns& columns);
+
+ private:
+  bool Over();
+  void Spread();
+  bool Settle(bool vote_to_pause);
+
+  Rank& rank_;
+  Device& device_;
+  BatchKernels& kernels_;
+  const Shard& shard_;
+  uint64_t arcs_;
+  Tuning tuning_;
+  BatchSpec spec_;  // Its spans last for the constructor only.
+
+  FrontierMerge merge_;
+  DeviceArray<Word> seen_;
+  DeviceArray<Word> frontier_;
+  DeviceArray<Word> next_;
+  DeviceArray<Word> distances_;
+  DeviceTypes types_;
+  DeviceArray<BatchMark> avoided_;
+  DeviceArray<BatchMark> sources_;
+  DeviceArray<BatchTally> tallies_;
+  DeviceArray<BatchTally> host_tallies_;
+  DeviceArray<uint64_t> cursors_;  // For an export, by distance.
+  DeviceArray<Label> exported_;    // On their way from a GPU.
+  BatchView view_{};
+
+  Word running_ = 0;  // The searches that found something in the last level.
+  uint64_t level_edges_ = 0;
+  std::vector<BatchTally> history_;  // By distance, and then by rank.
+  BatchOutcome outcome_;
+};
+
+}  // namespace hopwave

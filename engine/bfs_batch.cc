@@ -1,0 +1,152 @@
+// A batch of independent searches. Each goes the cheapest way: on the caller's thread, in passes
+// that it shares with others, or on the devices by itself.
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/stopwatch.h"
+#include "engine/bfs_call.h"
+#include "engine/engine.h"
+
+namespace hopwave {
+namespace {
+
+struct Item {
+  size_t index;
+  Vertex source;
+};
+
+class Batch {
+ public:
+  Batch(const std::shared_ptr<Scheduler>& scheduler, const Graph& graph, const BfsQuery& query,
+        BatchSink sink, Checkpoint checkpoint)
+      : scheduler_(scheduler),
+        graph_(graph),
+        query_(query),
+        sink_(sink),
+        checkpoint_(checkpoint),
+        call_(graph, query, result_, checkpoint),
+        can_share_(query.output != BfsOutput::kParents && query.subgraph == Subgraph::kNone &&
+                   !query.target && !query.max_edges && !query.max_results) {}
+
+  void Run() {
+    const Array<Item> large = RunSmall();
+    for (std::span<const Item> left = large; !left.empty();) {
+      const size_t group = std::min<size_t>(left.size(), kBatchSearches);
+      const bool shared = ShouldShare(group) && MakeRoom();
+      if (shared) {
+        RunShared(left.first(group));
+      } else {
+        RunAlone(left.front());
+      }
+      left = left.subspan(shared ? group : 1);
+    }
+  }
+
+ private:
+  // Returns the items that were too large for this thread.
+  Array<Item> RunSmall() {
+    Array<Item> large;
+    for (size_t index = 0; index < SizeOf(query_.sources); ++index) {
+      checkpoint_();
+      const Stopwatch watch;
+      const Item item{index, graph_.TryFind(IdAt(query_.sources, index))};
+      if (item.source == kNoVertex) {
+        sink_(index, nullptr);
+      } else if (call_.TryOnHost({&item.source, 1})) {
+        Deliver(item, watch.elapsed());
+      } else {
+        large.push_back(item);
+      }
+    }
+    return large;
+  }
+
+  // The last search that ran by itself shows what the others are like.
+  bool ShouldShare(size_t count) const {
+    return can_share_ && scheduler_->tuning().forced_sharing.value_or(
+                             PlanSharing(graph_.ownership(), count, sample_levels_, sample_edges_));
+  }
+
+  // Without room, the searches run one by one.
+  bool MakeRoom() {
+    if (room_) return true;
+    const BatchSpec spec{.rules = call_.rules(),
+                         .distances = call_.lists_vertices(),
+                         .most_levels = PlanSharedLevels(sample_levels_)};
+    try {
+      scheduler_->Run(
+          job::AddBatch{room_.emplace(scheduler_).id, graph_.id(), graph_.info().arcs, spec});
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kResourceExhausted) throw;
+      room_.reset();
+      can_share_ = false;
+    }
+    return can_share_;
+  }
+
+  void RunAlone(const Item& item) {
+    const Stopwatch watch;
+    call_.RunOnDevices({&item.source, 1});
+    sample_levels_ = result_.level_sizes.size();
+    sample_edges_ = result_.work.edges;
+    Deliver(item, watch.elapsed());
+  }
+
+  void RunShared(std::span<const Item> items) {
+    const Stopwatch watch;
+    std::array<Vertex, kBatchSearches> sources{};
+    std::ranges::transform(items, sources.begin(), &Item::source);
+    BatchOutcome all;
+    job::RunBatch turn{
+        .batch = room_->id, .start = {sources.data(), items.size()}, .outcome = &all};
+    for (checkpoint_(); !scheduler_->Run(turn); checkpoint_()) turn.start = {};
+    const auto elapsed = watch.elapsed();
+
+    for (uint32_t search = 0; search < items.size(); ++search) {
+      if (TestBit(&all.unfinished, search)) {
+        RunAlone(items[search]);
+        continue;
+      }
+      SearchOutcome outcome{.work = all.work};
+      for (const auto& sizes : all.level_sizes) outcome.AddLevel(sizes[search]);
+      const SearchColumns columns = call_.Prepare(outcome);
+      if (call_.lists_vertices()) {
+        scheduler_->Run(job::ExportBatch{.batch = room_->id, .search = search, .columns = columns},
+                        checkpoint_);
+      }
+      call_.Finish(outcome);
+      Deliver(items[search], elapsed);
+    }
+  }
+
+  void Deliver(const Item& item, std::chrono::nanoseconds elapsed) {
+    result_.elapsed = elapsed;
+    sink_(item.index, &result_);
+  }
+
+  const std::shared_ptr<Scheduler>& scheduler_;
+  const Graph& graph_;
+  const BfsQuery& query_;
+  BatchSink sink_;
+  Checkpoint checkpoint_;
+  BfsResult result_;
+  BfsCall call_;
+  bool can_share_;  // Shared passes keep no parents, and no account for any one search.
+  size_t sample_levels_ = 0;
+  uint64_t sample_edges_ = 0;
+  std::optional<Held<BatchId, job::DropBatch>> room_;
+};
+
+}  // namespace
+
+void Engine::BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,
+                      Checkpoint checkpoint) {
+  if (!query.source_sets.empty()) {
+    Fail(ErrorCode::kInvalidArgument,
+         "a batch has one source a search, and so takes no set; fetch the set and send its ids");
+  }
+  Batch(scheduler_, graph, query, sink, checkpoint).Run();
+}
+
+}  // namespace hopwave

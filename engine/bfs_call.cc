@@ -1,0 +1,142 @@
+#include "engine/bfs_call.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/stopwatch.h"
+#include "engine/engine.h"
+#include "engine/subgraph.h"
+
+namespace hopwave {
+namespace {
+
+// A search that nothing limits is small only if its component is. It gets this share of the budget,
+// so that a full search wastes little on finding that out.
+constexpr uint64_t kUnlimitedShare = 64;
+
+void FillDistances(std::span<const uint64_t> level_sizes, std::span<uint32_t> distances) {
+  uint32_t* level = distances.data();
+  for (uint32_t depth = 0; !distances.empty() && depth < level_sizes.size(); ++depth) {
+    level = std::fill_n(level, level_sizes[depth], depth);
+  }
+}
+
+// Keeps the nearest `count` vertices.
+void CutLevels(std::vector<uint64_t>& level_sizes, uint64_t count) {
+  for (uint64_t& size : level_sizes) {
+    size = std::min(size, count);
+    count -= size;
+  }
+  std::erase(level_sizes, 0);
+}
+
+}  // namespace
+
+BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
+                 Checkpoint checkpoint)
+    : graph_(graph),
+      query_(query),
+      result_(result),
+      checkpoint_(checkpoint),
+      workspace_(graph.host_workspaces().Borrow()),
+      target_(query.target ? graph.Find(*query.target) : kNoVertex),
+      spec_{.rules = workspace_->rules.Assign(graph, query),
+            .parents = query.output == BfsOutput::kParents,
+            .max_results = query.max_results.value_or(kNoLimit)} {}
+
+SortedVertices BfsCall::FindSources() {
+  Selected& sources = workspace_->sources;
+  if (const auto unknown = sources.Assign(graph_, query_.sources, query_.source_sets)) {
+    graph_.FailUnknown(*unknown);
+  }
+  if (sources.vertices().empty()) Fail(ErrorCode::kInvalidArgument, "a search needs a source");
+  return sources.vertices();
+}
+
+void BfsCall::Aim(SortedVertices sources) {
+  spec_.sources = sources;
+  const bool avoided = Holds(spec_.rules.avoid, target_) && !Holds(sources, target_);
+  spec_.target = avoided ? kNoVertex : target_;
+}
+
+bool BfsCall::TryOnHost(SortedVertices sources) {
+  if (graph_.host() == nullptr) return false;
+  Aim(sources);
+  const bool limited = query_.max_depth || query_.target || query_.max_edges || query_.max_results;
+  const uint64_t budget =
+      graph_.scheduler().tuning().small_query_edges / (limited ? 1 : kUnlimitedShare);
+  SearchOutcome& outcome = workspace_->outcome;
+  if (!workspace_->search.Bfs(*graph_.host(), spec_, budget, outcome)) return false;
+
+  const Ball& ball = workspace_->search.reached();
+  const SearchColumns columns = Prepare(outcome);
+  for (size_t i = 0; i < columns.vertices.size(); ++i) {
+    columns.vertices[i] = graph_.LabelOf(ball.vertices()[i]);
+  }
+  for (uint32_t i = 0; i < columns.parents.size(); ++i) {
+    columns.parents[i] = columns.vertices[ball.ParentOf(i)];
+  }
+  FillDistances(outcome.level_sizes, columns.distances);
+  Finish(outcome);
+  return true;
+}
+
+void BfsCall::RunOnDevices(SortedVertices sources) {
+  Aim(sources);
+  SearchOutcome& outcome = workspace_->outcome;
+  {
+    Scheduler& scheduler = graph_.scheduler();
+    const Graph::Lease search = graph_.Borrow(checkpoint_);
+    job::RunSearch turn{.search = search->id, .start = &spec_, .outcome = &outcome};
+    for (checkpoint_(); !scheduler.Run(turn); checkpoint_()) turn.start = nullptr;
+    const SearchColumns columns = Prepare(outcome);
+    if (lists_vertices())
+      scheduler.Run(job::ExportSearch{.search = search->id, .columns = columns});
+  }
+  Finish(outcome);
+}
+
+SearchColumns BfsCall::Prepare(const SearchOutcome& outcome) {
+  const uint64_t listed = lists_vertices() ? outcome.reached : 0;
+  ResizeForOverwrite(result_.vertex_storage.labels, listed);
+  ResizeForOverwrite(result_.distances, listed);
+  ResizeForOverwrite(result_.parent_storage.labels, spec_.parents ? listed : 0);
+  return {result_.vertex_storage.labels, result_.distances, result_.parent_storage.labels};
+}
+
+void BfsCall::Finish(const SearchOutcome& outcome) {
+  result_.level_sizes = outcome.level_sizes;
+  result_.truncated = outcome.truncated;
+  result_.work = outcome.work;
+  result_.target_distance.reset();
+  if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
+
+  if (outcome.reached > spec_.max_results) {
+    CutLevels(result_.level_sizes, spec_.max_results);
+    for (Array<uint32_t>* column :
+         {&result_.vertex_storage.labels, &result_.distances, &result_.parent_storage.labels}) {
+      column->resize(std::min<uint64_t>(column->size(), spec_.max_results));
+    }
+  }
+  result_.vertices = result_.vertex_storage.Resolve(graph_.ids());
+  result_.parents = result_.parent_storage.Resolve(graph_.ids());
+
+  result_.edge_sources = result_.edge_targets = {};
+  result_.edge_source_storage.labels.clear();
+  result_.edge_target_storage.labels.clear();
+  result_.edge_types.clear();
+  if (query_.subgraph != Subgraph::kNone) {
+    ListSubgraph(graph_, spec_, query_.subgraph, result_, checkpoint_);
+  }
+}
+
+void Engine::Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
+                 Checkpoint checkpoint) {
+  const Stopwatch watch;
+  BfsCall call(graph, query, result, checkpoint);
+  const SortedVertices sources = call.FindSources();
+  if (!call.TryOnHost(sources)) call.RunOnDevices(sources);
+  result.elapsed = watch.elapsed();
+}
+
+}  // namespace hopwave

@@ -1,0 +1,42 @@
+// One caller's breadth-first searches, between users' ids and a host thread or the ranks' jobs.
+#pragma once
+
+#include "engine/graph.h"
+
+namespace hopwave {
+
+// Runs `query` from whatever sources it is given, each time into `result`.
+class BfsCall {
+ public:
+  BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result, Checkpoint checkpoint);
+
+  // The query's own sources. Raises if one is unknown, or if there is none.
+  SortedVertices FindSources();
+
+  // Returns false, with no result, if the search is too large for a host thread.
+  bool TryOnHost(SortedVertices sources);
+  void RunOnDevices(SortedVertices sources);
+
+  // For a search that ran elsewhere: makes room for the result of `outcome`, and then, once its
+  // columns are written, completes it.
+  SearchColumns Prepare(const SearchOutcome& outcome);
+  void Finish(const SearchOutcome& outcome);
+
+  const Rules& rules() const { return spec_.rules; }
+  bool lists_vertices() const {
+    return query_.output != BfsOutput::kLevelSizes || query_.subgraph != Subgraph::kNone;
+  }
+
+ private:
+  void Aim(SortedVertices sources);
+
+  const Graph& graph_;
+  const BfsQuery& query_;
+  BfsResult& result_;
+  Checkpoint checkpoint_;
+  HostWorkspaces::Lease workspace_;
+  Vertex target_;
+  SearchSpec spec_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,182 @@
+#include "engine/host_search.h"
+
+#include <algorithm>
+
+namespace hopwave {
+namespace {
+
+// How many of a level's rows are on their way from memory while one is read.
+constexpr uint32_t kRowsAhead = 8;
+
+// Takes `cost` from `budget`, if it has that much.
+bool Spend(uint64_t& budget, uint64_t cost) {
+  if (cost > budget) return false;
+  budget -= cost;
+  return true;
+}
+
+EdgeType TypeAt(const Adjacency& side, uint64_t edge) {
+  return side.types != nullptr ? side.types[edge] : EdgeType{0};
+}
+
+void Prefetch(HostRows::Row row) {
+  const Adjacency& side = row.edges.side[0];
+  const Vertex* const first = side.neighbors + side.offsets[row.index];
+  const uint64_t last = std::min<uint64_t>(side.Degree(row.index), 2 * kCacheLine / sizeof(Vertex));
+  __builtin_prefetch(first);
+  __builtin_prefetch(first + last / 2);
+  __builtin_prefetch(first + last);
+}
+
+}  // namespace
+
+void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rules,
+                 SortedVertices origins) {
+  rows_ = &rows;
+  limited_ = &graph.Along(rules.direction);
+  rules_ = &rules;
+  origins_ = origins;
+  seen_.Assign(origins, origins.size());
+  vertices_.assign(origins.begin(), origins.end());
+  links_.resize(origins.size());
+  for (uint32_t entry = 0; entry < origins.size(); ++entry) links_[entry] = {entry, 0};
+  level_begin_ = 0;
+  level_end_ = static_cast<uint32_t>(origins.size());
+  Measure();
+}
+
+// Calls visit(entry, side, begin, end) for the rows of the last level, until it returns false.
+template <typename Visit>
+void Ball::ForEachRow(Visit visit) const {
+  const HostRows& rows = *rows_;
+  uint32_t fetched = level_begin_;
+  for (uint32_t entry = level_begin_; entry < level_end_; ++entry) {
+    for (; fetched < level_end_ && fetched <= entry + kRowsAhead; ++fetched) {
+      Prefetch(rows[vertices_[fetched]]);
+    }
+    if (level_begin_ > 0 && IsCutOff(vertices_[entry])) continue;
+    const auto [edges, index] = rows[vertices_[entry]];
+    for (const Adjacency& side : std::span(edges.side, edges.sides)) {
+      if (!visit(entry, side, side.offsets[index], side.offsets[index + 1])) return;
+    }
+  }
+}
+
+uint64_t Ball::Grow() {
+  const uint64_t room = level_end_ + level_edges_;
+  if (!seen_.HasRoom(room)) seen_.Assign(vertices_, room);
+  vertices_.resize(room);
+  links_.resize(room);
+
+  const TypeFilter types = rules_->host_types();
+  const SortedVertices avoid = rules_->avoid;
+  uint32_t size = level_end_;
+  ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
+    for (uint64_t edge = begin; edge < end; ++edge) {
+      const Vertex to = side.neighbors[edge];
+      if (!types.Allows(side, edge) || Holds(avoid, to) || !seen_.Insert(to)) continue;
+      vertices_[size] = to;
+      links_[size++] = {entry, TypeAt(side, edge)};
+    }
+    return true;
+  });
+  vertices_.resize(size);
+  links_.resize(size);
+  level_begin_ = std::exchange(level_end_, size);
+  level_edges_ = 0;
+  return level_end_ - level_begin_;
+}
+
+void Ball::Measure() {
+  uint64_t edges = 0;
+  for (const Vertex vertex : vertices().subspan(level_begin_)) {
+    if (level_begin_ == 0 || !IsCutOff(vertex)) edges += rows_->Degree(vertex);
+  }
+  level_edges_ = edges;
+}
+
+std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
+  const TypeFilter types = rules_->host_types();
+  const VertexTable goals = other.seen_.table();
+  std::optional<Arc> meeting;
+  ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
+    const uint64_t stop = begin + std::min(end - begin, budget);
+    budget -= stop - begin;
+    for (uint64_t edge = begin; edge < stop; ++edge) {
+      const Vertex to = side.neighbors[edge];
+      if (!goals.Contains(to) || !types.Allows(side, edge)) continue;
+      if (IsCutOff(to) && !Holds(other.origins_, to)) continue;
+      meeting = {entry, to, TypeAt(side, edge)};
+      return false;
+    }
+    return stop == end;
+  });
+  return meeting;
+}
+
+uint32_t Ball::EntryInLastLevel(Vertex vertex) const {
+  return static_cast<uint32_t>(
+      std::find(vertices_.begin() + level_begin_, vertices_.end(), vertex) - vertices_.begin());
+}
+
+bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t budget,
+                     SearchOutcome& outcome) {
+  if (!Spend(budget, spec.sources.size())) return false;
+  Ball& ball = ends_[0];
+  ball.Start(graph, graph.Along(spec.rules.direction), spec.rules, spec.sources);
+  outcome.Clear();
+  outcome.work.on_host = true;
+  outcome.AddLevel(spec.sources.size());
+  while (true) {
+    outcome.found_target = spec.target != kNoVertex && ball.Contains(spec.target);
+    if (spec.Ends(ball.level_edges(), outcome)) return true;
+    if (!Spend(budget, ball.level_edges())) return false;
+    outcome.work.edges += ball.level_edges();
+    outcome.AddLevel(ball.Grow());
+    // Measuring costs a cache miss a vertex, and most of a neighbourhood is its last level.
+    if (!spec.rules.AtDepthLimit(++outcome.work.push_levels)) ball.Measure();
+  }
+}
+
+// The last level is by far the largest, and the ends mostly meet early in it. So each level is
+// first only read, for a meeting, and is added if there is none.
+void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, uint64_t budget,
+                       PairOutcome& outcome) {
+  if (!Spend(budget, spec.sources.size() + spec.targets.size())) return;
+  const Rules& rules = spec.rules;
+  ends_[0].Start(graph, graph.Along(rules.direction), rules, spec.sources);
+  ends_[1].Start(graph, graph.Along(Opposite(rules.direction)), rules, spec.targets);
+  while (const auto end = outcome.NextEnd(rules, ends_[0].level_edges(), ends_[1].level_edges())) {
+    Ball& ball = ends_[*end];
+    const bool affordable = ball.level_edges() <= budget;
+    if (const auto meeting = ball.Meet(ends_[1 - *end], budget)) {
+      outcome.status = ReachStatus::kReachable;
+      if (spec.path) Trace(*end, *meeting, outcome.path);
+      return;
+    }
+    if (!affordable) return;
+    if (rules.AtDepthLimit(outcome.hops)) continue;
+    ball.Grow();
+    ball.Measure();
+  }
+}
+
+// `meeting` leads from the ball at `end` into the other.
+void HostSearch::Trace(int end, Ball::Arc meeting, std::vector<PathStep>& path) const {
+  std::array<uint32_t, 2> entries{};
+  entries[end] = meeting.entry;
+  entries[1 - end] = ends_[1 - end].EntryInLastLevel(meeting.to);
+
+  for (uint32_t entry = entries[0];; entry = ends_[0].ParentOf(entry)) {
+    path.push_back({ends_[0].vertices()[entry], ends_[0].TypeOf(entry)});
+    if (ends_[0].ParentOf(entry) == entry) break;
+  }
+  std::ranges::reverse(path);
+  EdgeType type = meeting.type;
+  for (uint32_t entry = entries[1];; entry = ends_[1].ParentOf(entry)) {
+    path.push_back({ends_[1].vertices()[entry], std::exchange(type, ends_[1].TypeOf(entry))});
+    if (ends_[1].ParentOf(entry) == entry) break;
+  }
+}
+
+}  // namespace hopwave

@@ -1,0 +1,93 @@
+// Small searches on the caller's own thread, over the host's copy of the graph.
+//
+// They keep nothing the size of the graph: what they have seen is in a hash table, which stays in
+// the core's cache. So a query costs what it visits, and many can run at once.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "engine/host_graph.h"
+#include "engine/traversal.h"
+#include "engine/vertex_hash_set.h"
+
+namespace hopwave {
+
+// The vertices within some number of hops of some origins, nearest first. An entry is an index into
+// vertices().
+class Ball {
+ public:
+  // An edge from one of the last level's entries.
+  struct Arc {
+    uint32_t entry;
+    Vertex to;
+    EdgeType type;
+  };
+
+  // It grows along `rows`. `rules` must outlive its use.
+  void Start(const HostGraph& graph, const HostRows& rows, const Rules& rules,
+             SortedVertices origins);
+
+  // Adds a level, and returns its size. Its degree sum is not known until it is measured.
+  uint64_t Grow();
+  void Measure();
+  uint64_t level_edges() const { return level_edges_; }
+
+  // An edge from the last level to a vertex that `other` passes through or starts from. Takes the
+  // edges that it reads from `budget`, and gives up when that is spent.
+  std::optional<Arc> Meet(const Ball& other, uint64_t& budget) const;
+
+  std::span<const Vertex> vertices() const { return vertices_; }
+  bool Contains(Vertex vertex) const { return seen_.table().Contains(vertex); }
+  uint32_t EntryInLastLevel(Vertex vertex) const;
+
+  // An origin is its own parent.
+  uint32_t ParentOf(uint32_t entry) const { return links_[entry].parent; }
+  EdgeType TypeOf(uint32_t entry) const { return links_[entry].type; }
+
+ private:
+  struct Link {
+    uint32_t parent;
+    EdgeType type;
+  };
+
+  // Whether a vertex that is not an origin has too many edges to be passed through.
+  bool IsCutOff(Vertex vertex) const {
+    return rules_->max_degree != kNoLimit && limited_->Degree(vertex) > rules_->max_degree;
+  }
+
+  template <typename Visit>
+  void ForEachRow(Visit visit) const;
+
+  const HostRows* rows_ = nullptr;
+  const HostRows* limited_ = nullptr;  // The edges that max_degree is about.
+  const Rules* rules_ = nullptr;
+  SortedVertices origins_;
+
+  VertexHashSet seen_;
+  Array<Vertex> vertices_;
+  Array<Link> links_;
+  uint32_t level_begin_ = 0;
+  uint32_t level_end_ = 0;
+  uint64_t level_edges_ = 0;
+};
+
+// Keeps its memory from one search to the next. It gives up rather than read over `budget` edges.
+class HostSearch {
+ public:
+  // Returns false if it gave up.
+  bool Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t budget, SearchOutcome& outcome);
+  const Ball& reached() const { return ends_[0]; }  // By Bfs().
+
+  // The outcome, which starts clear, gets no status if it gave up.
+  void Reach(const HostGraph& graph, const PairSpec& spec, uint64_t budget, PairOutcome& outcome);
+
+ private:
+  void Trace(int end, Ball::Arc meeting, std::vector<PathStep>& path) const;
+
+  std::array<Ball, 2> ends_;
+};
+
+}  // namespace hopwave

@@ -1,0 +1,133 @@
+#include "engine/subgraph.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hopwave {
+namespace {
+
+class Lister {
+ public:
+  Lister(const Graph& graph, const SearchSpec& spec, Subgraph kind, BfsResult& result)
+      : graph_(graph),
+        spec_(spec),
+        induced_(kind == Subgraph::kInduced),
+        direction_(induced_ ? Direction::kOut : spec.rules.direction),
+        result_(result) {}
+
+  void Run(Checkpoint checkpoint) {
+    ChooseRows();
+    const SubgraphView subgraph{.types = spec_.rules.host_types(),
+                                .reached = reached_.table(),
+                                .scanned = (induced_ ? reached_ : scanned_).table(),
+                                .undirected = graph_.info().undirected,
+                                .incoming = direction_ == Direction::kIn};
+    const Tuning& tuning = graph_.scheduler().tuning();
+    const uint64_t edges = std::reduce(degrees_.begin(), degrees_.end());
+    if (graph_.host() != nullptr && edges <= tuning.small_query_edges) return ListOnHost(subgraph);
+
+    // Each job sends the tables to the devices, so it is no smaller than they are.
+    result_.work.on_host = false;
+    const uint64_t job_edges = std::max(tuning.batch_edges, subgraph.reached.size());
+    for (size_t done = 0; done < rows_.size() && !full_; checkpoint()) {
+      done += ListOnDevices(subgraph, done, job_edges);
+    }
+  }
+
+ private:
+  // Leaves in rows_ the vertices whose rows are read, ascending, and their degrees in degrees_.
+  void ChooseRows() {
+    graph_.Find(result_.vertices, rows_);
+    reached_.Assign(rows_, rows_.size());
+    if (!induced_) {
+      const size_t expanded = std::min<size_t>(result_.work.push_levels + result_.work.pull_levels,
+                                               result_.level_sizes.size());
+      rows_.resize(std::reduce(result_.level_sizes.data(), result_.level_sizes.data() + expanded));
+    }
+    std::ranges::sort(rows_);
+    CountEdges();
+
+    size_t kept = 0;
+    uint64_t budget = spec_.rules.max_edges;
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      if (!induced_ && degrees_[i] > spec_.rules.max_degree && !Holds(spec_.sources, rows_[i]))
+        continue;
+      if (degrees_[i] > budget) {
+        result_.truncated = true;
+        break;
+      }
+      budget -= degrees_[i];
+      rows_[kept] = rows_[i];
+      degrees_[kept++] = degrees_[i];
+    }
+    rows_.resize(kept);
+    degrees_.resize(kept);
+    if (!induced_) scanned_.Assign(rows_, rows_.size());
+  }
+
+  void CountEdges() {
+    degrees_.resize(rows_.size());
+    if (const HostGraph* const host = graph_.host()) {
+      std::ranges::transform(rows_, degrees_.begin(),
+                             [&](Vertex vertex) { return host->Along(direction_).Degree(vertex); });
+    } else {
+      graph_.scheduler().Run(job::CountEdges{graph_.id(), direction_, rows_, degrees_});
+    }
+  }
+
+  void ListOnHost(const SubgraphView& subgraph) {
+    for (const Vertex vertex : rows_) {
+      const auto [edges, row] = graph_.host()->Along(direction_)[vertex];
+      subgraph.ForEachEdge(edges, row, vertex, [&](SubgraphEdge edge) { Add(edge); });
+    }
+  }
+
+  // Lists rows from `first` on, until they have `job_edges` edges. Returns how many rows that was.
+  size_t ListOnDevices(const SubgraphView& subgraph, size_t first, uint64_t job_edges) {
+    Array<uint64_t> offsets(1, 0);
+    for (size_t i = first; i < rows_.size() && offsets.back() < job_edges; ++i) {
+      offsets.push_back(offsets.back() + degrees_[i]);
+    }
+    const SortedVertices vertices = std::span(rows_).subspan(first, offsets.size() - 1);
+    Array<SubgraphEdge> edges(offsets.back());
+    std::vector<IndexRange> written(graph_.ownership().ranks());
+    graph_.scheduler().Run(job::ListSubgraph{
+        graph_.id(), {direction_, spec_.rules.types, subgraph, vertices, offsets, edges, written}});
+    for (const IndexRange part : written) {
+      for (size_t i = part.begin; i < part.end; ++i) Add(edges[i]);
+    }
+    return vertices.size();
+  }
+
+  void Add(SubgraphEdge edge) {
+    full_ = result_.edge_source_storage.labels.size() == spec_.max_results;
+    result_.truncated |= full_;
+    if (full_) return;
+    result_.edge_source_storage.labels.push_back(graph_.LabelOf(edge.from));
+    result_.edge_target_storage.labels.push_back(graph_.LabelOf(edge.to));
+    if (graph_.traits().typed()) result_.edge_types.push_back(edge.type);
+  }
+
+  const Graph& graph_;
+  const SearchSpec& spec_;
+  const bool induced_;
+  const Direction direction_;
+  BfsResult& result_;
+
+  Array<Vertex> rows_;
+  Array<uint64_t> degrees_;
+  VertexHashSet reached_;
+  VertexHashSet scanned_;
+  bool full_ = false;  // An edge was left out for max_results.
+};
+
+}  // namespace
+
+void ListSubgraph(const Graph& graph, const SearchSpec& spec, Subgraph kind, BfsResult& result,
+                  Checkpoint checkpoint) {
+  Lister(graph, spec, kind, result).Run(checkpoint);
+  result.edge_sources = result.edge_source_storage.Resolve(graph.ids());
+  result.edge_targets = result.edge_target_storage.Resolve(graph.ids());
+}
+
+}  // namespace hopwave

@@ -1,0 +1,108 @@
+// The loops of up to 64 independent searches that share their passes over the graph. Where a single
+// search has a bit for a vertex, these have a word, whose bit i belongs to search i.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/search_view.h"
+
+namespace hopwave {
+
+inline constexpr uint32_t kBatchSearches = kWordBits;
+
+// One rank's part of a batch.
+struct BatchView {
+  Edges forward;
+  Edges backward;
+  TypeFilter types;
+  uint64_t max_degree;
+
+  Vertex base;
+  uint32_t rows;
+
+  Word* seen;      // By row.
+  Word* frontier;  // By vertex: the searches that pass through it in this level.
+  Word* next;  // By vertex: the searches that come to it. The rank's own are zero between levels.
+
+  // Each search's distance to each row, plus one, in binary: a bitset for each of `planes` digits.
+  Word* distances;
+  uint32_t planes;
+
+  HOPWAVE_HOST_DEVICE uint32_t own_words() const { return rows / kWordBits; }
+
+  // The bitsets are interleaved a cache line at a time. A level then writes to all the searches'
+  // within a page, and one search's are read in whole lines.
+  HOPWAVE_HOST_DEVICE Word& Digit(uint32_t plane, uint32_t search, uint32_t word) const {
+    constexpr uint32_t kLine = kRowMultiple / kWordBits;
+    const size_t line = (size_t{word / kLine} * planes + plane) * kBatchSearches + search;
+    return distances[line * kLine + word % kLine];
+  }
+
+  // `found` is a word of a bitset over the rows.
+  HOPWAVE_HOST_DEVICE void NoteDistance(uint32_t search, uint32_t word, Word found,
+                                        uint32_t distance) const {
+    for (uint32_t plane = 0; plane < planes; ++plane) {
+      if (((distance + 1) >> plane & 1) != 0) Digit(plane, search, word) |= found;
+    }
+  }
+
+  HOPWAVE_HOST_DEVICE Word RowsAt(uint32_t search, uint32_t word, uint32_t distance) const {
+    Word found = ~Word{0};
+    for (uint32_t plane = 0; plane < planes; ++plane) {
+      const Word digits = Digit(plane, search, word);
+      found &= ((distance + 1) >> plane & 1) != 0 ? digits : ~digits;
+    }
+    return found;
+  }
+
+  // Moves a row from `next` into the frontier. Returns the searches to which it is new, and adds to
+  // the frontier's degree sum.
+  HOPWAVE_HOST_DEVICE Word Settle(uint32_t row, uint32_t distance, uint64_t& edges) const {
+    const Word fresh = next[base + row] & ~seen[row];
+    const uint64_t degree = forward.Degree(row);
+    const bool passes = (fresh != 0) & ((distance == 0) | (degree <= max_degree));
+    next[base + row] = 0;
+    seen[row] |= fresh;
+    frontier[base + row] = passes ? fresh : 0;
+    edges += passes ? degree : 0;
+    return fresh;
+  }
+};
+
+// What one rank found in one level.
+struct BatchTally {
+  uint64_t vertices[kBatchSearches];
+  uint64_t edges;  // The degree sum of the vertices that any search passes through.
+  uint64_t pause;  // As in Tally.
+};
+
+// Some searches at one vertex.
+struct BatchMark {
+  Word searches;
+  Vertex vertex;
+};
+
+// All pointers are to device memory. None allocates.
+class BatchKernels {
+ public:
+  virtual ~BatchKernels() = default;
+
+  // Sets words[vertex - base] for each of `count` marks, whose vertices are distinct.
+  virtual void Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) = 0;
+
+  // ORs the rank's own part of the frontier into its neighbours' words of `next`.
+  virtual void Push(const BatchView& batch) = 0;
+
+  // Gives each of the rank's own vertices, in `next`, those of the `running` searches that have not
+  // seen it and are at an in-neighbour, and perhaps others that are. Needs all of the frontier.
+  virtual void Pull(const BatchView& batch, Word running) = 0;
+
+  // Settles every row, notes its distance, and adds to `tally`.
+  virtual void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) = 0;
+
+  // Writes the labels of the rank's vertices at one distance to `out`, from *cursor on.
+  virtual void List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
+                    uint64_t* cursor, Label* out) = 0;
+};
+
+}  // namespace hopwave

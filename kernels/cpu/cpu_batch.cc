@@ -1,0 +1,177 @@
+#include "kernels/cpu/cpu_batch.h"
+
+#include <array>
+#include <bit>
+
+#include "kernels/cpu/crew.h"
+#include "kernels/cpu/dispatch.h"
+
+namespace hopwave::cpu {
+namespace {
+
+// Few, since the first rows may all be hubs.
+constexpr size_t kRowsPerTask = 512;
+constexpr size_t kWordsPerTask = 128;
+
+// How many edges ahead a neighbour's word is prefetched.
+constexpr uint32_t kEdgesAhead = kNeighborPadding;
+
+// A pull asks whether a row is done after each so many edges.
+constexpr uint32_t kPullWidth = 8;
+
+using Square = std::array<Word, kWordBits>;
+
+// Swaps the off-diagonal quarters of every block of side 2 * kHalf, and then of smaller ones.
+template <uint32_t kHalf = kWordBits / 2>
+void Transpose(Square& bits) {
+  constexpr Word kLow = ~Word{0} / ((Word{1} << kHalf) + 1);
+  for (uint32_t block = 0; block < kWordBits; block += 2 * kHalf) {
+    for (uint32_t i = 0; i < kHalf; ++i) {
+      const Word swapped = ((bits[block + i] >> kHalf) ^ bits[block + i + kHalf]) & kLow;
+      bits[block + i] ^= swapped << kHalf;
+      bits[block + i + kHalf] ^= swapped;
+    }
+  }
+  if constexpr (kHalf > 1) Transpose<kHalf / 2>(bits);
+}
+
+bool AnyInSquare(const Word* words) {
+  Word any = 0;
+  for (uint32_t i = 0; i < kWordBits; ++i) any |= words[i];
+  return any != 0;
+}
+
+HOPWAVE_HOT void PushRows(const BatchView batch, const Adjacency side, IndexRange rows) {
+  for (size_t row = rows.begin; row < rows.end; ++row) {
+    const Word searches = batch.frontier[batch.base + row];
+    if (searches == 0) continue;
+    const uint64_t begin = side.offsets[row];
+    const uint64_t end = side.offsets[row + 1];
+    for (uint64_t edge = begin; edge < std::min(end, begin + kEdgesAhead); ++edge) {
+      __builtin_prefetch(batch.next + side.neighbors[edge]);
+    }
+    for (uint64_t edge = begin; edge < end; ++edge) {
+      if (edge + kEdgesAhead < end)
+        __builtin_prefetch(batch.next + side.neighbors[edge + kEdgesAhead]);
+      if (!batch.types.Allows(side, edge)) continue;
+      Word& word = batch.next[side.neighbors[edge]];
+      if ((searches & ~Atomics::Load(word)) != 0) Atomics::FetchOr(word, searches);
+    }
+  }
+}
+
+template <bool kTyped>
+void PullRowsWith(const BatchView& batch, const Adjacency& side, Word running, IndexRange rows) {
+  const auto searches_at = [&](uint64_t edge) {
+    return !kTyped || batch.types.Allows(side, edge) ? batch.frontier[side.neighbors[edge]] : 0;
+  };
+  for (size_t row = rows.begin; row < rows.end; ++row) {
+    const Word wanted = running & ~batch.seen[row];
+    if (wanted == 0) continue;
+    Word found = batch.next[batch.base + row];
+    uint64_t edge = side.offsets[row];
+    const uint64_t end = side.offsets[row + 1];
+    for (; edge + kPullWidth <= end && (wanted & ~found) != 0; edge += kPullWidth) {
+#pragma GCC unroll 8
+      for (uint32_t i = 0; i < kPullWidth; ++i) {
+        __builtin_prefetch(batch.frontier + side.neighbors[edge + i + kEdgesAhead]);
+        found |= searches_at(edge + i);
+      }
+    }
+    for (const uint64_t stop = (wanted & ~found) != 0 ? end : edge; edge < stop; ++edge) {
+      __builtin_prefetch(batch.frontier + side.neighbors[edge + kEdgesAhead]);
+      found |= searches_at(edge);
+    }
+    batch.next[batch.base + row] = found;
+  }
+}
+
+HOPWAVE_HOT void PullRows(const BatchView batch, const Adjacency side, Word running,
+                          IndexRange rows) {
+  if (batch.types.active()) {
+    PullRowsWith<true>(batch, side, running, rows);
+  } else {
+    PullRowsWith<false>(batch, side, running, rows);
+  }
+}
+
+// Transposing the words of 64 rows gives each search a word of its own bitset, to count and to
+// keep.
+HOPWAVE_HOT void SettleWords(const BatchView batch, uint32_t distance, IndexRange words,
+                             BatchTally& tally) {
+  BatchTally own{};
+  for (auto word = static_cast<uint32_t>(words.begin); word < words.end; ++word) {
+    const uint32_t first_row = word * kWordBits;
+    if (!AnyInSquare(batch.next + batch.base + first_row)) {
+      Word* const frontier = batch.frontier + batch.base + first_row;
+      if (AnyInSquare(frontier)) std::fill_n(frontier, kWordBits, 0);
+      continue;
+    }
+    Square fresh;
+    for (uint32_t i = 0; i < kWordBits; ++i) {
+      fresh[i] = batch.Settle(first_row + i, distance, own.edges);
+    }
+    Transpose(fresh);
+    for (uint32_t search = 0; search < kBatchSearches; ++search) {
+      own.vertices[search] += std::popcount(fresh[search]);
+      batch.NoteDistance(search, word, fresh[search], distance);
+    }
+  }
+  for (uint32_t search = 0; search < kBatchSearches; ++search) {
+    if (own.vertices[search] > 0) Atomics::FetchAdd(tally.vertices[search], own.vertices[search]);
+  }
+  Atomics::FetchAdd(tally.edges, own.edges);
+}
+
+HOPWAVE_HOT void ListWords(const BatchView batch, uint32_t search, uint32_t distance,
+                           IndexRange words, const Label* labels, uint64_t& cursor, Label* out) {
+  std::array<Word, kWordsPerTask> found;
+  uint64_t count = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    found[i] = batch.RowsAt(search, words.begin + i, distance);
+    count += std::popcount(found[i]);
+  }
+  if (count == 0) return;
+  out += Atomics::FetchAdd(cursor, count);
+  labels += batch.base + words.begin * kWordBits;
+  for (size_t i = 0; i < words.size(); ++i, labels += kWordBits) {
+    for (Word rest = found[i]; rest != 0; rest &= rest - 1) *out++ = labels[std::countr_zero(rest)];
+  }
+}
+
+}  // namespace
+
+void CpuBatch::Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) {
+  for (const BatchMark& mark : std::span(marks, count)) words[mark.vertex - base] = mark.searches;
+}
+
+void CpuBatch::Push(const BatchView& batch) {
+  team_.ForEachRange(batch.rows, kRowsPerTask, [&](int /*member*/, IndexRange rows) {
+    for (uint32_t side = 0; side < batch.forward.sides; ++side) {
+      PushRows(batch, batch.forward.side[side], rows);
+    }
+  });
+}
+
+void CpuBatch::Pull(const BatchView& batch, Word running) {
+  team_.ForEachRange(batch.rows, kRowsPerTask, [&](int /*member*/, IndexRange rows) {
+    for (uint32_t side = 0; side < batch.backward.sides; ++side) {
+      PullRows(batch, batch.backward.side[side], running, rows);
+    }
+  });
+}
+
+void CpuBatch::Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) {
+  team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
+    SettleWords(batch, distance, words, *tally);
+  });
+}
+
+void CpuBatch::List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
+                    uint64_t* cursor, Label* out) {
+  team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
+    ListWords(batch, search, distance, words, labels, *cursor, out);
+  });
+}
+
+}  // namespace hopwave::cpu

@@ -1,0 +1,194 @@
+// BatchKernels on a GPU.
+
+#include "kernels/cuda/grid.cuh"
+
+namespace hopwave::gpu {
+namespace {
+
+// In a pull, a lane reads this many edges of its own row. The warp shares out the rest.
+constexpr uint32_t kSoloEdges = 32;
+
+__device__ Word FromLane(Word value, uint32_t lane) {
+  return __shfl_sync(kAllLanes, value, static_cast<int>(lane));
+}
+
+__device__ Word OrOverWarp(Word bits) {
+#pragma unroll
+  for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
+    bits |= FromLane(bits, Lane() ^ distance);
+  }
+  return bits;
+}
+
+// Calls visit(lane) on the whole warp for each lane that is `chosen`.
+template <typename Visit>
+__device__ void ForEachLane(bool chosen, Visit visit) {
+  for (uint32_t rest = __ballot_sync(kAllLanes, chosen); rest != 0; rest &= rest - 1) {
+    visit(static_cast<uint32_t>(__ffs(static_cast<int>(rest)) - 1));
+  }
+}
+
+// Calls visit(row), with a row to a lane. Hubs lie side by side, so a warp's rows lie far apart.
+template <typename Visit>
+__device__ void ForEachRow(const BatchView& batch, Visit visit) {
+  const uint32_t stride = batch.rows / kWarp;
+  ForEachByWarp(stride, [&](uint64_t i) { visit(Lane() * stride + static_cast<uint32_t>(i)); });
+}
+
+__global__ void PutKernel(Word* words, Vertex base, const BatchMark* marks, uint32_t count) {
+  ForEachIndex(count, [&](uint64_t i) { words[marks[i].vertex - base] = marks[i].searches; });
+}
+
+__global__ void PushKernel(const __grid_constant__ BatchView batch, Adjacency side) {
+  ForEachRow(batch, [&](uint32_t row) {
+    const Word own = batch.frontier[batch.base + row];
+    const uint64_t own_begin = own != 0 ? side.offsets[row] : 0;
+    const uint64_t own_end = own != 0 ? side.offsets[row + 1] : 0;
+    ForEachLane(own_begin < own_end, [&](uint32_t lane) {
+      const Word searches = FromLane(own, lane);
+      const uint64_t end = FromLane(own_end, lane);
+#pragma unroll 4
+      for (uint64_t edge = FromLane(own_begin, lane) + Lane(); edge < end; edge += kWarp) {
+        if (!batch.types.Allows(side, edge)) continue;
+        Atomics::FetchOr(batch.next[side.neighbors[edge]], searches);
+      }
+    });
+  });
+}
+
+// The searches at the far ends of kItems edges, `stride` apart, as far as they are before `end`.
+__device__ Word SearchesAt(const BatchView& batch, const Adjacency& side, uint64_t first,
+                           uint32_t stride, uint64_t end) {
+  Vertex neighbors[kItems];
+#pragma unroll
+  for (uint32_t item = 0; item < kItems; ++item) {
+    const uint64_t edge = first + item * stride;
+    neighbors[item] =
+        edge < end && batch.types.Allows(side, edge) ? side.neighbors[edge] : kNoVertex;
+  }
+  Word searches = 0;
+#pragma unroll
+  for (const Vertex neighbor : neighbors) {
+    searches |= neighbor != kNoVertex ? batch.frontier[neighbor] : 0;
+  }
+  return searches;
+}
+
+__global__ void PullKernel(const __grid_constant__ BatchView batch, Adjacency side, Word running) {
+  ForEachRow(batch, [&](uint32_t row) {
+    const Word wanted = running & ~batch.seen[row];
+    Word found = wanted != 0 ? batch.next[batch.base + row] : 0;
+    uint64_t edge = wanted != 0 ? side.offsets[row] : 0;
+    const uint64_t end = wanted != 0 ? side.offsets[row + 1] : 0;
+    const uint64_t solo_end = min(end, edge + kSoloEdges);
+    for (; edge < solo_end && (wanted & ~found) != 0; edge += kItems) {
+      found |= SearchesAt(batch, side, edge, 1, end);
+    }
+    ForEachLane(edge < end && (wanted & ~found) != 0, [&](uint32_t lane) {
+      Word missing = FromLane(wanted & ~found, lane);
+      const uint64_t stop = FromLane(end, lane);
+      for (uint64_t at = FromLane(edge, lane); at < stop && missing != 0; at += kItems * kWarp) {
+        missing &= ~OrOverWarp(SearchesAt(batch, side, at + Lane(), kWarp, stop));
+      }
+      if (Lane() == lane) found = wanted & ~missing;
+    });
+    if (found != 0) batch.next[batch.base + row] = found;
+  });
+}
+
+// The low halves of a warp's words are a square of bits, and so are the high. This transposes both.
+__device__ Word TransposeOverWarp(Word bits) {
+#pragma unroll
+  for (uint32_t half = kWarp / 2; half > 0; half /= 2) {
+    const Word low = ~Word{0} / ((Word{1} << half) + 1);
+    const Word other = FromLane(bits, Lane() ^ half);
+    bits = (Lane() & half) != 0 ? (bits & ~low) | (other & ~low) >> half
+                                : (bits & low) | (other & low) << half;
+  }
+  return bits;
+}
+
+// A warp settles 64 rows, and a lane then has the finds of the searches Lane() and Lane() + kWarp.
+__global__ void SettleKernel(const __grid_constant__ BatchView batch, uint32_t distance,
+                             BatchTally* tally) {
+  uint64_t edges = 0;
+  uint64_t counts[2] = {};
+  ForEachByWarp(batch.own_words(), [&](uint64_t word) {
+    const uint32_t row = static_cast<uint32_t>(word) * kWordBits + Lane();
+    Word first = batch.Settle(row, distance, edges);
+    Word second = batch.Settle(row + kWarp, distance, edges);
+    if (__any_sync(kAllLanes, (first | second) != 0) == 0) return;
+    first = TransposeOverWarp(first);
+    second = TransposeOverWarp(second);
+#pragma unroll
+    for (uint32_t half = 0; half < 2; ++half) {
+      const Word found = (first >> half * kWarp & kAllLanes) | second >> half * kWarp << kWarp;
+      counts[half] += __popcll(found);
+      if (found != 0) batch.NoteDistance(Lane() + half * kWarp, word, found, distance);
+    }
+  });
+#pragma unroll
+  for (uint32_t half = 0; half < 2; ++half) {
+    if (counts[half] > 0) Atomics::FetchAdd(tally->vertices[Lane() + half * kWarp], counts[half]);
+  }
+  edges = InclusiveWarpSum(edges);
+  if (Lane() == kWarp - 1 && edges > 0) Atomics::FetchAdd(tally->edges, edges);
+}
+
+__global__ void ListKernel(const __grid_constant__ BatchView batch, uint32_t search,
+                           uint32_t distance, const Label* labels, uint64_t* cursor, Label* out) {
+  ForEachByWarp(CeilDiv(batch.own_words(), kWarp), [&](uint64_t group) {
+    const uint32_t word = static_cast<uint32_t>(group) * kWarp + Lane();
+    Word found = word < batch.own_words() ? batch.RowsAt(search, word, distance) : 0;
+    uint64_t at = ReserveByWarp(*cursor, __popcll(found));
+    for (; found != 0; found &= found - 1) {
+      out[at++] = labels[batch.base + word * kWordBits + __ffsll(static_cast<int64_t>(found)) - 1];
+    }
+  });
+}
+
+class CudaBatch final : public BatchKernels {
+ public:
+  explicit CudaBatch(const LaunchTarget& target) : target_(target) {
+    Preload(PutKernel, PushKernel, PullKernel, SettleKernel, ListKernel);
+  }
+
+  void Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) override {
+    if (count > 0) Run(PutKernel, ShapeFor(target_, count), words, base, marks, count);
+  }
+
+  void Push(const BatchView& batch) override {
+    for (uint32_t side = 0; side < batch.forward.sides; ++side) {
+      Run(PushKernel, ShapeOfThreads(target_, batch.rows), batch, batch.forward.side[side]);
+    }
+  }
+
+  void Pull(const BatchView& batch, Word running) override {
+    for (uint32_t side = 0; side < batch.backward.sides; ++side) {
+      Run(PullKernel, ShapeOfThreads(target_, batch.rows), batch, batch.backward.side[side],
+          running);
+    }
+  }
+
+  // A warp ends with 65 atomic adds, so it is given many rows.
+  void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) override {
+    Run(SettleKernel, ShapeFor(target_, batch.rows / 8), batch, distance, tally);
+  }
+
+  void List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
+            uint64_t* cursor, Label* out) override {
+    Run(ListKernel, ShapeOfThreads(target_, batch.own_words()), batch, search, distance, labels,
+        cursor, out);
+  }
+
+ private:
+  LaunchTarget target_;
+};
+
+}  // namespace
+
+std::unique_ptr<BatchKernels> LoadBatchKernels(const LaunchTarget& target) {
+  return std::make_unique<CudaBatch>(target);
+}
+
+}  // namespace hopwave::gpu

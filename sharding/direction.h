@@ -1,0 +1,28 @@
+// Which way a traversal follows edges.
+#pragma once
+
+#include "kernels/search_view.h"
+
+namespace hopwave {
+
+enum class Direction { kOut, kIn, kBoth };
+
+constexpr Direction Opposite(Direction direction) {
+  if (direction == Direction::kBoth) return direction;
+  return direction == Direction::kOut ? Direction::kIn : Direction::kOut;
+}
+
+// A view of one rank's edges.
+struct ShardEdges {
+  Adjacency out;
+  Adjacency in;
+  bool undirected;
+
+  Edges Along(Direction direction) const {
+    if (direction == Direction::kIn) return {{in}, 1};
+    if (direction == Direction::kOut || undirected) return {{out}, 1};
+    return {{out, in}, 2};
+  }
+};
+
+}  // namespace hopwave
