@@ -161,8 +161,9 @@ __device__ void SweepWords(const SearchView& search, uint32_t row, Finds<>& find
   }
 }
 
+// A commit holds its marks too, and needs more registers.
 template <Sweep kSweep, bool kTyped>
-__global__ void __launch_bounds__(kThreads, kMinBlocks)
+__global__ void __launch_bounds__(kThreads, kSweep == Sweep::kPull ? kMinBlocks : kMinBlocks - 1)
     SweepKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
   static_assert(kItems % 2 == 0 && kRowMultiple % (kItems * kWarp) == 0);
   ForEachTile(search.rows, [&](uint64_t first_row) {
