@@ -1,5 +1,6 @@
 #include "graph/readers/edge_list_reader.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "graph/readers/id_checks.h"
 #include "graph/readers/integer_rows.h"
 #include "graph/readers/matrix_market_reader.h"
+#include "graph/readers/numbered_edges.h"
 #include "graph/readers/other_formats.h"
 #include "graph/readers/row.h"
 #include "graph/readers/table_layout.h"
@@ -66,6 +68,9 @@ class EdgeListReader {
     do {
       ReadPart();
     } while (input_.NextFile());
+    if (edges_.edge_count() < declared_edges_) {
+      RefuseShortfall("edges", declared_edges_, edges_.edge_count());
+    }
     if (doubtful_ && edges_.edge_count() > 1) RefuseDoubtfulRow();
     EdgeList graph = std::move(edges_).Finish([this] { input_.CheckIn(); });
     RefuseTwoSpellings(graph.ids);
@@ -106,6 +111,13 @@ class EdgeListReader {
         Refuse(
             "this is a bipartite KONECT file, in which one number names a different vertex in "
             "each column; give the two sides different ids and remove this line");
+      }
+    }
+    if (rows_ == 0 && comment.starts_with('#')) {
+      // SNAP's "# Nodes: 5 Edges: 8". Some of its files list each of those edges both ways round.
+      row_.Split(comment.substr(1), ' ');
+      if (row_.size() == 4 && row_[0] == "Nodes:" && row_[2] == "Edges:") {
+        declared_edges_ = std::max<int64_t>(ParseIntegerId(row_[3]).value_or(0), 0);
       }
     }
     RefuseSpreadsheetError(comment);
@@ -302,6 +314,7 @@ class EdgeListReader {
   bool surveyed_ = false;
   uint64_t rows_ = 0;  // Of those in this part that took the general path.
   bool has_text_ids_ = false;
+  uint64_t declared_edges_ = 0;
   size_t first_text_width_ = 0;
   std::optional<DoubtfulRow> doubtful_;
   std::string tight_comment_;  // The last before the first edge, when the layout may be unknown.

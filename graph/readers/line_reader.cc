@@ -11,8 +11,6 @@
 namespace hopwave {
 namespace {
 
-// Just the longest line and its ending, so that a longer one shows as a buffer with no ending.
-constexpr size_t kBufferBytes = kMaxLineBytes + 1;
 constexpr size_t kFirstBufferBytes = 1024;
 constexpr size_t kSlack = 1 + sizeof(uint64_t);  // A last ending, and what ahead() promises.
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -58,18 +56,23 @@ size_t LineReader::ReadFrom(size_t start) {
   while (true) {
     const size_t room = buffer_.size() - kSlack;
     end += input_.Read({buffer_.data() + end, room - end});
-    if (end < room || room == kBufferBytes) return end - start;
-    buffer_.resize(std::min(8 * room, kBufferBytes) + kSlack);
+    if (end < room || room == full_) return end - start;
+    buffer_.resize(std::min(8 * room, full_) + kSlack);
   }
 }
 
 bool LineReader::Refill() {
   size_t size = unfinished_.size();
-  if (size == kBufferBytes) {
-    Fail(ErrorCode::kInvalidArgument, "the line is longer than {}; write one edge a line",
-         FormatBytes(kMaxLineBytes));
+  if (size > longest_) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the line is longer than {}; give the graph as an edge list, with one edge a line",
+         FormatBytes(longest_));
   }
   if (size > 0) std::memmove(buffer_.data(), unfinished_.data(), size);
+  if (size == full_) {
+    full_ = longest_ + 1;
+    buffer_.resize(full_ + kSlack);
+  }
   const size_t count = ReadFrom(size);
   size += count;
   if (size == 0) return false;

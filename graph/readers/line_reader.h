@@ -20,7 +20,7 @@ constexpr bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
 std::string_view TakeLine(std::string_view& lines);
 
 // Lines end with LF, CRLF, CR or the end of the file. Raises for input that is not text, and for a
-// line past kMaxLineBytes. Its views last until the next call of Load() or Next().
+// line that is too long. Its views last until the next call of Load() or Next().
 class LineReader {
  public:
   // `input` must outlive this object. `checkpoint` is as a Checkpoint.
@@ -28,6 +28,9 @@ class LineReader {
 
   // Call it before each file.
   void StartFile();
+
+  // Raises the limit on a line from kMaxLineBytes. Only a longer line costs more memory.
+  void AllowLinesOf(size_t bytes) { longest_ = bytes; }
 
   // Makes ahead() non-empty, or returns false at the end of the file.
   bool Load();
@@ -53,6 +56,9 @@ class LineReader {
 
   Decompressor& input_;
   std::function<void()> checkpoint_;
+  size_t longest_ = kMaxLineBytes;
+  // Just a line and its ending, so that a longer one shows as a full buffer with no ending.
+  size_t full_ = kMaxLineBytes + 1;
   Array<char> buffer_;
   std::string_view ahead_;
   std::string_view unfinished_;  // What follows the last whole line in the buffer.

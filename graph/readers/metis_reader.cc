@@ -15,6 +15,9 @@ namespace {
 
 constexpr auto kBad = ErrorCode::kInvalidArgument;
 
+// A line has all of a vertex's neighbours. This is two million of seven digits.
+constexpr size_t kLongestLine = size_t{16} << 20;
+
 struct Header {
   int64_t vertices;
   uint64_t edges;
@@ -124,6 +127,7 @@ class MetisReader {
 
 EdgeList ReadMetis(Input& input, bool ignore_weights) {
   MetisReader reader(ReadHeader(input), ignore_weights);
+  input.lines().AllowLinesOf(kLongestLine);
   while (const auto line = input.NextLine(reader.lacks_vertices())) {
     // A blank line is a vertex with no neighbours, unless it follows the last.
     if (IsRow(*line) || (reader.lacks_vertices() && !IsComment(*line))) {

@@ -5,7 +5,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/memory.h"
 
 namespace hopwave {
 
@@ -64,7 +65,7 @@ class Row {
   bool MixesBlanksBetweenNumbers() const;
 
   char separator_ = ' ';
-  std::vector<Field> fields_;
+  Array<Field> fields_;
   std::string unquoted_;
 };
 

@@ -82,6 +82,16 @@ TEST(MetisFile, EveryFormatAndSavedFormGivesTheSameGraph) {
   ExpectEdges({{"2 2\n1 2\n1\n", "1>1 1>2"}}, {.format = FileFormat::kMetis});
 }
 
+TEST(MetisFile, AHubsLineMayBeSixteenMebibytes) {
+  const auto with_line_of = [](size_t bytes) {
+    return "3 2\n2" + std::string(bytes - 2, ' ') + "3\n1\n1\n";
+  };
+  const ReadOptions options{.format = FileFormat::kMetis};
+  EXPECT_EQ(Outcome(with_line_of(16 << 20), options), "1>2 1>3");
+  EXPECT_THAT(Outcome(with_line_of((16 << 20) + 1), options),
+              ::testing::HasSubstr("line 2: the line is longer than 16.0 MiB"));
+}
+
 TEST(MetisFile, AFaultIsRefusedWithItsLineAndCause) {
   ExpectRefusals(
       {

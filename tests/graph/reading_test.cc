@@ -220,6 +220,13 @@ TEST(Gzip, CorruptionIsRefusedAsSuchEvenWhereItSpoilsARow) {
   EXPECT_THAT(Outcome(file), HasSubstr("line 2: the gzip stream is corrupt"));
 }
 
+TEST(SnapFile, FewerRowsThanItsCommentCountsAreRefused) {
+  EXPECT_THAT(Outcome("# Nodes: 3 Edges: 3\n1\t2\n2\t3\n"),
+              HasSubstr("line 3: the header declares 3 edges, but the file ends after 2"));
+  EXPECT_EQ(Outcome("# Nodes: 3 Edges: 2\n1\t2\n2\t3\n"), "1>2 2>3");
+  EXPECT_EQ(Outcome("# Nodes: 2 Edges: 1\n1\t2\n2\t1\n"), "1>2 2>1");
+}
+
 TEST(Lines, OneMebibyteIsTheLongest) {
   EXPECT_EQ(Outcome("1 2\r\n#" + std::string(kMiB - 1, ' ') + "\r\n3 4"), "1>2 3>4");
   EXPECT_THAT(Outcome("1 2\n#" + std::string(kMiB, ' ') + "\n"),
