@@ -21,7 +21,7 @@ __global__ void CopyRowsKernel(RowCopy copy) {
 using WideUnit = Vector<uint32_t, kLoadBytes / sizeof(uint32_t)>;
 
 struct ReduceLaunch {
-  void (*kernel)(Reduction, Stage, uint64_t, uint32_t);
+  void (*kernel)(Reduction, Stage, uint64_t);
   uint32_t columns;
 };
 
@@ -68,12 +68,11 @@ class CudaTensor final : public TensorKernels {
     const ReduceLaunch launch =
         VisitReducer(reduction.dtype, reduction.reduce, reduction.args != nullptr, KernelOf{wide});
     const uint32_t strips = reduction.width / launch.columns;
-    const uint32_t slab_strips = strips; /*SLAB*/
     const auto run = [&](Stage stage, uint64_t units) {
       const uint64_t blocks =
           std::min<uint64_t>(CeilDiv(units * strips, kReduceThreads), INT32_MAX);
       Run(launch.kernel, {static_cast<unsigned>(blocks), kReduceThreads, 0, target_.stream},
-          reduction, stage, units, slab_strips);
+          reduction, stage, units);
     };
     if (reduction.has_later_pieces()) run(Stage::kLaterPieces, reduction.segments.slots());
     run(Stage::kRows, reduction.segments.rows);

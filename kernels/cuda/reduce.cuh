@@ -75,15 +75,14 @@ struct Strip {
   typename R::State states[kColumns];
 };
 
-// The grid goes through all the units for a slab of `slab_strips` strips before the next slab.
 template <typename R, uint32_t kColumns>
 __global__ void __launch_bounds__(kReduceThreads)
-    ReduceKernel(Reduction reduction, Stage stage, uint64_t units, uint32_t slab_strips) {
-  ForEachIndex(units * (reduction.width / kColumns), [&](uint64_t i) {
-    const uint64_t pass = i / slab_strips;
+    ReduceKernel(Reduction reduction, Stage stage, uint64_t units) {
+  const uint32_t strips = reduction.width / kColumns;
+  ForEachIndex(units * strips, [&](uint64_t i) {
     Strip<R, kColumns> strip;
-    strip.first = static_cast<uint32_t>(pass / units * slab_strips + i % slab_strips) * kColumns;
-    ReduceStrip<R>(reduction, stage, pass % units, strip);
+    strip.first = static_cast<uint32_t>(i % strips) * kColumns;
+    ReduceStrip<R>(reduction, stage, i / strips, strip);
   });
 }
 
