@@ -48,11 +48,9 @@ grpc::Status Refuse(std::string_view method, ErrorCode code, std::string_view me
 }  // namespace
 
 void Call::Check() {
-  // Asking gRPC polls its sockets, which costs more than a small level does.
-  constexpr std::chrono::milliseconds kInterval(1);
   const auto now = std::chrono::steady_clock::now();
   if (now < next_check_) return;
-  next_check_ = now + kInterval;
+  next_check_ = now + kPollInterval;
   CheckNow();
 }
 

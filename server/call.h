@@ -36,13 +36,29 @@ class Call {
     };
   }
 
+  // A Send that lets gRPC gather small messages into one write. The first is not held back, since
+  // it carries the headers, and would wait for ever for them to be written.
+  template <typename Stream>
+  auto BufferedSender(Stream& stream) {
+    return [this, &stream](const auto& message) {
+      if (!stream.Write(message, buffering_)) FailAsAbandoned();
+      buffering_.set_buffer_hint();
+    };
+  }
+
  private:
+  // Asking gRPC polls its sockets, which costs more than a small search does. A call that is
+  // shorter than this never asks.
+  static constexpr std::chrono::milliseconds kPollInterval{1};
+
   void Check();
   void CheckNow() const;
   [[noreturn]] void FailAsAbandoned() const;
 
   grpc::ServerContext& context_;
-  std::chrono::steady_clock::time_point next_check_;
+  std::chrono::steady_clock::time_point next_check_ =
+      std::chrono::steady_clock::now() + kPollInterval;
+  grpc::WriteOptions buffering_;
 };
 
 // Runs `handler`. Whatever it throws is logged under `method`, and becomes the status.

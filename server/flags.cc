@@ -37,6 +37,13 @@ int ParseThreads(const std::string& text) {
        Quote(text));
 }
 
+uint64_t ParseSmallQueryEdges(const std::string& text) {
+  uint64_t edges = 0;
+  if (absl::SimpleAtoi(text, &edges)) return edges;
+  Fail(ErrorCode::kInvalidArgument, "--small-query-edges takes a whole number from 0, not {}",
+       Quote(text));
+}
+
 bool ParseAllreduceOnly(const std::string& text) {
   if (text == "auto" || text == "allreduce") return text == "allreduce";
   Fail(ErrorCode::kInvalidArgument, "--merge takes auto|allreduce, not {}", Quote(text));
@@ -74,6 +81,13 @@ std::optional<Flags> ParseFlags(int argc, const char* const* argv) {
       [&](const std::string& text) { flags.data_dir = ParseFolder("--data-dir", text); });
   add("--merge", "auto|allreduce", "How ranks merge their frontiers",
       [&](const std::string& text) { flags.tuning.allreduce_only = ParseAllreduceOnly(text); });
+  add("--small-query-edges", "N",
+      fmt::format(
+          "Edges that a search may read on a host thread; 0 uses only the devices (default: {})",
+          kSmallQueryEdges),
+      [&](const std::string& text) {
+        flags.tuning.small_query_edges = ParseSmallQueryEdges(text);
+      });
   app.add_flag("--insecure", flags.insecure, "Listen beyond loopback, with no access control");
 
   try {

@@ -14,7 +14,7 @@ struct Flags {
   std::string listen = "127.0.0.1:50051";
   bool insecure = false;
   RankOptions ranks;
-  Tuning tuning;
+  Tuning tuning{.small_query_edges = kSmallQueryEdges};
   std::optional<uint64_t> memory_limit;
   std::optional<std::string> state_dir;
   std::optional<std::string> data_dir;

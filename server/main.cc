@@ -47,14 +47,12 @@ void LogToStandardError() {
 }
 
 std::unique_ptr<grpc::Server> Start(grpc::Service& service, const Endpoint& endpoint, int& port) {
-  // Room for a search from millions of sources, which is one message.
-  constexpr int kLargestRequest = 16 << 20;
   wire::KeepGrpcRunning();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.SetMaxReceiveMessageSize(kLargestRequest);
+  builder.SetMaxReceiveMessageSize(wire::kMaxRequestBytes);
   builder.AddListeningPort(endpoint.address(), grpc::InsecureServerCredentials(), &port);
   builder.RegisterService(&service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();

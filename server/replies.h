@@ -22,13 +22,30 @@ v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage);
 v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate);
 v1::DescribeServerResponse Describe(const Engine& engine);
 
+void PutIds(std::span<const uint32_t> ids, v1::VertexIds& message);
+void PutIds(std::span<const int64_t> ids, v1::VertexIds& message);
+void PutIds(std::span<const std::string_view> ids, v1::VertexIds& message);
+
 // `take` may keep each chunk's contents.
 void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take);
+void ForEachVertexChunk(const Graph& graph, size_t count,
+                        absl::FunctionRef<Position(size_t)> position_at,
+                        absl::FunctionRef<void(v1::VertexIds&)> take);
+
+// Lists the vertices at position_at(0) to position_at(count - 1), in at least one piece.
+template <typename Response>
+void SendVerticesAt(const Graph& graph, size_t count,
+                    absl::FunctionRef<Position(size_t)> position_at, Send<Response> send) {
+  Response piece;
+  piece.set_graph_version(graph.version());
+  if (count == 0) send(piece);
+  ForEachVertexChunk(graph, count, position_at, [&](v1::VertexIds& chunk) {
+    piece.mutable_vertices()->Swap(&chunk);
+    send(piece);
+    piece.clear_graph_version();
+  });
+}
 
 void SendVertices(const Graph& graph, Send<v1::ListVerticesResponse> send);
-void SendSearch(const Graph& graph, const BfsResult& result, BfsOutput output,
-                Send<v1::BfsResponse> send);
-void SendExpansion(const Graph& graph, uint64_t degree_sum, std::span<const uint32_t> neighbors,
-                   Send<v1::ExpandFrontierResponse> send);
 
 }  // namespace hopwave::server

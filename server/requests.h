@@ -1,11 +1,11 @@
 // From the API's requests to the engine's terms. A malformed request raises kInvalidArgument.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include "base/fail.h"
 #include "engine/estimate.h"
@@ -27,25 +27,18 @@ void UnpackField(std::string_view bytes, std::string_view field, Vector& numbers
        bytes.size(), sizeof(typename Vector::value_type));
 }
 
-// Reused, it allocates only to grow.
+// Reused, it allocates only to grow, and never for one id.
 class IdDecoder {
  public:
   // The result borrows from `ids` and from this decoder, until its next use.
   IdColumn Decode(const v1::VertexIds& ids, std::string_view field);
 
  private:
-  std::vector<uint32_t> uint32s_;
-  std::vector<int64_t> int64s_;
-  std::vector<std::string_view> strings_;
+  absl::InlinedVector<uint32_t, 1> uint32s_;
+  absl::InlinedVector<int64_t, 1> int64s_;
+  absl::InlinedVector<std::string_view, 1> strings_;
 };
 
-// The query borrows from `request` and `sources`.
-BfsQuery DecodeQuery(const v1::BfsRequest& request, IdDecoder& sources);
-
 GraphSize DecodeSize(const v1::EstimateLoadRequest& request);
-
-// Joins a frontier for a graph of `vertices`, from `request`, which is the first piece, onwards.
-Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,
-                                Receive<v1::ExpandFrontierRequest> receive);
 
 }  // namespace hopwave::server

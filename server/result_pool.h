@@ -4,41 +4,60 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
-
-#include "engine/queries.h"
 
 namespace hopwave::server {
 
 // Thread-safe. It never makes a caller wait: past the few that it keeps, results are made and
 // freed.
+template <typename Result>
 class ResultPool {
  public:
   // The use of one result, which goes back to the pool at the end.
   class Lease {
    public:
-    explicit Lease(ResultPool& pool);
-    ~Lease();
+    explicit Lease(ResultPool& pool) : pool_(pool) {
+      const std::lock_guard lock(pool_.mutex_);
+      generation_ = pool_.generation_;
+      if (pool_.idle_.empty()) {
+        result_ = std::make_unique<Result>();
+      } else {
+        result_ = std::move(pool_.idle_.back());
+        pool_.idle_.pop_back();
+      }
+    }
 
-    BfsResult& result() { return *result_; }
+    ~Lease() {
+      const std::lock_guard lock(pool_.mutex_);
+      if (generation_ == pool_.generation_ && pool_.idle_.size() < kMostIdle) {
+        pool_.idle_.push_back(std::move(result_));
+      }
+    }
+
+    Result& result() { return *result_; }
 
    private:
     ResultPool& pool_;
     uint64_t generation_;
-    std::unique_ptr<BfsResult> result_;
+    std::unique_ptr<Result> result_;
   };
 
   ResultPool() { idle_.reserve(kMostIdle); }
 
   // Frees the idle results now, and those on lease when they come back.
-  void Clear();
+  void Clear() {
+    const std::lock_guard lock(mutex_);
+    ++generation_;
+    idle_.clear();
+  }
 
  private:
   static constexpr size_t kMostIdle = 4;
 
   std::mutex mutex_;
   uint64_t generation_ = 0;
-  std::vector<std::unique_ptr<BfsResult>> idle_;
+  std::vector<std::unique_ptr<Result>> idle_;
 };
 
 }  // namespace hopwave::server

@@ -12,7 +12,10 @@
 #include "server/requests.h"
 #include "server/result_pool.h"
 #include "server/tensor_calls.h"
+#include "server/traversal_replies.h"
+#include "server/traversal_requests.h"
 #include "server/upload.h"
+#include "server/vertex_set_calls.h"
 
 namespace hopwave::server {
 namespace {
@@ -31,7 +34,7 @@ class Service final : public v1::Hopwave::Service {
                    v1::LoadGraphResponse* response) override {
     return Handle("LoadGraph", context, [&](Call& call) {
       const spdlog::stopwatch watch;
-      results_.Clear();  // The load may need the room.
+      ClearResults();  // The load may need the room.
       Upload upload = ReceiveUpload(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
       const bool staged = upload.options.staged;
       const auto graph =
@@ -81,7 +84,7 @@ class Service final : public v1::Hopwave::Service {
   Status ChangeEdges(ServerContext* context, grpc::ServerReader<v1::ChangeEdgesRequest>* stream,
                      v1::ChangeEdgesResponse* response) override {
     return Handle("ChangeEdges", context, [&](Call& call) {
-      results_.Clear();
+      ClearResults();
       const BatchUpload batch =
           ReceiveBatch(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
       const BatchResult result =
@@ -151,13 +154,46 @@ class Service final : public v1::Hopwave::Service {
   Status Bfs(ServerContext* context, const v1::BfsRequest* request,
              grpc::ServerWriter<v1::BfsResponse>* stream) override {
     return Handle("Bfs", context, [&](Call& call) {
-      IdDecoder sources;
-      const BfsQuery query = DecodeQuery(*request, sources);
-      // Before the graph is found, so that an unload after that is sure to free this result too.
-      ResultPool::Lease lease(results_);
+      const DecodedBfs search(*request);
+      ResultPool<BfsResult>::Lease lease(searches_);
       const auto graph = Find(request->graph());
-      engine_.Bfs(*graph, query, lease.result(), call.checkpoint());
-      SendSearch(*graph, lease.result(), query.output, call.Sender(*stream));
+      engine_.Bfs(*graph, search.query(), lease.result(), call.checkpoint());
+      SendSearch(*graph, search.query(), lease.result(), call.BufferedSender(*stream));
+    });
+  }
+
+  Status BfsBatch(ServerContext* context, const v1::BfsBatchRequest* request,
+                  grpc::ServerWriter<v1::BfsBatchResponse>* stream) override {
+    return Handle("BfsBatch", context, [&](Call& call) {
+      const DecodedBfs batch(*request);
+      const auto graph = Find(request->searches().graph());
+      const auto sink = [&](size_t item, const BfsResult* result) {
+        SendBatchItem(*graph, batch.query(), item, result, call.BufferedSender(*stream));
+      };
+      engine_.BfsBatch(*graph, batch.query(), sink, call.checkpoint());
+    });
+  }
+
+  Status Reach(ServerContext* context, const v1::ReachRequest* request,
+               v1::ReachResponse* response) override {
+    return Handle("Reach", context, [&](Call& call) {
+      const DecodedReach batch(*request);
+      CheckFitsOneMessage(batch.items());
+      ResultPool<ReachResult>::Lease lease(reaches_);
+      const auto graph = Find(request->graph());
+      engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
+      FillReach(*graph, batch.query(), lease.result(), *response);
+    });
+  }
+
+  Status ReachStream(ServerContext* context, const v1::ReachRequest* request,
+                     grpc::ServerWriter<v1::ReachResponse>* stream) override {
+    return Handle("ReachStream", context, [&](Call& call) {
+      const DecodedReach batch(*request);
+      ResultPool<ReachResult>::Lease lease(reaches_);
+      const auto graph = Find(request->graph());
+      engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
+      SendReach(*graph, batch.query(), lease.result(), call.Sender(*stream));
     });
   }
 
@@ -176,6 +212,29 @@ class Service final : public v1::Hopwave::Service {
       const uint64_t degree_sum =
           engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
       SendExpansion(*graph, degree_sum, neighbors, call.Sender(*stream));
+    });
+  }
+
+  Status PutVertexSet(ServerContext* context, grpc::ServerReader<v1::PutVertexSetRequest>* stream,
+                      v1::PutVertexSetResponse* response) override {
+    return Handle("PutVertexSet", context, [&](Call& call) {
+      *response = server::PutVertexSet(engine_, call.Receiver(*stream), call.checkpoint());
+    });
+  }
+
+  Status GetVertexSet(ServerContext* context, const v1::GetVertexSetRequest* request,
+                      grpc::ServerWriter<v1::GetVertexSetResponse>* stream) override {
+    return Handle("GetVertexSet", context, [&](Call& call) {
+      server::GetVertexSet(engine_, *request, call.Sender(*stream));
+    });
+  }
+
+  Status DropVertexSet(ServerContext* context, const v1::DropVertexSetRequest* request,
+                       v1::DropVertexSetResponse* response) override {
+    return Handle("DropVertexSet", context, [&](Call& call) {
+      const auto graph = Find(request->graph());
+      engine_.catalog().DropVertexSet(*graph, request->name(), call.checkpoint());
+      response->set_graph_version(graph->version());
     });
   }
 
@@ -246,15 +305,24 @@ class Service final : public v1::Hopwave::Service {
     });
   }
 
+  void ClearResults() {
+    searches_.Clear();
+    reaches_.Clear();
+  }
+
   // Gives back the memory that is kept for later calls.
   void Trim() {
-    results_.Clear();
+    ClearResults();
     ReleaseSpareBlocks();
   }
 
   Engine& engine_;
   const Folders folders_;
-  ResultPool results_;
+
+  // A call takes its lease before it finds the graph, so that an unload after that is sure to free
+  // the result too.
+  ResultPool<BfsResult> searches_;
+  ResultPool<ReachResult> reaches_;
 };
 
 }  // namespace

@@ -1,0 +1,220 @@
+#include "server/traversal_replies.h"
+
+#include <grpc/grpc.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "proto/wire.h"
+
+namespace hopwave::server {
+namespace {
+
+// gRPC's default limit at a client, less room for tags and lengths.
+constexpr size_t kOneMessageBytes = GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH - 256;
+
+constexpr size_t kItemBytes = sizeof(ReachStatus) + sizeof(int32_t);
+
+// Sends the message that is being filled, and clears it.
+using Flush = absl::FunctionRef<void()>;
+
+double Milliseconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double, std::milli>(time).count();
+}
+
+template <typename Response>
+void PutTypeNames(const Graph& graph, Response& piece) {
+  piece.mutable_type_names()->Add(graph.info().type_names.begin(), graph.info().type_names.end());
+}
+
+void SendSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
+  std::span<const uint64_t> levels = result.level_sizes;
+  v1::BfsSummary& summary = *piece.mutable_summary();
+  summary.set_reached(std::reduce(levels.begin(), levels.end()));
+  if (result.target_distance) summary.set_target_distance(*result.target_distance);
+  summary.set_truncated(result.truncated);
+  summary.set_elapsed_ms(Milliseconds(result.elapsed));
+  v1::SearchWork& work = *summary.mutable_work();
+  work.set_edges(result.work.edges);
+  work.set_push_levels(result.work.push_levels);
+  work.set_pull_levels(result.work.pull_levels);
+  work.set_on_host(result.work.on_host);
+  work.set_shared_by(result.work.shared_by);
+
+  constexpr size_t kLevelsPerPiece = 65'536;
+  do {
+    const auto some = levels.first(std::min(levels.size(), kLevelsPerPiece));
+    piece.mutable_summary()->mutable_level_sizes()->Add(some.begin(), some.end());
+    flush();
+    levels = levels.subspan(some.size());
+  } while (!levels.empty());
+}
+
+// `parents` is empty if they were not asked for.
+template <typename Id>
+void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distances,
+                 std::span<const Id> parents, v1::BfsResponse& piece, Flush flush) {
+  const auto row_bytes = [&](size_t i) {
+    return wire::EncodedSize(vertices[i]) + sizeof(uint32_t) +
+           (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
+  };
+  for (size_t begin = 0, end = 0; begin < vertices.size(); begin = end) {
+    end = wire::ChunkEnd(begin, vertices.size(), row_bytes);
+    PutIds(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
+    piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
+    if (!parents.empty()) PutIds(parents.subspan(begin, end - begin), *piece.mutable_parents());
+    flush();
+  }
+}
+
+template <typename Id>
+void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
+               std::span<const EdgeType> types, v1::BfsResponse& piece, Flush flush) {
+  const auto row_bytes = [&](size_t i) {
+    return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) + sizeof(EdgeType);
+  };
+  for (size_t begin = 0, end = 0; begin < sources.size(); begin = end) {
+    end = wire::ChunkEnd(begin, sources.size(), row_bytes);
+    v1::SubgraphEdges& edges = *piece.mutable_edges();
+    PutIds(sources.subspan(begin, end - begin), *edges.mutable_sources());
+    PutIds(targets.subspan(begin, end - begin), *edges.mutable_targets());
+    if (!types.empty()) edges.set_types(wire::Pack(types.subspan(begin, end - begin)));
+    flush();
+  }
+}
+
+void WriteSearch(const Graph& graph, const BfsQuery& query, const BfsResult& result,
+                 v1::BfsResponse& piece, Flush flush) {
+  const bool subgraph = query.subgraph != Subgraph::kNone;
+  piece.set_graph_version(graph.version());
+  if (subgraph) PutTypeNames(graph, piece);
+  SendSummary(result, piece, flush);
+
+  const auto send_reached = [&]<typename Column>(Column vertices) {
+    if (query.output == BfsOutput::kLevelSizes || vertices.empty()) return;
+    const bool parents = query.output == BfsOutput::kParents;
+    SendReached(vertices, result.distances, parents ? std::get<Column>(result.parents) : Column(),
+                piece, flush);
+  };
+  std::visit(send_reached, result.vertices);
+
+  const auto send_edges = [&]<typename Column>(Column sources) {
+    if (!subgraph || sources.empty()) return;
+    SendEdges(sources, std::get<Column>(result.edge_targets), result.edge_types, piece, flush);
+  };
+  std::visit(send_edges, result.edge_sources);
+}
+
+// Fills `piece` with the whole answer, but flushes it before it would pass `room` bytes. The last
+// piece is the caller's to send.
+void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& result, size_t room,
+                v1::ReachResponse& piece, Flush flush) {
+  piece.set_graph_version(graph.version());
+  piece.set_elapsed_ms(Milliseconds(result.elapsed));
+  piece.set_items_on_devices(result.items_on_devices);
+  size_t used = 0;
+  const auto write = [&](size_t rows, auto row_bytes, auto put) {
+    for (size_t begin = 0, end = 0; begin < rows; begin = end) {
+      while (end < rows && used + row_bytes(end) <= room) used += row_bytes(end++);
+      put(begin, end - begin);
+      if (end == rows) break;
+      flush();
+      used = 0;
+    }
+  };
+
+  if (query.paths) {
+    PutTypeNames(graph, piece);
+    used = piece.ByteSizeLong();
+  }
+  static_assert(static_cast<int>(ReachStatus::kUnknownVertex) == v1::REACH_STATUS_UNKNOWN_VERTEX);
+  const auto put_items = [&](size_t begin, size_t count) {
+    piece.set_statuses(wire::Pack(std::span(result.statuses).subspan(begin, count)));
+    piece.set_hops(wire::Pack(std::span(result.hops).subspan(begin, count)));
+  };
+  write(
+      result.statuses.size(), [](size_t) { return kItemBytes; }, put_items);
+  if (!query.paths) return;
+
+  const auto write_vertices = [&](auto ids) {
+    const auto put_ids = [&](size_t begin, size_t count) {
+      PutIds(ids.subspan(begin, count), *piece.mutable_path_vertices());
+    };
+    write(
+        ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); }, put_ids);
+  };
+  std::visit(write_vertices, result.path_vertices);
+  const auto put_types = [&](size_t begin, size_t count) {
+    piece.set_path_types(wire::Pack(std::span(result.path_types).subspan(begin, count)));
+  };
+  write(
+      result.path_types.size(), [](size_t) { return sizeof(EdgeType); }, put_types);
+}
+
+void FailAsTooLarge() {
+  Fail(ErrorCode::kResourceExhausted,
+       "the answer takes more than the {} of one message; call ReachStream, or ask for less",
+       FormatBytes(GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH));
+}
+
+}  // namespace
+
+void SendSearch(const Graph& graph, const BfsQuery& query, const BfsResult& result,
+                Send<v1::BfsResponse> send) {
+  v1::BfsResponse piece;
+  WriteSearch(graph, query, result, piece, [&] {
+    send(piece);
+    piece.Clear();
+  });
+}
+
+void SendBatchItem(const Graph& graph, const BfsQuery& query, size_t item, const BfsResult* result,
+                   Send<v1::BfsBatchResponse> send) {
+  v1::BfsBatchResponse message;
+  message.set_item(static_cast<uint32_t>(item));
+  if (result == nullptr) {
+    message.set_unknown_source(true);
+    return send(message);
+  }
+  v1::BfsResponse& piece = *message.mutable_piece();
+  WriteSearch(graph, query, *result, piece, [&] {
+    send(message);
+    piece.Clear();
+  });
+}
+
+void SendReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
+               Send<v1::ReachResponse> send) {
+  v1::ReachResponse piece;
+  WriteReach(graph, query, result, wire::kChunkBytes, piece, [&] {
+    send(piece);
+    piece.Clear();
+  });
+  send(piece);
+}
+
+void CheckFitsOneMessage(size_t items) {
+  if (items * kItemBytes > kOneMessageBytes) FailAsTooLarge();
+}
+
+void FillReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
+               v1::ReachResponse& response) {
+  WriteReach(graph, query, result, kOneMessageBytes, response, FailAsTooLarge);
+}
+
+void SendExpansion(const Graph& graph, uint64_t degree_sum, std::span<const uint32_t> neighbors,
+                   Send<v1::ExpandFrontierResponse> send) {
+  v1::ExpandFrontierResponse piece;
+  piece.set_graph_version(graph.version());
+  piece.set_degree_sum(degree_sum);
+  wire::ForEachChunk(neighbors, [&](std::span<const uint32_t> words) {
+    piece.set_neighbors(wire::Pack(words));
+    send(piece);
+    piece.Clear();
+  });
+}
+
+}  // namespace hopwave::server

@@ -1,0 +1,153 @@
+#include "server/traversal_requests.h"
+
+#include <algorithm>
+
+#include "base/bits.h"
+
+namespace hopwave::server {
+namespace {
+
+Direction DecodeDirection(v1::Direction direction) {
+  switch (direction) {
+    case v1::DIRECTION_UNSPECIFIED:
+    case v1::DIRECTION_OUT:
+      return Direction::kOut;
+    case v1::DIRECTION_IN:
+      return Direction::kIn;
+    case v1::DIRECTION_BOTH:
+      return Direction::kBoth;
+    default:
+      Fail(ErrorCode::kInvalidArgument, "direction {} is unknown to this server",
+           static_cast<int>(direction));
+  }
+}
+
+BfsOutput DecodeOutput(v1::BfsOutput output) {
+  switch (output) {
+    case v1::BFS_OUTPUT_UNSPECIFIED:
+    case v1::BFS_OUTPUT_LEVEL_SIZES:
+      return BfsOutput::kLevelSizes;
+    case v1::BFS_OUTPUT_DISTANCES:
+      return BfsOutput::kDistances;
+    case v1::BFS_OUTPUT_PARENTS:
+      return BfsOutput::kParents;
+    default:
+      Fail(ErrorCode::kInvalidArgument, "output {} is unknown to this server",
+           static_cast<int>(output));
+  }
+}
+
+VertexId DecodeTarget(const v1::VertexIds& target) {
+  IdDecoder decoder;
+  const IdColumn ids = decoder.Decode(target, "target");
+  if (SizeOf(ids) != 1) {
+    Fail(ErrorCode::kInvalidArgument, "target has {} ids; give one, or leave it unset",
+         SizeOf(ids));
+  }
+  return std::visit([](auto column) { return VertexId(column[0]); }, ids);
+}
+
+Subgraph DecodeSubgraph(v1::Subgraph subgraph) {
+  switch (subgraph) {
+    case v1::SUBGRAPH_UNSPECIFIED:
+      return Subgraph::kNone;
+    case v1::SUBGRAPH_TRAVERSED:
+      return Subgraph::kTraversed;
+    case v1::SUBGRAPH_INDUCED:
+      return Subgraph::kInduced;
+    default:
+      Fail(ErrorCode::kInvalidArgument, "subgraph {} is unknown to this server",
+           static_cast<int>(subgraph));
+  }
+}
+
+// What every kind of traversal has.
+template <typename Request, typename Query>
+void DecodeTraversal(const Request& request, IdDecoder& avoid, Query& query) {
+  query.direction = DecodeDirection(request.direction());
+  if (request.has_max_depth()) query.max_depth = request.max_depth();
+  if (request.has_max_edges()) query.max_edges = request.max_edges();
+  if (!request.has_filter()) return;
+  const v1::Filter& filter = request.filter();
+  query.filter = {.edge_types = {filter.edge_types().begin(), filter.edge_types().end()},
+                  .avoid = avoid.Decode(filter.avoid(), "avoid"),
+                  .avoid_sets = {filter.avoid_sets().begin(), filter.avoid_sets().end()}};
+  if (filter.has_max_degree()) query.filter.max_degree = filter.max_degree();
+}
+
+Selection DecodeSelection(const v1::Selection& selection, IdDecoder& decoder) {
+  return {.ids = decoder.Decode(selection.ids(), "a set pair's ids"),
+          .sets = {selection.sets().begin(), selection.sets().end()}};
+}
+
+void CheckItemCount(size_t items) {
+  if (items <= wire::kMaxBatchItems) return;
+  Fail(ErrorCode::kInvalidArgument, "the batch has {} items, and a request may have {}; split it",
+       items, wire::kMaxBatchItems);
+}
+
+}  // namespace
+
+DecodedBfs::DecodedBfs(const v1::BfsRequest& request) {
+  DecodeTraversal(request, avoid_, query_);
+  query_.sources = sources_.Decode(request.sources(), "sources");
+  query_.source_sets.assign(request.source_sets().begin(), request.source_sets().end());
+  if (request.has_target()) query_.target = DecodeTarget(request.target());
+  if (request.has_max_results()) query_.max_results = request.max_results();
+  query_.output = DecodeOutput(request.output());
+  query_.subgraph = DecodeSubgraph(request.subgraph());
+  if (query_.subgraph != Subgraph::kNone) {
+    query_.output = std::max(query_.output, BfsOutput::kDistances);
+  }
+}
+
+DecodedBfs::DecodedBfs(const v1::BfsBatchRequest& request) : DecodedBfs(request.searches()) {
+  CheckItemCount(SizeOf(query_.sources));
+  if (query_.source_sets.empty()) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "a batch takes no source_sets; list one id a search in sources");
+}
+
+DecodedReach::DecodedReach(const v1::ReachRequest& request) {
+  DecodeTraversal(request, avoid_, query_);
+  query_.paths = request.paths();
+  query_.sources = sources_.Decode(request.sources(), "sources");
+  query_.targets = targets_.Decode(request.targets(), "targets");
+  const size_t pairs = SizeOf(query_.sources);
+  if (SizeOf(query_.targets) != pairs) {
+    Fail(ErrorCode::kInvalidArgument,
+         "there are {} sources but {} targets; give one of each a pair", pairs,
+         SizeOf(query_.targets));
+  }
+  const size_t set_pairs = request.set_pairs_size();
+  CheckItemCount(pairs + set_pairs);
+  selections_ = Array<IdDecoder>(2 * set_pairs);
+  query_.set_pairs.reserve(set_pairs);
+  for (size_t next = 0; const v1::SetPair& pair : request.set_pairs()) {
+    query_.set_pairs.push_back({DecodeSelection(pair.sources(), selections_[next]),
+                                DecodeSelection(pair.targets(), selections_[next + 1])});
+    next += 2;
+  }
+}
+
+Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,
+                                Receive<v1::ExpandFrontierRequest> receive) {
+  const uint64_t words = CeilDiv(vertices, 32);
+  Array<uint32_t> frontier;
+  frontier.reserve(words);
+  while (true) {
+    UnpackField(request.frontier(), "frontier", frontier);
+    // The engine checks the length too, but an endless stream has to be stopped here.
+    if (frontier.size() > words) {
+      Fail(ErrorCode::kInvalidArgument,
+           "the frontier has more than the {} words of 32 bits that {} vertices take", words,
+           vertices);
+    }
+    if (!receive(request)) return frontier;
+    if (!request.graph().empty()) {
+      Fail(ErrorCode::kInvalidArgument, "only a frontier's first message may name the graph");
+    }
+  }
+}
+
+}  // namespace hopwave::server
