@@ -6,8 +6,11 @@ target_include_directories(hopwave_client PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hopwave_client PRIVATE hopwave_proto)
 
 add_executable(hopwave
-  cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/main.cc
-  cli/npy_file.cc cli/output_file.cc cli/private_server.cc cli/progress.cc cli/report_json.cc
-  cli/report_text.cc cli/search_output.cc cli/settle.cc cli/temporary_features.cc)
+  cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/id_files.cc
+  cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
+  cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/settle.cc
+  cli/table_file.cc cli/temporary_features.cc cli/text.cc cli/traversal_commands.cc
+  cli/traversal_tables.cc cli/traversal_text.cc)
 target_link_libraries(hopwave PRIVATE
-  hopwave_client hopwave_graph absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
+  hopwave_client hopwave_graph absl::flat_hash_set absl::strings CLI11::CLI11
+  nlohmann_json::nlohmann_json)

@@ -14,6 +14,7 @@ namespace hopwave::cli {
 namespace {
 
 constexpr const char* kLoadGroup = "Reading a file";
+constexpr const char* kFilterGroup = "Filters and limits";
 constexpr const char* kPrivateGroup = "The private server, when there is no --server";
 
 std::chrono::milliseconds ParseTimeout(const std::string& text) {
@@ -95,6 +96,8 @@ void AddDeviceOptions(CLI::App& app, Arguments& args) {
 void AddPrivateServerOptions(CLI::App& app, Arguments& args) {
   AddDeviceOptions(app, args);
   AddServerFlag(app, "--merge", "auto|allreduce", "How ranks merge their frontiers", args);
+  AddServerFlag(app, "--small-query-edges", "N", "Edges that a search may read on a host thread",
+                args);
 }
 
 CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client::Paths& place) {
@@ -114,30 +117,114 @@ CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Argumen
   return AddText(app, name, "", help, [&args](const std::string& text) { args.graph = text; });
 }
 
-void AddBfs(CLI::App& app, Arguments& args) {
+// What bfs and reach share.
+template <typename Query>
+void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
   using client::Direction;
-  client::BfsQuery& query = args.query;
-  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
-  app.add_option("--source", "Where to start; repeat it for several")
-      ->type_name("ID")
-      ->take_all()
-      ->required()
-      ->each([&query](const std::string& id) { query.sources.strings.push_back(id); });
-  AddText(app, "--target", "ID", "Stop with the level that holds this vertex",
-          [&query](const std::string& id) { query.target = id; });
-  AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth);
-  AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
-                      query.max_edges);
-  AddChoice(app, "--direction", "Which way to follow edges (default: out)", query.direction,
-            {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}});
-  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
-          args.output);
-  app.add_flag("--parents")->description("Find each vertex's parent too");
+  client::Filter& filter = query.filter;
+  for (CLI::Option* option : {
+           AddChoice(
+               app, "--direction", "Which way to follow edges (default: out)", query.direction,
+               {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}}),
+           AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types",
+                       filter.edge_types),
+           AddRepeated(app, "--avoid", "ID", "Never enter these vertices", filter.avoid.strings),
+           AddRepeated(app, "--avoid-set", "SET", "Nor those of these stored sets",
+                       filter.avoid_sets),
+           AddNumber<uint64_t>(app, "--max-degree", "Do not pass through a vertex with more edges",
+                               filter.max_degree),
+           AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth),
+           AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
+                               query.max_edges),
+       }) {
+    option->group(kFilterGroup);
+  }
   AddText(app, "--timeout", "SECONDS", "Fail if the search takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddPrivateServerOptions(app, args);
+}
+
+void AddBfs(CLI::App& app, Arguments& args) {
+  using client::Subgraph;
+  client::BfsQuery& query = args.query;
+  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
+              query.sources.strings);
+  AddPath(app, "--sources", "FILE", "Start from these too, one on each row", args.sources_file);
+  CLI::Option* set =
+      AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.source_sets);
+  app.add_flag("--each", args.each, "Run a separate search from each source")->excludes(set);
+  AddText(app, "--target", "ID", "Stop with the level that holds this vertex",
+          [&query](const std::string& id) { query.target = id; });
+  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
+          args.output);
+  app.add_flag("--parents")->description("Find each vertex's parent too");
+  CLI::Option* subgraph = AddChoice(
+      app, "--subgraph", "Find the edges that were followed, or all among the reached",
+      query.subgraph, {{"traversed", Subgraph::kTraversed}, {"induced", Subgraph::kInduced}});
+  AddPath(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
+      ->needs(subgraph);
+  AddTraversalOptions(app, query, args);
+  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, nearest first, and edges",
+                      query.max_results, 1)
+      ->group(kFilterGroup);
+}
+
+void AddPairsOptions(CLI::App& app, PairsFile& file) {
+  CLI::Option* pairs =
+      AddPath(app, "--pairs", "FILE", "Ask about a source and a target on each row", file.path);
+  const auto add_column = [&](const char* name, std::string& column) {
+    app.add_option(name, column, "A name in that file's header, or a position from 1")
+        ->type_name("COLUMN")
+        ->needs(pairs);
+  };
+  add_column("--pairs-source-column", file.source_column);
+  add_column("--pairs-target-column", file.target_column);
+  const auto add_flag = [&](const char* name, const char* help, bool header) {
+    return app
+        .add_flag_callback(
+            name, [&file, header] { file.header = header; }, help)
+        ->needs(pairs);
+  };
+  CLI::Option* header = add_flag("--pairs-header", "Its first row holds column names", true);
+  add_flag("--pairs-no-header", "Its first row is a pair", false)->excludes(header);
+}
+
+void AddReach(CLI::App& app, Arguments& args) {
+  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  const auto add_end = [&args](const std::string& id) { args.pair.push_back(id); };
+  AddText(app, "SOURCE", "", "Where a path starts", add_end);
+  AddText(app, "TARGET", "", "Where it ends", add_end);
+  AddPairsOptions(app, args.pairs_file);
+  client::SetPair& sets = args.sets;
+  AddRepeated(app, "--source", "ID", "Or ask for the shortest way from any of these",
+              sets.sources.ids.strings);
+  AddPath(app, "--sources", "FILE", "Or of these, one on each row", args.sources_file);
+  AddRepeated(app, "--source-set", "SET", "Or of a stored set", sets.sources.sets);
+  AddRepeated(app, "--target", "ID", "To any of these", sets.targets.ids.strings);
+  AddPath(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
+  AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
+  app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
+  AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
+  AddTraversalOptions(app, args.reach, args);
+}
+
+void AddSetName(CLI::App& app, Arguments& args) {
+  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  app.add_option("SET", args.set_name, "The set's name")->type_name("")->required();
+  AddCommonOptions(app, args);
+}
+
+void AddPutSet(CLI::App& app, Arguments& args) {
+  AddSetName(app, args);
+  AddPath(app, "FILE", "", "Its vertices, one on each row", args.sources_file)->required();
+}
+
+void AddGetSet(CLI::App& app, Arguments& args) {
+  AddSetName(app, args);
+  AddPath(app, "--output", "FILE", "Write its vertices: .csv or .jsonl", args.output);
 }
 
 void AddScatterAdd(CLI::App& app, Arguments& args) {
@@ -242,6 +329,7 @@ Typed WhatWasTyped(const CLI::App& app) {
     const std::string name = option->get_name();
     if (name == "--server") typed.server = true;
     if (name == "--parents") typed.parents = true;
+    if (name.ends_with("-set")) typed.set_option = name;
     if (option->get_group() == kLoadGroup) typed.load_option = name;
     if (option->get_group() == kPrivateGroup) typed.private_option = name;
   }
@@ -270,6 +358,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
     add_options(subcommand, args);
   };
   add(Command::kBfs, "bfs", "Search breadth first", AddBfs);
+  add(Command::kReach, "reach", "Say whether vertices reach others, and how", AddReach);
   add(Command::kScatterAdd, "scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
   add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
   add(Command::kLoad, "load", "Load files into a server", AddLoad);
@@ -277,6 +366,9 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add(Command::kActivate, "activate", "Serve a staged version", AddName);
   add(Command::kDiscard, "discard", "Remove a staged version", AddName);
   add(Command::kChangeEdges, "change-edges", "Add and remove edges", AddChangeEdges);
+  add(Command::kPutSet, "put-set", "Store a set of vertices with a graph", AddPutSet);
+  add(Command::kGetSet, "get-set", "List a stored set", AddGetSet);
+  add(Command::kDropSet, "drop-set", "Remove a stored set", AddSetName);
   add(Command::kList, "list", "List a server's graphs", AddCommonOptions);
   add(Command::kInfo, "info", "Describe a graph, or the server and its devices", AddInfo);
   add(Command::kUnload, "unload", "Remove a graph from a server", AddName);

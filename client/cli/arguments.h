@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/search_output.h"
-#include "client/cpp/types.h"
+#include "client/cli/id_files.h"
+#include "client/cli/table_file.h"
+#include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
 
@@ -21,6 +22,10 @@ class UsageError : public std::runtime_error {
 
 enum class Command {
   kBfs,
+  kReach,
+  kPutSet,
+  kGetSet,
+  kDropSet,
   kScatterAdd,
   kAggregate,
   kLoad,
@@ -49,9 +54,20 @@ struct Arguments {
   client::GraphSize size;
 
   client::BfsQuery query;
+  bool each = false;         // A search from each source.
+  client::ReachQuery reach;  // Without its items, which are one of the next three.
+  std::vector<std::string> pair;
+  PairsFile pairs_file;
+  client::SetPair sets;
+  std::optional<std::string> sources_file;  // More ids for `query` or `sets`, or those of a set.
+  std::optional<std::string> targets_file;
+  std::string set_name;
+
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::string> output;
   OutputFormat output_format = OutputFormat::kCsv;
+  std::optional<std::string> edge_output;
+  OutputFormat edge_output_format = OutputFormat::kCsv;
 
   std::optional<std::string> values_file;  // SRC.npy, or FEATURES if that is a file.
   std::optional<std::string> index_file;

@@ -9,12 +9,12 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "client/cli/npy_file.h"
+#include "client/cli/open_graph.h"
 #include "client/cli/output_file.h"
 #include "client/cli/private_server.h"
-#include "client/cli/progress.h"
 #include "client/cli/report.h"
-#include "client/cli/search_output.h"
 #include "client/cli/temporary_features.h"
+#include "client/cli/traversal_commands.h"
 #include "client/cpp/client.h"
 
 namespace hopwave::cli {
@@ -47,48 +47,7 @@ void CheckFiles(const Arguments& args) {
         Quote(*args.graph)));
   }
   if (args.output) OutputFile::CheckWritable(*args.output);
-}
-
-std::string Describe(const client::LoadProgress& progress) {
-  if (progress.building) return "Building the graph";
-  if (progress.total_bytes == 0) return "Reading: " + FormatBytes(progress.sent_bytes);
-  return fmt::format("Reading: {}% of {}", 100 * progress.sent_bytes / progress.total_bytes,
-                     FormatBytes(progress.total_bytes));
-}
-
-client::GraphInfo OpenGraph(const client::Client& client, const Arguments& args) {
-  if (args.files.empty()) return client.DescribeGraph(*args.graph, {.timeout = args.timeout});
-  ProgressLine line;
-  client::LoadOptions options = args.load_options;
-  options.progress = [&](const client::LoadProgress& progress) { line.Set(Describe(progress)); };
-  return client.LoadFiles(*args.graph, args.files, args.file_options, options);
-}
-
-// Searches the very version that search.graph describes, and moves on if that has been replaced.
-void SearchOneVersion(const client::Client& client, Search& search) {
-  const Arguments& args = search.arguments;
-  const client::CallOptions limit{.timeout = args.timeout};
-  while (true) {
-    const uint64_t version = search.graph.version;
-    try {
-      search.result =
-          client.Bfs(fmt::format("{}@{}", search.graph.name, version), args.query, limit);
-      return;
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kNotFound) throw;
-      search.graph = client.DescribeGraph(*args.graph, limit);
-      if (search.graph.version == version) throw;
-    }
-  }
-}
-
-Search RunBfs(const client::Client& client, const Arguments& args) {
-  Search search{.arguments = args, .server = client.DescribeServer({.timeout = args.timeout})};
-  search.graph = OpenGraph(client, args);
-  SearchOneVersion(client, search);
-  if (args.output)
-    WriteSearch(search.result, args.query.direction, args.output_format, *args.output);
-  return search;
+  if (args.edge_output) OutputFile::CheckWritable(*args.edge_output);
 }
 
 // Returns call(), and notes how long it took.
@@ -172,7 +131,15 @@ std::string Run(const client::Client& client, const Arguments& args) {
   const auto show = [&](const auto& answer) { return args.json ? ToJson(answer) : ToText(answer); };
   switch (args.command) {
     case Command::kBfs:
-      return show(RunBfs(client, args));
+      return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
+    case Command::kReach:
+      return show(RunReach(client, args));
+    case Command::kPutSet:
+      return show(PutSet(client, args));
+    case Command::kGetSet:
+      return show(GetSet(client, args));
+    case Command::kDropSet:
+      return show(DroppedSet{args, client.DropVertexSet(*args.graph, args.set_name)});
     case Command::kScatterAdd:
       return show(RunScatterAdd(client, args));
     case Command::kAggregate:

@@ -53,6 +53,13 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name, const std::string
   });
 }
 
+// An option that may be given many times, with one value each time.
+inline CLI::Option* AddRepeated(CLI::App& app, const std::string& name, const char* type,
+                                const std::string& help, std::vector<std::string>& place) {
+  return app.add_option(name)->description(help)->type_name(type)->take_all()->each(
+      [&place](const std::string& text) { place.push_back(text); });
+}
+
 inline CLI::Option* AddPath(CLI::App& app, const char* name, const char* type, const char* help,
                             std::optional<std::string>& place) {
   return AddText(app, name, type, help, [&place](const std::string& path) { place = path; });

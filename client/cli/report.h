@@ -1,19 +1,53 @@
 // What the commands print: text for a person, or one JSON object for a program.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "client/cli/arguments.h"
-#include "client/cpp/types.h"
+#include "client/cli/text.h"
+#include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
 
-struct Search {
+struct Traversal {
   const Arguments& arguments;
   client::ServerInfo server;
-  client::GraphInfo graph;
+  client::GraphInfo graph;  // The version that answered.
+};
+
+// In these three, the query has the ids from files too.
+struct Search : Traversal {
+  client::BfsQuery query;
   client::BfsResult result;
+};
+
+struct Searches : Traversal {
+  client::BfsQuery query;
+  std::vector<std::optional<client::BfsResult>> results;
+};
+
+struct Reachability : Traversal {
+  client::ReachQuery query;
+  client::ReachResult result;
+};
+
+struct StoredSet {
+  const Arguments& arguments;
+  client::Versioned<client::VertexSetInfo> set;
+};
+
+struct ListedSet {
+  const Arguments& arguments;
+  client::Versioned<client::VertexIds> vertices;
+};
+
+struct DroppedSet {
+  const Arguments& arguments;
+  uint64_t version = 0;
 };
 
 // A scatter or an aggregation, whose result has been written.
@@ -35,6 +69,11 @@ struct Removed {
 
 // Each ends in a newline.
 std::string ToText(const Search& search);
+std::string ToText(const Searches& searches);
+std::string ToText(const Reachability& reach);
+std::string ToText(const StoredSet& stored);
+std::string ToText(const ListedSet& listed);
+std::string ToText(const DroppedSet& dropped);
 std::string ToText(const Computation& computation);
 std::string ToText(const client::GraphInfo& graph);
 std::string ToText(std::span<const client::GraphInfo> graphs);
@@ -44,6 +83,11 @@ std::string ToText(const client::EdgeChange& change);
 std::string ToText(const Removed& removed);
 
 std::string ToJson(const Search& search);
+std::string ToJson(const Searches& searches);
+std::string ToJson(const Reachability& reach);
+std::string ToJson(const StoredSet& stored);
+std::string ToJson(const ListedSet& listed);
+std::string ToJson(const DroppedSet& dropped);
 std::string ToJson(const Computation& computation);
 std::string ToJson(const client::GraphInfo& graph);
 std::string ToJson(std::span<const client::GraphInfo> graphs);
@@ -57,8 +101,16 @@ std::string_view NameOf(client::FileFormat format);
 // "source". Empty for a column that was ignored.
 std::string_view NameOf(client::ColumnRole role);
 
-// "1 edge", "103,689 edges".
-std::string Count(uint64_t count, std::string_view one, std::string_view many);
+// "not_within_depth".
+std::string_view NameOf(client::ReachStatus status);
+
+inline constexpr std::array kReachStatuses = {
+    client::ReachStatus::kReachable, client::ReachStatus::kUnreachable,
+    client::ReachStatus::kNotWithinDepth, client::ReachStatus::kTruncated,
+    client::ReachStatus::kUnknownVertex};
+
+// The graph's size and version and, if it was just loaded, what was understood of its files.
+std::string Introduce(const client::GraphInfo& graph);
 
 // "[2708, 16]".
 std::string FormatShape(const client::Shape& shape);

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "client/cli/report.h"
+#include "graph/ids.h"
 
 namespace hopwave::cli {
 namespace {
@@ -38,6 +40,10 @@ Json Describe(const client::GraphInfo& graph) {
     features.push_back(
         {{"name", matrix.name}, {"dtype", NameOf(matrix.dtype)}, {"shape", matrix.shape}});
   }
+  Json sets = Json::array();
+  for (const client::VertexSetInfo& set : graph.vertex_sets) {
+    sets.push_back({{"name", set.name}, {"size", set.size}});
+  }
   Json object = {{"graph", graph.name},
                  {"version", graph.version},
                  {"staged", graph.staged},
@@ -51,33 +57,126 @@ Json Describe(const client::GraphInfo& graph) {
                  {"edge_types", graph.edge_types},
                  {"shards", graph.shards.size()},
                  {"shard_sizes", sizes},
-                 {"features", features}};
+                 {"features", features},
+                 {"vertex_sets", sets}};
   if (graph.report) object.update(Describe(*graph.report));
   return object;
+}
+
+Json Describe(const Traversal& traversal) {
+  const client::GraphInfo& graph = traversal.graph;
+  return {{"graph", graph.name},
+          {"version", graph.version},
+          {"vertices", graph.vertices},
+          {"edges", graph.edges},
+          {"backend", traversal.server.devices.at(0).backend},
+          {"shards", graph.shards.size()}};
+}
+
+Json Describe(const client::BfsQuery& query, const client::BfsResult& result) {
+  Json object = {{"reached", result.reached},
+                 {"level_sizes", result.level_sizes},
+                 {"truncated", result.truncated},
+                 {"elapsed_ms", result.elapsed_ms},
+                 {"work",
+                  {{"edges", result.work.edges},
+                   {"push_levels", result.work.push_levels},
+                   {"pull_levels", result.work.pull_levels},
+                   {"on_host", result.work.on_host},
+                   {"shared_by", result.work.shared_by}}}};
+  if (query.target) {
+    object["target_distance"] = result.target_distance ? Json(*result.target_distance) : Json();
+  }
+  if (query.subgraph != client::Subgraph::kNone)
+    object["subgraph_edges"] = result.edge_sources.size();
+  return object;
+}
+
+// An id that the user gave, as the graph would have it.
+Json Id(const std::string& text, const client::GraphInfo& graph) {
+  const std::optional<int64_t> integer = ParseIntegerId(text);
+  return integer && !graph.string_ids ? Json(*integer) : Json(text);
+}
+
+Json Describe(const client::VertexIds& ids) {
+  return ids.strings.empty() ? Json(ids.integers) : Json(ids.strings);
+}
+
+Json DescribeAnswer(const Reachability& reach, size_t item) {
+  const client::ReachResult& result = reach.result;
+  const bool reachable = result.statuses[item] == client::ReachStatus::kReachable;
+  Json object = Json::object();
+  if (reach.query.set_pairs.empty()) {
+    object["source"] = Id(reach.query.sources.Text(item), reach.graph);
+    object["target"] = Id(reach.query.targets.Text(item), reach.graph);
+  }
+  object["status"] = NameOf(result.statuses[item]);
+  object["hops"] = reachable ? Json(result.hops[item]) : Json();
+  if (!reach.query.paths) return object;
+  object["path"] = reachable ? Describe(result.paths[item].vertices) : Json();
+  if (reach.graph.edge_types.empty()) return object;
+  object["types"] = reachable ? Json(result.paths[item].types) : Json();
+  return object;
+}
+
+Json DescribeSet(const Arguments& arguments, uint64_t version) {
+  return {{"graph", *arguments.graph}, {"version", version}, {"set", arguments.set_name}};
 }
 
 }  // namespace
 
 std::string ToJson(const Search& search) {
-  const client::BfsResult& result = search.result;
-  Json object = {{"graph", search.graph.name},
-                 {"version", result.version},
-                 {"vertices", search.graph.vertices},
-                 {"edges", search.graph.edges},
-                 {"reached", result.reached},
-                 {"level_sizes", result.level_sizes},
-                 {"truncated", result.truncated},
-                 {"backend", search.server.devices.at(0).backend},
-                 {"shards", search.graph.shards.size()},
-                 {"elapsed_ms", result.elapsed_ms},
-                 {"work",
-                  {{"edges", result.work.edges},
-                   {"push_levels", result.work.push_levels},
-                   {"pull_levels", result.work.pull_levels}}}};
-  if (search.arguments.query.target) {
-    object["target_distance"] = result.target_distance ? Json(*result.target_distance) : Json();
+  Json object = Describe(search);
+  object.update(Describe(search.query, search.result));
+  return Line(object);
+}
+
+std::string ToJson(const Searches& searches) {
+  Json object = Describe(searches);
+  Json& list = object["searches"] = Json::array();
+  for (size_t i = 0; i < searches.results.size(); ++i) {
+    const std::optional<client::BfsResult>& result = searches.results[i];
+    Json entry = {{"source", Id(searches.query.sources.Text(i), searches.graph)},
+                  {"unknown_source", !result}};
+    if (result) entry.update(Describe(searches.query, *result));
+    list.push_back(std::move(entry));
   }
   return Line(object);
+}
+
+std::string ToJson(const Reachability& reach) {
+  const client::ReachResult& result = reach.result;
+  Json object = Describe(reach);
+  object["elapsed_ms"] = result.elapsed_ms;
+  object["items_on_devices"] = result.items_on_devices;
+  if (!reach.arguments.pairs_file.path) {
+    object.update(DescribeAnswer(reach, 0));
+    return Line(object);
+  }
+  for (const client::ReachStatus status : kReachStatuses) {
+    object["counts"][std::string(NameOf(status))] = std::ranges::count(result.statuses, status);
+  }
+  if (reach.arguments.output) return Line(object);
+  Json& list = object["results"] = Json::array();
+  for (size_t i = 0; i < result.statuses.size(); ++i) list.push_back(DescribeAnswer(reach, i));
+  return Line(object);
+}
+
+std::string ToJson(const StoredSet& stored) {
+  Json object = DescribeSet(stored.arguments, stored.set.version);
+  object["size"] = stored.set.size;
+  return Line(object);
+}
+
+std::string ToJson(const ListedSet& listed) {
+  Json object = DescribeSet(listed.arguments, listed.vertices.version);
+  object["size"] = listed.vertices.size();
+  if (!listed.arguments.output) object["ids"] = Describe(listed.vertices);
+  return Line(object);
+}
+
+std::string ToJson(const DroppedSet& dropped) {
+  return Line(DescribeSet(dropped.arguments, dropped.version));
 }
 
 std::string ToJson(const Computation& computation) {

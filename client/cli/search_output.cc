@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <string_view>
 
@@ -63,23 +62,6 @@ class Rows {
 
 std::string Digits(int64_t number) { return fmt::format_int(number).str(); }
 
-bool LooksLikeFormula(std::string_view id) {
-  id.remove_prefix(std::min(id.find_first_not_of(' '), id.size()));
-  if (id.starts_with('-')) return !std::ranges::all_of(id.substr(1), absl::ascii_isdigit);
-  return id.find_first_of("=+@\t\r") == 0;
-}
-
-std::string CsvField(int64_t id) { return Digits(id); }
-
-std::string CsvField(const std::string& id) {
-  const bool formula = LooksLikeFormula(id);
-  // Some spreadsheets split at semicolons and tabs, and some readers drop blanks around a field.
-  const bool plain = !formula && id.find_first_of("\",;\t\r\n") == std::string::npos &&
-                     absl::StripAsciiWhitespace(id).size() == id.size();
-  if (plain) return id;
-  return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
-}
-
 template <typename Id>
 void WriteCsv(const Rows<Id>& rows) {
   rows.Write(rows.has_parents() ? "vertex,distance,parent\n" : "vertex,distance\n",
@@ -89,9 +71,6 @@ void WriteCsv(const Rows<Id>& rows) {
                block += '\n';
              });
 }
-
-std::string JsonValue(int64_t id) { return Digits(id); }
-std::string JsonValue(const std::string& id) { return nlohmann::json(id).dump(); }
 
 template <typename Id>
 void WriteJsonLines(const Rows<Id>& rows) {

@@ -4,11 +4,10 @@
 #include <cstddef>
 #include <filesystem>
 
+#include "client/cli/table_file.h"
 #include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
-
-enum class OutputFormat { kCsv, kJsonLines, kNpy, kGraphviz };
 
 // Graphviz takes minutes to lay out many more, and no one could read the picture.
 inline constexpr size_t kMostDrawnVertices = 1000;

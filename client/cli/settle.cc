@@ -25,8 +25,8 @@ std::string NameForFile(const std::filesystem::path& file) {
 
 bool RunsOnAPrivateServer(Command command) {
   using enum Command;
-  return command == kBfs || command == kScatterAdd || command == kAggregate || command == kInfo ||
-         command == kEstimate;
+  return command == kBfs || command == kReach || command == kScatterAdd || command == kAggregate ||
+         command == kInfo || command == kEstimate;
 }
 
 // Settles whether GRAPH is a file or a name, and refuses the options that then do nothing.
@@ -45,6 +45,10 @@ void ChooseServer(const Typed& typed, Arguments& args) {
     throw UsageError(fmt::format(
         "{} needs a server: start hopwave-server, and pass --server ADDR or set HOPWAVE_SERVER",
         typed.command));
+  } else if (typed.set_option) {
+    throw UsageError(
+        *typed.set_option +
+        " names a set that is stored in a server; pass --server ADDR, or give the ids");
   } else if (args.graph) {
     args.files = {*args.graph};
     args.graph = NameForFile(args.files[0]);
@@ -61,40 +65,88 @@ std::string Extension(const std::filesystem::path& path) {
   return absl::AsciiStrToLower(path.extension().string());
 }
 
-void CheckOutput(const Arguments& args, bool well_named, std::string_view format,
-                 std::string_view extension) {
-  if (!well_named && *args.output != "/dev/null") {
-    throw UsageError(fmt::format("--output writes {}, so its name must end in {}, unlike {}",
-                                 format, extension, Quote(*args.output)));
+void CheckOutput(const Arguments& args, std::string_view option, const std::string& output,
+                 bool well_named, std::string_view format, std::string_view extension) {
+  if (!well_named && output != "/dev/null") {
+    throw UsageError(fmt::format("{} writes {}, so its name must end in {}, unlike {}", option,
+                                 format, extension, Quote(output)));
   }
   const auto protect = [&](const std::optional<std::filesystem::path>& input, const char* what) {
     std::error_code missing;
-    if (input && std::filesystem::equivalent(*input, *args.output, missing)) {
-      throw UsageError(fmt::format("--output would replace {} itself; choose another name", what));
+    if (input && std::filesystem::equivalent(*input, output, missing)) {
+      throw UsageError(
+          fmt::format("{} would replace {} itself; choose another name", option, what));
     }
   };
   for (const std::filesystem::path& file : args.files) protect(file, "the graph file");
   protect(args.file_options.vertex_list, "the vertex list");
   protect(args.values_file, "the input");
   protect(args.index_file, "the index");
+  protect(args.pairs_file.path, "the file of pairs");
+  protect(args.sources_file, "the list of sources");
+  protect(args.targets_file, "the list of targets");
+}
+
+std::optional<OutputFormat> FormatOf(const std::string& output) {
+  using enum OutputFormat;
+  const std::map<std::string, OutputFormat> formats = {
+      {".csv", kCsv}, {".jsonl", kJsonLines}, {".ndjson", kJsonLines},
+      {".npy", kNpy}, {".dot", kGraphviz},    {".gv", kGraphviz}};
+  const auto found = formats.find(Extension(output));
+  return found == formats.end() ? std::nullopt : std::optional(found->second);
+}
+
+OutputFormat SettleTable(const Arguments& args, std::string_view option,
+                         const std::string& output) {
+  const std::optional<OutputFormat> format = FormatOf(output);
+  CheckOutput(args, option, output,
+              format == OutputFormat::kCsv || format == OutputFormat::kJsonLines,
+              "CSV or JSON Lines", ".csv or .jsonl");
+  return format.value_or(OutputFormat::kCsv);
+}
+
+void SettleEdgeOutput(Arguments& args) {
+  args.edge_output_format = SettleTable(args, "--edge-output", *args.edge_output);
+  if (!args.output || *args.output == "/dev/null") return;
+  const auto resolved = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  if (resolved(*args.output) != resolved(*args.edge_output)) return;
+  throw UsageError("--output and --edge-output name the same file; choose two");
 }
 
 void SettleBfs(const Typed& typed, Arguments& args) {
-  args.load_options.ignore_weights = true;  // A search never uses them.
-  if (args.output) {
-    using enum OutputFormat;
-    const std::map<std::string, OutputFormat> formats = {
-        {".csv", kCsv}, {".jsonl", kJsonLines}, {".ndjson", kJsonLines},
-        {".npy", kNpy}, {".dot", kGraphviz},    {".gv", kGraphviz}};
-    const auto format = formats.find(Extension(*args.output));
-    CheckOutput(args, format != formats.end(), "CSV, JSON Lines, a NumPy array or Graphviz",
-                ".csv, .jsonl, .npy or .dot");
-    if (format != formats.end()) args.output_format = format->second;
-    args.query.output = client::BfsOutput::kDistances;
+  if (args.query.sources.size() == 0 && !args.sources_file && args.query.source_sets.empty()) {
+    throw UsageError("bfs needs --source ID, --sources FILE or --source-set SET");
   }
+  if (args.output && args.each) {
+    args.output_format = SettleTable(args, "with --each, --output", *args.output);
+  } else if (args.output) {
+    const std::optional<OutputFormat> format = FormatOf(*args.output);
+    CheckOutput(args, "--output", *args.output, format.has_value(),
+                "CSV, JSON Lines, a NumPy array or Graphviz", ".csv, .jsonl, .npy or .dot");
+    args.output_format = format.value_or(OutputFormat::kCsv);
+  }
+  if (args.edge_output) SettleEdgeOutput(args);
+  if (args.output) args.query.output = client::BfsOutput::kDistances;
   if (typed.parents || args.output_format == OutputFormat::kGraphviz) {
     args.query.output = client::BfsOutput::kParents;
   }
+}
+
+void CheckReachItems(const Arguments& args) {
+  const auto given = [](const client::Selection& selection,
+                        const std::optional<std::string>& file) {
+    return selection.ids.size() > 0 || !selection.sets.empty() || file.has_value();
+  };
+  const bool sources = given(args.sets.sources, args.sources_file);
+  const bool targets = given(args.sets.targets, args.targets_file);
+  const int forms = !args.pair.empty() + args.pairs_file.path.has_value() + (sources || targets);
+  if (forms == 1 && args.pair.size() != 1 && sources == targets) return;
+  throw UsageError(
+      "reach takes just one of: SOURCE and TARGET; --pairs FILE; or sources (--source, --sources, "
+      "--source-set) and targets (--target, --targets, --target-set)");
 }
 
 // FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
@@ -126,10 +178,18 @@ void Settle(const Typed& typed, Arguments& args) {
     throw UsageError("change-edges needs --add FILE, --remove FILE or both");
   }
   ChooseServer(typed, args);
+  if (args.command == Command::kBfs || args.command == Command::kReach) {
+    args.load_options.ignore_weights = true;  // A search never uses them.
+  }
   if (args.command == Command::kBfs) SettleBfs(typed, args);
+  if (args.command == Command::kReach) CheckReachItems(args);
+  if (args.output && (args.command == Command::kReach || args.command == Command::kGetSet)) {
+    args.output_format = SettleTable(args, "--output", *args.output);
+  }
   if (args.command == Command::kAggregate) SettleAggregate(args);
   if (args.command == Command::kAggregate || args.command == Command::kScatterAdd) {
-    CheckOutput(args, Extension(*args.output) == ".npy", "a NumPy array", ".npy");
+    CheckOutput(args, "--output", *args.output, Extension(*args.output) == ".npy", "a NumPy array",
+                ".npy");
   }
 }
 

@@ -1,0 +1,134 @@
+#include "client/cli/id_files.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_replace.h>
+#include <fcntl.h>
+
+#include <string_view>
+#include <utility>
+
+#include "base/text.h"
+#include "client/cli/system.h"
+#include "graph/readers/input.h"
+#include "graph/readers/read_graph.h"
+#include "graph/readers/row.h"
+#include "graph/readers/vertex_list_reader.h"
+
+namespace hopwave::cli {
+namespace {
+
+// The file may be a pipe, and is parsed more than once.
+std::string ReadBytes(const std::string& path) {
+  constexpr size_t kBlockBytes = size_t{1} << 16;
+  const std::string action = "read " + Quote(path);
+  const Descriptor file(Checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), action));
+  std::string bytes;
+  for (size_t count = 1; count > 0;) {
+    const size_t size = bytes.size();
+    bytes.resize(size + kBlockBytes);
+    count = Checked(read(file.get(), bytes.data() + size, kBlockBytes), action);
+    bytes.resize(size + count);
+  }
+  return bytes;
+}
+
+class FileInMemory : public FileSequence {
+ public:
+  FileInMemory(FileStart start, std::string_view bytes) : start_(std::move(start)), bytes_(bytes) {}
+
+  std::optional<FileStart> NextFile() override { return std::exchange(start_, std::nullopt); }
+  std::string_view NextBytes() override { return std::exchange(bytes_, {}); }
+
+ private:
+  std::optional<FileStart> start_;
+  std::string_view bytes_;
+};
+
+// Returns read(input), and adds the place to what it raises.
+auto ReadList(const std::string& path, std::string_view bytes, auto read) {
+  FileInMemory file({.name = path, .lists_vertices = true}, bytes);
+  Input input(file, NeverStop);
+  try {
+    input.NextFile();
+    return read(input);
+  } catch (const Error& error) {
+    throw input.Locate(error);
+  }
+}
+
+// The reader is for lists that declare a graph's vertices, and refuses a repeat. An empty line in
+// its place keeps the line numbers of later refusals right.
+std::string BlankRepeats(Input& input) {
+  absl::flat_hash_set<std::string> seen;
+  std::string text;
+  while (const auto line = input.lines().Next()) {
+    if (seen.emplace(TrimBlanks(*line)).second) text += *line;
+    text += '\n';
+  }
+  return text;
+}
+
+void Add(const VertexId& id, client::VertexIds& ids) {
+  if (const auto* integer = std::get_if<int64_t>(&id)) return ids.integers.push_back(*integer);
+  ids.strings.emplace_back(std::get<std::string_view>(id));
+}
+
+Pairs ParsePairs(const PairsFile& file, std::string_view bytes, std::optional<bool> header) {
+  FileInMemory input({.name = *file.path}, bytes);
+  const ReadOptions options{.header = header,
+                            .ignore_weights = true,
+                            .columns = {.source = file.source_column, .target = file.target_column},
+                            .ignore_types = true,
+                            .allow_empty = true};
+  const EdgeList rows = ReadGraph(input, options).edges;
+  Pairs pairs;
+  for (const Array<Edge>& chunk : rows.chunks) {
+    for (const Edge row : chunk) {
+      Add(rows.ids.IdAt(Position{row.from}), pairs.sources);
+      Add(rows.ids.IdAt(Position{row.to}), pairs.targets);
+    }
+  }
+  return pairs;
+}
+
+// The reader's remedies name the options for a graph's file.
+Error AboutPairs(const Error& error) {
+  return {error.code(),
+          absl::StrReplaceAll(error.what(), {{"--header", "--pairs-header"},
+                                             {"--no-header", "--pairs-no-header"},
+                                             {"--source-column", "--pairs-source-column"},
+                                             {"--target-column", "--pairs-target-column"},
+                                             {"--type-column 2 ", ""},
+                                             {"--format edgelist", "--pairs-source-column 1"},
+                                             {" an edge", " a pair"}})};
+}
+
+}  // namespace
+
+Pairs ReadPairs(const PairsFile& file) {
+  const std::string bytes = ReadBytes(*file.path);
+  try {
+    return ParsePairs(file, bytes, file.header);
+  } catch (const Error& refusal) {
+    if (file.header.has_value()) throw AboutPairs(refusal);
+    // The ids of pairs, unlike those of edges, seldom recur, which leaves the first row in doubt.
+    try {
+      Pairs pairs = ParsePairs(file, bytes, /*header=*/false);
+      pairs.doubt = AboutPairs(refusal);
+      return pairs;
+    } catch (const Error&) {
+      throw AboutPairs(refusal);
+    }
+  }
+}
+
+std::vector<std::string> ReadVertices(const std::string& path) {
+  const std::string distinct = ReadList(path, ReadBytes(path), BlankRepeats);
+  const IdMap list = ReadList(path, distinct, ReadVertexList).ids;
+  client::VertexIds ids;
+  for (uint32_t i = 0; i < list.size(); ++i) Add(list.IdAt(Position{i}), ids);
+  for (const int64_t id : ids.integers) ids.strings.push_back(std::to_string(id));
+  return std::move(ids.strings);
+}
+
+}  // namespace hopwave::cli

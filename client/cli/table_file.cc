@@ -1,0 +1,94 @@
+#include "client/cli/table_file.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "graph/ids.h"
+
+namespace hopwave::cli {
+namespace {
+
+bool LooksLikeFormula(std::string_view id) {
+  id.remove_prefix(std::min(id.find_first_not_of(' '), id.size()));
+  if (id.starts_with('-')) return !std::ranges::all_of(id.substr(1), absl::ascii_isdigit);
+  return id.find_first_of("=+@\t\r") == 0;
+}
+
+}  // namespace
+
+std::string CsvField(int64_t id) { return fmt::format_int(id).str(); }
+
+std::string CsvField(const std::string& id) {
+  const bool formula = LooksLikeFormula(id);
+  // Some spreadsheets split at semicolons and tabs, and some readers drop blanks around a field.
+  const bool plain = !formula && id.find_first_of("\",;\t\r\n") == std::string::npos &&
+                     absl::StripAsciiWhitespace(id).size() == id.size();
+  if (plain) return id;
+  return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
+}
+
+std::string JsonValue(int64_t id) { return fmt::format_int(id).str(); }
+std::string JsonValue(const std::string& id) { return nlohmann::json(id).dump(); }
+
+TableFile::TableFile(const std::filesystem::path& path, OutputFormat format,
+                     std::vector<std::string> columns, bool string_ids)
+    : file_(path),
+      csv_(format == OutputFormat::kCsv),
+      string_ids_(string_ids),
+      columns_(std::move(columns)) {
+  if (!csv_) return;
+  for (const std::string& name : columns_) AddCell(name);
+}
+
+void TableFile::AddId(const std::string& id) {
+  if (string_ids_ || !ParseIntegerId(id)) return AddText(id);
+  AddCell(id);
+}
+
+void TableFile::AddText(const std::string& text) {
+  AddCell(csv_ ? CsvField(text) : JsonValue(text));
+}
+
+void TableFile::AddNumber(int64_t number) { AddCell(fmt::format_int(number).c_str()); }
+
+void TableFile::AddNull() { AddCell(csv_ ? "" : "null"); }
+
+void TableFile::AddIds(const std::vector<std::string>& ids) { AddList(ids, string_ids_); }
+
+void TableFile::AddTexts(const std::vector<std::string>& texts) {
+  AddList(texts, /*as_text=*/true);
+}
+
+void TableFile::Commit() {
+  file_.Write(block_);
+  file_.Commit();
+}
+
+void TableFile::AddList(const std::vector<std::string>& items, bool as_text) {
+  std::string list = "[";
+  for (const std::string& item : items) {
+    list.append(list.size() > 1 ? "," : "").append(as_text ? JsonValue(item) : item);
+  }
+  list += ']';
+  AddCell(csv_ ? CsvField(list) : list);
+}
+
+void TableFile::AddCell(std::string_view cell) {
+  if (column_ > 0) block_ += ',';
+  if (!csv_) block_.append(column_ == 0 ? "{\"" : "\"").append(columns_[column_]).append("\":");
+  block_ += cell;
+  if (++column_ < columns_.size()) return;
+  column_ = 0;
+  block_ += csv_ ? "\n" : "}\n";
+  constexpr size_t kBlockBytes = size_t{1} << 20;
+  if (block_.size() < kBlockBytes) return;
+  file_.Write(block_);
+  block_.clear();
+}
+
+}  // namespace hopwave::cli

@@ -1,0 +1,52 @@
+// Rows of ids and numbers, as CSV that a spreadsheet shows as written, or as JSON Lines.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/cli/output_file.h"
+
+namespace hopwave::cli {
+
+enum class OutputFormat { kCsv, kJsonLines, kNpy, kGraphviz };
+
+// Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string CsvField(int64_t id);
+std::string CsvField(const std::string& id);
+
+std::string JsonValue(int64_t id);
+std::string JsonValue(const std::string& id);
+
+// Takes its cells row by row. The file appears whole, on Commit(), or not at all.
+class TableFile {
+ public:
+  // `format` is kCsv or kJsonLines. Ids are written as a graph with `string_ids` has them.
+  TableFile(const std::filesystem::path& path, OutputFormat format,
+            std::vector<std::string> columns, bool string_ids);
+
+  void AddId(const std::string& id);
+  void AddText(const std::string& text);
+  void AddNumber(int64_t number);
+  void AddNull();
+  // In CSV a list is one cell, which holds it as JSON.
+  void AddIds(const std::vector<std::string>& ids);
+  void AddTexts(const std::vector<std::string>& texts);
+
+  void Commit();
+
+ private:
+  void AddList(const std::vector<std::string>& items, bool as_text);
+  void AddCell(std::string_view cell);
+
+  OutputFile file_;
+  const bool csv_;
+  const bool string_ids_;
+  const std::vector<std::string> columns_;
+  size_t column_ = 0;
+  std::string block_;
+};
+
+}  // namespace hopwave::cli

@@ -1,0 +1,175 @@
+#include "client/cli/traversal_commands.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "client/cli/id_files.h"
+#include "client/cli/open_graph.h"
+#include "client/cli/search_output.h"
+#include "client/cli/traversal_tables.h"
+
+namespace hopwave::cli {
+namespace {
+
+using client::ReachStatus;
+using Ids = std::vector<std::string>;
+
+// Returns ask(name, limit) for the very version that `graph` describes, and moves on if that has
+// been replaced.
+auto AskOneVersion(const client::Client& client, const Arguments& args, client::GraphInfo& graph,
+                   auto ask) {
+  const client::CallOptions limit{.timeout = args.timeout};
+  while (true) {
+    const uint64_t version = graph.version;
+    try {
+      return ask(fmt::format("{}@{}", graph.name, version), limit);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kNotFound) throw;
+      graph = client.DescribeGraph(*args.graph, limit);
+      if (graph.version == version) throw;
+    }
+  }
+}
+
+// Those of `ids` that the graph lacks. Any other reaches itself.
+Ids FindUnknown(const client::Client& client, const Arguments& args, const Ids& ids) {
+  const client::ReachResult result =
+      client.Reach(*args.graph, {.sources = ids, .targets = ids}, {.timeout = args.timeout});
+  Ids unknown;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (result.statuses[i] == ReachStatus::kUnknownVertex) unknown.push_back(ids[i]);
+  }
+  return unknown;
+}
+
+// The vertices in a file, if one was given. It is read at once, so that a bad one is refused before
+// a long load and not after it.
+class VertexFile {
+ public:
+  explicit VertexFile(const std::optional<std::string>& path)
+      : path_(path.value_or("")), ids_(path ? ReadVertices(*path) : Ids()) {}
+
+  // Under a header with a name of its own, the list starts with an id that is none.
+  void CheckFirst(const client::Client& client, const Arguments& args) const {
+    if (ids_.empty() || FindUnknown(client, args, {ids_[0]}).empty()) return;
+    Fail(
+        ErrorCode::kNotFound,
+        "the graph has no vertex {}, with which {} starts; if that is a header, name the column of "
+        "ids \"id\", or put # and a space before it",
+        Quote(ids_[0]), Quote(path_));
+  }
+
+  void AddTo(client::VertexIds& ids) const {
+    ids.strings.insert(ids.strings.end(), ids_.begin(), ids_.end());
+  }
+
+ private:
+  std::string path_;
+  Ids ids_;
+};
+
+// A first row that names a vertex is no header.
+void SettleDoubt(const client::Client& client, const Arguments& args, const Pairs& pairs) {
+  if (!pairs.doubt) return;
+  if (pairs.sources.size() == 0 ||
+      FindUnknown(client, args, {pairs.sources.Text(0), pairs.targets.Text(0)}).size() == 2) {
+    throw Error(*pairs.doubt);
+  }
+}
+
+[[noreturn]] void FailForUnknownVertex(const client::Client& client, const Reachability& reach) {
+  Ids ids = reach.arguments.pair;
+  for (const client::SetPair& sets : reach.query.set_pairs) {
+    std::ranges::copy(sets.sources.ids.strings, std::back_inserter(ids));
+    std::ranges::copy(sets.targets.ids.strings, std::back_inserter(ids));
+  }
+  const Ids unknown = FindUnknown(client, reach.arguments, ids);
+  Fail(ErrorCode::kNotFound,
+       "the graph {} has no vertex {}; give its id as the graph's file has it",
+       Quote(reach.graph.name), unknown.empty() ? "of one of these ids" : Quote(unknown[0]));
+}
+
+Traversal Start(const client::Client& client, const Arguments& args) {
+  return {.arguments = args,
+          .server = client.DescribeServer({.timeout = args.timeout}),
+          .graph = OpenGraph(client, args)};
+}
+
+}  // namespace
+
+Search RunBfs(const client::Client& client, const Arguments& args) {
+  const VertexFile sources(args.sources_file);
+  Search search{Start(client, args), args.query};
+  sources.CheckFirst(client, args);
+  sources.AddTo(search.query.sources);
+  search.result = AskOneVersion(
+      client, args, search.graph,
+      [&](const auto& name, const auto& limit) { return client.Bfs(name, search.query, limit); });
+  if (args.output) {
+    WriteSearch(search.result, args.query.direction, args.output_format, *args.output);
+  }
+  if (args.edge_output) WriteEdges(search);
+  return search;
+}
+
+Searches RunBfsBatch(const client::Client& client, const Arguments& args) {
+  const VertexFile sources(args.sources_file);
+  Searches searches{Start(client, args), args.query};
+  sources.AddTo(searches.query.sources);
+  searches.results =
+      AskOneVersion(client, args, searches.graph, [&](const auto& name, const auto& limit) {
+        return client.BfsBatch(name, searches.query, limit);
+      });
+  if (args.output) WriteVertices(searches);
+  if (args.edge_output) WriteEdges(searches);
+  return searches;
+}
+
+Reachability RunReach(const client::Client& client, const Arguments& args) {
+  const VertexFile sources(args.sources_file);
+  const VertexFile targets(args.targets_file);
+  Pairs pairs = args.pairs_file.path ? ReadPairs(args.pairs_file) : Pairs();
+  Reachability reach{Start(client, args), args.reach};
+  client::ReachQuery& query = reach.query;
+  if (args.pairs_file.path) {
+    SettleDoubt(client, args, pairs);
+    query.sources = std::move(pairs.sources);
+    query.targets = std::move(pairs.targets);
+  } else if (!args.pair.empty()) {
+    query.sources.strings = {args.pair[0]};
+    query.targets.strings = {args.pair[1]};
+  } else {
+    sources.CheckFirst(client, args);
+    targets.CheckFirst(client, args);
+    client::SetPair& sets = query.set_pairs.emplace_back(args.sets);
+    sources.AddTo(sets.sources.ids);
+    targets.AddTo(sets.targets.ids);
+  }
+  reach.result = AskOneVersion(client, args, reach.graph, [&](const auto& name, const auto& limit) {
+    return client.Reach(name, query, limit);
+  });
+  if (!args.pairs_file.path && reach.result.statuses[0] == ReachStatus::kUnknownVertex) {
+    FailForUnknownVertex(client, reach);
+  }
+  if (args.output) WriteAnswers(reach);
+  return reach;
+}
+
+StoredSet PutSet(const client::Client& client, const Arguments& args) {
+  const VertexFile file(args.sources_file);
+  file.CheckFirst(client, args);
+  client::VertexIds vertices;
+  file.AddTo(vertices);
+  return {args, client.PutVertexSet(*args.graph, args.set_name, vertices)};
+}
+
+ListedSet GetSet(const client::Client& client, const Arguments& args) {
+  ListedSet set{args, client.GetVertexSet(*args.graph, args.set_name)};
+  if (args.output) WriteVertices(set);
+  return set;
+}
+
+}  // namespace hopwave::cli

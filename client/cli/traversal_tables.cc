@@ -1,0 +1,138 @@
+#include "client/cli/traversal_tables.h"
+
+#include <algorithm>
+#include <compare>
+#include <numeric>
+
+#include "client/cli/table_file.h"
+
+namespace hopwave::cli {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::strong_ordering Compare(const client::VertexIds& ids, size_t a, size_t b) {
+  return ids.strings.empty() ? ids.integers[a] <=> ids.integers[b]
+                             : ids.strings[a] <=> ids.strings[b];
+}
+
+std::vector<size_t> SortedRows(size_t count, auto compare) {
+  std::vector<size_t> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, [&](size_t a, size_t b) { return std::is_lt(compare(a, b)); });
+  return rows;
+}
+
+TableFile OpenEdgeTable(const Arguments& args, const client::GraphInfo& graph) {
+  Names columns = {"source", "target"};
+  if (args.each) columns.insert(columns.begin(), "start");
+  if (!graph.edge_types.empty()) columns.emplace_back("type");
+  return {*args.edge_output, args.edge_output_format, columns, graph.string_ids};
+}
+
+// `start` is null unless the search is one of a batch.
+void AddEdges(const client::BfsResult& result, const std::string* start, TableFile& table) {
+  const bool typed = !result.edge_types.empty();
+  const auto type = [&](size_t i) -> const auto& {
+    return result.type_names[result.edge_types[i]];
+  };
+  const auto compare = [&](size_t a, size_t b) {
+    auto order = Compare(result.edge_sources, a, b);
+    if (std::is_eq(order)) order = Compare(result.edge_targets, a, b);
+    return std::is_eq(order) && typed ? type(a) <=> type(b) : order;
+  };
+  for (const size_t row : SortedRows(result.edge_sources.size(), compare)) {
+    if (start != nullptr) table.AddId(*start);
+    table.AddId(result.edge_sources.Text(row));
+    table.AddId(result.edge_targets.Text(row));
+    if (typed) table.AddText(type(row));
+  }
+}
+
+void AddPath(const client::ReachPath& path, bool typed, TableFile& table) {
+  if (path.vertices.size() == 0) {
+    table.AddNull();
+    if (typed) table.AddNull();
+    return;
+  }
+  Names ids(path.vertices.size());
+  for (size_t i = 0; i < ids.size(); ++i) ids[i] = path.vertices.Text(i);
+  table.AddIds(ids);
+  if (typed) table.AddTexts(path.types);
+}
+
+}  // namespace
+
+void WriteVertices(const Searches& searches) {
+  const Arguments& args = searches.arguments;
+  const bool parents = args.query.output == client::BfsOutput::kParents;
+  Names columns = {"start", "vertex", "distance"};
+  if (parents) columns.emplace_back("parent");
+  TableFile table(*args.output, args.output_format, columns, searches.graph.string_ids);
+  for (size_t item = 0; item < searches.results.size(); ++item) {
+    if (!searches.results[item]) continue;
+    const client::BfsResult& result = *searches.results[item];
+    const auto compare = [&](size_t a, size_t b) {
+      const auto order = result.distances[a] <=> result.distances[b];
+      return std::is_eq(order) ? Compare(result.vertices, a, b) : order;
+    };
+    for (const size_t row : SortedRows(result.vertices.size(), compare)) {
+      table.AddId(searches.query.sources.strings[item]);
+      table.AddId(result.vertices.Text(row));
+      table.AddNumber(result.distances[row]);
+      if (parents) table.AddId(result.parents.Text(row));
+    }
+  }
+  table.Commit();
+}
+
+void WriteEdges(const Searches& searches) {
+  TableFile table = OpenEdgeTable(searches.arguments, searches.graph);
+  for (size_t item = 0; item < searches.results.size(); ++item) {
+    if (!searches.results[item]) continue;
+    AddEdges(*searches.results[item], &searches.query.sources.strings[item], table);
+  }
+  table.Commit();
+}
+
+void WriteEdges(const Search& search) {
+  TableFile table = OpenEdgeTable(search.arguments, search.graph);
+  AddEdges(search.result, nullptr, table);
+  table.Commit();
+}
+
+void WriteAnswers(const Reachability& reach) {
+  const client::ReachQuery& query = reach.query;
+  const client::ReachResult& result = reach.result;
+  const bool pairs = query.set_pairs.empty();
+  const bool typed = !reach.graph.edge_types.empty();
+  Names columns = {"status", "hops"};
+  if (pairs) columns.insert(columns.begin(), {"source", "target"});
+  if (query.paths) columns.emplace_back("path");
+  if (query.paths && typed) columns.emplace_back("types");
+  TableFile table(*reach.arguments.output, reach.arguments.output_format, columns,
+                  reach.graph.string_ids);
+  for (size_t item = 0; item < result.statuses.size(); ++item) {
+    if (pairs) {
+      table.AddId(query.sources.Text(item));
+      table.AddId(query.targets.Text(item));
+    }
+    table.AddText(std::string(NameOf(result.statuses[item])));
+    if (result.hops[item] < 0) {
+      table.AddNull();
+    } else {
+      table.AddNumber(result.hops[item]);
+    }
+    if (query.paths) AddPath(result.paths[item], typed, table);
+  }
+  table.Commit();
+}
+
+void WriteVertices(const ListedSet& set) {
+  const client::VertexIds& ids = set.vertices;
+  TableFile table(*set.arguments.output, set.arguments.output_format, {"id"}, !ids.strings.empty());
+  for (size_t i = 0; i < ids.size(); ++i) table.AddId(ids.Text(i));
+  table.Commit();
+}
+
+}  // namespace hopwave::cli

@@ -1,0 +1,218 @@
+// What the searches and the commands on vertex sets print for a person.
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/text.h"
+#include "client/cli/report.h"
+
+namespace hopwave::cli {
+namespace {
+
+using client::Direction;
+using client::ReachStatus;
+
+std::string Hops(uint64_t hops) { return Count(hops, "hop", "hops"); }
+
+std::string Wrote(uint64_t rows, const std::optional<std::string>& file) {
+  return file ? fmt::format("Wrote {} to {}\n", Count(rows, "row", "rows"), Quote(*file)) : "";
+}
+
+// `one` and `many` are what to call the ids, as "source" and "sources".
+std::string Describe(const client::VertexIds& ids, std::span<const std::string> sets,
+                     std::string_view one, std::string_view many) {
+  std::vector<std::string> parts;
+  if (ids.size() > 0)
+    parts.push_back(ids.size() == 1 ? Quote(ids.Text(0)) : Count(ids.size(), one, many));
+  for (const std::string& set : sets) parts.push_back("the set " + set);
+  return fmt::to_string(fmt::join(parts, " and "));
+}
+
+std::string_view Describe(Direction direction) {
+  if (direction == Direction::kOut) return "";
+  return direction == Direction::kIn ? ", against the edges" : ", both ways";
+}
+
+std::string DescribeRun(const Traversal& traversal, double elapsed_ms, bool on_host) {
+  if (on_host) return fmt::format("in {:.2f} ms on a host thread", elapsed_ms);
+  return fmt::format("in {:.2f} ms on {} ({})", elapsed_ms, traversal.server.devices.at(0).backend,
+                     Count(traversal.graph.shards.size(), "shard", "shards"));
+}
+
+std::string_view Budgets(const client::BfsQuery& query) {
+  if (!query.max_results) return "--max-edges";
+  return query.max_edges ? "--max-edges or --max-results" : "--max-results";
+}
+
+std::string DescribeTarget(const client::BfsQuery& query, const client::BfsResult& result) {
+  if (result.target_distance) return "is " + Hops(*result.target_distance) + " away";
+  if (result.truncated) return "was not reached within the budget, but may be reachable";
+  return query.max_depth ? "is not within " + Hops(*query.max_depth) : "is unreachable";
+}
+
+std::string Words(ReachStatus status) {
+  return absl::StrReplaceAll(std::string(NameOf(status)), {{"_", " "}});
+}
+
+// An arrow points the way that its edge runs, where that is known.
+std::string DescribePath(const Reachability& reach, const client::ReachPath& path) {
+  const Direction direction = reach.graph.undirected ? Direction::kBoth : reach.query.direction;
+  std::string text;
+  for (size_t i = 0; i < path.vertices.size(); ++i) {
+    if (i > 0) {
+      text += fmt::format(" {}-{}{} ", direction == Direction::kIn ? "<" : "",
+                          path.types.empty() ? "-" : "[" + Shown(path.types[i - 1]) + "]-",
+                          direction == Direction::kOut ? ">" : "");
+    }
+    text += Shown(path.vertices.Text(i));
+  }
+  return text;
+}
+
+std::string DescribeOneAnswer(const Reachability& reach) {
+  const client::ReachQuery& query = reach.query;
+  const client::ReachResult& result = reach.result;
+  const client::SetPair ends = query.set_pairs.empty()
+                                   ? client::SetPair{{query.sources}, {query.targets}}
+                                   : query.set_pairs[0];
+  const ReachStatus status = result.statuses[0];
+  std::string answer = Words(status);
+  if (status == ReachStatus::kReachable) answer += " in " + Hops(result.hops[0]);
+  if (status == ReachStatus::kNotWithinDepth) answer = "not within " + Hops(*query.max_depth);
+  if (status == ReachStatus::kTruncated) answer += " by --max-edges, so the answer is not known";
+  std::string text = fmt::format("From {} to {}{}: {}\n",
+                                 Describe(ends.sources.ids, ends.sources.sets, "source", "sources"),
+                                 Describe(ends.targets.ids, ends.targets.sets, "target", "targets"),
+                                 Describe(query.direction), answer);
+  if (query.paths && status == ReachStatus::kReachable) {
+    text += "  " + DescribePath(reach, result.paths[0]) + '\n';
+  }
+  return text;
+}
+
+std::string CountAnswers(const client::ReachResult& result) {
+  std::vector<std::string> counts;
+  for (const ReachStatus status : kReachStatuses) {
+    const auto count = std::ranges::count(result.statuses, status);
+    if (count > 0) counts.push_back(Grouped(count) + ' ' + Words(status));
+  }
+  return fmt::format("{}{}{}\n", Count(result.statuses.size(), "pair", "pairs"),
+                     counts.empty() ? "" : ": ", fmt::join(counts, ", "));
+}
+
+std::string AnswerTable(const Reachability& reach) {
+  const client::ReachResult& result = reach.result;
+  std::vector<TextRow> rows = {{"Source", "Target", "Status", "Hops"}};
+  if (reach.query.paths) rows[0].emplace_back("Path");
+  for (size_t i = 0; i < result.statuses.size(); ++i) {
+    rows.push_back({Shown(reach.query.sources.Text(i)), Shown(reach.query.targets.Text(i)),
+                    Words(result.statuses[i]), result.hops[i] < 0 ? "" : Grouped(result.hops[i])});
+    if (reach.query.paths) rows.back().push_back(DescribePath(reach, result.paths[i]));
+  }
+  return Table("<<<><", rows);
+}
+
+std::string SearchTable(const Searches& searches) {
+  const client::BfsQuery& query = searches.query;
+  std::vector<TextRow> rows = {{"Source", "Reached", "Hops"}};
+  for (size_t i = 0; i < searches.results.size(); ++i) {
+    const std::string source = Shown(query.sources.Text(i));
+    const std::optional<client::BfsResult>& result = searches.results[i];
+    if (!result) {
+      rows.push_back({source, "", "", Words(ReachStatus::kUnknownVertex)});
+      continue;
+    }
+    std::vector<std::string> notes;
+    if (query.subgraph != client::Subgraph::kNone) {
+      notes.push_back(Count(result->edge_sources.size(), "edge", "edges"));
+    }
+    if (result->truncated) notes.emplace_back("truncated");
+    if (query.target) notes.push_back("the target " + DescribeTarget(query, *result));
+    rows.push_back({source, Grouped(result->reached), Grouped(result->level_sizes.size() - 1),
+                    fmt::to_string(fmt::join(notes, "; "))});
+  }
+  return Table("<>><", rows);
+}
+
+}  // namespace
+
+std::string_view NameOf(ReachStatus status) {
+  constexpr std::array kNames = {"",          "reachable",     "unreachable", "not_within_depth",
+                                 "truncated", "unknown_vertex"};
+  const auto index = static_cast<size_t>(status);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
+
+std::string ToText(const Search& search) {
+  const client::BfsQuery& query = search.query;
+  const client::BfsResult& result = search.result;
+  const std::string start = fmt::format(
+      "{}From {}{}: ", Introduce(search.graph),
+      Describe(query.sources, query.source_sets, "source", "sources"), Describe(query.direction));
+  if (result.reached == 0) return start + "reached nothing\n";
+  std::string text = fmt::format(
+      "{}reached {} ({:.1f}%) within {}, {}\n", start, Count(result.reached, "vertex", "vertices"),
+      100 * static_cast<double>(result.reached) / static_cast<double>(search.graph.vertices),
+      Hops(result.level_sizes.size() - 1),
+      DescribeRun(search, result.elapsed_ms, result.work.on_host));
+  if (result.truncated) text += fmt::format("Truncated by {}: there may be more\n", Budgets(query));
+  if (query.target) {
+    text += fmt::format("The target {} {}\n", Quote(std::get<std::string>(*query.target)),
+                        DescribeTarget(query, result));
+  }
+  if (query.subgraph != client::Subgraph::kNone) {
+    text +=
+        fmt::format("The subgraph has {}\n", Count(result.edge_sources.size(), "edge", "edges"));
+  }
+  text += Wrote(result.vertices.size(), search.arguments.output);
+  text += Wrote(result.edge_sources.size(), search.arguments.edge_output);
+  return text + '\n' + LevelChart(result.level_sizes);
+}
+
+std::string ToText(const Searches& searches) {
+  uint64_t vertices = 0;
+  uint64_t edges = 0;
+  for (const std::optional<client::BfsResult>& result : searches.results) {
+    vertices += result ? result->vertices.size() : 0;
+    edges += result ? result->edge_sources.size() : 0;
+  }
+  return fmt::format("{}{}{}\n{}{}\n{}", Introduce(searches.graph),
+                     Count(searches.results.size(), "search", "searches"),
+                     Describe(searches.query.direction), Wrote(vertices, searches.arguments.output),
+                     Wrote(edges, searches.arguments.edge_output), SearchTable(searches));
+}
+
+std::string ToText(const Reachability& reach) {
+  const Arguments& args = reach.arguments;
+  const client::ReachResult& result = reach.result;
+  std::string text = Introduce(reach.graph);
+  text += args.pairs_file.path ? CountAnswers(result) : DescribeOneAnswer(reach);
+  text += fmt::format("Answered {}\n",
+                      DescribeRun(reach, result.elapsed_ms, result.items_on_devices == 0));
+  text += Wrote(result.statuses.size(), args.output);
+  if (args.pairs_file.path && !args.output) text += '\n' + AnswerTable(reach);
+  return text;
+}
+
+std::string ToText(const StoredSet& stored) {
+  return fmt::format("Stored the set {} of {} with {}, version {}\n", stored.set.name,
+                     Count(stored.set.size, "vertex", "vertices"), *stored.arguments.graph,
+                     stored.set.version);
+}
+
+std::string ToText(const ListedSet& listed) {
+  if (listed.arguments.output) return Wrote(listed.vertices.size(), listed.arguments.output);
+  std::string text;
+  for (size_t i = 0; i < listed.vertices.size(); ++i) text += Shown(listed.vertices.Text(i)) + '\n';
+  return text;
+}
+
+std::string ToText(const DroppedSet& dropped) {
+  return fmt::format("Dropped the set {} from {}, version {}\n", dropped.arguments.set_name,
+                     *dropped.arguments.graph, dropped.version);
+}
+
+}  // namespace hopwave::cli
