@@ -50,16 +50,27 @@ void Update(Engine& engine, const VertexId& id, double value) {
                                   MakeTensor(DType::kFloat32, {value}).view());
 }
 
-// Every kind of change. The first four leave a graph with all that can be stored.
+void Keep(Engine& engine, const std::string& set, const std::vector<std::string>& ids,
+          Stage stage = Stage::kActive) {
+  PutSet(engine.catalog(), *engine.catalog().Find("g", stage), set, ids);
+}
+
+// Every kind of change. The first kFilling leave a graph with all that can be stored.
+constexpr size_t kFilling = 5;
 const std::vector<std::function<void(Engine&)>> kChanges = {
     [](Engine& e) { e.Load("g", ListOf({{"a", "b", "t", 2}, {"b", "c", "u", 3}})); },
     [](Engine& e) { Put(e, {1, 2, 3}); },
+    [](Engine& e) { Keep(e, "s", {"c", "a", "c"}); },
     [](Engine& e) { e.ChangeEdges("g", {ListOf({{"c", "d", "t", 4}}), ListOf({{"a", "b"}})}); },
     [](Engine& e) { Update(e, "d", 9); },
     [](Engine& e) { e.Aggregate(*e.catalog().Find("g"), {.aggregation = {"x"}, .store_as = "y"}); },
     [](Engine& e) { e.catalog().DropFeatures(*e.catalog().Find("g"), "x"); },
+    [](Engine& e) { Keep(e, "none", {}); },
+    [](Engine& e) { Keep(e, "s", {"d"}); },
+    [](Engine& e) { e.catalog().DropVertexSet(*e.catalog().Find("g"), "s"); },
     [](Engine& e) { e.Load("g", ListOf({{"1", "2"}}), {.staged = true}); },
     [](Engine& e) { Put(e, {5, 6}, Stage::kStaged); },
+    [](Engine& e) { Keep(e, "s", {"2"}, Stage::kStaged); },
     [](Engine& e) { e.Load("g", ListOf({{"3", "4"}}), {.undirected = true}); },
     [](Engine& e) { e.catalog().Activate("g"); },
     [](Engine& e) { e.Load("g", ListOf({{"5", "6"}}), {.staged = true}); },
@@ -200,17 +211,45 @@ TEST(Durability, TemporaryFeaturesAreNotStored) {
   EXPECT_EQ(SummaryOn(server.files.AfterPowerCut()), bare);
 }
 
+TEST(Durability, ASetIsTheSameBytesOnAnyDevicesAndOpensOnOthers) {
+  const std::vector<std::string> members = {"3", "64", "65", "199"};
+  std::set<Contents> stored;
+  for (const std::string& devices : DevicesUnderTest()) {
+    MemoryFileSystem files;
+    Engine engine = OpenEngine(devices);
+    engine.catalog().Open("/state", files);
+    engine.Load("g", Chain(200).ToEdgeList());
+    Keep(engine, "s", members);
+    stored.insert(files.contents());
+    EXPECT_EQ(MembersOf(*Server(files.AfterPowerCut()).report.at(0).graph, "s"), members);
+  }
+  EXPECT_EQ(stored.size(), 1);
+}
+
+TEST(Durability, ASetThatIsReplacedOrDroppedGivesItsRoomBack) {
+  Server server;
+  kChanges[0](server.engine);
+  const Contents bare = server.files.contents();
+  Keep(server.engine, "s", {"a"});
+  Keep(server.engine, "s", {"b"});
+  EXPECT_EQ(server.files.contents().size(), bare.size() + 1);
+  server.files.capacity = server.files.bytes_used();
+  server.engine.catalog().DropVertexSet(*server.engine.catalog().Find("g"), "s");
+  EXPECT_TRUE(server.files.contents() == bare);
+}
+
 class DamageTest : public ::testing::Test {
  protected:
   static constexpr const char* kManifest = "/state/graphs/g/manifest";
   static constexpr const char* kMatrix = "/state/graphs/g/2.matrix";
-  static constexpr const char* kGraph = "/state/graphs/g/3.graph";
+  static constexpr const char* kSet = "/state/graphs/g/3.set";
+  static constexpr const char* kGraph = "/state/graphs/g/4.graph";
 
   DamageTest() {
     Server server;
     server.engine.Load("sound", ListOf({{"1", "2"}}));
     sound = Summary(server.engine);
-    for (size_t i = 0; i < 4; ++i) kChanges[i](server.engine);
+    for (size_t i = 0; i < kFilling; ++i) kChanges[i](server.engine);
     whole = server.files.contents();
   }
 
@@ -239,7 +278,7 @@ class DamageTest : public ::testing::Test {
 };
 
 TEST_F(DamageTest, AChangedCutOrMissingFileIsKeptAsideWhileTheRestServe) {
-  for (const char* const path : {kManifest, kMatrix, kGraph}) {
+  for (const char* const path : {kManifest, kMatrix, kSet, kGraph}) {
     const std::string name = Path(path).filename();
     for (size_t byte = 0; byte < whole.at(path).size(); byte += 7) {
       SCOPED_TRACE(name + " at " + std::to_string(byte));
@@ -263,11 +302,24 @@ TEST_F(DamageTest, RightChecksumsDoNotExcuseWrongContents) {
   ExpectRefused(kGraph, "degrees", 0, UINT64_MAX, "more than the file holds");
   ExpectRefused(kGraph, "places", 0, uint32_t{3}, "a place each");
   ExpectRefused(kGraph, "block", 0, uint64_t{5}, "out of range");
-  ExpectRefused(kGraph, "starts", 1, uint64_t{99}, "3.graph");
+  ExpectRefused(kGraph, "starts", 1, uint64_t{99}, "4.graph");
   ExpectRefused(kGraph, "type", 0, 't', "repeated");
   ExpectRefused(kMatrix, "shape", 0, int64_t{5}, "does not fit");
   ExpectRefused(kMatrix, "update", 0, uint32_t{4}, "names no vertex");
   ExpectRefused(kManifest, "features", 0, '/', "cannot name");
+  ExpectRefused(kSet, "members", 1, uint32_t{4}, "names no vertex");
+  ExpectRefused(kSet, "members", 1, uint32_t{0}, "repeated");
+  ExpectRefused(kManifest, "set", 0, '/', "cannot name");
+  ExpectRefused(kManifest, "file", 0, uint64_t{2}, "listed twice");
+}
+
+TEST_F(DamageTest, AManifestThatIsCutBetweenRecordsIsNotTakenForAShorterOne) {
+  Contents damaged = whole;
+  for (std::vector<Record> records = RecordsOf(whole.at(kManifest)); !records.empty();) {
+    records.pop_back();
+    damaged[kManifest] = FileOf(records);
+    ExpectSetAside(damaged, "ends early");
+  }
 }
 
 TEST_F(DamageTest, ADamagedNameIsReportedAgainAndItsVersionsGoOn) {
@@ -282,7 +334,7 @@ TEST_F(DamageTest, ADamagedNameIsReportedAgainAndItsVersionsGoOn) {
 }
 
 TEST_F(DamageTest, ANewerFormatIsLeftAloneAndCannotBeOverwritten) {
-  for (const char* const path : {kManifest, kMatrix}) {
+  for (const char* const path : {kManifest, kMatrix, kSet}) {
     Contents newer = whole;
     Forge(newer[path], "hopwave", 0, kStorageFormat + 1);
     Server server{MemoryFileSystem(newer)};
@@ -314,6 +366,16 @@ class LocalDiskTest : public ::testing::Test {
   LocalDiskTest() { EXPECT_NE(mkdtemp(folder.data()), nullptr); }
   ~LocalDiskTest() override { std::filesystem::remove_all(folder); }
 
+  void ExpectOnAnyDevices(const char* fixture, const std::string& summary) {
+    std::filesystem::copy(Path(HOPWAVE_FIXTURES) / fixture, folder,
+                          std::filesystem::copy_options::recursive);
+    for (const std::string& devices : DevicesUnderTest()) {
+      Engine engine = OpenEngine(devices);
+      engine.catalog().Open(folder);
+      EXPECT_EQ(Summary(engine), summary) << devices;
+    }
+  }
+
   std::string folder = ::testing::TempDir() + "hopwave-XXXXXX";
 };
 
@@ -322,30 +384,33 @@ TEST_F(LocalDiskTest, OneEngineAtATimeKeepsItsChangesThere) {
   {
     Engine first = OpenEngine("cpu");
     first.catalog().Open(path);
-    for (size_t i = 0; i < 4; ++i) kChanges[i](first);
+    for (size_t i = 0; i < kFilling; ++i) kChanges[i](first);
     EXPECT_THAT([&] { OpenEngine("cpu").catalog().Open(path); },
                 Raises(ErrorCode::kFailedPrecondition, "in use by another server"));
   }
   Engine second = OpenEngine("cpu:2");
   second.catalog().Open(path);
-  EXPECT_EQ(Summary(second), Summaries()[4]);
+  EXPECT_EQ(Summary(second), Summaries()[kFilling]);
 }
+
+constexpr const char* kActivePeople =
+    "people is 2: 007 Zoë ada bob\n"
+    " edges: 007>007:knows:0.5 Zoë>ada:likes:2 ada>007:knows:1.5 bob>Zoë:pays:-3\n"
+    " x float32[4, 2]: 1 2 30 40 5 6 0 0\n";
+constexpr const char* kStagedPeople =
+    "people stages 3: -5 7 9000000000\n"
+    " edges: -5>7::0 7>-5::0 7>9000000000::0 9000000000>7::0\n"
+    " n int64[3]: 1 2 3\n";
 
 // The fixtures are never rewritten: a release with a new format adds one.
 TEST_F(LocalDiskTest, WhatFormat1StoredOpensOnAnyDevices) {
-  std::filesystem::copy(Path(HOPWAVE_FIXTURES) / "format-1", folder,
-                        std::filesystem::copy_options::recursive);
-  for (const std::string& devices : DevicesUnderTest()) {
-    Engine engine = OpenEngine(devices);
-    engine.catalog().Open(folder);
-    EXPECT_EQ(Summary(engine),
-              "people is 2: 007 Zoë ada bob\n"
-              " edges: 007>007:knows:0.5 Zoë>ada:likes:2 ada>007:knows:1.5 bob>Zoë:pays:-3\n"
-              " x float32[4, 2]: 1 2 30 40 5 6 0 0\n"
-              "people stages 3: -5 7 9000000000\n"
-              " edges: -5>7::0 7>-5::0 7>9000000000::0 9000000000>7::0\n"
-              " n int64[3]: 1 2 3\n");
-  }
+  ExpectOnAnyDevices("format-1", std::string(kActivePeople) + kStagedPeople);
+}
+
+TEST_F(LocalDiskTest, TheSetsThatFormat1StoredOpenOnAnyDevices) {
+  ExpectOnAnyDevices("format-1-sets", std::string(kActivePeople) +
+                                          " set flagged: Zoë bob\n set none:\n" + kStagedPeople +
+                                          " set ends: -5 9000000000\n");
 }
 
 }  // namespace

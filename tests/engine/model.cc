@@ -115,6 +115,24 @@ NamedEdges RandomEdges(Random& random, size_t count, uint32_t vertices, const st
   return edges;
 }
 
+void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
+            const std::vector<std::string>& ids) {
+  Array<Vertex> vertices;
+  for (const std::string_view id : ids) vertices.push_back(graph.Find(id));
+  catalog.PutVertexSet(graph, name, std::move(vertices));
+}
+
+std::vector<std::string> MembersOf(const Graph& graph, const std::string& name) {
+  const auto set = graph.vertex_sets().Find(name);
+  std::vector<std::string> ids;
+  for (uint32_t position = 0; const Vertex vertex : graph.vertices()) {
+    if (std::ranges::binary_search(set->vertices(), vertex)) ids.push_back(NameAt(graph, position));
+    ++position;
+  }
+  ids.resize(set->vertices().size(), "(no vertex)");
+  return ids;
+}
+
 std::string Summary(Engine& engine) {
   std::ostringstream out;
   for (const Stage stage : {Stage::kActive, Stage::kStaged}) {
@@ -127,6 +145,10 @@ std::string Summary(Engine& engine) {
         const Tensor rows = features->Read(graph->vertices());
         out << "\n " << key << ' ' << NameOf(rows.dtype) << Describe(rows.shape) << ':';
         for (const double number : NumbersOf(rows.view())) out << ' ' << number;
+      }
+      for (const auto& [key, set] : graph->vertex_sets().List()) {
+        out << "\n set " << key << ':';
+        for (const std::string& id : MembersOf(*graph, key)) out << ' ' << id;
       }
       out << '\n';
     }

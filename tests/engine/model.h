@@ -46,7 +46,14 @@ NamedEdges ArcsIn(const Graph& graph, Side side);
 NamedEdges RandomEdges(Random& random, size_t count, uint32_t vertices, const std::string& prefix,
                        bool typed, bool weighted);
 
-// Every graph's version, ids, edges and features, one to a line.
+// Stores these ids as a vertex set.
+void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
+            const std::vector<std::string>& ids);
+
+// A stored set's ids, in public order.
+std::vector<std::string> MembersOf(const Graph& graph, const std::string& name);
+
+// Every graph's version, ids, edges, features and vertex sets, one to a line.
 std::string Summary(Engine& engine);
 
 }  // namespace hopwave::testing

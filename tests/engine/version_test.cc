@@ -87,6 +87,47 @@ TEST_F(VersionTest, AFeatureWriteThatABatchOvertookReachesTheNewVersion) {
   EXPECT_TRUE(reloaded->features().List().empty());
 }
 
+TEST_F(VersionTest, ASetStaysThroughBatchesThatRenumberItsVertices) {
+  Engine sharded = OpenEngine("cpu:3");
+  const auto old = sharded.Load("g", Chain(40).ToEdgeList());
+  const std::vector<std::string> members = {"0", "1", "2", "17", "39"};
+  PutSet(sharded.catalog(), *old, "early", members);
+  const auto graph = sharded.ChangeEdges("g", {Chain(4000).ToEdgeList()}).graph;
+  ASSERT_NE(graph->ownership().rows(), old->ownership().rows());
+  EXPECT_EQ(MembersOf(*graph, "early"), members);
+
+  PutSet(sharded.catalog(), *old, "overtaken", members);
+  sharded.catalog().DropVertexSet(*old, "early");
+  EXPECT_EQ(MembersOf(*graph, "overtaken"), members);
+  EXPECT_EQ(graph->vertex_sets().List().size(), 1);
+  EXPECT_EQ(MembersOf(*old, "early"), members);
+}
+
+TEST_F(VersionTest, ASetBelongsToOneLoad) {
+  const auto active = Load(3);
+  PutSet(catalog, *active, "s", {"0"});
+  const auto staged = Load(3, /*staged=*/true);
+  EXPECT_TRUE(staged->vertex_sets().List().empty());
+  PutSet(catalog, *staged, "s", {"2", "1", "2"});
+  EXPECT_THAT(MembersOf(*catalog.Find("g"), "s"), ElementsAre("0"));
+  EXPECT_THAT(MembersOf(*catalog.Activate("g"), "s"), ElementsAre("1", "2"));
+
+  const auto reloaded = Load(3);
+  PutSet(catalog, *staged, "late", {"0"});
+  EXPECT_TRUE(reloaded->vertex_sets().List().empty());
+}
+
+TEST_F(VersionTest, ASetNeedsAFitNameAndOutlastsItsDropForWhoeverHoldsIt) {
+  const auto graph = Load(3);
+  for (const char* const name : {"", "../s", "a b"}) {
+    EXPECT_THAT([&] { PutSet(catalog, *graph, name, {}); }, Raises(kBad, "name a vertex set"));
+  }
+  const auto set = catalog.PutVertexSet(*graph, "s", {graph->vertices()[1]});
+  catalog.DropVertexSet(*graph, "s");
+  EXPECT_THAT(set->vertices(), ElementsAre(graph->vertices()[1]));
+  EXPECT_THAT([&] { catalog.DropVertexSet(*graph, "s"); }, Raises(ErrorCode::kNotFound, "\"s\""));
+}
+
 TEST_F(VersionTest, BatchesThatComeAtOnceAreAllApplied) {
   Load(1);
   {
@@ -128,6 +169,7 @@ TEST_F(VersionTest, AnEmptyGraphTakesTypesAndWeightsFromItsFirstBatch) {
 TEST_F(VersionTest, ABatchThatStopsAtAnyStepLeavesTheOldVersionAndNoMemory) {
   const auto old = Load(3);
   engine.PutFeatures(*old, "x", Floats({1, 2, 3}).view());
+  PutSet(catalog, *old, "s", {"1"});
   const EdgeBatch batch{ListOf({{"2", "9"}})};
   const uint64_t before = HostBudget().used();
   int stops = 0;

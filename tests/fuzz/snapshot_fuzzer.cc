@@ -10,6 +10,7 @@
 
 #include "engine/engine.h"
 #include "graph/edge_collector.h"
+#include "storage/manifest.h"
 #include "tests/storage/forgery.h"
 #include "tests/storage/memory_file_system.h"
 
@@ -42,7 +43,7 @@ const Files& Fixture() {
   static const Files files = [] {
     Files read;
     for (const Path& path :
-         std::filesystem::directory_iterator(HOPWAVE_FIXTURES "/format-1/graphs/people")) {
+         std::filesystem::directory_iterator(HOPWAVE_FIXTURES "/format-1-sets/graphs/people")) {
       std::ifstream file(path, std::ios::binary);
       read[path.filename()] = RecordsOf(std::string(std::istreambuf_iterator<char>(file), {}));
     }
@@ -78,14 +79,16 @@ void Edit(std::vector<Record>& records, Input& input) {
 
 // Has the manifest list the length that each file now has.
 void PutLengthsRight(Files& files) {
+  const std::map<std::string, const char*> extensions = {
+      {"version", ".graph"}, {"matrix", ".matrix"}, {"file", ".set"}};
   for (auto& [tag, payload] : files.at("manifest")) {
-    std::array<uint64_t, 4> numbers{};
-    if (payload.size() != sizeof(numbers)) continue;
-    std::memcpy(numbers.data(), payload.data(), sizeof(numbers));
-    const size_t at = tag == "version" ? 1 : 0;
-    const auto file = files.find(std::to_string(numbers[at]) + (at == 1 ? ".graph" : ".matrix"));
-    if (file != files.end()) numbers[at + 1] = FileOf(file->second).size();
-    std::memcpy(payload.data(), numbers.data(), sizeof(numbers));
+    StoredFile stored;
+    const size_t at = tag == "version" ? sizeof(uint64_t) : 0;
+    if (!extensions.contains(tag) || payload.size() < at + sizeof(stored)) continue;
+    std::memcpy(&stored, &payload[at], sizeof(stored));
+    const auto file = files.find(std::to_string(stored.number) + extensions.at(tag));
+    if (file != files.end()) stored.bytes = FileOf(file->second).size();
+    std::memcpy(&payload[at], &stored, sizeof(stored));
   }
 }
 
@@ -109,7 +112,8 @@ MemoryFileSystem DiskFor(Input& input) {
   return MemoryFileSystem(contents);
 }
 
-// Every vertex must find itself by its id, and every search must stay within the graph.
+// Every vertex must find itself by its id, every search must stay within the graph, and a set must
+// hold distinct vertices of it.
 void Search(Engine& engine, const Graph& graph) {
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {
     const Label label = graph.ids().LabelAt(Position{position});
@@ -120,6 +124,12 @@ void Search(Engine& engine, const Graph& graph) {
     BfsResult result;
     engine.Bfs(graph, {source, static_cast<Direction>(position % 3), BfsOutput::kParents}, result);
     if (SizeOf(result.vertices) > graph.ids().size()) std::abort();
+  }
+  for (const auto& [name, set] : graph.vertex_sets().List()) {
+    if (set->vertices().empty()) continue;
+    BfsResult result;
+    engine.Bfs(graph, {.source_sets = {name}}, result);
+    if (result.level_sizes.at(0) != set->vertices().size()) std::abort();
   }
 }
 

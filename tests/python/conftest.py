@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hopwave
-from support import DEVICES, ROOT
+from support import DEVICES, ROOT, Server
 
 TIMEOUT = 120
 
@@ -29,6 +29,18 @@ def client(request, clients):
 def any_client(clients):
     """For what does not depend on the devices."""
     return clients[0]
+
+
+@pytest.fixture(scope="session", params=["host", "devices"])
+def walker(request):
+    """A client whose small traversals all run on host threads, or else all on the devices."""
+    if request.param == "host":
+        server = Server(devices=DEVICES[0])
+    else:
+        server = Server("--small-query-edges", "0", devices=DEVICES[-1])
+    with server:
+        server.client.on_host = request.param == "host"
+        yield server.client
 
 
 @pytest.fixture(scope="session")

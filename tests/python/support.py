@@ -15,7 +15,7 @@ import hopwave
 ROOT = Path(__file__).resolve().parents[2]
 DEVICES = os.environ.get("HOPWAVE_TEST_DEVICES", "cpu cpu:3").split()
 
-# The tests of swaps, kills and limits at their full size, which takes minutes.
+# The tests of swaps, kills, limits and random traversals at their full size, which takes minutes.
 LONG = bool(os.environ.get("HOPWAVE_TEST_LONG"))
 
 # For a Python process that a test starts.

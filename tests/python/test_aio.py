@@ -34,6 +34,24 @@ def test_a_pipeline_runs_on_a_private_server():
     asyncio.run(main())
 
 
+def test_traversals_and_sets_are_awaited(any_client):
+    async def scenario(client):
+        graph = await client.load("awaited", [[0, 1], [1, 2]])
+        last = await graph.put_vertex_set("last", 2)
+        pairs, sets, searches = await asyncio.gather(
+            graph.reach([0, 2], 1),
+            graph.reach_sets([([0, 1], last)], paths=True),
+            graph.bfs_batch([0, 1], avoid=last),
+        )
+        assert pairs.hops.tolist() == [1, -1] and sets.paths[0].tolist() == [1, 2]
+        assert [search.reached for search in searches] == [2, 1]
+        await graph.drop_vertex_set(last)
+        with pytest.raises(hopwave.NotFound):
+            await graph.reach(0, last)
+
+    run(any_client.address, scenario)
+
+
 def test_concurrent_tasks_get_their_own_large_results_and_timings(client):
     async def scenario(awaited):
         async def work(value):
@@ -60,11 +78,16 @@ def test_errors_are_typed_even_during_a_large_upload(any_client):
     run(any_client.address, scenario)
 
 
-def test_cancelling_a_task_ends_its_call(silent, monkeypatch):
+def reach(client):
+    return hopwave.aio.Graph(hopwave.Graph(client._blocking, "g"), client._workers).reach(0, 1)
+
+
+@pytest.mark.parametrize("call", [hopwave.aio.Client.describe, reach])
+def test_cancelling_a_task_ends_its_call(silent, monkeypatch, call):
     monkeypatch.setattr(hopwave.aio, "_MOST_CALLS_AT_ONCE", 1)
 
     async def scenario(client):
-        task = asyncio.create_task(client.describe())
+        task = asyncio.create_task(call(client))
         with (await asyncio.get_running_loop().sock_accept(silent))[0]:
             task.cancel()
             with pytest.raises(asyncio.CancelledError):

@@ -20,12 +20,13 @@ VERTICES = 2000 if LONG else 50
 
 
 def contents(client):
-    """Each graph's edges and features, under "NAME" or "NAME@staged"."""
+    """Each graph's edges, features and sets, under "NAME" or "NAME@staged"."""
     found = {}
     for info in client.graphs() + client.graphs(staged=True):
         graph = client.graph(info.name + "@staged" * info.staged)
         features = {name: graph.get_features(name).tolist() for name in info.features}
-        found[graph.name] = {"edges": edges_of(graph), "features": features}
+        sets = {name: graph.get_vertex_set(name).tolist() for name in info.vertex_sets}
+        found[graph.name] = {"edges": edges_of(graph), "features": features, "sets": sets}
     return found
 
 
@@ -35,9 +36,15 @@ def next_change(client, model, random):
     plain, graph, held = name[0], hopwave.Graph(client, name), model.get(name)
     edges = random.integers(0, VERTICES, (2, 4 * VERTICES))
     rows = random.integers(0, 1000, (VERTICES, 4))
-    kind = random.choice(["load", "put", "put", "update", "drop", "batch", "batch", "end"])
+    kind = random.choice(
+        ["load", "put", "put", "update", "drop", "batch", "batch", "set", "set", "end"]
+    )
     if held is None or kind == "load":
-        model[name] = {"edges": sorted(zip(*edges.tolist(), strict=True)), "features": {}}
+        model[name] = {
+            "edges": sorted(zip(*edges.tolist(), strict=True)),
+            "features": {},
+            "sets": {},
+        }
         return lambda: client.load(plain, edges, num_vertices=VERTICES, stage=name != plain)
     if kind == "batch":
         gone, added = set(held["edges"][::9]), edges[:, :20]
@@ -51,6 +58,12 @@ def next_change(client, model, random):
         model.pop(name)
         model.pop(name + "@staged", None)
         return graph.unload
+    if kind == "set" and held["sets"] and random.random() < 0.5:
+        held["sets"].clear()
+        return lambda: graph.drop_vertex_set("s")
+    if kind == "set":
+        held["sets"]["s"] = np.unique(edges[0, :20]).tolist()
+        return lambda: graph.put_vertex_set("s", edges[0, :20])
     if kind == "put" or not held["features"]:
         held["features"]["x"] = rows.tolist()
         return lambda: graph.put_features("x", rows)
@@ -107,6 +120,7 @@ def test_a_full_disk_refuses_the_change_and_keeps_the_rest(cramped, random):
         restrict(server.process.pid)
         graph = server.client.load("g", [[0, 1], [1, 2]])
         graph.put_features("x", [1, 2, 3])
+        graph.put_vertex_set("s", [0, 2])
         before = contents(server.client)
         full = f"{os.strerror(errno.ENOSPC)}|{os.strerror(errno.EFBIG)}"
         for change in (

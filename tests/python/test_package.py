@@ -16,13 +16,25 @@ from hopwave.v1 import (
     hopwave_pb2,
     ids_pb2,
     loading_pb2,
+    reach_pb2,
     search_pb2,
     tensor_pb2,
+    vertex_sets_pb2,
 )
 from support import ENVIRONMENT, PYTHON, ROOT
 
 PACKAGE = ROOT / "client/python/hopwave"
-MODULES = [features_pb2, graphs_pb2, hopwave_pb2, ids_pb2, loading_pb2, search_pb2, tensor_pb2]
+MODULES = [
+    features_pb2,
+    graphs_pb2,
+    hopwave_pb2,
+    ids_pb2,
+    loading_pb2,
+    reach_pb2,
+    search_pb2,
+    tensor_pb2,
+    vertex_sets_pb2,
+]
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 
 
@@ -57,13 +69,13 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
     graph = any_client.load("covered", [[0], [1]])
     staged = [any_client.load(name, [[0], [1]], stage=True) for name in ("covered", "spare")]
     replies = []
-    call = type(any_client._connection).call
+    exchange = type(any_client._connection).exchange
 
-    def record(connection, requests, kind, timeout):
+    def record(connection, requests, kind, *rest):
         replies.append(kind.DESCRIPTOR.name)
-        return call(connection, requests, kind, timeout)
+        return exchange(connection, requests, kind, *rest)
 
-    monkeypatch.setattr(type(any_client._connection), "call", record)
+    monkeypatch.setattr(type(any_client._connection), "exchange", record)
     methods = {
         "LoadGraph": lambda: any_client.load("covered", [[0], [1]]),
         "EstimateLoad": lambda: any_client.estimate(2, 1),
@@ -75,6 +87,12 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         "ListVertices": graph.vertices,
         "DescribeServer": any_client.describe,
         "Bfs": lambda: graph.bfs(0),
+        "BfsBatch": lambda: graph.bfs_batch([0]),
+        "Reach": lambda: graph.reach(0, 1),
+        "ReachStream": lambda: graph.reach(0, 1, paths=True),
+        "PutVertexSet": lambda: graph.put_vertex_set("s", [0]),
+        "GetVertexSet": lambda: graph.get_vertex_set("s"),
+        "DropVertexSet": lambda: graph.drop_vertex_set("s"),
         "ExpandFrontier": lambda: graph.expand_frontier([1]),
         "ScatterAdd": lambda: any_client.scatter_add([[1]], [0]),
         "Scatter": lambda: any_client.scatter([1], [0]),
