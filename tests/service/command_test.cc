@@ -48,15 +48,10 @@ TEST_P(RealGraphs, EveryFileGivesItsKnownLevels) {
     const Json loaded = Json::parse(Answer(load + entry["options"].get<Strings>()));
     EXPECT_EQ(loaded["vertices"], entry["vertices"]);
     for (const Json& search : entry["searches"]) {
-      if (search.contains("edge_types")) {  // A search cannot be kept to some types.
-        EXPECT_THAT(search["edge_types"].get<Strings>(),
-                    ::testing::IsSubsetOf(loaded["edge_types"].get<Strings>()));
-        ++typed;
-        continue;
-      }
-      EXPECT_EQ(client_.Bfs("real", {.sources = {search["source"].get<std::string>()}}).level_sizes,
-                search["level_sizes"].get<Uint64s>());
-      ++searches;
+      const client::BfsQuery query{.sources = {search["source"].get<std::string>()},
+                                   .filter = {.edge_types = search.value("edge_types", Strings())}};
+      EXPECT_EQ(client_.Bfs("real", query).level_sizes, search["level_sizes"].get<Uint64s>());
+      ++(query.filter.edge_types.empty() ? searches : typed);
     }
   }
   EXPECT_GE(searches, 150);

@@ -53,6 +53,15 @@ inline void LoadWideTree(const client::Client& client, const std::string& name, 
   client.LoadEdges(name, {parents, children});
 }
 
+// Loads a -road-> b -road-> c -road-> d, with the short cut a -rail-> hub -rail-> d. The hub also
+// has rails to x and y.
+inline void LoadRoutes(const client::Client& client, const std::string& name) {
+  const Strings from = {"a", "b", "c", "a", "hub", "hub", "hub"};
+  const Strings to = {"b", "c", "d", "hub", "d", "x", "y"};
+  const Strings types = {"road", "road", "road", "rail", "rail", "rail", "rail"};
+  client.LoadEdges(name, {.sources = from, .targets = to, .types = types});
+}
+
 inline Strings operator+(Strings left, const Strings& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;

@@ -78,6 +78,10 @@ bool Eventually(const std::function<bool()>& condition) {
   return true;
 }
 
+fs::path ProgramFolder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin";
+}
+
 std::string ReadFile(const fs::path& path) {
   std::ostringstream content;
   content << std::ifstream(path, std::ios::binary).rdbuf();
@@ -107,8 +111,7 @@ Strings Folder::Names() const {
 }
 
 Process::Process(const std::string& program, Strings arguments, const Surroundings& surroundings) {
-  const fs::path build = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  arguments.insert(arguments.begin(), build / "bin" / program);
+  arguments.insert(arguments.begin(), ProgramFolder() / program);
   Strings environment = Environment(surroundings.environment);
   const std::vector<char*> argv = Pointers(arguments);
   const std::vector<char*> envp = Pointers(environment);

@@ -19,6 +19,9 @@ using Strings = std::vector<std::string>;
 // Polls until `condition` holds. False if it has not after two minutes.
 bool Eventually(const std::function<bool()>& condition);
 
+// Where a Process looks for a program whose path is not absolute.
+std::filesystem::path ProgramFolder();
+
 std::string ReadFile(const std::filesystem::path& path);
 
 // A temporary folder, removed with all that it holds.

@@ -69,6 +69,31 @@ class Protocol : public ::testing::Test {
     return Verdict(stream->Finish());
   }
 
+  std::string Reach(const v1::ReachRequest& request) {
+    grpc::ClientContext context;
+    return Verdict(stub_->Reach(&context, request, &answer_));
+  }
+
+  std::string Reach(const std::string& request) { return Reach(Parse<v1::ReachRequest>(request)); }
+
+  std::string Batch(const v1::BfsRequest& searches) {
+    v1::BfsBatchRequest request;
+    *request.mutable_searches() = searches;
+    grpc::ClientContext context;
+    const auto stream = stub_->BfsBatch(&context, request);
+    for (v1::BfsBatchResponse piece; stream->Read(&piece);) continue;
+    return Verdict(stream->Finish());
+  }
+
+  std::string PutSet(const Strings& messages) {
+    grpc::ClientContext context;
+    v1::PutVertexSetResponse response;
+    const auto stream = stub_->PutVertexSet(&context, &response);
+    for (const std::string& text : messages) stream->Write(Parse<v1::PutVertexSetRequest>(text));
+    stream->WritesDone();
+    return Verdict(stream->Finish());
+  }
+
   // Sends one encoded message and returns the one reply, for services whose stubs gRPC keeps
   // private.
   std::string CallByName(const std::string& method, const std::string& request) {
@@ -93,6 +118,7 @@ class Protocol : public ::testing::Test {
   const client::Client& client_ = server_.client();
   const std::unique_ptr<v1::Hopwave::Stub> stub_ = v1::Hopwave::NewStub(Connect(server_));
   std::vector<v1::BfsResponse> pieces_;
+  v1::ReachResponse answer_;
 };
 
 TEST_F(Protocol, HealthSaysServingForTheServerAndForTheService) {
@@ -197,6 +223,77 @@ TEST_F(Protocol, MalformedQueriesAreRefused) {
   EXPECT_THAT(Expand({first_word, R"(frontier: "\0")"}), IsInvalid("frontier has 1 bytes"));
   EXPECT_THAT(Expand({first_word, first_word}), IsInvalid("first message"));
   EXPECT_EQ(Expand({first_word, R"(frontier: "\0\0\0\0")"}), "OK");
+}
+
+TEST_F(Protocol, APathCanBeOneMessageEachWay) {
+  client_.LoadEdges("g", {Strings{"a", "b"}, Strings{"b", "c"}, {}, {}, Strings{"x", "y"}});
+  ASSERT_EQ(Reach(R"(graph: "g" paths: true
+                     sources {text: ["a", "c"]} targets {text: ["c", "a"]})"),
+            "OK");
+  EXPECT_EQ(answer_.statuses(), "\1\2");
+  EXPECT_EQ(answer_.hops(), std::string("\2\0\0\0\xff\xff\xff\xff", 8));
+  EXPECT_THAT(answer_.path_vertices().text(), ::testing::ElementsAre("a", "b", "c"));
+  EXPECT_EQ(answer_.path_types(), std::string("\0\0\1\0", 4));
+  EXPECT_THAT(answer_.type_names(), ::testing::ElementsAre("x", "y"));
+  EXPECT_EQ(answer_.graph_version(), client_.DescribeGraph("g").version);
+}
+
+TEST_F(Protocol, MalformedTraversalsAreRefused) {
+  LoadChain(client_, "g", 4);
+  const std::string search = R"(graph: "g" sources {text: "0"} )";
+  const std::string pair = search + R"(targets {text: "1"} )";
+  EXPECT_THAT(Reach(search), IsInvalid("1 sources but 0 targets"));
+  EXPECT_THAT(Reach(pair + "direction: 7"), IsInvalid("direction 7"));
+  EXPECT_THAT(Reach(pair + R"(filter {avoid {int64s: "123"}})"), IsInvalid("avoid has 3 bytes"));
+  EXPECT_THAT(Reach(pair + R"(set_pairs {targets {ids {text: "1" uint32s: "1234"}}})"),
+              IsInvalid("only one"));
+  EXPECT_EQ(Reach(pair), "OK");
+  EXPECT_THAT(Bfs(search + "subgraph: 3"), IsInvalid("subgraph 3"));
+  EXPECT_THAT(Batch(Parse<v1::BfsRequest>(search + R"(source_sets: "s")")),
+              IsInvalid("no source_sets"));
+}
+
+TEST_F(Protocol, ABatchOrAnAnswerThatIsTooLargeIsRefusedWithTheRemedy) {
+  const Strings ids = {std::string(4000, 'a'), std::string(4000, 'b'), "from", "to"};
+  client_.LoadEdges("g", {Strings{ids[2], ids[0], ids[1]}, Strings{ids[0], ids[1], ids[3]}});
+  const auto too_large = ::testing::AllOf(
+      ::testing::StartsWith(std::to_string(grpc::RESOURCE_EXHAUSTED)), HasSubstr("ReachStream"));
+  auto request = Parse<v1::ReachRequest>(R"(graph: "g" paths: true)");
+  const auto add_pairs = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      request.mutable_sources()->add_text("from");
+      request.mutable_targets()->add_text("to");
+    }
+  };
+  add_pairs(500);
+  EXPECT_EQ(Reach(request), "OK");
+  EXPECT_GT(answer_.ByteSizeLong(), 4'000'000);
+  add_pairs(30);
+  EXPECT_THAT(Reach(request), too_large);
+
+  const auto ask_about = [&](size_t pairs) {
+    request.mutable_sources()->Clear();
+    request.mutable_sources()->set_uint32s(std::string(4 * pairs, '\0'));
+    *request.mutable_targets() = request.sources();
+    return Reach(request);
+  };
+  EXPECT_THAT(ask_about(1 << 20), too_large);
+  EXPECT_THAT(ask_about((1 << 20) + 1), IsInvalid("may have 1048576"));
+  auto searches = Parse<v1::BfsRequest>(R"(graph: "g")");
+  *searches.mutable_sources() = request.sources();
+  EXPECT_THAT(Batch(searches), IsInvalid("may have 1048576"));
+}
+
+TEST_F(Protocol, ASetIsStoredOnlyIfItsStreamIsWhole) {
+  LoadChain(client_, "g", 4);
+  const std::string first = R"(graph: "g" name: "s" count: 2 vertices {text: "3"})";
+  const std::string second = R"(vertices {uint32s: "\1\0\0\0"})";
+  EXPECT_THAT(PutSet({}), IsInvalid("empty"));
+  EXPECT_THAT(PutSet({first}), IsInvalid("has 1 ids, but its count is 2"));
+  EXPECT_THAT(PutSet({first, first}), IsInvalid("first message"));
+  EXPECT_THAT(client_.DescribeGraph("g").vertex_sets, ::testing::IsEmpty());
+  EXPECT_EQ(PutSet({first, second}), "OK");
+  EXPECT_EQ(client_.GetVertexSet("g", "s").integers, (Int64s{1, 3}));
 }
 
 TEST_F(Protocol, AStatusStaysShortHoweverLongTheTextThatItQuotes) {

@@ -44,6 +44,7 @@ TEST(Server, RefusesMalformedFlagsAsBadUsage) {
                                                    {"--memory-limit", "lots"},
                                                    {"--memory-limit", "-1G"},
                                                    {"--merge", "sum"},
+                                                   {"--small-query-edges", "-1"},
                                                    {"--colour"}}) {
     EXPECT_THAT(Start("127.0.0.1:0", flags), FailsWith(2, flags.back()));
   }

@@ -158,7 +158,7 @@ TEST_P(TensorCommand, ShowsAndAggregatesAStoredMatrix) {
       false);
   client_.PutFeatures("g", "ones", client::View(std::vector(3, client::BFloat16{0x3f80})));
   EXPECT_THAT(Answer({"info", "g"}, remote_), ContainsRegex("ones +bfloat16 +\\[3\\]"));
-  EXPECT_THAT(Answer({"list"}, remote_), ContainsRegex("\ng .* no +ones\n"));
+  EXPECT_THAT(Answer({"list"}, remote_), ContainsRegex("\ng .* no +ones +[0-9]+\n"));
   EXPECT_EQ(Json::parse(Answer({"info", "g", "--json"}, remote_))["features"],
             Json::parse(R"([{"name": "ones", "dtype": "bfloat16", "shape": [3]}])"));
   EXPECT_EQ(Written({"aggregate", "g", "ones"}), Npy("<f4", "(3,)", Bytes(Floats{0, 1, 2})));
