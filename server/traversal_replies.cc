@@ -135,23 +135,20 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
     piece.set_statuses(wire::Pack(std::span(result.statuses).subspan(begin, count)));
     piece.set_hops(wire::Pack(std::span(result.hops).subspan(begin, count)));
   };
-  write(
-      result.statuses.size(), [](size_t) { return kItemBytes; }, put_items);
+  write(result.statuses.size(), [](size_t) { return kItemBytes; }, put_items);
   if (!query.paths) return;
 
   const auto write_vertices = [&](auto ids) {
     const auto put_ids = [&](size_t begin, size_t count) {
       PutIds(ids.subspan(begin, count), *piece.mutable_path_vertices());
     };
-    write(
-        ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); }, put_ids);
+    write(ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); }, put_ids);
   };
   std::visit(write_vertices, result.path_vertices);
   const auto put_types = [&](size_t begin, size_t count) {
     piece.set_path_types(wire::Pack(std::span(result.path_types).subspan(begin, count)));
   };
-  write(
-      result.path_types.size(), [](size_t) { return sizeof(EdgeType); }, put_types);
+  write(result.path_types.size(), [](size_t) { return sizeof(EdgeType); }, put_types);
 }
 
 void FailAsTooLarge() {

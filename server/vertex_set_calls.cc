@@ -55,8 +55,7 @@ void GetVertexSet(Engine& engine, const v1::GetVertexSetRequest& request,
   std::ranges::transform(set->vertices(), positions.begin(),
                          [&](Vertex vertex) { return position_of[vertex]; });
   std::ranges::sort(positions);
-  SendVerticesAt(
-      *graph, positions.size(), [&](size_t i) { return Position{positions[i]}; }, send);
+  SendVerticesAt(*graph, positions.size(), [&](size_t i) { return Position{positions[i]}; }, send);
 }
 
 }  // namespace hopwave::server

@@ -183,9 +183,8 @@ void AddPairsOptions(CLI::App& app, PairsFile& file) {
   add_column("--pairs-source-column", file.source_column);
   add_column("--pairs-target-column", file.target_column);
   const auto add_flag = [&](const char* name, const char* help, bool header) {
-    return app
-        .add_flag_callback(
-            name, [&file, header] { file.header = header; }, help)
+    return app.add_flag_callback(
+                  name, [&file, header] { file.header = header; }, help)
         ->needs(pairs);
   };
   CLI::Option* header = add_flag("--pairs-header", "Its first row holds column names", true);

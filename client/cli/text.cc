@@ -12,6 +12,11 @@
 namespace hopwave::cli {
 namespace {
 
+// In characters, which is right for all but wide and combining ones.
+size_t Width(std::string_view utf8) {
+  return std::ranges::count_if(utf8, [](unsigned char c) { return (c & 0xc0) != 0x80; });
+}
+
 std::string Bar(uint64_t size, uint64_t largest) {
   constexpr uint64_t kColumns = 48;
   constexpr std::array kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
@@ -49,13 +54,13 @@ std::string Shown(std::string_view text) {
 std::string Table(std::string_view alignment, const std::vector<TextRow>& rows) {
   std::vector<size_t> widths(alignment.size());
   for (const TextRow& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Width(row[i]));
   }
   std::string table;
   for (const TextRow& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - row[i].size(), ' ');
+      const std::string padding(widths[i] - Width(row[i]), ' ');
       line += (alignment[i] == '<' ? row[i] + padding : padding + row[i]) + "  ";
     }
     absl::StripTrailingAsciiWhitespace(&line);
