@@ -47,12 +47,16 @@ void LogToStandardError() {
 }
 
 std::unique_ptr<grpc::Server> Start(grpc::Service& service, const Endpoint& endpoint, int& port) {
+  // gRPC ends a handler's thread if this many others are idle, and starts one for the next call.
+  // Its default of 2 makes a few busy clients cost a thread for most calls.
+  constexpr int kMostIdleThreads = 64;
   wire::KeepGrpcRunning();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(wire::kMaxRequestBytes);
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMostIdleThreads);
   builder.AddListeningPort(endpoint.address(), grpc::InsecureServerCredentials(), &port);
   builder.RegisterService(&service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
