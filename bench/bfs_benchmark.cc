@@ -1,28 +1,19 @@
 #include "bench/bfs_benchmark.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 #include <numeric>
 #include <optional>
 #include <vector>
 
 #include "base/fail.h"
-#include "base/random.h"
-#include "base/text.h"
 #include "bench/gap.h"
+#include "bench/samples.h"
 #include "bench/verifier.h"
-#include "engine/engine.h"
-#include "graph/generators.h"
-#include "graph/readers/read_graph.h"
 
 namespace hopwave::bench {
 namespace {
-
-// The giant component is taken to be the most that any of this many random vertices reaches.
-constexpr int kComponentSamples = 16;
 
 struct Timing {
   std::map<BfsOutput, double> seconds;
@@ -31,79 +22,15 @@ struct Timing {
   size_t levels = 0;
 };
 
-EdgeList ReadEdges(const BfsBenchmark& benchmark) {
-  if (NamesGenerator(benchmark.graph)) {
-    EdgeList edges = GenerateEdgeList(ParseGeneratorSpec(benchmark.graph, benchmark.seed));
-    edges.undirected = true;
-    return edges;
-  }
-  std::ifstream file(benchmark.graph, std::ios::binary);
-  if (!file) Fail(ErrorCode::kNotFound, "cannot open {}", Quote(benchmark.graph));
-  std::string piece(size_t{1} << 20, '\0');
-  const auto read = [&] {
-    file.read(piece.data(), static_cast<std::streamsize>(piece.size()));
-    return std::string_view(piece.data(), file.gcount());
-  };
-  return ReadGraph(read, {.file_name = benchmark.graph});
-}
-
-// One search from the vertex at a position, with its result kept for the next.
-class Searcher {
- public:
-  Searcher(Engine& engine, const Graph& graph) : engine_(engine), graph_(graph) {}
-
-  const BfsResult& Search(uint32_t position, BfsOutput output) {
-    label_ = graph_.ids().LabelAt(Position{position});
-    source_ = graph_.ids().Resolve({&label_, 1}, storage_);
-    engine_.Bfs(graph_, {.sources = source_, .output = output}, result_);
-    return result_;
-  }
-
-  VertexId source() const { return IdAt(source_, 0); }
-
- private:
-  Engine& engine_;
-  const Graph& graph_;
-  Label label_ = 0;
-  IdStorage storage_;
-  IdColumn source_;
-  BfsResult result_;
-};
-
-// Positions in the giant component. They depend on the graph and the seed alone.
-std::vector<uint32_t> ChooseRoots(Searcher& searcher, const IdMap& ids,
-                                  const BfsBenchmark& benchmark) {
-  Random random(benchmark.seed);
-  std::vector<uint32_t> component;
-  for (int sample = 0; sample < kComponentSamples; ++sample) {
-    const IdColumn reached =
-        searcher.Search(random.Below(ids.size()), BfsOutput::kDistances).vertices;
-    if (SizeOf(reached) <= component.size()) continue;
-    component.resize(SizeOf(reached));
-    for (size_t i = 0; i < component.size(); ++i) {
-      component[i] = static_cast<uint32_t>(*ids.Find(IdAt(reached, i)));
-    }
-  }
-  std::ranges::sort(component);
-  std::vector<uint32_t> roots;
-  while (std::ssize(roots) < benchmark.roots) {
-    // In a directed graph, a vertex that is reached may itself reach next to nothing.
-    const uint32_t root = component[random.Below(component.size())];
-    const std::vector<uint64_t>& levels = searcher.Search(root, BfsOutput::kLevelSizes).level_sizes;
-    if (2 * std::reduce(levels.begin(), levels.end()) >= component.size()) roots.push_back(root);
-  }
-  return roots;
-}
-
-double BestTime(Searcher& searcher, uint32_t root, BfsOutput output, int trials,
+double BestTime(Subject& subject, uint32_t root, BfsOutput output, int trials,
                 const std::vector<uint64_t>& level_sizes) {
   double seconds = INFINITY;
   for (int trial = 0; trial < trials; ++trial) {
-    const BfsResult& result = searcher.Search(root, output);
+    const BfsResult& result = subject.Search(root, output);
     if (result.level_sizes != level_sizes) {
       Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
     }
-    seconds = std::min(seconds, std::chrono::duration<double>(result.elapsed).count());
+    seconds = std::min(seconds, Seconds(result.elapsed));
   }
   return seconds;
 }
@@ -134,35 +61,27 @@ void PrintSummary(const BfsBenchmark& benchmark, const std::string& name,
 
 void Run(const BfsBenchmark& benchmark) {
   if (!benchmark.gap_folder.empty() &&
-      std::filesystem::path(benchmark.graph).extension() != ".el") {
+      std::filesystem::path(benchmark.graph.name).extension() != ".el") {
     Fail(ErrorCode::kInvalidArgument,
          "GAP must read the same file, and needs its name to end in .el: write one with "
          "`hopwave generate`");
   }
-  Engine engine(OpenRanks(benchmark.ranks).ranks, benchmark.tuning);
-  EdgeList edges = ReadEdges(benchmark);
-  if (edges.chunks.empty()) Fail(ErrorCode::kInvalidArgument, "the graph has no edges");
-  Verifier verifier(edges, benchmark.undirected);
-  const auto graph = engine.Load("bench", std::move(edges), {.undirected = benchmark.undirected});
-  const GraphInfo& info = graph->info();
-
-  int threads = 0;
-  for (const DeviceInfo& device : engine.devices()) threads += device.threads;
-  fmt::print("{}: {} vertices, {} {}directed edges; {} x {}, {} threads\n", Quote(benchmark.graph),
-             info.vertices, info.edges, info.undirected ? "un" : "", engine.devices().size(),
-             engine.devices().front().name, threads);
+  EdgeList edges = ReadEdges(benchmark.graph);
+  Verifier verifier(edges, edges.undirected);
+  Subject subject(benchmark.engine, benchmark.graph.name, std::move(edges));
+  const GraphInfo& info = subject.graph().info();
   std::optional<Gap> gap;
   if (!benchmark.gap_folder.empty()) {
-    gap.emplace(benchmark.gap_folder, benchmark.graph, info.undirected, threads);
+    gap.emplace(benchmark.gap_folder, benchmark.graph.name, info.undirected, subject.threads());
   }
 
-  Searcher searcher(engine, *graph);
   std::vector<Timing> timings;
-  for (const uint32_t root : ChooseRoots(searcher, graph->ids(), benchmark)) {
+  for (const uint32_t root : subject.ChooseRoots(benchmark.roots, benchmark.graph.seed)) {
+    const VertexId source = subject.ids().IdAt(Position{root});
     // Level sizes alone prove nothing, so every timed trial must match a search that was proved.
     const BfsResult& result =
-        searcher.Search(root, std::max(std::ranges::max(benchmark.outputs), BfsOutput::kDistances));
-    verifier.Check(graph->ids(), searcher.source(), result);
+        subject.Search(root, std::max(std::ranges::max(benchmark.outputs), BfsOutput::kDistances));
+    verifier.Check(subject.ids(), source, result);
     const std::vector<uint64_t> level_sizes = result.level_sizes;
     const uint64_t reached = SizeOf(result.vertices);
 
@@ -170,10 +89,10 @@ void Run(const BfsBenchmark& benchmark) {
     timing.edges = static_cast<double>(result.work.edges) / (info.undirected ? 2 : 1);
     timing.levels = level_sizes.size();
     for (const BfsOutput output : benchmark.outputs) {
-      timing.seconds[output] = BestTime(searcher, root, output, benchmark.trials, level_sizes);
+      timing.seconds[output] = BestTime(subject, root, output, benchmark.trials, level_sizes);
     }
     if (gap) {
-      const GapSearch peer = gap->Search(std::get<int64_t>(searcher.source()), benchmark.trials);
+      const GapSearch peer = gap->Search(std::get<int64_t>(source), benchmark.trials);
       if (peer.reached != reached) {
         Fail(ErrorCode::kInternal, "GAP reached {} vertices, and we {}", peer.reached, reached);
       }

@@ -1,30 +1,19 @@
 // Timing whole searches in the engine, alone or beside GAP.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "engine/plan.h"
-#include "engine/queries.h"
-#include "sharding/rank.h"
+#include "bench/subject.h"
 
 namespace hopwave::bench {
 
-inline const std::map<std::string, BfsOutput> kOutputs = {{"levels", BfsOutput::kLevelSizes},
-                                                          {"distances", BfsOutput::kDistances},
-                                                          {"parents", BfsOutput::kParents}};
-
 struct BfsBenchmark {
-  std::string graph;  // A file, or a generator such as kronecker:22.
-  bool undirected = false;
-  RankOptions ranks;
-  Tuning tuning;
+  GraphChoice graph;
+  EngineChoice engine;
   std::vector<BfsOutput> outputs = {BfsOutput::kDistances};  // Each is timed.
   int roots = 64;
   int trials = 3;
-  uint64_t seed = 1;
   std::string gap_folder;  // Or empty.
   bool verbose = false;
 };

@@ -2,55 +2,139 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "bench/batch_benchmark.h"
 #include "bench/bfs_benchmark.h"
+#include "bench/hops_benchmark.h"
+#include "bench/reach_benchmark.h"
+#include "bench/rpc_benchmark.h"
 
 namespace hopwave::bench {
 namespace {
 
-void AddBfsCommand(CLI::App& app, BfsBenchmark& benchmark) {
-  CLI::App& bfs = *app.add_subcommand("bfs", "Time and verify whole searches from random roots");
-  bfs.add_option("GRAPH", benchmark.graph,
-                 "A file, or kronecker:SCALE, uniform:SCALE or road:SIDE, which are undirected")
-      ->required();
-  bfs.add_flag("--undirected", benchmark.undirected, "Load the file undirected");
-  bfs.add_option("--devices", benchmark.ranks.devices, "As for hopwave-server");
-  bfs.add_option("--threads", benchmark.ranks.threads, "CPU threads; by default every core")
+constexpr const char* kGraphHelp =
+    "A file, or kronecker:SCALE, uniform:SCALE or road:SIDE, which are undirected";
+
+// A command, and the benchmark that it fills in and runs.
+template <typename Benchmark>
+struct Command {
+  Command(CLI::App& app, const std::string& name, const std::string& summary)
+      : flags(*app.add_subcommand(name, summary)) {
+    flags.callback([benchmark = benchmark] { Run(*benchmark); });
+    flags.add_flag("--undirected", benchmark->graph.undirected, "Load the file undirected");
+    flags.add_option("--seed", benchmark->graph.seed, "Chooses the queries and a generated graph");
+  }
+
+  CLI::App& flags;
+  std::shared_ptr<Benchmark> benchmark = std::make_shared<Benchmark>();
+};
+
+void AddCount(CLI::App& flags, const std::string& name, int& count, int most,
+              const std::string& help) {
+  flags.add_option(name, count, help)->check(CLI::Range(1, most))->capture_default_str();
+}
+
+void AddEngineFlags(CLI::App& flags, EngineChoice& engine) {
+  flags.add_option("--devices", engine.ranks.devices, "As for hopwave-server");
+  flags.add_option("--threads", engine.ranks.threads, "CPU threads; by default every core")
       ->check(CLI::Range(1, kMaxThreads));
-  bfs.add_option_function<std::string>(
-         "--merge",
-         [&](const std::string& merge) { benchmark.tuning.allreduce_only = merge == "allreduce"; },
-         "As for hopwave-server")
+  flags
+      .add_option_function<std::string>(
+          "--merge",
+          [&](const std::string& merge) { engine.tuning.allreduce_only = merge == "allreduce"; },
+          "As for hopwave-server")
       ->check(CLI::IsMember({"auto", "allreduce"}));
-  bfs.add_option_function<std::vector<std::string>>(
-         "--result",
-         [&](const std::vector<std::string>& names) {
-           benchmark.outputs.clear();
-           for (const std::string& name : names) benchmark.outputs.push_back(kOutputs.at(name));
-         },
-         "What a search must have ready, or several with commas; by default distances")
+  flags.add_option("--small-query-edges", engine.tuning.small_query_edges, "As for hopwave-server")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+}
+
+void AddResultFlag(CLI::App& flags, std::vector<BfsOutput>& outputs, const std::string& preset) {
+  flags
+      .add_option_function<std::vector<std::string>>(
+          "--result",
+          [&](const std::vector<std::string>& names) {
+            outputs.clear();
+            for (const std::string& name : names) outputs.push_back(kOutputs.at(name));
+          },
+          "What a search must have ready, or several with commas; by default " + preset)
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(kOutputs));
-  bfs.add_option("--roots", benchmark.roots, "How many roots; by default 64")
-      ->check(CLI::Range(1, 100'000));
-  bfs.add_option("--trials", benchmark.trials, "A root's time is the best of these; by default 3")
-      ->check(CLI::Range(1, 1000));
-  bfs.add_option("--seed", benchmark.seed, "Chooses the roots and a generated graph");
-  bfs.add_option("--gap", benchmark.gap_folder,
-                 "Also time GAP, from the folder with its bfs and converter")
+}
+
+void AddBfsCommand(CLI::App& app) {
+  const auto [flags, bfs] =
+      Command<BfsBenchmark>(app, "bfs", "Time and verify whole searches from random roots");
+  flags.add_option("GRAPH", bfs->graph.name, kGraphHelp)->required();
+  AddEngineFlags(flags, bfs->engine);
+  AddResultFlag(flags, bfs->outputs, "distances");
+  AddCount(flags, "--roots", bfs->roots, 100'000, "How many roots");
+  AddCount(flags, "--trials", bfs->trials, 1000, "A root's time is the best of these");
+  flags
+      .add_option("--gap", bfs->gap_folder,
+                  "Also time GAP, from the folder with its bfs and converter")
       ->check(CLI::ExistingDirectory);
-  bfs.add_flag("--verbose", benchmark.verbose, "Print a line for each root");
-  bfs.callback([&] { Run(benchmark); });
+  flags.add_flag("--verbose", bfs->verbose, "Print a line for each root");
+}
+
+void AddBatchCommand(CLI::App& app) {
+  const auto [flags, batch] = Command<BatchBenchmark>(
+      app, "batch", "Time and verify whole searches as one batch, and one by one");
+  flags.add_option("GRAPH", batch->graph.name, kGraphHelp)->required();
+  AddEngineFlags(flags, batch->engine);
+  AddResultFlag(flags, batch->outputs, "levels,distances");
+  AddCount(flags, "--roots", batch->roots, 100'000, "How many searches");
+  AddCount(flags, "--trials", batch->trials, 1000, "A time is the median of these");
+}
+
+void AddHopsCommand(CLI::App& app) {
+  const auto [flags, hops] = Command<HopsBenchmark>(
+      app, "hops", "Time and verify the neighbourhoods of random vertices, on graphs in turn");
+  flags.add_option("GRAPH", hops->names, kGraphHelp)->required();
+  AddEngineFlags(flags, hops->engine);
+  flags.add_option("--depth", hops->depth, "How many hops")->capture_default_str();
+  AddCount(flags, "--queries", hops->queries, 1'000'000, "How many a trial, from fresh sources");
+  AddCount(flags, "--trials", hops->trials, 1000, "A time is the median of these trials' means");
+}
+
+void AddReachCommand(CLI::App& app) {
+  const auto [flags, reach] = Command<ReachBenchmark>(
+      app, "reach", "Time and verify random pairs in the engine, in batches and one by one");
+  flags.add_option("GRAPH", reach->graph.name, kGraphHelp)->required();
+  AddEngineFlags(flags, reach->engine);
+  AddCount(flags, "--pairs", reach->pairs, 1'000'000, "How many a batch");
+  AddCount(flags, "--trials", reach->trials, 1000, "A batch's time is the median of these");
+}
+
+void AddRpcCommand(CLI::App& app) {
+  const auto [flags, rpc] = Command<RpcBenchmark>(
+      app, "rpc", "Load a running server with single-pair calls, and in turn with empty ones");
+  flags.add_option("GRAPH", rpc->graph.name, kGraphHelp)->required();
+  flags.add_option("--server", rpc->server, "HOST:PORT or unix:PATH; it holds GRAPH for the run")
+      ->required();
+  AddCount(flags, "--clients", rpc->clients, 1024, "Each has a connection and one call under way");
+  flags
+      .add_option("--searches", rpc->searchers, "Time it all again beside this many whole searches")
+      ->check(CLI::Range(0, 64));
+  AddCount(flags, "--rounds", rpc->rounds, 1000, "In each, the kinds of call take turns");
+  flags.add_option("--seconds", rpc->seconds, "The length of a turn")
+      ->check(CLI::Range(0.01, 600.0))
+      ->capture_default_str();
+  AddCount(flags, "--pairs", rpc->pairs, 1'000'000, "How many random pairs the calls go round");
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Benchmarks of Hopwave's engine", "hopwave-bench");
+  CLI::App app("Benchmarks of Hopwave's engine and server", "hopwave-bench");
   app.require_subcommand(1);
-  BfsBenchmark benchmark;
-  AddBfsCommand(app, benchmark);
+  AddBfsCommand(app);
+  AddBatchCommand(app);
+  AddHopsCommand(app);
+  AddReachCommand(app);
+  AddRpcCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

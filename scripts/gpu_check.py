@@ -100,8 +100,8 @@ def nccl_ranks(count: int) -> list[Process]:
     ]
 
 
-def benchmark(graph: str, devices: str, *options: str) -> list[Process]:
-    return [Process(["bin/hopwave-bench", "bfs", graph, "--devices", devices, *options])]
+def benchmark(graph: str, devices: str, *options: str, command: str = "bfs") -> list[Process]:
+    return [Process(["bin/hopwave-bench", command, graph, "--devices", devices, *options])]
 
 
 def searches(graph: str, roots: int) -> list[Process]:
@@ -122,6 +122,9 @@ def plan(gpus: int) -> list[Step]:
     no_torch = None if importlib.util.find_spec("torch") else "no PyTorch"
     small = ("--edges", "20000", "--rows", "2000", "--widths", "64")
     hot = ("--widths", "64", "--indices", "uniform", "power-law", "one-row")
+    batch = benchmark("kronecker:20", "cuda:0", "--trials", "3", command="batch")
+    on_gpu = ("--small-query-edges", "0", "--pairs", "500")
+    reach = benchmark("kronecker:20", "cuda:0", *on_gpu, command="reach")
 
     def sanitized(tool: str, only: str) -> list[Process]:
         under = (str(sanitizer), "--tool", tool, "--error-exitcode", "1")
@@ -145,6 +148,8 @@ def plan(gpus: int) -> list[Step]:
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
         Step("scatter-add", 45, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
         Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),
+        Step("batch of 64", 15, batch, no_gpu),
+        Step("reach", 10, reach, no_gpu),
         Step("road:2000", 15, searches("road:2000", 8), no_gpu),
         Step("uniform:22", 20, searches("uniform:22", 16), no_gpu),
         Step("kronecker:22", 20, searches("kronecker:22", 16), no_gpu),

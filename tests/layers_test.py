@@ -15,11 +15,11 @@ MAY_INCLUDE = {
     "server": [*CORE, "proto", "server"],
     "client/cpp": ["base", "proto", "client/cpp"],
     "client/cli": ["base", "graph", "client"],
-    "bench": [*CORE, "bench"],
+    "bench": [*CORE, "client/cpp", "bench"],
 }
 
 HOMES = {
-    r"grpc|google/protobuf/|.*\.pb\.h$": ["proto", "server", "client/cpp"],
+    r"grpc|google/protobuf/|.*\.pb\.h$": ["proto", "server", "client/cpp", "bench"],
     r"cuda|cooperative_groups|kernels/cuda/": ["kernels/cuda", "sharding/nccl"],
     r"nccl|sharding/nccl/": ["sharding/nccl"],
     r"xxhash": ["storage"],
