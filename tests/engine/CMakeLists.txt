@@ -4,12 +4,14 @@ target_compile_definitions(hopwave_memory_file_system PUBLIC
                            HOPWAVE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/storage/fixtures")
 
 # Graphs and the serial reference, built with optimisation.
-add_library(hopwave_reference graphs.cc model.cc reference.cc tensor_reference.cc)
+add_library(hopwave_reference
+  faults.cc graphs.cc loaded.cc model.cc random_queries.cc reference.cc tensor_reference.cc)
 target_link_libraries(hopwave_reference PUBLIC hopwave_engine hopwave_memory_file_system)
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
 add_library(hopwave_engine_suite OBJECT
-  aggregate_test.cc batch_test.cc scatter_test.cc search_test.cc)
+  aggregate_test.cc batch_test.cc filter_test.cc host_path_test.cc reach_test.cc scatter_test.cc
+  search_batch_test.cc search_test.cc)
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 

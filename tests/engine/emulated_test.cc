@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "tests/emulator/emulator.h"
+#include "tests/engine/loaded.h"
 #include "tests/engine/nccl_rank.h"
-#include "tests/engine/reference.h"
 #include "tests/engine/setups.h"
 #include "tests/engine/tensor_reference.h"
 #include "tests/support/errors.h"
@@ -183,11 +183,24 @@ TEST_F(EmulatedTest, AGraphThatDoesNotFitIsRefusedWithTheNumbersAndLeavesNothing
   const uint64_t before = emulator::ReadCounters().live_device_bytes;
   // The whole shard is refused before any of it is allocated. The next fits, but not its search.
   EXPECT_THAT([&] { Loaded(engine, Chain(100'000)); },
-              Raises(ErrorCode::kResourceExhausted, "1.9 MiB more is needed"));
+              Raises(ErrorCode::kResourceExhausted, "1.5 MiB more is needed"));
   EXPECT_THAT([&] { Loaded(engine, Chain(40'000)); },
               Raises(ErrorCode::kResourceExhausted, "is free"));
   EXPECT_LE(emulator::ReadCounters().live_device_bytes, before + 2 * SpareBytes(kDeviceBytes));
   EXPECT_EQ(Loaded(engine, Chain(5)).FaultIn({{0}}), "");
+}
+
+TEST_F(EmulatedTest, ABatchWithNoRoomToSharePassesRunsItsSearchesOneByOne) {
+  emulator::SetDeviceBytes(4 << 20);
+  Engine engine = OpenEngine("cuda:0", {.forced_sharing = true});
+  Loaded chain(engine, Chain(4, 10'000));
+  emulator::SetDeviceBytes(emulator::ReadCounters().live_device_bytes + 100'000);
+  const Query query{.sources = {0, 2}, .output = BfsOutput::kDistances};
+  EXPECT_EQ(chain.FaultInBatch(query), "");
+  EXPECT_EQ(chain.batch_work().at(0).shared_by, 0);
+  emulator::RestoreDefaults();
+  EXPECT_EQ(chain.FaultInBatch(query), "");
+  EXPECT_EQ(chain.batch_work().at(0).shared_by, 2);
 }
 
 TEST_F(EmulatedTest, AFailedLaunchOnOneRankFailsTheEngineAndHangsNoOther) {

@@ -4,12 +4,14 @@
 
 #include <cstdlib>
 #include <iterator>
+#include <numeric>
 #include <sstream>
 #include <thread>
 
+#include "bench/plain_graph.h"
 #include "bench/verifier.h"
 #include "graph/edge_collector.h"
-#include "tests/engine/reference.h"
+#include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
 #include "tests/support/errors.h"
 
@@ -221,6 +223,30 @@ TEST(LargerGraphs, AgreeWithTheReferenceInEveryMode) {
   }
 }
 
+TEST(LargerGraphs, AgreeWithTheReferenceUnderFiltersInBatchesAndInPairs) {
+  TestGraph plain = Generated("kronecker:12");
+  for (const Edge edge : plain.edges) plain.types += "aab"[Mix(edge.from + edge.to) % 3];
+  const Rules rules{"a", {3, 30, 300}, 400};
+  std::vector<uint32_t> sources(24);
+  std::iota(sources.begin(), sources.end(), 0);
+  for (const std::string& devices : {DevicesUnderTest().front(), DevicesUnderTest().at(1)}) {
+    for (const Direction direction : {Direction::kOut, Direction::kBoth}) {
+      plain.undirected = direction == Direction::kOut;
+      Engine engine(OpenRanks({.devices = devices, .threads = 4}).ranks, {.small_level_edges = 0});
+      Loaded graph(engine, plain);
+      Query query{sources, direction, BfsOutput::kDistances};
+      query.rules = rules;
+      EXPECT_EQ(graph.FaultInBatch(query), "") << devices;
+      query.output = BfsOutput::kParents;
+      query.subgraph = Subgraph::kTraversed;
+      EXPECT_EQ(graph.FaultIn(query), "") << devices;
+      Items items{.direction = direction, .rules = rules};
+      for (const uint32_t source : sources) items.items.push_back({{source}, {100 + source}});
+      EXPECT_EQ(graph.FaultInReach(items), "") << devices;
+    }
+  }
+}
+
 TEST_F(EngineTest, TheBenchmarksVerifierCatchesEachKindOfWrongAnswer) {
   const TestGraph plain{5, {{0, 1}, {1, 2}, {0, 3}, {2, 4}}};
   const EdgeList edges = plain.ToEdgeList();
@@ -241,6 +267,24 @@ TEST_F(EngineTest, TheBenchmarksVerifierCatchesEachKindOfWrongAnswer) {
               Raises(ErrorCode::kInternal, "no edge from the level above"));
   EXPECT_THAT([&] { check({0, 1, 3, 2, 4}, {0, 1, 1, 2, 3}, {0, 0, 0, 3, 2}); },
               Raises(ErrorCode::kInternal, "none from its parent"));
+}
+
+TEST(Benchmarks, TheirPlainSearchesAgreeWithTheReference) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    const TestGraph graph = RandomTypedGraph(seed, 60);
+    const Reference reference(graph, Direction::kOut);
+    bench::PlainGraph plain(graph.ToEdgeList());
+    std::vector<uint32_t> targets(graph.vertices);
+    std::iota(targets.begin(), targets.end(), 0);
+    for (const uint32_t source : targets) {
+      const std::vector<uint32_t> distances = reference.Bfs({{source}}).distances;
+      EXPECT_EQ(plain.Hops(std::vector(targets.size(), source), targets),
+                std::vector<int32_t>(distances.begin(), distances.end()));
+      std::vector<uint64_t> sizes;
+      for (const auto& level : plain.Levels(source, 2)) sizes.push_back(level.size());
+      EXPECT_EQ(sizes, reference.Bfs({.sources = {source}, .max_depth = 2}).level_sizes);
+    }
+  }
 }
 
 }  // namespace

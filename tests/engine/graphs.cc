@@ -10,6 +10,7 @@
 #include "graph/edge_collector.h"
 #include "graph/generators.h"
 #include "graph/readers/read_graph.h"
+#include "graph/type_collector.h"
 
 namespace hopwave::testing {
 namespace {
@@ -22,6 +23,15 @@ TestGraph FromEdgeList(const EdgeList& list, bool undirected) {
   return graph;
 }
 
+void AddRandomEdges(Random& random, uint32_t count, bool skewed, TestGraph& graph) {
+  const auto pick = [&] {
+    uint32_t vertex = random.Below(graph.vertices);
+    for (int round = 0; skewed && round < 2; ++round) vertex = random.Below(vertex + 1);
+    return vertex;
+  };
+  for (uint32_t edge = 0; edge < count; ++edge) graph.edges.push_back({pick(), pick()});
+}
+
 }  // namespace
 
 EdgeList TestGraph::ToEdgeList() const {
@@ -30,6 +40,9 @@ EdgeList TestGraph::ToEdgeList() const {
   EdgeList list = std::move(collector).Finish();
   list.undirected = undirected;
   for (const double weight : weights) AppendTo(list.weights, weight);
+  TypeCollector names;
+  for (const char type : types) names.Add(std::string(1, type));
+  std::move(names).AttachTo(list);
   return list;
 }
 
@@ -49,14 +62,22 @@ TestGraph RandomGraph(uint64_t seed, bool undirected) {
   Random random(seed);
   TestGraph graph{.vertices = 2 + random.Below(seed % 3 == 0 ? 100 : 3000),
                   .undirected = undirected};
-  const bool skewed = seed % 2 == 0;
-  const auto pick = [&] {
-    uint32_t vertex = random.Below(graph.vertices);
-    for (int round = 0; skewed && round < 2; ++round) vertex = random.Below(vertex + 1);
-    return vertex;
-  };
-  graph.edges.resize(graph.vertices + random.Below(5 * graph.vertices));
-  for (Edge& edge : graph.edges) edge = {pick(), pick()};
+  AddRandomEdges(random, graph.vertices + random.Below(5 * graph.vertices), seed % 2 == 0, graph);
+  return graph;
+}
+
+TestGraph RandomTypedGraph(uint64_t seed, uint32_t most_vertices) {
+  Random random(seed);
+  TestGraph graph{.vertices = most_vertices - random.Below(most_vertices * 3 / 4),
+                  .undirected = seed % 3 == 0};
+  AddRandomEdges(random, graph.vertices + random.Below(3 * graph.vertices), seed % 2 == 0, graph);
+  // Parallel and opposite edges, which will often differ in type.
+  for (uint32_t repeat = 0; repeat < graph.vertices / 4; ++repeat) {
+    const Edge edge = graph.edges[random.Below(graph.edges.size())];
+    graph.edges.push_back(repeat % 2 == 0 ? edge : Edge{edge.to, edge.from});
+  }
+  if (seed % 5 != 0) graph.types.resize(graph.edges.size());
+  for (char& type : graph.types) type = "aaabbc"[random.Below(6)];
   return graph;
 }
 

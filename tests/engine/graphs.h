@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct TestGraph {
   std::vector<Edge> edges;
   bool undirected = false;
   std::vector<double> weights;  // One for each edge, or none.
+  std::string types;            // Likewise. Each letter is the name of a type.
 
   EdgeList ToEdgeList() const;
 };
@@ -27,6 +29,9 @@ TestGraph Star(uint32_t leaves);
 
 // Of a random size, density and skew, with loops, repeats and isolated vertices.
 TestGraph RandomGraph(uint64_t seed, bool undirected);
+
+// The same but of at most `most_vertices`, sometimes undirected, and mostly with edge types.
+TestGraph RandomTypedGraph(uint64_t seed, uint32_t most_vertices);
 
 // Undirected, from a generator such as "kronecker:12".
 TestGraph Generated(std::string_view spec);

@@ -1,60 +1,67 @@
 #include "tests/engine/reference.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "base/random.h"
-
 namespace hopwave::testing {
-namespace {
 
-std::span<const uint32_t> Ids(const IdColumn& column) {
-  return std::get<std::span<const uint32_t>>(column);
+Reference::Reference(const TestGraph& graph, Direction direction, Rules rules)
+    : undirected_(graph.undirected),
+      forward_(undirected_ || direction != Direction::kIn),
+      backward_(undirected_ || direction != Direction::kOut),
+      rules_(std::move(rules)),
+      avoided_(rules_.avoid.begin(), rules_.avoid.end()),
+      rows_(graph.vertices),
+      out_degrees_(graph.vertices) {
+  for (size_t i = 0; i < graph.edges.size(); ++i) {
+    const auto [from, to] = graph.edges[i];
+    stored_.push_back({from, to, graph.types.empty() ? kUntyped : graph.types.at(i)});
+  }
+  stored_ = Normalized(std::move(stored_));
+  if (undirected_) stored_.erase(std::unique(stored_.begin(), stored_.end()), stored_.end());
+
+  for (const auto [from, to, type] : stored_) {
+    ++out_degrees_[from];
+    if (undirected_ && from != to) ++out_degrees_[to];
+    if (forward_) rows_[from].push_back({from, to, type});
+    if (backward_ && !(undirected_ && from == to)) rows_[to].push_back({to, from, type});
+  }
+  for (std::vector<TypedEdge>& row : rows_) std::ranges::sort(row);
 }
 
-std::vector<uint32_t> DistancesOf(const BfsResult& result, uint32_t vertices) {
-  std::vector<uint32_t> distances(vertices, kUnreached);
-  for (size_t i = 0; i < result.distances.size(); ++i) {
-    distances.at(Ids(result.vertices)[i]) = result.distances[i];
-  }
-  return distances;
+bool Reference::Allows(char type) const {
+  return rules_.types.empty() || rules_.types.find(type) != std::string::npos;
 }
 
-}  // namespace
-
-Reference::Reference(const TestGraph& graph, Direction direction) : neighbors_(graph.vertices) {
-  for (const Edge edge : graph.edges) {
-    if (graph.undirected || direction != Direction::kIn) neighbors_[edge.from].push_back(edge.to);
-    if (graph.undirected || direction != Direction::kOut) neighbors_[edge.to].push_back(edge.from);
-  }
-  for (std::vector<uint32_t>& row : neighbors_) {
-    std::ranges::sort(row);
-    if (graph.undirected) row.erase(std::unique(row.begin(), row.end()), row.end());
-  }
+bool Reference::IsHub(uint32_t vertex) const {
+  return rules_.max_degree && Degree(vertex) > *rules_.max_degree;
 }
 
 Answer Reference::Bfs(const Query& query) const {
-  Answer answer{.distances = std::vector<uint32_t>(neighbors_.size(), kUnreached)};
+  Answer answer{.distances = std::vector<uint32_t>(vertices(), kUnreached),
+                .passed = std::vector<bool>(vertices())};
+  uint64_t room = query.max_results.value_or(UINT64_MAX);
   std::set<uint32_t> level(query.sources.begin(), query.sources.end());
   for (uint32_t depth = 0; !level.empty(); ++depth) {
-    uint64_t degree_sum = 0;
-    for (const uint32_t vertex : level) {
-      answer.distances[vertex] = depth;
-      degree_sum += neighbors_[vertex].size();
-    }
-    answer.level_sizes.push_back(level.size());
+    for (const uint32_t vertex : level) answer.distances.at(vertex) = depth;
     if (query.target && level.contains(*query.target)) answer.target_distance = depth;
-    if (answer.target_distance || depth == query.max_depth) break;
+    if (room > 0) answer.level_sizes.push_back(std::min<uint64_t>(level.size(), room));
+    answer.truncated = level.size() > room;
+    if (answer.truncated || answer.target_distance || depth == query.max_depth) break;
+    room -= level.size();
+
+    if (depth > 0) std::erase_if(level, [&](uint32_t vertex) { return IsHub(vertex); });
+    uint64_t degree_sum = 0;
+    for (const uint32_t vertex : level) degree_sum += Degree(vertex);
     answer.truncated = query.max_edges && answer.edges + degree_sum > *query.max_edges;
     if (answer.truncated) break;
 
     answer.edges += degree_sum;
     for (const uint32_t vertex : std::exchange(level, {})) {
-      for (const uint32_t neighbor : neighbors_[vertex]) {
-        if (answer.distances[neighbor] == kUnreached) level.insert(neighbor);
+      answer.passed[vertex] = true;
+      for (const TypedEdge& step : rows_[vertex]) {
+        if (answer.distances[step.to] != kUnreached) continue;
+        if (Allows(step.type) && !avoided_.contains(step.to)) level.insert(step.to);
       }
     }
   }
@@ -65,87 +72,51 @@ Expansion Reference::Expand(const std::vector<uint32_t>& frontier) const {
   std::set<uint32_t> found;
   uint64_t degree_sum = 0;
   for (const uint32_t vertex : frontier) {
-    found.insert(neighbors_[vertex].begin(), neighbors_[vertex].end());
-    degree_sum += neighbors_[vertex].size();
+    for (const TypedEdge& step : rows_[vertex]) found.insert(step.to);
+    degree_sum += Degree(vertex);
   }
   return {{found.begin(), found.end()}, degree_sum};
 }
 
+std::optional<uint32_t> Reference::Hops(const Item& item, std::optional<uint32_t> max_depth) const {
+  const Answer answer = Bfs({.sources = item.sources, .max_depth = max_depth});
+  uint32_t hops = kUnreached;
+  for (const uint32_t target : item.targets) hops = std::min(hops, answer.distances.at(target));
+  return hops == kUnreached ? std::nullopt : std::optional(hops);
+}
+
+std::vector<TypedEdge> Reference::Edges(Subgraph subgraph, const Answer& answer,
+                                        const std::vector<bool>& kept) const {
+  std::vector<TypedEdge> edges;
+  if (subgraph == Subgraph::kNone) return edges;
+  for (const TypedEdge& edge : stored_) {
+    if (!Allows(edge.type) || !kept[edge.from] || !kept[edge.to]) continue;
+    const bool followed =
+        (forward_ && answer.passed[edge.from]) || (backward_ && answer.passed[edge.to]);
+    if (followed || subgraph == Subgraph::kInduced) edges.push_back(edge);
+  }
+  return edges;
+}
+
+std::vector<TypedEdge> Reference::Normalized(std::vector<TypedEdge> edges) const {
+  for (TypedEdge& edge : edges) {
+    if (undirected_ && edge.from > edge.to) std::swap(edge.from, edge.to);
+  }
+  std::ranges::sort(edges);
+  return edges;
+}
+
 bool Reference::IsParent(const Answer& answer, uint32_t parent, uint32_t vertex) const {
   if (answer.distances.at(vertex) == 0) return parent == vertex;
-  return answer.distances.at(parent) == answer.distances[vertex] - 1 &&
-         std::ranges::binary_search(neighbors_[parent], vertex);
+  if (answer.distances.at(parent) != answer.distances[vertex] - 1) return false;
+  return answer.passed[parent] &&
+         std::ranges::any_of(std::ranges::equal_range(rows_[parent], vertex, {}, &TypedEdge::to),
+                             [&](const TypedEdge& step) { return Allows(step.type); });
 }
 
-Loaded::Loaded(Engine& engine, TestGraph plain)
-    : engine_(engine), plain_(std::move(plain)), graph_(engine.Load("test", plain_.ToEdgeList())) {}
-
-const BfsResult& Loaded::Bfs(const Query& query, Checkpoint checkpoint) {
-  BfsQuery asked{.sources = std::span(query.sources),
-                 .direction = query.direction,
-                 .output = query.output,
-                 .max_depth = query.max_depth,
-                 .max_edges = query.max_edges};
-  if (query.target) asked.target = int64_t{*query.target};
-  engine_.Bfs(*graph_, asked, result_, checkpoint);
-  return result_;
-}
-
-std::vector<uint32_t> Loaded::Distances(const Query& query) {
-  return DistancesOf(Bfs(query), plain_.vertices);
-}
-
-Expansion Loaded::Expand(const std::vector<uint32_t>& frontier) {
-  std::vector<uint32_t> bits((plain_.vertices + 31) / 32);
-  for (const uint32_t vertex : frontier) bits[vertex / 32] |= 1U << vertex % 32;
-  Array<uint32_t> found;
-  Expansion expansion{.degree_sum = engine_.ExpandFrontier(*graph_, bits, found)};
-  for (uint32_t vertex = 0; vertex < found.size() * 32; ++vertex) {
-    if ((found[vertex / 32] >> vertex % 32 & 1) != 0) expansion.neighbors.push_back(vertex);
-  }
-  return expansion;
-}
-
-std::string Loaded::FaultIn(const Query& query) {
-  const Reference reference(plain_, query.direction);
-  const Answer right = reference.Bfs(query);
-  const BfsResult& result = Bfs(query);
-  if (result.level_sizes != right.level_sizes) {
-    return fmt::format("levels {}, not {}", fmt::join(result.level_sizes, " "),
-                       fmt::join(right.level_sizes, " "));
-  }
-  if (result.target_distance != right.target_distance) return "the target's distance is wrong";
-  if (result.truncated != right.truncated) return "`truncated` is wrong";
-  if (result.work.edges != right.edges) return "the degree sums are wrong";
-
-  const size_t reached = plain_.vertices - std::ranges::count(right.distances, kUnreached);
-  const size_t listed = query.output == BfsOutput::kLevelSizes ? 0 : reached;
-  if (SizeOf(result.vertices) != listed || result.distances.size() != listed ||
-      SizeOf(result.parents) != (query.output == BfsOutput::kParents ? listed : 0)) {
-    return "a column has the wrong length";
-  }
-  if (listed > 0 && DistancesOf(result, plain_.vertices) != right.distances) {
-    return "the distances are wrong";
-  }
-  if (!std::ranges::is_sorted(result.distances)) return "the vertices are not nearest first";
-  for (size_t i = 0; i < SizeOf(result.parents); ++i) {
-    if (!reference.IsParent(right, Ids(result.parents)[i], Ids(result.vertices)[i])) {
-      return fmt::format("{} is no parent of {}", Ids(result.parents)[i], Ids(result.vertices)[i]);
-    }
-  }
-  return "";
-}
-
-Query RandomQuery(uint64_t seed, const TestGraph& graph) {
-  Random random(~seed);
-  Query query{.sources = std::vector<uint32_t>(random.Below(3) == 0 ? 1 + random.Below(40) : 1),
-              .direction = static_cast<Direction>(seed % 3),
-              .output = static_cast<BfsOutput>(std::min(random.Below(4), 2U))};
-  for (uint32_t& source : query.sources) source = random.Below(graph.vertices);
-  if (random.Below(4) == 0) query.max_depth = random.Below(5);
-  if (random.Below(4) == 0) query.target = random.Below(graph.vertices);
-  if (random.Below(4) == 0) query.max_edges = random.Below(graph.edges.size());
-  return query;
+bool Reference::IsStep(const TypedEdge& step, bool from_source) const {
+  return std::ranges::binary_search(rows_.at(step.from), step) && Allows(step.type) &&
+         !avoided_.contains(step.to) && (from_source || !IsHub(step.from));
 }
 
 }  // namespace hopwave::testing

@@ -1,17 +1,27 @@
 // The right answers, from a plain serial search that shares no code with the engine.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "engine/engine.h"
+#include "engine/queries.h"
 #include "tests/engine/graphs.h"
 
 namespace hopwave::testing {
 
 inline constexpr uint32_t kUnreached = UINT32_MAX;
+inline constexpr char kUntyped = '-';
+
+// A Filter, in plain terms.
+struct Rules {
+  std::string types;  // A letter each. Empty allows all.
+  std::vector<uint32_t> avoid;
+  std::optional<uint64_t> max_degree;
+};
 
 struct Query {
   std::vector<uint32_t> sources;
@@ -20,10 +30,32 @@ struct Query {
   std::optional<uint32_t> max_depth;
   std::optional<uint32_t> target;
   std::optional<uint64_t> max_edges;
+  Rules rules;
+  std::optional<uint64_t> max_results;
+  Subgraph subgraph = Subgraph::kNone;
+  bool stored_sets = false;  // Lists of vertices reach the engine partly as stored sets.
+};
+
+// With one vertex on each side, it is sent as a pair if only pairs come before it.
+struct Item {
+  std::vector<uint32_t> sources;
+  std::vector<uint32_t> targets;
+};
+
+struct Items {
+  std::vector<Item> items;
+  Direction direction = Direction::kOut;
+  Rules rules;
+  std::optional<uint32_t> max_depth;
+  std::optional<uint64_t> max_edges;
+  bool paths = true;
+  bool stored_sets = false;
 };
 
 struct Answer {
-  std::vector<uint32_t> distances;  // By vertex.
+  // By vertex. Where max_results cuts a level, all of it is here, since any of it may be kept.
+  std::vector<uint32_t> distances;
+  std::vector<bool> passed;  // By vertex: whether its edges were followed.
   std::vector<uint64_t> level_sizes;
   std::optional<uint32_t> target_distance;
   bool truncated = false;
@@ -37,43 +69,54 @@ struct Expansion {
   bool operator==(const Expansion&) const = default;
 };
 
+struct TypedEdge {
+  uint32_t from;
+  uint32_t to;
+  char type = kUntyped;
+
+  auto operator<=>(const TypedEdge&) const = default;
+};
+
+// A graph as one direction and one set of rules see it. Those of a Query are not looked at.
 class Reference {
  public:
-  Reference(const TestGraph& graph, Direction direction);
+  Reference(const TestGraph& graph, Direction direction, Rules rules = {});
+
+  uint32_t vertices() const { return rows_.size(); }
+  uint64_t OutDegree(uint32_t vertex) const { return out_degrees_.at(vertex); }
 
   Answer Bfs(const Query& query) const;
   Expansion Expand(const std::vector<uint32_t>& frontier) const;
 
+  // The edges on a shortest path of at most `max_depth`. Every id must be the graph's.
+  std::optional<uint32_t> Hops(const Item& item, std::optional<uint32_t> max_depth) const;
+
+  // The edges of a subgraph over the vertices that are `kept`, as Normalized() gives them.
+  std::vector<TypedEdge> Edges(Subgraph subgraph, const Answer& answer,
+                               const std::vector<bool>& kept) const;
+
+  // Sorted, and each from its lesser end if the graph is undirected.
+  std::vector<TypedEdge> Normalized(std::vector<TypedEdge> edges) const;
+
   // Whether `parent` is a right parent of `vertex`.
   bool IsParent(const Answer& answer, uint32_t parent, uint32_t vertex) const;
 
- private:
-  std::vector<std::vector<uint32_t>> neighbors_;  // Each ascending.
-};
-
-// A graph in an engine, beside its plain form.
-class Loaded {
- public:
-  Loaded(Engine& engine, TestGraph plain);
-
-  const Graph& graph() const { return *graph_; }
-
-  // The result lasts until the next call.
-  const BfsResult& Bfs(const Query& query, Checkpoint checkpoint = NeverStop);
-  std::vector<uint32_t> Distances(const Query& query);
-  Expansion Expand(const std::vector<uint32_t>& frontier);
-
-  // How the engine's answer differs from the reference's, or "" if it is right.
-  std::string FaultIn(const Query& query);
+  // Whether a search may take this step, which points the way that it goes.
+  bool IsStep(const TypedEdge& step, bool from_source) const;
 
  private:
-  Engine& engine_;
-  TestGraph plain_;
-  std::shared_ptr<const Graph> graph_;
-  BfsResult result_;
-};
+  uint64_t Degree(uint32_t vertex) const { return rows_.at(vertex).size(); }
+  bool Allows(char type) const;
+  bool IsHub(uint32_t vertex) const;
 
-// Any mix of sources, direction, output and limits.
-Query RandomQuery(uint64_t seed, const TestGraph& graph);
+  bool undirected_;
+  bool forward_;
+  bool backward_;
+  Rules rules_;
+  std::set<uint32_t> avoided_;
+  std::vector<TypedEdge> stored_;             // As the graph keeps them.
+  std::vector<std::vector<TypedEdge>> rows_;  // The steps from each vertex, sorted.
+  std::vector<uint64_t> out_degrees_;
+};
 
 }  // namespace hopwave::testing

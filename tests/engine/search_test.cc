@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 
 #include "base/random.h"
-#include "tests/engine/reference.h"
-#include "tests/engine/setups.h"
+#include "tests/engine/loaded.h"
+#include "tests/engine/mode_test.h"
+#include "tests/engine/random_queries.h"
 #include "tests/support/data.h"
 
 namespace hopwave::testing {
@@ -18,13 +18,13 @@ using ::testing::ElementsAre;
 
 constexpr uint32_t kNo = kUnreached;
 
-class SearchTest : public ::testing::TestWithParam<std::tuple<std::string, Mode>> {
- protected:
-  static const Tuning& tuning() { return std::get<Mode>(GetParam()).tuning; }
-  Loaded Load(TestGraph graph) { return {engine, std::move(graph)}; }
+std::vector<Mode> SearchModes() {
+  std::vector<Mode> modes = Modes();
+  modes.push_back(HostMode());
+  return modes;
+}
 
-  Engine engine = OpenEngine(std::get<std::string>(GetParam()), tuning());
-};
+class SearchTest : public ModeTest {};
 
 TEST_P(SearchTest, TinyGraphsHaveTheirKnownDistances) {
   EXPECT_THAT(Load({4, {{0, 1}}}).Distances({{3}}), ElementsAre(kNo, kNo, kNo, 0));
@@ -96,7 +96,7 @@ TEST_P(SearchTest, ExpansionsHaveTheirKnownAnswers) {
 
 TEST_P(SearchTest, RandomGraphsAgreeWithTheReference) {
   // Modes get different graphs, so the suite as a whole sees many.
-  const uint64_t first_seed = 1000 * std::get<Mode>(GetParam()).name.size();
+  const uint64_t first_seed = 1000 * mode().name.size();
   for (uint64_t seed = first_seed; seed < first_seed + 4; ++seed) {
     const TestGraph plain = RandomGraph(seed, /*undirected=*/seed % 4 < 2);
     Loaded graph = Load(plain);
@@ -158,11 +158,8 @@ TEST_P(SearchTest, ARealGraphAgreesWithItsPublishedLevels) {
 
 INSTANTIATE_TEST_SUITE_P(On, SearchTest,
                          ::testing::Combine(::testing::ValuesIn(DevicesUnderTest()),
-                                            ::testing::ValuesIn(Modes())),
-                         [](const auto& test) {
-                           return AsTestName(std::get<std::string>(test.param) + "_" +
-                                             std::get<Mode>(test.param).name);
-                         });
+                                            ::testing::ValuesIn(SearchModes())),
+                         NameOfSetup);
 
 }  // namespace
 }  // namespace hopwave::testing

@@ -41,6 +41,16 @@ inline std::vector<Mode> Modes() {
   };
 }
 
+// In these a search starts on its caller's thread. It stays there, or mostly does not.
+inline Mode HostMode() { return {"Host", {.small_query_edges = UINT64_MAX}}; }
+inline Mode OutgrownMode() { return {"Outgrown", {.small_query_edges = 12}}; }
+
+inline std::vector<Mode> ModesWithHost() {
+  std::vector<Mode> modes = Modes();
+  modes.insert(modes.end(), {HostMode(), OutgrownMode()});
+  return modes;
+}
+
 // Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
 inline Engine OpenEngine(const std::string& devices, const Tuning& tuning = {}) {
   return Engine(OpenRanks({.devices = devices, .threads = 4, .max_blocks = 2}).ranks, tuning);

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "tests/engine/reference.h"
+#include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
 
 namespace {
@@ -55,6 +55,16 @@ TEST(Work, AWarmSearchAllocatesNothing) {
       EXPECT_GT(warm - cold, 0);
     }
   }
+}
+
+TEST(Work, AWarmNeighbourhoodOnTheHostAllocatesNothing) {
+  Engine engine = OpenEngine("cpu:3", {.small_query_edges = kSmallQueryEdges});
+  Loaded graph(engine, Generated("uniform:12"));
+  const Query query{.sources = {1}, .max_depth = 2, .rules = {.avoid = {2, 3}, .max_degree = 40}};
+  graph.Bfs(query);
+  const uint64_t warm = allocations;
+  EXPECT_TRUE(graph.Bfs(query).work.on_host);
+  EXPECT_EQ(allocations - warm, 0);
 }
 
 TEST(Work, EachOfFourShardsHoldsAtMost30PercentOfAKroneckerGraph) {
@@ -123,6 +133,7 @@ class PagedDevice final : public Device {
   TensorKernels& tensor_kernels() override { return inner_->tensor_kernels(); }
   NeighborKernels& neighbor_kernels() override { return inner_->neighbor_kernels(); }
   SearchKernels& search_kernels() override { return inner_->search_kernels(); }
+  BatchKernels& batch_kernels() override { return inner_->batch_kernels(); }
   MergeKernels& merge_kernels() override { return inner_->merge_kernels(); }
 
  private:
