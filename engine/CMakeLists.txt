@@ -12,6 +12,7 @@ add_library(hopwave_engine
   graph.cc
   graph_store.cc
   hop.cc
+  host_graph.cc
   host_search.cc
   host_workspace.cc
   in_edge_index.cc

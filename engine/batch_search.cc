@@ -33,7 +33,7 @@ BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tu
       seen_(device_, shard.ownership.rows()),
       frontier_(device_, shard.ownership.padded_vertices()),
       next_(device_, frontier_.size()),
-      distances_(device_, PlanesFor(spec) * seen_.size()),
+      distances_(device_, PlanesFor(spec) * BatchView::PlaneWords(shard.ownership.rows())),
       types_(device_),
       avoided_(device_, MarkForAll(Within(spec.rules.avoid, shard.ownership.BaseOf(rank.index),
                                           shard.ownership.rows()))),
@@ -51,8 +51,7 @@ BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tu
            .seen = seen_.data(),
            .frontier = frontier_.data(),
            .next = next_.data(),
-           .distances = distances_.data(),
-           .planes = PlanesFor(spec)};
+           .distances = distances_.data()};
   device_.Fill(frontier_.data(), 0, frontier_.bytes());
   device_.Fill(next_.data(), 0, next_.bytes());
   device_.Wait();
@@ -71,7 +70,7 @@ void BatchSearch::Start(std::span<const Vertex> sources) {
   outcome_ = {.work = {.shared_by = static_cast<uint32_t>(sources.size())}};
 
   device_.Fill(seen_.data(), 0, seen_.bytes());
-  if (spec_.distances) device_.Fill(distances_.data(), 0, distances_.bytes());
+  view_.planes = 0;
   device_.Copy(sources_.data(), marks.data(), sizeof(marks));
   kernels_.Put(view_.next, 0, sources_.data(), static_cast<uint32_t>(end - marks.begin()));
   Settle(false);
@@ -116,7 +115,12 @@ bool BatchSearch::Settle(bool vote_to_pause) {
   BatchTally* const own = tallies_.data() + rank_.index;
   device_.Fill(own, 0, sizeof(*own));
   if (vote_to_pause) device_.Fill(&own->pause, 1, sizeof(own->pause));
-  kernels_.Settle(view_, static_cast<uint32_t>(outcome_.level_sizes.size()), own);
+  const auto distance = static_cast<uint32_t>(outcome_.level_sizes.size());
+  if (spec_.distances && std::has_single_bit(distance + 1)) {
+    const size_t words = BatchView::PlaneWords(view_.rows);
+    device_.Fill(view_.distances + view_.planes++ * words, 0, words * sizeof(Word));
+  }
+  kernels_.Settle(view_, distance, own);
   if (rank_.count > 1) rank_.communicator->AllGather({{tallies_.data(), sizeof(*own)}});
   device_.Copy(host_tallies_.data(), tallies_.data(), tallies_.bytes());
   rank_.communicator->Wait();

@@ -19,7 +19,7 @@ class Footprint {
       : size_(size),
         ownership_(size.vertices, scheduler.devices().size()),
         on_host_(scheduler.shares_host_memory()),
-        host_copy_(!on_host_ && scheduler.tuning().small_query_edges > 0),
+        host_searches_(scheduler.tuning().small_query_edges > 0),
         threads_(scheduler.devices().back().threads),
         sides_(size.undirected ? 1 : 2) {}
 
@@ -33,7 +33,7 @@ class Footprint {
 
   uint64_t host_resident() const {
     return ids() + 4 * size_.vertices + labels() +
-           (on_host_ ? ownership_.ranks() * device_resident() : host_copy());
+           for_host_searches() + (on_host_ ? ownership_.ranks() * device_resident() : 0);
   }
 
   // Beside the edges as they were read: the rows, how far each is filled, the degrees and places.
@@ -58,10 +58,11 @@ class Footprint {
   uint64_t weight_bytes() const { return size_.weighted ? sizeof(double) : 0; }
   uint64_t ids() const { return (8 + size_.id_bytes) * size_.vertices; }
   uint64_t labels() const { return sizeof(Label) * ownership_.padded_vertices(); }
-  uint64_t host_copy() const {
-    if (!host_copy_) return 0;
-    return 2 * size_.edges * (sizeof(Vertex) + type_bytes()) +
-           8 * sides_ * ownership_.padded_vertices();
+  uint64_t for_host_searches() const {
+    const uint64_t vertices = ownership_.padded_vertices();
+    const uint64_t degrees = (size_.undirected ? 1 : 3) * vertices;
+    const uint64_t copy = 2 * size_.edges * (sizeof(Vertex) + type_bytes()) + 8 * sides_ * vertices;
+    return host_searches_ ? degrees + (on_host_ ? 0 : copy) : 0;
   }
   uint64_t features() const {
     return CeilDiv(size_.vertices, ownership_.ranks()) * size_.feature_bytes;
@@ -82,7 +83,7 @@ class Footprint {
   GraphSize size_;
   Ownership ownership_;
   bool on_host_;
-  bool host_copy_;
+  bool host_searches_;
   int threads_;
   uint64_t sides_;
 };

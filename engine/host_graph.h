@@ -1,10 +1,11 @@
 // All the ranks' edges, as a host thread reads them.
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "base/memory.h"
 #include "sharding/direction.h"
 
 namespace hopwave {
@@ -17,9 +18,7 @@ class HostRows {
     uint32_t index;
   };
 
-  HostRows(std::span<const ShardEdges> shards, uint32_t rows, Direction direction) : rows_(rows) {
-    for (const ShardEdges& shard : shards) by_rank_.push_back(shard.Along(direction));
-  }
+  HostRows(std::span<const ShardEdges> shards, uint32_t rows, Direction direction);
 
   Row operator[](Vertex vertex) const {
     if (vertex < rows_) return {by_rank_.front(), vertex};  // A lone rank never divides.
@@ -27,28 +26,32 @@ class HostRows {
   }
 
   uint64_t Degree(Vertex vertex) const {
+    if (degrees_[vertex] < UINT8_MAX) return degrees_[vertex];
     const Row row = (*this)[vertex];
     return row.edges.Degree(row.index);
   }
 
+  void PrefetchDegree(Vertex vertex) const { __builtin_prefetch(&degrees_[vertex]); }
+
  private:
   uint32_t rows_;
   std::vector<Edges> by_rank_;
+
+  // By vertex, up to UINT8_MAX. A search wants the degrees of far more vertices than it expands, and
+  // these miss the cache less often than the offsets, which are eight times the size.
+  Array<uint8_t> degrees_;
 };
 
 class HostGraph {
  public:
-  HostGraph(std::span<const ShardEdges> shards, uint32_t rows)
-      : by_direction_{HostRows(shards, rows, Direction::kOut),
-                      HostRows(shards, rows, Direction::kIn),
-                      HostRows(shards, rows, Direction::kBoth)} {}
+  HostGraph(std::span<const ShardEdges> shards, uint32_t rows);
 
   const HostRows& Along(Direction direction) const {
-    return by_direction_[static_cast<size_t>(direction)];
+    return by_direction_[static_cast<size_t>(direction) % by_direction_.size()];
   }
 
  private:
-  std::array<HostRows, 3> by_direction_;
+  std::vector<HostRows> by_direction_;  // An undirected graph has one for all.
 };
 
 }  // namespace hopwave

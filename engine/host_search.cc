@@ -7,6 +7,7 @@ namespace {
 
 // How many of a level's rows are on their way from memory while one is read.
 constexpr uint32_t kRowsAhead = 8;
+constexpr uint32_t kDegreesAhead = 48;
 
 // Takes `cost` from `budget`, if it has that much.
 bool Spend(uint64_t& budget, uint64_t cost) {
@@ -49,8 +50,13 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
 template <typename Visit>
 void Ball::ForEachRow(Visit visit) const {
   const HostRows& rows = *rows_;
+  uint32_t located = level_begin_;
   uint32_t fetched = level_begin_;
   for (uint32_t entry = level_begin_; entry < level_end_; ++entry) {
+    for (; located < level_end_ && located <= entry + 2 * kRowsAhead; ++located) {
+      const auto [edges, index] = rows[vertices_[located]];
+      __builtin_prefetch(edges.side[0].offsets + index);
+    }
     for (; fetched < level_end_ && fetched <= entry + kRowsAhead; ++fetched) {
       Prefetch(rows[vertices_[fetched]]);
     }
@@ -89,7 +95,9 @@ uint64_t Ball::Grow() {
 
 void Ball::Measure() {
   uint64_t edges = 0;
-  for (const Vertex vertex : vertices().subspan(level_begin_)) {
+  for (uint32_t entry = level_begin_; entry < level_end_; ++entry) {
+    rows_->PrefetchDegree(vertices_[std::min(entry + kDegreesAhead, level_end_ - 1)]);
+    const Vertex vertex = vertices_[entry];
     if (level_begin_ == 0 || !IsCutOff(vertex)) edges += rows_->Degree(vertex);
   }
   level_edges_ = edges;
@@ -97,7 +105,7 @@ void Ball::Measure() {
 
 std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
   const TypeFilter types = rules_->host_types();
-  const VertexTable goals = other.seen_.table();
+  const VertexHashSet::Lookup goals = other.seen_.lookup();
   std::optional<Arc> meeting;
   ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
     const uint64_t stop = begin + std::min(end - begin, budget);

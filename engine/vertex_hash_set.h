@@ -4,16 +4,27 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 
 #include "base/memory.h"
 #include "kernels/vertex_table.h"
 
 namespace hopwave {
 
-// Most lookups are of vertices that are not there. It is kept so empty that they seldom take a
-// second step, which the processor would not have predicted.
 class VertexHashSet {
  public:
+  // For looking up vertices that are mostly not there. A sparse bitset of hashes turns nearly all of
+  // those away, where a probe of the table would often take a step that was not predicted.
+  struct Lookup {
+    bool Contains(Vertex vertex) const {
+      const uint64_t hash = table.HashOf(vertex, kSieveBits);
+      return (sieve[hash / kWordBits] >> hash % kWordBits & 1) != 0 && table.Contains(vertex);
+    }
+
+    const Word* sieve;
+    VertexTable table;
+  };
+
   static uint64_t SlotsFor(uint64_t room) {
     return std::bit_ceil(std::max<uint64_t>(4 * room, 256));
   }
@@ -23,6 +34,7 @@ class VertexHashSet {
   void Assign(std::span<const Vertex> vertices, uint64_t room) {
     ResizeForOverwrite(slots_, SlotsFor(room));
     std::ranges::fill(slots_, kNoVertex);
+    sieve_.assign((slots_.size() << kSieveBits) / kWordBits, 0);
     table_ = {slots_.data(), static_cast<uint32_t>(std::countr_zero(slots_.size()))};
     for (const Vertex vertex : vertices) Insert(vertex);
   }
@@ -31,13 +43,19 @@ class VertexHashSet {
 
   // Returns whether it is new.
   bool Insert(Vertex vertex) {
+    const uint64_t hash = table_.HashOf(vertex, kSieveBits);
+    sieve_[hash / kWordBits] |= Word{1} << hash % kWordBits;
     Vertex& slot = slots_[table_.SlotOf(vertex)];
     return std::exchange(slot, vertex) == kNoVertex;
   }
 
   const VertexTable& table() const { return table_; }
+  Lookup lookup() const { return {sieve_.data(), table_}; }
 
  private:
+  static constexpr uint32_t kSieveBits = 4;  // It has 2^this bits for each slot.
+
+  Array<Word> sieve_;
   Array<Vertex> slots_;
   VertexTable table_{};
 };

@@ -24,18 +24,24 @@ struct BatchView {
   Word* frontier;  // By vertex: the searches that pass through it in this level.
   Word* next;  // By vertex: the searches that come to it. The rank's own are zero between levels.
 
-  // Each search's distance to each row, plus one, in binary: a bitset for each of `planes` digits.
+  // Each search's distance to each row, plus one, in binary. A plane has a bitset for each search, of
+  // one digit.
   Word* distances;
-  uint32_t planes;
+  uint32_t planes;  // That are in use.
+
+  // A plane's bitsets are interleaved in pieces of so many words. A level then writes to all of them
+  // within the core's cache, and one is read in long runs.
+  static constexpr uint32_t kPieceWords = 128;
+
+  HOPWAVE_HOST_DEVICE static size_t PlaneWords(uint32_t rows) {
+    return RoundUp(rows / kWordBits, kPieceWords) * kBatchSearches;
+  }
 
   HOPWAVE_HOST_DEVICE uint32_t own_words() const { return rows / kWordBits; }
 
-  // The bitsets are interleaved a cache line at a time. A level then writes to all the searches'
-  // within a page, and one search's are read in whole lines.
   HOPWAVE_HOST_DEVICE Word& Digit(uint32_t plane, uint32_t search, uint32_t word) const {
-    constexpr uint32_t kLine = kRowMultiple / kWordBits;
-    const size_t line = (size_t{word / kLine} * planes + plane) * kBatchSearches + search;
-    return distances[line * kLine + word % kLine];
+    const size_t piece = size_t{word / kPieceWords} * kBatchSearches + search;
+    return distances[plane * PlaneWords(rows) + piece * kPieceWords + word % kPieceWords];
   }
 
   // `found` is a word of a bitset over the rows.

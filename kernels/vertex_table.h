@@ -14,10 +14,15 @@ struct VertexTable {
 
   HOPWAVE_HOST_DEVICE uint64_t size() const { return uint64_t{1} << bits; }
 
+  // A number of bits + extra_bits bits.
+  HOPWAVE_HOST_DEVICE uint64_t HashOf(Vertex vertex, uint32_t extra_bits = 0) const {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return vertex * kGoldenRatio >> (64 - bits - extra_bits);
+  }
+
   // Where `vertex` is, or else where it would go.
   HOPWAVE_HOST_DEVICE uint64_t SlotOf(Vertex vertex) const {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    uint64_t slot = vertex * kGoldenRatio >> (64 - bits);
+    uint64_t slot = HashOf(vertex);
     while (slots[slot] != kNoVertex && slots[slot] != vertex) slot = (slot + 1) & (size() - 1);
     return slot;
   }

@@ -11,7 +11,7 @@ namespace {
 
 // Few, since the first rows may all be hubs.
 constexpr size_t kRowsPerTask = 512;
-constexpr size_t kWordsPerTask = 128;
+constexpr size_t kWordsPerTask = BatchView::kPieceWords;
 
 // How many edges ahead a neighbour's word is prefetched.
 constexpr uint32_t kEdgesAhead = kNeighborPadding;
