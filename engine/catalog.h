@@ -45,7 +45,7 @@ class Catalog {
   // Gives `graph` the next version, in place of the one at `stage`.
   void Publish(const std::shared_ptr<Graph>& graph, Stage stage, Checkpoint checkpoint);
 
-  // The same for what `revise` makes of the version at `stage`, whose features are carried over.
+  // The same for what `revise` makes of the version at `stage`, which keeps its features and sets.
   void Revise(std::string_view name, Stage stage,
               absl::FunctionRef<std::shared_ptr<Graph>(const Graph&)> revise,
               Checkpoint checkpoint);
@@ -74,6 +74,14 @@ class Catalog {
                                                  const TensorView& values,
                                                  Checkpoint checkpoint = NeverStop);
   void DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint = NeverStop);
+
+  // These two follow revisions as those do. A set replaces any of its name, and its `vertices` are
+  // those of `graph`, in any order.
+  std::shared_ptr<const VertexSet> PutVertexSet(const Graph& graph, const std::string& name,
+                                                Array<Vertex> vertices,
+                                                Checkpoint checkpoint = NeverStop);
+  void DropVertexSet(const Graph& graph, const std::string& name,
+                     Checkpoint checkpoint = NeverStop);
 
  private:
   struct Entry;
