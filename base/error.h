@@ -16,6 +16,8 @@ enum class ErrorCode {
   kDeadlineExceeded,
   kUnavailable,
   kInternal,
+  kUnauthenticated,
+  kPermissionDenied,
 };
 
 // The message is for the user: it names the cause and, where there is one, the remedy. Text that

@@ -102,6 +102,7 @@ class Batch {
         .batch = room_->id, .start = {sources.data(), items.size()}, .outcome = &all};
     for (checkpoint_(); !scheduler_->Run(turn); checkpoint_()) turn.start = {};
     const auto elapsed = watch.elapsed();
+    scheduler_->CountEdges(all.work.edges);
 
     for (uint32_t search = 0; search < items.size(); ++search) {
       if (TestBit(&all.unfinished, search)) {

@@ -108,6 +108,7 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   result_.level_sizes = outcome.level_sizes;
   result_.truncated = outcome.truncated;
   result_.work = outcome.work;
+  if (outcome.work.shared_by == 0) graph_.scheduler().CountEdges(outcome.work.edges);
   result_.target_distance.reset();
   if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
 

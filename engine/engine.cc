@@ -14,6 +14,10 @@ std::span<const DeviceInfo> Engine::devices() const { return scheduler_->devices
 
 bool Engine::healthy() const { return scheduler_->healthy(); }
 
+std::string Engine::failure() const { return scheduler_->failure(); }
+
+Activity Engine::activity() const { return scheduler_->activity(); }
+
 MemoryEstimate Engine::Estimate(const GraphSize& size) { return EstimateLoad(*scheduler_, size); }
 
 std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edges,

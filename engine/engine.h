@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/checkpoint.h"
+#include "engine/activity.h"
 #include "engine/catalog.h"
 #include "engine/estimate.h"
 #include "engine/feature_queries.h"
@@ -28,8 +29,12 @@ class Engine {
   // One entry a rank.
   std::span<const DeviceInfo> devices() const;
 
-  // False once a device has failed. Every later job then raises kUnavailable.
+  // False once a device has failed or stalled. Every waiting or later job then raises kUnavailable.
+  // The call that was running does so when the ranks let go of it, which a hung device never does.
   bool healthy() const;
+  std::string failure() const;  // The cause, or "".
+
+  Activity activity() const;
 
   // Raises kInvalidArgument for counts that no graph can have.
   MemoryEstimate Estimate(const GraphSize& size);

@@ -32,8 +32,8 @@ class Footprint {
   uint64_t device_resident() const { return csr() + labels() + search() + features(); }
 
   uint64_t host_resident() const {
-    return ids() + 4 * size_.vertices + labels() +
-           for_host_searches() + (on_host_ ? ownership_.ranks() * device_resident() : 0);
+    return ids() + 4 * size_.vertices + labels() + for_host_searches() +
+           (on_host_ ? ownership_.ranks() * device_resident() : 0);
   }
 
   // Beside the edges as they were read: the rows, how far each is filled, the degrees and places.

@@ -55,6 +55,7 @@ uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> fr
   uint64_t degree_sum = 0;
   scheduler_->Run(job::Expand{
       .search = workspace->id, .sources = sources, .neighbors = bits, .degree_sum = &degree_sum});
+  scheduler_->CountEdges(degree_sum);
 
   neighbors.assign(frontier.size(), 0);
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {

@@ -37,8 +37,8 @@ class HostRows {
   uint32_t rows_;
   std::vector<Edges> by_rank_;
 
-  // By vertex, up to UINT8_MAX. A search wants the degrees of far more vertices than it expands, and
-  // these miss the cache less often than the offsets, which are eight times the size.
+  // By vertex, up to UINT8_MAX. A search wants the degrees of far more vertices than it expands,
+  // and these miss the cache less often than the offsets, which are eight times the size.
   Array<uint8_t> degrees_;
 };
 

@@ -40,6 +40,10 @@ struct Tuning {
   // How long a search keeps the devices before it lets others in and heeds a cancellation.
   std::chrono::microseconds turn = std::chrono::milliseconds(10);
 
+  // A job that runs collectives is a turn or a level long. If one takes this long, a rank is stuck,
+  // and the devices count as failed.
+  std::chrono::milliseconds stall_limit = std::chrono::minutes(2);
+
   // An aggregation goes in batches of rows, which bound its scratch and let other calls in. A batch
   // has at most this many edges on a rank, unless it is one row, and this many bytes to exchange.
   uint64_t batch_edges = uint64_t{1} << 22;

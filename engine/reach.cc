@@ -143,12 +143,15 @@ class ReachCall {
     ItemRunner runner(graph_, query_, rules_, work);
     for (size_t block = 0; (block = next_block_++) < blocks_;) {
       const size_t end = std::min(items_, (block + 1) * kItemsPerBlock);
+      uint64_t edges = 0;
       for (size_t item = block * kItemsPerBlock; item < end; ++item) {
         checkpoint();
         const PairOutcome& outcome = runner.TryOnHost(item);
         Record(item, outcome);
         for (const PathStep step : outcome.path) host_paths_[block].push_back(step);
+        if (outcome.status) edges += outcome.edges;
       }
+      graph_.scheduler().CountEdges(edges);
     }
   }
 
@@ -161,6 +164,7 @@ class ReachCall {
         const PairOutcome& outcome = runner.RunOnDevices(item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);
+        graph_.scheduler().CountEdges(outcome.edges);
         ++result_.items_on_devices;
       } else if (query_.paths) {
         const size_t steps = result_.hops[item] + 1;

@@ -6,18 +6,22 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/stopwatch.h"
 #include "engine/rank_worker.h"
 
 namespace hopwave {
 namespace {
 
-// A failed collective leaves the ranks out of step, and a CUDA error lasts as long as the process.
-bool IsFatal(const Job& job, const std::exception& error) {
-  const auto* const own = dynamic_cast<const Error*>(&error);
-  if (own != nullptr && own->code() == ErrorCode::kInternal) return true;
+bool IsCollective(const Job& job) {
   return std::visit(
       []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<job::Collective, Kind>; },
       job);
+}
+
+// A failed collective leaves the ranks out of step, and a CUDA error lasts as long as the process.
+bool IsFatal(const Job& job, const std::exception& error) {
+  const auto* const own = dynamic_cast<const Error*>(&error);
+  return IsCollective(job) || (own != nullptr && own->code() == ErrorCode::kInternal);
 }
 
 // Releases the peers. Copies may still be queued on the caller's memory, so it then waits for them.
@@ -38,6 +42,8 @@ Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning)
   try {
     for (Rank& rank : ranks_) {
       devices_.push_back(rank.device->info());
+      rank.communicator =
+          std::make_unique<MeteredCommunicator>(std::move(rank.communicator), rank.count, traffic_);
       threads_.emplace_back([this, &rank] { Serve(rank); });
     }
     Run(job::PrepareWarmUp{});
@@ -57,32 +63,71 @@ void Scheduler::Stop() {
   job_posted_.notify_all();
 }
 
+std::string Scheduler::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+Activity Scheduler::activity() const {
+  const std::lock_guard lock(mutex_);
+  Activity activity{.edges = edges_,
+                    .collectives = traffic_.collectives,
+                    .merge_bytes = traffic_.bytes,
+                    .waiting = time_waiting_,
+                    .running = time_running_};
+  for (const Rank& rank : ranks_) activity.device_bytes.push_back(rank.device->bytes_in_use());
+  return activity;
+}
+
 bool Scheduler::Run(const Job& job, Checkpoint checkpoint) {
+  const Stopwatch watch;
   std::unique_lock lock(mutex_);
   const uint64_t ticket = tickets_++;
-  next_caller_.wait(lock, [&] { return serving_ == ticket; });
+  next_caller_.wait(lock, [&] { return serving_ == ticket || !healthy_; });
+  RequireHealth();
   const absl::Cleanup pass_turn = [&] {
     ++serving_;
     next_caller_.notify_all();
   };
+  time_waiting_ += watch.elapsed();
 
   checkpoint();
-  if (healthy_) {
-    job_ = &job;
-    running_ = ranks_.size();
-    done_ = true;
-    ++posted_;
-    job_posted_.notify_all();
-    job_finished_.wait(lock, [&] { return running_ == 0; });
-  }
-
+  Post(job, lock);
   const std::exception_ptr error = std::exchange(error_, nullptr);
-  if (!healthy_) {
-    Fail(ErrorCode::kUnavailable, "the devices have failed, and the server must be restarted: {}",
-         failure_);
-  }
+  RequireHealth();
   if (error) std::rethrow_exception(error);
   return done_;
+}
+
+// Even after a stall this waits for the ranks, since they use the caller's memory.
+void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
+  const Stopwatch watch;
+  job_ = &job;
+  running_ = ranks_.size();
+  done_ = true;
+  ++posted_;
+  job_posted_.notify_all();
+
+  const auto finished = [&] { return running_ == 0; };
+  if (IsCollective(job) && !job_finished_.wait_for(lock, tuning_.stall_limit, finished)) {
+    NoteFailure(fmt::format("a collective has stalled for {:g} s",
+                            std::chrono::duration<double>(tuning_.stall_limit).count()));
+    for (Rank& rank : ranks_) rank.communicator->Interrupt();
+  }
+  job_finished_.wait(lock, finished);
+  time_running_ += watch.elapsed();
+}
+
+// Only the first cause is kept, so that the peers' own errors, which follow, do not hide it.
+void Scheduler::NoteFailure(std::string cause) {
+  if (healthy_.exchange(false)) failure_ = std::move(cause);
+  next_caller_.notify_all();
+}
+
+void Scheduler::RequireHealth() const {
+  if (healthy_) return;
+  Fail(ErrorCode::kUnavailable, "the devices have failed, and the server must be restarted: {}",
+       failure_);
 }
 
 void Scheduler::Serve(Rank& rank) {
@@ -101,8 +146,7 @@ void Scheduler::Serve(Rank& rank) {
       lock.lock();
       if (!error_) error_ = std::current_exception();
       if (IsFatal(job, error)) {
-        // The cause is noted first, so that the peers' own errors, which follow, do not hide it.
-        if (healthy_.exchange(false)) failure_ = error.what();
+        NoteFailure(error.what());
         lock.unlock();
         GiveUp(rank);
         lock.lock();

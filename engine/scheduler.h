@@ -13,7 +13,9 @@
 #include <vector>
 
 #include "base/checkpoint.h"
+#include "engine/activity.h"
 #include "engine/jobs.h"
+#include "sharding/metered_communicator.h"
 
 namespace hopwave {
 
@@ -27,6 +29,10 @@ class Scheduler {
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
   const Tuning& tuning() const { return tuning_; }
   bool healthy() const { return healthy_; }
+  std::string failure() const;
+
+  Activity activity() const;
+  void CountEdges(uint64_t edges) { edges_.fetch_add(edges, std::memory_order_relaxed); }
 
   // Names something that the ranks are about to make.
   template <typename Id>
@@ -42,13 +48,20 @@ class Scheduler {
   void Serve(Rank& rank);
   void Stop();
 
+  // These are called with the mutex held.
+  void Post(const Job& job, std::unique_lock<std::mutex>& lock);
+  void NoteFailure(std::string cause);
+  void RequireHealth() const;
+
+  Traffic traffic_;
   std::vector<Rank> ranks_;
   const Tuning tuning_;
   std::vector<DeviceInfo> devices_;
   std::atomic<uint64_t> ids_made_ = 0;
   std::atomic<bool> healthy_ = true;
+  std::atomic<uint64_t> edges_ = 0;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable next_caller_;
   std::condition_variable job_posted_;
   std::condition_variable job_finished_;
@@ -60,6 +73,8 @@ class Scheduler {
   bool done_ = true;
   std::exception_ptr error_;
   std::string failure_;  // Why the ranks are no longer healthy.
+  std::chrono::nanoseconds time_waiting_{};
+  std::chrono::nanoseconds time_running_{};
 
   std::vector<std::jthread> threads_;
 };

@@ -13,8 +13,8 @@ namespace hopwave {
 
 class VertexHashSet {
  public:
-  // For looking up vertices that are mostly not there. A sparse bitset of hashes turns nearly all of
-  // those away, where a probe of the table would often take a step that was not predicted.
+  // For looking up vertices that are mostly not there. A sparse bitset of hashes turns nearly all
+  // of those away, where a probe of the table would often take a step that was not predicted.
   struct Lookup {
     bool Contains(Vertex vertex) const {
       const uint64_t hash = table.HashOf(vertex, kSieveBits);

@@ -24,13 +24,13 @@ struct BatchView {
   Word* frontier;  // By vertex: the searches that pass through it in this level.
   Word* next;  // By vertex: the searches that come to it. The rank's own are zero between levels.
 
-  // Each search's distance to each row, plus one, in binary. A plane has a bitset for each search, of
-  // one digit.
+  // Each search's distance to each row, plus one, in binary. A plane has a bitset for each search,
+  // of one digit.
   Word* distances;
   uint32_t planes;  // That are in use.
 
-  // A plane's bitsets are interleaved in pieces of so many words. A level then writes to all of them
-  // within the core's cache, and one is read in long runs.
+  // A plane's bitsets are interleaved in pieces of so many words. A level then writes to all of
+  // them within the core's cache, and one is read in long runs.
   static constexpr uint32_t kPieceWords = 128;
 
   HOPWAVE_HOST_DEVICE static size_t PlaneWords(uint32_t rows) {

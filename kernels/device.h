@@ -40,6 +40,9 @@ class Device {
   virtual bool shares_host_memory() const = 0;
   virtual void Bind() = 0;
 
+  // Of the memory that info() counts. Any thread may ask.
+  virtual uint64_t bytes_in_use() const = 0;
+
   // Raises kResourceExhausted, with the numbers, unless `bytes` more would fit now.
   virtual void Require(size_t bytes) = 0;
 

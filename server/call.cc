@@ -26,6 +26,10 @@ grpc::StatusCode ToStatusCode(ErrorCode code) {
       return grpc::DEADLINE_EXCEEDED;
     case ErrorCode::kUnavailable:
       return grpc::UNAVAILABLE;
+    case ErrorCode::kUnauthenticated:
+      return grpc::UNAUTHENTICATED;
+    case ErrorCode::kPermissionDenied:
+      return grpc::PERMISSION_DENIED;
     case ErrorCode::kInternal:
       break;
   }

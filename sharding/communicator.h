@@ -35,8 +35,12 @@ class Communicator {
   // kUnavailable, when a peer has failed.
   virtual void Wait() = 0;
 
-  // For a rank that cannot go on: makes its peers' calls raise kUnavailable rather than wait for
-  // it. The communicator is of no further use.
+  // Makes the calls of this rank and of its peers raise kUnavailable rather than wait. It alone may
+  // be called from another thread.
+  virtual void Interrupt() = 0;
+
+  // For a rank that cannot go on: interrupts, and ends whatever it has under way. The communicator
+  // is of no further use.
   virtual void Abandon() = 0;
 };
 

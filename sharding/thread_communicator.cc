@@ -62,7 +62,8 @@ class ThreadCommunicator final : public Communicator {
   }
 
   void Wait() override { device_.Wait(); }
-  void Abandon() override { table_->barrier.Break(); }
+  void Interrupt() override { table_->barrier.Break(); }
+  void Abandon() override { Interrupt(); }
 
  private:
   size_t ranks() const { return table_->offers.size(); }

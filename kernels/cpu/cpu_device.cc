@@ -28,6 +28,7 @@ class CpuDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
   bool shares_host_memory() const override { return true; }
   void Bind() override {}
+  uint64_t bytes_in_use() const override { return HostBudget().used(); }
   void Require(size_t bytes) override { HostBudget().Require(bytes); }
 
   std::shared_ptr<void> Allocate(size_t bytes, Placement /*placement*/) override {

@@ -36,6 +36,7 @@ std::shared_ptr<void> BlockPool::Allocate(size_t bytes) {
     block.start = AllocateFresh(bytes);
   }
   if (block.start == nullptr) return nullptr;
+  bytes_in_use_ += block.bytes;
   return {block.start, [pool = shared_from_this(), block](void* /*start*/) { pool->Keep(block); }};
 }
 
@@ -52,6 +53,7 @@ BlockPool::Block BlockPool::TakeSpare(size_t bytes) {
 }
 
 void BlockPool::Keep(Block block) {
+  bytes_in_use_ -= block.bytes;
   if (block.bytes > spare_limit_) {
     cudaFree(block.start);
     return;

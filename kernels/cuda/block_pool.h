@@ -1,6 +1,7 @@
 // Device memory for the work of one stream.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -22,6 +23,9 @@ class BlockPool : public std::enable_shared_from_this<BlockPool> {
 
   void ReleaseSpares() { ShrinkTo(0, 0); }
 
+  // Without the spares. Any thread may ask.
+  size_t bytes_in_use() const { return bytes_in_use_; }
+
  private:
   struct Block {
     void* start = nullptr;
@@ -34,6 +38,7 @@ class BlockPool : public std::enable_shared_from_this<BlockPool> {
 
   size_t spare_limit_;
   size_t spare_bytes_ = 0;
+  std::atomic<size_t> bytes_in_use_ = 0;
   std::vector<Block> spares_;  // The oldest first.
 };
 

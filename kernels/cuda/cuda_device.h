@@ -22,6 +22,7 @@ class CudaDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
   bool shares_host_memory() const override { return false; }
   void Bind() override;
+  uint64_t bytes_in_use() const override { return blocks_->bytes_in_use(); }
   void Require(size_t bytes) override;
   std::shared_ptr<void> Allocate(size_t bytes, Placement placement) override;
   void Copy(void* to, const void* from, size_t bytes) override;

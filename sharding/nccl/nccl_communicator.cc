@@ -1,6 +1,5 @@
 #include "sharding/nccl/nccl_communicator.h"
 
-#include <chrono>
 #include <thread>
 #include <utility>
 
@@ -9,9 +8,6 @@
 
 namespace hopwave {
 namespace {
-
-// NCCL has no time limit of its own. No level takes this long, so a peer must be stuck.
-constexpr std::chrono::seconds kStallLimit{120};
 
 // Calls inside a group go out as one kernel. The group is closed even if one of them fails.
 template <typename Calls>
@@ -69,8 +65,8 @@ void NcclCommunicator::AllToAll(Parts send, void* receive) {
   });
 }
 
+// NCCL has no time limit of its own, and cudaStreamSynchronize could not be interrupted.
 void NcclCommunicator::Wait() {
-  const auto deadline = std::chrono::steady_clock::now() + kStallLimit;
   while (true) {
     const cudaError_t status = cudaStreamQuery(stream_);
     ncclResult_t result = ncclSuccess;
@@ -78,16 +74,13 @@ void NcclCommunicator::Wait() {
     CheckNccl(result, "finish a collective");
     if (*failed_) Fail(ErrorCode::kUnavailable, "another rank has failed");
     if (status != cudaErrorNotReady) return CheckCuda(status, "finish a level");
-    if (std::chrono::steady_clock::now() > deadline) {
-      Fail(ErrorCode::kUnavailable, "a collective has not finished in {} s", kStallLimit.count());
-    }
     std::this_thread::yield();
   }
 }
 
 // Each rank aborts its own communicator, from its own thread and outside any other NCCL call.
 void NcclCommunicator::Abandon() {
-  *failed_ = true;
+  Interrupt();
   if (comm_ != nullptr) ncclCommAbort(std::exchange(comm_, nullptr));
 }
 

@@ -29,6 +29,7 @@ class NcclCommunicator final : public Communicator {
   void AllGather(std::initializer_list<Parts> arrays) override;
   void AllToAll(Parts send, void* receive) override;
   void Wait() override;
+  void Interrupt() override { *failed_ = true; }
   void Abandon() override;
 
  private:

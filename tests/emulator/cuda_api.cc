@@ -110,9 +110,7 @@ cudaError_t EnqueueKernel(const cudaLaunchConfig_t& config, KernelEntry entry,
     return Refuse(cudaErrorInvalidResourceHandle);
   }
   if (const cudaError_t error = CheckShape(kernel); error != cudaSuccess) return Refuse(error);
-  if (settings.launches_until_failure > 0) {
-    if (--settings.launches_until_failure == 0) return Refuse(settings.launch_error);
-  }
+  if (settings.failed_launch.Strikes()) return Refuse(settings.launch_error);
   ++counters.launches;
   stream->Enqueue(
       [kernel = std::move(kernel), seed = NextSeed(current_device)] { RunKernel(kernel, seed); });
@@ -209,6 +207,7 @@ cudaError_t cudaMalloc(void** devPtr, size_t size) {
   *devPtr = nullptr;
   if (!IsDevice(current_device)) return Refuse(cudaErrorNoDevice);
   if (size == 0) return cudaSuccess;
+  if (settings.failed_allocation.Strikes()) return Refuse(cudaErrorMemoryAllocation);
   if (size <= FreeBytes(current_device)) *devPtr = AllocateOnDevice(current_device, size);
   if (*devPtr == nullptr) return Refuse(cudaErrorMemoryAllocation);
   ++counters.device_allocations;
@@ -232,7 +231,7 @@ cudaError_t cudaMallocHost(void** ptr, size_t size) {
   const MachineLock lock;
   *ptr = nullptr;
   if (size == 0) return cudaSuccess;
-  *ptr = AllocatePinned(size);
+  if (!settings.failed_allocation.Strikes()) *ptr = AllocatePinned(size);
   if (*ptr == nullptr) return Refuse(cudaErrorMemoryAllocation);
   ++counters.pinned_allocations;
   counters.live_pinned_bytes += size;

@@ -26,9 +26,16 @@ void SetSeed(uint64_t seed);
 // How long a rank may wait for its peers before the process ends with a report; 2 min by default.
 void SetMeetingTimeout(std::chrono::milliseconds timeout);
 
-// Makes the nth launch from now (1 is the next, on any device) return `error` and run nothing.
-// Later launches work. An nth of 0 withdraws the failure.
+// Each makes the nth such call from now go wrong, where 1 is the next, on any device. Later calls
+// work. An nth of 0 withdraws the failure.
 void FailLaunch(uint64_t nth, cudaError_t error = cudaErrorLaunchFailure);
+void FailAllocation(uint64_t nth,
+                    uint64_t count = 1);  // Of device or pinned memory; so many in a row.
+void FailCollective(uint64_t nth);        // Sends and receives count as well.
+void StallCollective(uint64_t nth);       // It is accepted, and blocks its stream until an abort.
+
+// Whether one of those has yet to happen.
+bool FailurePending();
 
 // Undoes all the calls above. Memory, streams and counters stay as they are.
 void RestoreDefaults();

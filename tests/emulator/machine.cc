@@ -63,8 +63,29 @@ void SetMeetingTimeout(std::chrono::milliseconds timeout) {
 
 void FailLaunch(uint64_t nth, cudaError_t error) {
   const MachineLock lock;
-  settings.launches_until_failure = nth;
+  settings.failed_launch = Countdown(nth);
   settings.launch_error = error;
+}
+
+void FailAllocation(uint64_t nth, uint64_t count) {
+  const MachineLock lock;
+  settings.failed_allocation = Countdown(nth, count);
+}
+
+void FailCollective(uint64_t nth) {
+  const MachineLock lock;
+  settings.failed_collective = Countdown(nth);
+}
+
+void StallCollective(uint64_t nth) {
+  const MachineLock lock;
+  settings.stalled_collective = Countdown(nth);
+}
+
+bool FailurePending() {
+  const MachineLock lock;
+  return settings.failed_launch.pending() || settings.failed_allocation.pending() ||
+         settings.failed_collective.pending() || settings.stalled_collective.pending();
 }
 
 void RestoreDefaults() {

@@ -25,11 +25,35 @@ class MachineLock {
 
 void WakeSleepers();
 
+// Picks out `count` calls in a row, from the nth.
+class Countdown {
+ public:
+  constexpr Countdown() = default;
+  explicit Countdown(uint64_t nth, uint64_t count = 1) : left_(nth), count_(nth > 0 ? count : 0) {}
+
+  bool pending() const { return left_ > 0; }
+
+  // Counts a call, and returns whether it is one of them.
+  bool Strikes() {
+    if (left_ > 0) --left_;
+    if (left_ > 0 || count_ == 0) return false;
+    --count_;
+    return true;
+  }
+
+ private:
+  uint64_t left_ = 0;
+  uint64_t count_ = 0;
+};
+
 struct Settings {
   int device_count = 8;
   size_t device_bytes = size_t{256} << 20;
   std::chrono::milliseconds meeting_timeout = std::chrono::minutes(2);
-  uint64_t launches_until_failure = 0;
+  Countdown failed_launch;
+  Countdown failed_allocation;
+  Countdown failed_collective;
+  Countdown stalled_collective;
   cudaError_t launch_error = cudaSuccess;
   uint64_t seed = 0;
   // Counted by device, so that a seed gives the same schedule however the ranks interleave.

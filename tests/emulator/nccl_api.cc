@@ -106,6 +106,18 @@ bool OverlapsWithoutBeingInPlace(const Call& call) {
          Overlap(call.input, call.input_bytes(), call.output, call.output_bytes());
 }
 
+// Stands for a link that has gone silent.
+class Stall : public Rendezvous {
+ public:
+  explicit Stall(std::shared_ptr<Clique> clique) : clique_(std::move(clique)) {}
+
+  bool TryFinish() override { return clique_->aborted; }
+  std::string Describe() const override { return "no rank has aborted a stalled collective"; }
+
+ private:
+  std::shared_ptr<Clique> clique_;
+};
+
 ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64_t& counter) {
   PublishToPeers();
   const MachineLock lock;
@@ -130,6 +142,11 @@ ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64
   }
   if (call.count > 0 && OverlapsWithoutBeingInPlace(call)) {
     Fault("the buffers of rank {} overlap, but not as an in-place call's do", call.rank);
+  }
+
+  if (settings.failed_collective.Strikes()) return Refuse(ncclRemoteError, "the link is down");
+  if (settings.stalled_collective.Strikes()) {
+    call.stream->Enqueue(std::make_unique<Stall>(call.clique));
   }
 
   ++counter;

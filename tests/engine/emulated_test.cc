@@ -203,17 +203,24 @@ TEST_F(EmulatedTest, ABatchWithNoRoomToSharePassesRunsItsSearchesOneByOne) {
   EXPECT_EQ(chain.batch_work().at(0).shared_by, 2);
 }
 
-TEST_F(EmulatedTest, AFailedLaunchOnOneRankFailsTheEngineAndHangsNoOther) {
-  for (const char* devices : {"cuda:0,1,2", "cuda:0,0"}) {
-    for (uint64_t nth = 1; nth <= 6; ++nth) {
-      Engine engine = OpenEngine(devices);
-      Loaded chain(engine, Chain(10));
-      emulator::FailLaunch(nth);
-      EXPECT_THAT([&] { chain.Bfs({{0}}); }, Raises(ErrorCode::kUnavailable, "launch a kernel"));
-      EXPECT_FALSE(engine.healthy());
-      EXPECT_THAT([&] { chain.Bfs({{0}}); }, Raises(ErrorCode::kUnavailable, "restarted"));
-    }
+TEST_F(EmulatedTest, ActivityCountsWhatReachesNcclAndTheDevices) {
+  Engine engine = OpenEngine("cuda:0,1", {.allreduce_only = true, .forced_step = Step::kPull});
+  const Activity empty = engine.activity();
+  {
+    Loaded chain(engine, Chain(5));
+    const Counters before = emulator::ReadCounters();
+    chain.Bfs({{0}});
+    const Counters after = emulator::ReadCounters();
+    const Activity activity = engine.activity();
+    EXPECT_EQ(activity.edges, 4);
+    EXPECT_EQ(activity.collectives - empty.collectives,
+              after.all_reduces - before.all_reduces + after.all_gathers - before.all_gathers);
+    const uint64_t bitset_bytes = chain.graph().ownership().words() * sizeof(Word);
+    EXPECT_GE(activity.merge_bytes - empty.merge_bytes, bitset_bytes * 2 * 4);
+    EXPECT_GT(activity.device_bytes.at(1), chain.graph().info().shards.at(1).bytes);
+    EXPECT_LE(activity.device_bytes.at(0) + activity.device_bytes.at(1), after.live_device_bytes);
   }
+  EXPECT_EQ(engine.activity().device_bytes, empty.device_bytes);
 }
 
 TEST_F(EmulatedTest, ASortedIndexSkipsTheSort) {

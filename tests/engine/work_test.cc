@@ -125,6 +125,7 @@ class PagedDevice final : public Device {
 
   const DeviceInfo& info() const override { return inner_->info(); }
   bool shares_host_memory() const override { return true; }
+  uint64_t bytes_in_use() const override { return inner_->bytes_in_use(); }
   void Bind() override {}
   void Require(size_t bytes) override { inner_->Require(bytes); }
   void Copy(void* to, const void* from, size_t bytes) override { inner_->Copy(to, from, bytes); }

@@ -1,0 +1,209 @@
+// Every allocation, launch and collective of a call goes wrong in turn, on three emulated GPUs.
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <functional>
+#include <future>
+#include <numeric>
+
+#include "base/fail.h"
+#include "tests/emulator/emulator.h"
+#include "tests/engine/loaded.h"
+#include "tests/engine/setups.h"
+#include "tests/engine/tensor_reference.h"
+#include "tests/support/errors.h"
+
+namespace hopwave::testing {
+
+// The linker routes the calls of AllocateHost() here.
+void* RealAllocateHost(size_t bytes) asm("__real__ZN7hopwave12AllocateHostEm");
+void* FallibleAllocateHost(size_t bytes) asm("__wrap__ZN7hopwave12AllocateHostEm");
+
+namespace {
+std::atomic<int64_t> host_allocations_to_failure = 0;
+}  // namespace
+
+void* FallibleAllocateHost(size_t bytes) {
+  if (--host_allocations_to_failure == 0) {
+    Fail(ErrorCode::kResourceExhausted, "not enough host memory");
+  }
+  return RealAllocateHost(bytes);
+}
+
+namespace {
+
+using ::testing::HasSubstr;
+
+struct Failure {
+  std::string name;
+  void (*plan)(uint64_t nth);
+  std::string cause;  // What the error must mention.
+  bool fatal;
+};
+
+void PrintTo(const Failure& failure, std::ostream* out) { *out << failure.name; }
+
+// A device tries once more without its spare blocks, so it takes two failures to refuse a call.
+std::vector<Failure> Failures() {
+  return {
+      {"HostAllocation",
+       [](uint64_t nth) { host_allocations_to_failure = static_cast<int64_t>(nth); }, "memory",
+       false},
+      {"DeviceAllocation", [](uint64_t nth) { emulator::FailAllocation(nth, 2); }, "memory", false},
+      {"Launch", [](uint64_t nth) { emulator::FailLaunch(nth); }, "launch a kernel", true},
+      {"Collective", emulator::FailCollective, "the link is down", true}};
+}
+
+// Returns whether the failure had come about.
+bool Withdraw() {
+  const bool pending = host_allocations_to_failure.exchange(0) > 0 || emulator::FailurePending();
+  emulator::RestoreDefaults();
+  return !pending;
+}
+
+struct Memory {
+  uint64_t host = HostBudget().used();
+  uint64_t device = emulator::ReadCounters().live_device_bytes;
+  uint64_t pinned = emulator::ReadCounters().live_pinned_bytes;
+
+  bool operator==(const Memory&) const = default;
+};
+
+// An engine with a graph and features, whose searches take every kind of step.
+struct Fixture {
+  explicit Fixture(const std::string& devices, std::chrono::milliseconds stall_limit = kPatient)
+      : engine(OpenEngine(devices, {.pull_factor = 2,
+                                    .small_level_edges = 20,
+                                    .max_lane_bytes = 0,
+                                    .stall_limit = stall_limit,
+                                    .small_query_edges = 1})),
+        empty(engine.activity()),
+        graph(std::in_place, engine, plain, engine.Load("g", plain.ToEdgeList())),
+        x(plain.vertices) {
+    std::iota(x.begin(), x.end(), 1);
+    engine.PutFeatures(graph->graph(), "x", MakeTensor(DType::kFloat64, x).view());
+  }
+
+  void Search() { EXPECT_EQ(graph->FaultIn({{plain.edges.front().from}}), ""); }
+
+  // With the only workspace taken, the search has to make one.
+  void SearchBesideAnother() {
+    const Graph::Lease taken = graph->graph().Borrow(NeverStop);
+    Search();
+  }
+
+  void Aggregate() {
+    EXPECT_EQ(NumbersOf(engine.Aggregate(graph->graph(), {{"x"}}).aggregated.rows->view()),
+              AggregateOnce(ArcsOf(plain), x, 1, Reduce::kSum));
+  }
+
+  static constexpr std::chrono::minutes kPatient{1};
+
+  const TestGraph plain = Generated("uniform:5");
+  Engine engine;
+  const Activity empty;
+  std::optional<Loaded> graph;
+  Numbers x;
+};
+
+class FailureTest : public ::testing::TestWithParam<Failure> {
+ protected:
+  // Returns how many calls there were to fail.
+  static uint64_t Sweep(const std::function<void(Fixture&)>& call,
+                        const std::string& devices = "cuda:0,1,2") {
+    for (uint64_t nth = 1; !HasFailure(); ++nth) {
+      SCOPED_TRACE(nth);
+      const Memory before;
+      if (!FailOnce(*std::make_unique<Fixture>(devices), call, nth)) return nth - 1;
+      EXPECT_EQ(Memory(), before);
+    }
+    return 0;
+  }
+
+ private:
+  static bool FailOnce(Fixture& fixture, const std::function<void(Fixture&)>& call, uint64_t nth) {
+    std::optional<Error> error;
+    GetParam().plan(nth);
+    try {
+      call(fixture);
+    } catch (const Error& raised) {
+      error = raised;
+    }
+    const bool happened = Withdraw();
+    if (error) {
+      EXPECT_THAT(error->what(), HasSubstr(GetParam().cause));
+      EXPECT_EQ(error->code(),
+                GetParam().fatal ? ErrorCode::kUnavailable : ErrorCode::kResourceExhausted)
+          << error->what();
+    }
+    if (happened && GetParam().fatal) {
+      EXPECT_TRUE(error.has_value());
+      ExpectDead(fixture);
+    } else {
+      ExpectWell(fixture, call);
+    }
+    return happened;
+  }
+
+  static void ExpectDead(Fixture& fixture) {
+    EXPECT_FALSE(fixture.engine.healthy());
+    EXPECT_THAT(fixture.engine.failure(), HasSubstr(GetParam().cause));
+    EXPECT_THAT([&] { fixture.Search(); }, Raises(ErrorCode::kUnavailable, "restarted"));
+  }
+
+  static void ExpectWell(Fixture& fixture, const std::function<void(Fixture&)>& call) {
+    ASSERT_TRUE(fixture.engine.healthy()) << fixture.engine.failure();
+    call(fixture);
+    fixture.graph.reset();
+    for (const auto& [name, graph] : fixture.engine.catalog().List(Stage::kActive)) {
+      fixture.engine.catalog().Remove(name);
+    }
+    EXPECT_EQ(fixture.engine.activity().device_bytes, fixture.empty.device_bytes);
+  }
+};
+
+// A load runs no kernel or collective, so the first search of its graph follows it.
+TEST_P(FailureTest, ALoadFailsClearlyAndLeavesNothing) {
+  const auto load = [](Fixture& fixture) {
+    const TestGraph plain = Chain(3);
+    EXPECT_EQ(Loaded(fixture.engine, plain).FaultIn({{1}}), "");
+  };
+  EXPECT_GE(Sweep(load), 3);
+}
+
+TEST_P(FailureTest, ASearchFailsClearlyAndLeavesNothing) {
+  EXPECT_GE(Sweep(&Fixture::SearchBesideAnother), 3);
+}
+
+TEST_P(FailureTest, AnAggregateFailsClearlyAndLeavesNothing) {
+  EXPECT_GE(Sweep(&Fixture::Aggregate), 3);
+}
+
+TEST_P(FailureTest, RanksThatShareAGpuFailAsClearly) {
+  if (GetParam().name == "Collective") {
+    EXPECT_EQ(Sweep(&Fixture::Search, "cuda:0,0"), 0);  // They do without NCCL.
+  } else {
+    EXPECT_GE(Sweep(&Fixture::SearchBesideAnother, "cuda:0,0"), 2);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, FailureTest, ::testing::ValuesIn(Failures()),
+                         ::testing::PrintToStringParamName());
+
+TEST(StallTest, AStalledCollectiveFailsTheRunningCallAndThoseThatWait) {
+  const Memory before;
+  {
+    Fixture fixture("cuda:0,1,2", std::chrono::seconds(2));
+    emulator::StallCollective(1);
+    const auto stalled = Raises(ErrorCode::kUnavailable, "a collective has stalled for 2 s");
+    const auto other =
+        std::async(std::launch::async, [&] { EXPECT_THAT([&] { fixture.Aggregate(); }, stalled); });
+    EXPECT_THAT([&] { fixture.Search(); }, stalled);
+    EXPECT_FALSE(fixture.engine.healthy());
+  }
+  EXPECT_EQ(Memory(), before);
+}
+
+}  // namespace
+}  // namespace hopwave::testing
