@@ -141,18 +141,31 @@ bool BatchSearch::Settle(bool vote_to_pause) {
   return paused;
 }
 
+// In the result, each level has the ranks' parts end to end.
 void BatchSearch::Export(uint32_t search, const SearchColumns& columns) {
-  device_.Fill(cursors_.data(), 0, cursors_.bytes());
-  uint64_t first = 0;
-  for (size_t i = 0; i < history_.size(); first += history_[i++].vertices[search]) {
-    const uint64_t count = history_[i].vertices[search];
-    if (i % rank_.count != rank_.index || count == 0) continue;
-    const auto distance = static_cast<uint32_t>(i / rank_.count);
-    Label* const place = &columns.vertices[first];
-    Label* const out = device_.shares_host_memory() ? place : exported_.data();
-    kernels_.List(view_, search, distance, shard_.labels.data(), cursors_.data() + distance, out);
-    FillOnTeam(*rank_.team, columns.distances.subspan(first, count), distance);
-    if (out != place) device_.Copy(place, out, count * sizeof(Label));
+  std::vector<IndexRange> parts;
+  for (size_t i = 0, first = 0; i < history_.size(); first += history_[i++].vertices[search]) {
+    if (i % rank_.count == rank_.index)
+      parts.push_back({first, first + history_[i].vertices[search]});
+  }
+  const bool in_place = device_.shares_host_memory();
+  std::vector<uint64_t> starts;
+  for (uint64_t listed = 0; const IndexRange part : parts) {
+    starts.push_back(in_place ? part.begin : listed);
+    listed += part.size();
+  }
+
+  const auto levels = static_cast<uint32_t>(parts.size());
+  device_.Copy(cursors_.data(), starts.data(), levels * sizeof(uint64_t));
+  kernels_.List(view_, search, levels, shard_.labels.data(), cursors_.data(),
+                in_place ? columns.vertices.data() : exported_.data());
+  for (uint32_t distance = 0; distance < levels; ++distance) {
+    const IndexRange part = parts[distance];
+    if (part.size() == 0) continue;
+    FillOnTeam(*rank_.team, columns.distances.subspan(part.begin, part.size()), distance);
+    if (in_place) continue;
+    device_.Copy(&columns.vertices[part.begin], exported_.data() + starts[distance],
+                 part.size() * sizeof(Label));
   }
   device_.Wait();
 }

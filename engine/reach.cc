@@ -4,6 +4,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <future>
 
@@ -32,6 +33,21 @@ class ItemRunner {
  public:
   ItemRunner(const Graph& graph, const ReachQuery& query, const Rules& rules, HostWorkspace& work)
       : graph_(graph), query_(query), work_(work), spec_{.rules = rules, .path = query.paths} {}
+
+  // Finds the vertices of these items, at most a block, which may then be run.
+  void Prepare(IndexRange items) {
+    first_item_ = items.begin;
+    const size_t pairs = SizeOf(query_.sources);
+    const size_t count = std::min(items.end, pairs) - std::min(items.begin, pairs);
+    std::array<std::optional<Position>, kItemsPerBlock> found;
+    for (auto [ids, vertices] :
+         {std::pair(&query_.sources, &sources_), {&query_.targets, &targets_}}) {
+      graph_.ids().FindEach(*ids, items.begin, std::span(found).first(count));
+      for (size_t i = 0; i < count; ++i) {
+        (*vertices)[i] = found[i] ? graph_.VertexAt(*found[i]) : kNoVertex;
+      }
+    }
+  }
 
   // The outcome has no status if the item is too large for a host thread.
   const PairOutcome& TryOnHost(size_t item) {
@@ -77,11 +93,9 @@ class ItemRunner {
 
   bool FindEnds(size_t item) {
     if (item < SizeOf(query_.sources)) {
-      source_ = graph_.TryFind(IdAt(query_.sources, item));
-      target_ = graph_.TryFind(IdAt(query_.targets, item));
-      spec_.sources = {&source_, 1};
-      spec_.targets = {&target_, 1};
-      return source_ != kNoVertex && target_ != kNoVertex;
+      spec_.sources = {&sources_[item - first_item_], 1};
+      spec_.targets = {&targets_[item - first_item_], 1};
+      return spec_.sources[0] != kNoVertex && spec_.targets[0] != kNoVertex;
     }
     const auto& [sources, targets] = query_.set_pairs[item - SizeOf(query_.sources)];
     const auto unknown_source = work_.sources.Assign(graph_, sources.ids, sources.sets);
@@ -95,8 +109,9 @@ class ItemRunner {
   const ReachQuery& query_;
   HostWorkspace& work_;
   PairSpec spec_;
-  Vertex source_ = kNoVertex;
-  Vertex target_ = kNoVertex;
+  size_t first_item_ = 0;
+  std::array<Vertex, kItemsPerBlock> sources_;
+  std::array<Vertex, kItemsPerBlock> targets_;
 };
 
 class ReachCall {
@@ -143,6 +158,7 @@ class ReachCall {
     ItemRunner runner(graph_, query_, rules_, work);
     for (size_t block = 0; (block = next_block_++) < blocks_;) {
       const size_t end = std::min(items_, (block + 1) * kItemsPerBlock);
+      runner.Prepare({block * kItemsPerBlock, end});
       uint64_t edges = 0;
       for (size_t item = block * kItemsPerBlock; item < end; ++item) {
         checkpoint();
@@ -161,6 +177,7 @@ class ReachCall {
     for (size_t item = 0; item < items_; ++item) {
       if (item % kItemsPerBlock == 0) joined = 0;
       if (result_.statuses[item] == kOutgrown) {
+        runner.Prepare({item, item + 1});
         const PairOutcome& outcome = runner.RunOnDevices(item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);

@@ -1,6 +1,7 @@
 #include "graph/id_map.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <ranges>
 #include <string>
@@ -165,6 +166,33 @@ std::optional<Position> IdMap::Find(const VertexId& id) const {
   if (has_string_ids()) return FindString(text);
   const auto integer = ParseIntegerId(text);
   return integer ? FindInteger(*integer) : std::nullopt;
+}
+
+void IdMap::FindEach(const IdColumn& ids, size_t first,
+                     std::span<std::optional<Position>> found) const {
+  constexpr size_t kLanes = 16;
+  const auto nth = [this](uint32_t n) { return ids_.integers[NthLeast(n)]; };
+  // Binary searches, in step and with no branches.
+  const auto find_lanes = [&](const auto* wanted, std::optional<Position>* out) {
+    std::array<uint32_t, kLanes> low{};
+    for (uint32_t left = size(); left > 1; left -= left / 2) {
+      for (size_t i = 0; i < kLanes; ++i)
+        low[i] += left / 2 * (nth(low[i] + left / 2) <= wanted[i]);
+    }
+    for (size_t i = 0; i < kLanes; ++i) {
+      out[i] = nth(low[i]) == wanted[i] ? std::optional(Position{NthLeast(low[i])}) : std::nullopt;
+    }
+  };
+  const auto find_all = [&]<typename Id>(std::span<const Id> column) {
+    size_t done = 0;
+    if constexpr (std::is_integral_v<Id>) {
+      for (; !ids_.integers.empty() && done + kLanes <= found.size(); done += kLanes) {
+        find_lanes(&column[first + done], &found[done]);
+      }
+    }
+    for (; done < found.size(); ++done) found[done] = Find(column[first + done]);
+  };
+  std::visit(find_all, ids);
 }
 
 VertexId IdMap::IdAt(Position position) const {

@@ -52,13 +52,9 @@ struct BatchView {
     }
   }
 
-  HOPWAVE_HOST_DEVICE Word RowsAt(uint32_t search, uint32_t word, uint32_t distance) const {
-    Word found = ~Word{0};
-    for (uint32_t plane = 0; plane < planes; ++plane) {
-      const Word digits = Digit(plane, search, word);
-      found &= ((distance + 1) >> plane & 1) != 0 ? digits : ~digits;
-    }
-    return found;
+  // XORed with a word of that plane, it gives the rows that may be at that distance.
+  HOPWAVE_HOST_DEVICE static Word Flip(uint32_t plane, uint32_t distance) {
+    return Word{(distance + 1) >> plane & 1} - 1;
   }
 
   // Moves a row from `next` into the frontier. Returns the searches to which it is new, and adds to
@@ -106,9 +102,10 @@ class BatchKernels {
   // Settles every row, notes its distance, and adds to `tally`.
   virtual void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) = 0;
 
-  // Writes the labels of the rank's vertices at one distance to `out`, from *cursor on.
-  virtual void List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
-                    uint64_t* cursor, Label* out) = 0;
+  // For each distance below `levels`, writes the labels of the rank's vertices there to `out`, from
+  // cursors[distance] on.
+  virtual void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
+                    uint64_t* cursors, Label* out) = 0;
 };
 
 }  // namespace hopwave

@@ -1,5 +1,6 @@
 #include "kernels/cpu/cpu_batch.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -18,6 +19,9 @@ constexpr uint32_t kEdgesAhead = kNeighborPadding;
 
 // A pull asks whether a row is done after each so many edges.
 constexpr uint32_t kPullWidth = 8;
+
+// A word's labels are listed so many at a time, past its last, to spare most of the branches.
+constexpr uint32_t kListWidth = 8;
 
 using Square = std::array<Word, kWordBits>;
 
@@ -123,19 +127,33 @@ HOPWAVE_HOT void SettleWords(const BatchView batch, uint32_t distance, IndexRang
   Atomics::FetchAdd(tally.edges, own.edges);
 }
 
-HOPWAVE_HOT void ListWords(const BatchView batch, uint32_t search, uint32_t distance,
-                           IndexRange words, const Label* labels, uint64_t& cursor, Label* out) {
-  std::array<Word, kWordsPerTask> found;
-  uint64_t count = 0;
-  for (size_t i = 0; i < words.size(); ++i) {
-    found[i] = batch.RowsAt(search, words.begin + i, distance);
-    count += std::popcount(found[i]);
-  }
-  if (count == 0) return;
-  out += Atomics::FetchAdd(cursor, count);
-  labels += batch.base + words.begin * kWordBits;
-  for (size_t i = 0; i < words.size(); ++i, labels += kWordBits) {
-    for (Word rest = found[i]; rest != 0; rest &= rest - 1) *out++ = labels[std::countr_zero(rest)];
+// A piece's labels stay in the cache from one distance to the next.
+HOPWAVE_HOT void ListPiece(const BatchView batch, uint32_t search, uint32_t levels,
+                           uint32_t first_word, const Label* labels, uint64_t* cursors,
+                           Label* out) {
+  std::array<Word, BatchView::kPieceWords> found;
+  std::array<Label, BatchView::kPieceWords * kWordBits + kListWidth> listed;
+  labels += batch.base + first_word * kWordBits;
+  for (uint32_t distance = 0; distance < levels; ++distance) {
+    found.fill(~Word{0});
+    for (uint32_t plane = 0; plane < batch.planes; ++plane) {
+      const Word* const digits = &batch.Digit(plane, search, first_word);
+      const Word flip = BatchView::Flip(plane, distance);
+      for (size_t i = 0; i < found.size(); ++i) found[i] &= digits[i] ^ flip;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < found.size(); ++i) {
+      Label* to = &listed[count];
+      count += std::popcount(found[i]);
+      for (Word rest = found[i]; rest != 0; to += kListWidth) {
+#pragma GCC unroll 8
+        for (uint32_t lane = 0; lane < kListWidth; ++lane, rest &= rest - 1) {
+          to[lane] = labels[i * kWordBits + std::countr_zero(rest) % kWordBits];
+        }
+      }
+    }
+    if (count > 0)
+      std::copy_n(listed.data(), count, out + Atomics::FetchAdd(cursors[distance], count));
   }
 }
 
@@ -167,10 +185,10 @@ void CpuBatch::Settle(const BatchView& batch, uint32_t distance, BatchTally* tal
   });
 }
 
-void CpuBatch::List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
-                    uint64_t* cursor, Label* out) {
+void CpuBatch::List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
+                    uint64_t* cursors, Label* out) {
   team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    ListWords(batch, search, distance, words, labels, *cursor, out);
+    ListPiece(batch, search, levels, static_cast<uint32_t>(words.begin), labels, cursors, out);
   });
 }
 

@@ -14,8 +14,8 @@ class CpuBatch final : public BatchKernels {
   void Push(const BatchView& batch) override;
   void Pull(const BatchView& batch, Word running) override;
   void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) override;
-  void List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
-            uint64_t* cursor, Label* out) override;
+  void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
+            uint64_t* cursors, Label* out) override;
 
  private:
   ThreadTeam& team_;

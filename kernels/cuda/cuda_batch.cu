@@ -136,13 +136,19 @@ __global__ void SettleKernel(const __grid_constant__ BatchView batch, uint32_t d
 }
 
 __global__ void ListKernel(const __grid_constant__ BatchView batch, uint32_t search,
-                           uint32_t distance, const Label* labels, uint64_t* cursor, Label* out) {
+                           uint32_t levels, const Label* labels, uint64_t* cursors, Label* out) {
   ForEachByWarp(CeilDiv(batch.own_words(), kWarp), [&](uint64_t group) {
     const uint32_t word = static_cast<uint32_t>(group) * kWarp + Lane();
-    Word found = word < batch.own_words() ? batch.RowsAt(search, word, distance) : 0;
-    uint64_t at = ReserveByWarp(*cursor, __popcll(found));
-    for (; found != 0; found &= found - 1) {
-      out[at++] = labels[batch.base + word * kWordBits + __ffsll(static_cast<int64_t>(found)) - 1];
+    for (uint32_t distance = 0; distance < levels; ++distance) {
+      Word found = word < batch.own_words() ? ~Word{0} : 0;
+      for (uint32_t plane = 0; plane < batch.planes && found != 0; ++plane) {
+        found &= batch.Digit(plane, search, word) ^ BatchView::Flip(plane, distance);
+      }
+      uint64_t at = ReserveByWarp(cursors[distance], __popcll(found));
+      for (; found != 0; found &= found - 1) {
+        out[at++] =
+            labels[batch.base + word * kWordBits + __ffsll(static_cast<int64_t>(found)) - 1];
+      }
     }
   });
 }
@@ -175,10 +181,10 @@ class CudaBatch final : public BatchKernels {
     Run(SettleKernel, ShapeFor(target_, batch.rows / 8), batch, distance, tally);
   }
 
-  void List(const BatchView& batch, uint32_t search, uint32_t distance, const Label* labels,
-            uint64_t* cursor, Label* out) override {
-    Run(ListKernel, ShapeOfThreads(target_, batch.own_words()), batch, search, distance, labels,
-        cursor, out);
+  void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
+            uint64_t* cursors, Label* out) override {
+    Run(ListKernel, ShapeOfThreads(target_, batch.own_words()), batch, search, levels, labels,
+        cursors, out);
   }
 
  private:

@@ -220,6 +220,7 @@ TEST_F(EmulatedTest, ActivityCountsWhatReachesNcclAndTheDevices) {
     EXPECT_GT(activity.device_bytes.at(1), chain.graph().info().shards.at(1).bytes);
     EXPECT_LE(activity.device_bytes.at(0) + activity.device_bytes.at(1), after.live_device_bytes);
   }
+  engine.catalog().Remove("test");
   EXPECT_EQ(engine.activity().device_bytes, empty.device_bytes);
 }
 

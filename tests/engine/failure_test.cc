@@ -87,10 +87,12 @@ struct Fixture {
 
   void Search() { EXPECT_EQ(graph->FaultIn({{plain.edges.front().from}}), ""); }
 
-  // With the only workspace taken, the search has to make one.
-  void SearchBesideAnother() {
-    const Graph::Lease taken = graph->graph().Borrow(NeverStop);
+  // A search allocates next to nothing, but the first from both ends makes a second workspace.
+  void SearchBothWays() {
     Search();
+    EXPECT_EQ(
+        graph->FaultInReach({.items = {{{plain.edges.front().from}, {plain.edges.back().to}}}}),
+        "");
   }
 
   void Aggregate() {
@@ -173,7 +175,7 @@ TEST_P(FailureTest, ALoadFailsClearlyAndLeavesNothing) {
 }
 
 TEST_P(FailureTest, ASearchFailsClearlyAndLeavesNothing) {
-  EXPECT_GE(Sweep(&Fixture::SearchBesideAnother), 3);
+  EXPECT_GE(Sweep(&Fixture::SearchBothWays), 3);
 }
 
 TEST_P(FailureTest, AnAggregateFailsClearlyAndLeavesNothing) {
@@ -184,7 +186,7 @@ TEST_P(FailureTest, RanksThatShareAGpuFailAsClearly) {
   if (GetParam().name == "Collective") {
     EXPECT_EQ(Sweep(&Fixture::Search, "cuda:0,0"), 0);  // They do without NCCL.
   } else {
-    EXPECT_GE(Sweep(&Fixture::SearchBesideAnother, "cuda:0,0"), 2);
+    EXPECT_GE(Sweep(&Fixture::SearchBothWays, "cuda:0,0"), 2);
   }
 }
 

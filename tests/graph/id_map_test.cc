@@ -132,5 +132,24 @@ TEST(TypeCollector, KeepsKnownNumbersAndWantsOneTypeAnEdge) {
   EXPECT_THAT([] { TypeCollector(Strings{"a", "a"}); }, Raises(kBad, "listed twice"));
 }
 
+TEST(IdMap, FindsManyIdsAtOnceWhereTheyWereListed) {
+  for (uint32_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    Strings known{"7"};
+    AppendUnknown(DrawIds(random, seed % 3), known);
+    std::vector<int64_t> ids;
+    for (int64_t value = -1; value <= 40; ++value) {
+      ids.insert(ids.end(), {value, (value - 9) * 987654321});
+    }
+    std::vector<std::optional<Position>> found(ids.size() - 1);
+    Listed(known).FindEach(std::span<const int64_t>(ids), 1, found);
+    for (size_t i = 0; i < found.size(); ++i) {
+      const auto place = std::ranges::find(known, std::to_string(ids[i + 1])) - known.begin();
+      EXPECT_EQ(found[i], place < std::ssize(known) ? std::optional(static_cast<Position>(place))
+                                                    : std::nullopt);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace hopwave::testing
