@@ -11,13 +11,22 @@ die() {
   exit 1
 }
 
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "there is no sudo, so install those as root and run this again"
+    sudo "$@"
+  fi
+}
+
 # Installs those of the given Debian or Ubuntu packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "This system has no apt-get. It needs its own equivalents of: $*"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
@@ -25,13 +34,24 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   say "Installing with apt-get: ${missing[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "there is no sudo, so install those as root and run this again"
-    as_root=(sudo)
-  fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack_program NAME
+# Puts the program of the package of that name in build/unpacked/usr/bin. Installing the package
+# would start a system service.
+unpack_program() {
+  [[ ! -x build/unpacked/usr/bin/$1 ]] || return 0
+  if ! command -v apt-get >/dev/null; then
+    say "This system has no apt-get. It needs its own $1 on PATH"
+    return
+  fi
+  say "Unpacking with apt-get, into build/unpacked: $1"
+  mkdir -p build/unpacked
+  as_root apt-get update -qq
+  (cd build/unpacked && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb)
 }
 
 python_bin=build/python/bin
@@ -62,8 +82,8 @@ job_count() {
 configure() {
   install_packages ca-certificates ccache cmake g++ ninja-build pkg-config \
     libabsl-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgrpc++-dev \
-    libgtest-dev libprotobuf-dev libspdlog-dev libxxhash-dev libzip-dev nlohmann-json3-dev \
-    protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
+    libgtest-dev libprotobuf-dev libspdlog-dev libssl-dev libxxhash-dev libzip-dev \
+    nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
 }

@@ -1,0 +1,16 @@
+# write_public_headers(HEADER FOLDER) fills FOLDER with HEADER and the project's headers that it
+# includes, side by side, so that users see <hopwave/NAME.h> and none of the source tree's folders.
+function(write_public_headers header folder)
+  file(REMOVE_RECURSE "${folder}")
+  set(pending ${header})
+  while(pending)
+    list(POP_FRONT pending header)
+    cmake_path(GET header FILENAME name)
+    file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../${header}" text)
+    string(REGEX MATCHALL "#include \"[^\"]+" included "${text}")
+    list(TRANSFORM included REPLACE "#include \"" "")
+    list(APPEND pending ${included})
+    string(REGEX REPLACE "#include \"[^\"]*/" "#include \"hopwave/" text "${text}")
+    file(WRITE "${folder}/${name}" "${text}")
+  endwhile()
+endfunction()
