@@ -1,21 +1,34 @@
-// What every handler shares: noticing that the client has given up, and turning errors into a
-// status.
+// What every handler shares: its place in the queue, and noticing that the call is to end.
 #pragma once
 
 #include <absl/functional/function_ref.h>
 #include <grpcpp/server_context.h>
 
 #include <chrono>
-#include <string_view>
+
+#include "server/admission.h"
 
 namespace hopwave::server {
 
-// One running call. For its handler's thread only.
+// One admitted call. For its handler's thread only.
 class Call {
  public:
-  explicit Call(grpc::ServerContext& context) : context_(context) {}
+  // Raises if it is not admitted.
+  Call(Admission& admission, grpc::ServerContext& context)
+      : context_(context), place_(admission, context) {}
 
-  // A Checkpoint: raises kCancelled or kDeadlineExceeded. Cheap enough to call on every level.
+  // If the call has to wait, first gives `handler` a moment to do without its turn, so that long
+  // calls do not hold up short ones. Returns whether that was enough. See Method::overtakes.
+  bool TryOutOfTurn(absl::FunctionRef<void(Call&)> handler);
+
+  // Raises as the checkpoint does.
+  void AwaitTurn();
+
+  std::chrono::nanoseconds age() const { return Clock::now() - start_; }
+  std::chrono::nanoseconds time_queued() const { return time_queued_; }
+
+  // A Checkpoint: raises kCancelled, kDeadlineExceeded or the cause of an eviction. Cheap enough to
+  // call on every level.
   auto checkpoint() {
     return [this] { Check(); };
   }
@@ -24,7 +37,7 @@ class Call {
   template <typename Stream>
   auto Receiver(Stream& stream) {
     return [this, &stream](auto& message) {
-      const bool received = stream.Read(&message);
+      const bool received = place_.AwaitClient([&] { return stream.Read(&message); });
       CheckNow();
       return received;
     };
@@ -32,7 +45,7 @@ class Call {
   template <typename Stream>
   auto Sender(Stream& stream) {
     return [this, &stream](const auto& message) {
-      if (!stream.Write(message)) FailAsAbandoned();
+      if (!place_.AwaitClient([&] { return stream.Write(message); })) FailAsAbandoned();
     };
   }
 
@@ -41,28 +54,31 @@ class Call {
   template <typename Stream>
   auto BufferedSender(Stream& stream) {
     return [this, &stream](const auto& message) {
-      if (!stream.Write(message, buffering_)) FailAsAbandoned();
+      if (!place_.AwaitClient([&] { return stream.Write(message, buffering_); })) FailAsAbandoned();
       buffering_.set_buffer_hint();
     };
   }
 
  private:
+  using Clock = Admission::Clock;
+
   // Asking gRPC polls its sockets, which costs more than a small search does. A call that is
   // shorter than this never asks.
   static constexpr std::chrono::milliseconds kPollInterval{1};
+
+  // A few times what a search on a host thread may take.
+  static constexpr std::chrono::milliseconds kTimeOutOfTurn{5};
 
   void Check();
   void CheckNow() const;
   [[noreturn]] void FailAsAbandoned() const;
 
   grpc::ServerContext& context_;
-  std::chrono::steady_clock::time_point next_check_ =
-      std::chrono::steady_clock::now() + kPollInterval;
+  Admission::Place place_;
+  const Clock::time_point start_ = Clock::now();
+  Clock::time_point next_check_ = start_ + kPollInterval;
+  std::chrono::nanoseconds time_queued_{};
   grpc::WriteOptions buffering_;
 };
-
-// Runs `handler`. Whatever it throws is logged under `method`, and becomes the status.
-grpc::Status Handle(std::string_view method, grpc::ServerContext* context,
-                    absl::FunctionRef<void(Call&)> handler);
 
 }  // namespace hopwave::server

@@ -14,6 +14,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 
 #include "base/fail.h"
@@ -29,14 +30,20 @@ namespace {
 [[noreturn]] void FailToListen(const std::string& address, int error) {
   FailToListen(address, error == EADDRINUSE
                             ? "it is already in use; stop what listens there, or choose another "
-                              "address with --listen"
+                              "address"
                             : std::generic_category().message(error));
 }
 
-[[noreturn]] void FailToParse(const std::string& address) {
-  Fail(ErrorCode::kInvalidArgument,
-       "--listen takes HOST:PORT, with a port from 0 to 65535, or unix:PATH, not {}",
-       Quote(address));
+[[noreturn]] void FailToParse(std::string_view flag, const std::string& address) {
+  Fail(ErrorCode::kInvalidArgument, "{} takes HOST:PORT, with a port from 0 to 65535{}, not {}",
+       flag, flag == "--listen" ? ", or unix:PATH" : "", Quote(address));
+}
+
+std::optional<std::string> UnixPathIn(absl::string_view address) {
+  if (absl::ConsumePrefix(&address, "unix://") || absl::ConsumePrefix(&address, "unix:")) {
+    return std::string(address);
+  }
+  return std::nullopt;
 }
 
 bool IsLoopback(const addrinfo& host) {
@@ -47,13 +54,42 @@ bool IsLoopback(const addrinfo& host) {
   return ip >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-// IPv4 where there is a choice: containers often name an IPv6 loopback that they do not have.
-const addrinfo& Preferred(const addrinfo* first) {
-  for (const addrinfo* host = first; host != nullptr; host = host->ai_next) {
-    if (host->ai_family == AF_INET) return *host;
+// A HOST:PORT that has been looked up.
+class Resolved {
+ public:
+  Resolved(std::string_view flag, const std::string& address) {
+    const size_t colon = address.rfind(':');
+    if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port_) ||
+        port_ < 0 || port_ > UINT16_MAX) {
+      FailToParse(flag, address);
+    }
+    std::string name = address.substr(0, colon);
+    if (name.starts_with('[') && name.ends_with(']')) name = name.substr(1, name.size() - 2);
+    if (name.empty()) FailToParse(flag, address);
+
+    const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    if (const int error =
+            getaddrinfo(name.c_str(), std::to_string(port_).c_str(), &hints, &hosts_)) {
+      FailToListen(address, gai_strerror(error));
+    }
   }
-  return *first;
-}
+  Resolved(const Resolved&) = delete;
+  ~Resolved() { freeaddrinfo(hosts_); }
+
+  // IPv4 where there is a choice: containers often name an IPv6 loopback that they do not have.
+  const addrinfo& host() const {
+    for (const addrinfo* host = hosts_; host != nullptr; host = host->ai_next) {
+      if (host->ai_family == AF_INET) return *host;
+    }
+    return *hosts_;
+  }
+
+  int port() const { return port_; }
+
+ private:
+  addrinfo* hosts_ = nullptr;
+  int port_ = 0;
+};
 
 std::string NumericHost(const addrinfo& host) {
   std::array<char, NI_MAXHOST> text{};
@@ -72,14 +108,13 @@ bool HasListener(const std::string& path) {
 
 }  // namespace
 
-Endpoint::Endpoint(const std::string& address, bool insecure) {
-  absl::string_view path = address;
-  if (absl::ConsumePrefix(&path, "unix://") || absl::ConsumePrefix(&path, "unix:")) {
-    if (path.empty()) FailToParse(address);
-    path_ = std::string(path);
+Endpoint::Endpoint(std::string_view flag, const std::string& address, bool may_leave_loopback) {
+  if (const auto path = UnixPathIn(address)) {
+    if (path->empty()) FailToParse(flag, address);
+    path_ = *path;
     ClaimPath();
   } else {
-    CheckPort(address, insecure);
+    CheckPort(flag, address, may_leave_loopback);
   }
 }
 
@@ -121,30 +156,19 @@ void Endpoint::ClaimPath() {
   lock_ = lock;
 }
 
-void Endpoint::CheckPort(const std::string& address, bool insecure) {
-  const size_t colon = address.rfind(':');
-  if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port_) ||
-      port_ < 0 || port_ > UINT16_MAX) {
-    FailToParse(address);
-  }
-  std::string name = address.substr(0, colon);
-  if (name.starts_with('[') && name.ends_with(']')) name = name.substr(1, name.size() - 2);
-  if (name.empty()) FailToParse(address);
-
-  const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* hosts = nullptr;
-  if (const int error = getaddrinfo(name.c_str(), std::to_string(port_).c_str(), &hints, &hosts)) {
-    FailToListen(address, gai_strerror(error));
-  }
-  const absl::Cleanup free_hosts = [&] { freeaddrinfo(hosts); };
-  const addrinfo& host = Preferred(hosts);
+void Endpoint::CheckPort(std::string_view flag, const std::string& address,
+                         bool may_leave_loopback) {
+  const Resolved resolved(flag, address);
+  const addrinfo& host = resolved.host();
   host_ = NumericHost(host);
+  port_ = resolved.port();
   local_ = IsLoopback(host);
-  if (!local_ && !insecure) {
+  if (!local_ && !may_leave_loopback) {
     Fail(ErrorCode::kInvalidArgument,
-         "{} is beyond loopback, and the server has no access control: whoever reaches it can "
-         "read, replace and unload graphs; pass --insecure to accept that",
-         Quote(address));
+         "{} {} is beyond loopback, and the server lacks access control: give --tls-cert and "
+         "--tls-key with --token-file or --tls-client-ca, or pass --insecure to let in whoever "
+         "reaches it",
+         flag, Quote(address));
   }
 
   const int probe = socket(host.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -153,6 +177,18 @@ void Endpoint::CheckPort(const std::string& address, bool insecure) {
   const int on = 1;
   setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
   if (bind(probe, host.ai_addr, host.ai_addrlen) != 0) FailToListen(address, errno);
+}
+
+std::string LocalTarget(const std::string& listen) {
+  if (const auto path = UnixPathIn(listen)) return "unix:" + *path;
+  const Resolved resolved("--listen", listen);
+  if (resolved.port() == 0) {
+    Fail(ErrorCode::kInvalidArgument,
+         "port 0 does not say where the server is; give --listen the address that it printed");
+  }
+  std::string host = NumericHost(resolved.host());
+  if (host == "0.0.0.0" || host == "[::]") host = "127.0.0.1";  // gRPC listens on both families.
+  return fmt::format("{}:{}:{}", host.starts_with('[') ? "ipv6" : "ipv4", host, resolved.port());
 }
 
 }  // namespace hopwave::server

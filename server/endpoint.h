@@ -1,7 +1,8 @@
-// The address that the server listens on.
+// The addresses that the server listens on.
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace hopwave::server {
 
@@ -9,9 +10,9 @@ namespace hopwave::server {
 // a unix socket away from whoever is listening on it.
 class Endpoint {
  public:
-  // `address` is HOST:PORT or unix:PATH. Raises kInvalidArgument if it is malformed, or beyond
-  // loopback without `insecure`, and kFailedPrecondition if it is in use or cannot be had.
-  Endpoint(const std::string& address, bool insecure);
+  // `address`, which `flag` gave, is HOST:PORT or unix:PATH. Raises kInvalidArgument if it is
+  // malformed or may not be beyond loopback, and kFailedPrecondition if it cannot be had.
+  Endpoint(std::string_view flag, const std::string& address, bool may_leave_loopback);
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
   ~Endpoint();
@@ -26,7 +27,7 @@ class Endpoint {
 
  private:
   void ClaimPath();
-  void CheckPort(const std::string& address, bool insecure);
+  void CheckPort(std::string_view flag, const std::string& address, bool may_leave_loopback);
 
   std::string path_;  // Empty for TCP.
   int lock_ = -1;
@@ -34,5 +35,8 @@ class Endpoint {
   int port_ = 0;
   bool local_ = true;
 };
+
+// The gRPC target at which this machine reaches a server that was given `listen` as --listen.
+std::string LocalTarget(const std::string& listen);
 
 }  // namespace hopwave::server

@@ -1,12 +1,10 @@
 #include "server/service.h"
 
-#include <spdlog/spdlog.h>
-#include <spdlog/stopwatch.h>
-
 #include "base/mappings.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
-#include "server/call.h"
+#include "server/graph_log.h"
 #include "server/references.h"
 #include "server/replies.h"
 #include "server/requests.h"
@@ -28,23 +26,22 @@ using Stream = grpc::ServerReaderWriter<Response, Request>;
 
 class Service final : public v1::Hopwave::Service {
  public:
-  Service(Engine& engine, Folders folders) : engine_(engine), folders_(std::move(folders)) {}
+  Service(Engine& engine, Dispatcher& dispatcher, const Access& access, Folders folders)
+      : engine_(engine), dispatcher_(dispatcher), access_(access), folders_(std::move(folders)) {}
 
   Status LoadGraph(ServerContext* context, grpc::ServerReader<v1::LoadGraphRequest>* stream,
                    v1::LoadGraphResponse* response) override {
     return Handle("LoadGraph", context, [&](Call& call) {
-      const spdlog::stopwatch watch;
+      const Stopwatch watch;
       ClearResults();  // The load may need the room.
       Upload upload = ReceiveUpload(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
-      const bool staged = upload.options.staged;
+      const Stage stage = upload.options.staged ? Stage::kStaged : Stage::kActive;
       const auto graph =
           engine_.Load(upload.graph, std::move(upload.edges), upload.options, call.checkpoint());
       Trim();  // What is kept may have been sized for a graph that this one replaced.
-      *response->mutable_graph() = Describe(*graph, staged ? Stage::kStaged : Stage::kActive);
+      *response->mutable_graph() = Describe(*graph, stage);
       if (upload.report) *response->mutable_report() = *upload.report;
-      spdlog::info("{} {}: version {}, {} vertices and {} edges in {:.3f} s",
-                   staged ? "staged" : "loaded", graph->name(), graph->version(),
-                   graph->info().vertices, graph->info().edges, watch);
+      LogLoad(*graph, stage, watch.elapsed());
     });
   }
 
@@ -63,7 +60,7 @@ class Service final : public v1::Hopwave::Service {
       const auto graph = engine_.catalog().Activate(staged.name, staged.version, call.checkpoint());
       Trim();
       *response->mutable_graph() = Describe(*graph, Stage::kActive);
-      spdlog::info("activated {}: version {}", graph->name(), graph->version());
+      LogVersion("activated", graph->name(), graph->version());
     });
   }
 
@@ -77,7 +74,7 @@ class Service final : public v1::Hopwave::Service {
       engine_.catalog().Discard(staged.name, version, call.checkpoint());
       Trim();
       response->set_graph_version(version);
-      spdlog::info("discarded {}: version {}", staged.name, version);
+      LogVersion("discarded", staged.name, version);
     });
   }
 
@@ -91,8 +88,7 @@ class Service final : public v1::Hopwave::Service {
           engine_.ChangeEdges(batch.graph, batch.edges, batch.stage, call.checkpoint());
       Trim();
       *response = Describe(result, batch.stage);
-      spdlog::info("changed {}: version {}, {} edges added and {} removed", batch.graph,
-                   result.graph->version(), result.added, result.removed);
+      LogBatch(result);
     });
   }
 
@@ -127,7 +123,7 @@ class Service final : public v1::Hopwave::Service {
       }
       response->set_graph_version(engine_.catalog().Remove(request->graph(), call.checkpoint()));
       Trim();
-      spdlog::info("unloaded {}", request->graph());
+      LogVersion("unloaded", request->graph(), response->graph_version());
     });
   }
 
@@ -282,7 +278,14 @@ class Service final : public v1::Hopwave::Service {
 
   Status Aggregate(ServerContext* context,
                    Stream<v1::AggregateResponse, v1::AggregateRequest>* stream) override {
-    return Exchange("Aggregate", context, stream, server::Aggregate);
+    return Handle("Aggregate", context, [&](Call& call) {
+      const auto receive = [&](v1::AggregateRequest& request) {
+        if (!call.Receiver(*stream)(request)) return false;
+        if (!request.store_as().empty()) access_.RequireAdmin(*context, "Aggregate with store_as");
+        return true;
+      };
+      server::Aggregate(engine_, receive, call.Sender(*stream), call.checkpoint());
+    });
   }
 
   Status Sample(ServerContext* context,
@@ -291,14 +294,17 @@ class Service final : public v1::Hopwave::Service {
   }
 
  private:
+  Status Handle(Method method, ServerContext* context, Dispatcher::Handler handler) {
+    return dispatcher_.Handle(method, context, handler);
+  }
+
   std::shared_ptr<const Graph> Find(std::string_view reference) const {
     return FindGraph(engine_.catalog(), reference);
   }
 
   // A call that streams both ways, by a function of tensor_calls.h.
   template <typename Response, typename Request>
-  Status Exchange(std::string_view method, ServerContext* context,
-                  Stream<Response, Request>* stream,
+  Status Exchange(Method method, ServerContext* context, Stream<Response, Request>* stream,
                   void (*run)(Engine&, Receive<Request>, Send<Response>, Checkpoint)) {
     return Handle(method, context, [&](Call& call) {
       run(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
@@ -317,6 +323,8 @@ class Service final : public v1::Hopwave::Service {
   }
 
   Engine& engine_;
+  Dispatcher& dispatcher_;
+  const Access& access_;
   const Folders folders_;
 
   // A call takes its lease before it finds the graph, so that an unload after that is sure to free
@@ -327,8 +335,9 @@ class Service final : public v1::Hopwave::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeService(Engine& engine, Folders folders) {
-  return std::make_unique<Service>(engine, std::move(folders));
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, Dispatcher& dispatcher,
+                                           const Access& access, Folders folders) {
+  return std::make_unique<Service>(engine, dispatcher, access, std::move(folders));
 }
 
 }  // namespace hopwave::server

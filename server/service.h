@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "server/access.h"
 #include "server/data_dir.h"
+#include "server/dispatcher.h"
 
 namespace hopwave::server {
 
@@ -18,7 +20,8 @@ struct Folders {
   std::vector<Restored> set_aside;  // What that holds, and is not being served.
 };
 
-// `engine` and the data directory must outlive the service.
-std::unique_ptr<grpc::Service> MakeService(Engine& engine, Folders folders);
+// The first three, and the data directory, must outlive the service.
+std::unique_ptr<grpc::Service> MakeService(Engine& engine, Dispatcher& dispatcher,
+                                           const Access& access, Folders folders);
 
 }  // namespace hopwave::server

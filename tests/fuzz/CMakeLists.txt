@@ -22,3 +22,9 @@ foreach(reader dimacs edge_list matrix_market metis npy npz)
   hopwave_fuzzer(${reader} hopwave_reader_checks)
 endforeach()
 hopwave_fuzzer(snapshot hopwave_engine hopwave_backends hopwave_memory_file_system)
+
+add_library(hopwave_call_script call_mutator.cc call_script.cc call_seeds.cc)
+target_link_libraries(hopwave_call_script PUBLIC hopwave_proto PRIVATE absl::strings)
+hopwave_fuzzer(request hopwave_call_script hopwave_server hopwave_backends)
+target_compile_definitions(request_fuzzer PRIVATE
+                           HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")

@@ -8,3 +8,11 @@ set_source_files_properties(walk_through_test.cc PROPERTIES
 add_dependencies(service_test hopwave hopwave-server)
 set_tests_properties(service_test PROPERTIES
   ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
+
+if(HOPWAVE_HAS_CUDA)
+  add_executable(emulated_server emulated_server.cc)
+  target_link_libraries(emulated_server PRIVATE hopwave_server hopwave_emulated_kernels)
+  target_link_options(emulated_server PRIVATE LINKER:--wrap=cudaStreamQuery)
+  set_target_properties(emulated_server PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+endif()

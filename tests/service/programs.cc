@@ -34,7 +34,7 @@ std::vector<char*> Pointers(Strings& strings) {
 // Of two settings of one name, programs see the first.
 Strings Environment(Strings settings) {
   for (char** setting = environ; *setting != nullptr; ++setting) {
-    if (!std::string_view(*setting).starts_with("HOPWAVE_SERVER=")) settings.emplace_back(*setting);
+    if (!std::string_view(*setting).starts_with("HOPWAVE_SERVER")) settings.emplace_back(*setting);
   }
   return settings;
 }

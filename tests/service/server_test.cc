@@ -45,6 +45,10 @@ TEST(Server, RefusesMalformedFlagsAsBadUsage) {
                                                    {"--memory-limit", "-1G"},
                                                    {"--merge", "sum"},
                                                    {"--small-query-edges", "-1"},
+                                                   {"--max-calls", "0"},
+                                                   {"--drain-timeout", "nan"},
+                                                   {"--log-format", "xml"},
+                                                   {"--metrics", "9464"},
                                                    {"--colour"}}) {
     EXPECT_THAT(Start("127.0.0.1:0", flags), FailsWith(2, flags.back()));
   }
@@ -146,7 +150,7 @@ TEST(Server, ExpandsABitsetLargerThanOneMessage) {
 
 // Each level costs these ranks several context switches, so the whole chain would take minutes.
 TEST(Server, EndsASearchThatIsPastItsDeadlineOrCancelledOrWhenItStops) {
-  Server server("cpu:32");
+  Server server("cpu:32", {"--drain-timeout", "0"});
   const client::Client& client = server.client();
   LoadChain(client, "g", 1'000'000);
   const client::BfsQuery whole{.sources = {0}};

@@ -1,0 +1,161 @@
+#include "server/preload.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "engine/names.h"
+#include "server/graph_log.h"
+#include "server/log.h"
+#include "server/settings_file.h"
+#include "server/upload.h"
+
+namespace hopwave::server {
+namespace {
+
+using nlohmann::json;
+
+constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+// One key of a graph's entry, with its value.
+struct Option {
+  bool Switch() const {
+    if (!value.is_boolean()) Fail(kBad, "{} takes true or false", Quote(key));
+    return value.get<bool>();
+  }
+
+  std::string Text() const {
+    if (!value.is_string()) Fail(kBad, "{} takes a string", Quote(key));
+    return value.get<std::string>();
+  }
+
+  std::string Column() const { return value.is_number_unsigned() ? value.dump() : Text(); }
+
+  std::vector<std::string> Paths() const {
+    if (!value.is_array() || !std::ranges::all_of(value, &json::is_string)) {
+      Fail(kBad, R"({} takes a list of paths, such as ["edges.csv"])", Quote(key));
+    }
+    return value.get<std::vector<std::string>>();
+  }
+
+  v1::FileFormat Format() const {
+    const std::map<std::string, v1::FileFormat> formats = {{"edgelist", v1::FILE_FORMAT_EDGE_LIST},
+                                                           {"csv", v1::FILE_FORMAT_EDGE_LIST},
+                                                           {"mtx", v1::FILE_FORMAT_MATRIX_MARKET},
+                                                           {"metis", v1::FILE_FORMAT_METIS},
+                                                           {"dimacs", v1::FILE_FORMAT_DIMACS},
+                                                           {"npy", v1::FILE_FORMAT_NPY},
+                                                           {"npz", v1::FILE_FORMAT_NPZ}};
+    if (const auto found = formats.find(Text()); found != formats.end()) return found->second;
+    Fail(kBad, "{} takes edgelist, csv, mtx, metis, dimacs, npy or npz, not {}", Quote(key),
+         Quote(Text()));
+  }
+
+  const std::string& key;
+  const json& value;
+};
+
+void Apply(const Option& option, v1::LoadHeader& header) {
+  v1::FileInput& input = *header.mutable_file();
+  const std::string& key = option.key;
+  if (key == "name") return header.set_graph(option.Text());
+  if (key == "undirected") return header.set_undirected(option.Switch());
+  if (key == "deduplicate") return header.set_deduplicate(option.Switch());
+  if (key == "ignore_weights") return header.set_ignore_weights(option.Switch());
+  if (key == "ignore_types") return header.set_ignore_types(option.Switch());
+  if (key == "vertices") return input.set_vertex_list(option.Text());
+  if (key == "format") return input.set_format(option.Format());
+  if (key == "header") return input.set_has_header(option.Switch());
+  if (key == "source_column") return input.set_source_column(option.Column());
+  if (key == "target_column") return input.set_target_column(option.Column());
+  if (key == "type_column") return input.set_type_column(option.Column());
+  if (key == "weight_column") return input.set_weight_column(option.Column());
+  if (key != "files") Fail(kBad, "{} is not a key; docs/operation.md lists them", Quote(key));
+  for (const std::string& path : option.Paths()) input.add_parts(path);
+}
+
+v1::LoadHeader Decode(const json& entry) {
+  v1::LoadHeader header;
+  if (entry.is_object()) {
+    for (const auto& item : entry.items()) Apply({item.key(), item.value()}, header);
+  }
+  if (header.graph().empty() || header.file().parts().empty()) {
+    Fail(kBad, R"(it needs a name and files, as {{"name": "roads", "files": ["roads.csv"]}})");
+  }
+  CheckName(header.graph(), "a graph");
+  header.mutable_file()->set_on_server(true);
+  return header;
+}
+
+json Parse(const std::string& path) {
+  try {
+    return json::parse(ReadSettingsFile("--preload", path));
+  } catch (const json::exception& error) {
+    Fail(kBad, "{} is not JSON: {}", Quote(path), Quote(error.what()));
+  }
+}
+
+// A damaged graph has been moved out of the way, and so has left its name free.
+bool Holds(std::span<const Restored> restored, const std::string& name) {
+  return std::ranges::any_of(restored, [&](const Restored& found) {
+    return found.name == name && found.outcome != Restored::Outcome::kDamaged;
+  });
+}
+
+void Load(const v1::LoadHeader& header, const DataDir* data_dir, Engine& engine) {
+  const Stopwatch watch;
+  bool sent = false;
+  const auto receive = [&](v1::LoadGraphRequest& request) {
+    *request.mutable_header() = header;
+    request.set_last(true);
+    return !std::exchange(sent, true);
+  };
+  Upload upload = ReceiveUpload(receive, data_dir, NeverStop);
+  const auto graph = engine.Load(upload.graph, std::move(upload.edges), upload.options);
+  LogLoad(*graph, Stage::kActive, watch.elapsed());
+}
+
+}  // namespace
+
+std::vector<v1::LoadHeader> ReadManifest(const std::string& path) {
+  const json manifest = Parse(path);
+  if (manifest.size() != 1 || !manifest.contains("graphs") || !manifest["graphs"].is_array()) {
+    Fail(kBad, R"({} must hold {{"graphs": [...]}}, and nothing else)", Quote(path));
+  }
+  std::vector<v1::LoadHeader> headers;
+  for (const json& entry : manifest["graphs"]) {
+    try {
+      v1::LoadHeader header = Decode(entry);
+      if (std::ranges::count(headers, header.graph(), &v1::LoadHeader::graph) > 0) {
+        Fail(kBad, "an earlier one is named {} too", Quote(header.graph()));
+      }
+      headers.push_back(std::move(header));
+    } catch (const Error& error) {
+      Fail(kBad, "{}, graph {}: {}", Quote(path), headers.size() + 1, error.what());
+    }
+  }
+  return headers;
+}
+
+void Preload(std::span<const v1::LoadHeader> manifest, std::span<const Restored> restored,
+             const DataDir* data_dir, Engine& engine) {
+  for (const v1::LoadHeader& header : manifest) {
+    const std::string& name = header.graph();
+    if (Holds(restored, name)) {
+      Log(LogLevel::kInfo, "preload_skipped",
+          fmt::format("did not preload {}: the state directory has it", name), {{"graph", name}});
+      continue;
+    }
+    try {
+      Load(header, data_dir, engine);
+    } catch (const Error& error) {
+      Fail(ErrorCode::kFailedPrecondition, "cannot preload {}: {}", name, error.what());
+    }
+  }
+}
+
+}  // namespace hopwave::server

@@ -1,0 +1,206 @@
+// The main thread only watches: for a signal, for failed devices and for stalled clients. It waits
+// for no other thread without a timer, so the process ends in bounded time whatever is stuck.
+//
+// Ending without destructors loses nothing, since the state directory is safe at every moment.
+#include "server/process.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "base/stopwatch.h"
+#include "server/flags.h"
+#include "server/health_check.h"
+#include "server/log.h"
+#include "server/server.h"
+
+namespace hopwave::server {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+constexpr milliseconds kTick{50};
+constexpr milliseconds kTrimInterval{1000};
+
+// For the last replies to reach their clients.
+constexpr milliseconds kLinger{1000};
+
+// For that, and for evicted handlers and the destructors to finish.
+constexpr milliseconds kGrace{4000};
+
+// SIGINT and SIGTERM. Threads inherit the mask, so this comes before any is started.
+class StopSignals {
+ public:
+  StopSignals() {
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGINT);
+    sigaddset(&signals_, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  // Whether one came within `time`, which is under a second.
+  bool Await(std::chrono::nanoseconds time) const {
+    const timespec timeout = {.tv_nsec = time.count()};
+    return sigtimedwait(&signals_, nullptr, &timeout) > 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+// Ends the process after `limit`, unless the returned thread is destroyed first.
+[[nodiscard]] std::jthread ExitAfter(milliseconds limit, int status) {
+  return std::jthread([=](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    if (std::condition_variable_any().wait_for(lock, stop, limit,
+                                               [&] { return stop.stop_requested(); })) {
+      return;
+    }
+    alarm(1);  // The log may be what is stuck.
+    Log(LogLevel::kWarning, "abandoned", "leaving behind work that has not stopped");
+    std::_Exit(status);
+  });
+}
+
+int Complain(const std::exception& error, bool as_json = false) {
+  if (as_json) {
+    Log(LogLevel::kError, "fatal", error.what(), {{"cause", error.what()}});
+  } else {
+    std::fprintf(stderr, "hopwave-server: %s\n", error.what());
+  }
+  const auto* const own = dynamic_cast<const Error*>(&error);
+  return own != nullptr && own->code() == ErrorCode::kInvalidArgument ? kBadUsage : kFailure;
+}
+
+// Returns what to tell clients.
+Error LogFailureOf(const Engine& engine) {
+  const std::string cause = engine.failure();
+  Error error(ErrorCode::kUnavailable,
+              "the devices have failed, and the server must be restarted: " + cause);
+  Log(LogLevel::kError, "fatal", error.what(), {{"cause", cause}});
+  return error;
+}
+
+uint64_t CallsIn(Server& server) {
+  const Admission::Occupancy now = server.admission().occupancy();
+  return now.running + now.queued;
+}
+
+class Process {
+ public:
+  explicit Process(const Flags& flags) : flags_(flags) { StartLog(flags.log); }
+
+  int Run() {
+    int status = 0;
+    try {
+      Start();
+      Serve();
+      if (server_->engine().healthy()) Drain();
+      if (!server_->engine().healthy()) Abort();
+      timer_ = ExitAfter(kGrace, status);
+      server_->admission().EvictAll(
+          {ErrorCode::kUnavailable,
+           "the server stopped before the call had finished; make it again, or raise the server's "
+           "--drain-timeout"});
+      server_->Disconnect(linger_);
+    } catch (const std::exception& error) {
+      status = Complain(error, flags_.log.json);
+      timer_ = ExitAfter(kGrace, status);
+    }
+    return status;
+  }
+
+ private:
+  void Start() {
+    Watch([&] { server_.emplace(flags_); }, nullptr);
+    Watch([&] { server_->LoadGraphs(); }, &server_->engine());
+    std::printf("listening on %s\n", server_->Listen().c_str());
+    std::fflush(stdout);
+  }
+
+  // Runs a step of the start on another thread. No client is waiting yet, so a stop need not
+  // either.
+  template <typename Step>
+  void Watch(Step step, const Engine* engine) const {
+    std::future<void> done = std::async(std::launch::async, step);
+    while (done.wait_for(kTick) != std::future_status::ready) {
+      if (engine != nullptr && !engine->healthy()) {
+        LogFailureOf(*engine);
+        std::_Exit(kFailure);
+      }
+      if (signals_.Await({})) {
+        Log(LogLevel::kInfo, "stopping", "stopping before being ready", {{"calls", uint64_t{0}}});
+        std::_Exit(0);
+      }
+    }
+    done.get();
+  }
+
+  void Serve() {
+    for (uint64_t tick = 1; server_->engine().healthy() && !signals_.Await(kTick); ++tick) {
+      server_->admission().EvictStalled();
+      // Calls come on many threads, and each of glibc's arenas would keep the most it ever held.
+      if (tick % (kTrimInterval / kTick) == 0) malloc_trim(0);
+    }
+  }
+
+  void Drain() {
+    timer_ = ExitAfter(flags_.drain_timeout + kGrace, 0);
+    server_->StopServing({ErrorCode::kUnavailable,
+                          "the server is stopping; call another, or this one after its restart"});
+    const uint64_t calls = CallsIn(*server_);
+    // gRPC also lingers for every idle client that is slow to answer its farewell.
+    if (calls > 0) linger_ = kLinger;
+    Log(LogLevel::kInfo, "stopping", fmt::format("stopping, with {} calls to finish", calls),
+        {{"calls", calls}});
+    const Stopwatch watch;
+    while (CallsIn(*server_) > 0 && watch.elapsed() < flags_.drain_timeout &&
+           server_->engine().healthy() && !signals_.Await(kTick)) {
+      server_->admission().EvictStalled();
+    }
+  }
+
+  [[noreturn]] void Abort() {
+    timer_ = ExitAfter(2 * kLinger, kFailure);
+    const Error cause = LogFailureOf(server_->engine());
+    server_->StopServing(cause);
+    server_->admission().EvictAll(cause);
+    server_->Disconnect(kLinger);
+    std::_Exit(kFailure);
+  }
+
+  const Flags& flags_;
+  const StopSignals signals_;
+  milliseconds linger_{0};
+  std::jthread timer_;  // It runs on while the server is destroyed.
+  std::optional<Server> server_;
+};
+
+}  // namespace
+
+int Main(int argc, const char* const* argv) {
+  try {
+    const std::optional<Flags> flags = ParseFlags(argc, argv);
+    if (flags && !flags->check_health) return Process(*flags).Run();
+    if (flags) CheckHealth(*flags);
+    return 0;
+  } catch (const std::exception& error) {
+    return Complain(error);
+  }
+}
+
+}  // namespace hopwave::server

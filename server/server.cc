@@ -1,0 +1,160 @@
+#include "server/server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/server_builder.h>
+
+#include <csignal>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/mappings.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "proto/wire.h"
+#include "server/graph_log.h"
+#include "server/log.h"
+#include "server/preload.h"
+#include "server/service.h"
+
+namespace hopwave::server {
+namespace {
+
+void SetLimits(const CallLimits& limits, grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(wire::kMaxRequestBytes);
+
+  // gRPC ends a handler's thread if this many others are idle, and starts one for the next call.
+  // Its default of 2 makes a few busy clients cost a thread for most calls.
+  constexpr int kMostIdleThreads = 64;
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMostIdleThreads);
+
+  // Some threads have no place: those that turn a call away, send a last message, or serve
+  // reflection. Past this bound gRPC itself answers RESOURCE_EXHAUSTED. Health takes none of them.
+  constexpr int kSpareThreads = 256;
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(
+      static_cast<int>(limits.running + limits.queued) + kSpareThreads));
+
+  const auto timeout = static_cast<int>(limits.client_timeout.count());
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, timeout);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, timeout);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+}
+
+void WarnOfUnprotected(std::string_view what, const std::string& address) {
+  Log(LogLevel::kWarning, "unprotected",
+      fmt::format("{} beyond loopback, with no access control", what), {{"address", address}});
+}
+
+}  // namespace
+
+Server::Server(const Flags& flags)
+    : flags_(flags),
+      access_(flags.access),
+      endpoint_("--listen", flags.listen, flags.insecure || access_.secure()),
+      dispatcher_(flags.limits) {
+  if (flags.memory_limit) HostBudget().set_limit(*flags.memory_limit);
+  if (flags.metrics) {
+    metrics_endpoint_.emplace("--metrics", *flags.metrics, flags.insecure || access_.secure());
+  }
+  if (flags.data_dir) data_dir_.emplace(*flags.data_dir);
+  if (flags.preload) manifest_ = ReadManifest(*flags.preload);
+  if (!manifest_.empty() && !data_dir_) {
+    Fail(ErrorCode::kInvalidArgument, "--preload names files under --data-dir; give that too");
+  }
+  OpenDevices();
+}
+
+void Server::OpenDevices() {
+  OpenedRanks opened = OpenRanks(flags_.ranks);
+  engine_.emplace(std::move(opened.ranks), flags_.tuning);
+  if (!opened.reason.empty()) Log(LogLevel::kInfo, "devices", opened.reason);
+  for (uint64_t rank = 0; const DeviceInfo& device : engine_->devices()) {
+    Log(LogLevel::kInfo, "rank",
+        fmt::format("rank {}: {} {} ({}), threads: {}, memory: {}", rank, device.backend,
+                    device.ordinal, device.name, device.threads, FormatBytes(device.memory_bytes)),
+        {{"rank", rank},
+         {"backend", device.backend},
+         {"ordinal", static_cast<uint64_t>(device.ordinal)},
+         {"threads", static_cast<uint64_t>(device.threads)},
+         {"memory_bytes", device.memory_bytes}});
+    ++rank;
+  }
+}
+
+void Server::LoadGraphs() {
+  std::vector<Restored> restored = flags_.state_dir ? Restore() : std::vector<Restored>();
+  if (metrics_endpoint_) StartMetrics();
+  const DataDir* const data_dir = data_dir_ ? &*data_dir_ : nullptr;
+  Preload(manifest_, restored, data_dir, *engine_);
+  ReleaseSpareBlocks();
+
+  std::erase_if(restored,
+                [](const Restored& found) { return found.outcome == Restored::Outcome::kServing; });
+  service_ = MakeService(*engine_, dispatcher_, access_,
+                         {.data_dir = data_dir,
+                          .durable = flags_.state_dir.has_value(),
+                          .set_aside = std::move(restored)});
+}
+
+std::vector<Restored> Server::Restore() {
+  signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails a write, as a full disk does.
+  const Stopwatch watch;
+  const std::string& path = *flags_.state_dir;
+  std::vector<Restored> restored = engine_->catalog().Open(path);
+  for (const Restored& found : restored) LogRestored(found);
+  const double seconds = std::chrono::duration<double>(watch.elapsed()).count();
+  Log(LogLevel::kInfo, "state_opened",
+      fmt::format("opened the state directory {} in {:.3f} s", Quote(path), seconds),
+      {{"path", path}, {"seconds", seconds}});
+  return restored;
+}
+
+void Server::StartMetrics() {
+  metrics_.emplace(*metrics_endpoint_, Observed{*engine_, dispatcher_, ready_});
+  const std::string address = metrics_endpoint_->AddressAt(metrics_->port());
+  Log(LogLevel::kInfo, "metrics", fmt::format("metrics are at http://{}/metrics", address),
+      {{"address", address}});
+  if (!metrics_endpoint_->local()) WarnOfUnprotected("serving metrics", address);
+}
+
+std::string Server::Listen() {
+  wire::KeepGrpcRunning();
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  SetLimits(flags_.limits, builder);
+  const auto on_refusal = [this](std::string_view method, const Error& error) {
+    dispatcher_.NoteRefusal(Method::Named(method), error);
+  };
+  int port = 0;
+  builder.AddListeningPort(endpoint_.address(), access_.Credentials(on_refusal), &port);
+  builder.RegisterService(service_.get());
+  grpc_ = builder.BuildAndStart();
+  if (grpc_ == nullptr) {
+    Fail(ErrorCode::kFailedPrecondition, "cannot listen on {}: the log above has the cause",
+         Quote(endpoint_.address()));
+  }
+  grpc_->GetHealthCheckService()->SetServingStatus("hopwave.v1.Hopwave", true);
+  ready_ = true;
+
+  std::string address = endpoint_.AddressAt(port);
+  if (!endpoint_.local() && !access_.secure()) WarnOfUnprotected("listening", address);
+  Log(LogLevel::kInfo, "ready", fmt::format("ready at {}: {}", Quote(address), access_.Describe()),
+      {{"address", address}});
+  return address;
+}
+
+void Server::StopServing(const Error& cause) {
+  ready_ = false;
+  admission().Close(cause);
+  grpc_->GetHealthCheckService()->Shutdown();
+}
+
+void Server::Disconnect(std::chrono::milliseconds linger) {
+  grpc_->Shutdown(std::chrono::system_clock::now() + linger);
+}
+
+}  // namespace hopwave::server
