@@ -25,13 +25,25 @@ namespace {
             : "check the state directory's permissions and its disk");
 }
 
+// A link in the state directory could lead anywhere, and have a file there cut or removed.
+void RefuseLink(const Path& path) {
+  std::error_code missing;
+  if (!std::filesystem::is_symlink(path, missing)) return;
+  Fail(ErrorCode::kFailedPrecondition,
+       "{} is a link, and none is followed inside the state directory; put what it leads to in its "
+       "place, or remove it",
+       Quote(path.string()));
+}
+
 // Makes a system call, again if a signal interrupts it.
 template <typename Call>
 auto Checked(const char* verb, const Path& path, Call call) {
   for (;;) {
     const auto result = call();
     if (result >= 0) return result;
-    if (errno != EINTR) FailTo(verb, path, errno);
+    const int error = errno;
+    if (error == ELOOP) RefuseLink(path);
+    if (error != EINTR) FailTo(verb, path, error);
   }
 }
 
@@ -60,7 +72,7 @@ class Descriptor {
 
 class LocalInput final : public InputFile {
  public:
-  explicit LocalInput(const Path& path) : file_(path, O_RDONLY) {}
+  explicit LocalInput(const Path& path) : file_(path, O_RDONLY | O_NOFOLLOW) {}
 
   uint64_t size() const override { return file_.Call("measure", lseek, 0, SEEK_END); }
 
@@ -79,7 +91,8 @@ class LocalInput final : public InputFile {
 
 class LocalOutput final : public OutputFile {
  public:
-  LocalOutput(const Path& path, uint64_t keep) : file_(path, O_WRONLY | O_CREAT | O_APPEND) {
+  LocalOutput(const Path& path, uint64_t keep)
+      : file_(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW) {
     file_.Call("write", ftruncate, static_cast<off_t>(keep));
   }
 
@@ -122,6 +135,7 @@ class Local final : public FileSystem {
   void MakeFolder(const Path& path) override {
     if (mkdir(path.c_str(), S_IRWXU) == 0) return;
     const int error = errno;
+    RefuseLink(path);
     if (!IsFolder(path)) FailTo("make the folder", path, error);
   }
 
@@ -130,6 +144,7 @@ class Local final : public FileSystem {
   }
 
   std::vector<std::string> List(const Path& folder) override {
+    RefuseLink(folder);
     std::vector<std::string> names;
     try {
       for (const auto& entry : std::filesystem::directory_iterator(folder)) {
@@ -144,7 +159,7 @@ class Local final : public FileSystem {
 
   // An flock belongs to the open file, so it also keeps out a second user in this process.
   std::shared_ptr<void> TryLock(const Path& path) override {
-    auto file = std::make_shared<Descriptor>(path, O_RDWR | O_CREAT);
+    auto file = std::make_shared<Descriptor>(path, O_RDWR | O_CREAT | O_NOFOLLOW);
     const int locked = file->Call("lock", [](int number) {
       if (flock(number, LOCK_EX | LOCK_NB) == 0) return 1;
       return errno == EWOULDBLOCK ? 0 : -1;
