@@ -41,7 +41,8 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
   vertices_.assign(origins.begin(), origins.end());
   links_.resize(origins.size());
   for (uint32_t entry = 0; entry < origins.size(); ++entry) links_[entry] = {entry, 0};
-  level_begin_ = 0;
+  level_begin_ = unmeasured_ = 0;
+  level_edges_ = 0;
   level_end_ = static_cast<uint32_t>(origins.size());
   Measure();
 }
@@ -88,18 +89,20 @@ uint64_t Ball::Grow() {
   });
   vertices_.resize(size);
   links_.resize(size);
-  level_begin_ = std::exchange(level_end_, size);
+  level_begin_ = unmeasured_ = std::exchange(level_end_, size);
   level_edges_ = 0;
   return level_end_ - level_begin_;
 }
 
-void Ball::Measure() {
-  uint64_t edges = 0;
-  for (uint32_t entry = level_begin_; entry < level_end_; ++entry) {
+void Ball::Measure(uint64_t enough) {
+  uint64_t edges = level_edges_;
+  uint32_t entry = unmeasured_;
+  for (; entry < level_end_ && edges <= enough; ++entry) {
     rows_->PrefetchDegree(vertices_[std::min(entry + kDegreesAhead, level_end_ - 1)]);
     const Vertex vertex = vertices_[entry];
     if (level_begin_ == 0 || !IsCutOff(vertex)) edges += rows_->Degree(vertex);
   }
+  unmeasured_ = entry;
   level_edges_ = edges;
 }
 
@@ -165,8 +168,19 @@ void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, uint64_t bu
     if (!affordable) return;
     if (rules.AtDepthLimit(outcome.hops)) continue;
     ball.Grow();
-    ball.Measure();
+    MeasureSmallerEnd();
   }
+}
+
+// The other end is measured only until it is seen to be larger.
+void HostSearch::MeasureSmallerEnd() {
+  Ball* smaller = &ends_[0];
+  Ball* larger = &ends_[1];
+  for (;; smaller->Measure(2 * larger->level_edges())) {
+    if (larger->level_edges() < smaller->level_edges()) std::swap(smaller, larger);
+    if (smaller->measured()) break;
+  }
+  larger->Measure(smaller->level_edges());
 }
 
 // `meeting` leads from the ball at `end` into the other.

@@ -32,8 +32,11 @@ class Ball {
 
   // Adds a level, and returns its size. Its degree sum is not known until it is measured.
   uint64_t Grow();
-  void Measure();
   uint64_t level_edges() const { return level_edges_; }
+
+  // Goes on adding up the degree sum, until it is whole or more than `enough`.
+  void Measure(uint64_t enough = kNoLimit);
+  bool measured() const { return unmeasured_ == level_end_; }
 
   // An edge from the last level to a vertex that `other` passes through or starts from. Takes the
   // edges that it reads from `budget`, and gives up when that is spent.
@@ -71,6 +74,7 @@ class Ball {
   Array<Link> links_;
   uint32_t level_begin_ = 0;
   uint32_t level_end_ = 0;
+  uint32_t unmeasured_ = 0;  // The first entry that level_edges_ leaves out.
   uint64_t level_edges_ = 0;
 };
 
@@ -85,6 +89,7 @@ class HostSearch {
   void Reach(const HostGraph& graph, const PairSpec& spec, uint64_t budget, PairOutcome& outcome);
 
  private:
+  void MeasureSmallerEnd();
   void Trace(int end, Ball::Arc meeting, std::vector<PathStep>& path) const;
 
   std::array<Ball, 2> ends_;

@@ -15,7 +15,7 @@ constexpr size_t kRowsPerTask = 512;
 constexpr size_t kWordsPerTask = BatchView::kPieceWords;
 
 // How many edges ahead a neighbour's word is prefetched.
-constexpr uint32_t kEdgesAhead = kNeighborPadding;
+constexpr uint32_t kEdgesAhead = 48;
 
 // A pull asks whether a row is done after each so many edges.
 constexpr uint32_t kPullWidth = 8;
@@ -69,6 +69,9 @@ void PullRowsWith(const BatchView& batch, const Adjacency& side, Word running, I
   const auto searches_at = [&](uint64_t edge) {
     return !kTyped || batch.types.Allows(side, edge) ? batch.frontier[side.neighbors[edge]] : 0;
   };
+  // The last rows have no edges that far ahead.
+  const bool at_end = side.offsets[rows.end] + kEdgesAhead > side.offsets[batch.rows];
+  const Vertex* const ahead = side.neighbors + (at_end ? 0 : kEdgesAhead);
   for (size_t row = rows.begin; row < rows.end; ++row) {
     const Word wanted = running & ~batch.seen[row];
     if (wanted == 0) continue;
@@ -78,12 +81,12 @@ void PullRowsWith(const BatchView& batch, const Adjacency& side, Word running, I
     for (; edge + kPullWidth <= end && (wanted & ~found) != 0; edge += kPullWidth) {
 #pragma GCC unroll 8
       for (uint32_t i = 0; i < kPullWidth; ++i) {
-        __builtin_prefetch(batch.frontier + side.neighbors[edge + i + kEdgesAhead]);
+        __builtin_prefetch(batch.frontier + ahead[edge + i]);
         found |= searches_at(edge + i);
       }
     }
     for (const uint64_t stop = (wanted & ~found) != 0 ? end : edge; edge < stop; ++edge) {
-      __builtin_prefetch(batch.frontier + side.neighbors[edge + kEdgesAhead]);
+      __builtin_prefetch(batch.frontier + ahead[edge]);
       found |= searches_at(edge);
     }
     batch.next[batch.base + row] = found;
