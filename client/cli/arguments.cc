@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "client/cli/access_options.h"
 #include "client/cli/options.h"
 #include "client/cli/settle.h"
 
@@ -29,6 +30,7 @@ void AddCommonOptions(CLI::App& app, Arguments& args) {
   app.add_option("--server", args.server, "HOST:PORT or unix:PATH (default: $HOPWAVE_SERVER)")
       ->type_name("ADDR");
   app.add_flag("--json", args.json, "Print one JSON object");
+  AddAccessOptions(app, args);
 }
 
 void AddLayoutOptions(CLI::App& app, Arguments& args) {
@@ -331,6 +333,7 @@ Typed WhatWasTyped(const CLI::App& app) {
     if (name.ends_with("-set")) typed.set_option = name;
     if (option->get_group() == kLoadGroup) typed.load_option = name;
     if (option->get_group() == kPrivateGroup) typed.private_option = name;
+    if (option->get_group() == kAccessGroup) typed.access_option = name;
   }
   return typed;
 }

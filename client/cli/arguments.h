@@ -39,12 +39,21 @@ enum class Command {
   kGenerate
 };
 
+struct AccessOptions {
+  std::optional<std::string> token_file;
+  bool tls = false;
+  std::optional<std::string> tls_ca;
+  std::optional<std::string> tls_cert;
+  std::optional<std::string> tls_key;
+};
+
 struct Arguments {
   Command command = Command::kList;
   bool json = false;
 
   std::string server;                     // Empty for a private one.
   std::vector<std::string> server_flags;  // For a private one.
+  AccessOptions access;                   // For any other.
 
   std::optional<std::string> graph;  // A loaded graph's name, or the one that `files` are to get.
   client::Paths files;               // To load first, or with the edges to add.

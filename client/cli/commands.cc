@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "client/cli/access_options.h"
 #include "client/cli/npy_file.h"
 #include "client/cli/open_graph.h"
 #include "client/cli/output_file.h"
@@ -161,21 +163,37 @@ std::string Run(const client::Client& client, const Arguments& args) {
   }
 }
 
-client::Client Connect(const std::string& address) {
+client::Client Connect(const std::string& address, const Arguments& args) {
+  // gRPC would log each failed handshake, which the command goes on to explain.
+  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
   try {
-    return client::Client(address);
-  } catch (const Error& malformed) {
-    throw UsageError(malformed.what());
+    return client::Client(address,
+                          args.server.empty() ? client::Credentials() : FindCredentials(args));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalidArgument) throw;
+    throw UsageError(error.what());
   }
 }
 
 std::string RunAt(const std::string& address, const Arguments& args) {
   try {
     // `hopwave-server &` may be the line before. If no one answers, the first call says why.
-    const client::Client client = Connect(address);
+    const client::Client client = Connect(address, args);
     client.WaitForServer(std::chrono::seconds(3));
     return Run(client, args);
+  } catch (const client::HandshakeError& error) {
+    Fail(error.code(), "cannot connect to {}: {} (see --tls, --tls-ca and --tls-cert)",
+         Quote(address), error.what());
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::kUnauthenticated) {
+      Fail(error.code(), "{} (see HOPWAVE_TOKEN, --token-file and --tls-cert)", error.what());
+    }
+    if (error.code() == ErrorCode::kPermissionDenied && args.command == Command::kAggregate) {
+      Fail(error.code(),
+           "a file of features has to be stored on the server for a while: {}, or name a matrix "
+           "that is stored already",
+           error.what());
+    }
     if (error.code() == ErrorCode::kDeadlineExceeded) {
       Fail(error.code(),
            "the search did not finish in time; raise --timeout, or bound it with --max-depth or "

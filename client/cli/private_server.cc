@@ -47,6 +47,16 @@ int WaitFor(pid_t child) {
   _exit(1);
 }
 
+// Without the variables that stand in for the server's flags, which are meant for another server.
+std::vector<char*> ServerEnvironment() {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("HOPWAVE_SERVER_")) kept.push_back(*entry);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
 [[noreturn]] void BecomeServer(std::vector<std::string> arguments) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   sigset_t none;
@@ -56,10 +66,11 @@ int WaitFor(pid_t child) {
   arguments.insert(arguments.begin(), "hopwave-server");
   std::vector<char*> argv(arguments.size() + 1);
   for (size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
+  const std::vector<char*> environment = ServerEnvironment();
   std::error_code ignored;
-  execv(std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(argv[0]).c_str(),
-        argv.data());
-  execvp(argv[0], argv.data());
+  execve(std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(argv[0]).c_str(),
+         argv.data(), environment.data());
+  execvpe(argv[0], argv.data(), environment.data());
   Abandon("run hopwave-server", "put it beside hopwave or on PATH, or pass --server ADDR");
 }
 

@@ -45,6 +45,9 @@ void ChooseServer(const Typed& typed, Arguments& args) {
     throw UsageError(fmt::format(
         "{} needs a server: start hopwave-server, and pass --server ADDR or set HOPWAVE_SERVER",
         typed.command));
+  } else if (typed.access_option) {
+    throw UsageError(*typed.access_option +
+                     " is for a server that is already running; pass --server ADDR, or drop it");
   } else if (typed.set_option) {
     throw UsageError(
         *typed.set_option +

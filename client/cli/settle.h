@@ -15,6 +15,7 @@ struct Typed {
   bool parents = false;
   std::optional<std::string> load_option;     // One of those for reading a file.
   std::optional<std::string> private_option;  // One of those for a private server.
+  std::optional<std::string> access_option;   // One of those for any other.
   std::optional<std::string> set_option;      // One of those that name a stored set.
 };
 

@@ -26,7 +26,9 @@ TemporaryFeatures::~TemporaryFeatures() {
   try {
     client_.DropFeatures(graph_, name_, {.timeout = std::chrono::seconds(10)});
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::kNotFound) return;  // It was never stored, or its graph is gone.
+    // It was never stored, or its graph is gone.
+    if (error.code() == ErrorCode::kNotFound || error.code() == ErrorCode::kPermissionDenied)
+      return;
     std::fprintf(stderr, "hopwave: the server may still hold the matrix %s: %s\n", name_.c_str(),
                  Quote(error.what()).c_str());
   }

@@ -8,15 +8,17 @@
 #include <stop_token>
 #include <string>
 
+#include "client/cpp/credentials.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
 
 namespace hopwave::client {
 
 struct Connection {
-  // Raises kInvalidArgument for a URL. It connects when first used.
-  explicit Connection(const std::string& address);
+  // Raises as Client's constructor does. It connects when first used.
+  explicit Connection(const std::string& address, Credentials given = {});
 
+  Credentials credentials;
   std::shared_ptr<grpc::Channel> channel;
   std::unique_ptr<v1::Hopwave::Stub> stub;
 };
@@ -24,21 +26,37 @@ struct Connection {
 // The context of one call. Destroying it cancels a call that has not finished.
 class Call {
  public:
-  explicit Call(const CallOptions& options);
+  Call(const Connection& connection, const CallOptions& options);
 
   grpc::ClientContext* context() { return &context_; }
 
+  // Raises the Error for any status but OK.
+  void Finish(const grpc::Status& status) const;
+
  private:
+  const Credentials& credentials_;
   grpc::ClientContext context_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
-// Raises the Error for any status but OK.
+// As Call::Finish(), for a call that was made some other way.
 void Check(const grpc::Status& status);
+
+// A call of one message each way.
+template <typename Request, typename Response>
+Response Ask(const Connection& connection,
+             grpc::Status (v1::Hopwave::Stub::*method)(grpc::ClientContext*, const Request&,
+                                                       Response*),
+             const Request& request, const CallOptions& options) {
+  Call call(connection, options);
+  Response response;
+  call.Finish((*connection.stub.*method)(call.context(), request, &response));
+  return response;
+}
 
 // Joins a streamed reply, by the Append() for its kind of piece and result.
 template <typename Result, typename Piece, typename Stream>
-Result ReadAll(Stream& stream) {
+Result ReadAll(const Call& call, Stream& stream) {
   Result result;
   for (Piece piece; stream.Read(&piece);) {
     Append(piece, result);
@@ -46,7 +64,7 @@ Result ReadAll(Stream& stream) {
       if (piece.graph_version() != 0) result.version = piece.graph_version();
     }
   }
-  Check(stream.Finish());
+  call.Finish(stream.Finish());
   return result;
 }
 

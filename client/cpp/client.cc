@@ -15,14 +15,11 @@ Response AskAbout(const std::string& graph, const Connection& connection,
                   const CallOptions& options) {
   Request request;
   request.set_graph(CheckedGraphName(graph));
-  Response response;
-  Check((*connection.stub.*method)(Call(options).context(), request, &response));
-  return response;
+  return Ask(connection, method, request, options);
 }
 
 std::vector<GraphInfo> List(const Connection& connection, bool staged, const CallOptions& options) {
-  v1::ListGraphsResponse response;
-  Check(connection.stub->ListGraphs(Call(options).context(), {}, &response));
+  const auto response = Ask(connection, &Stub::ListGraphs, {}, options);
   std::vector<GraphInfo> graphs;
   for (const v1::GraphInfo& graph : staged ? response.staged() : response.graphs()) {
     graphs.push_back(FromMessage(graph));
@@ -32,16 +29,15 @@ std::vector<GraphInfo> List(const Connection& connection, bool staged, const Cal
 
 }  // namespace
 
-Client::Client(const std::string& address) : connection_(std::make_shared<Connection>(address)) {}
+Client::Client(const std::string& address, const Credentials& credentials)
+    : connection_(std::make_shared<Connection>(address, credentials)) {}
 
 bool Client::WaitForServer(std::chrono::milliseconds limit) const {
   return connection_->channel->WaitForConnected(std::chrono::system_clock::now() + limit);
 }
 
 Estimate Client::EstimateLoad(const GraphSize& size, const CallOptions& call_options) const {
-  v1::EstimateLoadResponse response;
-  Check(connection_->stub->EstimateLoad(Call(call_options).context(), ToMessage(size), &response));
-  return FromMessage(response);
+  return FromMessage(Ask(*connection_, &Stub::EstimateLoad, ToMessage(size), call_options));
 }
 
 GraphInfo Client::ActivateGraph(const std::string& graph, const CallOptions& call_options) const {
@@ -69,18 +65,16 @@ uint64_t Client::UnloadGraph(const std::string& graph, const CallOptions& call_o
 }
 
 ServerInfo Client::DescribeServer(const CallOptions& call_options) const {
-  v1::DescribeServerResponse response;
-  Check(connection_->stub->DescribeServer(Call(call_options).context(), {}, &response));
-  return FromMessage(response);
+  return FromMessage(Ask(*connection_, &Stub::DescribeServer, {}, call_options));
 }
 
 Versioned<VertexIds> Client::ListVertices(const std::string& graph,
                                           const CallOptions& call_options) const {
   v1::ListVerticesRequest request;
   request.set_graph(CheckedGraphName(graph));
-  Call call(call_options);
+  Call call(*connection_, call_options);
   const auto stream = connection_->stub->ListVertices(call.context(), request);
-  return ReadAll<Versioned<VertexIds>, v1::ListVerticesResponse>(*stream);
+  return ReadAll<Versioned<VertexIds>, v1::ListVerticesResponse>(call, *stream);
 }
 
 }  // namespace hopwave::client

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "client/cpp/credentials.h"
 #include "client/cpp/traversal.h"
 #include "client/cpp/types.h"
 
@@ -28,8 +29,10 @@ struct Connection;
 class Client {
  public:
   // `address` is HOST:PORT or unix:PATH. The first call connects, never through an HTTP proxy, and
-  // raises kUnavailable if no server is there. A URL, as http://HOST, raises kInvalidArgument here.
-  explicit Client(const std::string& address);
+  // raises kUnavailable if no server is there. A URL, as http://HOST, raises kInvalidArgument here,
+  // as do credentials that do not go together. A TLS file that is no use raises
+  // kFailedPrecondition.
+  explicit Client(const std::string& address, const Credentials& credentials = {});
 
   // For a server that may still be starting. Returns whether it was reached in time.
   bool WaitForServer(std::chrono::milliseconds limit) const;

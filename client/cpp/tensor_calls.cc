@@ -17,12 +17,12 @@ using StreamingMethod =
 template <typename Result, typename Request, typename Reply>
 Result Exchange(const Connection& connection, StreamingMethod<Request, Reply> method,
                 ChunkedRequest<Request>& request, const CallOptions& options) {
-  Call call(options);
+  Call call(connection, options);
   // The headers wait for the first message, so that a small call leaves in one write.
   call.context()->set_initial_metadata_corked(true);
   const auto stream = (*connection.stub.*method)(call.context());
   request.WriteTo(*stream);
-  auto result = ReadAll<Result, Reply>(*stream);
+  auto result = ReadAll<Result, Reply>(call, *stream);
   CheckWhole(result);
   return result;
 }
@@ -40,11 +40,11 @@ Versioned<FeatureInfo> Put(const Connection& connection, const std::string& grap
   NameFeatures(graph, features, *request);
   request.Add(&v1::PutFeaturesRequest::mutable_rows, rows);
 
-  Call call(options);
+  Call call(connection, options);
   v1::PutFeaturesResponse response;
   const auto stream = connection.stub->PutFeatures(call.context(), &response);
   request.WriteTo(*stream);
-  Check(stream->Finish());
+  call.Finish(stream->Finish());
   return {FromMessage(response.features()), response.graph_version()};
 }
 
@@ -136,9 +136,7 @@ uint64_t Client::DropFeatures(const std::string& graph, const std::string& featu
                               const CallOptions& call_options) const {
   v1::DropFeaturesRequest request;
   NameFeatures(graph, features, request);
-  v1::DropFeaturesResponse response;
-  Check(connection_->stub->DropFeatures(Call(call_options).context(), request, &response));
-  return response.graph_version();
+  return Ask(*connection_, &Stub::DropFeatures, request, call_options).graph_version();
 }
 
 AggregateResult Client::Aggregate(const std::string& graph, const AggregateQuery& query,

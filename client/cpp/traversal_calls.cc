@@ -64,9 +64,9 @@ void NameSet(const std::string& graph, const std::string& name, Request& request
 BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
                       const CallOptions& call_options) const {
   const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
-  Call call(call_options);
+  Call call(*connection_, call_options);
   const auto stream = connection_->stub->Bfs(call.context(), CheckedSize(request));
-  return ReadAll<BfsResult, v1::BfsResponse>(*stream);
+  return ReadAll<BfsResult, v1::BfsResponse>(call, *stream);
 }
 
 std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
@@ -78,14 +78,14 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
                        const CallOptions& options) {
     v1::BfsBatchRequest request;
     *request.mutable_searches() = ToMessage(name, query, begin, end);
-    Call call(options);
+    Call call(*connection_, options);
     const auto stream = connection_->stub->BfsBatch(call.context(), CheckedSize(request));
     uint64_t version = 0;
     for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
       Append(piece, std::span(results).subspan(begin, end - begin));
       version = std::max(version, piece.piece().graph_version());
     }
-    Check(stream->Finish());
+    call.Finish(stream->Finish());
     return version;
   };
   SplitBatch(graph, results.size(), item_bytes, call_options, ask);
@@ -109,14 +109,14 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
   const auto ask = [&](const std::string& name, size_t begin, size_t end,
                        const CallOptions& options) {
     const v1::ReachRequest request = ToMessage(name, query, begin, end);
-    Call call(options);
+    Call call(*connection_, options);
     ReachAnswer answer;
     if (query.paths) {
       const auto stream = connection_->stub->ReachStream(call.context(), CheckedSize(request));
-      answer = ReadAll<ReachAnswer, v1::ReachResponse>(*stream);
+      answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
     } else {
       v1::ReachResponse response;
-      Check(connection_->stub->Reach(call.context(), CheckedSize(request), &response));
+      call.Finish(connection_->stub->Reach(call.context(), CheckedSize(request), &response));
       Append(response, answer);
       answer.version = response.graph_version();
     }
@@ -131,7 +131,7 @@ Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint3
                                  const CallOptions& call_options) const {
   v1::ExpandFrontierRequest request;
   request.set_graph(CheckedGraphName(graph));
-  Call call(call_options);
+  Call call(*connection_, call_options);
   const auto stream = connection_->stub->ExpandFrontier(call.context());
   bool open = true;  // A stream that has closed says why in its status.
   wire::ForEachChunk(frontier, [&](auto words) {
@@ -140,7 +140,7 @@ Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint3
     request.clear_graph();
   });
   stream->WritesDone();
-  return ReadAll<Expansion, v1::ExpandFrontierResponse>(*stream);
+  return ReadAll<Expansion, v1::ExpandFrontierResponse>(call, *stream);
 }
 
 Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const std::string& name,
@@ -150,11 +150,11 @@ Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const st
   NameSet(graph, name, *request);
   request->set_count(vertices.size());
   request.Add(&v1::PutVertexSetRequest::mutable_vertices, vertices);
-  Call call(call_options);
+  Call call(*connection_, call_options);
   v1::PutVertexSetResponse response;
   const auto stream = connection_->stub->PutVertexSet(call.context(), &response);
   request.WriteTo(*stream);
-  Check(stream->Finish());
+  call.Finish(stream->Finish());
   return {{name, response.size()}, response.graph_version()};
 }
 
@@ -162,18 +162,17 @@ Versioned<VertexIds> Client::GetVertexSet(const std::string& graph, const std::s
                                           const CallOptions& call_options) const {
   v1::GetVertexSetRequest request;
   NameSet(graph, name, request);
-  Call call(call_options);
+  Call call(*connection_, call_options);
   const auto stream = connection_->stub->GetVertexSet(call.context(), request);
-  return ReadAll<Versioned<VertexIds>, v1::GetVertexSetResponse>(*stream);
+  return ReadAll<Versioned<VertexIds>, v1::GetVertexSetResponse>(call, *stream);
 }
 
 uint64_t Client::DropVertexSet(const std::string& graph, const std::string& name,
                                const CallOptions& call_options) const {
   v1::DropVertexSetRequest request;
   NameSet(graph, name, request);
-  v1::DropVertexSetResponse response;
-  Check(connection_->stub->DropVertexSet(Call(call_options).context(), request, &response));
-  return response.graph_version();
+  return Ask(*connection_, &v1::Hopwave::Stub::DropVertexSet, request, call_options)
+      .graph_version();
 }
 
 }  // namespace hopwave::client

@@ -26,7 +26,8 @@ class Upload {
   template <typename Header>
   Upload(const Connection& connection, Method method, const Header& header,
          const CallOptions& options)
-      : call_(options), stream_((*connection.stub.*method)(call_.context(), &response_)) {
+      : call_(connection, options),
+        stream_((*connection.stub.*method)(call_.context(), &response_)) {
     Request request;
     *request.mutable_header() = header;
     Write(request);
@@ -50,14 +51,14 @@ class Upload {
     request.set_last(true);
     Write(request);
     stream_->WritesDone();
-    Check(stream_->Finish());
+    call_.Finish(stream_->Finish());
     return FromMessage(response_);
   }
 
  private:
   void Write(const Request& request) {
     if (stream_->Write(request)) return;
-    Check(stream_->Finish());
+    call_.Finish(stream_->Finish());
     throw Error(ErrorCode::kInternal, "the server ended the load before it had all the data");
   }
 

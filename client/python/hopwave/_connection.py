@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import grpc
 from google.protobuf.message import Message
 
+from hopwave._credentials import Credentials, Metadata
 from hopwave._streams import M, Reply
 from hopwave.errors import BY_STATUS, Error, FailedPrecondition, InvalidArgument
 from hopwave.results import Timing, from_message
@@ -42,13 +43,16 @@ cancel_when: ContextVar[Future[None] | None] = ContextVar("cancel_when", default
 class Connection:
     """Threads may share one."""
 
-    def __init__(self, address: str, timeout: float | None) -> None:
+    def __init__(self, address: str, timeout: float | None, credentials: Credentials) -> None:
         self.timing: ContextVar[Timing | None] = ContextVar("timing", default=None)
         self.version: ContextVar[int | None] = ContextVar("version", default=None)
         self._timeout = _seconds(timeout)
         self._process = os.getpid()
         self._closed = False
-        self._channel = grpc.insecure_channel(_target(address), _CHANNEL_OPTIONS)
+        target = _target(address)
+        self._credentials = credentials
+        self._metadata = credentials.metadata(address)
+        self._channel = credentials.channel(target, _CHANNEL_OPTIONS)
         self._blocking_reach: grpc.UnaryUnaryMultiCallable[bytes, bytes] = (
             self._channel.unary_unary(f"/{_SERVICE.full_name}/Reach")
         )
@@ -102,22 +106,25 @@ class Connection:
         if isinstance(requests, Message) and rpc == "Reach" and cancelled is None:
             return read(iter([kind.FromString(self._reach(requests, timeout))]))
         upload = _Upload([requests] if isinstance(requests, Message) else requests)
-        running = upload.start(self._channel, timeout, rpc)
+        running = upload.start(self._channel, timeout, self._metadata, rpc)
         try:
             if cancelled is not None:
                 cancelled.add_done_callback(lambda _: running.cancel())
             return read(map(kind.FromString, running))
         except grpc.RpcError:
-            raise upload.failure or _error_of(running) from None
+            raise upload.failure or self._error_of(running) from None
         finally:
             running.cancel()  # After a KeyboardInterrupt, the server should stop too.
 
     def _reach(self, request: Message, timeout: float | None) -> bytes:
         """Waits on this thread, where a call that another can cancel goes through one of gRPC's."""
         try:
-            return self._blocking_reach(request.SerializeToString(), timeout)
+            return self._blocking_reach(request.SerializeToString(), timeout, self._metadata)
         except grpc.RpcError as error:
-            raise _error_of(error) from None
+            raise self._error_of(error) from None
+
+    def _error_of(self, failed: Any) -> Error:
+        return BY_STATUS.get(failed.code(), Error)(self._credentials.explain(failed.details()))
 
 
 class _Upload:
@@ -129,13 +136,15 @@ class _Upload:
         self._first = list(itertools.islice(self._rest, 2))
         self._rpc: Future[Any] = Future()
 
-    def start(self, channel: Any, timeout: float | None, rpc: str | None) -> Any:
+    def start(
+        self, channel: Any, timeout: float | None, metadata: Metadata, rpc: str | None
+    ) -> Any:
         # On the wire every call is two streams, whatever its declaration. A lone request is sent as
         # unary, which spares it the thread that gRPC starts to feed a stream.
         path = f"/{_SERVICE.full_name}/{rpc or _METHODS[self._first[0].DESCRIPTOR.full_name].name}"
         if len(self._first) == 1:
-            return channel.unary_stream(path)(self._first[0].SerializeToString(), timeout)
-        self._rpc.set_result(channel.stream_stream(path)(self._serialized(), timeout))
+            return channel.unary_stream(path)(self._first[0].SerializeToString(), timeout, metadata)
+        self._rpc.set_result(channel.stream_stream(path)(self._serialized(), timeout, metadata))
         return self._rpc.result()
 
     def _serialized(self) -> Iterator[bytes]:
@@ -146,10 +155,6 @@ class _Upload:
             self.failure = error
             # Before the stream ends, or the server could take a part for the whole.
             self._rpc.result().cancel()
-
-
-def _error_of(failed: Any) -> Error:
-    return BY_STATUS.get(failed.code(), Error)(failed.details())
 
 
 def _version_in(reply: Any) -> int | None:

@@ -61,6 +61,8 @@ class PrivateServer:
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
+            # Those variables stand in for flags, and are meant for another server.
+            env={k: v for k, v in os.environ.items() if not k.startswith("HOPWAVE_SERVER_")},
             start_new_session=True,  # Ctrl-C at a prompt is not meant for the server.
         )
         assert self._keeper.stdin and self._keeper.stdout

@@ -20,6 +20,7 @@ from hopwave._arguments import (
     text,
 )
 from hopwave._connection import Connection
+from hopwave._credentials import Credentials, File
 from hopwave._edges import Csr, Edges, Given, as_graph
 from hopwave._loading import Format, array_requests, as_paths, file_requests
 from hopwave._private_server import PrivateServer
@@ -49,17 +50,28 @@ def connect(
     threads: int | None = None,
     memory_limit: str | int | None = None,
     timeout: float | None = None,
+    token: str | None = None,
+    tls: bool | None = None,
+    tls_ca: File | None = None,
+    tls_cert: File | None = None,
+    tls_key: File | None = None,
 ) -> "Client":
     """A client of the server at HOST:PORT or unix:PATH, which is first reached by the first call.
 
     With no address it starts a private hopwave-server from PATH, which ends with the client.
     `devices`, `threads` and `memory_limit` are that server's flags. `timeout`, in seconds, is for
     each call that gives none of its own.
+
+    `token` goes with each call, and without TLS only to loopback or a unix socket. `tls_ca` is a
+    PEM file that replaces the system's CAs, and `tls_cert` and `tls_key` are the client's own. Each
+    of the three turns `tls` on.
     """
+    credentials = Credentials(token, tls, tls_ca, tls_cert, tls_key)
     options = {"devices": devices, "threads": threads, "memory_limit": memory_limit}
     if address is not None:
         refuse_given("to a server that is already running", **options)
-        return Client(text(address, "address"), timeout)
+        return Client(text(address, "address"), timeout, credentials=credentials)
+    refuse_given("to a private server; give an address", **vars(credentials) | {"tls": tls or None})
     given = {name: value for name, value in options.items() if value is not None}
     server = PrivateServer([f"--{name.replace('_', '-')}={value}" for name, value in given.items()])
     try:
@@ -77,10 +89,14 @@ class Client:
     """
 
     def __init__(
-        self, address: str, timeout: float | None, server: PrivateServer | None = None
+        self,
+        address: str,
+        timeout: float | None,
+        server: PrivateServer | None = None,
+        credentials: Credentials | None = None,
     ) -> None:
         self.address = address
-        self._connection = Connection(address, timeout)
+        self._connection = Connection(address, timeout, credentials or Credentials())
         self._server = server
 
     def __repr__(self) -> str:

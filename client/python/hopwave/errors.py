@@ -29,6 +29,18 @@ class FailedPrecondition(Error):
     code = grpc.StatusCode.FAILED_PRECONDITION
 
 
+class Unauthenticated(Error, PermissionError):
+    """The server needs a token or a client certificate, and the call had none that it knows."""
+
+    code = grpc.StatusCode.UNAUTHENTICATED
+
+
+class PermissionDenied(Error, PermissionError):
+    """The call would change something, and the token or certificate is read-only."""
+
+    code = grpc.StatusCode.PERMISSION_DENIED
+
+
 class ResourceExhausted(Error):
     """The work does not fit in the server's memory."""
 
