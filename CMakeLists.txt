@@ -11,6 +11,7 @@ include(cmake/Cuda.cmake)
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
@@ -30,6 +31,8 @@ add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(bench)
+
+include(cmake/Install.cmake)
 
 if(HOPWAVE_TESTS)
   enable_testing()

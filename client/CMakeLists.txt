@@ -1,11 +1,13 @@
 # Of base/, the library uses the header error.h alone, so it links no other part of the project.
 add_library(hopwave_client
-  cpp/call.cc cpp/client.cc cpp/messages.cc cpp/tensor.cc cpp/tensor_calls.cc
+  cpp/call.cc cpp/channel.cc cpp/client.cc cpp/messages.cc cpp/tensor.cc cpp/tensor_calls.cc
   cpp/tensor_messages.cc cpp/traversal_calls.cc cpp/traversal_messages.cc cpp/uploads.cc)
-target_include_directories(hopwave_client PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_features(hopwave_client INTERFACE cxx_std_20)
+target_include_directories(hopwave_client PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(hopwave_client PRIVATE hopwave_proto)
 
 add_executable(hopwave
+  cli/access_options.cc
   cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/id_files.cc
   cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
   cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/settle.cc

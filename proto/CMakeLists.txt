@@ -17,10 +17,10 @@ add_custom_command(
   DEPENDS ${protos}
   VERBATIM)
 
-add_library(hopwave_proto ${generated} wire.cc)
-target_include_directories(hopwave_proto PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(hopwave_proto SYSTEM PUBLIC ${generated_dir})
-target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+add_library(hopwave_proto ${generated} credentials.cc wire.cc)
+target_include_directories(hopwave_proto PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(hopwave_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
+target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf PRIVATE OpenSSL::Crypto)
 # Optimising the instrumented stubs takes minutes, and gains nothing.
 target_compile_options(hopwave_proto PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 

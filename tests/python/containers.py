@@ -1,0 +1,112 @@
+"""Runs what deploy/ describes with no Docker engine.
+
+A network namespace with only a loopback stands in for compose's network, so the server listens on
+its real addresses and nothing can reach it. Paths in the container become what is mounted there.
+"""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from support import ROOT
+
+DEPLOY = ROOT / "deploy"
+TIMEOUT = 120
+
+# None of the caller's own settings, for compose or for Hopwave.
+PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("HOPWAVE_", "COMPOSE_"))}
+
+
+def compose(*overrides, **variables):
+    """compose.yaml and the overrides, as docker-compose checks and merges them."""
+    files = [f"--file=compose.{name}.yaml" for name in overrides]
+    words = ["docker-compose", "--file=compose.yaml", *files, "--profile=monitoring", "config"]
+    return yaml.safe_load(subprocess.check_output(words, cwd=DEPLOY, env=PLAIN | variables))
+
+
+def published(service):
+    """Each port as (the host's address, the container's port). docker-compose has two forms."""
+    return [
+        (port.get("host_ip", "0.0.0.0"), port["target"])
+        if isinstance(port, dict)
+        else (port.split(":")[0], int(port.split(":")[2].removesuffix("/tcp")))
+        for port in service["ports"]
+    ]
+
+
+def image_command(service, instruction):
+    """The ENTRYPOINT or HEALTHCHECK of the service's target in the Dockerfile."""
+    stages = (ROOT / "Dockerfile").read_text().split("\nFROM ")
+    (stage,) = (s for s in stages if re.match(rf"\S+ AS {service['build']['target']}\n", s))
+    return json.loads(re.search(rf"^{instruction} .*?(\[.*\])$", stage, re.M)[1])
+
+
+class Network(contextlib.ExitStack):
+    """Leaving it kills all that was started in it."""
+
+    def __init__(self):
+        super().__init__()
+        rootless = os.geteuid() != 0
+        unshare = ["unshare", "--net", *["--map-root-user"] * rootless]
+        if subprocess.run([*unshare, "true"]).returncode != 0:
+            pytest.skip("this system does not let this user make a network namespace")
+        self._enter = []
+        script = "ip link set lo up && echo up && exec cat"
+        holder = self.start(*unshare, "sh", "-c", script, stdin=subprocess.PIPE)
+        assert holder.stdout.readline() == "up\n"
+        user = ["--user", "--preserve-credentials"] * rootless
+        self._enter = ["nsenter", f"--target={holder.pid}", "--net", *user]
+
+    def start(self, *words, **options):
+        process = self.enter_context(
+            subprocess.Popen([*self._enter, *words], stdout=subprocess.PIPE, text=True, **options)
+        )
+        self.callback(process.kill)
+        return process
+
+    def run(self, *words, env=PLAIN):
+        return subprocess.run(
+            [*self._enter, *words], env=env, capture_output=True, text=True, timeout=TIMEOUT
+        )
+
+
+class Container:
+    """The `hopwave` service of a compose configuration. Named volumes are folders in `volumes`."""
+
+    def __init__(self, network, config, volumes, **more_environment):
+        self.network = network
+        self.service = config["services"]["hopwave"]
+        self._mounts = {
+            f"/run/secrets/{secret['source']}": config["secrets"][secret["source"]]["file"]
+            for secret in self.service.get("secrets", [])
+        }
+        for mount in self.service["volumes"]:
+            self._mounts[mount["target"]] = source = volumes / mount["source"]
+            if mount["type"] == "volume":
+                source.mkdir()
+        settings = {k: self._on_host(v) for k, v in self.service["environment"].items()}
+        self.environment = PLAIN | settings | more_environment
+        self.command = image_command(self.service, "ENTRYPOINT")
+        self.command += map(self._on_host, self.service["command"])
+
+    def _on_host(self, word):
+        return str(self._mounts[word]) if word.startswith("/") else word
+
+    def start(self):
+        self.process = self.network.start(*self.command, env=self.environment)
+        assert self.process.stdout.readline().startswith("listening on ")
+
+    def healthy(self):
+        kind, *words = self.service["healthcheck"]["test"]
+        assert kind == "CMD"
+        return self.network.run(*words, env=self.environment).returncode == 0
+
+    def hopwave(self, *words):
+        """Runs the command against the port that compose publishes."""
+        (port,) = {port for _, port in published(self.service)}
+        return self.network.run("hopwave", *words, "--json", "--server", f"127.0.0.1:{port}")
