@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 
 #include "proto/wire.h"
 #include "tests/fuzz/call_script.h"
@@ -74,7 +73,8 @@ class Mutator {
   case FieldDescriptor::CPPTYPE_##KIND:                                        \
     return slot.Change(&Reflection::Get##Name, &Reflection::GetRepeated##Name, \
                        &Reflection::Set##Name, &Reflection::SetRepeated##Name, \
-                       &Reflection::Add##Name, [&]([[maybe_unused]] auto old) { return change; })
+                       &Reflection::Add##Name,                                 \
+                       [&]([[maybe_unused]] const auto& old) { return change; })
       CHANGE(INT32, Int32, Changed(old));
       CHANGE(INT64, Int64, Changed(old));
       CHANGE(UINT32, UInt32, Changed(old));

@@ -7,10 +7,13 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
@@ -34,6 +37,12 @@ void Require(bool holds, const std::string& what) {
   std::abort();
 }
 
+bool MayChangeGraphs(std::string_view rpc) {
+  constexpr std::array kReading = {"Bfs", "Describe", "Estimate", "Expand", "Gather",
+                                   "Get", "List",     "Reach",    "Sample", "Scatter"};
+  return std::ranges::none_of(kReading, [&](const char* verb) { return rpc.starts_with(verb); });
+}
+
 class Target {
  public:
   Target(const std::string& devices, const Tuning& tuning)
@@ -42,14 +51,21 @@ class Target {
         server_(grpc::ServerBuilder().RegisterService(service_.get()).BuildAndStart()),
         stub_(server_->InProcessChannel({})) {}
 
-  // On fresh graphs. Returns the status of the last call.
+  // Returns the status of the last call. Loading takes longer than most calls do, so the graphs are
+  // kept until one may have changed them.
   grpc::Status Run(const Script& script) {
-    const uint64_t before = HostBudget().used();
-    for (const ScriptedCall& call : fixtures_) Require(Make(call).ok(), "a fixture was refused");
+    const uint64_t held_by_others = HostBudget().used() - held_;
+    if (!std::exchange(loaded_, true)) {
+      for (const ScriptedCall& call : fixtures_) Require(Make(call).ok(), "a fixture was refused");
+    }
     grpc::Status status;
-    for (const ScriptedCall& call : script) status = Make(call);
-    UnloadAll();
-    Require(HostBudget().used() == before, "memory is still in use with no graph loaded");
+    for (const ScriptedCall& call : script) {
+      status = Make(call);
+      if (late_ || (status.ok() && MayChangeGraphs(call.method->name()))) loaded_ = false;
+    }
+    if (!loaded_) UnloadAll();
+    held_ = HostBudget().used() - held_by_others;
+    Require(loaded_ || held_ == 0, "memory is still in use with no graph loaded");
     return status;
   }
 
@@ -126,7 +142,9 @@ class Target {
   std::unique_ptr<grpc::Server> server_;
   grpc::TemplatedGenericStub<Message, grpc::ByteBuffer> stub_;
   grpc::CompletionQueue queue_;
-  bool late_ = false;
+  bool late_ = false;  // Whether the last call reached its deadline.
+  bool loaded_ = false;
+  uint64_t held_ = 0;  // Of the process's memory budget.
 };
 
 // They are never destroyed, since gRPC's own statics may be gone by then.

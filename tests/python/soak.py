@@ -27,6 +27,7 @@ CLIENTS = 64
 LIMITS = ["--max-calls", 8, "--max-queued-calls", CLIENTS // 2 - 8]
 
 SOURCES = 16
+WINDOW_SECONDS = 15
 MOST_GROWTH = 0.10
 
 
@@ -174,7 +175,7 @@ def resident_bytes(server):
 
 
 def soak(seconds, vertices):
-    """Gives how often each thing was done, and samples of the server's resident memory."""
+    """Gives how often each thing was done, and the server's resident memory as (time, bytes)."""
     with Watched(*LIMITS, devices="cpu:2") as server, ThreadPoolExecutor(CLIENTS) as pool:
         empty = server.client.describe().memory_used_bytes
         workload = Workload(server, vertices)
@@ -183,14 +184,15 @@ def soak(seconds, vertices):
         counts = [collections.Counter(dict.fromkeys(wanted, 0)) for _ in range(CLIENTS)]
         clients = [pool.submit(keep_calling, workload, i, stop, counts[i]) for i in range(CLIENTS)]
         memory = []
-        end = time.monotonic() + seconds
+        start = time.monotonic()
+        end = start + seconds
         try:
             # A slow build goes on until it has done everything.
             while time.monotonic() < end or set(sum(counts, collections.Counter())) != wanted:
                 assert time.monotonic() < end + PATIENCE, sum(counts, collections.Counter())
                 if wait(clients, 0.2, FIRST_EXCEPTION).done:
                     break
-                memory.append(resident_bytes(server))
+                memory.append((time.monotonic() - start, resident_bytes(server)))
                 assert server.metrics()["hopwave_ready"] == 1
         finally:
             stop.set()
@@ -213,14 +215,21 @@ def main(seconds):
     counts, memory = soak(seconds, vertices=40_000)
     for name, count in counts.most_common():
         print(f"{count:9} {name}")
-    # Calls come and go, so each figure is the median of a twentieth of the run.
-    medians = [statistics.median(part) / 2**20 for part in np.array_split(memory, 20)]
-    print("Resident MiB:", *(f"{median:.0f}" for median in medians))
-    settled, *later = medians[3:]
-    growth = max(later) / settled - 1
-    print(
-        f"No wrong answer. After the first {seconds / 5:g} s, memory grew by {growth:.1%} at most."
-    )
+    print("No answer was wrong.")
+    # Calls come and go, so each figure is the median of a window.
+    windows = range(seconds // WINDOW_SECONDS)
+    medians = [
+        statistics.median(size for at, size in memory if at // WINDOW_SECONDS == window) / 2**20
+        for window in windows
+    ]
+    print(f"Resident MiB, by {WINDOW_SECONDS} s:", *(f"{median:.0f}" for median in medians))
+    # The first minute fills gRPC's buffers for each connection, and the server's pools.
+    settled = medians[60 // WINDOW_SECONDS - 1 :]
+    if len(settled) < 2:
+        print("The run was too short to judge the memory.")
+        return
+    growth = max(settled[1:]) / settled[0] - 1
+    print(f"After the first minute, memory grew by {growth:.1%} at most.")
     if growth > MOST_GROWTH:
         sys.exit(f"That is more than {MOST_GROWTH:.0%}.")
 
