@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import hopwave
+from credentials import ours, theirs  # noqa: F401
 from support import DEVICES, ROOT, Server
 
 TIMEOUT = 120
