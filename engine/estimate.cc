@@ -36,9 +36,11 @@ class Footprint {
            (on_host_ ? ownership_.ranks() * device_resident() : 0);
   }
 
-  // Beside the edges as they were read: the rows, how far each is filled, the degrees and places.
+  // Beside the edges as they were read: the rows, how far each is filled and where it ends once
+  // sorted, the degrees and the places.
   uint64_t to_shard() const {
-    return ownership_.ranks() * (csr() + 8 * sides_ * rows()) + (8 * sides_ + 4) * size_.vertices;
+    const uint64_t builder = csr() + (8 * sides_ + 8) * rows();
+    return ownership_.ranks() * builder + (8 * sides_ + 4) * size_.vertices;
   }
 
   uint64_t host_peak() const {
