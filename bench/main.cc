@@ -147,6 +147,7 @@ int Main(int argc, char** argv) {
 }  // namespace hopwave::bench
 
 int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // A run that is stopped keeps what it has printed.
   try {
     return hopwave::bench::Main(argc, argv);
   } catch (const std::exception& error) {

@@ -92,6 +92,7 @@ struct Catalog::Entry {
   uint64_t last_version = 0;
   std::optional<GraphStore> store;
   std::string refusal;  // Why its folder must not be touched. Set only while opening.
+  std::string loss;     // Why what was stored is not served. It changes as `graphs` does.
 };
 
 // The right to change a graph's features and vertex sets.
@@ -143,7 +144,7 @@ std::vector<Restored> Catalog::Restore(const std::string& name, Checkpoint check
       // A version that does not fit can still be replaced or unloaded.
       if (error.code() != ErrorCode::kResourceExhausted) throw;
       found.back().outcome = Restored::Outcome::kLeftInPlace;
-      found.back().cause = error.what();
+      found.back().cause = entry.loss = error.what();
     }
   }
   entry.store->Tidy();
@@ -159,6 +160,7 @@ Restored Catalog::SetAside(const std::string& name, const std::string& cause) {
     aside.path = directory_->SetAside(name);
     Entry& entry = EntryFor(name);
     entry.last_version = last_version;
+    entry.loss = cause;
     entry.store->Clear(last_version);
   } catch (const Error& error) {
     aside.cause += fmt::format("; then: {}", error.what());
@@ -169,6 +171,7 @@ Restored Catalog::SetAside(const std::string& name, const std::string& cause) {
 
 Restored Catalog::LeaveInPlace(const std::string& name, const std::string& cause) {
   entries_[name] = std::make_unique<Entry>();
+  entries_[name]->loss = cause;
   entries_[name]->refusal = fmt::format(
       "the state directory has a graph named {} that this server could not open, and so will not "
       "change: {}",
@@ -185,6 +188,10 @@ std::shared_ptr<const Graph> Catalog::Find(std::string_view name, Stage stage) c
   if (found == entries_.end()) FailUnknown(name, stage);
   Entry& entry = *found->second;
   if (entry.at(stage)) return entry.at(stage);
+  if (!entry.loss.empty()) {
+    Fail(ErrorCode::kNotFound, "graph {} was stored, but could not be restored: {}", Quote(name),
+         entry.loss);
+  }
   if (!entry.at(Stage::kStaged)) FailUnknown(name, stage);
   Fail(ErrorCode::kNotFound, "graph {} has only a staged version; activate it", Quote(name));
 }
@@ -367,11 +374,13 @@ Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
 void Catalog::Replace(Entry& entry, std::array<std::shared_ptr<Graph>, 2> graphs) {
   const std::lock_guard lock(mutex_);
   entry.graphs.swap(graphs);
+  entry.loss.clear();
 }
 
 void Catalog::Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph) {
   const std::lock_guard lock(mutex_);
   entry.at(stage).swap(graph);
+  entry.loss.clear();
 }
 
 }  // namespace hopwave

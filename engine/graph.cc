@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/names.h"
+#include "graph/names.h"
 #include "sharding/numbering.h"
 
 namespace hopwave {
@@ -139,7 +140,7 @@ Vertex Graph::TryFind(const VertexId& id) const {
 
 void Graph::FailUnknown(const VertexId& id) const {
   Fail(ErrorCode::kNotFound, "graph {} has no vertex {}; ids are as written in what was loaded",
-       Quote(name_), Describe(id));
+       Quote(name_), QuoteId(id));
 }
 
 Vertex Graph::Find(const VertexId& id) const {

@@ -6,7 +6,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/graph.h"
-#include "engine/names.h"
+#include "graph/names.h"
 
 namespace hopwave {
 namespace {
@@ -19,7 +19,7 @@ namespace {
   Fail(ErrorCode::kInvalidArgument,
        "gcn takes the square root of each degree, but vertex {} of graph {} has the weighted "
        "in-degree {}; ignore the weights, or load others",
-       Describe(id), Quote(graph.name()), degree);
+       QuoteId(id), Quote(graph.name()), degree);
 }
 
 }  // namespace

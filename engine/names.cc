@@ -22,9 +22,4 @@ void CheckName(std::string_view name, std::string_view what) {
        Quote(name), what, kLongestName);
 }
 
-std::string Describe(const VertexId& id) {
-  const auto* text = std::get_if<std::string_view>(&id);
-  return text != nullptr ? Quote(*text) : std::to_string(std::get<int64_t>(id));
-}
-
 }  // namespace hopwave

@@ -1,10 +1,7 @@
 // Users' names for things.
 #pragma once
 
-#include <string>
 #include <string_view>
-
-#include "graph/ids.h"
 
 namespace hopwave {
 
@@ -12,8 +9,5 @@ namespace hopwave {
 // a letter, a digit or '_'. Such a name is safe in a path, a log line and a metric's label. `what`
 // is for the message, as in "a graph".
 void CheckName(std::string_view name, std::string_view what);
-
-// For a message.
-std::string Describe(const VertexId& id);
 
 }  // namespace hopwave

@@ -13,6 +13,7 @@ add_library(hopwave_graph
   type_collector.cc
   vertex_collector.cc
   readers/column_names.cc
+  readers/comments.cc
   readers/decompressor.cc
   readers/dimacs_reader.cc
   readers/edge_list_reader.cc

@@ -18,12 +18,13 @@ void VertexCollector::Add(const IdColumn& ids) {
   }
 }
 
-void VertexCollector::AddVertex(const VertexId& id) {
-  if (interner_.Number(id) != size_) {
+void VertexCollector::AddVertex(const VertexId& id, Repeats repeats) {
+  if (interner_.Number(id) == size_) {
+    ++size_;
+  } else if (repeats == Repeats::kRefuse) {
     Fail(ErrorCode::kInvalidArgument, "the id {} is listed twice; list each vertex once",
          QuoteId(CheckedId(id)));
   }
-  ++size_;
 }
 
 IdMap VertexCollector::Finish() && {

@@ -8,6 +8,8 @@
 
 namespace hopwave {
 
+enum class Repeats { kRefuse, kSkip };
+
 // The order of the list becomes the public order. The ids are all strings if any one is not an
 // integer. After an Error the collector can only be destroyed.
 class VertexCollector {
@@ -16,7 +18,7 @@ class VertexCollector {
   void Add(const IdColumn& ids);
 
   // A refusal names only the id, since the caller knows better where it came from.
-  void AddVertex(const VertexId& id);
+  void AddVertex(const VertexId& id, Repeats repeats = Repeats::kRefuse);
 
   uint32_t size() const { return size_; }
 

@@ -7,14 +7,11 @@
 #include <grpcpp/security/tls_certificate_verifier.h>
 #include <grpcpp/security/tls_credentials_options.h>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 #include <vector>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
 #include "server/gate.h"
 #include "server/tokens.h"
@@ -26,25 +23,11 @@ constexpr std::string_view kApi = "/hopwave.v1.Hopwave/";
 constexpr std::string_view kHealth = "/grpc.health.v1.Health/";
 constexpr std::string_view kReflection = "/grpc.reflection.";
 
-// What a read-only caller may use. Any other RPC, and so a new one, needs an admin.
-constexpr auto kReadingRpcs = std::to_array<std::string_view>(
-    {"Aggregate", "Bfs", "BfsBatch", "DescribeGraph", "DescribeServer", "EstimateLoad",
-     "ExpandFrontier", "Gather", "GetFeatures", "GetVertexSet", "ListGraphs", "ListVertices",
-     "Reach", "ReachStream", "Sample", "Scatter", "ScatterAdd", "ScatterReduce"});
-
 constexpr std::string_view kAdminUnit = "OU=hopwave-admin";
 
-bool OnlyReads(std::string_view path) {
-  return path.starts_with(kReflection) ||
-         (path.starts_with(kApi) && std::ranges::count(kReadingRpcs, path.substr(kApi.size())) > 0);
-}
-
 // A path is the caller's own text, and so is not fit for a log or a label.
-std::string_view MethodOf(std::string_view path) {
-  if (!path.starts_with(kApi)) return "other";
-  const auto* api = v1::DescribeServerRequest::descriptor()->file()->FindServiceByName("Hopwave");
-  const auto* method = api->FindMethodByName(std::string(path.substr(kApi.size())));
-  return method == nullptr ? "other" : std::string_view(method->name());
+Method MethodOf(std::string_view path) {
+  return Method::Named(path.starts_with(kApi) ? path.substr(kApi.size()) : "");
 }
 
 // A comma or a plus sign ends an attribute, unless a backslash makes it part of the value.
@@ -120,8 +103,9 @@ struct Access::Policy {
 
   void Admit(std::string_view path, const Caller& caller) const {
     if (path.starts_with(kHealth)) return;
-    if (Authenticate(caller) == Role::kAdmin || OnlyReads(path)) return;
-    Deny(MethodOf(path) == "other" ? "this call" : MethodOf(path));
+    if (Authenticate(caller) == Role::kAdmin || path.starts_with(kReflection)) return;
+    const Method method = MethodOf(path);
+    if (!method.only_reads()) Deny(method.name() == "other" ? "this call" : method.name());
   }
 };
 

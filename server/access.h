@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "server/methods.h"
 
 namespace hopwave::server {
 
@@ -26,9 +27,9 @@ struct AccessFlags {
 // Thread-safe.
 class Access {
  public:
-  // Told of each call that is turned away, on a thread of gRPC's. `method` is the name of one of
-  // the API's RPCs, or "other". The error is kUnauthenticated or kPermissionDenied.
-  using OnRefusal = std::function<void(std::string_view method, const Error& error)>;
+  // Told of each call that is turned away, on a thread of gRPC's. The error is kUnauthenticated or
+  // kPermissionDenied.
+  using OnRefusal = std::function<void(Method method, const Error& error)>;
 
   // Reads the files. Raises kInvalidArgument for flags that do not go together, and
   // kFailedPrecondition for a file that cannot be used.

@@ -3,14 +3,15 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <functional>
 #include <map>
 #include <span>
@@ -164,6 +165,7 @@ std::vector<Setting> SettingsOf(Flags& flags) {
       {"metrics", "ADDR", "Serve Prometheus metrics on this HOST:PORT, with no access control",
        [&](const Value& value) {
          if (value.text.starts_with("unix:")) value.Refuse("HOST:PORT");
+         if (value.text.starts_with('[')) value.Refuse("an IPv4 address and a port");
          flags.metrics = value.text;
        }},
       {"log-format", "text|json", "Of the log on standard error (default: text)",
@@ -207,6 +209,11 @@ bool AddCommandLine(int argc, const char* const* argv, std::span<const Setting> 
   } catch (const CLI::Success& request) {
     app.exit(request);
     return false;
+  } catch (const CLI::ExtrasError&) {
+    // Only a flag's name is repeated, since its value may be a token.
+    const std::string extra = app.remaining().front();
+    Fail(kBad, "{} is not a flag; see `hopwave-server --help`",
+         extra.starts_with('-') ? Quote(extra.substr(0, extra.find('='))) : "an argument");
   } catch (const CLI::ParseError& error) {
     const std::string message = error.what();  // It repeats arguments as they were typed.
     Fail(kBad, "{}; see `hopwave-server --help`",
@@ -214,13 +221,23 @@ bool AddCommandLine(int argc, const char* const* argv, std::span<const Setting> 
   }
 }
 
-// Other variables with the prefix are no mistake: Kubernetes sets some for a service of that name.
+// A misspelt variable is refused, since it might leave the server unguarded.
 void AddEnvironment(std::span<const Setting> settings, Values& values) {
-  for (const Setting& setting : settings) {
-    const std::string variable =
-        "HOPWAVE_SERVER_" + absl::AsciiStrToUpper(absl::StrReplaceAll(setting.name, {{"-", "_"}}));
-    const char* const text = std::getenv(variable.c_str());
-    if (text != nullptr && *text != '\0') values.try_emplace(setting.name, Value{variable, text});
+  constexpr std::string_view kPrefix = "HOPWAVE_SERVER_";
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(*entry, absl::MaxSplits('=', 1));
+    const auto& [variable, text] = parts;
+    if (!variable.starts_with(kPrefix) || text.empty()) continue;
+    // Kubernetes sets these for each service whose name starts with the server's.
+    if (variable.find("_SERVICE_") != variable.npos || variable.find("_PORT") != variable.npos)
+      continue;
+    const std::string name =
+        absl::StrReplaceAll(absl::AsciiStrToLower(variable.substr(kPrefix.size())), {{"_", "-"}});
+    if (std::ranges::count(settings, name, &Setting::name) == 0) {
+      Fail(kBad, "the variable {} is not a setting; see `hopwave-server --help`", Quote(variable));
+    }
+    values.try_emplace(name, Value{variable, text});
   }
 }
 

@@ -10,25 +10,49 @@ namespace hopwave::server {
 
 class Method {
  public:
+  enum Kind {
+    kChanges,  // It needs an admin.
+    kReads,
+
+    // It is often over in a moment, and can start afresh after any of its checkpoints: it changes
+    // nothing, reads no stream, and passes its last checkpoint before it replies.
+    kOvertakes,
+  };
+
   struct Entry {
     std::string_view name;
-
-    // Whether it is often over in a moment, and can start afresh after any of its checkpoints: it
-    // changes nothing, reads no stream, and passes its last checkpoint before it replies.
-    bool overtakes;
+    Kind kind;
   };
 
   static constexpr auto kAll = std::to_array<Entry>({
-      {"LoadGraph", false},     {"EstimateLoad", false}, {"ActivateGraph", false},
-      {"DiscardGraph", false},  {"ChangeEdges", false},  {"ListGraphs", true},
-      {"DescribeGraph", true},  {"UnloadGraph", false},  {"ListVertices", false},
-      {"DescribeServer", true}, {"Bfs", true},           {"BfsBatch", false},
-      {"Reach", true},          {"ReachStream", true},   {"ExpandFrontier", false},
-      {"PutVertexSet", false},  {"GetVertexSet", false}, {"DropVertexSet", false},
-      {"ScatterAdd", false},    {"Scatter", false},      {"ScatterReduce", false},
-      {"Gather", false},        {"PutFeatures", false},  {"GetFeatures", false},
-      {"DropFeatures", false},  {"Aggregate", false},    {"Sample", false},
-      {"other", false},
+      {"LoadGraph", kChanges},
+      {"EstimateLoad", kReads},
+      {"ActivateGraph", kChanges},
+      {"DiscardGraph", kChanges},
+      {"ChangeEdges", kChanges},
+      {"ListGraphs", kOvertakes},
+      {"DescribeGraph", kOvertakes},
+      {"UnloadGraph", kChanges},
+      {"ListVertices", kReads},
+      {"DescribeServer", kOvertakes},
+      {"Bfs", kOvertakes},
+      {"BfsBatch", kReads},
+      {"Reach", kOvertakes},
+      {"ReachStream", kOvertakes},
+      {"ExpandFrontier", kReads},
+      {"PutVertexSet", kChanges},
+      {"GetVertexSet", kReads},
+      {"DropVertexSet", kChanges},
+      {"ScatterAdd", kReads},
+      {"Scatter", kReads},
+      {"ScatterReduce", kReads},
+      {"Gather", kReads},
+      {"PutFeatures", kChanges},
+      {"GetFeatures", kReads},
+      {"DropFeatures", kChanges},
+      {"Aggregate", kReads},
+      {"Sample", kReads},
+      {"other", kChanges},
   });
 
   // A name that is not listed does not compile.
@@ -43,7 +67,8 @@ class Method {
 
   size_t index() const { return index_; }
   std::string_view name() const { return kAll[index_].name; }
-  bool overtakes() const { return kAll[index_].overtakes; }
+  bool only_reads() const { return kAll[index_].kind != kChanges; }
+  bool overtakes() const { return kAll[index_].kind == kOvertakes; }
 
  private:
   explicit Method(const Entry* entry) : index_(entry - kAll.data()) {}

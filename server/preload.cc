@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
@@ -92,18 +93,37 @@ v1::LoadHeader Decode(const json& entry) {
 }
 
 json Parse(const std::string& path) {
+  std::vector<std::set<std::string>> keys;  // Of each object that is open.
+  const auto refuse_repeats = [&](int /*depth*/, json::parse_event_t event, const json& key) {
+    if (event == json::parse_event_t::object_start) keys.emplace_back();
+    if (event == json::parse_event_t::object_end) keys.pop_back();
+    if (event == json::parse_event_t::key && !keys.back().insert(key.get<std::string>()).second) {
+      Fail(kBad, "{} has the key {} twice in one object", Quote(path),
+           Quote(key.get<std::string>()));
+    }
+    return true;
+  };
   try {
-    return json::parse(ReadSettingsFile("--preload", path));
+    return json::parse(ReadSettingsFile("--preload", path), refuse_repeats);
   } catch (const json::exception& error) {
     Fail(kBad, "{} is not JSON: {}", Quote(path), Quote(error.what()));
   }
 }
 
-// A damaged graph has been moved out of the way, and so has left its name free.
+// A damaged graph has been moved out of the way, and so has left its name free. One that was left
+// in place can be neither served nor, without loss, replaced.
 bool Holds(std::span<const Restored> restored, const std::string& name) {
-  return std::ranges::any_of(restored, [&](const Restored& found) {
-    return found.name == name && found.outcome != Restored::Outcome::kDamaged;
-  });
+  bool held = false;
+  for (const Restored& found : restored) {
+    if (found.name != name || found.outcome == Restored::Outcome::kDamaged) continue;
+    held = true;
+    if (found.outcome == Restored::Outcome::kServing || found.stage == Stage::kStaged) continue;
+    Fail(ErrorCode::kFailedPrecondition,
+         "cannot restore {}, which --preload names; take it out of the manifest to start without "
+         "it: {}",
+         name, found.cause);
+  }
+  return held;
 }
 
 void Load(const v1::LoadHeader& header, const DataDir* data_dir, Engine& engine) {

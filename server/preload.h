@@ -14,7 +14,8 @@ namespace hopwave::server {
 // The header that a client would send to load each graph. Raises kInvalidArgument.
 std::vector<v1::LoadHeader> ReadManifest(const std::string& path);
 
-// Loads those whose names the state directory did not hold. Raises kFailedPrecondition.
+// Loads those whose names the state directory did not hold. Raises kFailedPrecondition unless
+// each is then served or staged.
 void Preload(std::span<const v1::LoadHeader> manifest, std::span<const Restored> restored,
              const DataDir* data_dir, Engine& engine);
 

@@ -126,8 +126,8 @@ std::string Server::Listen() {
   grpc::ServerBuilder builder;
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   SetLimits(flags_.limits, builder);
-  const auto on_refusal = [this](std::string_view method, const Error& error) {
-    dispatcher_.NoteRefusal(Method::Named(method), error);
+  const auto on_refusal = [this](Method method, const Error& error) {
+    dispatcher_.NoteRefusal(method, error);
   };
   int port = 0;
   builder.AddListeningPort(endpoint_.address(), access_.Credentials(on_refusal), &port);

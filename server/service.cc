@@ -84,6 +84,7 @@ class Service final : public v1::Hopwave::Service {
       ClearResults();
       const BatchUpload batch =
           ReceiveBatch(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
+      CheckTypesOfRemovals(batch, engine_.catalog());
       const BatchResult result =
           engine_.ChangeEdges(batch.graph, batch.edges, batch.stage, call.checkpoint());
       Trim();

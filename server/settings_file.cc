@@ -1,5 +1,6 @@
 #include "server/settings_file.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
@@ -17,6 +18,8 @@ namespace hopwave::server {
 namespace {
 
 constexpr auto kBad = ErrorCode::kInvalidArgument;
+
+bool IsKeyLetter(char c) { return absl::ascii_isalpha(c) || c == '-' || c == '_'; }
 
 // CLI11 takes a lone word for `word = true`, and cuts a value at '#' even between quotes.
 bool WouldBeMisread(std::string_view line) {
@@ -55,7 +58,9 @@ std::map<std::string, std::string> ReadConfig(const std::string& path) {
     if (line.empty() || line.starts_with('#')) continue;
     std::istringstream input(line);
     const std::vector<CLI::ConfigItem> items = CLI::ConfigTOML().from_config(input);
-    if (WouldBeMisread(line) || items.size() != 1 || items[0].inputs.size() != 1) {
+    // Any other key may be a line of a token file, which no message may repeat.
+    if (WouldBeMisread(line) || items.size() != 1 || items[0].inputs.size() != 1 ||
+        !std::ranges::all_of(items[0].fullname(), IsKeyLetter)) {
       Fail(kBad,
            "{}, line {}: write one setting as key = \"value\", with no section, list or # in the "
            "value",

@@ -1,11 +1,13 @@
 #include "server/upload.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
 #include "engine/names.h"
 #include "graph/csr_collector.h"
 #include "graph/edge_collector.h"
+#include "graph/readers/column_names.h"
 #include "graph/type_collector.h"
 #include "graph/vertex_collector.h"
 #include "server/file_input.h"
@@ -164,6 +166,14 @@ EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces<Request>& pieces) {
   return std::move(weights).AttachTo(std::move(collector).Finish());
 }
 
+std::optional<size_t> FindUnreadTypes(std::span<const ColumnReport> columns) {
+  if (std::ranges::count(columns, ColumnRole::kType, &ColumnReport::role) > 0) return std::nullopt;
+  const auto unread = std::ranges::find_if(columns, [](const ColumnReport& column) {
+    return column.role == ColumnRole::kIgnored && PlainName(column.name) != "weight";
+  });
+  return unread != columns.end() ? std::optional(unread - columns.begin()) : std::nullopt;
+}
+
 }  // namespace
 
 Upload ReceiveUpload(Receive<Request> receive, const DataDir* data_dir, Checkpoint checkpoint) {
@@ -211,7 +221,9 @@ BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir*
   if (header.has_remove_files() || header.has_add_files()) {
     ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
       if (header.has_remove_files()) {
-        batch.edges.remove = files.Read(header.remove_files(), in_removals, checkpoint).edges;
+        ReadResult read = files.Read(header.remove_files(), in_removals, checkpoint);
+        if (!header.ignore_types()) batch.unread_column = FindUnreadTypes(read.report.columns);
+        batch.edges.remove = std::move(read.edges);
       }
       if (header.has_add_files()) {
         batch.edges.add = files.Read(header.add_files(), in_additions, checkpoint).edges;
@@ -227,6 +239,16 @@ BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir*
   batch.edges = {.add = std::move(additions).Finish(checkpoint),
                  .remove = std::move(removals).Finish(checkpoint)};
   return batch;
+}
+
+void CheckTypesOfRemovals(const BatchUpload& batch, const Catalog& catalog) {
+  if (!batch.unread_column) return;
+  if (catalog.Find(batch.graph, batch.stage)->info().type_names.empty()) return;
+  Fail(
+      ErrorCode::kInvalidArgument,
+      "the graph's edges have types, and column {} of the removals is not read; choose their types "
+      "with --type-column, or pass --ignore-types to remove every edge between their ends",
+      *batch.unread_column + 1);
 }
 
 }  // namespace hopwave::server

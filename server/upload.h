@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/checkpoint.h"
+#include "engine/catalog.h"
 #include "engine/queries.h"
 #include "engine/versions.h"
 #include "graph/edge_list.h"
@@ -29,9 +30,14 @@ struct BatchUpload {
   std::string graph;
   Stage stage = Stage::kActive;
   EdgeBatch edges;
+  // Set where the removals have no types, and a column that may have been meant to give them.
+  std::optional<size_t> unread_column;
 };
 
 BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir* data_dir,
                          Checkpoint checkpoint);
+
+// Raises kInvalidArgument if the batch may remove more than its files list.
+void CheckTypesOfRemovals(const BatchUpload& batch, const Catalog& catalog);
 
 }  // namespace hopwave::server

@@ -1,6 +1,5 @@
 #include "client/cli/id_files.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_replace.h>
 #include <fcntl.h>
 
@@ -11,7 +10,6 @@
 #include "client/cli/system.h"
 #include "graph/readers/input.h"
 #include "graph/readers/read_graph.h"
-#include "graph/readers/row.h"
 #include "graph/readers/vertex_list_reader.h"
 
 namespace hopwave::cli {
@@ -44,28 +42,15 @@ class FileInMemory : public FileSequence {
   std::string_view bytes_;
 };
 
-// Returns read(input), and adds the place to what it raises.
-auto ReadList(const std::string& path, std::string_view bytes, auto read) {
+IdMap ParseList(const std::string& path, std::string_view bytes) {
   FileInMemory file({.name = path, .lists_vertices = true}, bytes);
   Input input(file, NeverStop);
   try {
     input.NextFile();
-    return read(input);
+    return ReadVertexList(input, Repeats::kSkip).ids;
   } catch (const Error& error) {
     throw input.Locate(error);
   }
-}
-
-// The reader is for lists that declare a graph's vertices, and refuses a repeat. An empty line in
-// its place keeps the line numbers of later refusals right.
-std::string BlankRepeats(Input& input) {
-  absl::flat_hash_set<std::string> seen;
-  std::string text;
-  while (const auto line = input.lines().Next()) {
-    if (seen.emplace(TrimBlanks(*line)).second) text += *line;
-    text += '\n';
-  }
-  return text;
 }
 
 void Add(const VertexId& id, client::VertexIds& ids) {
@@ -123,8 +108,7 @@ Pairs ReadPairs(const PairsFile& file) {
 }
 
 std::vector<std::string> ReadVertices(const std::string& path) {
-  const std::string distinct = ReadList(path, ReadBytes(path), BlankRepeats);
-  const IdMap list = ReadList(path, distinct, ReadVertexList).ids;
+  const IdMap list = ParseList(path, ReadBytes(path));
   client::VertexIds ids;
   for (uint32_t i = 0; i < list.size(); ++i) Add(list.IdAt(Position{i}), ids);
   for (const int64_t id : ids.integers) ids.strings.push_back(std::to_string(id));

@@ -29,7 +29,7 @@ struct Pairs {
 // In the file's order, with its repeats. It may have none.
 Pairs ReadPairs(const PairsFile& file);
 
-// In the file's order. A repeated row counts once.
+// In the file's order. A repeated id counts once.
 std::vector<std::string> ReadVertices(const std::string& path);
 
 }  // namespace hopwave::cli

@@ -178,8 +178,8 @@ std::string ToText(const client::ServerInfo& server) {
       FormatBytes(server.memory_used_bytes), FormatBytes(server.memory_limit_bytes),
       server.durable ? "across restarts" : "in memory only");
   for (const client::SetAside& graph : server.set_aside) {
-    text += fmt::format("{} is not being served, and is kept in {}: {}\n", Quote(graph.graph),
-                        Quote(graph.path), graph.cause);
+    text += fmt::format("A stored copy of {} was not restored, and is kept in {}: {}\n",
+                        Quote(graph.graph), Quote(graph.path), graph.cause);
   }
   return text + '\n' + Table("><>><", rows);
 }

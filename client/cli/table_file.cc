@@ -25,8 +25,9 @@ std::string CsvField(int64_t id) { return fmt::format_int(id).str(); }
 
 std::string CsvField(const std::string& id) {
   const bool formula = LooksLikeFormula(id);
-  // Some spreadsheets split at semicolons and tabs, and some readers drop blanks around a field.
-  const bool plain = !formula && id.find_first_of("\",;\t\r\n") == std::string::npos &&
+  // Some spreadsheets split at semicolons and tabs. Some readers drop blanks around a field, and
+  // start a comment at # or %.
+  const bool plain = !formula && id.find_first_of("\",;\t\r\n#%") == std::string::npos &&
                      absl::StripAsciiWhitespace(id).size() == id.size();
   if (plain) return id;
   return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';

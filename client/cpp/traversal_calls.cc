@@ -25,7 +25,7 @@ size_t EncodedSize(const VertexIds& ids, size_t i) {
 }
 
 template <typename Request>
-const Request& CheckedSize(const Request& request) {
+Request& CheckedSize(Request& request) {
   if (request.ByteSizeLong() <= wire::kMaxRequestBytes) return request;
   throw Error(ErrorCode::kResourceExhausted,
               "the query's ids take more than the " + std::to_string(wire::kMaxRequestBytes >> 20) +

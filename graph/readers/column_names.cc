@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, std::string_view> kEndNames[] = {
     {"fromnode", "tonode"},
     {"fromid", "toid"},
     {"sourceid", "targetid"},
+    {"srcid", "dstid"},
     {"sourcenode", "targetnode"},
     {"source", "destination"},
     {"src", "dest"},

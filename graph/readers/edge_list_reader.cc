@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "graph/readers/comments.h"
 #include "graph/readers/id_checks.h"
 #include "graph/readers/integer_rows.h"
 #include "graph/readers/matrix_market_reader.h"
@@ -33,12 +34,23 @@ std::string ShapeOf(const Row& row) {
   return shape;
 }
 
+// Whether rows are read as they would be under no header.
+bool IsPlain(const Columns& columns) {
+  return !columns.weight && !columns.type && columns.source == 0 && columns.target == 1;
+}
+
 // The fields up to the last that is text, and at least the two ids.
 size_t TextWidth(const Row& row) {
   size_t width = row.size();
   while (width > 2 && (row[width - 1].empty() || IsNumber(row[width - 1]))) --width;
   return width;
 }
+
+constexpr Comments::Table kTable = {
+    .row_is = "an edge",
+    .is_header = [](const Row& names) { return FindEdgeColumns(names).has_value(); },
+    .needs_header =
+        [](const Row& names) { return !IsPlain(FindEdgeColumns(names).value_or(Columns())); }};
 
 // A first row with text in it, which may be an edge, a header or a title.
 struct DoubtfulRow {
@@ -54,15 +66,16 @@ struct DoubtfulRow {
     const auto recurs = [&](const std::string& id) {
       return (row[columns.source] == id || row[columns.target] == id) && !IsNumber(id);
     };
-    return recurs(from) || recurs(to) ||
-           (shape.find('n') != std::string::npos && ShapeOf(row) == shape);
+    return recurs(from) || recurs(to) || (has_number() && ShapeOf(row) == shape);
   }
+
+  bool has_number() const { return shape.find('n') != std::string::npos; }
 };
 
 class EdgeListReader {
  public:
   EdgeListReader(Input& input, EdgeCollector edges, const ReadOptions& options)
-      : input_(input), options_(options), edges_(std::move(edges)) {}
+      : input_(input), options_(options), comments_(input, kTable), edges_(std::move(edges)) {}
 
   EdgeList Read() && {
     do {
@@ -71,7 +84,10 @@ class EdgeListReader {
     if (edges_.edge_count() < declared_edges_) {
       RefuseShortfall("edges", declared_edges_, edges_.edge_count());
     }
-    if (doubtful_ && edges_.edge_count() > 1) RefuseDoubtfulRow();
+    // A lone row may be the header of an export that came out empty.
+    if (doubtful_ && (edges_.edge_count() > 1 || !(options_.header || doubtful_->has_number()))) {
+      RefuseDoubtfulRow();
+    }
     EdgeList graph = std::move(edges_).Finish([this] { input_.CheckIn(); });
     RefuseTwoSpellings(graph.ids);
     graph.weights = std::move(weights_);
@@ -83,67 +99,63 @@ class EdgeListReader {
  private:
   void ReadPart() {
     rows_ = 0;
+    comments_.StartFile();
     LineReader& lines = input_.lines();
     while (const auto line = lines.Next()) {
+      const bool may_head = rows_ == 0 && options_.header != false;
       if (IsRow(*line)) {
         ReadRow(*line);
+      } else if (const auto header = may_head ? comments_.AsHeader(*line) : std::nullopt) {
+        ReadRow(*header);
       } else {
         input_.Skip(IsComment(*line));
         if (IsComment(*line)) ReadComment(TrimBlanks(*line));
       }
-      const Columns& columns = layout_.columns;
-      if (rows_ > layout_.heading_rows && !columns.weight && !columns.type && columns.source == 0 &&
-          columns.target == 1) {
+      if (rows_ > layout_.heading_rows && IsPlain(layout_.columns)) {
         TakeIntegerRows(lines, layout_.separator, edges_);
       }
     }
+    if (rows_ == 0) comments_.StartRows(layout_.separator, layout_.width, /*below_header=*/false);
   }
 
   void ReadComment(std::string_view comment) {
     if (IsMatrixMarketBanner(comment)) {
       Refuse("this starts a Matrix Market file, not an edge list; pass --format mtx");
     }
-    if (rows_ == 0 && comment.starts_with('%')) {
+    if (rows_ == 0) {
       row_.Split(comment.substr(1), ' ');
-      // KONECT's first line gives the graph's kind, and then the kind of its weights.
-      if (row_[0] == "sym") undirected_ = true;
-      if (row_[0] == "bip") {
-        Refuse(
-            "this is a bipartite KONECT file, in which one number names a different vertex in "
-            "each column; give the two sides different ids and remove this line");
-      }
+      comment.starts_with('%') ? ReadKonectComment() : ReadSnapComment();
     }
-    if (rows_ == 0 && comment.starts_with('#')) {
-      // SNAP's "# Nodes: 5 Edges: 8". Some of its files list each of those edges both ways round.
-      row_.Split(comment.substr(1), ' ');
-      if (row_.size() == 4 && row_[0] == "Nodes:" && row_[2] == "Edges:") {
-        declared_edges_ = std::max<int64_t>(ParseIntegerId(row_[3]).value_or(0), 0);
-      }
-    }
-    RefuseSpreadsheetError(comment);
-    if (!IsTightComment(comment)) return;
-    if (has_text_ids_) {
-      CheckTightComment(comment, input_.place());
-    } else if (edges_.edge_count() == 0) {
-      tight_comment_ = comment;
-      tight_comment_place_ = input_.place();
+    comments_.Skip(comment);
+  }
+
+  // "% sym unweighted" gives the kinds of the graph and its weights, and then "% 8 5 5" may count
+  // its edges and vertices. Under "positive", one row may stand for several edges.
+  void ReadKonectComment() {
+    if (konect_count_follows_ && row_.size() == 3) DeclareEdges(row_[0]);
+    konect_count_follows_ = (row_[0] == "sym" || row_[0] == "asym") && row_[1] != "positive";
+    if (row_[0] == "sym") undirected_ = true;
+    if (row_[0] == "bip") {
+      Refuse(
+          "this is a bipartite KONECT file, in which one number names a different vertex in "
+          "each column; give the two sides different ids and remove this line");
     }
   }
 
-  // Where ids are text, "#rust,#go" is as likely an edge as a comment.
-  void CheckTightComment(std::string_view comment, Place place) {
-    Row row;
-    if (!row.Split(comment, layout_.separator) || row.size() != layout_.width ||
-        FindEdgeColumns(row))
-      return;
-    input_.Blame(std::move(place));
-    Fail(kBad,
-         "{} may be a comment or an edge; put a space after the {}, or the id in double quotes",
-         Quote(comment), comment[0]);
+  // "# Nodes: 5 Edges: 8". Some of SNAP's files list each of those edges both ways round.
+  void ReadSnapComment() {
+    if (row_.size() == 4 && row_[0] == "Nodes:" && row_[2] == "Edges:") DeclareEdges(row_[3]);
+  }
+
+  void DeclareEdges(std::string_view count) {
+    declared_edges_ = std::max<int64_t>(ParseIntegerId(count).value_or(0), 0);
   }
 
   void ReadRow(std::string_view line) {
     if (++rows_ == 1) Survey(line);
+    if (rows_ == std::max<size_t>(layout_.heading_rows, 1)) {
+      comments_.StartRows(layout_.separator, layout_.width, layout_.heading_rows > 0);
+    }
     if (rows_ <= layout_.heading_rows) return;
     if (!row_.Split(line, layout_.separator)) Refuse(DescribeOpenQuote(line));
     const Columns& columns = layout_.columns;
@@ -160,15 +172,28 @@ class EdgeListReader {
                       "the first row",
                       Quote(line)));
     }
-    if (columns.weight) ReadWeight(row_[*columns.weight]);
-    if (columns.type) ReadType(line, *columns.type);
     const auto from_integer = ParseIntegerId(from);
     const auto to_integer = ParseIntegerId(to);
+    if (!from_integer || !to_integer || columns.weight || columns.type) CheckStrayCommas(line);
+    if (columns.weight) ReadWeight(row_[*columns.weight]);
+    if (columns.type) ReadType(line, *columns.type);
     if (from_integer && to_integer) return edges_.AddEdge(*from_integer, *to_integer);
     CheckId(columns.source);
     CheckId(columns.target);
     if (!IsNumber(from) || !IsNumber(to)) CheckTextRow(line);
     edges_.AddEdge(from, to);
+  }
+
+  // "0,5", "1,000" and "Lee, Ann" each push a value out past the header's last column.
+  void CheckStrayCommas(std::string_view line) const {
+    if (!layout_.known_header || layout_.separator != ',') return;
+    for (size_t column = layout_.width; column < row_.size(); ++column) {
+      if (row_[column].empty()) continue;
+      Refuse(
+          fmt::format("{} has more fields than the header; put double quotes around text that "
+                      "holds a comma, write numbers with none, or name every column",
+                      Quote(line)));
+    }
   }
 
   void ReadWeight(std::string_view text) {
@@ -215,6 +240,7 @@ class EdgeListReader {
     if (line == layout_.header) {
       Refuse("the header is repeated; remove this row, or quote its ids if it is an edge");
     }
+    comments_.NoteTextId();
     if (edges_.edge_count() == 0) {
       NoteFirstRow(line);
     } else if (rows_ == 1 && !has_text_ids_ && !options_.header.has_value()) {
@@ -238,7 +264,6 @@ class EdgeListReader {
   }
 
   void NoteFirstRow(std::string_view line) {
-    if (!tight_comment_.empty()) CheckTightComment(tight_comment_, tight_comment_place_);
     first_text_width_ = TextWidth(row_);
     if (layout_.header.empty() && !options_.header) {
       Doubt(line, "pass --header to skip it, or --no-header to read it as an edge");
@@ -307,6 +332,7 @@ class EdgeListReader {
   Input& input_;
   const ReadOptions& options_;
   TableLayout layout_;
+  Comments comments_;
   Row row_;
   EdgeCollector edges_;
   Chunks<double> weights_;
@@ -317,8 +343,7 @@ class EdgeListReader {
   uint64_t declared_edges_ = 0;
   size_t first_text_width_ = 0;
   std::optional<DoubtfulRow> doubtful_;
-  std::string tight_comment_;  // The last before the first edge, when the layout may be unknown.
-  Place tight_comment_place_;
+  bool konect_count_follows_ = false;
   std::map<std::string, Place> whole_reals_;
   bool undirected_ = false;
 };

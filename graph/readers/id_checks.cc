@@ -2,10 +2,10 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "base/fail.h"
 #include "base/text.h"
 #include "graph/ids.h"
 
@@ -66,19 +66,6 @@ std::string_view IntegerPartOfWholeReal(std::string_view id) {
   const size_t point = id.find_last_not_of('0');
   if (point == kNone || id[point] != '.' || !ParseIntegerId(id.substr(0, point))) return {};
   return id.substr(0, point);
-}
-
-bool IsTightComment(std::string_view line) {
-  return IsComment(line) && line.size() > 1 && IsWordByte(line[1]);
-}
-
-void RefuseSpreadsheetError(std::string_view line) {
-  for (const std::string_view error :
-       {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}) {
-    if (!line.starts_with(error)) continue;
-    Fail(ErrorCode::kInvalidArgument,
-         "{} starts with a spreadsheet's error value; correct or remove the row", Quote(line));
-  }
 }
 
 std::string DescribeOpenQuote(std::string_view line) {

@@ -1,5 +1,6 @@
 #include "graph/readers/row.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
@@ -131,13 +132,21 @@ void Row::TakeUnquoted(std::string_view& rest) {
   };
   std::string_view text(rest.begin(), std::ranges::find_if(rest, ends_field));
   rest.remove_prefix(text.size());
-  // "1,2 # note" ends in a comment, where "1,Gate #4" ends in a name.
   const size_t comment = text.find(" #");
-  if (comment != std::string_view::npos && ParseIntegerId(TrimBlanks(text.substr(0, comment)))) {
+  if (comment != std::string_view::npos &&
+      EndsInComment(text.substr(0, comment), text.substr(comment + 2))) {
     text = text.substr(0, comment);
     rest = {};
   }
   fields_.push_back({TrimBlanks(text), false});
+}
+
+// "ann,2 # note" and "1,2 #note" do, where "1,Gate #4", "1,12 #4" and "Main,12 #B" end in names.
+bool Row::EndsInComment(std::string_view before, std::string_view after) const {
+  if (!ParseIntegerId(TrimBlanks(before))) return false;
+  if (after.empty() || IsBlank(after[0])) return true;
+  return !absl::ascii_isdigit(after[0]) &&
+         std::ranges::all_of(fields_, [](const Field& field) { return IsNumber(field.text); });
 }
 
 // As KONECT's files do. Where both fields have a space, they are ids such as telephone numbers.

@@ -62,6 +62,7 @@ class Row {
   bool SplitAt(std::string_view line, char separator);
   bool TakeQuoted(std::string_view& rest);
   void TakeUnquoted(std::string_view& rest);
+  bool EndsInComment(std::string_view before, std::string_view after) const;
   bool MixesBlanksBetweenNumbers() const;
 
   char separator_ = ' ';

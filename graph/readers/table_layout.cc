@@ -272,8 +272,8 @@ void MeasureRows(Rows rows, TableLayout& layout) {
 std::vector<std::string> NamesOf(std::string_view line, char separator) {
   Row row;
   row.Split(line, separator);
-  std::vector<std::string> names;
-  for (size_t i = 0; i < row.size(); ++i) names.emplace_back(row[i]);
+  std::vector<std::string> names(row.size());
+  for (size_t i = 0; i < row.size(); ++i) names[i] = row[i];
   return names;
 }
 

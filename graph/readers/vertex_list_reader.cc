@@ -6,10 +6,10 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/readers/column_names.h"
+#include "graph/readers/comments.h"
 #include "graph/readers/id_checks.h"
 #include "graph/readers/row.h"
 #include "graph/readers/table_layout.h"
-#include "graph/vertex_collector.h"
 
 namespace hopwave {
 namespace {
@@ -18,6 +18,14 @@ constexpr auto kBad = ErrorCode::kInvalidArgument;
 
 // No line holds it, so it splits none: the ids of a plain list may have spaces.
 constexpr char kWholeLine = '\n';
+
+constexpr Comments::Table kTable = {
+    .row_is = "a vertex",
+    .is_header = [](const Row& names) { return FindIdColumn(names).has_value(); },
+    .needs_header =
+        [](const Row& names) {
+          return names.separator() != ' ' && FindIdColumn(names).value_or(0) > 0;
+        }};
 
 struct ListLayout {
   char separator = kWholeLine;
@@ -90,14 +98,18 @@ bool LooksLikeHeader(Rows rows, char separator) {
 
 class VertexListReader {
  public:
-  explicit VertexListReader(Input& input) : input_(input) {}
+  VertexListReader(Input& input, Repeats repeats)
+      : input_(input), repeats_(repeats), comments_(input, kTable) {}
 
   VertexList Read() && {
     while (const auto line = input_.lines().Next()) {
       if (IsRow(*line)) {
         ReadRow(*line);
+      } else if (const auto header = rows_ == 0 ? comments_.AsHeader(*line) : std::nullopt) {
+        ReadRow(*header);
       } else {
-        SkipLine(TrimBlanks(*line));
+        input_.Skip(IsComment(*line));
+        if (IsComment(*line)) comments_.Skip(TrimBlanks(*line));
       }
     }
     if (vertices_.size() == 0) Fail(kBad, "the vertex list holds no ids; write one a line");
@@ -106,15 +118,6 @@ class VertexListReader {
   }
 
  private:
-  void SkipLine(std::string_view line) {
-    input_.Skip(IsComment(line));
-    RefuseSpreadsheetError(line);
-    if (!has_text_ids_ || !IsTightComment(line)) return;
-    Fail(kBad,
-         "{} may be a comment or a vertex; put a space after the {}, or the id in double quotes",
-         Quote(line), line[0]);
-  }
-
   void Survey(std::string_view first_row) {
     const std::vector<std::string_view> rows = SampleRows(first_row, input_.lines().ahead());
     layout_ = FindHeader(rows).value_or(ListLayout{ChooseListSeparator(rows)});
@@ -128,6 +131,10 @@ class VertexListReader {
 
   void ReadRow(std::string_view line) {
     if (++rows_ == 1) Survey(line);
+    if (rows_ == std::max<size_t>(layout_.heading_rows, 1)) {
+      row_.Split(line, layout_.separator);
+      comments_.StartRows(layout_.separator, row_.size(), layout_.heading_rows > 0);
+    }
     if (rows_ <= layout_.heading_rows) return;
     if (line == layout_.header) Fail(kBad, "the header is repeated; remove this row");
     if (!row_.Split(line, layout_.separator)) Fail(kBad, "{}", DescribeOpenQuote(line));
@@ -137,23 +144,26 @@ class VertexListReader {
     }
     if (!ParseIntegerId(id)) {
       if (const auto fault = FindIdFault(row_, layout_.id_column)) Fail(kBad, "{}", *fault);
-      has_text_ids_ = true;
+      comments_.NoteTextId();
     }
-    vertices_.AddVertex(id);
+    vertices_.AddVertex(id, repeats_);
   }
 
   Input& input_;
+  Repeats repeats_;
   ListLayout layout_;
+  Comments comments_;
   Row row_;
   uint64_t rows_ = 0;
-  bool has_text_ids_ = false;
   VertexCollector vertices_;
   VertexList list_;
 };
 
 }  // namespace
 
-VertexList ReadVertexList(Input& input) { return VertexListReader(input).Read(); }
+VertexList ReadVertexList(Input& input, Repeats repeats) {
+  return VertexListReader(input, repeats).Read();
+}
 
 void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph) {
   if (!list.doubtful_place) return;

@@ -6,6 +6,7 @@
 
 #include "graph/edge_list.h"
 #include "graph/readers/input.h"
+#include "graph/vertex_collector.h"
 
 namespace hopwave {
 
@@ -17,7 +18,7 @@ struct VertexList {
   std::string doubtful_row;
 };
 
-VertexList ReadVertexList(Input& input);
+VertexList ReadVertexList(Input& input, Repeats repeats = Repeats::kRefuse);
 
 // Raises if the list's first row is in doubt, and no edge of `graph` shows it to be a vertex.
 void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph);

@@ -133,7 +133,8 @@ TEST(Durability, AChangeThatTheDiskFailsAtAnyStepChangesNothing) {
       // The disk recovers at once, so that the change can undo itself, or else only afterwards.
       const bool recovers = steps % 2 == 0;
       server.files.before_step = [recovers, left = steps / 2]() mutable {
-        if (--left == -1 || (left < 0 && !recovers)) throw Error(ErrorCode::kResourceExhausted, "");
+        --left;
+        if (left == -1 || (left < 0 && !recovers)) throw Error(ErrorCode::kResourceExhausted, "");
       };
       try {
         kChanges[i](server.engine);
@@ -283,7 +284,7 @@ TEST_F(DamageTest, AChangedCutOrMissingFileIsKeptAsideWhileTheRestServe) {
     for (size_t byte = 0; byte < whole.at(path).size(); byte += 7) {
       SCOPED_TRACE(name + " at " + std::to_string(byte));
       Contents damaged = whole;
-      damaged[path][byte] ^= static_cast<char>(1 << byte % 8);
+      damaged[path][byte] = static_cast<char>(whole.at(path)[byte] ^ (1 << byte % 8));
       ExpectSetAside(damaged, name);
       damaged[path] = whole[path].substr(0, byte);
       ExpectSetAside(damaged, name);

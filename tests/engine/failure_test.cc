@@ -202,6 +202,7 @@ TEST(StallTest, AStalledCollectiveFailsTheRunningCallAndThoseThatWait) {
     const auto other =
         std::async(std::launch::async, [&] { EXPECT_THAT([&] { fixture.Aggregate(); }, stalled); });
     EXPECT_THAT([&] { fixture.Search(); }, stalled);
+    other.wait();
     EXPECT_FALSE(fixture.engine.healthy());
   }
   EXPECT_EQ(Memory(), before);

@@ -190,7 +190,7 @@ TEST_F(VersionTest, ABatchThatStopsAtAnyStepLeavesTheOldVersionAndNoMemory) {
 
 TEST_F(VersionTest, AGraphOfSeveralBlocksIsRevisedStoredAndRestored) {
   MemoryFileSystem files;
-  Engine first = OpenEngine(DevicesUnderTest().at(2));
+  Engine first = OpenEngine(DevicesUnderTest().at(1));
   first.catalog().Open("/state", files);
   const TestGraph plain = Generated("uniform:14");
   const uint64_t loaded = first.Load("g", plain.ToEdgeList())->info().edges;
@@ -198,7 +198,7 @@ TEST_F(VersionTest, AGraphOfSeveralBlocksIsRevisedStoredAndRestored) {
   const BatchResult batch = first.ChangeEdges("g", {star.ToEdgeList(), star.ToEdgeList()});
 
   MemoryFileSystem copy = files.AfterPowerCut();
-  Engine second = OpenEngine(DevicesUnderTest().at(1));
+  Engine second = OpenEngine(DevicesUnderTest().front());
   const auto graph = second.catalog().Open("/state", copy).at(0).graph;
   ASSERT_NE(graph, nullptr);
   EXPECT_EQ(graph->info().edges, loaded - batch.removed + plain.vertices + 5);
@@ -275,7 +275,7 @@ TEST(Estimate, ALoadFitsInItsEstimateAndNotInHalfOfIt) {
     const uint64_t before = HostBudget().used();
     EXPECT_NE(WithRoomFor(estimate.host_peak / 2, load), "");
     ASSERT_EQ(WithRoomFor(estimate.host_peak, load), "");
-    EXPECT_NEAR(HostBudget().used() - before, estimate.host_resident, estimate.host_resident / 10);
+    EXPECT_NEAR(HostBudget().used() - before, estimate.host_resident, 0.1 * estimate.host_resident);
     EXPECT_GT(estimate.device_resident, engine.catalog().Find("g")->info().shards[0].bytes);
   }
 }

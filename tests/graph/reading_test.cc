@@ -52,6 +52,12 @@ TEST(EdgeListFile, EverySavedFormGivesTheSameGraph) {
            ",boss,worker\n0,1,2\n4,2,30\n5,30,1\n",
            "\t0\t1\n0\t1\t2\n1\t2\t30\n2\t30\t1\n",
            ",Unnamed: 0,u,v\n0,0,1,2\n1,1,2,30\n2,2,30,1\n",
+           "#,from,to\n1,1,2\n2,2,30\n3,30,1\n",
+           "#\tboss\tworker\n1\t1\t2\n2\t2\t30\n3\t30\t1\n",
+           "# made today\n# id to from\n\n7 2 1\n8 30 2\n9 1 30\n",
+           "#\tsrc\tdst\n1\t2\n2\t30\n30\t1\n",
+           "# to,from\n#made,today\nfrom,to\n1,2,5\n2,30,5\n30,1,5\n",
+           "# to,from\nfrom,to\n1,2 #why\n2,30\n30,1\n",
            "to:END_ID(P),who:START_ID(P)\n2,1\n30,2\n1,30\n",
            "Links in March,\nsep=,\n,\nfrom,to\n1,2\n2,30\n30,1\n",
        }) {
@@ -70,10 +76,12 @@ TEST(EdgeListFile, IdsComeBackAsWritten) {
       {"\"New York\" Lima\nLima Rio\n", "New York>Lima Lima>Rio"},
       {"from,to\n\"Lee, Ann\",\"Bo \"\"B\"\"\"\n\" x\",Gate #4\n", "Lee, Ann>Bo \"B\"  x>Gate #4"},
       {"Lee, Ann;Roy, Bo\nRoy, Bo;Cy\n", "Lee, Ann>Roy, Bo Roy, Bo>Cy"},
+      {"from,to\nMain,12 #B\n1,12 #4\nMain,12 # why\n", "Main>12 #B 1>12 #4 Main>12"},
+      {"#made,today\nfrom,to\na,b\n", "a>b"},
       {"1.0 2.0\n2.0 1.10\n", "1.0>2.0 2.0>1.10"},
       {"3 \"3.0\"\n", "3>3.0"},
       {"555 01\t555 02\n", "555 01>555 02"},
-      {"#source,target\n\"#a\",#b\n", "#a>#b"},
+      {"#source,target\n\"#a\",#b\nc,#b\n", "#a>#b c>#b"},
   });
 }
 
@@ -87,7 +95,7 @@ TEST(EdgeListFile, IntegersOfEveryLengthKeepTheirValue) {
 
 TEST(EdgeListFile, AFirstRowOfTextIsAnEdgeWhereTheOtherRowsShowIt) {
   ExpectEdges({{"a b\nc b\n", "a>b c>b"},
-               {"a b\n", "a>b"},
+               {"a b 0.5\n", "a>b"},
                {"a,1\nb,2\n", "a>1 b>2"},
                {"a,b,0.5\nc,d,2\n", "a>b c>d"}});
 }
@@ -95,6 +103,7 @@ TEST(EdgeListFile, AFirstRowOfTextIsAnEdgeWhereTheOtherRowsShowIt) {
 TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
   ExpectRefusals({{"# note\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
                   {"a b\nc d\n", "pass --header to skip it, or --no-header"},
+                  {"boss,worker\n", "line 1: \"boss,worker\" may be a header"},
                   {"Graph 1\n1 2\n", "pass --header"},
                   {"My graph\n1,2\n", "pass --header"},
                   {"34\n1 2\n", "pass --header"},
@@ -138,9 +147,15 @@ TEST(EdgeListFile, ABadRowIsRefusedWithItsLineAndCause) {
       {"#N/A,2\n1,2\n", "line 1: \"#N/A,2\" starts with a spreadsheet's error"},
       {"a,b\n#c,b\n", "line 2: \"#c,b\" may be a comment or an edge"},
       {"#c,b\na,b\n", "line 1: \"#c,b\" may be a comment or an edge"},
+      {"1,2\n#c,b\n3,4\na,b\n", "line 2: \"#c,b\" may be a comment or an edge"},
+      {"color,from,to\nred,1,2\n#ff0000,2,3\n", "line 3: \"#ff0000,2,3\" may be a comment"},
+      {"order,from,to\n#1001,1,2\n", "line 2: \"#1001,1,2\" may be a comment"},
+      {"from,to,weight\n1,2,0,5\n", "line 2: \"1,2,0,5\" has more fields than the header"},
+      {"from,to\n1,2\n1,000,2\n", "line 3: \"1,000,2\" has more fields"},
+      {"from,to\nLee, Ann,7\n", "line 2: \"Lee, Ann,7\" has more fields"},
       {"Rio Lima\nNew York Lima\n", "line 2: \"New York Lima\" has another number of fields"},
       {"New York Lima\nRio Lima\n", "line 2: \"Rio Lima\" has another number of fields"},
-      {"from,to\nLee, Ann,Bo\n", "line 2: \"Lee, Ann,Bo\" has another number of fields"},
+      {"from;to\nLee; Ann;Bo\n", "line 2: \"Lee; Ann;Bo\" has another number of fields"},
       {"from,to\n1,2\nfrom,to\n3,4\n", "line 3: the header is repeated"},
       {":START_ID(Person),:END_ID(Film)\n1,1\n", "different id spaces"},
       {"a,b;c\n", "either commas or semicolons"},
@@ -154,6 +169,12 @@ TEST(EdgeListFile, KonectsFirstLineSaysWhatKindOfGraphItIs) {
   EXPECT_FALSE(Read("% asym unweighted\n1 2\n").undirected);
   EXPECT_FALSE(Read("% symbols\n1 2\n").undirected);
   ExpectRefusals({{"% bip unweighted\n1 1\n", "line 1: this is a bipartite KONECT file"}});
+}
+
+TEST(EdgeListFile, FewerRowsThanKonectsSecondLineCountsAreRefused) {
+  ExpectRefusals(
+      {{"% asym unweighted\n% 2 3 3\n1 2\n", "declares 2 edges, but the file ends after 1"}});
+  ExpectEdges({{"% asym positive\n% 2 2 2\n1 2 2\n", "1>2"}, {"% 2 3 3\n1 2\n", "1>2"}});
 }
 
 TEST(EdgeListFile, ColumnsAreChosenByPositionOrName) {
@@ -195,7 +216,7 @@ TEST(OtherFiles, AreRefusedForWhatTheyAre) {
 
 TEST(OtherFiles, AGivenFormatOverridesTheNameButNotABanner) {
   const ReadOptions options{.file_name = "a.graph", .format = FileFormat::kEdgeList};
-  ExpectEdges({{"{a} {b}\n", "{a}>{b}"}}, options);
+  ExpectEdges({{"{a} {b}\n{b} {a}\n", "{a}>{b} {b}>{a}"}}, options);
   ExpectRefusals({{Matrix("pattern general\n2 2 0\n"), "--format mtx"}}, options);
 }
 

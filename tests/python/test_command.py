@@ -66,6 +66,24 @@ def test_it_stages_changes_and_activates(run, any_client, tmp_path):
     assert edges_of(any_client.graph("fresh")) == [(2, 3), (3, 4)]
 
 
+def test_a_removal_whose_types_would_go_unread_is_refused(run, any_client, tmp_path):
+    graph = any_client.load("typed", [[1, 1, 1], [2, 2, 2]], types=["x", "y", "z"])
+    (tmp_path / "gone").write_text("1,2,x\n")
+    status, said = command("change-edges", "typed", "--remove", "gone", server=any_client)
+    assert status == 1 and "column 3 of the removals is not read" in said
+    run("change-edges typed --remove gone --type-column 3")
+    assert edges_of(graph) == [(1, 2)] * 2
+    assert run("change-edges typed --remove gone --ignore-types --json")["removed"] == 2
+
+
+def test_a_set_that_was_written_out_is_stored_again_whole(run, any_client):
+    ids = ["#rust", "%20", "12 #4", "go"]
+    any_client.load("tags", [ids, ids]).put_vertex_set("first", ids)
+    run("get-set tags first --output set.csv")
+    run("put-set tags second set.csv")
+    assert run("get-set tags second --json")["ids"] == ids
+
+
 def test_it_estimates(run):
     assert "It fits" in run("estimate 1000 8000 --undirected")
     answer = run("estimate 1000000000 1000000000000 --json")

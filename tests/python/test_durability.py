@@ -163,5 +163,11 @@ def test_a_restart_sets_a_damaged_graph_aside_and_serves_the_rest(tmp_path, rand
         [aside] = info.set_aside
         assert info.durable and aside.graph == "large" and "checksum" in aside.cause
         assert next(Path(aside.path).rglob(victim.name)).read_bytes() == damaged
-        assert '"large" is not being served' in command("info", server=server)[1]
+        assert '"large" was not restored' in command("info", server=server)[1]
+        with pytest.raises(hopwave.NotFound, match=r"could not be restored: .*checksum"):
+            server.client.graph("large").bfs(0)
+        server.client.load("large", [[0], [1]])
+        server.client.graph("large").unload()
+        with pytest.raises(hopwave.NotFound, match="no graph named"):
+            server.client.graph("large").bfs(0)
     assert '"large" is not being served' in capfd.readouterr().err

@@ -79,6 +79,28 @@ def test_a_dataframe_has_known_columns_or_else_the_first_two(load):
     assert edges_of(load(pd.DataFrame([[3, 4, 5]], dtype="Int64"))) == [(3, 4)]
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("dst_id,src_id,km", [(2, 1)]),
+        ("Unnamed: 0,u,v", [(2, 3)]),
+        ("to:END_ID(P),who:START_ID(P),Weight:float", [(2, 1, 3)]),
+        ("#,from,to", [(2, 3)]),
+        ("id,u,v", "number the edges"),
+        (":START_ID(A),:END_ID(B),km", "different id spaces"),
+    ],
+)
+def test_a_dataframe_and_its_csv_file_are_read_alike(load, tmp_path, names, expected):
+    table = pd.DataFrame([[1, 2, 3]], columns=names.split(","))
+    table.to_csv(tmp_path / "edges.csv", index=False)
+    for attempt in (lambda: load(table), lambda: load(tmp_path / "edges.csv", header=True)):
+        if isinstance(expected, str):
+            with pytest.raises(hopwave.InvalidArgument, match=expected):
+                attempt()
+        else:
+            assert edges_of(attempt()) == expected
+
+
 def test_a_marked_column_goes_before_a_property_of_the_same_name(load):
     table = pd.DataFrame({"from": [8], "type": ["no"], "~from": [1], "~to": [2], "~label": ["yes"]})
     graph = load(table)

@@ -70,6 +70,32 @@ def test_a_mistake_in_a_variable_is_named():
     status, said = run(HOPWAVE_SERVER_INSECURE="perhaps")
     assert status == 2
     assert "HOPWAVE_SERVER_INSECURE takes true or false" in said
+    status, said = run(HOPWAVE_SERVER_TOKENS_FILE="tokens")
+    assert status == 2
+    assert '"HOPWAVE_SERVER_TOKENS_FILE" is not a setting' in said
+
+
+def test_the_variables_of_a_kubernetes_service_are_no_mistake(monkeypatch):
+    monkeypatch.setenv("HOPWAVE_SERVER_PORT", "tcp://127.0.0.1:1")
+    monkeypatch.setenv("HOPWAVE_SERVER_METRICS_SERVICE_HOST", "127.0.0.1")
+    assert memory_limit("--memory-limit", "300M") == 300
+
+
+def test_a_token_in_the_wrong_place_is_not_repeated(tmp_path):
+    token = "H5woAs0123456789abcdefg"
+    (tmp_path / "tokens").write_text(f"admin {token}=\n")
+    for flags, complaint in [
+        ([f"--token={token}"], '"--token" is not a flag'),
+        (["--token", token], '"--token" is not a flag'),
+        ([token], "an argument is not a flag"),
+        (["--config", tmp_path / "tokens"], "line 1"),
+    ]:
+        status, said = run(*flags)
+        assert (status, complaint in said, token in said) == (2, True, False), said
+
+
+def test_metrics_are_refused_on_ipv6_by_name():
+    assert "takes an IPv4 address" in run("--metrics", "[::1]:0")[1]
 
 
 def test_metrics_go_beyond_loopback_only_as_the_api_may():
@@ -116,6 +142,23 @@ def test_a_restart_keeps_what_clients_made_of_a_preloaded_graph(preload, tmp_pat
         assert edges_of(server.client.graph("changed")) == [(1, 2), (2, 3)]
         assert edges_of(server.client.graph("unloaded")) == [(1, 2)]
         assert [event["graph"] for event in server.events("preload_skipped")] == ["changed"]
+
+
+def test_a_server_that_cannot_restore_a_manifests_graph_never_serves(preload, tmp_path):
+    (tmp_path / "long.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(50_000)))
+    flags = [*preload({"name": "g", "files": ["long.txt"]}), "--state-dir", tmp_path / "state"]
+    with Watched(*flags) as server:
+        assert server.client.graph("g").describe().edges == 50_000
+    status, said = run(*flags, "--memory-limit", "400K")
+    assert status == 1
+    assert "cannot restore g, which --preload names" in said
+
+
+def test_a_manifests_repeated_key_is_refused(tmp_path):
+    (tmp_path / "m").write_text('{"graphs": [{"name": "g", "files": ["a"], "files": ["b"]}]}')
+    status, said = run("--data-dir", tmp_path, "--preload", tmp_path / "m")
+    assert status == 2
+    assert '"files" twice' in said
 
 
 @pytest.mark.parametrize(

@@ -105,8 +105,8 @@ TEST_F(TraversalCommand, StoresListsUsesAndDropsASet) {
   const auto put = [&](std::string_view content) {
     return Strings{"put-set", "g", "s", folder_.Write("set.txt", content)};
   };
-  for (const char* content :
-       {"x\nhub\n", "\xef\xbb\xbfid;note\r\n\"x\";a\r\n\r\nhub;b", "# closed\rhub\rx\r hub\r"}) {
+  for (const char* content : {"x\nhub\n", "\xef\xbb\xbfid;note\r\n\"x\";a\r\n\r\nhub;b",
+                              "# closed\rhub\rx\r hub\r", "id,note\nx,a\nhub,b\nx,c\n"}) {
     EXPECT_EQ(AskJson(put(content))["size"], 2) << content;
     EXPECT_EQ(Ask({"get-set", "g", "s"}), "hub\nx\n");
   }

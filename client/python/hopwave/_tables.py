@@ -20,6 +20,7 @@ _END_NAMES = [
     ("fromnode", "tonode"),
     ("fromid", "toid"),
     ("sourceid", "targetid"),
+    ("srcid", "dstid"),
     ("sourcenode", "targetnode"),
     ("source", "destination"),
     ("src", "dest"),
@@ -30,6 +31,17 @@ _END_NAMES = [
 ]
 _OTHER_NAMES = {"weight": ["weight"], "type": ["~label", "type", "edgetype", "relation"]}
 _ID_NAMES = ["id", "nodeid", "vertexid", "node", "vertex", "name"]
+
+
+def _plain(name: str) -> str:
+    """Without letter case, punctuation or Neo4j's annotations."""
+    name = re.sub(r"(?i)^.*(?=:(id|start_id|end_id|type)\b)|:(int|long|float|double)$", "", name)
+    return re.sub(r"\(.*\)$|[\W_]", "", name).lower()
+
+
+def _id_space(name: str) -> str:
+    """The "People" of ":START_ID(People)"."""
+    return "".join(re.findall(r":.*\((.*)\)$", name))
 
 
 @dataclass(frozen=True)
@@ -51,8 +63,7 @@ class Table:
         """Where each role of `chosen` is: as it says, or else by the well-known names."""
         if len(self.names) < 2:
             raise InvalidArgument("a table needs a column of sources and one of targets")
-        pairs = ((self._known([source]), self._known([target])) for source, target in _END_NAMES)
-        source, target = next(((s, t) for s, t in pairs if s is not None and t is not None), (0, 1))
+        source, target = self._ends(chosen.get("source") is None and chosen.get("target") is None)
         roles = {"source": source, "target": target}
         roles |= {role: self.find(column) for role, column in chosen.items() if column is not None}
         if roles["source"] == roles["target"]:
@@ -70,12 +81,28 @@ class Table:
         """The column of a vertex list."""
         return self.column(self._known(_ID_NAMES) or 0)
 
+    def _ends(self, unchosen: bool) -> tuple[int, int]:
+        pairs = ((self._known([source]), self._known([target])) for source, target in _END_NAMES)
+        known = next(((s, t) for s, t in pairs if s is not None and t is not None), None)
+        if known is None and len(self.names) > 2 and self.names[0] == "Unnamed: 0":
+            return 1, 2  # pandas has read back its own row numbers.
+        remedy = "give source_column and target_column"
+        if unchosen and known is None and len(self.names) > 2:
+            if _plain(self.names[0]) in ("id", "edgeid", "index"):
+                raise InvalidArgument(f"{self.names[0]!r} seems to number the edges; {remedy}")
+        elif unchosen and known and len({_id_space(self.names[end]) for end in known}) > 1:
+            raise InvalidArgument(
+                "the two ends have different id spaces, in which one id may name two vertices; "
+                f"if none does, {remedy}"
+            )
+        return known or (0, 1)
+
     def _known(self, wanted: list[str]) -> int | None:
         """Gremlin's "~from" and Neo4j's ":TYPE" go before a column that is merely called so."""
         found = [
             (not name.startswith(("~", ":")), wanted.index(spelling), index)
             for index, name in enumerate(self.names)
-            for spelling in (name.lower(), re.sub(r"\(.*\)$|[\W_]", "", name).lower())
+            for spelling in (name.lower(), _plain(name))
             if spelling in wanted
         ]
         return min(found)[-1] if found else None
