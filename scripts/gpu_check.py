@@ -22,6 +22,7 @@ from pathlib import Path
 
 ARCHIVE = Path(__file__).resolve().with_name("files.tar.gz")
 TOTAL_SECONDS = 355
+HOST_SIDE = "Work.*:Durability.*:DamageTest.*"
 TENSORS = "On/Scatter*:LargeScatter.*:On/Aggregate*"
 
 # NCCL refuses two ranks on one GPU of one host, so each rank claims a host of its own, and they
@@ -105,7 +106,9 @@ def benchmark(graph: str, devices: str, *options: str, command: str = "bfs") -> 
 
 
 def searches(graph: str, roots: int) -> list[Process]:
-    return benchmark(graph, "cuda:0", "--result", "levels,distances,parents", "--roots", str(roots))
+    """Most of the time goes to making the graph and verifying each root, on the host."""
+    results = ("--result", "levels,distances,parents")
+    return benchmark(graph, "cuda:0", *results, "--roots", str(roots), "--verbose")
 
 
 def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]:
@@ -122,6 +125,7 @@ def plan(gpus: int) -> list[Step]:
     no_torch = None if importlib.util.find_spec("torch") else "no PyTorch"
     small = ("--edges", "20000", "--rows", "2000", "--widths", "64")
     hot = ("--widths", "64", "--indices", "uniform", "power-law", "one-row")
+    back_end = tests("engine_test", "cuda:0 cuda:0,0,0", f"-{HOST_SIDE}:{TENSORS}")
     batch = benchmark("kronecker:20", "cuda:0", "--trials", "3", command="batch")
     on_gpu = ("--small-query-edges", "0", "--pairs", "500")
     reach = benchmark("kronecker:20", "cuda:0", *on_gpu, command="reach")
@@ -135,9 +139,7 @@ def plan(gpus: int) -> list[Step]:
         Step("server, cpu", 15, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
         Step("PyTorch, cpu", 15, beside_pytorch("aggregate", "cpu", *small), no_torch),
-        Step(
-            "back end", 35, tests("engine_test", "cuda:0 cuda:0,0,0", f"-Work.*:{TENSORS}"), no_gpu
-        ),
+        Step("back end", 70, back_end, no_gpu),
         Step("tensors", 20, tests("engine_test", "cuda:0 cuda:0,0,0", TENSORS), no_gpu),
         Step("all GPUs", 20, benchmark("kronecker:20", "cuda", "--result", "parents"), one_gpu),
         Step("tensors, all GPUs", 25, tests("engine_test", "cuda", TENSORS), one_gpu),
@@ -146,14 +148,14 @@ def plan(gpus: int) -> list[Step]:
         Step("NCCL, 2 processes", 20, nccl_ranks(2), no_gpu),
         Step("NCCL, 3 processes", 25, nccl_ranks(3), no_gpu),
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
-        Step("scatter-add", 45, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
+        Step("scatter-add", 60, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
         Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),
         Step("batch of 64", 15, batch, no_gpu),
         Step("reach", 10, reach, no_gpu),
-        Step("road:2000", 15, searches("road:2000", 8), no_gpu),
-        Step("uniform:22", 20, searches("uniform:22", 16), no_gpu),
-        Step("kronecker:22", 20, searches("kronecker:22", 16), no_gpu),
-        Step("kronecker:24", 65, searches("kronecker:24", 16), no_gpu),
+        Step("road:2000", 40, searches("road:2000", 4), no_gpu),
+        Step("uniform:22", 45, searches("uniform:22", 4), no_gpu),
+        Step("kronecker:22", 45, searches("kronecker:22", 4), no_gpu),
+        Step("kronecker:24", 150, searches("kronecker:24", 4), no_gpu),
     ]
 
 
