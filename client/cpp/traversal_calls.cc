@@ -24,9 +24,8 @@ size_t EncodedSize(const VertexIds& ids, size_t i) {
                                                       : wire::EncodedSize(ids.strings[i]);
 }
 
-template <typename Request>
-Request& CheckedSize(Request& request) {
-  if (request.ByteSizeLong() <= wire::kMaxRequestBytes) return request;
+void CheckSize(const google::protobuf::MessageLite& request) {
+  if (request.ByteSizeLong() <= wire::kMaxRequestBytes) return;
   throw Error(ErrorCode::kResourceExhausted,
               "the query's ids take more than the " + std::to_string(wire::kMaxRequestBytes >> 20) +
                   " MiB that a request may hold; store the long lists as vertex sets");
@@ -64,8 +63,9 @@ void NameSet(const std::string& graph, const std::string& name, Request& request
 BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
                       const CallOptions& call_options) const {
   const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
+  CheckSize(request);
   Call call(*connection_, call_options);
-  const auto stream = connection_->stub->Bfs(call.context(), CheckedSize(request));
+  const auto stream = connection_->stub->Bfs(call.context(), request);
   return ReadAll<BfsResult, v1::BfsResponse>(call, *stream);
 }
 
@@ -78,8 +78,9 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
                        const CallOptions& options) {
     v1::BfsBatchRequest request;
     *request.mutable_searches() = ToMessage(name, query, begin, end);
+    CheckSize(request);
     Call call(*connection_, options);
-    const auto stream = connection_->stub->BfsBatch(call.context(), CheckedSize(request));
+    const auto stream = connection_->stub->BfsBatch(call.context(), request);
     uint64_t version = 0;
     for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
       Append(piece, std::span(results).subspan(begin, end - begin));
@@ -109,14 +110,15 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
   const auto ask = [&](const std::string& name, size_t begin, size_t end,
                        const CallOptions& options) {
     const v1::ReachRequest request = ToMessage(name, query, begin, end);
+    CheckSize(request);
     Call call(*connection_, options);
     ReachAnswer answer;
     if (query.paths) {
-      const auto stream = connection_->stub->ReachStream(call.context(), CheckedSize(request));
+      const auto stream = connection_->stub->ReachStream(call.context(), request);
       answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
     } else {
       v1::ReachResponse response;
-      call.Finish(connection_->stub->Reach(call.context(), CheckedSize(request), &response));
+      call.Finish(connection_->stub->Reach(call.context(), request, &response));
       Append(response, answer);
       answer.version = response.graph_version();
     }
