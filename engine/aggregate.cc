@@ -14,8 +14,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // One aggregation, checked against its graph.
 class Aggregator {
  public:
@@ -32,13 +30,15 @@ class Aggregator {
                  : weighted_ ? Scaling::kGcn
                              : Scaling::kGcnUnweighted) {
     if (what.reduce == Reduce::kMul || what.reduce == Reduce::kAssign) {
-      Fail(kBad, "an aggregation's reduce must be sum, mean, min or max");
+      Fail(ErrorCode::kInvalidArgument, "an aggregation's reduce must be sum, mean, min or max");
     }
     if (what.hops < 1 || what.hops > kMaxHops) {
-      Fail(kBad, "hops is {}, but must be from 1 to {}", what.hops, kMaxHops);
+      Fail(ErrorCode::kInvalidArgument, "hops is {}, but must be from 1 to {}", what.hops,
+           kMaxHops);
     }
     if (IsInteger(features_->matrix().dtype) && (weighted_ || what.gcn)) {
-      Fail(kBad, "the features {} are {}, which cannot be scaled; store them as floats{}",
+      Fail(ErrorCode::kInvalidArgument,
+           "the features {} are {}, which cannot be scaled; store them as floats{}",
            Quote(what.features), NameOf(features_->matrix().dtype),
            what.gcn ? "" : ", or ignore the graph's weights");
     }
@@ -165,13 +165,17 @@ class Aggregator {
 
 void CheckFanouts(const SampleQuery& query) {
   if (query.fanouts.size() > kMaxHops) {
-    Fail(kBad, "there are {} fan-outs, and the limit is {}", query.fanouts.size(), kMaxHops);
+    Fail(ErrorCode::kInvalidArgument, "there are {} fan-outs, and the limit is {}",
+         query.fanouts.size(), kMaxHops);
   }
   for (const int64_t fanout : query.fanouts) {
-    if (fanout < -1) Fail(kBad, "a fan-out is {}; give a count, or -1 for every edge", fanout);
+    if (fanout < -1)
+      Fail(ErrorCode::kInvalidArgument, "a fan-out is {}; give a count, or -1 for every edge",
+           fanout);
   }
   if (query.aggregation && query.aggregation->hops > query.fanouts.size()) {
-    Fail(kBad, "an aggregation of {} hops needs as many fan-outs, and there are {}",
+    Fail(ErrorCode::kInvalidArgument,
+         "an aggregation of {} hops needs as many fan-outs, and there are {}",
          query.aggregation->hops, query.fanouts.size());
   }
 }
@@ -209,7 +213,8 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
   if (!query.store_as.empty()) {
     CheckName(query.store_as, "features");
     if (query.vertices || query.aggregation.own_rows) {
-      Fail(kBad, "a stored result is for every vertex, and takes neither vertices nor own_rows");
+      Fail(ErrorCode::kInvalidArgument,
+           "a stored result is for every vertex, and takes neither vertices nor own_rows");
     }
     result.stored = catalog_.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint);
   } else if (query.vertices) {

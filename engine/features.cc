@@ -11,7 +11,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
 constexpr uint64_t kPieceBytes = uint64_t{4} << 20;
 
@@ -34,11 +33,13 @@ Array<uint32_t> KeepLast(std::span<const uint32_t> rows) {
 void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t vertices) {
   CheckName(name, "features");
   if (rows.rank() == 0 || std::cmp_not_equal(rows.shape.front(), vertices)) {
-    Fail(kBad, "the features have the shape {}, but need a row for each of the graph's {} vertices",
+    Fail(ErrorCode::kInvalidArgument,
+         "the features have the shape {}, but need a row for each of the graph's {} vertices",
          Describe(rows.shape), vertices);
   }
   if (WidthOf(rows.shape) == 0 || WidthOf(rows.shape) > kMaxWidth) {
-    Fail(kBad, "the features have the shape {}, but a row must have from 1 to {} elements",
+    Fail(ErrorCode::kInvalidArgument,
+         "the features have the shape {}, but a row must have from 1 to {} elements",
          Describe(rows.shape), kMaxWidth);
   }
 }
@@ -70,7 +71,7 @@ Shape Features::ShapeOfRows(size_t count) const {
 void Features::CheckRows(const TensorView& values) const {
   if (values.dtype != matrix_.dtype || values.rank() == 0 ||
       values.shape != ShapeOfRows(values.shape.front())) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the rows are {} of shape {}, and do not fit features that are {} of shape {}; "
          "convert the rows, or store a whole new matrix",
          NameOf(values.dtype), Describe(values.shape), NameOf(matrix_.dtype), Describe(shape_));
@@ -81,8 +82,8 @@ void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
                       Checkpoint checkpoint, absl::FunctionRef<void()> commit) {
   CheckRows(values);
   if (std::cmp_not_equal(values.shape.front(), rows.size())) {
-    Fail(kBad, "there are {} vertices and {} rows; give one row for each", rows.size(),
-         values.shape.front());
+    Fail(ErrorCode::kInvalidArgument, "there are {} vertices and {} rows; give one row for each",
+         rows.size(), values.shape.front());
   }
   const Array<uint32_t> distinct = KeepLast(rows);
   Tensor storage;

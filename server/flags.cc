@@ -24,15 +24,13 @@
 namespace hopwave::server {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // Each is a thread.
 constexpr uint64_t kMostCalls = 4096;
 
 // What a setting was given.
 struct Value {
   [[noreturn]] void Refuse(std::string_view expected) const {
-    Fail(kBad, "{} takes {}, not {}", source, expected, Quote(text));
+    Fail(ErrorCode::kInvalidArgument, "{} takes {}, not {}", source, expected, Quote(text));
   }
 
   // A number, perhaps with K, M, G or T, each 1024 times the last. "8G", "8GB" and "8GiB" are
@@ -83,7 +81,8 @@ struct Value {
 
   // An unset shell variable must not come to mean the working directory.
   const std::string& Path(std::string_view kind) const {
-    if (text.empty()) Fail(kBad, "{} takes a {}, and none was given", source, kind);
+    if (text.empty())
+      Fail(ErrorCode::kInvalidArgument, "{} takes a {}, and none was given", source, kind);
     return text;
   }
 
@@ -212,11 +211,11 @@ bool AddCommandLine(int argc, const char* const* argv, std::span<const Setting> 
   } catch (const CLI::ExtrasError&) {
     // Only a flag's name is repeated, since its value may be a token.
     const std::string extra = app.remaining().front();
-    Fail(kBad, "{} is not a flag; see `hopwave-server --help`",
+    Fail(ErrorCode::kInvalidArgument, "{} is not a flag; see `hopwave-server --help`",
          extra.starts_with('-') ? Quote(extra.substr(0, extra.find('='))) : "an argument");
   } catch (const CLI::ParseError& error) {
     const std::string message = error.what();  // It repeats arguments as they were typed.
-    Fail(kBad, "{}; see `hopwave-server --help`",
+    Fail(ErrorCode::kInvalidArgument, "{}; see `hopwave-server --help`",
          std::ranges::all_of(message, absl::ascii_isprint) ? message : Quote(message));
   }
 }
@@ -235,7 +234,8 @@ void AddEnvironment(std::span<const Setting> settings, Values& values) {
     const std::string name =
         absl::StrReplaceAll(absl::AsciiStrToLower(variable.substr(kPrefix.size())), {{"_", "-"}});
     if (std::ranges::count(settings, name, &Setting::name) == 0) {
-      Fail(kBad, "the variable {} is not a setting; see `hopwave-server --help`", Quote(variable));
+      Fail(ErrorCode::kInvalidArgument,
+           "the variable {} is not a setting; see `hopwave-server --help`", Quote(variable));
     }
     values.try_emplace(name, Value{variable, text});
   }
@@ -244,8 +244,9 @@ void AddEnvironment(std::span<const Setting> settings, Values& values) {
 void AddFile(const std::string& path, std::span<const Setting> settings, Values& values) {
   for (const auto& [key, text] : ReadConfig(path)) {
     if (key == "config" || std::ranges::count(settings, key, &Setting::name) == 0) {
-      Fail(kBad, "{} has the key {}, which is not a setting; see `hopwave-server --help`",
-           Quote(path), Quote(key));
+      Fail(ErrorCode::kInvalidArgument,
+           "{} has the key {}, which is not a setting; see `hopwave-server --help`", Quote(path),
+           Quote(key));
     }
     values.try_emplace(key, Value{fmt::format("{} in {}", key, Quote(path)), text});
   }

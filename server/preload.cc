@@ -20,17 +20,16 @@ namespace {
 
 using nlohmann::json;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // One key of a graph's entry, with its value.
 struct Option {
   bool Switch() const {
-    if (!value.is_boolean()) Fail(kBad, "{} takes true or false", Quote(key));
+    if (!value.is_boolean())
+      Fail(ErrorCode::kInvalidArgument, "{} takes true or false", Quote(key));
     return value.get<bool>();
   }
 
   std::string Text() const {
-    if (!value.is_string()) Fail(kBad, "{} takes a string", Quote(key));
+    if (!value.is_string()) Fail(ErrorCode::kInvalidArgument, "{} takes a string", Quote(key));
     return value.get<std::string>();
   }
 
@@ -38,7 +37,8 @@ struct Option {
 
   std::vector<std::string> Paths() const {
     if (!value.is_array() || !std::ranges::all_of(value, &json::is_string)) {
-      Fail(kBad, R"({} takes a list of paths, such as ["edges.csv"])", Quote(key));
+      Fail(ErrorCode::kInvalidArgument, R"({} takes a list of paths, such as ["edges.csv"])",
+           Quote(key));
     }
     return value.get<std::vector<std::string>>();
   }
@@ -52,7 +52,8 @@ struct Option {
                                                            {"npy", v1::FILE_FORMAT_NPY},
                                                            {"npz", v1::FILE_FORMAT_NPZ}};
     if (const auto found = formats.find(Text()); found != formats.end()) return found->second;
-    Fail(kBad, "{} takes edgelist, csv, mtx, metis, dimacs, npy or npz, not {}", Quote(key),
+    Fail(ErrorCode::kInvalidArgument,
+         "{} takes edgelist, csv, mtx, metis, dimacs, npy or npz, not {}", Quote(key),
          Quote(Text()));
   }
 
@@ -75,7 +76,8 @@ void Apply(const Option& option, v1::LoadHeader& header) {
   if (key == "target_column") return input.set_target_column(option.Column());
   if (key == "type_column") return input.set_type_column(option.Column());
   if (key == "weight_column") return input.set_weight_column(option.Column());
-  if (key != "files") Fail(kBad, "{} is not a key; docs/operation.md lists them", Quote(key));
+  if (key != "files")
+    Fail(ErrorCode::kInvalidArgument, "{} is not a key; docs/operation.md lists them", Quote(key));
   for (const std::string& path : option.Paths()) input.add_parts(path);
 }
 
@@ -85,7 +87,8 @@ v1::LoadHeader Decode(const json& entry) {
     for (const auto& item : entry.items()) Apply({item.key(), item.value()}, header);
   }
   if (header.graph().empty() || header.file().parts().empty()) {
-    Fail(kBad, R"(it needs a name and files, as {{"name": "roads", "files": ["roads.csv"]}})");
+    Fail(ErrorCode::kInvalidArgument,
+         R"(it needs a name and files, as {{"name": "roads", "files": ["roads.csv"]}})");
   }
   CheckName(header.graph(), "a graph");
   header.mutable_file()->set_on_server(true);
@@ -98,7 +101,7 @@ json Parse(const std::string& path) {
     if (event == json::parse_event_t::object_start) keys.emplace_back();
     if (event == json::parse_event_t::object_end) keys.pop_back();
     if (event == json::parse_event_t::key && !keys.back().insert(key.get<std::string>()).second) {
-      Fail(kBad, "{} has the key {} twice in one object", Quote(path),
+      Fail(ErrorCode::kInvalidArgument, "{} has the key {} twice in one object", Quote(path),
            Quote(key.get<std::string>()));
     }
     return true;
@@ -106,7 +109,7 @@ json Parse(const std::string& path) {
   try {
     return json::parse(ReadSettingsFile("--preload", path), refuse_repeats);
   } catch (const json::exception& error) {
-    Fail(kBad, "{} is not JSON: {}", Quote(path), Quote(error.what()));
+    Fail(ErrorCode::kInvalidArgument, "{} is not JSON: {}", Quote(path), Quote(error.what()));
   }
 }
 
@@ -144,18 +147,20 @@ void Load(const v1::LoadHeader& header, const DataDir* data_dir, Engine& engine)
 std::vector<v1::LoadHeader> ReadManifest(const std::string& path) {
   const json manifest = Parse(path);
   if (manifest.size() != 1 || !manifest.contains("graphs") || !manifest["graphs"].is_array()) {
-    Fail(kBad, R"({} must hold {{"graphs": [...]}}, and nothing else)", Quote(path));
+    Fail(ErrorCode::kInvalidArgument, R"({} must hold {{"graphs": [...]}}, and nothing else)",
+         Quote(path));
   }
   std::vector<v1::LoadHeader> headers;
   for (const json& entry : manifest["graphs"]) {
     try {
       v1::LoadHeader header = Decode(entry);
       if (std::ranges::count(headers, header.graph(), &v1::LoadHeader::graph) > 0) {
-        Fail(kBad, "an earlier one is named {} too", Quote(header.graph()));
+        Fail(ErrorCode::kInvalidArgument, "an earlier one is named {} too", Quote(header.graph()));
       }
       headers.push_back(std::move(header));
     } catch (const Error& error) {
-      Fail(kBad, "{}, graph {}: {}", Quote(path), headers.size() + 1, error.what());
+      Fail(ErrorCode::kInvalidArgument, "{}, graph {}: {}", Quote(path), headers.size() + 1,
+           error.what());
     }
   }
   return headers;

@@ -17,8 +17,6 @@
 namespace hopwave::server {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 bool IsKeyLetter(char c) { return absl::ascii_isalpha(c) || c == '-' || c == '_'; }
 
 // CLI11 takes a lone word for `word = true`, and cuts a value at '#' even between quotes.
@@ -36,14 +34,16 @@ std::string ReadSettingsFile(std::string_view flag, const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string text(kMostBytes, '\0');
   if (file.read(text.data(), kMostBytes)) {
-    Fail(kBad, "{} is too large for {}, at 1 MiB or more", Quote(path), flag);
+    Fail(ErrorCode::kInvalidArgument, "{} is too large for {}, at 1 MiB or more", Quote(path),
+         flag);
   }
   if (!file.eof()) {
     const std::string cause = std::generic_category().message(errno);
-    Fail(kBad, "cannot read {} for {}: {}", Quote(path), flag, cause);
+    Fail(ErrorCode::kInvalidArgument, "cannot read {} for {}: {}", Quote(path), flag, cause);
   }
   text.resize(file.gcount());
-  if (text.find('\0') != text.npos) Fail(kBad, "{} must be saved as UTF-8 text", Quote(path));
+  if (text.find('\0') != text.npos)
+    Fail(ErrorCode::kInvalidArgument, "{} must be saved as UTF-8 text", Quote(path));
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
@@ -61,7 +61,7 @@ std::map<std::string, std::string> ReadConfig(const std::string& path) {
     // Any other key may be a line of a token file, which no message may repeat.
     if (WouldBeMisread(line) || items.size() != 1 || items[0].inputs.size() != 1 ||
         !std::ranges::all_of(items[0].fullname(), IsKeyLetter)) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "{}, line {}: write one setting as key = \"value\", with no section, list or # in the "
            "value",
            Quote(path), number);
@@ -69,7 +69,8 @@ std::map<std::string, std::string> ReadConfig(const std::string& path) {
     std::string key = items[0].fullname();
     std::ranges::replace(key, '_', '-');
     if (!values.emplace(key, items[0].inputs[0]).second) {
-      Fail(kBad, "{}, line {}: {} is set a second time", Quote(path), number, Quote(key));
+      Fail(ErrorCode::kInvalidArgument, "{}, line {}: {} is set a second time", Quote(path), number,
+           Quote(key));
     }
   }
   return values;

@@ -14,8 +14,6 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // In the order of DType.
 constexpr std::array kWireDTypes = {v1::DTYPE_FLOAT32,  v1::DTYPE_FLOAT64, v1::DTYPE_FLOAT16,
                                     v1::DTYPE_BFLOAT16, v1::DTYPE_INT32,   v1::DTYPE_INT64};
@@ -30,9 +28,11 @@ DType DecodeDType(const std::string& field, v1::DType dtype) {
   const auto found = std::ranges::find(kWireDTypes, dtype);
   if (found != kWireDTypes.end()) return static_cast<DType>(found - kWireDTypes.begin());
   if (dtype == v1::DTYPE_UNSPECIFIED) {
-    Fail(kBad, "the first message must describe {}, with its dtype and shape", field);
+    Fail(ErrorCode::kInvalidArgument,
+         "the first message must describe {}, with its dtype and shape", field);
   }
-  Fail(kBad, "the dtype {} of {} is unknown to this server", static_cast<int>(dtype), field);
+  Fail(ErrorCode::kInvalidArgument, "the dtype {} of {} is unknown to this server",
+       static_cast<int>(dtype), field);
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ v1::DType Encode(DType dtype) { return kWireDTypes[static_cast<size_t>(dtype)]; 
 
 TensorStream::TensorStream(const Message& message, std::function<bool()> read)
     : message_(message), read_(std::move(read)) {
-  if (!read_()) Fail(kBad, "the stream is empty; send a request");
+  if (!read_()) Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a request");
 }
 
 TensorView TensorStream::ExpectTensor(const std::string& field) {
@@ -54,8 +54,8 @@ TensorView TensorStream::ExpectTensor(const std::string& field) {
   try {
     HostBudget().Require(inlet.view.extent_bytes());
   } catch (const Error& error) {
-    Fail(error.code(), "{} of shape {} and strides {}: {}", field, Describe(inlet.view.shape),
-         Describe(inlet.view.strides), error.what());
+    Fail(error.code(), "{} of shape {} and strides {}: {}", field,
+         hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides), error.what());
   }
   inlet.bytes.resize(inlet.view.extent_bytes());
   inlet.view.data = inlet.bytes.data();
@@ -73,9 +73,10 @@ void TensorStream::Finish() {
   while (read_()) Take(/*first=*/false);
   for (const auto& [field, inlet] : tensors_) {
     if (inlet.received == inlet.bytes.size()) continue;
-    Fail(kBad, "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came",
-         field, Describe(inlet.view.shape), Describe(inlet.view.strides), inlet.bytes.size(),
-         inlet.received);
+    Fail(ErrorCode::kInvalidArgument,
+         "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came", field,
+         hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides),
+         inlet.bytes.size(), inlet.received);
   }
 }
 
@@ -87,14 +88,16 @@ void TensorStream::Take(bool first) {
     if (const auto inlet = tensors_.find(field); inlet != tensors_.end()) {
       const auto& piece = PartOf<v1::Tensor>(message_, field);
       if (!first && (piece.dtype() != 0 || !piece.shape().empty() || !piece.strides().empty())) {
-        Fail(kBad, "only the first message may describe {}; later ones add only its data", field);
+        Fail(ErrorCode::kInvalidArgument,
+             "only the first message may describe {}; later ones add only its data", field);
       }
       Append(field, inlet->second, piece.data());
     } else if (field == vertices_field_) {
       IdDecoder decoder;
       graph_->Find(decoder.Decode(PartOf<v1::VertexIds>(message_, field), field), vertices_);
     } else if (!first) {
-      Fail(kBad, "{} must start in the first message; later ones only continue what it has", field);
+      Fail(ErrorCode::kInvalidArgument,
+           "{} must start in the first message; later ones only continue what it has", field);
     }
   }
 }
@@ -102,8 +105,9 @@ void TensorStream::Take(bool first) {
 void TensorStream::Append(const std::string& field, Inlet& inlet, const std::string& data) {
   const size_t taken = std::min(data.size(), inlet.bytes.size() - inlet.received);
   if (taken < data.size() && !inlet.strided) {
-    Fail(kBad, "{} is {} of shape {}, and so has {} bytes of data, but more came", field,
-         NameOf(inlet.view.dtype), Describe(inlet.view.shape), inlet.bytes.size());
+    Fail(ErrorCode::kInvalidArgument,
+         "{} is {} of shape {}, and so has {} bytes of data, but more came", field,
+         NameOf(inlet.view.dtype), hopwave::Describe(inlet.view.shape), inlet.bytes.size());
   }
   std::copy_n(reinterpret_cast<const std::byte*>(data.data()), taken,
               inlet.bytes.data() + inlet.received);

@@ -9,8 +9,6 @@
 namespace hopwave::server {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // From `request`, which is the first piece, onwards.
 Array<Vertex> ReceiveVertices(const Graph& graph, v1::PutVertexSetRequest& request,
                               Receive<v1::PutVertexSetRequest> receive) {
@@ -20,11 +18,13 @@ Array<Vertex> ReceiveVertices(const Graph& graph, v1::PutVertexSetRequest& reque
     graph.Find(decoder.Decode(request.vertices(), "vertices"), vertices);
     if (!receive(request)) break;
     if (!request.graph().empty() || !request.name().empty() || request.has_count()) {
-      Fail(kBad, "only a set's first message may have its graph, name and count");
+      Fail(ErrorCode::kInvalidArgument,
+           "only a set's first message may have its graph, name and count");
     }
   }
   if (count && *count != vertices.size()) {
-    Fail(kBad, "the stream has {} ids, but its count is {}, so nothing was stored", vertices.size(),
+    Fail(ErrorCode::kInvalidArgument,
+         "the stream has {} ids, but its count is {}, so nothing was stored", vertices.size(),
          *count);
   }
   return vertices;
@@ -35,7 +35,8 @@ Array<Vertex> ReceiveVertices(const Graph& graph, v1::PutVertexSetRequest& reque
 v1::PutVertexSetResponse PutVertexSet(Engine& engine, Receive<v1::PutVertexSetRequest> receive,
                                       Checkpoint checkpoint) {
   v1::PutVertexSetRequest request;
-  if (!receive(request)) Fail(kBad, "the stream is empty; send a graph, a name and vertices");
+  if (!receive(request))
+    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph, a name and vertices");
   const auto graph = FindGraph(engine.catalog(), request.graph());
   const std::string name = request.name();
   const auto set = engine.catalog().PutVertexSet(

@@ -9,7 +9,7 @@
 namespace hopwave {
 namespace {
 
-constexpr size_t kTasksPerMember = 4;
+constexpr size_t kRangesPerMember = 4;
 
 // Which of a block's entries belong to one rank.
 class OwnRows {
@@ -103,7 +103,7 @@ void CsrFiller::Append(const RowSpans& block) {
     loops += found;
   };
   ThreadTeam& team = *rank_.team;
-  team.ForEachRange(rows.size(), 1 + rows.size() / (kTasksPerMember * team.size()), copy_rows);
+  team.ForEachRange(rows.size(), 1 + rows.size() / (kRangesPerMember * team.size()), copy_rows);
   csr_.loops += loops;
 
   for (; rows_ < rows.end; ++rows_) csr_.Seal(rows_, csr_.offsets[rows_], csr_.offsets[rows_ + 1]);
@@ -116,7 +116,7 @@ void CsrFiller::TouchPages() {
   if (touched_ >= entries_) return;
   ThreadTeam& team = *rank_.team;
   const size_t end =
-      std::min(entries_ + kPage * kTasksPerMember * team.size(), csr_.neighbors.size());
+      std::min(entries_ + kPage * kRangesPerMember * team.size(), csr_.neighbors.size());
   team.ForEachRange(end - touched_, kPage, [&](int /*member*/, IndexRange page) {
     csr_.neighbors[touched_ + page.end - 1] = 0;
   });

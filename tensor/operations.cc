@@ -10,8 +10,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 TensorView WithAnAxis(const TensorView& view) {
   return view.rank() == 0 ? view.Stretched({1}) : view;
 }
@@ -19,32 +17,34 @@ TensorView WithAnAxis(const TensorView& view) {
 size_t AxisOf(int64_t dim, size_t rank) {
   const auto axes = static_cast<int64_t>(rank);
   if (dim < -axes || dim >= axes) {
-    Fail(kBad, "dim is {}, but must be from {} to {}", dim, -axes, axes - 1);
+    Fail(ErrorCode::kInvalidArgument, "dim is {}, but must be from {} to {}", dim, -axes, axes - 1);
   }
   return dim < 0 ? dim + axes : dim;
 }
 
 void CheckIndexType(const TensorView& index) {
   if (IsInteger(index.dtype)) return;
-  Fail(kBad, "index is {}, but must be int64 or int32", NameOf(index.dtype));
+  Fail(ErrorCode::kInvalidArgument, "index is {}, but must be int64 or int32", NameOf(index.dtype));
 }
 
 void CheckSameType(const TensorView& src, const TensorView& other, std::string_view name) {
   if (src.dtype == other.dtype) return;
-  Fail(kBad, "src is {} and {} is {}; convert them to one dtype", NameOf(src.dtype), name,
-       NameOf(other.dtype));
+  Fail(ErrorCode::kInvalidArgument, "src is {} and {} is {}; convert them to one dtype",
+       NameOf(src.dtype), name, NameOf(other.dtype));
 }
 
 // PyTorch's rule: equal ranks, and an index that is no larger, except along `free_axis`.
 void CheckWithin(const TensorView& index, const TensorView& outer, std::string_view name,
                  std::optional<size_t> free_axis) {
   if (index.rank() != outer.rank()) {
-    Fail(kBad, "index has the shape {} and {} has {}, but they must have as many axes",
+    Fail(ErrorCode::kInvalidArgument,
+         "index has the shape {} and {} has {}, but they must have as many axes",
          Describe(index.shape), name, Describe(outer.shape));
   }
   for (size_t axis = 0; axis < index.rank(); ++axis) {
     if (axis == free_axis || index.shape[axis] <= outer.shape[axis]) continue;
-    Fail(kBad, "index of shape {} must be no larger than {} of shape {} along axis {}",
+    Fail(ErrorCode::kInvalidArgument,
+         "index of shape {} must be no larger than {} of shape {} along axis {}",
          Describe(index.shape), name, Describe(outer.shape), axis);
   }
 }
@@ -52,15 +52,17 @@ void CheckWithin(const TensorView& index, const TensorView& outer, std::string_v
 // torch_scatter's rule: the axes of an index are the first ones, or a lone one lies along `dim`.
 TensorView StretchIndex(const TensorView& index, size_t dim, const Shape& shape) {
   if (index.rank() > shape.size()) {
-    Fail(kBad, "index of shape {} must have no more axes than src of shape {}",
-         Describe(index.shape), Describe(shape));
+    Fail(ErrorCode::kInvalidArgument,
+         "index of shape {} must have no more axes than src of shape {}", Describe(index.shape),
+         Describe(shape));
   }
   TensorView stretched{index.dtype, shape, Shape(shape.size(), 0), index.data};
   for (size_t own = 0; own < index.rank(); ++own) {
     const size_t axis = index.rank() == 1 ? dim : own;
     if (index.shape[own] == 1) continue;
     if (index.shape[own] != shape[axis]) {
-      Fail(kBad, "index of shape {} does not broadcast to src of shape {}: along axis {} it has {}",
+      Fail(ErrorCode::kInvalidArgument,
+           "index of shape {} does not broadcast to src of shape {}: along axis {} it has {}",
            Describe(index.shape), Describe(shape), axis, index.shape[own]);
     }
     stretched.strides[axis] = index.strides[own];
@@ -90,7 +92,8 @@ void CheckSize(const Indexing& indexing, const Shape& result, size_t element_byt
   }
   HostBudget().Require(ElementsOf(result) * element_bytes);
   if (indexing.index.elements() > kMaxValues) {
-    Fail(kBad, "the shape {} holds more than the {} values that one call may move; split it",
+    Fail(ErrorCode::kInvalidArgument,
+         "the shape {} holds more than the {} values that one call may move; split it",
          Describe(indexing.index.shape), kMaxValues);
   }
 }
@@ -110,7 +113,8 @@ int64_t CheckValues(std::span<const Index> values, const Indexing& indexing, con
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     position[axis] = (bad - values.begin()) / position[axis] % shape[axis];
   }
-  Fail(kBad, "index{} is {}, which is out of range: it must be {}", Describe(position), *bad,
+  Fail(ErrorCode::kInvalidArgument, "index{} is {}, which is out of range: it must be {}",
+       Describe(position), *bad,
        *bad < 0 ? "at least 0"
                 : fmt::format("below {}, the size along axis {}", limit, indexing.dim));
 }
@@ -119,11 +123,13 @@ int64_t CheckValues(std::span<const Index> values, const Indexing& indexing, con
 
 ScatterSpec Resolve(const ScatterAddQuery& query) {
   if (query.src.rank() != 2) {
-    Fail(kBad, "src has the shape {}, but must be [E, D]; scatter takes other shapes",
+    Fail(ErrorCode::kInvalidArgument,
+         "src has the shape {}, but must be [E, D]; scatter takes other shapes",
          Describe(query.src.shape));
   }
   if (query.index.shape != Shape{query.src.shape[0]}) {
-    Fail(kBad, "index has the shape {}, but must be [{}], with one entry for each row of src",
+    Fail(ErrorCode::kInvalidArgument,
+         "index has the shape {}, but must be [{}], with one entry for each row of src",
          Describe(query.index.shape), query.src.shape[0]);
   }
   ScatterSpec spec = Resolve(
@@ -134,13 +140,14 @@ ScatterSpec Resolve(const ScatterAddQuery& query) {
 
 ScatterSpec Resolve(const ScatterQuery& query) {
   if (query.reduce == Reduce::kAssign) {
-    Fail(kBad, "scatter does not assign; use scatter_reduce, which starts from an input");
+    Fail(ErrorCode::kInvalidArgument,
+         "scatter does not assign; use scatter_reduce, which starts from an input");
   }
   if (query.arg && query.reduce != Reduce::kMin && query.reduce != Reduce::kMax) {
-    Fail(kBad, "only min and max have an arg");
+    Fail(ErrorCode::kInvalidArgument, "only min and max have an arg");
   }
   if (query.dim_size.value_or(0) < 0) {
-    Fail(kBad, "dim_size is {}, but must be at least 0", *query.dim_size);
+    Fail(ErrorCode::kInvalidArgument, "dim_size is {}, but must be at least 0", *query.dim_size);
   }
   CheckIndexType(query.index);
   Shape shape = query.src.shape;
@@ -148,7 +155,8 @@ ScatterSpec Resolve(const ScatterQuery& query) {
     CheckSameType(query.src, *query.weight, "weight");
     shape = BroadcastShapes(shape, "src", query.weight->shape, "weight");
   }
-  if (shape.empty()) Fail(kBad, "src is a scalar, and so has no axis to scatter along");
+  if (shape.empty())
+    Fail(ErrorCode::kInvalidArgument, "src is a scalar, and so has no axis to scatter along");
 
   const size_t dim = AxisOf(query.dim, shape.size());
   ScatterSpec spec{.indexing = {.index = StretchIndex(query.index, dim, shape),

@@ -10,7 +10,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr uint64_t kCountless = uint64_t{1} << 60;
 
 uint64_t CappedProduct(uint64_t a, uint64_t b) {
@@ -60,7 +59,7 @@ Shape BroadcastShapes(const Shape& a, std::string_view a_name, const Shape& b,
     const int64_t a_size = back <= a.size() ? a[a.size() - back] : 1;
     const int64_t b_size = back <= b.size() ? b[b.size() - back] : 1;
     if (a_size != b_size && a_size != 1 && b_size != 1) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "{} of shape {} and {} of shape {} do not broadcast: along axis {} they have {} and {}; "
            "lined up from the right, sizes must be equal or 1",
            a_name, Describe(a), b_name, Describe(b), shape.size() - back, a_size, b_size);
@@ -73,18 +72,22 @@ Shape BroadcastShapes(const Shape& a, std::string_view a_name, const Shape& b,
 TensorView TensorView::Described(std::string_view name, DType dtype, Shape shape, Shape strides) {
   const auto negative = [](int64_t number) { return number < 0; };
   if (shape.size() > kMaxAxes) {
-    Fail(kBad, "{} has {} axes, and the limit is {}", name, shape.size(), kMaxAxes);
+    Fail(ErrorCode::kInvalidArgument, "{} has {} axes, and the limit is {}", name, shape.size(),
+         kMaxAxes);
   }
   if (std::ranges::any_of(shape, negative)) {
-    Fail(kBad, "{} has the shape {}, but no size may be negative", name, Describe(shape));
+    Fail(ErrorCode::kInvalidArgument, "{} has the shape {}, but no size may be negative", name,
+         Describe(shape));
   }
   if (strides.empty()) strides = RowMajorStrides(shape);
   if (strides.size() != shape.size()) {
-    Fail(kBad, "{} has {} axes and {} strides; give one for each axis, or none", name, shape.size(),
+    Fail(ErrorCode::kInvalidArgument,
+         "{} has {} axes and {} strides; give one for each axis, or none", name, shape.size(),
          strides.size());
   }
   if (std::ranges::any_of(strides, negative)) {
-    Fail(kBad, "{} has the strides {}, but none may be negative; send a contiguous copy", name,
+    Fail(ErrorCode::kInvalidArgument,
+         "{} has the strides {}, but none may be negative; send a contiguous copy", name,
          Describe(strides));
   }
   return {dtype, std::move(shape), std::move(strides)};

@@ -7,15 +7,12 @@
 #include <cctype>
 #include <sstream>
 
+#include "client/cpp/messages.h"
 #include "proto/credentials.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
 namespace {
-
-[[noreturn]] void Refuse(const std::string& cause) {
-  throw Error(ErrorCode::kInvalidArgument, cause);
-}
 
 // gRPC takes a URL with a scheme that it does not know for a host's name, and asks DNS about it.
 void RefuseUrl(const std::string& address) {

@@ -8,9 +8,7 @@ namespace hopwave::client {
 namespace {
 
 std::string CheckedText(const std::string& text, const char* what) {
-  if (wire::ToValidUtf8(text) != text) {
-    throw Error(ErrorCode::kInvalidArgument, std::string(what) + " is not valid UTF-8");
-  }
+  if (wire::ToValidUtf8(text) != text) Refuse(std::string(what) + " is not valid UTF-8");
   return text;
 }
 

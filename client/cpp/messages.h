@@ -11,6 +11,11 @@
 
 namespace hopwave::client {
 
+// For arguments that are not worth sending.
+[[noreturn]] inline void Refuse(const std::string& cause) {
+  throw Error(ErrorCode::kInvalidArgument, cause);
+}
+
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
 std::string CheckedGraphName(const std::string& graph);
 std::string CheckedFeaturesName(const std::string& features);

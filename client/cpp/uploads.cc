@@ -52,7 +52,7 @@ class Upload {
     Write(request);
     stream_->WritesDone();
     call_.Finish(stream_->Finish());
-    return FromMessage(response_);
+    return client::FromMessage(response_);
   }
 
  private:
@@ -71,10 +71,6 @@ class Upload {
 
 using Load = Upload<v1::LoadGraphRequest, v1::LoadGraphResponse>;
 using Batch = Upload<v1::ChangeEdgesRequest, v1::ChangeEdgesResponse>;
-
-[[noreturn]] void Refuse(const std::string& cause) {
-  throw Error(ErrorCode::kInvalidArgument, cause);
-}
 
 // The library has no Quote(), so a file's name, which may hold anything, is left out.
 [[noreturn]] void FailToRead(int cause, size_t index, size_t files) {

@@ -10,8 +10,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 bool IsStatement(std::string_view line) {
   return IsRow(line) && !TrimBlanks(line).starts_with('c');
 }
@@ -46,7 +44,7 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
   row.Split(problem, ' ');
   if (!IsProblem(row) || row[1] != "sp") {
     Fail(
-        kBad,
+        ErrorCode::kInvalidArgument,
         "{} is not the problem line of a DIMACS shortest-path file; write \"p sp\" and the numbers "
         "of vertices and arcs, or pass another --format",
         Quote(problem));
@@ -61,7 +59,8 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
     const auto from = ParseIndex(row[1]);
     const auto to = ParseIndex(row[2]);
     if (row[0] != "a" || row.size() != 4 || !from || !to) {
-      Fail(kBad, "{} is not an arc; write \"a\", two vertices and a length, with spaces between",
+      Fail(ErrorCode::kInvalidArgument,
+           "{} is not an arc; write \"a\", two vertices and a length, with spaces between",
            Quote(*line));
     }
     if (edges.edge_count() == arcs) RefuseSurplus("arcs", arcs);

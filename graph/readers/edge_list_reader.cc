@@ -21,8 +21,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // A column of reals shows among this many of its ids.
 constexpr size_t kMostWholeReals = 4096;
 
@@ -46,7 +44,7 @@ size_t TextWidth(const Row& row) {
   return width;
 }
 
-constexpr Comments::Table kTable = {
+constexpr Comments::Table kEdgeTable = {
     .row_is = "an edge",
     .is_header = [](const Row& names) { return FindEdgeColumns(names).has_value(); },
     .needs_header =
@@ -75,7 +73,7 @@ struct DoubtfulRow {
 class EdgeListReader {
  public:
   EdgeListReader(Input& input, EdgeCollector edges, const ReadOptions& options)
-      : input_(input), options_(options), comments_(input, kTable), edges_(std::move(edges)) {}
+      : input_(input), options_(options), comments_(input, kEdgeTable), edges_(std::move(edges)) {}
 
   EdgeList Read() && {
     do {
@@ -213,8 +211,8 @@ class EdgeListReader {
     try {
       types_.Add(row_[column]);
     } catch (const Error& error) {
-      if (error.code() != kBad) throw;
-      Fail(kBad, "{}, or pass --ignore-types", error.what());
+      if (error.code() != ErrorCode::kInvalidArgument) throw;
+      Fail(ErrorCode::kInvalidArgument, "{}, or pass --ignore-types", error.what());
     }
   }
 
@@ -280,7 +278,7 @@ class EdgeListReader {
     const IdMap* list = edges_.list();
     for (const size_t column : {layout_.columns.source, layout_.columns.target}) {
       if (list == nullptr || list->Find(row_[column])) continue;
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "the id {} is not in the vertex list; add it there, or if {} is a header, pass --header",
            Quote(row_[column]), Quote(line));
     }
@@ -306,7 +304,7 @@ class EdgeListReader {
     for (const auto& [id, place] : whole_reals_) {
       if (!ids.Find(IntegerPartOfWholeReal(id))) continue;
       input_.Blame(place);
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "the id {} is a formatted number, and {} is an id too; save the ids as plain digits, or "
            "put it in double quotes if the two differ",
            Quote(id), IntegerPartOfWholeReal(id));
@@ -315,15 +313,15 @@ class EdgeListReader {
 
   [[noreturn]] void RefuseDoubtfulRow() {
     input_.Blame(doubtful_->place);
-    Fail(kBad, "{} may be a header, a title or an edge; {}", Quote(doubtful_->line),
-         doubtful_->remedy);
+    Fail(ErrorCode::kInvalidArgument, "{} may be a header, a title or an edge; {}",
+         Quote(doubtful_->line), doubtful_->remedy);
   }
 
   // A title sets the wrong layout, and the first rows then fail in any number of ways.
   [[noreturn]] void Refuse(std::string_view message) const {
     const bool may_be_title =
         !options_.header && layout_.heading_rows == 0 && (rows_ == 1 || (rows_ == 2 && doubtful_));
-    Fail(kBad, "{}{}", message,
+    Fail(ErrorCode::kInvalidArgument, "{}{}", message,
          may_be_title
              ? " (if the first row is a title, put # before it; pass --header if there is a header)"
              : "");

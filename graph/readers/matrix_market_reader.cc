@@ -17,7 +17,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr std::string_view kExampleBanner = "%%MatrixMarket matrix coordinate real general";
 
 struct Banner {
@@ -49,7 +48,7 @@ std::optional<std::string_view> NextRow(Input& input, bool cross_parts = true) {
 Banner ReadBanner(Input& input) {
   const auto line = NextRow(input);
   if (!line || IsRow(*line)) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the Matrix Market banner is missing; start the file with a line such as \"{}\", or pass "
          "--format edgelist",
          kExampleBanner);
@@ -58,7 +57,8 @@ Banner ReadBanner(Input& input) {
   Row row;
   row.Split(words, ' ');
   if (row[2] == "array") {
-    Fail(kBad, "the matrix is a dense array; save it as a sparse matrix, in coordinate form");
+    Fail(ErrorCode::kInvalidArgument,
+         "the matrix is a dense array; save it as a sparse matrix, in coordinate form");
   }
   const auto field = row[3];
   const auto symmetry = row[4];
@@ -69,7 +69,7 @@ Banner ReadBanner(Input& input) {
   if (row[1] != "matrix" || row[2] != "coordinate" ||
       !(one_value || field == "pattern" || field == "complex") ||
       !(symmetric || symmetry == "general")) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the banner {} is not understood; write \"%%MatrixMarket matrix coordinate\", then real, "
          "integer, complex or pattern, then general, symmetric, skew-symmetric or hermitian",
          Quote(*line));
@@ -85,13 +85,14 @@ Size ReadSize(Input& input) {
   const int64_t columns = ParseIndex(row[1]).value_or(-1);
   const int64_t entries = ParseIndex(row[2]).value_or(-1);
   if (rows < 0 || columns < 0 || entries < 0 || row.size() != 3) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "{} is not the matrix's size; write its numbers of rows, columns and entries, with spaces "
          "between",
          Quote(line));
   }
   if (rows != columns) {
-    Fail(kBad, "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
+    Fail(ErrorCode::kInvalidArgument,
+         "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
          columns);
   }
   return {static_cast<uint64_t>(rows), static_cast<uint64_t>(entries)};
@@ -103,7 +104,7 @@ double ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& 
   const auto from = ParseIndex(row[0]);
   const auto to = ParseIndex(row[1]);
   if (!from || !to) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "{} is not an entry; start it with a row and a column, as whole numbers with a space "
          "between",
          Quote(line));
@@ -111,7 +112,8 @@ double ReadEntry(std::string_view line, size_t values, Row& row, EdgeCollector& 
   double value = 0;
   for (size_t i = 2; i < 2 + values; ++i) {
     if (i >= row.size()) {
-      Fail(kBad, "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
+      Fail(ErrorCode::kInvalidArgument,
+           "the entry {} lacks a value; add it, or change the banner's field", Quote(line));
     }
     value = ParseValue(row[i]);
   }

@@ -13,8 +13,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // A line has all of a vertex's neighbours. This is two million of seven digits.
 constexpr size_t kLongestLine = size_t{16} << 20;
 
@@ -40,7 +38,7 @@ Header ReadHeader(Input& input) {
   const int64_t weights_each = row.size() > 3 ? ParseIndex(row[3]).value_or(-1) : 1;
   if (vertices < 0 || edges < 0 || weights_each < 0 || row.size() > 4 || format < 0 ||
       format > 111 || format % 10 > 1 || format / 10 % 10 > 1) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "{} is not a METIS header; write the numbers of vertices and edges, and perhaps a format "
          "such as 011, or pass another --format",
          Quote(line.value_or("")));
@@ -68,8 +66,8 @@ class MetisReader {
     row_.DropEmptyFields();
     const size_t step = header_.edge_weights ? 2 : 1;
     if (row_.size() < header_.vertex_fields || (row_.size() - header_.vertex_fields) % step != 0) {
-      Fail(kBad, "vertex {} lacks a size or a weight; add it, or correct the header's format",
-           vertex_);
+      Fail(ErrorCode::kInvalidArgument,
+           "vertex {} lacks a size or a weight; add it, or correct the header's format", vertex_);
     }
     for (size_t i = 0; i < header_.vertex_fields; ++i) ParseValue(row_[i]);
     for (size_t i = header_.vertex_fields; i < row_.size(); i += step) {
@@ -82,7 +80,7 @@ class MetisReader {
     const bool whole = edges_.edge_count() == header_.edges && imbalance_ == 0;
     if (lacks_vertices() && !whole) RefuseShortfall("vertices", header_.vertices, vertex_);
     if (imbalance_ != 0) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "some edge is not listed alike at both its ends; list it at both with one weight, and "
            "mind that a blank line is a vertex");
     }
@@ -98,7 +96,8 @@ class MetisReader {
   void AddNeighbor(std::string_view text, double weight) {
     const int64_t neighbor = ParseIndex(text).value_or(0);
     if (neighbor < 1 || neighbor > header_.vertices) {
-      Fail(kBad, "the neighbour {} is not a vertex; write a number from 1 to {}", Quote(text),
+      Fail(ErrorCode::kInvalidArgument,
+           "the neighbour {} is not a vertex; write a number from 1 to {}", Quote(text),
            header_.vertices);
     }
     const auto [low, high] = std::minmax(vertex_, neighbor);

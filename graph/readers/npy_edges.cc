@@ -10,8 +10,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 NpyStream OpenArray(Input& input) {
   return NpyStream([&input](std::span<char> out) { return input.ReadBytes(out); });
 }
@@ -20,14 +18,15 @@ NpyStream OpenArray(Input& input) {
 size_t FindEdgeAxis(const NpyStream& array, std::optional<size_t> before) {
   const std::vector<int64_t>& shape = array.header().shape;
   if (shape.size() != 2 || (shape[0] != 2 && shape[1] != 2)) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the array has the shape {}, and edges need (2, E) or (E, 2); save their two ends alone, "
          "or a matrix with scipy.sparse.save_npz",
          array.ShapeText());
   }
   const size_t axis = shape[0] == shape[1] ? before.value_or(1) : shape[0] == 2 ? 1 : 0;
   if (axis != before.value_or(axis)) {
-    Fail(kBad, "the array has the shape {}, but the first part was read as {}; save all alike",
+    Fail(ErrorCode::kInvalidArgument,
+         "the array has the shape {}, but the first part was read as {}; save all alike",
          array.ShapeText(), axis == 0 ? "(2, E)" : "(E, 2)");
   }
   return axis;
@@ -92,7 +91,8 @@ IdMap ReadNpyVertices(Input& input) {
   NpyStream array = OpenArray(input);
   const std::vector<int64_t>& shape = array.header().shape;
   if (shape.size() != 1 && (shape.size() != 2 || shape[1] != 1)) {
-    Fail(kBad, "the array has the shape {}, and a vertex list needs (V,); save the ids alone",
+    Fail(ErrorCode::kInvalidArgument,
+         "the array has the shape {}, and a vertex list needs (V,); save the ids alone",
          array.ShapeText());
   }
   IdMap::Declared(0, array.left());  // Raises if that many cannot fit.

@@ -13,8 +13,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 class NpzReader {
  public:
   explicit NpzReader(Input& input)
@@ -38,7 +36,7 @@ class NpzReader {
   NpyStream Open(const char* name) {
     member_.clear();
     if (!archive_.Has(name)) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "the zip archive has no {}, so it is not a SciPy sparse matrix; save one with "
            "scipy.sparse.save_npz, or unpack the archive or export the workbook as CSV",
            name);
@@ -53,8 +51,8 @@ class NpzReader {
 
   static void CheckLength(const NpyStream& array, uint64_t length) {
     if (array.header().shape.size() == 1 && array.left() == length) return;
-    Fail(kBad, "the shape is {} where ({}) is needed; save the matrix again", array.ShapeText(),
-         length);
+    Fail(ErrorCode::kInvalidArgument, "the shape is {} where ({}) is needed; save the matrix again",
+         array.ShapeText(), length);
   }
 
   // Bytes, or the UTF-32 of SciPy before 1.0.
@@ -65,7 +63,8 @@ class NpzReader {
       if (c != '\0') form += c;
     }
     if (array.left() == 0 && (form == "csr" || form == "csc" || form == "coo")) return form;
-    Fail(kBad, "the form {} is not csr, csc or coo; save matrix.tocsr() instead", Quote(form));
+    Fail(ErrorCode::kInvalidArgument,
+         "the form {} is not csr, csc or coo; save matrix.tocsr() instead", Quote(form));
   }
 
   uint64_t ReadSize() {
@@ -73,8 +72,9 @@ class NpzReader {
     CheckLength(array, 2);
     const auto shape = array.NextIntegers();
     if (shape[0] != shape[1] || shape[0] < 0) {
-      Fail(kBad, "the matrix is {} x {}, but an adjacency matrix is square; give a square one",
-           shape[0], shape[1]);
+      Fail(ErrorCode::kInvalidArgument,
+           "the matrix is {} x {}, but an adjacency matrix is square; give a square one", shape[0],
+           shape[1]);
     }
     return shape[0];
   }
@@ -84,8 +84,8 @@ class NpzReader {
     if (archive_.Has("coords.npy")) {
       NpyStream ends = Open("coords.npy");
       if (ends.header().shape.size() != 2 || ends.header().shape[0] != 2) {
-        Fail(kBad, "the shape is {} where (2, E) is needed; save the matrix again",
-             ends.ShapeText());
+        Fail(ErrorCode::kInvalidArgument,
+             "the shape is {} where (2, E) is needed; save the matrix again", ends.ShapeText());
       }
       AddEdgeArray(ends, 1, edges);
     } else {

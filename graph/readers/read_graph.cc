@@ -22,8 +22,6 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 class OneFile : public FileSequence {
  public:
   OneFile(const std::string& name, ByteSource bytes) : start_(FileStart{name}), bytes_(bytes) {}
@@ -81,11 +79,12 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
   const ColumnChoice& columns = options.columns;
   if (format != FileFormat::kEdgeList &&
       (columns.has_ends() || !columns.weight.empty() || !columns.type.empty())) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "only an edge list has columns to choose; drop those options, or pass --format edgelist");
   }
   if (format != FileFormat::kEdgeList && format != FileFormat::kNpy) {
-    if (vertices) Fail(kBad, "this format declares its own vertices; drop --vertices");
+    if (vertices)
+      Fail(ErrorCode::kInvalidArgument, "this format declares its own vertices; drop --vertices");
     EdgeList graph = ReadNumbered(input, format, options.ignore_weights);
     while (input.NextFile()) AddPart(ReadNumbered(input, format, options.ignore_weights), graph);
     return graph;
@@ -96,7 +95,8 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
                                               : ReadEdgeList(input, std::move(edges), options);
   if (vertices) CheckFirstVertex(input, *vertices, graph);
   if (graph.ids.size() == 0 && !options.allow_empty) {
-    Fail(kBad, "the file holds no edges; write one \"source target\" row an edge");
+    Fail(ErrorCode::kInvalidArgument,
+         "the file holds no edges; write one \"source target\" row an edge");
   }
   return graph;
 }
@@ -108,7 +108,8 @@ EdgeList ReadFiles(Input& input, const ReadOptions& options) {
     vertices = IsNpy(input) ? VertexList{ReadNpyVertices(input)} : ReadVertexList(input);
     has_contents = input.NextFile();
   }
-  if (input.report().parts == 0) Fail(kBad, "no file of edges came; give one, even if it is empty");
+  if (input.report().parts == 0)
+    Fail(ErrorCode::kInvalidArgument, "no file of edges came; give one, even if it is empty");
   if (!has_contents && options.allow_empty && !vertices) return {};
   input.report().format = options.format ? *options.format : ChooseFormat(input, options);
   return ReadParts(input, std::move(vertices), options);

@@ -14,9 +14,7 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr size_t kSampledRows = 1000;
-constexpr size_t kNone = std::string_view::npos;
 
 // The first column that was chosen by name, or nothing.
 std::string ChosenName(const ColumnChoice& columns) {
@@ -77,7 +75,7 @@ char ChooseSeparator(std::string_view line) {
     if (StartsWithTwoIntegers(line, separator)) return separator;
   }
   const std::string skeleton = Skeleton(line);
-  if (skeleton.find('\t') != kNone) {
+  if (skeleton.find('\t') != std::string_view::npos) {
     Row row;
     row.Split(line, '\t');
     return row.separator();
@@ -85,10 +83,10 @@ char ChooseSeparator(std::string_view line) {
   const size_t comma = skeleton.find(',');
   const size_t semicolon = skeleton.find(';');
   if (comma == semicolon || StartsWithTwoIntegers(line, ' ')) return ' ';
-  if (semicolon == kNone) return ',';
+  if (semicolon == std::string_view::npos) return ',';
   // Semicolons are used where commas mark decimals, or stand in names: "Lee, Ann;Roy, Bo".
   if (semicolon < comma || skeleton[comma + 1] == ' ') return ';';
-  Fail(kBad,
+  Fail(ErrorCode::kInvalidArgument,
        "either commas or semicolons may separate the fields of {}; quote the fields that hold one, "
        "or add a header such as source,target",
        Quote(line));
@@ -125,7 +123,7 @@ std::optional<TableLayout> FindKnownHeader(Rows rows, const ReadOptions& options
       const bool fits = CountFilled(rows[above], layout->separator) >= 2;
       if (MayBeEdge(rows[above], rows.subspan(above + 1), *layout) ||
           (fits && MayBeEdge(rows[index], below, *layout))) {
-        Fail(kBad,
+        Fail(ErrorCode::kInvalidArgument,
              "{} may be a title or an edge, since {} below it looks like a header; put # before "
              "each title (--header skips one), or pass --no-header if all the rows are edges",
              Quote(rows[above]), Quote(rows[index]));
@@ -195,7 +193,7 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
   const bool no_name =
       edge.size() == names.size() + 1 && edge.quoted(0) && edge[0] == "1" && names.quoted(0);
   if (empty_name || no_name) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the header {} has no name for the first column, which seems to number the rows; save the "
          "file without row numbers",
          Quote(layout.header));
@@ -203,7 +201,7 @@ void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
   const std::string first_name = PlainName(names[0]);
   if (!layout.known_header && names.CountFilled() > 2 &&
       (first_name == "id" || first_name == "edgeid" || first_name == "index")) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "the first column of {} seems to number the edges; name the columns of their ends source "
          "and target, or choose them with --source-column and --target-column",
          Quote(layout.header));
@@ -214,7 +212,7 @@ void RefuseTwoIdSpaces(const TableLayout& layout) {
   Row names;
   names.Split(layout.header, layout.separator);
   if (IdSpaceOf(names[layout.columns.source]) == IdSpaceOf(names[layout.columns.target])) return;
-  Fail(kBad,
+  Fail(ErrorCode::kInvalidArgument,
        "in {} the two ends have different id spaces, in which one id may name two vertices; if "
        "none does, choose the ends with --source-column and --target-column",
        Quote(layout.header));
@@ -223,12 +221,14 @@ void RefuseTwoIdSpaces(const TableLayout& layout) {
 size_t FindColumn(const std::string& column, const TableLayout& layout) {
   if (const auto position = ParseIntegerId(column)) {
     if (*position >= 1 && std::cmp_less_equal(*position, layout.width)) return *position - 1;
-    Fail(kBad, "there is no column {}: they count from 1 to {}", *position, layout.width);
+    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
+         layout.width);
   }
   Row names;
   names.Split(layout.header, layout.separator);
   if (const auto found = FindName(names, column)) return *found;
-  Fail(kBad, "no header names a column {}; give its name as written there, or its position from 1",
+  Fail(ErrorCode::kInvalidArgument,
+       "no header names a column {}; give its name as written there, or its position from 1",
        Quote(column));
 }
 
@@ -238,7 +238,8 @@ void ChooseColumns(const ReadOptions& options, TableLayout& layout) {
   if (!choice.source.empty()) columns.source = FindColumn(choice.source, layout);
   if (!choice.target.empty()) columns.target = FindColumn(choice.target, layout);
   if (columns.source == columns.target) {
-    Fail(kBad, "column {} would be both the source and the target; choose two different ones",
+    Fail(ErrorCode::kInvalidArgument,
+         "column {} would be both the source and the target; choose two different ones",
          columns.source + 1);
   }
   const auto choose = [&](std::string_view role, const std::string& chosen,
@@ -246,7 +247,7 @@ void ChooseColumns(const ReadOptions& options, TableLayout& layout) {
     if (!chosen.empty()) column = FindColumn(chosen, layout);
     if (column != columns.source && column != columns.target) return;
     if (!chosen.empty()) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "column {} would be both an end and the {}; choose the ends with --source-column "
            "and --target-column",
            *column + 1, role);
@@ -293,7 +294,7 @@ size_t CountRepeatedHeading(Rows rows, const TableLayout& layout) {
     return !name.empty() && FindName(row, name);
   };
   if (StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared)) {
-    Fail(kBad,
+    Fail(ErrorCode::kInvalidArgument,
          "{} may be a header like the first part's {}, or an edge; give every part the same "
          "header, or put # before each and drop --header",
          Quote(rows[0]), Quote(layout.header));
@@ -340,7 +341,7 @@ TableLayout FindLaterLayout(Rows rows, const TableLayout& before, const ReadOpti
     TableLayout layout = FindLayout(rows, by_names);
     if (layout.columns.weight.has_value() != before.columns.weight.has_value() ||
         layout.columns.type.has_value() != before.columns.type.has_value()) {
-      Fail(kBad,
+      Fail(ErrorCode::kInvalidArgument,
            "this part and the one before it do not both have weights, or both types; give all the "
            "same columns, or pass --ignore-weights or --ignore-types");
     }

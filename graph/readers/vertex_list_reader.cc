@@ -14,12 +14,10 @@
 namespace hopwave {
 namespace {
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 // No line holds it, so it splits none: the ids of a plain list may have spaces.
 constexpr char kWholeLine = '\n';
 
-constexpr Comments::Table kTable = {
+constexpr Comments::Table kVertexTable = {
     .row_is = "a vertex",
     .is_header = [](const Row& names) { return FindIdColumn(names).has_value(); },
     .needs_header =
@@ -99,7 +97,7 @@ bool LooksLikeHeader(Rows rows, char separator) {
 class VertexListReader {
  public:
   VertexListReader(Input& input, Repeats repeats)
-      : input_(input), repeats_(repeats), comments_(input, kTable) {}
+      : input_(input), repeats_(repeats), comments_(input, kVertexTable) {}
 
   VertexList Read() && {
     while (const auto line = input_.lines().Next()) {
@@ -112,7 +110,8 @@ class VertexListReader {
         if (IsComment(*line)) comments_.Skip(TrimBlanks(*line));
       }
     }
-    if (vertices_.size() == 0) Fail(kBad, "the vertex list holds no ids; write one a line");
+    if (vertices_.size() == 0)
+      Fail(ErrorCode::kInvalidArgument, "the vertex list holds no ids; write one a line");
     list_.ids = std::move(vertices_).Finish();
     return std::move(list_);
   }
@@ -136,14 +135,18 @@ class VertexListReader {
       comments_.StartRows(layout_.separator, row_.size(), layout_.heading_rows > 0);
     }
     if (rows_ <= layout_.heading_rows) return;
-    if (line == layout_.header) Fail(kBad, "the header is repeated; remove this row");
-    if (!row_.Split(line, layout_.separator)) Fail(kBad, "{}", DescribeOpenQuote(line));
+    if (line == layout_.header)
+      Fail(ErrorCode::kInvalidArgument, "the header is repeated; remove this row");
+    if (!row_.Split(line, layout_.separator))
+      Fail(ErrorCode::kInvalidArgument, "{}", DescribeOpenQuote(line));
     const std::string_view id = row_[layout_.id_column];
     if (id.empty()) {
-      Fail(kBad, "{} lacks an id; put it first, or in a column named id", Quote(line));
+      Fail(ErrorCode::kInvalidArgument, "{} lacks an id; put it first, or in a column named id",
+           Quote(line));
     }
     if (!ParseIntegerId(id)) {
-      if (const auto fault = FindIdFault(row_, layout_.id_column)) Fail(kBad, "{}", *fault);
+      if (const auto fault = FindIdFault(row_, layout_.id_column))
+        Fail(ErrorCode::kInvalidArgument, "{}", *fault);
       comments_.NoteTextId();
     }
     vertices_.AddVertex(id, repeats_);
@@ -172,7 +175,7 @@ void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& grap
       return;
   }
   input.Blame(*list.doubtful_place);
-  Fail(kBad,
+  Fail(ErrorCode::kInvalidArgument,
        "{} may be a header or a vertex; start the list with a header that names its column of ids "
        "\"id\"",
        Quote(list.doubtful_row));

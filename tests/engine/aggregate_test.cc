@@ -17,9 +17,7 @@ namespace {
 using ::testing::DoubleNear;
 using ::testing::ElementsAre;
 using ::testing::Pointwise;
-using Ids = std::vector<uint32_t>;
-
-constexpr auto kBad = ErrorCode::kInvalidArgument;
+using IdList = std::vector<uint32_t>;
 
 // A graph with the features "x".
 class Featured {
@@ -31,25 +29,25 @@ class Featured {
   Featured(Engine& engine, const TestGraph& plain, const Numbers& x)
       : Featured(engine, plain, MakeTensor(DType::kFloat32, x)) {}
 
-  Array<Vertex> Find(const Ids& ids) const {
+  Array<Vertex> Find(const IdList& ids) const {
     Array<Vertex> vertices;
     graph->Find(std::span<const uint32_t>(ids), vertices);
     return vertices;
   }
 
-  AggregatedRows Run(Aggregation what, const std::optional<Ids>& ids = {}) const {
+  AggregatedRows Run(Aggregation what, const std::optional<IdList>& ids = {}) const {
     what.features = "x";
-    const Array<Vertex> vertices = Find(ids.value_or(Ids()));
+    const Array<Vertex> vertices = Find(ids.value_or(IdList()));
     AggregateQuery query{what};
     if (ids) query.vertices = vertices;
     return engine_.Aggregate(*graph, query).aggregated;
   }
 
-  Numbers Aggregate(const Aggregation& what, const std::optional<Ids>& ids = {}) const {
+  Numbers Aggregate(const Aggregation& what, const std::optional<IdList>& ids = {}) const {
     return NumbersOf(Run(what, ids).rows->view());
   }
 
-  SampleResult Sample(const Ids& seeds, const std::vector<int64_t>& fanouts, uint64_t seed = 0,
+  SampleResult Sample(const IdList& seeds, const std::vector<int64_t>& fanouts, uint64_t seed = 0,
                       const std::optional<Aggregation>& what = {}) const {
     return engine_.Sample(*graph, {Find(seeds), fanouts, seed, what});
   }
@@ -120,13 +118,13 @@ TEST_P(AggregateTest, TinyGraphsHaveTheirKnownAnswers) {
   EXPECT_THAT(Featured(engine, Chain(3), {1, 2, 4}).Aggregate({.gcn = true}),
               Pointwise(DoubleNear(1e-4), Numbers{1, 1.7071, 3}));
   EXPECT_THAT(
-      Featured(engine, {3, Chain(3).edges, true}, {1, 2, 4}).Aggregate({.gcn = true}, Ids{0}),
+      Featured(engine, {3, Chain(3).edges, true}, {1, 2, 4}).Aggregate({.gcn = true}, IdList{0}),
       ElementsAre(DoubleNear(1.3165, 1e-4)));
   EXPECT_THAT(Featured(engine, {2, {}}, {1, 2}).Aggregate({.reduce = Reduce::kMean}),
               ElementsAre(0, 0));
   EXPECT_THAT(Featured(engine, Chain(2), {-5, 9}).Aggregate({.reduce = Reduce::kMax}),
               ElementsAre(0, -5));
-  EXPECT_THAT(Featured(engine, Chain(2), {1, 2}).Aggregate({.hops = 2}, Ids{}), ElementsAre());
+  EXPECT_THAT(Featured(engine, Chain(2), {1, 2}).Aggregate({.hops = 2}, IdList{}), ElementsAre());
   EXPECT_THAT(Featured(engine, {0, {}}, Numbers()).Aggregate({}), ElementsAre());
 }
 
@@ -148,25 +146,29 @@ TEST_P(AggregateTest, EveryDTypeAggregates) {
   for (const DType dtype : kDTypes) {
     const Featured funnel(engine, Funnel(4), MakeTensor(dtype, {0, -8, 2, -1, -5}));
     EXPECT_THAT(funnel.Aggregate({.reduce = Reduce::kMean}), ElementsAre(-3, 0, 0, 0, 0));
-    EXPECT_THAT(funnel.Aggregate({.reduce = Reduce::kMin}, Ids{0}), ElementsAre(-8));
+    EXPECT_THAT(funnel.Aggregate({.reduce = Reduce::kMin}, IdList{0}), ElementsAre(-8));
   }
   // Partial sums cross between ranks as float32.
   const Featured half(engine, Funnel(2000), MakeTensor(DType::kFloat16, Numbers(2001, 1000)));
-  EXPECT_THAT(half.Aggregate({.reduce = Reduce::kMean}, Ids{0}), ElementsAre(1000));
+  EXPECT_THAT(half.Aggregate({.reduce = Reduce::kMean}, IdList{0}), ElementsAre(1000));
 }
 
 TEST_P(AggregateTest, WhatHasNoAnswerIsRefused) {
   const TestGraph negative{.vertices = 2, .edges = {{0, 1}}, .weights = {-3}};
   const Featured graph(engine, negative, {1, 2});
-  EXPECT_THAT([&] { graph.Aggregate({.gcn = true}); }, Raises(kBad, "vertex 1"));
-  EXPECT_THAT([&] { graph.Aggregate({.reduce = Reduce::kMul}); }, Raises(kBad, "min or max"));
-  EXPECT_THAT([&] { graph.Aggregate({.hops = 65}); }, Raises(kBad, "65"));
-  EXPECT_THAT([&] { graph.Sample({0}, {-2}); }, Raises(kBad, "-2"));
-  EXPECT_THAT([&] { graph.Sample({0}, {1}, 0, Aggregation{.hops = 2}); }, Raises(kBad, "fan-outs"));
+  EXPECT_THAT([&] { graph.Aggregate({.gcn = true}); },
+              Raises(ErrorCode::kInvalidArgument, "vertex 1"));
+  EXPECT_THAT([&] { graph.Aggregate({.reduce = Reduce::kMul}); },
+              Raises(ErrorCode::kInvalidArgument, "min or max"));
+  EXPECT_THAT([&] { graph.Aggregate({.hops = 65}); }, Raises(ErrorCode::kInvalidArgument, "65"));
+  EXPECT_THAT([&] { graph.Sample({0}, {-2}); }, Raises(ErrorCode::kInvalidArgument, "-2"));
+  EXPECT_THAT([&] { graph.Sample({0}, {1}, 0, Aggregation{.hops = 2}); },
+              Raises(ErrorCode::kInvalidArgument, "fan-outs"));
   EXPECT_THAT([&] { graph.Read("y"); }, Raises(ErrorCode::kNotFound, "\"y\""));
-  EXPECT_THAT([&] { Featured(engine, Chain(3), {1, 2}); }, Raises(kBad, "3 vertices"));
+  EXPECT_THAT([&] { Featured(engine, Chain(3), {1, 2}); },
+              Raises(ErrorCode::kInvalidArgument, "3 vertices"));
   EXPECT_THAT([&] { Featured(engine, negative, MakeTensor(DType::kInt32, {1, 2})).Aggregate({}); },
-              Raises(kBad, "floats"));
+              Raises(ErrorCode::kInvalidArgument, "floats"));
   EXPECT_THAT(graph.Aggregate({}), ElementsAre(0, -3));
 }
 
@@ -189,7 +191,7 @@ TEST_P(AggregateTest, RandomGraphsAgreeWithTheReference) {
       right = AggregateOnce(arcs, right, width, what.reduce);
     EXPECT_THAT(graph.Aggregate(what), Pointwise(DoubleNear(1e-7), right));
 
-    const Ids ids = {1, 0, random.Below(plain.vertices), 1, plain.vertices - 1};
+    const IdList ids = {1, 0, random.Below(plain.vertices), 1, plain.vertices - 1};
     const AggregatedRows chosen = graph.Run(what, ids);
     EXPECT_THAT(NumbersOf(chosen.rows->view()),
                 Pointwise(DoubleNear(1e-7), RowsOf(right, width, ids)));
@@ -202,9 +204,9 @@ TEST_P(AggregateTest, RowsAreUpdatedAndResultsKept) {
   const auto x = chain.graph->features().Find("x");
   x->Update(chain.Find({2, 0, 2}), MakeTensor(DType::kFloat32, {7, 8, 9}).view());
   EXPECT_THAT([&] { x->Update(chain.Find({1}), MakeTensor(DType::kFloat64, {7}).view()); },
-              Raises(kBad, "float64"));
+              Raises(ErrorCode::kInvalidArgument, "float64"));
   EXPECT_THAT([&] { x->Update(chain.Find({1}), MakeTensor(DType::kFloat32, {7, 8}).view()); },
-              Raises(kBad, "2 rows"));
+              Raises(ErrorCode::kInvalidArgument, "2 rows"));
   EXPECT_THAT(chain.Read("x"), ElementsAre(8, 2, 9, 4));
 
   engine.Aggregate(*chain.graph, {.aggregation = {"x"}, .store_as = "y"});
@@ -245,7 +247,7 @@ TEST_P(AggregateTest, AWaitingUpdateLetsShortQueriesPassAndCanBeGivenUp) {
           Raises(ErrorCode::kCancelled, "gave up"));
     });
     waiting.wait(false);
-    EXPECT_THAT(chain.Aggregate({}, Ids{1}), ElementsAre(1));
+    EXPECT_THAT(chain.Aggregate({}, IdList{1}), ElementsAre(1));
     give_up = true;
   }
   EXPECT_THAT(chain.Aggregate({}), ElementsAre(0, 1));
@@ -288,9 +290,9 @@ TEST(Sampling, EverySetOfEdgesIsAsLikely) {
   // The second takes the other algorithm, and is told by the edges that it leaves out.
   for (const auto& [degree, count] : {std::pair{10U, 2U}, {20U, 18U}}) {
     const int sets = static_cast<int>(degree * (degree - 1) / 2);
-    std::map<Ids, int> seen;
+    std::map<IdList, int> seen;
     for (int draw = 0; draw < 400 * sets; ++draw) {
-      Ids chosen(count);
+      IdList chosen(count);
       ChooseEdges(draw / 100, draw % 100, degree, count, chosen.data());
       std::ranges::sort(chosen);
       ++seen[chosen];

@@ -14,7 +14,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsNan;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
 constexpr auto kFloat = DType::kFloat32;
 
 Tensor Index(const Numbers& numbers) { return MakeTensor(DType::kInt64, numbers); }
@@ -116,10 +115,14 @@ TEST_P(ScatterTest, AnInputThatRepeatsIsNotWrittenOutToGatherFromIt) {
 
 TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
   const Tensor src = MakeTensor(kFloat, {1, 2, 3}, {{3, 1}});
-  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 2, 1}), 2); }, Raises(kBad, "index[1] is 2"));
-  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, -1})); }, Raises(kBad, "index[2] is -1"));
-  EXPECT_THAT([&] { ScatterAdd(src, Index({0})); }, Raises(kBad, "must be [3]"));
-  EXPECT_THAT([&] { ScatterAdd(Index({1}), Index({0})); }, Raises(kBad, "[E, D]"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 2, 1}), 2); },
+              Raises(ErrorCode::kInvalidArgument, "index[1] is 2"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, -1})); },
+              Raises(ErrorCode::kInvalidArgument, "index[2] is -1"));
+  EXPECT_THAT([&] { ScatterAdd(src, Index({0})); },
+              Raises(ErrorCode::kInvalidArgument, "must be [3]"));
+  EXPECT_THAT([&] { ScatterAdd(Index({1}), Index({0})); },
+              Raises(ErrorCode::kInvalidArgument, "[E, D]"));
   EXPECT_THAT([&] { ScatterAdd(src, Index({0, 0, 1e18})); },
               Raises(ErrorCode::kResourceExhausted, "dim_size"));
   const auto expired = [] { throw Error(ErrorCode::kDeadlineExceeded, "too late"); };

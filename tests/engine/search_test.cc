@@ -16,8 +16,6 @@ namespace {
 
 using ::testing::ElementsAre;
 
-constexpr uint32_t kNo = kUnreached;
-
 std::vector<Mode> SearchModes() {
   std::vector<Mode> modes = Modes();
   modes.push_back(HostMode());
@@ -27,7 +25,8 @@ std::vector<Mode> SearchModes() {
 class SearchTest : public ModeTest {};
 
 TEST_P(SearchTest, TinyGraphsHaveTheirKnownDistances) {
-  EXPECT_THAT(Load({4, {{0, 1}}}).Distances({{3}}), ElementsAre(kNo, kNo, kNo, 0));
+  EXPECT_THAT(Load({4, {{0, 1}}}).Distances({{3}}),
+              ElementsAre(kUnreached, kUnreached, kUnreached, 0));
   EXPECT_THAT(Load({1, {}}).Distances({{0}}), ElementsAre(0));
   EXPECT_THAT(Load(Chain(3)).Distances({{0}}), ElementsAre(0, 1, 2));
   EXPECT_THAT(Load({4, {{0, 3}, {3, 1}, {1, 2}}}).Distances({{0}}), ElementsAre(0, 2, 3, 1));
@@ -41,7 +40,7 @@ TEST_P(SearchTest, SourcesShareOneFrontierAndCountOnce) {
 
 TEST_P(SearchTest, DirectionChoosesTheEdges) {
   Loaded graph = Load({3, {{0, 1}, {2, 1}}});
-  EXPECT_THAT(graph.Distances({{1}, Direction::kOut}), ElementsAre(kNo, 0, kNo));
+  EXPECT_THAT(graph.Distances({{1}, Direction::kOut}), ElementsAre(kUnreached, 0, kUnreached));
   EXPECT_THAT(graph.Distances({{1}, Direction::kIn}), ElementsAre(1, 0, 1));
   EXPECT_THAT(graph.Distances({{0}, Direction::kBoth}), ElementsAre(0, 1, 2));
 }

@@ -19,8 +19,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 class VersionTest : public ::testing::Test {
  protected:
   std::shared_ptr<const Graph> Load(uint32_t length, bool staged = false) {
@@ -120,7 +118,8 @@ TEST_F(VersionTest, ASetBelongsToOneLoad) {
 TEST_F(VersionTest, ASetNeedsAFitNameAndOutlastsItsDropForWhoeverHoldsIt) {
   const auto graph = Load(3);
   for (const char* const name : {"", "../s", "a b"}) {
-    EXPECT_THAT([&] { PutSet(catalog, *graph, name, {}); }, Raises(kBad, "name a vertex set"));
+    EXPECT_THAT([&] { PutSet(catalog, *graph, name, {}); },
+                Raises(ErrorCode::kInvalidArgument, "name a vertex set"));
   }
   const auto set = catalog.PutVertexSet(*graph, "s", {graph->vertices()[1]});
   catalog.DropVertexSet(*graph, "s");
@@ -148,7 +147,8 @@ TEST_F(VersionTest, BatchesThatComeAtOnceAreAllApplied) {
 TEST_F(VersionTest, ABatchThatDoesNotSuitTheGraphIsRefused) {
   const auto refused = [&](const NamedEdges& graph, const EdgeBatch& batch, const char* cause) {
     const auto before = engine.Load("g", ListOf(graph));
-    EXPECT_THAT([&] { engine.ChangeEdges("g", batch); }, Raises(kBad, cause));
+    EXPECT_THAT([&] { engine.ChangeEdges("g", batch); },
+                Raises(ErrorCode::kInvalidArgument, cause));
     EXPECT_EQ(catalog.Find("g"), before);
   };
   refused({{"a", "b", "t"}}, {ListOf({{"a", "c"}})}, "give each a type");
@@ -283,7 +283,8 @@ TEST(Estimate, ALoadFitsInItsEstimateAndNotInHalfOfIt) {
 TEST_F(VersionTest, WhatCannotFitIsRefusedWithTheNumbers) {
   EXPECT_THAT(engine.Estimate({1000, 1'000'000'000'000}).refusal,
               ::testing::AllOf(HasSubstr("1000000000000 edges does not fit"), HasSubstr("TiB")));
-  EXPECT_THAT([&] { engine.Estimate({.edges = UINT64_MAX}); }, Raises(kBad, "past the limit"));
+  EXPECT_THAT([&] { engine.Estimate({.edges = UINT64_MAX}); },
+              Raises(ErrorCode::kInvalidArgument, "past the limit"));
 
   const auto old = Load(2);
   EdgeList edges = Chain(5000).ToEdgeList();

@@ -10,8 +10,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr size_t kMiB = size_t{1} << 20;
-
 TEST(NpyFile, EitherShapeOrderAndAnyIntegerGiveTheSameGraph) {
   for (const std::string& file : {
            Ints({1, 2, 200, 2, 200, 1}, "2, 3"),

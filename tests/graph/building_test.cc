@@ -20,7 +20,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using Integers = std::vector<int64_t>;
-using Strings = std::vector<std::string_view>;
+using Views = std::vector<std::string_view>;
 
 constexpr auto kInvalid = ErrorCode::kInvalidArgument;
 constexpr auto kExhausted = ErrorCode::kResourceExhausted;
@@ -46,17 +46,17 @@ TEST(IdMap, OnlyCanonicalTextFindsAnInteger) {
   const IdMap ids = IdMap::Integers({-7, 0, 7});
   EXPECT_EQ(ids.Find("-7"), Position{0});
   EXPECT_EQ(ids.Find("0"), Position{1});
-  for (const auto id : Strings{"007", "+7", "-0", "-07", "7.0", " 7", "", "-", "3"}) {
+  for (const auto id : Views{"007", "+7", "-0", "-07", "7.0", " 7", "", "-", "3"}) {
     EXPECT_EQ(ids.Find(id), std::nullopt) << id;
   }
 }
 
 TEST(IdMap, AnIntegerFindsItsTextAmongStrings) {
-  const IdMap ids = IdMap::Strings(Strings{"007", "7", "z", "é"});
+  const IdMap ids = IdMap::Strings(Views{"007", "7", "z", "é"});
   EXPECT_EQ(ids.Find(7), Position{1});
   EXPECT_EQ(ids.Find("007"), Position{0});
   EXPECT_EQ(ids.Find("é"), Position{3});
-  for (const auto id : Strings{"", "8", "ê"}) EXPECT_EQ(ids.Find(id), std::nullopt) << id;
+  for (const auto id : Views{"", "8", "ê"}) EXPECT_EQ(ids.Find(id), std::nullopt) << id;
 }
 
 TEST(IdMap, IdsThatFit32BitsResolveWithoutACopy) {
@@ -83,11 +83,11 @@ TEST(EdgeCollector, IntegersAscendByValueOverTheWhole64Bits) {
 }
 
 TEST(EdgeCollector, OneStringMakesAllIdsStringsInByteOrder) {
-  const EdgeList graph = Collect(Strings{"9", "007", "é", "7"}, Integers{10, 7, 9, 7});
+  const EdgeList graph = Collect(Views{"9", "007", "é", "7"}, Integers{10, 7, 9, 7});
   EXPECT_TRUE(graph.ids.has_string_ids());
   EXPECT_THAT(IdsOf(graph.ids), ElementsAre("007", "10", "7", "9", "é"));
   EXPECT_EQ(EdgesOf(graph), "9>10 007>7 é>9 7>7");
-  EXPECT_FALSE(Collect(Strings{"9"}, Strings{"10"}).ids.has_string_ids());
+  EXPECT_FALSE(Collect(Views{"9"}, Views{"10"}).ids.has_string_ids());
 }
 
 TEST(EdgeCollector, KeepsEveryEdgeInOrderHoweverScatteredTheIds) {
@@ -112,7 +112,7 @@ TEST(EdgeCollector, KeepsEveryEdgeInOrderHoweverScatteredTheIds) {
 }
 
 TEST(EdgeCollector, DeclaredVerticesNeedNoEdges) {
-  const EdgeList graph = Collect(Integers{1}, Strings{"2"}, EdgeCollector(1, 4));
+  const EdgeList graph = Collect(Integers{1}, Views{"2"}, EdgeCollector(1, 4));
   EXPECT_THAT(IdsOf(graph.ids), ElementsAre("1", "2", "3", "4"));
   EXPECT_EQ(EdgesOf(graph), "1>2");
 }
@@ -122,7 +122,7 @@ TEST(EdgeCollector, RefusesAnUndeclaredIdByItsEdge) {
     EXPECT_THAT([&] { Collect(Integers{1, 2}, Integers{4, id}, EdgeCollector(1, 4)); },
                 Raises(kInvalid, fmt::format("edge 1: the id {} is out of range", id)));
   }
-  EXPECT_THAT([] { Collect(Strings{"x"}, Integers{1}, EdgeCollector(1, 4)); },
+  EXPECT_THAT([] { Collect(Views{"x"}, Integers{1}, EdgeCollector(1, 4)); },
               Raises(kInvalid, "edge 0: the id \"x\""));
 }
 
@@ -133,7 +133,7 @@ TEST(EdgeCollector, RefusesColumnsOfUnequalLength) {
 
 TEST(EdgeCollector, RefusesStringsThatAreEmptyLongOrNotUtf8) {
   const auto adding = [](const std::string& id) {
-    return [id] { Collect(Strings{"a"}, Strings{id}); };
+    return [id] { Collect(Views{"a"}, Views{id}); };
   };
   EXPECT_THAT(adding(""), Raises(kInvalid, "empty"));
   EXPECT_THAT(adding(std::string(4097, 'x')), Raises(kInvalid, "4097 bytes"));

@@ -15,6 +15,8 @@
 
 namespace hopwave::testing {
 
+constexpr size_t kMiB = size_t{1} << 20;
+
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 inline EdgeList Read(std::string_view file, const ReadOptions& options = {},

@@ -18,8 +18,6 @@ namespace {
 using ::testing::ElementsAre;
 using Strings = std::vector<std::string>;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 IdMap Listed(const Strings& ids) {
   VertexCollector collector;
   for (const std::string& id : ids) collector.AddVertex(id);
@@ -99,7 +97,8 @@ TEST(IdMap, DamagedArraysAreRefused) {
        }) {
     IdArrays arrays = map.arrays();
     damage(arrays);
-    EXPECT_THAT([&] { IdMap::FromArrays(arrays); }, Raises(kBad, "the ids are damaged"));
+    EXPECT_THAT([&] { IdMap::FromArrays(arrays); },
+                Raises(ErrorCode::kInvalidArgument, "the ids are damaged"));
   }
 }
 
@@ -114,7 +113,7 @@ TEST(EdgeCollector, TakesOnlyTheIdsOfItsVertexList) {
     EXPECT_EQ(IdsOf(graph.ids), ids);
     for (const char* other : {"0", "3", "5", "-1", "y"}) {
       EXPECT_THAT([&] { EdgeCollector(Listed(ids)).AddEdge("1", other); },
-                  Raises(kBad, "is not in the vertex list"));
+                  Raises(ErrorCode::kInvalidArgument, "is not in the vertex list"));
     }
   }
 }
@@ -124,12 +123,14 @@ TEST(TypeCollector, KeepsKnownNumbersAndWantsOneTypeAnEdge) {
   types.Add("c");
   types.Add("a");
   EdgeList graph = {.chunks = {{{0, 0}}}};
-  EXPECT_THAT([&] { TypeCollector(types).AttachTo(graph); }, Raises(kBad, "1 edges and 2 types"));
+  EXPECT_THAT([&] { TypeCollector(types).AttachTo(graph); },
+              Raises(ErrorCode::kInvalidArgument, "1 edges and 2 types"));
   graph.chunks[0].push_back({0, 0});
   std::move(types).AttachTo(graph);
   EXPECT_THAT(graph.types, ElementsAre(ElementsAre(2, 1)));
   EXPECT_THAT(graph.type_names, ElementsAre("b", "a", "c"));
-  EXPECT_THAT([] { TypeCollector(Strings{"a", "a"}); }, Raises(kBad, "listed twice"));
+  EXPECT_THAT([] { TypeCollector(Strings{"a", "a"}); },
+              Raises(ErrorCode::kInvalidArgument, "listed twice"));
 }
 
 TEST(IdMap, FindsManyIdsAtOnceWhereTheyWereListed) {

@@ -19,8 +19,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-constexpr size_t kMiB = size_t{1} << 20;
-
 TEST(EdgeListFile, EverySavedFormGivesTheSameGraph) {
   for (const char* file : {
            "1 2\n2 30\n30 1\n",

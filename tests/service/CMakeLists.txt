@@ -3,8 +3,8 @@ hopwave_test(service_test
           tensor_client_test.cc tensor_command_test.cc traversal_client_test.cc
           traversal_command_test.cc versions_test.cc walk_through_test.cc
   LIBRARIES hopwave_client hopwave_proto nlohmann_json::nlohmann_json)
-set_source_files_properties(walk_through_test.cc PROPERTIES
-  COMPILE_DEFINITIONS HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
+target_compile_definitions(service_test PRIVATE
+                           HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(service_test hopwave hopwave-server)
 set_tests_properties(service_test PROPERTIES
   ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)

@@ -12,8 +12,6 @@ namespace {
 
 using ::testing::ElementsAre;
 
-constexpr auto kBad = ErrorCode::kInvalidArgument;
-
 TensorView Floats(Shape shape, Shape strides = {}) {
   return TensorView::Described("src", DType::kFloat32, std::move(shape), std::move(strides));
 }
@@ -65,7 +63,8 @@ TEST(Shapes, BroadcastFromTheRight) {
   EXPECT_THAT(BroadcastShapes({5, 1, 4}, "a", {3, 1}, "b"), ElementsAre(5, 3, 4));
   EXPECT_THAT(BroadcastShapes({1}, "a", {0}, "b"), ElementsAre(0));
   EXPECT_THAT(BroadcastShapes({}, "a", {2}, "b"), ElementsAre(2));
-  EXPECT_THAT([] { BroadcastShapes({2, 3}, "a", {2, 4}, "b"); }, Raises(kBad, "axis 1"));
+  EXPECT_THAT([] { BroadcastShapes({2, 3}, "a", {2, 4}, "b"); },
+              Raises(ErrorCode::kInvalidArgument, "axis 1"));
 }
 
 TEST(Shapes, ChannelsLastViewsStayInsideTheirBytes) {
@@ -77,10 +76,10 @@ TEST(Shapes, ChannelsLastViewsStayInsideTheirBytes) {
 }
 
 TEST(Shapes, MalformedOnesAreRefusedAndHugeOnesDoNotWrap) {
-  EXPECT_THAT([] { Floats({2, -1}); }, Raises(kBad, "negative"));
-  EXPECT_THAT([] { Floats({2, 2}, {1}); }, Raises(kBad, "strides"));
-  EXPECT_THAT([] { Floats({2}, {-1}); }, Raises(kBad, "negative"));
-  EXPECT_THAT([] { Floats(Shape(17, 1)); }, Raises(kBad, "17 axes"));
+  EXPECT_THAT([] { Floats({2, -1}); }, Raises(ErrorCode::kInvalidArgument, "negative"));
+  EXPECT_THAT([] { Floats({2, 2}, {1}); }, Raises(ErrorCode::kInvalidArgument, "strides"));
+  EXPECT_THAT([] { Floats({2}, {-1}); }, Raises(ErrorCode::kInvalidArgument, "negative"));
+  EXPECT_THAT([] { Floats(Shape(17, 1)); }, Raises(ErrorCode::kInvalidArgument, "17 axes"));
   EXPECT_GE(Floats({1LL << 32, 1LL << 32}).extent_bytes(), 1ULL << 60);
   EXPECT_GE(Floats({3, 3}, {INT64_MAX, INT64_MAX}).extent_bytes(), 1ULL << 60);
   EXPECT_EQ(Floats({INT64_MAX, 0, INT64_MAX}).extent_bytes(), 0);
@@ -93,7 +92,7 @@ TEST(Rules, WhatIsAbsurdIsRefusedBeforeAnyDataIsRead) {
                 Raises(ErrorCode::kResourceExhausted, "dim_size"));
   }
   EXPECT_THAT([&] { Resolve(ScatterQuery{Floats({1LL << 40}, {0}), IndexOf({}, {1}), 0}); },
-              Raises(kBad, "values"));
+              Raises(ErrorCode::kInvalidArgument, "values"));
 }
 
 TEST(RowForm, RowsAreNotCopiedAndOffsetsPassThirtyTwoBits) {
