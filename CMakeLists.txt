@@ -3,6 +3,7 @@ project(hopwave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOPWAVE_CUDA "Build the CUDA back end where nvcc and NCCL are found" ON)
 option(HOPWAVE_TESTS "Build the tests" ON)
+option(HOPWAVE_UNITY "Compile several files at a time" ON)
 option(HOPWAVE_WERROR "Treat warnings as errors" OFF)
 set(HOPWAVE_SANITIZE "" CACHE STRING "A value for -fsanitize=: address,undefined or thread")
 
@@ -38,3 +39,5 @@ if(HOPWAVE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/BuildTime.cmake)

@@ -21,8 +21,6 @@ add_library(hopwave_proto ${generated} credentials.cc wire.cc)
 target_include_directories(hopwave_proto PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(hopwave_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf PRIVATE OpenSSL::Crypto)
-# Optimising the instrumented stubs takes minutes, and gains nothing.
-target_compile_options(hopwave_proto PRIVATE $<$<CONFIG:Sanitize>:-O0>)
 
 # gRPC's libraries would otherwise call a program's instrumented copies of std::string and the like,
 # under locks that ThreadSanitizer cannot see, and give false reports that no rule can single out.

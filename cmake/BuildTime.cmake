@@ -1,0 +1,36 @@
+# What keeps builds short. Most of a file's time goes on the headers of gRPC, GoogleTest and the
+# standard library, and on their templates, so a target's files are compiled in batches. Names that are
+# private to a file must therefore differ within its target.
+
+function(hopwave_set_on_targets property value)
+  foreach(target ${ARGN})
+    if(TARGET ${target})
+      set_property(TARGET ${target} PROPERTY ${property} ${value})
+    endif()
+  endforeach()
+endfunction()
+
+set(batched hopwave_storage hopwave_server hopwave_client hopwave hopwave-bench hopwave_reference
+    hopwave_call_script hopwave_engine_suite engine_test graph_test service_test)
+if(HOPWAVE_SANITIZE)
+  # Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
+  list(APPEND batched hopwave_graph hopwave_sharding hopwave_engine)
+endif()
+hopwave_set_on_targets(UNITY_BUILD ${HOPWAVE_UNITY} ${batched})
+hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE 11 ${batched})
+
+if(HOPWAVE_SANITIZE)
+  # Optimising the instrumented code around gRPC takes minutes. Only a fuzzer runs enough of it to gain.
+  target_compile_options(hopwave_proto PRIVATE -O0)
+  if(NOT HOPWAVE_FUZZ)
+    foreach(target hopwave_server hopwave_client hopwave)
+      target_compile_options(${target} PRIVATE -O0)
+    endforeach()
+  endif()
+
+  # No test runs these, and the release build shows that they compile.
+  if(HOPWAVE_TESTS)
+    get_property(fuzzers DIRECTORY tests/fuzz PROPERTY BUILDSYSTEM_TARGETS)
+  endif()
+  hopwave_set_on_targets(EXCLUDE_FROM_ALL ON hopwave-bench nccl_process ${fuzzers})
+endif()
