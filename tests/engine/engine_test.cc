@@ -11,6 +11,7 @@
 #include "bench/plain_graph.h"
 #include "bench/verifier.h"
 #include "graph/edge_collector.h"
+#include "tests/engine/faults.h"
 #include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
 #include "tests/support/errors.h"
@@ -210,12 +211,14 @@ TEST_F(EngineTest, ConcurrentSearchesAndLoadsAllGetRightAnswers) {
 TEST(LargerGraphs, AgreeWithTheReferenceInEveryMode) {
   for (const char* spec : {"kronecker:14", "uniform:13"}) {
     const TestGraph plain = Generated(spec);
+    const Reference reference(plain, Direction::kOut, {});
     for (const std::string& devices : {DevicesUnderTest().front(), DevicesUnderTest().at(1)}) {
       for (const Mode& mode : Modes()) {
         Engine engine(OpenRanks({.devices = devices, .threads = 4}).ranks, mode.tuning);
         Loaded graph(engine, plain);
         for (const BfsOutput output : {BfsOutput::kDistances, BfsOutput::kParents}) {
-          EXPECT_EQ(graph.FaultIn({.sources = {1, 2}, .output = output}), "")
+          const Query query{.sources = {1, 2}, .output = output};
+          EXPECT_EQ(FaultIn(graph.Bfs(query), query, reference, graph.graph().info()), "")
               << spec << " on " << devices << " " << mode.name;
         }
       }
