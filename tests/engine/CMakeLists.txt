@@ -16,7 +16,7 @@ target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
 hopwave_test(engine_test
-  SOURCES durability_test.cc engine_test.cc version_test.cc work_test.cc
+  SOURCES damage_test.cc durability_test.cc engine_test.cc version_test.cc work_test.cc
   LIBRARIES hopwave_engine_suite hopwave_verifier hopwave_backends)
 
 if(HOPWAVE_HAS_CUDA)

@@ -1,15 +1,13 @@
-// The state directory under power cuts, full disks, failing disks and damage.
+// The state directory under power cuts, full disks and failing disks.
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
-#include <functional>
 #include <set>
 
 #include "tests/engine/model.h"
 #include "tests/engine/setups.h"
-#include "tests/engine/tensor_reference.h"
-#include "tests/storage/forgery.h"
+#include "tests/engine/stored_changes.h"
 #include "tests/storage/memory_file_system.h"
 #include "tests/support/errors.h"
 
@@ -19,65 +17,6 @@ namespace {
 using ::testing::AnyOf;
 using ::testing::HasSubstr;
 using Contents = MemoryFileSystem::Contents;
-using enum Restored::Outcome;
-
-// An engine that has opened a disk of its own.
-struct Server {
-  explicit Server(MemoryFileSystem disk = {})
-      : files(std::move(disk)), report(engine.catalog().Open("/state", files)) {}
-
-  MemoryFileSystem files;
-  Engine engine{OpenRanks({.devices = "cpu", .threads = 1}).ranks};
-  std::vector<Restored> report;
-};
-
-std::string SummaryOn(MemoryFileSystem disk) {
-  Server server(std::move(disk));
-  std::string faults;
-  for (const Restored& entry : server.report) faults += entry.cause;
-  return faults + Summary(server.engine);
-}
-
-void Put(Engine& engine, const Numbers& x, Stage stage = Stage::kActive) {
-  engine.PutFeatures(*engine.catalog().Find("g", stage), "x",
-                     MakeTensor(DType::kFloat32, x).view());
-}
-
-void Update(Engine& engine, const VertexId& id, double value) {
-  const auto graph = engine.catalog().Find("g");
-  const Vertex vertex = graph->Find(id);
-  engine.catalog().UpdateFeatures(*graph, "x", {&vertex, 1},
-                                  MakeTensor(DType::kFloat32, {value}).view());
-}
-
-void Keep(Engine& engine, const std::string& set, const std::vector<std::string>& ids,
-          Stage stage = Stage::kActive) {
-  PutSet(engine.catalog(), *engine.catalog().Find("g", stage), set, ids);
-}
-
-// Every kind of change. The first kFilling leave a graph with all that can be stored.
-constexpr size_t kFilling = 5;
-const std::vector<std::function<void(Engine&)>> kChanges = {
-    [](Engine& e) { e.Load("g", ListOf({{"a", "b", "t", 2}, {"b", "c", "u", 3}})); },
-    [](Engine& e) { Put(e, {1, 2, 3}); },
-    [](Engine& e) { Keep(e, "s", {"c", "a", "c"}); },
-    [](Engine& e) { e.ChangeEdges("g", {ListOf({{"c", "d", "t", 4}}), ListOf({{"a", "b"}})}); },
-    [](Engine& e) { Update(e, "d", 9); },
-    [](Engine& e) { e.Aggregate(*e.catalog().Find("g"), {.aggregation = {"x"}, .store_as = "y"}); },
-    [](Engine& e) { e.catalog().DropFeatures(*e.catalog().Find("g"), "x"); },
-    [](Engine& e) { Keep(e, "none", {}); },
-    [](Engine& e) { Keep(e, "s", {"d"}); },
-    [](Engine& e) { e.catalog().DropVertexSet(*e.catalog().Find("g"), "s"); },
-    [](Engine& e) { e.Load("g", ListOf({{"1", "2"}}), {.staged = true}); },
-    [](Engine& e) { Put(e, {5, 6}, Stage::kStaged); },
-    [](Engine& e) { Keep(e, "s", {"2"}, Stage::kStaged); },
-    [](Engine& e) { e.Load("g", ListOf({{"3", "4"}}), {.undirected = true}); },
-    [](Engine& e) { e.catalog().Activate("g"); },
-    [](Engine& e) { e.Load("g", ListOf({{"5", "6"}}), {.staged = true}); },
-    [](Engine& e) { e.catalog().Discard("g"); },
-    [](Engine& e) { e.catalog().Remove("g"); },
-    [](Engine& e) { e.Load("g", {}); },
-};
 
 // Before each change, and after the last, in an engine that stores nothing.
 std::vector<std::string> Summaries() {
@@ -237,129 +176,6 @@ TEST(Durability, ASetThatIsReplacedOrDroppedGivesItsRoomBack) {
   server.files.capacity = server.files.bytes_used();
   server.engine.catalog().DropVertexSet(*server.engine.catalog().Find("g"), "s");
   EXPECT_TRUE(server.files.contents() == bare);
-}
-
-class DamageTest : public ::testing::Test {
- protected:
-  static constexpr const char* kManifest = "/state/graphs/g/manifest";
-  static constexpr const char* kMatrix = "/state/graphs/g/2.matrix";
-  static constexpr const char* kSet = "/state/graphs/g/3.set";
-  static constexpr const char* kGraph = "/state/graphs/g/4.graph";
-
-  DamageTest() {
-    Server server;
-    server.engine.Load("sound", ListOf({{"1", "2"}}));
-    sound = Summary(server.engine);
-    for (size_t i = 0; i < kFilling; ++i) kChanges[i](server.engine);
-    whole = server.files.contents();
-  }
-
-  void ExpectSetAside(const Contents& damaged, const std::string& cause) {
-    Server server{MemoryFileSystem(damaged)};
-    ASSERT_EQ(server.report.at(0).outcome, kDamaged);
-    EXPECT_THAT(server.report[0].cause, HasSubstr(cause));
-    EXPECT_EQ(Summary(server.engine), sound);
-    const Contents after = server.files.AfterPowerCut().contents();
-    for (const auto& [path, bytes] : damaged) {
-      if (!path.starts_with("/state/graphs/g/")) continue;
-      EXPECT_TRUE(after.at(server.report[0].path / Path(path).filename()) == bytes) << path;
-    }
-  }
-
-  template <typename T>
-  void ExpectRefused(const char* path, const char* tag, size_t index, T value, const char* cause) {
-    SCOPED_TRACE(tag);
-    Contents forged = whole;
-    Forge(forged.at(path), tag, index, value);
-    ExpectSetAside(forged, cause);
-  }
-
-  std::string sound;
-  Contents whole;
-};
-
-TEST_F(DamageTest, AChangedCutOrMissingFileIsKeptAsideWhileTheRestServe) {
-  for (const char* const path : {kManifest, kMatrix, kSet, kGraph}) {
-    const std::string name = Path(path).filename();
-    for (size_t byte = 0; byte < whole.at(path).size(); byte += 7) {
-      SCOPED_TRACE(name + " at " + std::to_string(byte));
-      Contents damaged = whole;
-      damaged[path][byte] = static_cast<char>(whole.at(path)[byte] ^ (1 << byte % 8));
-      ExpectSetAside(damaged, name);
-      damaged[path] = whole[path].substr(0, byte);
-      ExpectSetAside(damaged, name);
-    }
-    Contents damaged = whole;
-    damaged.erase(path);
-    ExpectSetAside(damaged, "missing");
-  }
-}
-
-TEST_F(DamageTest, RightChecksumsDoNotExcuseWrongContents) {
-  ExpectRefused(kGraph, "ends", 0, uint32_t{4}, "names no vertex");
-  ExpectRefused(kGraph, "ends", 0, uint32_t{3}, "not the reverse");
-  ExpectRefused(kGraph, "types", 0, EdgeType{2}, "names no vertex or type");
-  ExpectRefused(kGraph, "types", 0, EdgeType{0}, "not the reverse");
-  ExpectRefused(kGraph, "degrees", 0, UINT64_MAX, "more than the file holds");
-  ExpectRefused(kGraph, "places", 0, uint32_t{3}, "a place each");
-  ExpectRefused(kGraph, "block", 0, uint64_t{5}, "out of range");
-  ExpectRefused(kGraph, "starts", 1, uint64_t{99}, "4.graph");
-  ExpectRefused(kGraph, "type", 0, 't', "repeated");
-  ExpectRefused(kMatrix, "shape", 0, int64_t{5}, "does not fit");
-  ExpectRefused(kMatrix, "update", 0, uint32_t{4}, "names no vertex");
-  ExpectRefused(kManifest, "features", 0, '/', "cannot name");
-  ExpectRefused(kSet, "members", 1, uint32_t{4}, "names no vertex");
-  ExpectRefused(kSet, "members", 1, uint32_t{0}, "repeated");
-  ExpectRefused(kManifest, "set", 0, '/', "cannot name");
-  ExpectRefused(kManifest, "file", 0, uint64_t{2}, "listed twice");
-}
-
-TEST_F(DamageTest, AManifestThatIsCutBetweenRecordsIsNotTakenForAShorterOne) {
-  Contents damaged = whole;
-  for (std::vector<Record> records = RecordsOf(whole.at(kManifest)); !records.empty();) {
-    records.pop_back();
-    damaged[kManifest] = FileOf(records);
-    ExpectSetAside(damaged, "ends early");
-  }
-}
-
-TEST_F(DamageTest, ADamagedNameIsReportedAgainAndItsVersionsGoOn) {
-  for (const char* const path : {kManifest, kGraph}) {
-    Contents damaged = whole;
-    damaged[path].clear();
-    Server again(Server(MemoryFileSystem(damaged)).files.AfterPowerCut());
-    EXPECT_EQ(again.report.at(0).outcome, kDamaged);
-    EXPECT_EQ(again.report.at(0).path, "/state/damaged/g@1");
-    EXPECT_EQ(again.engine.Load("g", {})->version(), 3);
-  }
-}
-
-TEST_F(DamageTest, ANewerFormatIsLeftAloneAndCannotBeOverwritten) {
-  for (const char* const path : {kManifest, kMatrix, kSet}) {
-    Contents newer = whole;
-    Forge(newer[path], "hopwave", 0, kStorageFormat + 1);
-    Server server{MemoryFileSystem(newer)};
-    EXPECT_EQ(server.report.at(0).outcome, kLeftInPlace);
-    EXPECT_THAT([&] { server.engine.Load("g", {}); },
-                Raises(ErrorCode::kFailedPrecondition, "newer release"));
-    EXPECT_EQ(Summary(server.engine), sound);
-    EXPECT_TRUE(server.files.contents() == newer);
-  }
-}
-
-TEST_F(DamageTest, AGraphThatDoesNotFitIsLeftInPlaceUntilItIsUnloaded) {
-  Server large{MemoryFileSystem(whole)};
-  large.engine.Load("g", Chain(9000).ToEdgeList());
-  const uint64_t limit = HostBudget().limit();
-  HostBudget().set_limit(HostBudget().used() + 150'000);
-  Server small(large.files.AfterKill());
-  HostBudget().set_limit(limit);
-  EXPECT_EQ(small.report.at(0).outcome, kLeftInPlace);
-  EXPECT_THAT(small.report[0].cause, HasSubstr("--memory-limit"));
-  EXPECT_EQ(Summary(small.engine), sound);
-  EXPECT_TRUE(small.files.contents() == large.files.contents());
-  small.engine.catalog().Remove("g");
-  EXPECT_EQ(SummaryOn(small.files.AfterPowerCut()), sound);
 }
 
 class LocalDiskTest : public ::testing::Test {
