@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(hopwave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOPWAVE_CUDA "Build the CUDA back end where nvcc and NCCL are found" ON)
+option(HOPWAVE_MPI "Build the server's --mpi where MPI is found" ON)
 option(HOPWAVE_TESTS "Build the tests" ON)
 option(HOPWAVE_UNITY "Compile several files at a time" ON)
 option(HOPWAVE_WERROR "Treat warnings as errors" OFF)
@@ -9,6 +10,7 @@ set(HOPWAVE_SANITIZE "" CACHE STRING "A value for -fsanitize=: address,undefined
 
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Mpi.cmake)
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -9,7 +9,7 @@ namespace hopwave::bench {
 PlainGraph::Rows::Rows(const EdgeList& edges, bool forward, bool backward)
     : offsets(edges.ids.size() + size_t{1}, 0) {
   const auto for_each_arc = [&](auto take) {
-    for (const Array<Edge>& chunk : edges.chunks) {
+    for (const ChunkView<Edge>& chunk : edges.chunks.views()) {
       for (const auto [from, to] : chunk) {
         if (forward) take(from, to);
         if (backward) take(to, from);

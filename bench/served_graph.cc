@@ -27,7 +27,7 @@ client::GraphInfo Upload(const client::Client& client, const std::string& name,
   // A generator's ids fit in 32 bits, and so are their own labels.
   std::vector<uint32_t> sources;
   std::vector<uint32_t> targets;
-  for (const Array<Edge>& chunk : edges.chunks) {
+  for (const ChunkView<Edge>& chunk : edges.chunks.views()) {
     for (const auto [from, to] : chunk) {
       sources.push_back(edges.ids.LabelAt(Position{from}));
       targets.push_back(edges.ids.LabelAt(Position{to}));
@@ -68,7 +68,7 @@ void ServedGraph::Prepare(const EdgeList& edges, int pairs, uint64_t seed) {
   }
   for (int i = 0; i < kWholeSearches; ++i) {
     // Most edges lie in the giant component.
-    const Array<Edge>& chunk = edges.chunks[random.Below(edges.chunks.size())];
+    const ChunkView<Edge> chunk = edges.chunks[random.Below(edges.chunks.size())];
     const uint32_t root = chunk[random.Below(chunk.size())].from;
     Search& search = searches_.emplace_back();
     search.query.sources = OneId(edges.ids, root);

@@ -65,7 +65,8 @@ void Verifier::Check(const IdMap& ids, const VertexId& source, const BfsResult& 
   supported_[root] = 1;
 
   team_.ForEachRange(chunks_.size(), 1, [&](int /*member*/, IndexRange range) {
-    for (const Array<Edge>& chunk : std::span(chunks_).subspan(range.begin, range.size())) {
+    for (size_t index = range.begin; index < range.end; ++index) {
+      const ChunkView<Edge> chunk = chunks_[index];
       for (size_t i = 0; i < chunk.size(); ++i) {
         const Edge ahead = chunk[std::min(i + kEdgesAhead, chunk.size() - 1)];
         __builtin_prefetch(&distances_[ahead.from]);

@@ -24,7 +24,7 @@ class Verifier {
  private:
   void CheckEdge(uint32_t from, uint32_t to);
 
-  std::vector<Array<Edge>> chunks_;
+  Chunks<Edge> chunks_;
   bool undirected_;
   ThreadTeam team_;
 

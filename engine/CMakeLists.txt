@@ -3,6 +3,7 @@ add_library(hopwave_engine
   batch_search.cc
   bfs_batch.cc
   bfs_call.cc
+  cargo.cc
   catalog.cc
   edge_batch.cc
   engine.cc
@@ -20,10 +21,12 @@ add_library(hopwave_engine
   neighborhood.cc
   pair_search.cc
   plan.cc
+  rank_depot.cc
   rank_subgraph.cc
   rank_tensors.cc
   rank_worker.cc
   reach.cc
+  relay.cc
   resident_rows.cc
   scatter.cc
   scheduler.cc

@@ -54,18 +54,14 @@ class Aggregator {
 
   // For every vertex, in public order.
   AggregatedRows OverGraph() {
-    const auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
-    if (!scheduler_->shares_host_memory()) {
-      return WithOwnRows(OverGraph(what_.hops)->Read(graph_.vertices()), graph_.vertices());
-    }
-    const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
-    Tensor rows(from->matrix().dtype, from->shape());
-    HopSpec last = WholeGraph();
-    last.from = last.to = from->matrix();
-    last.host = rows.bytes.data();
-    last.host_rows = graph_.positions();
-    Run(last);
-    return WithOwnRows(std::move(rows), graph_.vertices());
+    auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
+    const bool in_place = scheduler_->shares_host_memory() && scheduler_->processes() == 1;
+    AggregatedRows both{in_place
+                            ? RowReader(OverGraphInPlace())
+                            : RowReader(OverGraph(what_.hops), graph_.vertices(), checkpoint_)};
+    if (what_.own_rows)
+      both.own_rows.emplace(features_, graph_.vertices(), checkpoint_, std::move(frozen));
+    return both;
   }
 
   // The neighbourhood has edges listed `depth` hops out. Each hop needs only the nodes that the
@@ -91,7 +87,9 @@ class Aggregator {
     }
     Array<uint32_t> rows(result->shape().front());
     std::iota(rows.begin(), rows.end(), 0);
-    return WithOwnRows(result->Read(rows), around.nodes().first(rows.size()));
+    AggregatedRows both{RowReader(result->Read(rows))};
+    if (what_.own_rows) both.own_rows.emplace(features_->Read(around.nodes().first(rows.size())));
+    return both;
   }
 
  private:
@@ -129,6 +127,18 @@ class Aggregator {
     return result;
   }
 
+  // The ranks write the last hop straight into the result.
+  Tensor OverGraphInPlace() {
+    const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
+    Tensor rows(from->matrix().dtype, from->shape());
+    HopSpec last = WholeGraph();
+    last.from = last.to = from->matrix();
+    last.host = rows.bytes.data();
+    last.host_rows = graph_.positions();
+    Run(last);
+    return rows;
+  }
+
   // One hop, along the edges that `spec` names, into a new matrix.
   std::shared_ptr<Features> Run(const Features& from, size_t rows, uint32_t stride, HopSpec spec) {
     auto to =
@@ -145,12 +155,6 @@ class Aggregator {
     scheduler_->Run(job::BeginHop{hop.id, graph_.id(), spec});
     while (!scheduler_->Run(job::RunHop{.hop = hop.id, .times = times_}, checkpoint_)) {
     }
-  }
-
-  AggregatedRows WithOwnRows(Tensor rows, std::span<const Vertex> vertices) const {
-    AggregatedRows both{.rows = std::move(rows)};
-    if (what_.own_rows) both.own_rows = features_->Read(vertices);
-    return both;
   }
 
   std::shared_ptr<Scheduler> scheduler_;

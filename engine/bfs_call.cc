@@ -87,8 +87,8 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
   {
     Scheduler& scheduler = graph_.scheduler();
     const Graph::Lease search = graph_.Borrow(checkpoint_);
-    job::RunSearch turn{.search = search->id, .start = &spec_, .outcome = &outcome};
-    for (checkpoint_(); !scheduler.Run(turn); checkpoint_()) turn.start = nullptr;
+    job::RunSearch turn{.search = search->id, .start = spec_, .outcome = &outcome};
+    for (checkpoint_(); !scheduler.Run(turn); checkpoint_()) turn.start.reset();
     const SearchColumns columns = Prepare(outcome);
     if (lists_vertices())
       scheduler.Run(job::ExportSearch{.search = search->id, .columns = columns});

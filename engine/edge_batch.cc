@@ -36,14 +36,16 @@ Array<Change> ChangesIn(const EdgeList& list, const Layout& layout) {
   for (const std::string& name : layout.traits.type_names) known.emplace(name, known.size());
 
   Array<Change> changes;
-  changes.reserve(CountOf(list.chunks));
+  changes.reserve(list.chunks.entries());
   for (size_t chunk = 0; chunk < list.chunks.size(); ++chunk) {
-    for (size_t i = 0; i < list.chunks[chunk].size(); ++i) {
-      const Edge edge = list.chunks[chunk][i];
-      Change change{places[edge.from], places[edge.to], 0, changes.size(),
-                    list.weights.empty() ? 0 : list.weights[chunk][i]};
-      if (!list.types.empty()) {
-        const auto type = known.find(list.type_names[list.types[chunk][i]]);
+    const ChunkView<Edge> edges = list.chunks[chunk];
+    const auto weights = list.weights.empty() ? ChunkView<double>() : list.weights[chunk];
+    const auto types = list.types.empty() ? ChunkView<EdgeType>() : list.types[chunk];
+    for (size_t i = 0; i < edges.size(); ++i) {
+      Change change{places[edges[i].from], places[edges[i].to], 0, changes.size(),
+                    weights.empty() ? 0 : weights[i]};
+      if (!types.empty()) {
+        const auto type = known.find(list.type_names[types[i]]);
         if (type == known.end()) continue;
         change.type = type->second;
       }
@@ -99,7 +101,7 @@ class RevisedRows final : public RowSource {
         ignored_bits_(batch.remove.types.empty() ? RowBlock::kTypeBits : 0),
         degrees_(layout.ids.size()),
         counts_(counts) {
-    counts.missing = CountOf(batch.remove.chunks) - removals_.size();
+    counts.missing = batch.remove.chunks.entries() - removals_.size();
   }
 
   std::span<const uint64_t> Open(Side side) override {
@@ -216,7 +218,7 @@ void CheckBatch(const Graph& graph, const EdgeBatch& batch) {
   if (!traits.typed() && !(batch.add.types.empty() && batch.remove.types.empty())) {
     refuse("has no edge types", "the batch has", "leave them out, or load the graph with types");
   }
-  if (CountOf(batch.add.chunks) == 0) return;
+  if (batch.add.chunks.entries() == 0) return;
   if (traits.typed() && batch.add.types.empty()) {
     refuse("has edge types", "the edges to add have none", "give each a type");
   }
@@ -241,7 +243,7 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
   std::iota(first_new, layout.place_of.end(), graph.ids().size());
 
   // A graph with no edges takes its cue from the first that it gets.
-  if (graph.info().arcs == 0 && CountOf(added.chunks) > 0) {
+  if (graph.info().arcs == 0 && added.chunks.entries() > 0) {
     layout.traits.weighted = !added.weights.empty();
     layout.traits.type_names.clear();
   }

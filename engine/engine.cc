@@ -8,7 +8,9 @@
 namespace hopwave {
 
 Engine::Engine(std::vector<Rank> ranks, const Tuning& tuning)
-    : scheduler_(std::make_shared<Scheduler>(std::move(ranks), tuning)), catalog_(scheduler_) {}
+    : scheduler_(std::make_shared<Scheduler>(std::move(ranks), tuning)), catalog_(scheduler_) {
+  if (scheduler_->processes() > 1) depot_.emplace(scheduler_);
+}
 
 std::span<const DeviceInfo> Engine::devices() const { return scheduler_->devices(); }
 
@@ -39,12 +41,16 @@ BatchResult Engine::ChangeEdges(const std::string& name, const EdgeBatch& batch,
   return result;
 }
 
+std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
+                                              const TensorView& rows) {
+  CheckFeatures(name, rows, graph.ids().size());
+  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
+}
+
 std::shared_ptr<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
                                                     const TensorView& rows, Checkpoint checkpoint,
                                                     Lifetime lifetime) {
-  CheckFeatures(name, rows, graph.ids().size());
-  auto features =
-      std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
+  std::shared_ptr<Features> features = NewFeatures(graph, name, rows);
   features->Fill(graph.vertices(), rows, checkpoint);
   return catalog_.PutFeatures(graph, name, std::move(features), checkpoint, lifetime);
 }

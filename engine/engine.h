@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "engine/graph.h"
 #include "engine/plan.h"
 #include "engine/queries.h"
+#include "engine/rank_depot.h"
 #include "graph/edge_list.h"
 #include "sharding/rank.h"
 #include "tensor/operations.h"
@@ -23,7 +25,8 @@ namespace hopwave {
 // Thread-safe. Calls block until they have their answer; concurrent ones take turns on the devices.
 class Engine {
  public:
-  // `ranks` come from OpenRanks().
+  // `ranks` come from OpenRanks(). In a ProcessGroup the first has the engine, and the rest
+  // Follow().
   explicit Engine(std::vector<Rank> ranks, const Tuning& tuning = {});
 
   // One entry a rank.
@@ -75,6 +78,10 @@ class Engine {
   TensorResult Run(ScatterSpec spec, Checkpoint checkpoint = NeverStop);
   TensorResult Run(GatherSpec spec, Checkpoint checkpoint = NeverStop);
 
+  // Room for a row for each vertex, to Fill() and then hand to the catalog. Reads no element.
+  std::shared_ptr<Features> NewFeatures(const Graph& graph, const std::string& name,
+                                        const TensorView& rows);
+
   // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
   std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows,
@@ -89,6 +96,7 @@ class Engine {
 
  private:
   std::shared_ptr<Scheduler> scheduler_;
+  std::optional<RankDepot> depot_;
   Catalog catalog_;
 };
 

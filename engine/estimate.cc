@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/features.h"
 
 namespace hopwave {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 constexpr uint64_t kMaxEdges = uint64_t{1} << 52;
 constexpr uint64_t kMaxFeatureBytes = uint64_t{1} << 28;
 
-// The parts of a graph's memory. The tests hold them against real loads.
+// The parts of a graph's memory, on a device and in the process that leads. The tests hold them
+// against real loads.
 class Footprint {
  public:
   Footprint(const Scheduler& scheduler, const GraphSize& size)
@@ -21,6 +23,7 @@ class Footprint {
         on_host_(scheduler.shares_host_memory()),
         host_searches_(scheduler.tuning().small_query_edges > 0),
         threads_(scheduler.devices().back().threads),
+        processes_(scheduler.processes()),
         sides_(size.undirected ? 1 : 2) {}
 
   // One rank's edges, offsets and first neighbours.
@@ -33,28 +36,31 @@ class Footprint {
 
   uint64_t host_resident() const {
     return ids() + 4 * size_.vertices + labels() + for_host_searches() +
-           (on_host_ ? ownership_.ranks() * device_resident() : 0);
+           (on_host_ ? own_ranks() * device_resident() : 0);
   }
 
   // Beside the edges as they were read: the rows, how far each is filled and where it ends once
   // sorted, the degrees and the places.
   uint64_t to_shard() const {
     const uint64_t builder = csr() + (8 * sides_ + 8) * rows();
-    return ownership_.ranks() * builder + (8 * sides_ + 4) * size_.vertices;
+    return own_ranks() * builder + (8 * sides_ + 4) * size_.vertices;
   }
 
   uint64_t host_peak() const {
-    const uint64_t chunks = size_.edges + std::min<uint64_t>(size_.edges, kEdgesPerChunk);
+    const uint64_t chunks =
+        size_.edges / processes_ + std::min<uint64_t>(size_.edges, kEntriesPerChunk);
     const uint64_t edges = chunks * (sizeof(Edge) + type_bytes() + weight_bytes());
     // A hash table as it doubles, and then the sort.
     const uint64_t to_number = size_.id_bytes > 0 ? (88 + size_.id_bytes) * size_.vertices : 0;
-    const uint64_t to_sort = std::min(2 * size_.edges, ownership_.ranks() * sides_ << 20) *
+    const uint64_t to_sort = std::min(2 * size_.edges, own_ranks() * sides_ << 20) *
                              (size_.weighted || size_.typed ? 24 : 4);
     return std::max(ids() + std::max(edges, to_sort) + std::max(to_number, to_shard()),
-                    host_resident() + size_.vertices * size_.feature_bytes);
+                    host_resident() +
+                        std::min(size_.vertices * size_.feature_bytes, 2 * Features::kPieceBytes));
   }
 
  private:
+  uint64_t own_ranks() const { return ownership_.ranks() / processes_; }
   uint64_t rows() const { return ownership_.rows(); }
   uint64_t type_bytes() const { return size_.typed ? sizeof(EdgeType) : 0; }
   uint64_t weight_bytes() const { return size_.weighted ? sizeof(double) : 0; }
@@ -87,15 +93,18 @@ class Footprint {
   bool on_host_;
   bool host_searches_;
   int threads_;
+  uint64_t processes_;
   uint64_t sides_;
 };
 
-// `device_bytes` are asked of each GPU.
+// `device_bytes` are asked of each device that is not part of this process's memory.
 void Require(Scheduler& scheduler, const GraphSize& size, uint64_t host_bytes,
              uint64_t device_bytes) {
   try {
     HostBudget().Require(host_bytes);
-    if (!scheduler.shares_host_memory()) scheduler.Run(job::RequireRoom{device_bytes});
+    if (!scheduler.shares_host_memory() || scheduler.processes() > 1) {
+      scheduler.Run(job::RequireRoom{device_bytes});
+    }
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     Fail(error.code(), "a graph of {} vertices and {} edges does not fit: {}", size.vertices,
@@ -130,7 +139,7 @@ MemoryEstimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
 
 void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadOptions& options) {
   const GraphSize size{.vertices = edges.ids.size(),
-                       .edges = CountOf(edges.chunks),
+                       .edges = edges.chunks.entries(),
                        .undirected = edges.undirected || options.undirected,
                        .weighted = !edges.weights.empty(),
                        .typed = !edges.types.empty()};

@@ -47,8 +47,8 @@ struct AggregateQuery {
 };
 
 struct AggregatedRows {
-  std::optional<Tensor> rows;
-  std::optional<Tensor> own_rows;
+  std::optional<RowReader> rows;
+  std::optional<RowReader> own_rows;
 };
 
 struct AggregateResult {

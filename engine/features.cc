@@ -12,7 +12,6 @@ namespace hopwave {
 namespace {
 
 constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
-constexpr uint64_t kPieceBytes = uint64_t{4} << 20;
 
 uint64_t WidthOf(const Shape& shape) { return ElementsOf(std::span(shape).subspan(1)); }
 
@@ -87,7 +86,7 @@ void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
   }
   const Array<uint32_t> distinct = KeepLast(rows);
   Tensor storage;
-  const std::byte* const bytes = RowMajorBytes(values, storage).data();
+  const std::span<const std::byte> bytes = RowMajorBytes(values, storage);
   const auto alone = lock_.Acquire(UpdateLock::Role::kUpdater, checkpoint);
   checkpoint();
   commit();
@@ -96,15 +95,20 @@ void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
 
 void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,
                     Checkpoint checkpoint) {
+  TensorView rest = values;
   Tensor storage;
-  held_.scheduler->Run(job::WriteRows{matrix_, rows, RowMajorBytes(values, storage).data()},
-                       checkpoint);
+  ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
+    rest.shape.front() = std::ssize(piece);
+    held_.scheduler->Run(job::WriteRows{matrix_, piece, RowMajorBytes(rest, storage)}, checkpoint);
+    rest.data += piece.size() * rest.strides.front() * BytesOf(rest.dtype);
+  });
 }
 
 void Features::FillWithZeros(std::span<const uint32_t> rows, Checkpoint checkpoint) {
   const Array<std::byte> zeros(std::min(rows.size(), rows_per_piece()) * matrix_.row_bytes(), {});
   ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
-    held_.scheduler->Run(job::WriteRows{matrix_, piece, zeros.data()}, checkpoint);
+    const auto bytes = std::span(zeros).first(piece.size() * matrix_.row_bytes());
+    held_.scheduler->Run(job::WriteRows{matrix_, piece, bytes}, checkpoint);
   });
 }
 
@@ -112,8 +116,30 @@ size_t Features::rows_per_piece() const { return CeilDiv(kPieceBytes, matrix_.ro
 
 Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint) const {
   Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));
-  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes.data()}, checkpoint);
+  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes}, checkpoint);
   return values;
+}
+
+RowReader::RowReader(Tensor rows)
+    : dtype_(rows.dtype), shape_(rows.shape), whole_(std::move(rows)) {}
+
+RowReader::RowReader(std::shared_ptr<const Features> features, std::span<const uint32_t> rows,
+                     Checkpoint checkpoint, UpdateLock::Hold frozen)
+    : dtype_(features->matrix().dtype), shape_(features->ShapeOfRows(rows.size())) {
+  if (!features->spans_processes() || rows.size() <= features->rows_per_piece()) {
+    whole_ = features->Read(rows, checkpoint);
+    return;
+  }
+  features_ = std::move(features);
+  rows_ = rows;
+  frozen_ =
+      frozen ? std::move(frozen) : features_->Freeze(UpdateLock::Role::kLongReader, checkpoint);
+}
+
+void RowReader::ForEachPiece(absl::FunctionRef<void(std::span<const std::byte>)> take) const {
+  if (features_ == nullptr) return take(whole_.bytes);
+  features_->ForEachPiece(
+      rows_, [&](std::span<const uint32_t> piece) { take(features_->Read(piece).bytes); });
 }
 
 }  // namespace hopwave

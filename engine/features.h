@@ -15,6 +15,9 @@ namespace hopwave {
 // The ranks free the rows when this is destroyed. Thread-safe.
 class Features {
  public:
+  // A matrix moves about this much at a time.
+  static constexpr uint64_t kPieceBytes = uint64_t{4} << 20;
+
   // Uninitialised. `shape` is how callers see it: a number of rows, and then the shape of one.
   // `stride` is as in Matrix. Raises kResourceExhausted.
   Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape, uint32_t stride);
@@ -24,6 +27,8 @@ class Features {
   const Matrix& matrix() const { return matrix_; }
   const Shape& shape() const { return shape_; }
   Shape ShapeOfRows(size_t count) const;
+  size_t rows_per_piece() const;
+  bool spans_processes() const { return held_.scheduler->processes() > 1; }
 
   // Raises kInvalidArgument unless `values` holds rows like this matrix's. Reads no element.
   void CheckRows(const TensorView& values) const;
@@ -54,12 +59,34 @@ class Features {
   }
 
  private:
-  size_t rows_per_piece() const;
-
   Held<MatrixId, job::DropMatrix> held_;
   Shape shape_;
   Matrix matrix_;
   mutable UpdateLock lock_;
+};
+
+// Rows on their way to a caller, as they were at one moment. They are copied out at once, unless
+// they are many and the matrix is spread over processes. They then stay there, and updates wait
+// until this is destroyed.
+class RowReader {
+ public:
+  explicit RowReader(Tensor rows);
+
+  // `rows` must outlive it. `frozen` is the caller's hold on the matrix, if it has one.
+  RowReader(std::shared_ptr<const Features> features, std::span<const uint32_t> rows,
+            Checkpoint checkpoint, UpdateLock::Hold frozen = nullptr);
+
+  DType dtype() const { return dtype_; }
+  const Shape& shape() const { return shape_; }
+  void ForEachPiece(absl::FunctionRef<void(std::span<const std::byte>)> take) const;
+
+ private:
+  DType dtype_;
+  Shape shape_;
+  Tensor whole_;
+  std::shared_ptr<const Features> features_;  // Instead, with the next two.
+  std::span<const uint32_t> rows_;
+  UpdateLock::Hold frozen_;
 };
 
 // Raises kInvalidArgument unless `name` and `rows` would make features for that many vertices.

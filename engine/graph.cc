@@ -52,8 +52,7 @@ Array<uint32_t> Graph::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
   Scheduler& scheduler = *shards_.scheduler;
   Array<uint32_t> place_of;
   {
-    int threads = 0;
-    for (const DeviceInfo& device : scheduler.devices()) threads += device.threads;
+    const int threads = scheduler.own_threads();
     Numbering numbering = NumberVertices(edges, checkpoint, threads);
     PlaceEnds(edges, numbering, checkpoint, threads);
     const Weights weights = !traits_.weighted ? Weights::kNone
@@ -65,13 +64,11 @@ Array<uint32_t> Graph::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
                          numbering.out_degrees, numbering.in_degrees, weights, traits_.typed()}});
     place_of = std::move(numbering.place_of);
   }
-  edges.weights.resize(edges.chunks.size());
-  edges.types.resize(edges.chunks.size());
   for (size_t i = 0; i < edges.chunks.size(); ++i) {
     checkpoint();
-    const Array<Edge> chunk = std::move(edges.chunks[i]);
-    const Array<double> weights = std::move(edges.weights[i]);
-    const Array<EdgeType> types = std::move(edges.types[i]);
+    const Array<Edge> chunk = edges.chunks.Take(i);
+    const Array<double> weights = traits_.weighted ? edges.weights.Take(i) : Array<double>();
+    const Array<EdgeType> types = edges.types.empty() ? Array<EdgeType>() : edges.types.Take(i);
     scheduler.Run(job::AddEdges{shards_.id, chunk, weights, types});
   }
   while (!scheduler.Run(job::SortShard{shards_.id})) checkpoint();

@@ -1,6 +1,7 @@
 #include "engine/hop.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hopwave {
 
@@ -13,18 +14,9 @@ DeviceEdges::DeviceEdges(Device& device, const HopEdges& edges)
   device.Wait();
 }
 
-Hop::Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory)
-    : rank_(rank),
-      spec_(spec),
-      memory_(memory),
-      listed_(std::in_place, *rank.device, spec.edges),
-      edges_(*listed_) {
-  Prepare(tuning);
-}
-
 Hop::Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory,
-         const DeviceEdges& index, const InEdges& in)
-    : rank_(rank), spec_(spec), memory_(memory), edges_(index), in_(in) {
+         std::shared_ptr<const DeviceEdges> edges, const InEdges& in)
+    : rank_(rank), spec_(spec), memory_(memory), edges_(std::move(edges)), in_(in) {
   Prepare(tuning);
 }
 
@@ -87,7 +79,7 @@ void Hop::ShareEdges(IndexRange batch) {
   const uint64_t first = own.begin - OffsetsOf(rank_.index).front();
   const uint64_t count = own.end - own.begin;
   if (spec_.scaling != Scaling::kPlain) {
-    device.neighbor_kernels().ListGcnEdges(in_, batch.begin, edges_.gcn.data(), lists);
+    device.neighbor_kernels().ListGcnEdges(in_, batch.begin, edges_->gcn.data(), lists);
   } else if (count > 0) {
     device.Copy(lists.sources, in_.sources + first, count * sizeof(Vertex));
     if (has_weights()) device.Copy(lists.weights, in_.weights + first, count * sizeof(double));
@@ -102,7 +94,7 @@ void Hop::ShareEdges(IndexRange batch) {
 
 Segments Hop::SegmentsOf(uint32_t owner, IndexRange batch) const {
   Segments segments{
-      .offsets = edges_.offsets.data() + size_t{owner} * spec_.to.stride + batch.begin,
+      .offsets = edges_->offsets.data() + size_t{owner} * spec_.to.stride + batch.begin,
       .rows = static_cast<uint32_t>(batch.size()),
       .begin = OffsetsOf(owner)[batch.begin],
       .end = OffsetsOf(owner)[batch.end]};
@@ -115,7 +107,7 @@ Segments Hop::SegmentsOf(uint32_t owner, IndexRange batch) const {
   } else if (spec_.whole_graph) {
     point_at(in_.sources, in_.weights, segments.begin);
   } else {
-    point_at(edges_.sources.data(), edges_.weights.data(), segments.begin);
+    point_at(edges_->sources.data(), edges_->weights.data(), segments.begin);
   }
   return segments;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -33,7 +33,7 @@ struct HopSpec {
   Matrix from;
   Matrix to;
   Reduce reduce;
-  HopEdges edges;  // They must last as long as the hop or, for the whole graph, as the graph.
+  HopEdges edges;  // They must last as long as the hop.
   bool whole_graph = false;
   Scaling scaling = Scaling::kPlain;  // Of the whole graph, and so is the next.
   bool weighted = false;
@@ -62,12 +62,9 @@ class Hop {
     std::byte* to;
   };
 
-  // Over edges that the spec lists.
-  Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory);
-
-  // Over the whole graph. `index` mirrors the spec's edges, and `in` is this rank's shard of them.
+  // `edges` mirrors the spec's. `in` is this rank's shard, for a hop over the whole graph.
   Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory,
-      const DeviceEdges& index, const InEdges& in);
+      std::shared_ptr<const DeviceEdges> edges, const InEdges& in);
 
   // Runs the next batch, together with the other ranks. Returns whether it was the last.
   bool Resume();
@@ -84,9 +81,8 @@ class Hop {
   Rank& rank_;
   HopSpec spec_;
   Memory memory_;
-  std::optional<DeviceEdges> listed_;
-  const DeviceEdges& edges_;
-  InEdges in_{};
+  std::shared_ptr<const DeviceEdges> edges_;
+  InEdges in_;
 
   std::vector<IndexRange> batches_;  // Of rows, which are the same on every rank.
   size_t next_batch_ = 0;

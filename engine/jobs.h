@@ -2,11 +2,13 @@
 // one order.
 //
 // Spans are the caller's, and last until the job returns. Where one is written, each rank writes
-// its own part; a pointer is written by rank 0.
+// its own part; a pointer is written by rank 0. Ranks in other processes get copies: see Relay.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <type_traits>
 #include <variant>
 
 #include "engine/batch_search.h"
@@ -22,6 +24,7 @@ namespace hopwave {
 enum class GraphId : uint64_t {};
 enum class HopId : uint64_t {};
 enum class BatchId : uint64_t {};
+enum class ParcelId : uint64_t {};
 
 // One of a graph's Search objects.
 struct SearchId {
@@ -37,6 +40,22 @@ struct PrepareWarmUp {};
 
 struct RequireRoom {  // On each device. It keeps none.
   uint64_t bytes;
+};
+
+struct AddParcel {  // In the host memory of one rank.
+  ParcelId parcel;
+  uint32_t holder;
+  std::span<const std::byte> bytes;
+};
+
+struct FetchParcel {
+  ParcelId parcel;
+  uint32_t holder;
+  std::span<std::byte> bytes;
+};
+
+struct DropParcel {
+  ParcelId parcel;
 };
 
 struct BeginShard {
@@ -147,13 +166,13 @@ struct DropMatrix {
 struct WriteRows {  // It allocates nothing, and so is never done by some ranks only.
   Matrix matrix;
   std::span<const uint32_t> rows;  // kNoVertex skips one. No other is repeated.
-  const std::byte* from;
+  std::span<const std::byte> bytes;
 };
 
 struct ReadRows {
   Matrix matrix;
   std::span<const uint32_t> rows;
-  std::byte* to;  // Each rank writes its own rows.
+  std::span<std::byte> bytes;  // Each rank writes its own rows.
 };
 
 struct MeasureInEdges {
@@ -187,14 +206,14 @@ struct WarmUp : Collective {};
 
 struct RunSearch : Collective {  // Repeated, with no `start`, until it is done.
   SearchId search;
-  const SearchSpec* start;
+  std::optional<SearchSpec> start;
   SearchOutcome* outcome;
 };
 
 struct RunPair : Collective {  // Likewise.
   SearchId source_end;
   SearchId target_end;
-  const PairSpec* start;
+  std::optional<PairSpec> start;
   PairOutcome* outcome;
 };
 
@@ -230,13 +249,20 @@ struct RunHop : Collective {  // Repeated until it is done.
 }  // namespace job
 
 using Job =
-    std::variant<job::PrepareWarmUp, job::RequireRoom, job::BeginShard, job::AddEdges,
-                 job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard, job::ShareShard,
-                 job::FetchDegrees, job::FetchRows, job::AddSearch, job::DropSearch, job::AddBatch,
-                 job::DropBatch, job::CountEdges, job::ListSubgraph, job::DropShard, job::Scatter,
-                 job::Gather, job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
+    std::variant<job::PrepareWarmUp, job::RequireRoom, job::AddParcel, job::FetchParcel,
+                 job::DropParcel, job::BeginShard, job::AddEdges, job::SortShard, job::BeginSide,
+                 job::AppendRows, job::FinishShard, job::ShareShard, job::FetchDegrees,
+                 job::FetchRows, job::AddSearch, job::DropSearch, job::AddBatch, job::DropBatch,
+                 job::CountEdges, job::ListSubgraph, job::DropShard, job::Scatter, job::Gather,
+                 job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
                  job::MeasureInEdges, job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp,
                  job::RunSearch, job::RunPair, job::RunBatch, job::ExportSearch, job::ExportBatch,
                  job::Expand, job::RunHop>;
+
+inline bool IsCollective(const Job& job) {
+  return std::visit(
+      []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<job::Collective, Kind>; },
+      job);
+}
 
 }  // namespace hopwave

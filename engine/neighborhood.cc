@@ -33,10 +33,13 @@ void Neighborhood::ListEdges(Scheduler& scheduler, uint64_t fanout, uint64_t see
   }
   edges_.sources.resize(edges_.offsets.back());
   edges_.weights.resize(weighted_ ? edges_.sources.size() : 0);
-  scheduler.Run(job::SampleInEdges{
-      graph_.id(),
-      {targets, std::span(edges_.offsets).subspan(first), seed, edges_.sources, edges_.weights},
-      times});
+  const SampleTask task{
+      .targets = targets,
+      .offsets = std::span(edges_.offsets).subspan(first),
+      .seed = seed,
+      .sources = std::span(edges_.sources).subspan(edges_.offsets[first]),
+      .weights = std::span(edges_.weights).subspan(weighted_ ? edges_.offsets[first] : 0)};
+  scheduler.Run(job::SampleInEdges{graph_.id(), task, times});
 }
 
 void Neighborhood::AddSources() {

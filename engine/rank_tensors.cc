@@ -136,7 +136,7 @@ std::chrono::nanoseconds SampleOnRank(Rank& rank, const Shard& shard, const Samp
     const uint32_t row = task.targets[i] - in.base;
     if (row >= shard.ownership.rows()) continue;
     rows.push_back(row);
-    places.push_back(task.offsets[i]);
+    places.push_back(task.offsets[i] - task.offsets[0]);
     offsets.push_back(offsets.back() + (task.offsets[i + 1] - task.offsets[i]));
   }
   if (offsets.back() == 0) return {};

@@ -45,7 +45,7 @@ std::chrono::nanoseconds GatherOnRank(Rank& rank, const GatherTask& task);
 void MeasureOnRank(Rank& rank, const Shard& shard, bool weighted, std::span<InDegree> degrees);
 
 // The owner of targets[i] fills the entries [offsets[i], offsets[i + 1]) with that many of its
-// in-edges.
+// in-edges. `sources` and `weights` start at entry offsets[0].
 struct SampleTask {
   std::span<const Vertex> targets;
   std::span<const uint64_t> offsets;

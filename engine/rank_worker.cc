@@ -1,5 +1,6 @@
 #include "engine/rank_worker.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "base/stopwatch.h"
@@ -27,6 +28,16 @@ void RankWorker::Do(const job::PrepareWarmUp& /*job*/) {
 void RankWorker::Do(const job::WarmUp& /*job*/) { WarmUp(rank_, warm_up_.data()); }
 
 void RankWorker::Do(const job::RequireRoom& job) { rank_.device->Require(job.bytes); }
+
+void RankWorker::Do(const job::AddParcel& job) {
+  if (rank_.index == job.holder) parcels_[job.parcel].assign(job.bytes.begin(), job.bytes.end());
+}
+
+void RankWorker::Do(const job::FetchParcel& job) {
+  if (rank_.index == job.holder) std::ranges::copy(parcels_.at(job.parcel), job.bytes.begin());
+}
+
+void RankWorker::Do(const job::DropParcel& job) { parcels_.erase(job.parcel); }
 
 void RankWorker::Do(const job::BeginShard& job) {
   graphs_[job.graph].builder.emplace(job.spec, rank_);
@@ -117,11 +128,11 @@ void RankWorker::Do(const job::DropMatrix& job) {
 }
 
 void RankWorker::Do(const job::WriteRows& job) {
-  mover_.Write(job.matrix, Find(job.matrix), job.rows, job.from);
+  mover_.Write(job.matrix, Find(job.matrix), job.rows, job.bytes.data());
 }
 
 void RankWorker::Do(const job::ReadRows& job) {
-  mover_.Read(job.matrix, Find(job.matrix), job.rows, job.to);
+  mover_.Read(job.matrix, Find(job.matrix), job.rows, job.bytes.data());
 }
 
 void RankWorker::Do(const job::MeasureInEdges& job) {
@@ -137,12 +148,12 @@ void RankWorker::Do(const job::BeginHop& job) {
   Resident& graph = graphs_.at(job.graph);
   const Hop::Memory memory{.from = Find(spec.from),
                            .to = spec.host != nullptr ? nullptr : Find(spec.to)};
-  if (!spec.whole_graph) {
-    hops_.try_emplace(job.hop, rank_, tuning_, spec, memory);
-    return;
-  }
-  const auto index = graph.indexes.try_emplace(spec.scaling, *rank_.device, spec.edges).first;
-  hops_.try_emplace(job.hop, rank_, tuning_, spec, memory, index->second,
+  // Only a copy outlasts the hop, and so only a copy is kept for the next.
+  const bool kept = spec.whole_graph && !rank_.device->shares_host_memory();
+  std::shared_ptr<const DeviceEdges> edges = kept ? graph.indexes[spec.scaling] : nullptr;
+  if (edges == nullptr) edges = std::make_shared<DeviceEdges>(*rank_.device, spec.edges);
+  if (kept) graph.indexes[spec.scaling] = edges;
+  hops_.try_emplace(job.hop, rank_, tuning_, spec, memory, std::move(edges),
                     graph.shard->in_edges(rank_.index, spec.weighted));
 }
 
@@ -150,7 +161,7 @@ void RankWorker::Do(const job::DropHop& job) { hops_.erase(job.hop); }
 
 bool RankWorker::Do(const job::RunSearch& job) {
   Search& search = Find(job.search);
-  if (job.start != nullptr) search.Start(*job.start);
+  if (job.start) search.Start(*job.start);
   const bool done = search.Resume();
   if (done && rank_.index == 0) *job.outcome = search.outcome();
   return done;
@@ -159,7 +170,7 @@ bool RankWorker::Do(const job::RunSearch& job) {
 bool RankWorker::Do(const job::RunPair& job) {
   auto& pairs = graphs_.at(job.source_end.graph).pairs;
   const uint32_t slot = job.source_end.slot;
-  if (job.start != nullptr) {
+  if (job.start) {
     pairs.insert_or_assign(slot,
                            PairSearch(Find(job.source_end), Find(job.target_end), *job.start));
   }

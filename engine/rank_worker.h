@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -27,12 +28,15 @@ class RankWorker {
     std::optional<Shard> shard;
     std::optional<HostShard> host_shard;
     std::map<uint32_t, Search> searches;
-    std::map<uint32_t, PairSearch> pairs;    // By the slot of the sources' end.
-    std::map<Scaling, DeviceEdges> indexes;  // Each is sent once, for its first hop.
+    std::map<uint32_t, PairSearch> pairs;  // By the slot of the sources' end.
+    std::map<Scaling, std::shared_ptr<const DeviceEdges>> indexes;
   };
 
   void Do(const job::PrepareWarmUp& job);
   void Do(const job::RequireRoom& job);
+  void Do(const job::AddParcel& job);
+  void Do(const job::FetchParcel& job);
+  void Do(const job::DropParcel& job);
   void Do(const job::BeginShard& job);
   void Do(const job::AddEdges& job);
   bool Do(const job::SortShard& job);
@@ -74,6 +78,7 @@ class RankWorker {
   Rank& rank_;
   Tuning tuning_;
   DeviceArray<Word> warm_up_;
+  std::map<ParcelId, Array<std::byte>> parcels_;
   std::map<GraphId, Resident> graphs_;
   RowMover mover_;
   std::map<MatrixId, DeviceArray<std::byte>> matrices_;

@@ -68,9 +68,9 @@ class ItemRunner {
     const auto ends = graph_.BorrowTwo(checkpoint);
     job::RunPair turn{.source_end = ends[0]->id,
                       .target_end = ends[1]->id,
-                      .start = &spec,
+                      .start = spec,
                       .outcome = &work_.pair};
-    for (checkpoint(); !graph_.scheduler().Run(turn); checkpoint()) turn.start = nullptr;
+    for (checkpoint(); !graph_.scheduler().Run(turn); checkpoint()) turn.start.reset();
     return work_.pair;
   }
 
@@ -139,10 +139,7 @@ class ReachCall {
 
  private:
   void RunOnHostThreads(Checkpoint checkpoint) {
-    size_t threads = 0;
-    for (const DeviceInfo& device : graph_.scheduler().devices()) threads += device.threads;
-    if (graph_.host() == nullptr) threads = 1;
-
+    const size_t threads = graph_.host() != nullptr ? graph_.scheduler().own_threads() : 1;
     std::vector<std::future<void>> helpers;
     const absl::Cleanup stop_helpers = [&] { next_block_ = blocks_; };
     while (helpers.size() + 1 < std::min(threads, items_ / kItemsPerBlock)) {

@@ -2,50 +2,29 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include <type_traits>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/rank_worker.h"
+#include "engine/relay.h"
 
 namespace hopwave {
-namespace {
-
-bool IsCollective(const Job& job) {
-  return std::visit(
-      []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<job::Collective, Kind>; },
-      job);
-}
-
-// A failed collective leaves the ranks out of step, and a CUDA error lasts as long as the process.
-bool IsFatal(const Job& job, const std::exception& error) {
-  const auto* const own = dynamic_cast<const Error*>(&error);
-  return IsCollective(job) || (own != nullptr && own->code() == ErrorCode::kInternal);
-}
-
-// Releases the peers. Copies may still be queued on the caller's memory, so it then waits for them.
-void GiveUp(Rank& rank) {
-  rank.communicator->Abandon();
-  try {
-    rank.device->Wait();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // A device that has failed runs nothing more.
-  }
-}
-
-}  // namespace
 
 Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning)
     : ranks_(std::move(ranks)), tuning_(tuning) {
   if (ranks_.empty()) Fail(ErrorCode::kInvalidArgument, "an engine needs at least one rank");
+  for (Rank& rank : ranks_) {
+    devices_.push_back(rank.device->info());
+    Meter(rank, traffic_);
+  }
+  if (Rank& first = ranks_.front(); first.processes != nullptr) {
+    relay_ = std::make_unique<Relay>(first, traffic_, tuning);
+    devices_.assign(relay_->devices().begin(), relay_->devices().end());
+    tuning_ = relay_->tuning();
+  }
   try {
-    for (Rank& rank : ranks_) {
-      devices_.push_back(rank.device->info());
-      rank.communicator =
-          std::make_unique<MeteredCommunicator>(std::move(rank.communicator), rank.count, traffic_);
-      threads_.emplace_back([this, &rank] { Serve(rank); });
-    }
+    for (Rank& rank : ranks_) threads_.emplace_back([this, &rank] { Serve(rank); });
     Run(job::PrepareWarmUp{});
     Run(job::WarmUp{});
   } catch (...) {
@@ -63,9 +42,19 @@ void Scheduler::Stop() {
   job_posted_.notify_all();
 }
 
+int Scheduler::own_threads() const {
+  int threads = 0;
+  for (const Rank& rank : ranks_) threads += rank.team->size();
+  return threads;
+}
+
 std::string Scheduler::failure() const {
   const std::lock_guard lock(mutex_);
-  return failure_;
+  return healthy_ ? FailureElsewhere() : failure_;
+}
+
+std::string Scheduler::FailureElsewhere() const {
+  return relay_ ? ranks_.front().processes->failure() : "";
 }
 
 Activity Scheduler::activity() const {
@@ -76,6 +65,7 @@ Activity Scheduler::activity() const {
                     .waiting = time_waiting_,
                     .running = time_running_};
   for (const Rank& rank : ranks_) activity.device_bytes.push_back(rank.device->bytes_in_use());
+  if (relay_) relay_->AddOthersTo(activity);
   return activity;
 }
 
@@ -112,7 +102,7 @@ void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
   if (IsCollective(job) && !job_finished_.wait_for(lock, tuning_.stall_limit, finished)) {
     NoteFailure(fmt::format("a collective has stalled for {:g} s",
                             std::chrono::duration<double>(tuning_.stall_limit).count()));
-    for (Rank& rank : ranks_) rank.communicator->Interrupt();
+    for (Rank& rank : ranks_) Interrupt(rank);
   }
   job_finished_.wait(lock, finished);
   time_running_ += watch.elapsed();
@@ -124,7 +114,8 @@ void Scheduler::NoteFailure(std::string cause) {
   next_caller_.notify_all();
 }
 
-void Scheduler::RequireHealth() const {
+void Scheduler::RequireHealth() {
+  if (std::string cause = FailureElsewhere(); !cause.empty()) NoteFailure(std::move(cause));
   if (healthy_) return;
   Fail(ErrorCode::kUnavailable, "the devices have failed, and the server must be restarted: {}",
        failure_);
@@ -135,11 +126,11 @@ void Scheduler::Serve(Rank& rank) {
   std::unique_lock lock(mutex_);
   for (uint64_t seen = 0;; seen = posted_) {
     job_posted_.wait(lock, [&] { return posted_ != seen; });
-    if (job_ == nullptr) return;
+    if (job_ == nullptr) break;
     const Job& job = *job_;
     lock.unlock();
     try {
-      const bool done = worker.Run(job);
+      const bool done = relay_ ? relay_->Lead(job, worker) : worker.Run(job);
       lock.lock();
       done_ = done_ && done;
     } catch (const std::exception& error) {
@@ -154,6 +145,7 @@ void Scheduler::Serve(Rank& rank) {
     }
     if (--running_ == 0) job_finished_.notify_one();
   }
+  if (relay_) relay_->Dismiss();
 }
 
 }  // namespace hopwave

@@ -1,4 +1,4 @@
-// One thread for each rank, and the one order in which they all run jobs.
+// One thread for each rank of this process, and the one order in which all ranks run jobs.
 #pragma once
 
 #include <atomic>
@@ -19,16 +19,22 @@
 
 namespace hopwave {
 
+class Relay;
+
 // Thread-safe. Callers are served first come, first served, one job each.
 class Scheduler {
  public:
+  // Either all the ranks, or the first of a ProcessGroup.
   Scheduler(std::vector<Rank> ranks, const Tuning& tuning);
   ~Scheduler();
 
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
   const Tuning& tuning() const { return tuning_; }
-  bool healthy() const { return healthy_; }
+  uint32_t processes() const { return relay_ ? ranks_.front().count : 1; }
+  int own_threads() const;  // Of this process's ranks.
+
+  bool healthy() const { return healthy_ && FailureElsewhere().empty(); }
   std::string failure() const;
 
   Activity activity() const;
@@ -47,15 +53,17 @@ class Scheduler {
  private:
   void Serve(Rank& rank);
   void Stop();
+  std::string FailureElsewhere() const;
 
   // These are called with the mutex held.
   void Post(const Job& job, std::unique_lock<std::mutex>& lock);
   void NoteFailure(std::string cause);
-  void RequireHealth() const;
+  void RequireHealth();
 
   Traffic traffic_;
   std::vector<Rank> ranks_;
-  const Tuning tuning_;
+  std::unique_ptr<Relay> relay_;
+  Tuning tuning_;
   std::vector<DeviceInfo> devices_;
   std::atomic<uint64_t> ids_made_ = 0;
   std::atomic<bool> healthy_ = true;

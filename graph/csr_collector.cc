@@ -41,7 +41,7 @@ void CsrCollector::AddEdges(std::span<const Id> neighbors) {
            neighbor_count_, neighbor, graph_.ids.size());
     }
     while (offsets_[row_ + 1] == neighbor_count_) ++row_;
-    AppendTo(graph_.chunks, Edge{row_, static_cast<uint32_t>(neighbor)});
+    graph_.chunks.Append(Edge{row_, static_cast<uint32_t>(neighbor)});
     ++neighbor_count_;
   }
 }

@@ -11,14 +11,22 @@ namespace hopwave {
 namespace {
 
 template <typename Visit>
-void ForEachEnd(EdgeList& graph, Checkpoint checkpoint, Visit visit) {
-  for (Array<Edge>& chunk : graph.chunks) {
+void ForEachEnd(const EdgeList& graph, Checkpoint checkpoint, Visit visit) {
+  for (const ChunkView<Edge>& chunk : graph.chunks.views()) {
     checkpoint();
-    for (Edge& edge : chunk) {
+    for (const Edge edge : chunk) {
       visit(edge.from);
       visit(edge.to);
     }
   }
+}
+
+template <typename Map>
+void MapEnds(EdgeList& graph, Checkpoint checkpoint, Map map) {
+  graph.chunks.ChangeEach([&](std::span<Edge> chunk) {
+    checkpoint();
+    for (Edge& edge : chunk) edge = {map(edge.from), map(edge.to)};
+  });
 }
 
 void NumberRawEdges(std::span<Edge> edges, IdInterner& interner) {
@@ -129,7 +137,7 @@ void EdgeCollector::NumberQueue() {
   std::array<uint32_t, IdInterner::kBatch> numbers{};
   interner_->NumberAll(queue_, numbers.data());
   for (size_t i = 0; i < queue_.size(); i += 2) {
-    AppendTo(graph_.chunks, {numbers[i], numbers[i + 1]});
+    graph_.chunks.Append({numbers[i], numbers[i + 1]});
   }
   queue_.clear();
   queued_text_.clear();
@@ -205,9 +213,9 @@ void EdgeCollector::MapThroughTable(Checkpoint checkpoint) {
     if ((groups[id / 32].seen >> id % 32 & 1) != 0) ids.push_back(id);
   }
   graph_.ids = IdMap::Integers(std::move(ids));
-  ForEachEnd(graph_, checkpoint, [table = groups.data()](uint32_t& id) {
+  MapEnds(graph_, checkpoint, [table = groups.data()](uint32_t id) {
     const IdGroup group = table[id / 32];
-    id = group.first_position + CountBits(group.seen & ~(UINT32_MAX << id % 32));
+    return group.first_position + CountBits(group.seen & ~(UINT32_MAX << id % 32));
   });
 }
 
@@ -215,16 +223,18 @@ void EdgeCollector::MapThroughInterner(Checkpoint checkpoint) {
   StartInterning();
   NumberQueue();
   uint64_t raw_left = raw_edge_count_;
-  for (Array<Edge>& chunk : graph_.chunks) {
+  for (size_t i = 0; raw_left > 0; ++i) {
     checkpoint();
+    Array<Edge> chunk = graph_.chunks.Take(i);
     const auto raw = std::span(chunk).first(std::min<uint64_t>(raw_left, chunk.size()));
     NumberRawEdges(raw, *interner_);
     raw_left -= raw.size();
+    graph_.chunks.PutBack(i, std::move(chunk));
   }
   SortedIds sorted = std::move(*interner_).Sort();
   interner_.reset();
   graph_.ids = std::move(sorted.ids);
-  ForEachEnd(graph_, checkpoint, [&](uint32_t& number) { number = sorted.positions[number]; });
+  MapEnds(graph_, checkpoint, [&](uint32_t number) { return sorted.positions[number]; });
 }
 
 }  // namespace hopwave

@@ -56,7 +56,7 @@ class EdgeCollector {
 
  private:
   void Append(Edge edge) {
-    AppendTo(graph_.chunks, edge);
+    graph_.chunks.Append(edge);
     ++edge_count_;
   }
   void AddByNumber(const VertexId& from, const VertexId& to);

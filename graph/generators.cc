@@ -100,8 +100,8 @@ size_t FillRoad(uint32_t side, IndexRange slots, Random& random, Edge* edges) {
 
 // A chunk has random numbers of its own, so it does not matter which thread fills it.
 size_t FillChunk(const GeneratorSpec& spec, uint64_t chunk, Edge* edges) {
-  const IndexRange slots{chunk * kEdgesPerChunk,
-                         std::min((chunk + 1) * kEdgesPerChunk, SlotCount(spec))};
+  const IndexRange slots{chunk * kEntriesPerChunk,
+                         std::min((chunk + 1) * kEntriesPerChunk, SlotCount(spec))};
   Random random(Mix(spec.seed) + chunk + 1);
   if (spec.kind == Kind::kRoad) return FillRoad(spec.size, slots, random, edges);
   if (spec.kind == Kind::kUniform) {
@@ -143,12 +143,14 @@ uint64_t VertexCount(const GeneratorSpec& spec) {
   return spec.kind == Kind::kRoad ? uint64_t{spec.size} * spec.size : uint64_t{1} << spec.size;
 }
 
-uint64_t ChunkCount(const GeneratorSpec& spec) { return CeilDiv(SlotCount(spec), kEdgesPerChunk); }
+uint64_t ChunkCount(const GeneratorSpec& spec) {
+  return CeilDiv(SlotCount(spec), kEntriesPerChunk);
+}
 
 void Generate(const GeneratorSpec& spec, absl::FunctionRef<void(std::span<const Edge>)> sink) {
   const uint64_t chunks = ChunkCount(spec);
   ThreadTeam team(static_cast<int>(std::min<uint64_t>(chunks, AvailableCores())));
-  const size_t room = std::min(SlotCount(spec), kEdgesPerChunk);
+  const size_t room = std::min(SlotCount(spec), kEntriesPerChunk);
   Array<Edge> buffer(room * team.size());
   std::vector<std::span<const Edge>> filled;
   for (uint64_t first = 0; first < chunks; first += team.size()) {

@@ -34,8 +34,8 @@ uint64_t VertexCount(const GeneratorSpec& spec);
 
 uint64_t ChunkCount(const GeneratorSpec& spec);
 
-// Calls `sink` ChunkCount() times, in order and on the calling thread, with at most kEdgesPerChunk
-// edges whose ends are ids. Uses every core and constant memory. `sink` may throw.
+// Calls `sink` ChunkCount() times, in order and on the calling thread, with at most
+// kEntriesPerChunk edges whose ends are ids. Uses every core and constant memory. `sink` may throw.
 void Generate(const GeneratorSpec& spec, absl::FunctionRef<void(std::span<const Edge>)> sink);
 
 // The graph that reading the generated file gives: its vertices are the ids that appear.

@@ -32,10 +32,10 @@ EdgeType TypeCollector::Number(std::string_view name) {
 
 void TypeCollector::AttachTo(EdgeList& graph) && {
   if (types_.empty()) return;
-  if (CountOf(types_) != CountOf(graph.chunks)) {
+  if (types_.entries() != graph.chunks.entries()) {
     Fail(ErrorCode::kInvalidArgument,
          "there are {} edges and {} types; give every edge one, or give none",
-         CountOf(graph.chunks), CountOf(types_));
+         graph.chunks.entries(), types_.entries());
   }
   graph.types = std::move(types_);
   graph.type_names = std::move(names_);

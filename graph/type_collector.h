@@ -26,7 +26,7 @@ class TypeCollector {
 
   // Gives the next edge its type: a name, or what Number() returned.
   void Add(std::string_view name) { Add(Number(name)); }
-  void Add(EdgeType type) { AppendTo(types_, type); }
+  void Add(EdgeType type) { types_.Append(type); }
 
   const std::vector<std::string>& names() const { return names_; }
 

@@ -133,7 +133,7 @@ v1::ReadReport Describe(const ReadResult& read) {
   message.set_title_rows(report.title_rows);
   message.set_comment_lines(report.comment_lines);
   message.set_empty_lines(report.empty_lines);
-  message.set_edges_read(CountOf(read.edges.chunks));
+  message.set_edges_read(read.edges.chunks.entries());
   return message;
 }
 

@@ -113,6 +113,8 @@ std::vector<Setting> SettingsOf(Flags& flags) {
        [&](const Value& value) { flags.listen = value.text; }},
       {"devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1",
        [&](const Value& value) { flags.ranks.devices = value.text; }},
+      {"mpi", "", "Be one rank of the processes that mpirun starts; rank 0 serves",
+       [&](const Value& value) { flags.mpi = value.Switch(); }},
       {"threads", "N", "CPU threads (default: every core)",
        [&](const Value& value) {
          flags.ranks.threads = static_cast<int>(value.Number(1, kMaxThreads));

@@ -20,6 +20,7 @@ struct Flags {
   std::optional<std::string> metrics;
   bool insecure = false;
   AccessFlags access;
+  bool mpi = false;
   RankOptions ranks;
   Tuning tuning{.small_query_edges = kSmallQueryEdges};
   std::optional<uint64_t> memory_limit;

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -16,9 +17,13 @@
 #include <future>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <thread>
+#include <utility>
 
+#include "base/fail.h"
 #include "base/stopwatch.h"
+#include "engine/relay.h"
 #include "server/flags.h"
 #include "server/health_check.h"
 #include "server/log.h"
@@ -95,6 +100,14 @@ Error LogFailureOf(const Engine& engine) {
   return error;
 }
 
+// The program's code, its threads and gRPC's buffers are not counted as they grow, so they get a
+// share.
+void LimitMemory(uint64_t limit) {
+  constexpr uint64_t kLargestShare = uint64_t{64} << 20;
+  HostBudget().set_limit(limit);
+  HostBudget().Reserve(std::min(limit / 16, kLargestShare));
+}
+
 uint64_t CallsIn(Server& server) {
   const Admission::Occupancy now = server.admission().occupancy();
   return now.running + now.queued;
@@ -102,29 +115,64 @@ uint64_t CallsIn(Server& server) {
 
 class Process {
  public:
-  explicit Process(const Flags& flags) : flags_(flags) { StartLog(flags.log); }
+  explicit Process(Flags flags) : flags_(std::move(flags)) {
+    StartLog(flags_.log);
+    if (flags_.memory_limit) LimitMemory(*flags_.memory_limit);
+  }
 
   int Run() {
-    int status = 0;
     try {
-      Start();
-      Serve();
-      if (server_->engine().healthy()) Drain();
-      if (!server_->engine().healthy()) Abort();
-      timer_ = ExitAfter(kGrace, status);
-      server_->admission().EvictAll(
-          {ErrorCode::kUnavailable,
-           "the server stopped before the call had finished; make it again, or raise the server's "
-           "--drain-timeout"});
-      server_->Disconnect(linger_);
+      if (flags_.mpi) flags_.ranks.processes = JoinMpi(flags_.tuning.stall_limit);
+      group() == nullptr || group()->membership().index == 0 ? Lead() : FollowLeader();
+      if (group() != nullptr) group()->Leave();
+      return 0;
     } catch (const std::exception& error) {
-      status = Complain(error, flags_.log.json);
+      const int status = Complain(error, flags_.log.json);
+      // The launcher ends the other ranks for this. A tidy end would have them wait for this one.
+      if (group() != nullptr) std::_Exit(status);
       timer_ = ExitAfter(kGrace, status);
+      return status;
     }
-    return status;
   }
 
  private:
+  ProcessGroup* group() const { return flags_.ranks.processes.get(); }
+
+  void Lead() {
+    Start();
+    Serve();
+    if (server_->engine().healthy()) Drain();
+    if (!server_->engine().healthy()) Abort();
+    timer_ = ExitAfter(kGrace, 0);
+    server_->admission().EvictAll(
+        {ErrorCode::kUnavailable,
+         "the server stopped before the call had finished; make it again, or raise the server's "
+         "--drain-timeout"});
+    server_->Disconnect(linger_);
+    server_.reset();
+  }
+
+  // A launcher signals every rank. This one stays, since the leader needs it while it drains.
+  void FollowLeader() {
+    const std::string rank = fmt::format("rank {}: ", group()->membership().index);
+    std::future<void> done = std::async(
+        std::launch::async, [&] { Follow(std::move(OpenRanks(flags_.ranks).ranks.front())); });
+    for (bool overdue = false; done.wait_for(kTrimInterval) != std::future_status::ready;) {
+      if (overdue) ExitFor(rank + group()->failure());
+      overdue = !group()->failure().empty();
+      malloc_trim(0);
+    }
+    try {
+      done.get();
+    } catch (const Error& error) {
+      Fail(error.code(), "{}{}", rank, error.what());
+    }
+  }
+
+  [[noreturn]] void ExitFor(const std::string& cause) const {
+    std::_Exit(Complain(Error(ErrorCode::kUnavailable, cause), flags_.log.json));
+  }
+
   void Start() {
     Watch([&] { server_.emplace(flags_); }, nullptr);
     Watch([&] { server_->LoadGraphs(); }, &server_->engine());
@@ -142,6 +190,7 @@ class Process {
         LogFailureOf(*engine);
         std::_Exit(kFailure);
       }
+      if (group() != nullptr && !group()->failure().empty()) ExitFor(group()->failure());
       if (signals_.Await({})) {
         Log(LogLevel::kInfo, "stopping", "stopping before being ready", {{"calls", uint64_t{0}}});
         std::_Exit(0);
@@ -183,7 +232,7 @@ class Process {
     std::_Exit(kFailure);
   }
 
-  const Flags& flags_;
+  Flags flags_;
   const StopSignals signals_;
   milliseconds linger_{0};
   std::jthread timer_;  // It runs on while the server is destroyed.

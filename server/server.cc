@@ -43,14 +43,6 @@ void SetLimits(const CallLimits& limits, grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
 
-// The program's code, its threads and gRPC's buffers are not counted as they grow, so they get a
-// share.
-void LimitMemory(uint64_t limit) {
-  constexpr uint64_t kLargestShare = uint64_t{64} << 20;
-  HostBudget().set_limit(limit);
-  HostBudget().Reserve(std::min(limit / 16, kLargestShare));
-}
-
 void WarnOfUnprotected(std::string_view what, const std::string& address) {
   Log(LogLevel::kWarning, "unprotected",
       fmt::format("{} beyond loopback, with no access control", what), {{"address", address}});
@@ -63,7 +55,6 @@ Server::Server(const Flags& flags)
       access_(flags.access),
       endpoint_("--listen", flags.listen, flags.insecure || access_.secure()),
       dispatcher_(flags.limits) {
-  if (flags.memory_limit) LimitMemory(*flags.memory_limit);
   if (flags.metrics) {
     metrics_endpoint_.emplace("--metrics", *flags.metrics, flags.insecure || access_.secure());
   }

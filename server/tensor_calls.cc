@@ -1,5 +1,6 @@
 #include "server/tensor_calls.h"
 
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -28,14 +29,20 @@ class Outgoing {
   Response& message() { return message_; }
 
   void Add(Field field, const Tensor& tensor) {
-    v1::Tensor& description = *(message_.*field)();
-    description.set_dtype(Encode(tensor.dtype));
-    description.mutable_shape()->Add(tensor.shape.begin(), tensor.shape.end());
-    unsent_.emplace_back(field, tensor.bytes);
+    Announce(field, tensor.dtype, tensor.shape);
+    unsent_.emplace_back([this, field, &tensor] { Write(field, tensor.bytes); });
   }
 
-  void Add(Field field, const std::optional<Tensor>& tensor) {
-    if (tensor) Add(field, *tensor);
+  void Add(Field field, const RowReader& rows) {
+    Announce(field, rows.dtype(), rows.shape());
+    unsent_.emplace_back([this, field, &rows] {
+      rows.ForEachPiece([&](std::span<const std::byte> bytes) { Write(field, bytes); });
+    });
+  }
+
+  template <typename Rows>
+  void Add(Field field, const std::optional<Rows>& rows) {
+    if (rows) Add(field, *rows);
   }
 
   void Add(const Timing& timing) {
@@ -51,23 +58,32 @@ class Outgoing {
   }
 
   void Finish() {
-    for (auto [field, bytes] : unsent_) {
-      while (!bytes.empty()) {
-        if (room_ == 0) Flush();
-        const auto piece = bytes.first(std::min(room_, bytes.size()));
-        (message_.*field)()->set_data(wire::Pack(piece));
-        room_ -= piece.size();
-        bytes = bytes.subspan(piece.size());
-      }
-    }
+    for (const std::function<void()>& write : unsent_) write();
     Flush();
   }
 
  private:
+  void Announce(Field field, DType dtype, const Shape& shape) {
+    v1::Tensor& description = *(message_.*field)();
+    description.set_dtype(Encode(dtype));
+    description.mutable_shape()->Add(shape.begin(), shape.end());
+  }
+
+  void Write(Field field, std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+      if (room_ == 0) Flush();
+      const auto piece = bytes.first(std::min(room_, bytes.size()));
+      (message_.*field)()->mutable_data()->append(reinterpret_cast<const char*>(piece.data()),
+                                                  piece.size());
+      room_ -= piece.size();
+      bytes = bytes.subspan(piece.size());
+    }
+  }
+
   Send<Response> send_;
   Response message_;
   size_t room_ = wire::kChunkBytes;
-  std::vector<std::pair<Field, std::span<const std::byte>>> unsent_;
+  std::vector<std::function<void()>> unsent_;
 };
 
 Reduce Decode(v1::Reduce reduce) {
@@ -181,21 +197,27 @@ v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesReque
   Incoming stream(request, receive);
   const auto graph = FindGraph(engine.catalog(), request.graph());
   const std::string name = request.features();
-  const TensorView rows = stream.ExpectTensor("rows");
   const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
   std::shared_ptr<const Features> stored;
   if (request.has_vertices()) {
     if (request.temporary()) {
       Fail(ErrorCode::kInvalidArgument, "`temporary` is for a whole matrix, not for some rows");
     }
+    const TensorView rows = stream.ExpectTensor("rows");
     graph->features().Find(name)->CheckRows(rows);
     const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
     stream.Finish();
     stored = engine.catalog().UpdateFeatures(*graph, name, vertices, rows, checkpoint);
   } else {
-    CheckFeatures(name, rows, graph->info().vertices);
+    const auto features = engine.NewFeatures(*graph, name, stream.Description("rows"));
+    std::span<const Vertex> unfilled = graph->vertices();
+    const auto fill = [&](const TensorView& rows) {
+      features->Fill(unfilled.first(rows.shape.front()), rows, checkpoint);
+      unfilled = unfilled.subspan(rows.shape.front());
+    };
+    stream.ExpectRows("rows", features->rows_per_piece(), fill);
     stream.Finish();
-    stored = engine.PutFeatures(*graph, name, rows, checkpoint, lifetime);
+    stored = engine.catalog().PutFeatures(*graph, name, features, checkpoint, lifetime);
   }
   v1::PutFeaturesResponse response;
   *response.mutable_features() = Describe(name, *stored);
@@ -213,7 +235,7 @@ void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
   stream.Finish();
 
-  const Tensor rows = features->Read(chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
+  const RowReader rows(features, chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
   Outgoing reply(send);
   reply.message().set_graph_version(graph->version());
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);

@@ -35,6 +35,10 @@ DType DecodeDType(const std::string& field, v1::DType dtype) {
        static_cast<int>(dtype), field);
 }
 
+uint64_t RowBytes(const TensorView& view) {
+  return ElementsOf(std::span(view.shape).subspan(1)) * BytesOf(view.dtype);
+}
+
 }  // namespace
 
 v1::DType Encode(DType dtype) { return kWireDTypes[static_cast<size_t>(dtype)]; }
@@ -44,22 +48,36 @@ TensorStream::TensorStream(const Message& message, std::function<bool()> read)
   if (!read_()) Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a request");
 }
 
-TensorView TensorStream::ExpectTensor(const std::string& field) {
+TensorView TensorStream::Description(const std::string& field) const {
   const auto& tensor = PartOf<v1::Tensor>(message_, field);
+  return TensorView::Described(field, DecodeDType(field, tensor.dtype()),
+                               {tensor.shape().begin(), tensor.shape().end()},
+                               {tensor.strides().begin(), tensor.strides().end()});
+}
+
+TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_bytes) {
   Inlet& inlet = tensors_[field];
-  inlet.view = TensorView::Described(field, DecodeDType(field, tensor.dtype()),
-                                     {tensor.shape().begin(), tensor.shape().end()},
-                                     {tensor.strides().begin(), tensor.strides().end()});
-  inlet.strided = !tensor.strides().empty();
+  inlet.view = Description(field);
+  inlet.strided = !PartOf<v1::Tensor>(message_, field).strides().empty();
   try {
-    HostBudget().Require(inlet.view.extent_bytes());
+    const uint64_t bytes = std::min(most_bytes, inlet.view.extent_bytes());
+    HostBudget().Require(bytes);
+    inlet.bytes.resize(bytes);
   } catch (const Error& error) {
     Fail(error.code(), "{} of shape {} and strides {}: {}", field,
          hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides), error.what());
   }
-  inlet.bytes.resize(inlet.view.extent_bytes());
   inlet.view.data = inlet.bytes.data();
-  return inlet.view;
+  return inlet;
+}
+
+TensorView TensorStream::ExpectTensor(const std::string& field) {
+  return Open(field, UINT64_MAX).view;
+}
+
+void TensorStream::ExpectRows(const std::string& field, size_t most, TakeRows take) {
+  const TensorView view = Description(field);
+  Open(field, view.row_major() ? most * RowBytes(view) : UINT64_MAX).take = std::move(take);
 }
 
 const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, const Graph& graph) {
@@ -72,11 +90,11 @@ void TensorStream::Finish() {
   Take(/*first=*/true);
   while (read_()) Take(/*first=*/false);
   for (const auto& [field, inlet] : tensors_) {
-    if (inlet.received == inlet.bytes.size()) continue;
+    if (inlet.received == inlet.view.extent_bytes()) continue;
     Fail(ErrorCode::kInvalidArgument,
          "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came", field,
          hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides),
-         inlet.bytes.size(), inlet.received);
+         inlet.view.extent_bytes(), inlet.received);
   }
 }
 
@@ -103,15 +121,26 @@ void TensorStream::Take(bool first) {
 }
 
 void TensorStream::Append(const std::string& field, Inlet& inlet, const std::string& data) {
-  const size_t taken = std::min(data.size(), inlet.bytes.size() - inlet.received);
-  if (taken < data.size() && !inlet.strided) {
+  const uint64_t extent = inlet.view.extent_bytes();
+  if (data.size() > extent - inlet.received && !inlet.strided) {
     Fail(ErrorCode::kInvalidArgument,
          "{} is {} of shape {}, and so has {} bytes of data, but more came", field,
-         NameOf(inlet.view.dtype), hopwave::Describe(inlet.view.shape), inlet.bytes.size());
+         NameOf(inlet.view.dtype), hopwave::Describe(inlet.view.shape), extent);
   }
-  std::copy_n(reinterpret_cast<const std::byte*>(data.data()), taken,
-              inlet.bytes.data() + inlet.received);
-  inlet.received += taken;
+  auto rest = std::as_bytes(std::span(data)).first(std::min(data.size(), extent - inlet.received));
+  while (!rest.empty()) {
+    const size_t at = inlet.received % inlet.bytes.size();
+    const size_t taken = std::min(rest.size(), inlet.bytes.size() - at);
+    std::copy_n(rest.data(), taken, &inlet.bytes[at]);
+    rest = rest.subspan(taken);
+    inlet.received += taken;
+    if (inlet.take && (at + taken == inlet.bytes.size() || inlet.received == extent)) {
+      TensorView rows = inlet.view;
+      if (inlet.bytes.size() < extent)
+        rows.shape.front() = static_cast<int64_t>((at + taken) / RowBytes(rows));
+      inlet.take(rows);
+    }
+  }
 }
 
 }  // namespace hopwave::server

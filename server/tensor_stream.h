@@ -21,8 +21,15 @@ class TensorStream {
   // Reads the first message into `message`. So does every later call of read(), until it is false.
   TensorStream(const google::protobuf::Message& message, std::function<bool()> read);
 
+  TensorView Description(const std::string& field) const;  // With no data.
+
   // Reserves a tensor's memory.
   TensorView ExpectTensor(const std::string& field);
+
+  // Instead, hands a tensor's rows to `take` in order, `most` at a time as they come. One that is
+  // not row-major is held until it is whole. It must have an axis, and its rows elements.
+  using TakeRows = std::function<void(const TensorView& rows)>;
+  void ExpectRows(const std::string& field, size_t most, TakeRows take);
 
   const Array<Vertex>& ExpectVertices(const std::string& field, const Graph& graph);
 
@@ -31,11 +38,13 @@ class TensorStream {
  private:
   struct Inlet {
     TensorView view;
-    bool strided;  // It may lie within more bytes than it needs.
-    Array<std::byte> bytes;
+    bool strided;            // It may lie within more bytes than it needs.
+    Array<std::byte> bytes;  // All of them, or a piece for `take`.
     size_t received = 0;
+    TakeRows take;
   };
 
+  Inlet& Open(const std::string& field, uint64_t most_bytes);
   void Take(bool first);
   static void Append(const std::string& field, Inlet& inlet, const std::string& data);
 

@@ -34,8 +34,7 @@ class WeightCollector {
            "{} edges have come with {} weights; give every edge one, or none at all", edges_,
            weights_);
     }
-    if (ignore_) return;
-    for (const double weight : piece_) AppendTo(chunks_, weight);
+    if (!ignore_) chunks_.AppendAll(piece_);
   }
 
   EdgeList AttachTo(EdgeList edges) && {

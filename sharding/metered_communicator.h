@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "sharding/communicator.h"
+#include "sharding/rank.h"
 
 namespace hopwave {
 
@@ -18,7 +18,7 @@ struct Traffic {
 class MeteredCommunicator final : public Communicator {
  public:
   // `traffic` must outlive it.
-  MeteredCommunicator(std::unique_ptr<Communicator> inner, size_t ranks, Traffic& traffic)
+  MeteredCommunicator(std::shared_ptr<Communicator> inner, size_t ranks, Traffic& traffic)
       : inner_(std::move(inner)), ranks_(ranks), traffic_(traffic) {}
 
   void AllReduceSum(Word* words, size_t count) override {
@@ -49,9 +49,14 @@ class MeteredCommunicator final : public Communicator {
     traffic_.bytes += bytes;
   }
 
-  std::unique_ptr<Communicator> inner_;
+  std::shared_ptr<Communicator> inner_;
   size_t ranks_;
   Traffic& traffic_;
 };
+
+inline void Meter(Rank& rank, Traffic& traffic) {
+  rank.communicator =
+      std::make_shared<MeteredCommunicator>(std::move(rank.communicator), rank.count, traffic);
+}
 
 }  // namespace hopwave

@@ -20,7 +20,7 @@ class Neighbors {
     std::inclusive_scan(degrees.begin(), degrees.end(), offsets_.begin());
     offsets_.back() = offsets_[degrees.size() - 1];
     entries_.resize(offsets_.back());
-    for (const Array<Edge>& chunk : edges.chunks) {
+    for (const ChunkView<Edge>& chunk : edges.chunks.views()) {
       checkpoint();
       for (const Edge edge : chunk) {
         entries_[--offsets_[edge.from]] = edge.to;

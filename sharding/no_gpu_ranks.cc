@@ -12,4 +12,8 @@ void AttachGpus(std::span<Rank> /*ranks*/, std::span<const int> /*ordinals*/,
   Fail(ErrorCode::kFailedPrecondition, "{}", CountGpus().why_none);
 }
 
+void AttachGpu(Rank& /*rank*/, int /*ordinal*/, unsigned /*max_blocks*/) {
+  Fail(ErrorCode::kFailedPrecondition, "{}", CountGpus().why_none);
+}
+
 }  // namespace hopwave

@@ -22,21 +22,33 @@ constexpr uint64_t kCountedDegrees = 4096;
 
 // Each thread that counts degrees needs a byte a vertex.
 constexpr int kMostCounters = 8;
-constexpr size_t kChunksPerStep = 32;
+constexpr size_t kChunksPerMember = 4;
 
 int TeamSizeFor(const EdgeList& edges, int threads) {
   return static_cast<int>(std::clamp<size_t>(edges.chunks.size(), 1, threads));
 }
 
-// Calls work(member, chunk) for every chunk, on a team of that size.
-template <typename AnyChunks, typename Work>
-void ForEachChunk(AnyChunks& chunks, int members, Checkpoint checkpoint, Work work) {
+// Calls step(team, chunks) for runs of all `count` chunks. The team cannot fetch them itself, since
+// that may raise.
+template <typename Step>
+void InSteps(size_t count, int members, Checkpoint checkpoint, Step step) {
   ThreadTeam team(members);
-  for (size_t done = 0; done < chunks.size(); done += kChunksPerStep) {
+  const size_t stride = kChunksPerMember * members;
+  for (size_t first = 0; first < count; first += stride) {
     checkpoint();
-    team.ForEachRange(std::min(kChunksPerStep, chunks.size() - done), 1,
-                      [&](int member, IndexRange one) { work(member, chunks[done + one.begin]); });
+    step(team, IndexRange{first, std::min(first + stride, count)});
   }
+}
+
+// Calls read(member, chunk) for every chunk, on a team of that size.
+template <typename Read>
+void ForEachChunk(const Chunks<Edge>& chunks, int members, Checkpoint checkpoint, Read read) {
+  InSteps(chunks.size(), members, checkpoint, [&](ThreadTeam& team, IndexRange run) {
+    std::vector<ChunkView<Edge>> views;
+    for (size_t i = run.begin; i < run.end; ++i) views.push_back(chunks[i]);
+    team.ForEachRange(views.size(), 1,
+                      [&](int member, IndexRange one) { read(member, views[one.begin]); });
+  });
 }
 
 // Adds to the degrees by position. Each thread counts in bytes of its own, which mostly stay in the
@@ -95,8 +107,9 @@ Array<uint32_t> LineUp(const EdgeList& edges, const Array<uint64_t>& degrees,
   if (degrees.empty()) return {};
   const uint64_t ends = std::reduce(degrees.begin(), degrees.end());
   if (std::ranges::max(degrees) / kHubFactor > ends / degrees.size()) return OrderByDegree(degrees);
-  if (ends <= kSparseDegree * degrees.size())
+  if (ends <= kSparseDegree * degrees.size() && edges.chunks.local()) {
     return OrderByNeighborhood(edges, degrees, checkpoint);
+  }
   Array<uint32_t> line(degrees.size());
   std::iota(line.begin(), line.end(), 0);
   return line;
@@ -127,10 +140,17 @@ Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint, int threa
 }
 
 void PlaceEnds(EdgeList& edges, const Numbering& numbering, Checkpoint checkpoint, int threads) {
-  const auto place = [place_of = numbering.place_of.data()](int /*member*/, Array<Edge>& chunk) {
-    for (Edge& edge : chunk) edge = {place_of[edge.from], place_of[edge.to]};
+  const uint32_t* const place_of = numbering.place_of.data();
+  Chunks<Edge>& chunks = edges.chunks;
+  const auto step = [&](ThreadTeam& team, IndexRange run) {
+    std::vector<Array<Edge>> taken;
+    for (size_t i = run.begin; i < run.end; ++i) taken.push_back(chunks.Take(i));
+    team.ForEachRange(taken.size(), 1, [&taken, place_of](int /*member*/, IndexRange one) {
+      for (Edge& edge : taken[one.begin]) edge = {place_of[edge.from], place_of[edge.to]};
+    });
+    for (size_t i = run.begin; i < run.end; ++i) chunks.PutBack(i, std::move(taken[i - run.begin]));
   };
-  ForEachChunk(edges.chunks, TeamSizeFor(edges, threads), checkpoint, place);
+  InSteps(chunks.size(), TeamSizeFor(edges, threads), checkpoint, step);
 }
 
 }  // namespace hopwave

@@ -11,8 +11,8 @@ namespace hopwave {
 
 // A graph with hubs is lined up by falling degree. That balances the deal, packs the bits that most
 // edges test into a few cache lines and, since rows are sorted by place, puts the likeliest parent
-// first in each. A sparse graph with none, such as a road network, is lined up by neighbourhood.
-// Any other keeps its public order.
+// first in each. A sparse graph with none, such as a road network, is lined up by neighbourhood,
+// if its edges are all in this process. Any other keeps its public order.
 struct Numbering {
   Array<uint32_t> place_of;  // By position.
 

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <numeric>
 #include <string_view>
+#include <thread>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -35,7 +37,7 @@ std::vector<int> NumbersOf(std::string_view spec) {
   return numbers;
 }
 
-// Ranks with their threads, and as yet no device.
+// The ranks of this process, with their threads and as yet no device.
 std::vector<Rank> MakeRanks(size_t count, const RankOptions& options) {
   if (count == 0 || count > kMaxRanks) RefuseSpec(options.devices);
   const size_t threads = options.threads > 0 ? options.threads : AvailableCores();
@@ -49,7 +51,43 @@ std::vector<Rank> MakeRanks(size_t count, const RankOptions& options) {
   return ranks;
 }
 
+// The same, for one process of a group.
+std::vector<Rank> MakeOneRank(bool on_gpu, RankOptions options) {
+  const Membership& membership = options.processes->membership();
+  if (membership.count > kMaxRanks) {
+    Fail(ErrorCode::kInvalidArgument, "{} ranks were started, and the limit is {}",
+         membership.count, kMaxRanks);
+  }
+  const std::vector<int> kinds = FromEach(*options.processes, on_gpu ? 1 : 0);
+  if (const auto [cpu, gpu] = std::ranges::minmax_element(kinds); *cpu != *gpu) {
+    Fail(ErrorCode::kFailedPrecondition,
+         "rank {} would use a GPU and rank {} the CPU; give every rank a GPU, or use --devices cpu",
+         gpu - kinds.begin(), cpu - kinds.begin());
+  }
+  if (options.threads == 0) {
+    const auto share =
+        static_cast<int>(std::thread::hardware_concurrency() / membership.count_on_host);
+    options.threads = std::clamp(share, 1, AvailableCores());
+  }
+  std::vector<Rank> ranks = MakeRanks(1, options);
+  ranks.front().index = membership.index;
+  ranks.front().count = membership.count;
+  ranks.front().processes = options.processes;
+  return ranks;
+}
+
 std::vector<Rank> OpenCpuRanks(size_t count, const RankOptions& options) {
+  if (options.processes != nullptr) {
+    if (count != 1) {
+      Fail(ErrorCode::kInvalidArgument,
+           "with --mpi each process is one rank; use --devices cpu, and start as many as you want");
+    }
+    std::vector<Rank> ranks = MakeOneRank(/*on_gpu=*/false, options);
+    Rank& rank = ranks.front();
+    rank.device = OpenCpuDevice(static_cast<int>(rank.index), *rank.team);
+    rank.communicator = options.processes;
+    return ranks;
+  }
   std::vector<Rank> ranks = MakeRanks(count, options);
   for (Rank& rank : ranks) rank.device = OpenCpuDevice(static_cast<int>(rank.index), *rank.team);
   ConnectThreads(ranks);
@@ -57,7 +95,7 @@ std::vector<Rank> OpenCpuRanks(size_t count, const RankOptions& options) {
 }
 
 // No ordinals means every GPU.
-std::vector<Rank> OpenGpuRanks(std::vector<int> ordinals, const RankOptions& options) {
+std::vector<int> CheckedGpus(std::vector<int> ordinals, const RankOptions& options) {
   const GpuCensus gpus = CountGpus();
   if (gpus.count == 0) {
     Fail(ErrorCode::kFailedPrecondition, "cannot use {}: {}; use --devices cpu",
@@ -71,12 +109,38 @@ std::vector<Rank> OpenGpuRanks(std::vector<int> ordinals, const RankOptions& opt
     Fail(ErrorCode::kFailedPrecondition, "there is no GPU {}: this host has GPUs 0 to {}", last,
          gpus.count - 1);
   }
+  return ordinals;
+}
+
+std::vector<Rank> OpenGpuRanks(std::vector<int> ordinals, const RankOptions& options) {
+  ordinals = CheckedGpus(std::move(ordinals), options);
+  if (options.processes != nullptr) {
+    std::vector<Rank> ranks = MakeOneRank(/*on_gpu=*/true, options);
+    const uint32_t turn = options.processes->membership().index_on_host;
+    AttachGpu(ranks.front(), ordinals[turn % ordinals.size()], options.max_blocks);
+    return ranks;
+  }
   std::vector<Rank> ranks = MakeRanks(ordinals.size(), options);
   AttachGpus(ranks, ordinals, options.max_blocks);
   return ranks;
 }
 
 }  // namespace
+
+void Interrupt(const Rank& rank) {
+  rank.communicator->Interrupt();
+  if (rank.processes != nullptr) rank.processes->Interrupt();
+}
+
+void GiveUp(const Rank& rank) {
+  Interrupt(rank);
+  rank.communicator->Abandon();
+  try {
+    rank.device->Wait();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A device that has failed runs nothing more.
+  }
+}
 
 OpenedRanks OpenRanks(const RankOptions& options) {
   if (options.threads < 0 || options.threads > kMaxThreads) {
@@ -89,7 +153,9 @@ OpenedRanks OpenRanks(const RankOptions& options) {
     if (gpus.count == 0)
       return {OpenCpuRanks(1, options), "using the CPU, because " + gpus.why_none};
     try {
-      return {OpenGpuRanks({}, options), "using every GPU of this host"};
+      return {OpenGpuRanks({}, options), options.processes != nullptr
+                                             ? "using a GPU a process"
+                                             : "using every GPU of this host"};
     } catch (const Error& error) {
       Fail(error.code(), "{}; choose other GPUs with --devices, or use --devices cpu",
            error.what());

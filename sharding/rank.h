@@ -9,6 +9,7 @@
 #include "base/thread_team.h"
 #include "kernels/device.h"
 #include "sharding/communicator.h"
+#include "sharding/process_group.h"
 
 namespace hopwave {
 
@@ -22,13 +23,24 @@ struct Rank {
   uint32_t count = 1;
   std::unique_ptr<ThreadTeam> team;  // Builds its shards and, on a CPU, runs its kernels.
   std::unique_ptr<Device> device;
-  std::unique_ptr<Communicator> communicator;
+  std::shared_ptr<Communicator> communicator;
+  std::shared_ptr<ProcessGroup> processes;  // If the other ranks are in other processes.
 };
+
+// Makes whatever the rank waits for from its peers raise kUnavailable. Any thread may call it.
+void Interrupt(const Rank& rank);
+
+// For a rank that cannot go on. Its device has let go of the caller's memory when this returns.
+void GiveUp(const Rank& rank);
 
 struct RankOptions {
   std::string devices = "auto";  // auto, cpu, cpu:N, cuda or cuda:A,B,...
   int threads = 0;          // For all ranks together, each getting at least one. 0: every core.
   unsigned max_blocks = 0;  // Caps every CUDA grid. 0: as many as keep the GPU full.
+
+  // If set, every process of it opens one rank, at the same time. `threads` are then that rank's,
+  // and by default its share of the host's cores. A host's processes take its GPUs in turn.
+  std::shared_ptr<ProcessGroup> processes;
 };
 
 struct OpenedRanks {

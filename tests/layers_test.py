@@ -22,6 +22,7 @@ HOMES = {
     r"grpc|google/protobuf/|.*\.pb\.h$": ["proto", "server", "client/cpp", "bench"],
     r"cuda|cooperative_groups|kernels/cuda/": ["kernels/cuda", "sharding/nccl"],
     r"nccl|sharding/nccl/": ["sharding/nccl"],
+    r"mpi\.h|sharding/mpi/": ["sharding/mpi"],
     r"xxhash": ["storage"],
     r"spdlog/": ["server"],
 }

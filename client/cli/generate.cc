@@ -29,7 +29,7 @@ std::string WriteGeneratedGraph(const Arguments& arguments) {
   ProgressLine progress;
 
   constexpr std::string_view kLongestLine = "4294967295 4294967295\n";
-  std::vector<char> text(kEdgesPerChunk * kLongestLine.size());
+  std::vector<char> text(kEntriesPerChunk * kLongestLine.size());
   uint64_t chunks = 0;
   uint64_t edges = 0;
   Generate(spec, [&](std::span<const Edge> chunk) {

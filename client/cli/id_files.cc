@@ -67,7 +67,7 @@ Pairs ParsePairs(const PairsFile& file, std::string_view bytes, std::optional<bo
                             .allow_empty = true};
   const EdgeList rows = ReadGraph(input, options).edges;
   Pairs pairs;
-  for (const Array<Edge>& chunk : rows.chunks) {
+  for (const ChunkView<Edge>& chunk : rows.chunks.views()) {
     for (const Edge row : chunk) {
       Add(rows.ids.IdAt(Position{row.from}), pairs.sources);
       Add(rows.ids.IdAt(Position{row.to}), pairs.targets);

@@ -66,7 +66,7 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
     if (edges.edge_count() == arcs) RefuseSurplus("arcs", arcs);
     const double length = ParseValue(row[3]);
     edges.AddEdge(*from, *to);
-    if (!ignore_weights) AppendTo(weights, length);
+    if (!ignore_weights) weights.Append(length);
   }
   if (edges.edge_count() < arcs) RefuseShortfall("arcs", arcs, edges.edge_count());
   EdgeList graph = std::move(edges).Finish();

@@ -201,7 +201,7 @@ class EdgeListReader {
           "the weight {} is not a number; write it as 2, 0.5 or 1e-3, or pass --ignore-weights",
           Quote(text)));
     }
-    AppendTo(weights_, *weight);
+    weights_.Append(*weight);
   }
 
   void ReadType(std::string_view line, size_t column) {

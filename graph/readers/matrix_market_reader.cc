@@ -139,7 +139,7 @@ EdgeList ReadMatrixMarket(Input& input, bool ignore_weights) {
     if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);
     if (IsComment(*line)) break;  // The banner of the next part.
     const double value = ReadEntry(*line, banner.values, row, edges);
-    if (weighted) AppendTo(weights, value);
+    if (weighted) weights.Append(value);
     if (banner.values == 0) TakeIntegerRows(input.lines(), ' ', edges, size.entries);
   }
   if (edges.edge_count() < size.entries) {

@@ -110,7 +110,7 @@ class MetisReader {
     if (neighbor > vertex_) imbalance_ += hash;
     if (edges_.edge_count() == header_.edges) RefuseSurplus("edges", header_.edges);
     edges_.AddEdge(vertex_, neighbor);
-    if (keep_weights_) AppendTo(weights_, weight);
+    if (keep_weights_) weights_.Append(weight);
   }
 
   const Header header_;

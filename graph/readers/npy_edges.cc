@@ -38,20 +38,20 @@ Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count) {
   Chunks<int64_t> sources;
   while (count > 0) {
     const auto piece = array.NextIntegers(count);
-    for (const int64_t id : piece) AppendTo(sources, id);
+    sources.AppendAll(piece);
     count -= piece.size();
   }
   return sources;
 }
 
 void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edges) {
-  for (Array<int64_t>& chunk : sources) {
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Array<int64_t> chunk = sources.Take(i);
     for (std::span<const int64_t> from = chunk; !from.empty();) {
       const auto to = targets.NextIntegers(from.size());
       edges.Add(from.first(to.size()), to);
       from = from.subspan(to.size());
     }
-    chunk = Array<int64_t>();
   }
 }
 

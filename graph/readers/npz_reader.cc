@@ -116,20 +116,18 @@ class NpzReader {
   }
 
   static void Transpose(EdgeList& graph) {
-    for (Array<Edge>& chunk : graph.chunks) {
+    graph.chunks.ChangeEach([](std::span<Edge> chunk) {
       for (Edge& edge : chunk) std::swap(edge.from, edge.to);
-    }
+    });
   }
 
   // Values that are not kept are still read, for their checksum.
   void ReadValues(bool ignore_weights, EdgeList& graph) {
     NpyStream values = Open("data.npy");
-    CheckLength(values, CountOf(graph.chunks));
+    CheckLength(values, graph.chunks.entries());
     const bool keep = !ignore_weights && values.header().type.is_real();
     while (values.left() > 0 && !keep) values.NextBytes();
-    while (values.left() > 0) {
-      for (const double value : values.NextReals()) AppendTo(graph.weights, value);
-    }
+    while (values.left() > 0) graph.weights.AppendAll(values.NextReals());
   }
 
   Input& input_;

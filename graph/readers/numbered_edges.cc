@@ -12,10 +12,7 @@ namespace {
 
 template <typename T>
 void MoveEntries(Chunks<T>& from, Chunks<T>& to) {
-  for (Array<T>& chunk : from) {
-    for (const T entry : chunk) AppendTo(to, entry);
-    chunk = Array<T>();
-  }
+  for (size_t i = 0; i < from.size(); ++i) to.AppendAll(from.Take(i));
 }
 
 }  // namespace
@@ -41,7 +38,7 @@ EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges) {
 
 void RequireRoomForEdges(uint64_t count) {
   try {
-    HostBudget().Require(std::min(count, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+    RequireRoomForChunks(std::min(count, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
   } catch (const Error& error) {
     Fail(error.code(), "{} ({} edges are declared)", error.what(), count);
   }

@@ -170,7 +170,7 @@ VertexList ReadVertexList(Input& input, Repeats repeats) {
 
 void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph) {
   if (!list.doubtful_place) return;
-  for (const Array<Edge>& chunk : graph.chunks) {
+  for (const ChunkView<Edge>& chunk : graph.chunks.views()) {
     if (std::ranges::any_of(chunk, [](Edge edge) { return edge.from == 0 || edge.to == 0; }))
       return;
   }

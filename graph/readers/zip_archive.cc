@@ -1,6 +1,7 @@
 #include "graph/readers/zip_archive.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <string>
 
@@ -15,21 +16,14 @@ constexpr size_t kBlockBytes = 4096;
 // libzip keeps the directory in memory that no budget counts.
 constexpr uint64_t kMostDirectoryBytes = uint64_t{1} << 20;
 
-[[noreturn]] void RefuseDamage(std::string_view cause) {
-  Fail(ErrorCode::kInvalidArgument,
-       "the zip archive is cut off, corrupt or of an unknown kind ({}); copy it again, or save it "
-       "again with scipy.sparse.save_npz",
-       cause);
-}
-
 }  // namespace
 
 ZipArchive::ZipArchive(ReadBytes read) {
-  do {
-    Array<char>& block = file_.emplace_back(kBlockBytes);
-    block.resize(read(block));
-    size_ += block.size();
-  } while (file_.back().size() == kBlockBytes);
+  std::array<char, kBlockBytes> block{};
+  for (size_t count = block.size(); count == block.size(); size_ += count) {
+    count = read(block);
+    file_.AppendAll(std::span(block).first(count));
+  }
 
   const auto serve = [](void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     return static_cast<ZipArchive*>(self)->Serve(data, length, command);
@@ -43,7 +37,7 @@ ZipArchive::ZipArchive(ReadBytes read) {
   const std::string cause =
       served_ > kMostDirectoryBytes ? "too many members" : zip_error_strerror(&error);
   zip_error_fini(&error);
-  RefuseDamage(cause);
+  Refuse(cause);
 }
 
 bool ZipArchive::Has(const char* name) const {
@@ -52,14 +46,14 @@ bool ZipArchive::Has(const char* name) const {
 
 void ZipArchive::Open(const char* name) {
   member_.reset(zip_fopen(archive_.get(), name, 0));
-  if (member_ == nullptr) RefuseDamage(zip_strerror(archive_.get()));
+  if (member_ == nullptr) Refuse(zip_strerror(archive_.get()));
 }
 
 size_t ZipArchive::Read(std::span<char> out) {
   size_t filled = 0;
   while (filled < out.size()) {
     const zip_int64_t count = zip_fread(member_.get(), &out[filled], out.size() - filled);
-    if (count < 0) RefuseDamage(zip_file_strerror(member_.get()));
+    if (count < 0) Refuse(zip_file_strerror(member_.get()));
     if (count == 0) break;
     filled += count;
   }
@@ -101,13 +95,30 @@ zip_int64_t ZipArchive::CopyTo(std::span<char> out) {
     return -1;
   }
   for (std::span<char> rest = out; !rest.empty();) {
-    const auto block = std::span(file_[offset_ / kBlockBytes]).subspan(offset_ % kBlockBytes);
+    const size_t index = offset_ / kEntriesPerChunk;
+    try {
+      if (index != chunk_index_) chunk_ = file_[index];
+    } catch (const Error&) {
+      fetch_error_ = std::current_exception();
+      zip_error_set(&source_error_, ZIP_ER_READ, 0);
+      return -1;
+    }
+    chunk_index_ = index;
+    const auto block = chunk_.subspan(offset_ % kEntriesPerChunk);
     const size_t count = std::min(block.size(), rest.size());
     std::memcpy(rest.data(), block.data(), count);
     rest = rest.subspan(count);
     offset_ += count;
   }
   return static_cast<zip_int64_t>(out.size());
+}
+
+void ZipArchive::Refuse(std::string_view cause) const {
+  if (fetch_error_) std::rethrow_exception(fetch_error_);
+  Fail(ErrorCode::kInvalidArgument,
+       "the zip archive is cut off, corrupt or of an unknown kind ({}); copy it again, or save it "
+       "again with scipy.sparse.save_npz",
+       cause);
 }
 
 }  // namespace hopwave

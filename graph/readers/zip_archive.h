@@ -4,10 +4,12 @@
 #include <zip.h>
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <span>
+#include <string_view>
 
-#include "graph/edge_list.h"
+#include "graph/chunks.h"
 #include "graph/readers/npy_header.h"
 
 namespace hopwave {
@@ -32,8 +34,12 @@ class ZipArchive {
  private:
   zip_int64_t Serve(void* data, zip_uint64_t length, zip_source_cmd_t command);
   zip_int64_t CopyTo(std::span<char> out);
+  [[noreturn]] void Refuse(std::string_view cause) const;
 
   Chunks<char> file_;
+  ChunkView<char> chunk_;  // The one that was read last.
+  size_t chunk_index_ = SIZE_MAX;
+  std::exception_ptr fetch_error_;  // It cannot pass through libzip.
   uint64_t size_ = 0;
   uint64_t offset_ = 0;
   uint64_t served_ = 0;

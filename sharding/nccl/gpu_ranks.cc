@@ -11,6 +11,16 @@
 #include "sharding/thread_communicator.h"
 
 namespace hopwave {
+namespace {
+
+void SetNcclDefaults(bool one_host) {
+  // NCCL listens on sockets even inside one process. They need not face the network.
+  if (one_host) setenv("NCCL_SOCKET_IFNAME", "lo", /*overwrite=*/0);
+  // It would otherwise connect each algorithm, and allocate for it, in the middle of some search.
+  setenv("NCCL_RUNTIME_CONNECT", "0", /*overwrite=*/0);
+}
+
+}  // namespace
 
 GpuCensus CountGpus() {
   int count = 0;
@@ -34,10 +44,7 @@ void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned m
     return ConnectThreads(ranks);
   }
 
-  // NCCL listens on sockets even inside one process. They need not face the network.
-  setenv("NCCL_SOCKET_IFNAME", "lo", /*overwrite=*/0);
-  // It would otherwise connect each algorithm, and allocate for it, in the middle of some search.
-  setenv("NCCL_RUNTIME_CONNECT", "0", /*overwrite=*/0);
+  SetNcclDefaults(/*one_host=*/true);
   std::vector<ncclComm_t> comms(ranks.size());
   CheckNccl(ncclCommInitAll(comms.data(), static_cast<int>(comms.size()), ordinals.data()),
             "connect the GPUs");
@@ -46,6 +53,21 @@ void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned m
     rank.communicator =
         std::make_unique<NcclCommunicator>(comms[rank.index], rank, *devices[rank.index], failed);
   }
+}
+
+void AttachGpu(Rank& rank, int ordinal, unsigned max_blocks) {
+  auto device = std::make_unique<CudaDevice>(ordinal, *rank.team, max_blocks);
+  device->Bind();
+  SetNcclDefaults(rank.processes->membership().count_on_host == rank.count);
+  ncclUniqueId id{};
+  if (rank.index == 0) CheckNccl(ncclGetUniqueId(&id), "make an id");
+  rank.processes->BroadcastFromFirst(BytesIn(id));
+  ncclComm_t comm = nullptr;
+  CheckNccl(ncclCommInitRank(&comm, static_cast<int>(rank.count), id, static_cast<int>(rank.index)),
+            "connect the GPUs, of which each rank needs its own");
+  rank.communicator = std::make_shared<NcclCommunicator>(
+      comm, rank, *device, std::make_shared<std::atomic<bool>>(false));
+  rank.device = std::move(device);
 }
 
 }  // namespace hopwave

@@ -36,6 +36,7 @@ NcclCommunicator::NcclCommunicator(ncclComm_t comm, const Rank& rank, const Cuda
       rank_(static_cast<int>(rank.index)),
       ranks_(static_cast<int>(rank.count)),
       stream_(device.stream()),
+      processes_(rank.processes),
       failed_(std::move(failed)) {}
 
 NcclCommunicator::~NcclCommunicator() {
@@ -73,6 +74,7 @@ void NcclCommunicator::Wait() {
     CheckNccl(ncclCommGetAsyncError(comm_, &result), "report its state");
     CheckNccl(result, "finish a collective");
     if (*failed_) Fail(ErrorCode::kUnavailable, "another rank has failed");
+    if (processes_ != nullptr) processes_->Wait();
     if (status != cudaErrorNotReady) return CheckCuda(status, "finish a level");
     std::this_thread::yield();
   }

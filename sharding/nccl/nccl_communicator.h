@@ -37,6 +37,7 @@ class NcclCommunicator final : public Communicator {
   int rank_;
   int ranks_;
   cudaStream_t stream_;
+  std::shared_ptr<ProcessGroup> processes_;  // Its failure also ends a wait.
   std::shared_ptr<std::atomic<bool>> failed_;
 };
 

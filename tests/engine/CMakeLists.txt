@@ -5,7 +5,8 @@ target_compile_definitions(hopwave_memory_file_system PUBLIC
 
 # Graphs and the serial reference, built with optimisation.
 add_library(hopwave_reference
-  faults.cc graphs.cc loaded.cc model.cc random_queries.cc reference.cc tensor_reference.cc)
+  faults.cc graphs.cc loaded.cc model.cc random_queries.cc reference.cc setups.cc
+  tensor_reference.cc thread_processes.cc)
 target_link_libraries(hopwave_reference PUBLIC hopwave_engine hopwave_memory_file_system)
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
@@ -15,9 +16,21 @@ add_library(hopwave_engine_suite OBJECT
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
+add_library(hopwave_contract OBJECT communicator_test.cc)
+target_link_libraries(hopwave_contract PUBLIC hopwave_engine hopwave_test_support)
+target_compile_options(hopwave_contract PRIVATE -O0)
+
 hopwave_test(engine_test
   SOURCES damage_test.cc durability_test.cc engine_test.cc version_test.cc work_test.cc
-  LIBRARIES hopwave_engine_suite hopwave_verifier hopwave_backends)
+  LIBRARIES hopwave_contract hopwave_engine_suite hopwave_verifier hopwave_backends)
+
+if(HOPWAVE_HAS_MPI)
+  # tests/python/test_mpi.py launches it.
+  add_executable(mpi_test mpi_test.cc)
+  target_link_libraries(mpi_test PRIVATE hopwave_contract hopwave_backends)
+  target_compile_options(mpi_test PRIVATE -O0)
+  set_target_properties(mpi_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+endif()
 
 if(HOPWAVE_HAS_CUDA)
   add_library(hopwave_nccl_rank OBJECT nccl_rank.cc)
@@ -34,7 +47,7 @@ if(HOPWAVE_HAS_CUDA)
   hopwave_emulate_kernels(hopwave_emulated_kernels ${kernels})
   hopwave_test(emulated_engine_test
     SOURCES emulated_test.cc failure_test.cc
-    LIBRARIES hopwave_engine_suite hopwave_nccl_rank hopwave_emulated_kernels)
+    LIBRARIES hopwave_contract hopwave_engine_suite hopwave_nccl_rank hopwave_emulated_kernels)
   target_link_options(emulated_engine_test PRIVATE
     LINKER:--wrap=ncclAllReduce LINKER:--wrap=_ZN7hopwave12AllocateHostEm)
 endif()

@@ -44,7 +44,7 @@ class Featured {
   }
 
   Numbers Aggregate(const Aggregation& what, const std::optional<IdList>& ids = {}) const {
-    return NumbersOf(Run(what, ids).rows->view());
+    return NumbersOf(*Run(what, ids).rows);
   }
 
   SampleResult Sample(const IdList& seeds, const std::vector<int64_t>& fanouts, uint64_t seed = 0,
@@ -134,7 +134,7 @@ TEST_P(AggregateTest, AWeightStaysWithItsEdgeThroughALoad) {
     edges.skew = skew;
     const auto graph = engine.Load("test", std::move(edges), options);
     engine.PutFeatures(*graph, "x", MakeTensor(DType::kFloat32, {1, 1}).view());
-    return NumbersOf(engine.Aggregate(*graph, {{"x"}}).aggregated.rows->view());
+    return NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows);
   };
   EXPECT_THAT(sums({}), ElementsAre(30, 402));
   EXPECT_THAT(sums({.deduplicate = true}), ElementsAre(30, 2));
@@ -193,9 +193,8 @@ TEST_P(AggregateTest, RandomGraphsAgreeWithTheReference) {
 
     const IdList ids = {1, 0, random.Below(plain.vertices), 1, plain.vertices - 1};
     const AggregatedRows chosen = graph.Run(what, ids);
-    EXPECT_THAT(NumbersOf(chosen.rows->view()),
-                Pointwise(DoubleNear(1e-7), RowsOf(right, width, ids)));
-    EXPECT_EQ(NumbersOf(chosen.own_rows->view()), RowsOf(x, width, ids));
+    EXPECT_THAT(NumbersOf(*chosen.rows), Pointwise(DoubleNear(1e-7), RowsOf(right, width, ids)));
+    EXPECT_EQ(NumbersOf(*chosen.own_rows), RowsOf(x, width, ids));
   }
 }
 
@@ -270,7 +269,7 @@ TEST_P(AggregateTest, ASampleHasRealEdgesAndIsTheSameOnOneCpuRank) {
     if (what.hops == 2) right = AggregateOnce(edges, right, 1, Reduce::kSum);
     const size_t expanded = 2 + sample.node_counts.at(1);
     const auto nodes = std::span(sample.nodes).first(what.hops == 2 ? 2 : expanded);
-    EXPECT_THAT(NumbersOf(sample.aggregated.rows->view()),
+    EXPECT_THAT(NumbersOf(*sample.aggregated.rows),
                 Pointwise(DoubleNear(0.1), RowsOf(right, 1, nodes)));
 
     std::vector<WeightedEdge> arcs = ArcsOf(plain);

@@ -78,7 +78,7 @@ TEST_P(BatchTest, SearchesAndFeaturesAreRightAfterAGraphOutgrowsItsShards) {
   EXPECT_EQ(result.level_sizes, Reference(added, Direction::kOut).Bfs({sources}).level_sizes);
 
   x.resize(added.vertices, 0);
-  EXPECT_EQ(NumbersOf(engine.Aggregate(*graph, {{"x"}}).aggregated.rows->view()),
+  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows),
             AggregateOnce(ArcsOf(added), x, 1, Reduce::kSum));
 }
 

@@ -28,7 +28,7 @@ namespace hopwave::testing {
 
 // "cuda" is all eight. Ranks that share a GPU merge without NCCL.
 std::vector<std::string> DevicesUnderTest() {
-  return {"cuda:0", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0"};
+  return {"cuda:0", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0", "3xcuda"};
 }
 
 namespace {
@@ -255,7 +255,7 @@ TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing
   EXPECT_LE(emulator::ReadCounters().live_device_bytes,
             before.live_device_bytes + 2 * SpareBytes(kDeviceBytes));
   emulator::RestoreDefaults();
-  EXPECT_EQ(NumbersOf(engine.Aggregate(*graph, {{"x"}}).aggregated.rows->view()).back(), 1);
+  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows).back(), 1);
 }
 
 TEST_F(EmulatedTest, RanksThatShareOnlyNcclAgreeWithTheReference) {

@@ -20,7 +20,7 @@ namespace hopwave::testing {
 
 std::vector<std::string> DevicesUnderTest() {
   const char* const chosen = std::getenv("HOPWAVE_TEST_DEVICES");
-  std::istringstream specs(chosen != nullptr ? chosen : "cpu cpu:2 cpu:3 cpu:4 cpu:5 cpu:8");
+  std::istringstream specs(chosen != nullptr ? chosen : "cpu cpu:2 cpu:3 3xcpu cpu:4 cpu:5 cpu:8");
   return {std::istream_iterator<std::string>(specs), {}};
 }
 

@@ -96,7 +96,7 @@ struct Fixture {
   }
 
   void Aggregate() {
-    EXPECT_EQ(NumbersOf(engine.Aggregate(graph->graph(), {{"x"}}).aggregated.rows->view()),
+    EXPECT_EQ(NumbersOf(*engine.Aggregate(graph->graph(), {{"x"}}).aggregated.rows),
               AggregateOnce(ArcsOf(plain), x, 1, Reduce::kSum));
   }
 

@@ -17,7 +17,7 @@ namespace {
 
 TestGraph FromEdgeList(const EdgeList& list, bool undirected) {
   TestGraph graph{.vertices = list.ids.size(), .undirected = undirected};
-  for (const Array<Edge>& chunk : list.chunks) {
+  for (const ChunkView<Edge>& chunk : list.chunks.views()) {
     graph.edges.insert(graph.edges.end(), chunk.begin(), chunk.end());
   }
   return graph;
@@ -39,7 +39,7 @@ EdgeList TestGraph::ToEdgeList() const {
   for (const Edge edge : edges) collector.AddEdge(int64_t{edge.from}, int64_t{edge.to});
   EdgeList list = std::move(collector).Finish();
   list.undirected = undirected;
-  for (const double weight : weights) AppendTo(list.weights, weight);
+  for (const double weight : weights) list.weights.Append(weight);
   TypeCollector names;
   for (const char type : types) names.Add(std::string(1, type));
   std::move(names).AttachTo(list);

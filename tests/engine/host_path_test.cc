@@ -143,7 +143,7 @@ TEST_P(HostPathTest, UnknownTypesAndSetsAndUnevenPairsAreRefused) {
               Raises(ErrorCode::kInvalidArgument, "target"));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, HostPathTest, ::testing::ValuesIn(DevicesUnderTest()),
+INSTANTIATE_TEST_SUITE_P(On, HostPathTest, ::testing::ValuesIn(DevicesInOneProcess()),
                          [](const auto& test) { return AsTestName(test.param); });
 
 }  // namespace

@@ -36,7 +36,7 @@ EdgeList ListOf(const NamedEdges& edges) {
   for (const NamedEdge& edge : edges) {
     ends.AddEdge(edge.from, edge.to);
     if (!edge.type.empty()) types.Add(edge.type);
-    if (edge.weight != 0) AppendTo(weights, edge.weight);
+    if (edge.weight != 0) weights.Append(edge.weight);
   }
   EdgeList list = std::move(ends).Finish();
   list.weights = std::move(weights);

@@ -83,7 +83,7 @@ bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
   from.Upload();
   const Matrix matrix{{}, DType::kInt64, 1, ownership.rows(), ownership.rows()};
   const HopSpec spec{matrix, matrix, Reduce::kSum, {offsets}, /*whole_graph=*/true};
-  const DeviceEdges index(*rank.device, spec.edges);
+  const auto index = std::make_shared<DeviceEdges>(*rank.device, spec.edges);
   Hop hop(rank, {.batch_edges = 2000}, spec, {from.data(), to.data()}, index,
           shard.in_edges(rank.index, false));
   while (!hop.Resume()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -10,8 +11,23 @@
 
 namespace hopwave::testing {
 
-// Values for --devices. Each test program has its own.
+// Values for --devices, or one such as "3xcpu" for that many processes with that value. Each test
+// program has its own.
 std::vector<std::string> DevicesUnderTest();
+
+// 0 for a plain value.
+inline uint32_t ProcessesIn(const std::string& devices) {
+  return std::strtoul(devices.c_str(), nullptr, 10);
+}
+
+inline std::vector<std::string> DevicesInOneProcess() {
+  std::vector<std::string> all = DevicesUnderTest();
+  std::erase_if(all, [](const std::string& devices) { return ProcessesIn(devices) > 0; });
+  return all;
+}
+
+// Those of this process.
+std::vector<Rank> RanksUnderTest(const std::string& devices);
 
 inline std::string AsTestName(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c == ':' || c == ','; }, '_');
@@ -51,9 +67,8 @@ inline std::vector<Mode> ModesWithHost() {
   return modes;
 }
 
-// Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
 inline Engine OpenEngine(const std::string& devices, const Tuning& tuning = {}) {
-  return Engine(OpenRanks({.devices = devices, .threads = 4, .max_blocks = 2}).ranks, tuning);
+  return Engine(RanksUnderTest(devices), tuning);
 }
 
 }  // namespace hopwave::testing

@@ -224,6 +224,13 @@ Tensor MakeTensor(DType dtype, const Numbers& numbers, std::optional<Shape> shap
   return tensor;
 }
 
+Numbers NumbersOf(const RowReader& rows) {
+  Tensor whole(rows.dtype(), rows.shape());
+  auto next = whole.bytes.begin();
+  rows.ForEachPiece([&](auto piece) { next = std::ranges::copy(piece, next).out; });
+  return NumbersOf(whole.view());
+}
+
 Numbers NumbersOf(const TensorView& tensor) {
   Numbers numbers;
   ForEachPosition(tensor.shape,

@@ -20,6 +20,7 @@ inline constexpr DType kDTypes[] = {DType::kFloat32,  DType::kFloat64, DType::kF
 // Row-major. With no shape, it has one axis.
 Tensor MakeTensor(DType dtype, const Numbers& numbers, std::optional<Shape> shape = {});
 Numbers NumbersOf(const TensorView& tensor);
+Numbers NumbersOf(const RowReader& rows);
 
 // Runs one seeded random scatter, scatter-reduce or gather, of any dtype, axis, broadcasting and
 // strides, on numbers whose sums are exact. Returns how the engine's answer is wrong, or "".

@@ -15,6 +15,7 @@
 #include "graph/names.h"
 #include "tests/graph/binary_files.h"
 #include "tests/graph/helpers.h"
+#include "tests/support/chunks.h"
 
 namespace hopwave::testing {
 namespace {
@@ -30,20 +31,19 @@ void Require(bool holds, std::string_view property) {
 
 template <typename T>
 void CheckOneEach(const Chunks<T>& entries, const Chunks<Edge>& edges) {
-  const auto size = [](const auto& chunk) { return chunk.size(); };
-  Require(entries.empty() || std::ranges::equal(entries, edges, {}, size, size),
+  Require(entries.empty() || entries.entries() == edges.entries(),
           "weights and types come one an edge");
 }
 
 void CheckWellFormed(const EdgeList& graph) {
-  for (const Array<Edge>& chunk : graph.chunks) {
+  for (const ChunkView<Edge>& chunk : graph.chunks.views()) {
     for (const Edge edge : chunk) {
       Require(std::max(edge.from, edge.to) < graph.ids.size(), "an edge's ends are vertices");
     }
   }
   CheckOneEach(graph.weights, graph.chunks);
   CheckOneEach(graph.types, graph.chunks);
-  for (const Array<EdgeType>& chunk : graph.types) {
+  for (const ChunkView<EdgeType>& chunk : graph.types.views()) {
     Require(std::ranges::max(chunk) < graph.type_names.size(), "every type has a name");
   }
   const std::set<std::string> names(graph.type_names.begin(), graph.type_names.end());
@@ -58,13 +58,12 @@ void CheckWellFormed(const EdgeList& graph) {
 bool AreSame(const EdgeList& a, const EdgeList& b) {
   const IdArrays& x = a.ids.arrays();
   const IdArrays& y = b.ids.arrays();
-  const auto same_bits = [](const Array<double>& p, const Array<double>& q) {
-    return std::ranges::equal(std::as_bytes(std::span(p)), std::as_bytes(std::span(q)));
-  };
+  const auto bits = [](double weight) { return std::bit_cast<uint64_t>(weight); };
   return x.size == y.size && x.first == y.first && x.integers == y.integers && x.text == y.text &&
-         x.text_offsets == y.text_offsets && a.chunks == b.chunks && a.types == b.types &&
-         a.type_names == b.type_names && a.undirected == b.undirected && a.skew == b.skew &&
-         std::ranges::equal(a.weights, b.weights, same_bits);
+         x.text_offsets == y.text_offsets && Joined(a.chunks) == Joined(b.chunks) &&
+         Joined(a.types) == Joined(b.types) && a.type_names == b.type_names &&
+         a.undirected == b.undirected && a.skew == b.skew &&
+         std::ranges::equal(Joined(a.weights), Joined(b.weights), {}, bits, bits);
 }
 
 struct Outcome {
@@ -103,12 +102,12 @@ void CheckRewriting(const EdgeList& graph) {
     vertices += fmt::format("0,{}\n", id);
   }
   std::string edges = "source,target\n";
-  for (const Array<Edge>& chunk : graph.chunks) {
+  for (const ChunkView<Edge>& chunk : graph.chunks.views()) {
     for (const Edge edge : chunk) edges += fmt::format("{},{}\n", ids[edge.from], ids[edge.to]);
   }
   const Outcome again = Try({Vertices(vertices), {edges}}, {}, UINT32_MAX);
   Require(again.result.has_value(), again.refusal);
-  Require(again.result->edges.chunks == graph.chunks &&
+  Require(Joined(again.result->edges.chunks) == Joined(graph.chunks) &&
               IdsOf(again.result->edges.ids) == IdsOf(graph.ids),
           "the graph is the same when read from clean CSV");
 }

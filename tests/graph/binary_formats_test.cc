@@ -25,17 +25,17 @@ TEST(NpyFile, EitherShapeOrderAndAnyIntegerGiveTheSameGraph) {
 }
 
 TEST(NpyFile, ALongArrayKeepsEveryEdgeInOrder) {
-  constexpr int kEdges = kEdgesPerChunk + 12345;
+  constexpr int kEdges = kEntriesPerChunk + 12345;
   std::vector<int32_t> values(2 * size_t{kEdges});
   for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int32_t>(i);
   Chunks<Edge> halves;
   Chunks<Edge> pairs;
   for (uint32_t i = 0; i < kEdges; ++i) {
-    AppendTo(halves, {i, kEdges + i});
-    AppendTo(pairs, {2 * i, 2 * i + 1});
+    halves.Append({i, kEdges + i});
+    pairs.Append({2 * i, 2 * i + 1});
   }
-  EXPECT_TRUE(Read(Ints(values, fmt::format("2, {}", kEdges))).chunks == halves);
-  EXPECT_TRUE(Read(Ints(values, fmt::format("{}, 2", kEdges))).chunks == pairs);
+  EXPECT_TRUE(Joined(Read(Ints(values, fmt::format("2, {}", kEdges))).chunks) == Joined(halves));
+  EXPECT_TRUE(Joined(Read(Ints(values, fmt::format("{}, 2", kEdges))).chunks) == Joined(pairs));
 }
 
 TEST(NpyFile, AFaultIsRefusedWithItsCause) {
@@ -67,7 +67,7 @@ TEST(NpzFile, EveryFormAndKindOfArchiveGivesTheSameGraph) {
                  {Zip(SparseMatrix("csc"), style), "2>0 0>1 0>2"}});
     const EdgeList graph = Read(Zip(SparseMatrix("csr"), style));
     EXPECT_EQ(graph.ids.size(), 4);
-    EXPECT_THAT(graph.weights, ElementsAre(ElementsAre(2, 0, 0.5)));
+    EXPECT_THAT(Joined(graph.weights), ElementsAre(2, 0, 0.5));
   }
   ExpectEdges(
       {{Changed("coo", "coords.npy", Ints({3, 3, 3, 0, 1, 2}, "2, 3")), "3>0 3>1 3>2"},
@@ -80,8 +80,8 @@ TEST(NpzFile, RealValuesAreWeights) {
   const auto weights = [](const std::string& data) {
     return Read(Changed("csr", "data.npy", data)).weights;
   };
-  EXPECT_THAT(weights(Ints({-1, 0, 7})), ElementsAre(ElementsAre(-1, 0, 7)));
-  EXPECT_THAT(weights(Npy<float>(">f4", {1, 2, 0.25})), ElementsAre(ElementsAre(1, 2, 0.25)));
+  EXPECT_THAT(Joined(weights(Ints({-1, 0, 7}))), ElementsAre(-1, 0, 7));
+  EXPECT_THAT(Joined(weights(Npy<float>(">f4", {1, 2, 0.25}))), ElementsAre(1, 2, 0.25));
   EXPECT_THAT(weights(Npy<uint8_t>("|b1", {1, 1, 0})), IsEmpty());
   EXPECT_THAT(weights(Npy<double>("<c8", {1, 1, 0})), IsEmpty());
   EXPECT_THAT(Read(Zip(SparseMatrix("coo")), {.ignore_weights = true}).weights, IsEmpty());
@@ -113,7 +113,7 @@ TEST(NpzFile, NoCutOrChangedByteGivesAnotherGraph) {
     if (Outcome(changed, options).starts_with("the file: ")) continue;
     const EdgeList graph = Read(changed, options);
     EXPECT_EQ(EdgesOf(graph), "0>1 0>2 2>0") << i;
-    EXPECT_THAT(graph.weights, ElementsAre(ElementsAre(2, 0, 0.5))) << i;
+    EXPECT_THAT(Joined(graph.weights), ElementsAre(2, 0, 0.5)) << i;
   }
 }
 

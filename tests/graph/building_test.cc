@@ -93,7 +93,7 @@ TEST(EdgeCollector, OneStringMakesAllIdsStringsInByteOrder) {
 TEST(EdgeCollector, KeepsEveryEdgeInOrderHoweverScatteredTheIds) {
   for (const int64_t spacing : Integers{1, 3, 1'000'000, -1'000'000'007}) {
     Random random(spacing);
-    Integers from(kEdgesPerChunk + 100);
+    Integers from(kEntriesPerChunk + 100);
     Integers to(from.size());
     for (size_t i = 0; i < from.size(); ++i) {
       // The first edges fit 32 bits whatever the spacing.
@@ -104,7 +104,7 @@ TEST(EdgeCollector, KeepsEveryEdgeInOrderHoweverScatteredTheIds) {
     ASSERT_EQ(graph.chunks.size(), 2);
     ASSERT_EQ(graph.chunks[1].size(), 100);
     for (size_t i = 0; i < from.size(); i += 7) {
-      const Edge edge = graph.chunks[i / kEdgesPerChunk][i % kEdgesPerChunk];
+      const Edge edge = graph.chunks[i / kEntriesPerChunk][i % kEntriesPerChunk];
       ASSERT_EQ(graph.ids.Find(from[i]), Position{edge.from}) << spacing;
       ASSERT_EQ(graph.ids.Find(to[i]), Position{edge.to}) << spacing;
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/edge_list.h"
+#include "tests/support/chunks.h"
 
 namespace hopwave::testing {
 
@@ -32,7 +33,7 @@ inline std::vector<std::string> IdsOf(const IdMap& ids) {
 inline std::string EdgesOf(const EdgeList& graph) {
   const std::vector<std::string> ids = IdsOf(graph.ids);
   std::string text;
-  for (const Array<Edge>& chunk : graph.chunks) {
+  for (const ChunkView<Edge>& chunk : graph.chunks.views()) {
     for (const Edge edge : chunk) {
       text.append(text.empty() ? "" : " ").append(ids[edge.from]).append(">").append(ids[edge.to]);
     }

@@ -122,12 +122,13 @@ TEST(TypeCollector, KeepsKnownNumbersAndWantsOneTypeAnEdge) {
   TypeCollector types(Strings{"b", "a"});
   types.Add("c");
   types.Add("a");
-  EdgeList graph = {.chunks = {{{0, 0}}}};
+  EdgeList graph;
+  graph.chunks.Append({0, 0});
   EXPECT_THAT([&] { TypeCollector(types).AttachTo(graph); },
               Raises(ErrorCode::kInvalidArgument, "1 edges and 2 types"));
-  graph.chunks[0].push_back({0, 0});
+  graph.chunks.Append({0, 0});
   std::move(types).AttachTo(graph);
-  EXPECT_THAT(graph.types, ElementsAre(ElementsAre(2, 1)));
+  EXPECT_THAT(Joined(graph.types), ElementsAre(2, 1));
   EXPECT_THAT(graph.type_names, ElementsAre("b", "a", "c"));
   EXPECT_THAT([] { TypeCollector(Strings{"a", "a"}); },
               Raises(ErrorCode::kInvalidArgument, "listed twice"));

@@ -119,7 +119,7 @@ TEST(DimacsFile, EverySavedFormGivesTheSameGraph) {
        }) {
     ExpectEdges({{file, "2>1 3>3"}}, {.file_name = "a.gr"});
     EXPECT_EQ(Read(file).ids.size(), 4);
-    EXPECT_THAT(Read(file).weights, ElementsAre(ElementsAre(9, 0)));
+    EXPECT_THAT(Joined(Read(file).weights), ElementsAre(9, 0));
   }
   ExpectEdges({{"c d\nd p\n", "c>d d>p"}});
 }

@@ -287,7 +287,7 @@ TEST(ReadGraph, AGeneratedFileGivesTheGeneratedGraphWhereverItIsCut) {
     for (const std::string& bytes : {file, Gzip(file)}) {
       for (const uint32_t longest : {100U, 1U << 22}) {
         const EdgeList graph = Read(bytes, {}, longest);
-        EXPECT_TRUE(graph.chunks == expected.chunks) << name;
+        EXPECT_TRUE(Joined(graph.chunks) == Joined(expected.chunks)) << name;
         EXPECT_TRUE(IdsOf(graph.ids) == IdsOf(expected.ids)) << name;
       }
     }

@@ -160,7 +160,7 @@ TEST(Report, SaysHowATableWasReadAndWhatWasSkipped) {
 
 Strings TypesOf(const EdgeList& graph) {
   Strings names;
-  for (const Array<EdgeType>& chunk : graph.types) {
+  for (const ChunkView<EdgeType>& chunk : graph.types.views()) {
     for (const EdgeType type : chunk) names.push_back(graph.type_names.at(type));
   }
   return names;
@@ -178,7 +178,7 @@ TEST(Types, AreAWellKnownColumnOrAChosenOne) {
   EXPECT_THAT(TypesOf(Read("source,target,label\n1,2,x\n")), ElementsAre());
   EXPECT_THAT(TypesOf(Read("1 2 07\n2 3 7\n", {.columns = {.type = "3"}})), ElementsAre("07", "7"));
   EXPECT_THAT(TypesOf(Read("u,v,Kind\n1,2,x\n", {.columns = {.type = "kind"}})), ElementsAre("x"));
-  EXPECT_THAT(Read(":START_ID,:END_ID,weight:float\n1,2,3\n").weights, ElementsAre(ElementsAre(3)));
+  EXPECT_THAT(Joined(Read(":START_ID,:END_ID,weight:float\n1,2,3\n").weights), ElementsAre(3));
 }
 
 TEST(Types, AFaultOrALimitIsRefusedWithItsLine) {

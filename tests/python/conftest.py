@@ -9,16 +9,29 @@ import pytest
 
 import hopwave
 from credentials import ours, theirs  # noqa: F401
+from mpi import is_job
 from support import DEVICES, ROOT, Server
 
 TIMEOUT = 120
+
+
+@contextlib.contextmanager
+def private_client(devices):
+    if not is_job(devices):
+        with hopwave.connect(devices=devices, timeout=TIMEOUT) as client:
+            yield client
+        return
+    with Server(devices=devices) as server:
+        yield server.client
+        server.process.terminate()
+        assert server.process.wait(TIMEOUT) == 0
 
 
 @pytest.fixture(scope="session")
 def clients():
     """One for each of DEVICES. Closing one fails if its server crashed or a sanitizer spoke."""
     with contextlib.ExitStack() as stack:
-        yield [stack.enter_context(hopwave.connect(devices=d, timeout=TIMEOUT)) for d in DEVICES]
+        yield [stack.enter_context(private_client(devices)) for devices in DEVICES]
 
 
 @pytest.fixture(scope="session", params=DEVICES)
@@ -40,7 +53,7 @@ def walker(request):
     else:
         server = Server("--small-query-edges", "0", devices=DEVICES[-1])
     with server:
-        server.client.on_host = request.param == "host"
+        server.client.on_host = request.param == "host" and not is_job(DEVICES[0])
         yield server.client
 
 

@@ -4,13 +4,11 @@ A network namespace with only a loopback stands in for compose's network, so the
 its real addresses and nothing can reach it. Paths in the container become what is mounted there.
 """
 
-import contextlib
 import json
 import os
 import re
 import subprocess
 
-import pytest
 import yaml
 
 from support import ROOT
@@ -44,35 +42,6 @@ def image_command(service, instruction):
     stages = (ROOT / "Dockerfile").read_text().split("\nFROM ")
     (stage,) = (s for s in stages if re.match(rf"\S+ AS {service['build']['target']}\n", s))
     return json.loads(re.search(rf"^{instruction} .*?(\[.*\])$", stage, re.M)[1])
-
-
-class Network(contextlib.ExitStack):
-    """Leaving it kills all that was started in it."""
-
-    def __init__(self):
-        super().__init__()
-        rootless = os.geteuid() != 0
-        unshare = ["unshare", "--net", *["--map-root-user"] * rootless]
-        if subprocess.run([*unshare, "true"]).returncode != 0:
-            pytest.skip("this system does not let this user make a network namespace")
-        self._enter = []
-        script = "ip link set lo up && echo up && exec cat"
-        holder = self.start(*unshare, "sh", "-c", script, stdin=subprocess.PIPE)
-        assert holder.stdout.readline() == "up\n"
-        user = ["--user", "--preserve-credentials"] * rootless
-        self._enter = ["nsenter", f"--target={holder.pid}", "--net", *user]
-
-    def start(self, *words, **options):
-        process = self.enter_context(
-            subprocess.Popen([*self._enter, *words], stdout=subprocess.PIPE, text=True, **options)
-        )
-        self.callback(process.kill)
-        return process
-
-    def run(self, *words, env=PLAIN):
-        return subprocess.run(
-            [*self._enter, *words], env=env, capture_output=True, text=True, timeout=TIMEOUT
-        )
 
 
 class Container:
@@ -109,4 +78,6 @@ class Container:
     def hopwave(self, *words):
         """Runs the command against the port that compose publishes."""
         (port,) = {port for _, port in published(self.service)}
-        return self.network.run("hopwave", *words, "--json", "--server", f"127.0.0.1:{port}")
+        return self.network.run(
+            "hopwave", *words, "--json", "--server", f"127.0.0.1:{port}", env=PLAIN
+        )

@@ -20,6 +20,7 @@ from google.protobuf import message_factory
 
 import hopwave
 from hopwave.v1 import hopwave_pb2
+from mpi import start_server
 from support import DEVICES, ROOT
 
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
@@ -79,15 +80,16 @@ class Watched:
     """A server with metrics and a JSON log. Leaving it kills it."""
 
     def __init__(self, *flags, devices=DEVICES[0], program="hopwave-server", ready=True):
-        words = [program, "--devices", devices, "--metrics", "127.0.0.1:0", "--log-format", "json"]
+        words = [program, "--metrics", "127.0.0.1:0", "--log-format", "json"]
         if "--listen" not in flags:
             words += ["--listen", "127.0.0.1:0"]
         suppressions = f"suppressions={ROOT}/tests/service/tsan.supp"
         with contextlib.ExitStack() as stack:
             self._log = stack.enter_context(tempfile.NamedTemporaryFile())
             self.process = stack.enter_context(
-                subprocess.Popen(
-                    [*words, *map(str, flags)],
+                start_server(
+                    [*words, *flags],
+                    devices.replace("tcp:", "mpi:"),  # Its ports must be on this loopback.
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=self._log,

@@ -5,12 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hopwave
+from mpi import start_server
 
 ROOT = Path(__file__).resolve().parents[2]
 DEVICES = os.environ.get("HOPWAVE_TEST_DEVICES", "cpu cpu:3").split()
@@ -26,11 +28,14 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "client/python")}
 class Server:
     """A hopwave-server with flags of its own, and a client of it. Leaving it kills it."""
 
-    def __init__(self, *flags, devices=DEVICES[0]):
-        words = ["hopwave-server", "--listen", "127.0.0.1:0", "--devices", devices, *flags]
+    def __init__(self, *flags, devices=DEVICES[0], **options):
         with contextlib.ExitStack() as stack:
+            listen = "127.0.0.1:0"
+            if devices.startswith("tcp:"):  # Its loopback is not this one.
+                listen = f"unix:{stack.enter_context(tempfile.TemporaryDirectory())}/socket"
+            words = ["hopwave-server", "--listen", listen, *flags]
             self.process = stack.enter_context(
-                subprocess.Popen(words, stdout=subprocess.PIPE, text=True)
+                start_server(words, devices, stdout=subprocess.PIPE, text=True, **options)
             )
             stack.callback(self.process.kill)
             self.address = self.process.stdout.readline().split()[-1]
@@ -43,9 +48,9 @@ class Server:
     def __exit__(self, *exception):
         self._stack.close()
 
-    def memory(self, field):
+    def memory(self, field, pid=None):
         """As the kernel counts it: "VmRSS" for now, and "VmHWM" for the peak."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        status = Path(f"/proc/{pid or self.process.pid}/status").read_text()
         return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import hopwave
 from credentials import CLIENT_CA, TLS, TOKENS, Guarded
-from support import DEVICES, refused
+from support import refused
 
 
 @pytest.fixture(scope="module")
@@ -208,8 +208,8 @@ def test_a_private_server_takes_no_credentials_and_no_variables(ours, monkeypatc
     meant_for_others["HOPWAVE_SERVER_TOKEN_FILE"] = str(ours / "tokens")
     for name, value in meant_for_others.items():
         monkeypatch.setenv(name, value)
-    with hopwave.connect(devices=DEVICES[0]) as client:
+    with hopwave.connect(devices="cpu") as client:
         assert client.graphs() == []
-    assert run("info", "--devices", DEVICES[0], "--server", "")[0] == 0
+    assert run("info", "--devices", "cpu", "--server", "")[0] == 0
     status, said = run("info", "--tls", "--server", "")
     assert (status, "--tls is for a server that is already running" in said) == (2, True)

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from containers import DEPLOY, PLAIN, TIMEOUT, Container, Network, compose, image_command, published
+from containers import DEPLOY, PLAIN, TIMEOUT, Container, compose, image_command, published
 from credentials import Authority
+from namespaces import Network
 from support import PYTHON, ROOT
 
 UNPACKED = ROOT / "build/unpacked/usr/bin"  # Where scripts/test puts Prometheus.
@@ -145,7 +146,7 @@ def test_prometheus_scrapes_the_server_and_each_dashboard_query_has_data(network
     ]
 
     def without_data():
-        done = network.run(PYTHON, "-c", ASK, *queries)
+        done = network.run(PYTHON, "-c", ASK, *queries, env=PLAIN)
         assert done.returncode == 0, done.stderr
         for query, line in zip(queries, done.stdout.splitlines(), strict=True):
             values = [value for value in map(float, line.split()) if math.isfinite(value)]

@@ -1,18 +1,16 @@
 """A device that fails or hangs, on the server of tests/service/emulated_server.cc."""
 
-import shutil
-from pathlib import Path
-
 import grpc
 import pytest
 
 import hopwave
+from mpi import built_for_tests
 from operation import NOT_SERVING, SERVING, Upload, Watched
 
 
 @pytest.fixture
 def start(tmp_path):
-    program = Path(shutil.which("hopwave-server")).parents[1] / "test-bin/emulated_server"
+    program = built_for_tests("emulated_server")
     if not program.exists():
         pytest.skip("only a build with the CUDA headers has emulated GPUs")
     flags = ["--state-dir", tmp_path, "--small-query-edges", 0]

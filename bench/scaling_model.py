@@ -1,0 +1,103 @@
+#!/usr/bin/env python3
+"""What each rank holds, and what it puts into collectives, for a graph of a given size.
+
+This is arithmetic, and measures nothing. tests/python/test_scaling.py holds it against the counters
+of real servers, and docs/scaling.md explains it.
+"""
+
+import argparse
+from dataclasses import dataclass
+
+TALLY_BYTES = 40
+ROW_MULTIPLE = 512
+MOST_LANE_BYTES = 256 << 10
+MOST_PACKET_ENTRIES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """Of one rank."""
+
+    collectives: int
+    bytes: int
+
+    def __add__(self, other: "Traffic") -> "Traffic":
+        return Traffic(self.collectives + other.collectives, self.bytes + other.bytes)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A graph with no weights or types, on two or more ranks."""
+
+    vertices: int
+    edges: int
+    ranks: int
+    directed: bool = False
+    on_gpus: bool = False
+
+    @property
+    def rows(self) -> int:
+        return -(-self.vertices // (self.ranks * ROW_MULTIPLE)) * ROW_MULTIPLE
+
+    @property
+    def bitset(self) -> int:
+        return self.rows * self.ranks // 8
+
+    @property
+    def lanes(self) -> int | None:
+        """The bits that each vertex takes in an all-reduce, if that is how a push is merged."""
+        width = next(width for width in (1, 2, 4, 8, 16) if 2**width > self.ranks)
+        return width if width * self.bitset <= MOST_LANE_BYTES else None
+
+    def own_bytes(self) -> int:
+        sides = 2 if self.directed else 1
+        search = 20 if self.on_gpus else 8
+        return 8 * self.edges // self.ranks + self.rows * (97 * sides + 8 * search) // 8
+
+    def replicated_bytes(self) -> int:
+        labels = 32 * self.bitset
+        packets = 16 * self.ranks * (min(MOST_PACKET_ENTRIES, self.rows) + 1)
+        return labels + (3 + (self.lanes or 1)) * self.bitset + packets
+
+    def start(self) -> Traffic:
+        return Traffic(1, TALLY_BYTES)
+
+    def sparse_push(self, most_edges: int) -> Traffic:
+        """`most_edges` is the largest degree sum of any rank's part of the frontier."""
+        generous = 2 * most_edges // self.ranks + 64
+        entries = max(1, min(generous, most_edges, self.rows, MOST_PACKET_ENTRIES))
+        return Traffic(2, 8 * self.ranks * (entries + 1) + TALLY_BYTES)
+
+    def dense_push(self) -> Traffic:
+        if self.lanes:
+            return Traffic(2, self.lanes * self.bitset + TALLY_BYTES)
+        return Traffic(2, self.bitset + self.bitset // self.ranks + TALLY_BYTES)
+
+    def pull(self, after_sparse: bool = False) -> Traffic:
+        slices = 2 if after_sparse else 1
+        return Traffic(slices, slices * self.bitset // self.ranks + TALLY_BYTES)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for count in ("vertices", "edges", "ranks"):
+        parser.add_argument(count, type=lambda text: int(float(text)))
+    parser.add_argument("--directed", action="store_true")
+    parser.add_argument("--on-gpus", action="store_true")
+    model = Model(**vars(parser.parse_args()))
+    if model.ranks < 2 or model.vertices < 1:
+        parser.error("the model is for two or more ranks, and a graph with vertices")
+    print("A projection, for each rank:")
+    for name, size in {
+        "its own edges and vertices": model.own_bytes(),
+        "what every rank has a copy of": model.replicated_bytes(),
+        "put into a sparse push of 1,000 edges a rank": model.sparse_push(1000).bytes,
+        "put into a dense push": model.dense_push().bytes,
+        "put into a pull": model.pull().bytes,
+        "received in a pull": model.bitset - model.bitset // model.ranks,
+    }.items():
+        print(f"{size / 1e6:14,.3f} MB  {name}")
+
+
+if __name__ == "__main__":
+    main()

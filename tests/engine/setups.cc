@@ -1,0 +1,15 @@
+#include "tests/engine/setups.h"
+
+#include "tests/engine/thread_processes.h"
+
+namespace hopwave::testing {
+
+// Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
+std::vector<Rank> RanksUnderTest(const std::string& devices) {
+  const uint32_t processes = ProcessesIn(devices);
+  if (processes == 0) return OpenRanks({.devices = devices, .threads = 4, .max_blocks = 2}).ranks;
+  return OpenFollowedRank(
+      {.devices = devices.substr(devices.find('x') + 1), .threads = 1, .max_blocks = 2}, processes);
+}
+
+}  // namespace hopwave::testing
