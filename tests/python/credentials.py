@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 
+from mpi import on_this_host, start_server
 from support import DEVICES, ROOT
 
 # The server's flags, in an authority's folder.
@@ -59,8 +60,9 @@ class Guarded:
     def __init__(self, authority, *flags, listen="127.0.0.1:0", env=None):
         self.flags = flags
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115 (it is closed on leaving)
-        self._process = subprocess.Popen(
-            ["hopwave-server", "--listen", listen, "--devices", DEVICES[0], *flags],
+        self._process = start_server(
+            ["hopwave-server", "--listen", listen, *flags],
+            on_this_host(DEVICES[0]),
             cwd=authority.folder,
             env=env,
             stdout=subprocess.PIPE,

@@ -25,6 +25,11 @@ def is_job(devices):
     return devices.startswith(("mpi:", "tcp:"))
 
 
+def on_this_host(devices):
+    """For a server whose ports must be on the test's own loopback."""
+    return devices.replace("tcp:", "mpi:")
+
+
 def built_for_tests(name):
     return Path(shutil.which("hopwave-server")).parents[1] / "test-bin" / name
 

@@ -20,7 +20,7 @@ from google.protobuf import message_factory
 
 import hopwave
 from hopwave.v1 import hopwave_pb2
-from mpi import start_server
+from mpi import on_this_host, start_server
 from support import DEVICES, ROOT
 
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
@@ -89,7 +89,7 @@ class Watched:
             self.process = stack.enter_context(
                 start_server(
                     [*words, *flags],
-                    devices.replace("tcp:", "mpi:"),  # Its ports must be on this loopback.
+                    on_this_host(devices),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=self._log,

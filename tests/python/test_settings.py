@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from mpi import is_job
+from support import DEVICES
 from operation import PATIENCE, Upload, Watched, eventually
 from support import edges_of
 
@@ -187,7 +189,7 @@ def test_a_server_is_not_ready_while_it_preloads_and_stops_without_finishing(pre
         assert server.metrics()["hopwave_ready"] == 0
         assert run("--check-health", *listen)[0] == 1
         server.process.terminate()
-        assert server.wait() == 0
+        assert server.wait() == is_job(DEVICES[0])  # To mpirun, a rank that just leaves has failed.
         assert server.process.stdout.read() == ""
 
 
