@@ -74,9 +74,23 @@ def count_gpus() -> int:
     return count.value
 
 
+def why_no_mpi() -> str | None:
+    if not Path("lib/mpi").is_dir():
+        return "packed without MPI"
+    if not shutil.which("ompi_info") or not shutil.which("mpirun"):
+        return "no Open MPI"
+    try:
+        ctypes.CDLL("libmpi.so.40")
+    except OSError:
+        return "no libmpi.so.40"
+    return None
+
+
 def environment() -> dict[str, str]:
     wheels = [Path(folder, "nvidia/nccl/lib") for folder in sys.path]
-    libraries = [str(folder) for folder in [Path("lib").resolve(), *wheels] if folder.is_dir()]
+    # The packed MPI only lets the programs start. A job needs the one that mpirun belongs to.
+    packed = [Path("lib"), Path("lib/mpi")] if why_no_mpi() else [Path("lib")]
+    libraries = [str(folder.resolve()) for folder in [*packed, *wheels] if folder.is_dir()]
     libraries += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
     return os.environ | {
         "LD_LIBRARY_PATH": ":".join(libraries),
@@ -101,6 +115,10 @@ def nccl_ranks(count: int) -> list[Process]:
     ]
 
 
+def mpi_job(ranks: int, devices: str) -> list[Process]:
+    return [Process([sys.executable, "mpi_check.py", str(ranks), devices], NCCL_ON_ONE_GPU)]
+
+
 def benchmark(graph: str, devices: str, *options: str, command: str = "bfs") -> list[Process]:
     return [Process(["bin/hopwave-bench", command, graph, "--devices", devices, *options])]
 
@@ -123,6 +141,7 @@ def plan(gpus: int) -> list[Step]:
     no_sanitizer = no_gpu or (None if sanitizer else "no compute-sanitizer")
     one_gpu = no_gpu or (None if gpus > 1 else "one GPU")
     no_torch = None if importlib.util.find_spec("torch") else "no PyTorch"
+    no_mpi = why_no_mpi()
     small = ("--edges", "20000", "--rows", "2000", "--widths", "64")
     hot = ("--widths", "64", "--indices", "uniform", "power-law", "one-row")
     back_end = tests("engine_test", "cuda:0 cuda:0,0,0", f"-{HOST_SIDE}:{TENSORS}")
@@ -139,6 +158,7 @@ def plan(gpus: int) -> list[Step]:
         Step("server, cpu", 15, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
         Step("PyTorch, cpu", 15, beside_pytorch("aggregate", "cpu", *small), no_torch),
+        Step("MPI, cpu", 20, mpi_job(2, "cpu"), no_mpi),
         Step("back end", 70, back_end, no_gpu),
         Step("tensors", 20, tests("engine_test", "cuda:0 cuda:0,0,0", TENSORS), no_gpu),
         Step("all GPUs", 20, benchmark("kronecker:20", "cuda", "--result", "parents"), one_gpu),
@@ -147,6 +167,8 @@ def plan(gpus: int) -> list[Step]:
         Step("racecheck", 35, sanitized("racecheck", "On/*Random*"), no_sanitizer),
         Step("NCCL, 2 processes", 20, nccl_ranks(2), no_gpu),
         Step("NCCL, 3 processes", 25, nccl_ranks(3), no_gpu),
+        Step("MPI, 2 ranks", 35, mpi_job(2, "cuda"), no_gpu or no_mpi),
+        Step("MPI, 3 ranks", 40, mpi_job(3, "cuda"), no_gpu or no_mpi),
         Step("server", 45, tests("service_test", "cuda"), no_gpu),
         Step("scatter-add", 60, beside_pytorch("scatter-add", "cuda:0", *hot), no_gpu or no_torch),
         Step("aggregate", 35, beside_pytorch("aggregate", "cuda:0"), no_gpu or no_torch),

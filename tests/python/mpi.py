@@ -1,7 +1,7 @@
 """Programs under mpirun.
 
 Beside the server's own values for --devices, the tests know "mpi:N", which is N processes on this
-host, and "tcp:N", which puts each on a host of its own.
+host, and "tcp:N", which puts each on a host of its own through deploy/cluster/launch.
 """
 
 import contextlib
@@ -19,6 +19,8 @@ import pytest
 from namespaces import Hosts
 
 PATIENCE = 60
+LAUNCH = Path(__file__).parents[2] / "deploy/cluster/launch"
+ON_ONE_HOST = {"btl": "self,vader", "oob_tcp_if_include": "lo"}
 
 
 def is_job(devices):
@@ -46,18 +48,19 @@ class Job(contextlib.ExitStack):
         self.hosts = self.enter_context(Hosts(self.count)) if devices[:3] == "tcp" else None
         settings = {
             "pml": "ob1",
-            "btl": "self,vader",
-            "oob_tcp_if_include": "lo",
             "orte_tmpdir_base": self._folder,
             "btl_vader_backing_directory": self._folder,
-            **(self._settings_for_hosts() if self.hosts else {}),
+            **(self._settings_for_hosts() if self.hosts else ON_ONE_HOST),
             **(settings or {}),
         }
-        mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-q"]
-        mpirun += ["-n", self.count, *(w for pair in settings.items() for w in ("--mca", *pair))]
+        mpirun = ["mpirun", "--bind-to", "none"]
         if self.hosts:
-            mpirun += ["--host", ",".join(self.hosts.addresses), "--leave-session-attached"]
-            mpirun = [*self.hosts.enter, *self.hosts.entrances[0], *mpirun]
+            hostfile = self._folder / "hosts"
+            hostfile.write_text("".join(f"{host} slots=1\n" for host in self.hosts.addresses))
+            mpirun = [*self.hosts.enter, *self.hosts.entrances[0], LAUNCH, hostfile, "eth0"]
+            mpirun += ["--leave-session-attached"]
+        mpirun += ["--allow-run-as-root", "--oversubscribe", "-q", "-n", self.count]
+        mpirun += [word for pair in settings.items() for word in ("--mca", *pair)]
         rank = ["sh", "-c", 'echo $$ >"$0/rank$OMPI_COMM_WORLD_RANK" && exec "$@"', self._folder]
         options = {"stdin": subprocess.DEVNULL, **options}
         self._mpirun = self.enter_context(
@@ -87,8 +90,6 @@ class Job(contextlib.ExitStack):
             "plm_rsh_agent": agent,
             "plm_rsh_no_tree_spawn": 1,
             "btl": "self,tcp",
-            "btl_tcp_if_include": Hosts.SUBNET,
-            "oob_tcp_if_include": Hosts.SUBNET,
             "oob_tcp_keepalive_time": 1,
             "oob_tcp_keepalive_intvl": 1,
             "oob_tcp_keepalive_probes": 1,

@@ -42,8 +42,6 @@ class Network(contextlib.ExitStack):
 class Hosts(Network):
     """Each has a network namespace and a name, and they share a bridge."""
 
-    SUBNET = "10.77.0.0/24"
-
     def __init__(self, count):
         super().__init__()
         self.addresses = [f"10.77.0.{host + 1}" for host in range(count)]
