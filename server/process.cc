@@ -108,6 +108,14 @@ void LimitMemory(uint64_t limit) {
   HostBudget().Reserve(std::min(limit / 16, kLargestShare));
 }
 
+// Calls come on many threads, and each of glibc's arenas would keep the most that it ever held.
+// malloc_trim() frees the holes in an arena but not its top, for which glibc's threshold rises with
+// the largest message. Fixing that one also fixes the size at which each block is mapped afresh.
+void KeepArenasSmall() {
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+}
+
 uint64_t CallsIn(Server& server) {
   const Admission::Occupancy now = server.admission().occupancy();
   return now.running + now.queued;
@@ -116,6 +124,7 @@ uint64_t CallsIn(Server& server) {
 class Process {
  public:
   explicit Process(Flags flags) : flags_(std::move(flags)) {
+    KeepArenasSmall();
     StartLog(flags_.log);
     if (flags_.memory_limit) LimitMemory(*flags_.memory_limit);
   }
@@ -202,7 +211,6 @@ class Process {
   void Serve() {
     for (uint64_t tick = 1; server_->engine().healthy() && !signals_.Await(kTick); ++tick) {
       server_->admission().EvictStalled();
-      // Calls come on many threads, and each of glibc's arenas would keep the most it ever held.
       if (tick % (kTrimInterval / kTick) == 0) malloc_trim(0);
     }
   }
