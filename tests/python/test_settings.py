@@ -8,9 +8,8 @@ import subprocess
 import pytest
 
 from mpi import is_job
-from support import DEVICES
 from operation import PATIENCE, Upload, Watched, eventually
-from support import edges_of
+from support import DEVICES, edges_of
 
 
 def run(*flags, **variables):
