@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import hopwave
-from support import Server, assert_same, command, edges_of, refused
+from mpi import is_job
+from support import DEVICES, Server, assert_same, command, edges_of, refused
 
 AWKWARD = ["007", "=1+1", 'say "hi"', "back\\N &lt;", "two\nlines", "é\U0001f600"]
 
@@ -84,10 +85,11 @@ def test_a_set_that_was_written_out_is_stored_again_whole(run, any_client):
     assert run("get-set tags second --json")["ids"] == ids
 
 
-def test_it_estimates(run):
+def test_it_estimates(run, any_client):
     assert "It fits" in run("estimate 1000 8000 --undirected")
     answer = run("estimate 1000000000 1000000000000 --json")
-    assert not answer["fits"] and answer["peak_bytes"] > 8e12
+    processes = len(any_client.describe().devices) if is_job(DEVICES[0]) else 1
+    assert not answer["fits"] and answer["peak_bytes"] > 16e12 / processes
 
 
 @pytest.mark.parametrize("ids", [[-(2**63), 2**53 + 1, 2**63 - 1], AWKWARD])
