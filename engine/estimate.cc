@@ -47,19 +47,24 @@ class Footprint {
   }
 
   uint64_t host_peak() const {
-    const uint64_t chunks =
-        size_.edges / processes_ + std::min<uint64_t>(size_.edges, kEntriesPerChunk);
-    const uint64_t edges = chunks * (sizeof(Edge) + type_bytes() + weight_bytes());
     // A hash table as it doubles, and then the sort.
     const uint64_t to_number = size_.id_bytes > 0 ? (88 + size_.id_bytes) * size_.vertices : 0;
     const uint64_t to_sort = std::min(2 * size_.edges, own_ranks() * sides_ << 20) *
                              (size_.weighted || size_.typed ? 24 : 4);
-    return std::max(ids() + std::max(edges, to_sort) + std::max(to_number, to_shard()),
+    return std::max(ids() + std::max(edges_as_read(), to_sort) + std::max(to_number, to_shard()),
                     host_resident() +
                         std::min(size_.vertices * size_.feature_bytes, 2 * Features::kPieceBytes));
   }
 
+  // In each other process, if there are any.
+  uint64_t follower_peak() const { return processes_ > 1 ? edges_as_read() + to_shard() : 0; }
+
  private:
+  uint64_t edges_as_read() const {
+    const uint64_t entries =
+        size_.edges / processes_ + std::min<uint64_t>(size_.edges, kEntriesPerChunk);
+    return entries * (sizeof(Edge) + type_bytes() + weight_bytes());
+  }
   uint64_t own_ranks() const { return ownership_.ranks() / processes_; }
   uint64_t rows() const { return ownership_.rows(); }
   uint64_t type_bytes() const { return size_.typed ? sizeof(EdgeType) : 0; }
@@ -97,13 +102,13 @@ class Footprint {
   uint64_t sides_;
 };
 
-// `device_bytes` are asked of each device that is not part of this process's memory.
+// `of_ranks` is asked of each rank whose device is not part of this process's memory.
 void Require(Scheduler& scheduler, const GraphSize& size, uint64_t host_bytes,
-             uint64_t device_bytes) {
+             job::RequireRoom of_ranks) {
   try {
     HostBudget().Require(host_bytes);
     if (!scheduler.shares_host_memory() || scheduler.processes() > 1) {
-      scheduler.Run(job::RequireRoom{device_bytes});
+      scheduler.Run(of_ranks);
     }
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
@@ -129,7 +134,8 @@ MemoryEstimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
   MemoryEstimate estimate{footprint.host_peak(), footprint.host_resident(),
                           footprint.device_resident()};
   try {
-    Require(scheduler, size, estimate.host_peak, estimate.device_resident);
+    Require(scheduler, size, estimate.host_peak,
+            {estimate.device_resident, footprint.follower_peak()});
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     estimate.refusal = error.what();
@@ -146,7 +152,8 @@ void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadO
   // A device gets only the edges that are kept, and it is not known yet how many are repeats.
   GraphSize kept = size;
   if (size.undirected || options.deduplicate) kept.edges = 0;
-  Require(scheduler, size, Footprint(scheduler, size).to_shard(), Footprint(scheduler, kept).csr());
+  Require(scheduler, size, Footprint(scheduler, size).to_shard(),
+          {Footprint(scheduler, kept).csr()});
 }
 
 }  // namespace hopwave

@@ -38,8 +38,9 @@ namespace job {
 
 struct PrepareWarmUp {};
 
-struct RequireRoom {  // On each device. It keeps none.
-  uint64_t bytes;
+struct RequireRoom {  // It keeps none.
+  uint64_t device_bytes;
+  uint64_t host_bytes = 0;
 };
 
 struct AddParcel {  // In the host memory of one rank.

@@ -27,7 +27,10 @@ void RankWorker::Do(const job::PrepareWarmUp& /*job*/) {
 
 void RankWorker::Do(const job::WarmUp& /*job*/) { WarmUp(rank_, warm_up_.data()); }
 
-void RankWorker::Do(const job::RequireRoom& job) { rank_.device->Require(job.bytes); }
+void RankWorker::Do(const job::RequireRoom& job) {
+  rank_.device->Require(job.device_bytes);
+  if (job.host_bytes > 0) HostBudget().Require(job.host_bytes);
+}
 
 void RankWorker::Do(const job::AddParcel& job) {
   if (rank_.index == job.holder) parcels_[job.parcel].assign(job.bytes.begin(), job.bytes.end());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,10 +35,19 @@ struct Introduction {
   uint64_t memory_bytes;
 };
 
+size_t HashOfThisProgram() {
+  std::ifstream file("/proc/self/exe", std::ios::binary);
+  std::string piece(size_t{1} << 16, '\0');
+  size_t hash = 0;
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    hash = 31 * hash + std::hash<std::string>()(piece);
+  }
+  return hash;
+}
+
 // Jobs travel as they lie in memory.
 void RequireOneProgram(ProcessGroup& group) {
-  const ShortText own(fmt::format("{} ({} jobs of {} bytes)", HOPWAVE_VERSION,
-                                  std::variant_size_v<Job>, sizeof(Job)));
+  static const ShortText own(fmt::format("{} (build {:x})", HOPWAVE_VERSION, HashOfThisProgram()));
   const std::vector<ShortText> builds = FromEach(group, own);
   for (size_t rank = 1; rank < builds.size(); ++rank) {
     if (builds[rank].chars == builds.front().chars) continue;
@@ -47,9 +57,25 @@ void RequireOneProgram(ProcessGroup& group) {
   }
 }
 
-// A hop reads its edges until it is dropped.
-bool NeedsSpecialRoom(const Job& job, std::span<const Cargo> cargo) {
-  return RoomFor(cargo) > kStandingRoom || std::holds_alternative<job::BeginHop>(job);
+// The room for a job that moves one row of `matrix`.
+size_t RoomForRow(const Matrix& matrix) { return matrix.row_bytes() + 2 * kCacheLine; }
+
+// The matrix whose rows `job` moves, if it does.
+std::optional<MatrixId> MatrixMovedBy(const Job& job) {
+  if (const auto* write = std::get_if<job::WriteRows>(&job)) return write->matrix.id;
+  if (const auto* read = std::get_if<job::ReadRows>(&job)) return read->matrix.id;
+  return std::nullopt;
+}
+
+// What a follower must allocate for `job`, and so may decline it for. A hop keeps that, since it
+// reads its edges until it is dropped. So does a matrix of very long rows, since an update is in
+// the state directory by the time that they are written.
+std::optional<size_t> SpecialRoomFor(const Job& job, uint32_t ranks) {
+  if (MatrixMovedBy(job)) return std::nullopt;
+  const auto* const added = std::get_if<job::AddMatrix>(&job);
+  const size_t room = added != nullptr ? RoomForRow(added->matrix) : RoomFor(CargoOf(job, ranks));
+  if (room > kStandingRoom || std::holds_alternative<job::BeginHop>(job)) return room;
+  return std::nullopt;
 }
 
 Error AsError(const std::exception_ptr& raised) {
@@ -115,7 +141,7 @@ bool Relay::LeadInPieces(const RowJob& job, RankWorker& worker) {
 }
 
 bool Relay::LeadWhole(const Job& job, RankWorker& worker) {
-  const bool votes = NeedsSpecialRoom(job, CargoOf(job, rank_.count));
+  const bool votes = SpecialRoomFor(job, rank_.count).has_value();
   std::optional<Job> order = job;
   group_.BroadcastFromFirst(BytesIn(order));
   try {
@@ -139,33 +165,43 @@ void Relay::Dismiss() {
 void Relay::Follow(RankWorker& worker) {
   for (std::optional<Job> order; group_.BroadcastFromFirst(BytesIn(order)), order;) {
     FollowOne(*order, worker);
-    if (const auto* begun = std::get_if<job::BeginHop>(&*order)) {
-      hop_rooms_[begun->hop] = std::move(special_room_);
-    }
-    if (const auto* dropped = std::get_if<job::DropHop>(&*order)) hop_rooms_.erase(dropped->hop);
-    special_room_ = Array<std::byte>();
-    if (std::holds_alternative<job::FinishShard>(*order) ||
-        std::holds_alternative<job::DropShard>(*order)) {
-      ReleaseSpareBlocks();
-    }
+    SettleRoom(*order);
   }
 }
 
 // The leader tells the caller of any error that is not fatal.
 void Relay::FollowOne(Job& job, RankWorker& worker) {
-  const std::vector<Cargo> cargo = CargoOf(job, rank_.count);
-  const bool special = NeedsSpecialRoom(job, cargo);
-  if (special) {
+  std::byte* room = standing_room_.data();
+  if (const std::optional<size_t> bytes = SpecialRoomFor(job, rank_.count)) {
     std::exception_ptr refusal;
     try {
-      special_room_.resize(RoomFor(cargo));
+      special_room_.resize(*bytes);
     } catch (const Error&) {
       refusal = std::current_exception();
     }
     if (!Compare(/*done=*/!refusal, refusal)) return;
+    room = special_room_.data();
+  } else if (const auto matrix = MatrixMovedBy(job); matrix && row_rooms_.contains(*matrix)) {
+    room = row_rooms_.at(*matrix).data();
   }
-  Stow(job, rank_.count, special ? special_room_.data() : standing_room_.data());
+  Stow(job, rank_.count, room);
   Run(job, worker);
+}
+
+void Relay::SettleRoom(const Job& done) {
+  Array<std::byte> room = std::exchange(special_room_, {});
+  if (const auto* begun = std::get_if<job::BeginHop>(&done)) {
+    hop_rooms_[begun->hop] = std::move(room);
+  } else if (const auto* ended = std::get_if<job::DropHop>(&done)) {
+    hop_rooms_.erase(ended->hop);
+  } else if (const auto* added = std::get_if<job::AddMatrix>(&done)) {
+    if (!room.empty()) row_rooms_[added->matrix.id] = std::move(room);
+  } else if (const auto* dropped = std::get_if<job::DropMatrix>(&done)) {
+    row_rooms_.erase(dropped->matrix);
+  } else if (std::holds_alternative<job::FinishShard>(done) ||
+             std::holds_alternative<job::DropShard>(done)) {
+    ReleaseSpareBlocks();
+  }
 }
 
 bool Relay::Run(const Job& job, RankWorker& worker) {

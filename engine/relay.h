@@ -61,6 +61,7 @@ class Relay {
   bool LeadInPieces(const RowJob& job, RankWorker& worker);
   bool LeadWhole(const Job& job, RankWorker& worker);
   void FollowOne(Job& job, RankWorker& worker);
+  void SettleRoom(const Job& done);
   bool Run(const Job& job, RankWorker& worker);
 
   void Deliver(const Cargo& cargo);
@@ -79,6 +80,7 @@ class Relay {
   Array<std::byte> standing_room_;
   Array<std::byte> special_room_;  // For the job at hand.
   std::map<HopId, Array<std::byte>> hop_rooms_;
+  std::map<MatrixId, Array<std::byte>> row_rooms_;
 
   mutable std::mutex mutex_;
   std::vector<Report> reports_;  // The latest, by rank.

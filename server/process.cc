@@ -18,6 +18,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <utility>
 
@@ -116,6 +117,14 @@ void KeepArenasSmall() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
 }
 
+void WarnIfOneOfMany() {
+  const char* const count = std::getenv("OMPI_COMM_WORLD_SIZE");
+  if (count == nullptr || std::string_view(count) == "1") return;
+  Log(LogLevel::kWarning, "devices",
+      "mpirun started several processes, and each is a separate server; add --mpi to make them "
+      "one");
+}
+
 uint64_t CallsIn(Server& server) {
   const Admission::Occupancy now = server.admission().occupancy();
   return now.running + now.queued;
@@ -126,6 +135,7 @@ class Process {
   explicit Process(Flags flags) : flags_(std::move(flags)) {
     KeepArenasSmall();
     StartLog(flags_.log);
+    if (!flags_.mpi) WarnIfOneOfMany();
     if (flags_.memory_limit) LimitMemory(*flags_.memory_limit);
   }
 

@@ -63,7 +63,7 @@ struct BfsResult {
   std::vector<uint32_t> distances;
   VertexIds parents;
 
-  // The subgraph's edges, in any order. Each comes once, and points as it was loaded.
+  // The subgraph's edges, in any order. Each comes once, a directed one as it was loaded.
   VertexIds edge_sources;
   VertexIds edge_targets;
   std::vector<uint16_t> edge_types;  // Indexes into `type_names`. Empty if the graph has none.

@@ -1,9 +1,12 @@
 """What is particular to a server under mpirun. scripts/test also runs the other tests on one."""
 
+import contextlib
+import shutil
 import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,14 +96,19 @@ def test_a_stored_graph_opens_under_any_number_of_ranks(tmp_path, random):
             expected = sorted([*expected, (step, 299)])
 
 
-def test_what_one_rank_has_no_room_for_is_refused_and_the_server_goes_on(tmp_path):
-    # Rank 2 alone has a limit.
-    script = '[ "$OMPI_COMM_WORLD_RANK" = 2 ] && set -- "$@" --memory-limit 32M; exec "$@"'
-    words = ["sh", "-c", script, "sh", "hopwave-server", "--mpi", "--devices", "cpu"]
+@contextlib.contextmanager
+def with_a_limit_on_rank_2(limit, *flags):
+    script = f'[ "$OMPI_COMM_WORLD_RANK" = 2 ] && set -- "$@" --memory-limit {limit}; exec "$@"'
+    words = ["sh", "-c", script, "sh", "hopwave-server", "--mpi", "--devices", "cpu", *flags]
     with (
         Job("mpi:3", [*words, "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True) as job,
         hopwave.connect(job.stdout.readline().split()[-1], timeout=PATIENCE) as client,
     ):
+        yield client
+
+
+def test_what_one_rank_has_no_room_for_is_refused_and_the_server_goes_on():
+    with with_a_limit_on_rank_2("32M") as client:
         graph = client.load("g", [[0, 1], [1, 2]])
         rows = np.ones((3, 2**23), np.float32)
         for call in (
@@ -111,6 +119,39 @@ def test_what_one_rank_has_no_room_for_is_refused_and_the_server_goes_on(tmp_pat
             with pytest.raises(hopwave.ResourceExhausted, match="rank 2: not enough host memory"):
                 call()
             assert graph.bfs(0).reached == 3
+        # Its shard alone would fit, but not beside its share of the edges as they are read.
+        assert not client.estimate(vertices=1000, edges=6_000_000).fits
+        assert client.estimate(vertices=1000, edges=2_000_000).fits
+
+
+def test_a_full_rank_still_takes_an_update_of_long_rows():
+    """The update is stored before the ranks have it, so none may decline it."""
+    with with_a_limit_on_rank_2("64M") as client:
+        graph = client.load("g", [[0, 1], [1, 2]])
+        x = np.zeros((3, 1_500_000), np.float32)
+        graph.put_features("x", x)
+        with pytest.raises(hopwave.ResourceExhausted, match="rank 2"):
+            for filler in range(100):
+                graph.put_features(f"f{filler}", x[:, :250_000])
+        x[[0, 2]] = 1
+        graph.put_features("x", x[[0, 2]], vertices=[0, 2])
+        assert np.array_equal(graph.get_features("x"), x)
+
+
+def test_ranks_of_different_builds_are_refused(tmp_path):
+    other = Path(shutil.copy(shutil.which("hopwave-server"), tmp_path))
+    other.write_bytes(other.read_bytes() + b"!")
+    script = '[ "$OMPI_COMM_WORLD_RANK" = 1 ] && exec "$0" "$@"; exec hopwave-server "$@"'
+    words = ["sh", "-c", script, other, "--mpi", "--devices", "cpu", "--listen", "127.0.0.1:0"]
+    with Job("mpi:2", words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        assert job.wait(PATIENCE) == 1
+        assert "install one build on every host" in job.stdout.read()
+
+
+def test_servers_that_mpirun_starts_without_the_flag_say_so():
+    words = ["hopwave-server", "--devices", "cpu", "--listen", "127.0.0.1:0"]
+    with Job("mpi:2", words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        assert "add --mpi" in job.stdout.readline()
 
 
 def test_several_ranks_in_a_process_are_refused():

@@ -38,7 +38,7 @@ class SearchWork:
 
 @dataclass(frozen=True, eq=False)
 class Subgraph:
-    """Edges in no set order, each once and pointing as it was loaded."""
+    """Edges in no set order, each once. A directed one points as it was loaded."""
 
     sources: Array
     targets: Array
