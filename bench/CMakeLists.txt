@@ -2,7 +2,7 @@ add_library(hopwave_verifier plain_graph.cc verifier.cc)
 target_link_libraries(hopwave_verifier PUBLIC hopwave_engine)
 
 add_executable(hopwave-bench
-  batch_benchmark.cc bfs_benchmark.cc gap.cc health_check.cc hops_benchmark.cc main.cc
-  reach_benchmark.cc rpc_benchmark.cc served_graph.cc subject.cc)
+  bandwidth_benchmark.cc batch_benchmark.cc bfs_benchmark.cc health_check.cc hops_benchmark.cc
+  main.cc reach_benchmark.cc rpc_benchmark.cc served_graph.cc subject.cc)
 target_link_libraries(hopwave-bench PRIVATE
   hopwave_verifier hopwave_backends hopwave_client hopwave_proto CLI11::CLI11)

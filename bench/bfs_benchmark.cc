@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "base/fail.h"
-#include "bench/gap.h"
 #include "bench/samples.h"
 #include "bench/verifier.h"
 
@@ -18,7 +15,6 @@ namespace {
 struct Timing {
   std::map<BfsOutput, double> seconds;
   double edges = 0;  // Of what was reached. An undirected one counts once.
-  double gap_seconds = 0;
   size_t levels = 0;
 };
 
@@ -41,39 +37,23 @@ double Mean(const std::vector<Timing>& timings, Figure figure) {
          static_cast<double>(timings.size());
 }
 
-void PrintSummary(const BfsBenchmark& benchmark, const std::string& name,
-                  const std::vector<Timing>& timings) {
+void PrintSummary(const std::string& name, const std::vector<Timing>& timings) {
   const double seconds =
       Mean(timings, [&](const Timing& t) { return t.seconds.at(kOutputs.at(name)); });
   const double levels =
       Mean(timings, [](const Timing& t) { return static_cast<double>(t.levels); });
   const double gteps = Mean(timings, [](const Timing& t) { return t.edges; }) / seconds / 1e9;
-  fmt::print("{} roots verified, {}: {:.3f} ms a search, {:.3g} GTEPS, {:.1f} us a level",
+  fmt::print("{} roots verified, {}: {:.3f} ms a search, {:.3g} GTEPS, {:.1f} us a level\n",
              timings.size(), name, seconds * 1e3, gteps, seconds / levels * 1e6);
-  if (!benchmark.gap_folder.empty()) {
-    const double gap = Mean(timings, [](const Timing& t) { return t.gap_seconds; });
-    fmt::print("; GAP {:.3f} ms, {:.2f}x", gap * 1e3, gap / seconds);
-  }
-  fmt::print("\n");
 }
 
 }  // namespace
 
 void Run(const BfsBenchmark& benchmark) {
-  if (!benchmark.gap_folder.empty() &&
-      std::filesystem::path(benchmark.graph.name).extension() != ".el") {
-    Fail(ErrorCode::kInvalidArgument,
-         "GAP must read the same file, and needs its name to end in .el: write one with "
-         "`hopwave generate`");
-  }
   EdgeList edges = ReadEdges(benchmark.graph);
   Verifier verifier(edges, edges.undirected);
   Subject subject(benchmark.engine, benchmark.graph.name, std::move(edges));
   const GraphInfo& info = subject.graph().info();
-  std::optional<Gap> gap;
-  if (!benchmark.gap_folder.empty()) {
-    gap.emplace(benchmark.gap_folder, benchmark.graph.name, info.undirected, subject.threads());
-  }
 
   std::vector<Timing> timings;
   for (const uint32_t root : subject.ChooseRoots(benchmark.roots, benchmark.graph.seed)) {
@@ -91,20 +71,13 @@ void Run(const BfsBenchmark& benchmark) {
     for (const BfsOutput output : benchmark.outputs) {
       timing.seconds[output] = BestTime(subject, root, output, benchmark.trials, level_sizes);
     }
-    if (gap) {
-      const GapSearch peer = gap->Search(std::get<int64_t>(source), benchmark.trials);
-      if (peer.reached != reached) {
-        Fail(ErrorCode::kInternal, "GAP reached {} vertices, and we {}", peer.reached, reached);
-      }
-      timing.gap_seconds = peer.seconds;
-    }
     if (benchmark.verbose) {
       fmt::print("  {} reached, {} pushes, {} pulls: {:.3f} ms\n", reached, result.work.push_levels,
                  result.work.pull_levels, timing.seconds[benchmark.outputs.back()] * 1e3);
     }
   }
   for (const auto& [name, output] : kOutputs) {
-    if (timings.front().seconds.contains(output)) PrintSummary(benchmark, name, timings);
+    if (timings.front().seconds.contains(output)) PrintSummary(name, timings);
   }
 }
 

@@ -1,7 +1,6 @@
-// Timing whole searches in the engine, alone or beside GAP.
+// Timing whole searches in the engine.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "bench/subject.h"
@@ -14,7 +13,6 @@ struct BfsBenchmark {
   std::vector<BfsOutput> outputs = {BfsOutput::kDistances};  // Each is timed.
   int roots = 64;
   int trials = 3;
-  std::string gap_folder;  // Or empty.
   bool verbose = false;
 };
 

@@ -6,71 +6,19 @@ median of the trials, with the files in the page cache. docs/performance.md has 
 """
 
 import argparse
-import contextlib
-import json
 import os
-import re
 import statistics
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from served import number_after, serve, verify
 
 MIB = 1 << 20
-
-
-@dataclass
-class Server:
-    address: str
-    pid: int
-    seconds_to_start: float
-
-    def call(self, *arguments: object) -> Any:
-        command = ["hopwave", *map(str, arguments), "--server", self.address, "--json"]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-    def load(self, file: Path, *flags: str) -> tuple[Any, float]:
-        start = time.perf_counter()
-        return self.call("load", "g", file, *flags), time.perf_counter() - start
-
-    def peak_bytes(self) -> int:
-        status = Path(f"/proc/{self.pid}/status").read_text("utf-8")
-        return 1024 * int(number_after("VmHWM:", status))
-
-
-@contextlib.contextmanager
-def serve(options: argparse.Namespace, *flags: object) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder:
-        address = f"unix:{folder}/socket"
-        flags += ("--listen", address, "--devices", options.devices, "--threads", options.threads)
-        start = time.perf_counter()
-        with subprocess.Popen(
-            ["hopwave-server", *map(str, flags)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
-            try:
-                if process.stdout is None or not process.stdout.readline():
-                    raise SystemExit(f"hopwave-server did not start with {flags}")
-                yield Server(address, process.pid, time.perf_counter() - start)
-            finally:
-                process.kill()
-
-
-def number_after(label: str, text: str) -> float:
-    found = re.search(re.escape(label) + r"\s*([0-9.]+)", text)
-    if found is None:
-        raise SystemExit(f"no {label!r} in {text!r}")
-    return float(found[1])
-
-
-def verify(what: str, found: object, right: object) -> None:
-    if found != right:
-        raise SystemExit(f"WRONG {what}: {found}, and not {right}")
 
 
 def first_id(file: Path) -> str:
@@ -109,12 +57,12 @@ def against_gap(options: argparse.Namespace) -> None:
     for _ in range(options.trials):
         output, seconds = run_gap(options)
         times["GAP"].append(seconds)
-        with serve(options) as server:
+        with serve(options.devices, options.threads) as server:
             # GAP always drops repeats, and loops too.
             flag = "--undirected" if options.undirected else "--deduplicate"
             graph, seconds = server.load(options.file, flag)
             times["Hopwave"].append(seconds)
-            peak = max(peak, server.peak_bytes())
+            peak = max(peak, server.memory("VmHWM"))
             reached = server.call("bfs", "g", "--source", first_id(options.file))["reached"]
         verify("edges", graph["edges"] - graph["loops"], number_after("nodes and", output))
         verify("reached", reached, number_after("BFS Tree has", output))
@@ -154,7 +102,7 @@ def scaling(options: argparse.Namespace) -> None:
             prefix = b"user" if kind == "string" else b""
             vertices = {edges: write_uniform(files[edges], edges, prefix) for edges in sizes}
             for edges in sizes * options.trials:
-                with serve(options) as server:
+                with serve(options.devices, options.threads) as server:
                     graph, seconds = server.load(files[edges], "--no-header")
                 verify("size", (graph["vertices"], graph["edges"]), (vertices[edges], edges))
                 times[f"{edges} edges, {kind} ids"].append(seconds)
@@ -167,14 +115,14 @@ def restart(options: argparse.Namespace) -> None:
     search = ("bfs", "g", "--source", first_id(options.file))
     times = defaultdict(list)
     with tempfile.TemporaryDirectory() as state:
-        with serve(options, "--state-dir", state) as server:
+        with serve(options.devices, options.threads, "--state-dir", state) as server:
             times["text load, stored"].append(server.load(options.file, *flags)[1])
         for _ in range(options.trials):
-            with serve(options) as server:
+            with serve(options.devices, options.threads) as server:
                 graph, seconds = server.load(options.file, *flags)
                 times["text load"].append(seconds)
                 right = (graph["edges"], server.call(*search)["level_sizes"])
-            with serve(options, "--state-dir", state) as server:
+            with serve(options.devices, options.threads, "--state-dir", state) as server:
                 times["restart"].append(server.seconds_to_start)
                 found = server.call(*search)
             verify("edges and levels", (found["edges"], found["level_sizes"]), right)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/bandwidth_benchmark.h"
 #include "bench/batch_benchmark.h"
 #include "bench/bfs_benchmark.h"
 #include "bench/hops_benchmark.h"
@@ -74,10 +75,6 @@ void AddBfsCommand(CLI::App& app) {
   AddResultFlag(flags, bfs->outputs, "distances");
   AddCount(flags, "--roots", bfs->roots, 100'000, "How many roots");
   AddCount(flags, "--trials", bfs->trials, 1000, "A root's time is the best of these");
-  flags
-      .add_option("--gap", bfs->gap_folder,
-                  "Also time GAP, from the folder with its bfs and converter")
-      ->check(CLI::ExistingDirectory);
   flags.add_flag("--verbose", bfs->verbose, "Print a line for each root");
 }
 
@@ -127,6 +124,15 @@ void AddRpcCommand(CLI::App& app) {
   AddCount(flags, "--pairs", rpc->pairs, 1'000'000, "How many random pairs the calls go round");
 }
 
+void AddBandwidthCommand(CLI::App& app) {
+  CLI::App& flags = *app.add_subcommand("bandwidth", "Time reading the host's memory");
+  const auto bandwidth = std::make_shared<BandwidthBenchmark>();
+  flags.callback([bandwidth] { Run(*bandwidth); });
+  AddCount(flags, "--threads", bandwidth->threads, kMaxThreads, "CPU threads");
+  AddCount(flags, "--mebibytes", bandwidth->mebibytes, 1 << 20, "Far more than the caches hold");
+  AddCount(flags, "--trials", bandwidth->trials, 1000, "The figure is the best of these");
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Benchmarks of Hopwave's engine and server", "hopwave-bench");
   app.require_subcommand(1);
@@ -135,6 +141,7 @@ int Main(int argc, char** argv) {
   AddHopsCommand(app);
   AddReachCommand(app);
   AddRpcCommand(app);
+  AddBandwidthCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

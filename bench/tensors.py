@@ -35,6 +35,15 @@ class Times:
     call: float
 
 
+@dataclass
+class Case:
+    name: str
+    bytes: int  # Of the rows that are added, and of the result.
+    ours: Times
+    peer_ms: float  # The best peer's.
+    ratio: float
+
+
 Call = Callable[[], tuple[Array, Times]]
 
 
@@ -144,18 +153,18 @@ def aggregate_peers(edges: torch.Tensor, x: torch.Tensor) -> Peers:
     return peers
 
 
-def race(name: str, ours: Call, peers: Peers, trials: int, on_gpu: bool) -> float:
-    """Prints one case's row, and returns the best peer's time over Hopwave's."""
+def race(name: str, size: int, ours: Call, peers: Peers, trials: int, on_gpu: bool) -> Case:
+    """Prints the case's row too."""
     finish = torch.cuda.synchronize if on_gpu else lambda: None
     own_times = []
     peer_times = dict.fromkeys(peers, float("inf"))
     for _ in range(trials):
         out, times = ours()
         own_times.append(astuple(times))
-        for peer, run in peers.items():
+        for peer, call in peers.items():
             finish()
             start = time.perf_counter()
-            right = run()
+            right = call()
             finish()
             peer_times[peer] = min(peer_times[peer], (time.perf_counter() - start) * 1e3)
             if not np.array_equal(out, right.cpu().numpy()):
@@ -167,12 +176,12 @@ def race(name: str, ours: Call, peers: Peers, trials: int, on_gpu: bool) -> floa
     others = ", ".join(f"{peer} {ms:.3f}" for peer, ms in peer_times.items())
     own = f"kernels {best.kernels:.3f}, engine {best.engine:.2f}, call {best.call:.2f}"
     print(f"{name:<28} {ratio:5.2f}x  {own}; {others}", flush=True)
-    return ratio
+    return Case(name, size, best, min(peer_times.values()), ratio)
 
 
 def run_case(
     client: ThroughPython | ThroughCommand, options: argparse.Namespace, width: int, kind: str
-) -> float:
+) -> Case:
     on_gpu = options.devices.startswith("cuda")
     random = np.random.default_rng(options.seed)
     index = make_index(kind, options.edges, options.rows, random)
@@ -193,10 +202,11 @@ def run_case(
         x = values(options.rows)
         ours = client.aggregate(edges, x)
         peers = aggregate_peers(tensor(edges), tensor(x))
-    return race(f"{options.operation} {width} {kind}", ours, peers, options.trials, on_gpu)
+    size = 4 * width * (options.edges + options.rows)
+    return race(f"width {width}, {kind}", size, ours, peers, options.trials, on_gpu)
 
 
-def main() -> None:
+def parse(words: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("operation", choices=["scatter-add", "aggregate"])
     parser.add_argument("--devices", default="cpu", help="as for hopwave-server")
@@ -209,8 +219,10 @@ def main() -> None:
     parser.add_argument("--indices", choices=kinds, nargs="+", default=kinds[:2])
     parser.add_argument("--trials", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+    return parser.parse_args(words)
 
+
+def run(options: argparse.Namespace) -> list[Case]:
     torch.set_num_threads(options.threads)
     print(f"PyTorch {torch.__version__}, {options.threads} threads, {options.devices}; in ms")
     with (
@@ -219,12 +231,16 @@ def main() -> None:
     ):
         python = options.through == "python"
         client = ThroughPython(address) if python else ThroughCommand(address, Path(folder))
-        ratios = [
+        return [
             run_case(client, options, width, kind)
             for width in options.widths
             for kind in options.indices
         ]
-    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}x the best of PyTorch")
+
+
+def main() -> None:
+    mean = statistics.geometric_mean(case.ratio for case in run(parse()))
+    print(f"geometric mean {mean:.2f}x the best of PyTorch")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,61 @@
+"""A hopwave-server for a benchmark to itself, and checks of what programs print."""
+
+import contextlib
+import json
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Server:
+    address: str
+    pid: int
+    seconds_to_start: float
+
+    def call(self, *arguments: object) -> Any:
+        command = ["hopwave", *map(str, arguments), "--server", self.address, "--json"]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    def load(self, file: Path, *flags: str) -> tuple[Any, float]:
+        start = time.perf_counter()
+        return self.call("load", "g", file, *flags), time.perf_counter() - start
+
+    def memory(self, field: str) -> int:
+        """In bytes: "VmRSS" for now, and "VmHWM" for the peak."""
+        status = Path(f"/proc/{self.pid}/status").read_text("utf-8")
+        return 1024 * int(number_after(f"{field}:", status))
+
+
+@contextlib.contextmanager
+def serve(devices: str, threads: int, *flags: object) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        address = f"unix:{folder}/socket"
+        flags += ("--listen", address, "--devices", devices, "--threads", threads)
+        start = time.perf_counter()
+        with subprocess.Popen(
+            ["hopwave-server", *map(str, flags)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            try:
+                if process.stdout is None or not process.stdout.readline():
+                    raise SystemExit(f"hopwave-server did not start with {flags}")
+                yield Server(address, process.pid, time.perf_counter() - start)
+            finally:
+                process.kill()
+
+
+def number_after(label: str, text: str) -> float:
+    found = re.search(re.escape(label) + r"\s*([0-9.]+)", text)
+    if found is None:
+        raise SystemExit(f"no {label!r} in {text!r}")
+    return float(found[1])
+
+
+def verify(what: str, found: object, right: object) -> None:
+    if found != right:
+        raise SystemExit(f"WRONG {what}: {found}, and not {right}")
