@@ -15,6 +15,7 @@ constexpr uint64_t kEdgesPerThread = 1024;
 constexpr int kMostMarkers = 32;
 
 constexpr size_t kLabelsPerTask = 16384;
+constexpr size_t kLabelsAhead = 128;
 
 }  // namespace
 
@@ -144,7 +145,10 @@ void CpuSearch::Pull(const SearchView& search, Frontier frontier, Tally* tally) 
 void CpuSearch::ExportLabels(const SearchView& /*search*/, const Label* labels,
                              const Vertex* vertices, uint32_t count, Label* out) {
   team_.ForEachRange(count, kLabelsPerTask, [=](int /*member*/, IndexRange range) {
-    for (size_t i = range.begin; i < range.end; ++i) out[i] = labels[vertices[i]];
+    for (size_t i = range.begin; i < range.end; ++i) {
+      __builtin_prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
+      out[i] = labels[vertices[i]];
+    }
   });
 }
 

@@ -24,12 +24,19 @@ struct Hub {
   IndexRange edges;
 };
 
+// The new vertices that one thread has found in a level.
+struct Finds {
+  uint32_t queued;
+  uint32_t waiting;  // On its desk.
+};
+
 // One thread's buffers.
 struct alignas(kCacheLine) Desk {
   std::array<Vertex, kBatch + kNeighborPadding> vertices;
   std::array<Vertex, kBatch + kNeighborPadding> parents;
   std::array<Hub, 256> hubs;
   uint32_t hub_count = 0;
+  Finds finds{};
 };
 
 // One thread's place in a crew. A crew of one needs no barrier and no atomic operation.

@@ -92,9 +92,9 @@ void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, u
 }
 
 // Lays this member's share of the frontier's edges out on its desk, and calls flush(count) for
-// each batch.
+// each full batch. Returns the size of the last one, which stays there.
 template <bool kParents, typename Flush>
-void ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew, Flush flush) {
+uint32_t ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew, Flush flush) {
   Desk& desk = crew.desk();
   uint32_t count = 0;
   ForEachRow(search, frontier, crew, crew.size, [&](Vertex from, std::span<const Vertex> row) {
@@ -106,7 +106,7 @@ void ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew,
       if (count >= kBatch) flush(std::exchange(count, 0));
     }
   });
-  flush(count);
+  return count;
 }
 
 // Keeps the desk's entries whose vertex passes `test`, and returns how many those are.
@@ -145,13 +145,10 @@ uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
   });
 }
 
+// Copies the desk's first `count` vertices to the queue, and adds up their degrees.
 template <bool kParents>
-void Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t count,
-           Tally& tally) {
-  count = Claim<kParents>(crew, count, search.visited);
-  if (count == 0) return;
-  const Desk& desk = crew.desk();
-  const uint32_t at = Reserve(frontier, tally, count);
+void Enqueue(const SearchView& search, const Desk& desk, uint32_t count, uint32_t at,
+             Tally& tally) {
   std::copy_n(desk.vertices.data(), count, search.queue + at);
   if constexpr (kParents) std::copy_n(desk.parents.data(), count, search.parents + at);
 
@@ -161,17 +158,44 @@ void Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32
     for (uint32_t i = 0; i < count; ++i) {
       const uint32_t row = desk.vertices[i] - search.base;
       edges += adjacency.Degree(row);
-      __builtin_prefetch(adjacency.neighbors + adjacency.offsets[row]);  // For the next level.
+      const Vertex* const for_next_level = adjacency.neighbors + adjacency.offsets[row];
+      __builtin_prefetch(for_next_level);
+      __builtin_prefetch(for_next_level + kShortRow - 1);
     }
   }
   Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {desk.vertices.data(), count}));
 }
 
+// Returns how many of the desk's vertices were new.
+template <bool kParents>
+uint32_t Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t count,
+               Tally& tally) {
+  count = Claim<kParents>(crew, count, search.visited);
+  if (count > 0) {
+    Enqueue<kParents>(search, crew.desk(), count, Reserve(frontier, tally, count), tally);
+  }
+  return count;
+}
+
+// The members' last batches are queued in the members' order. A narrow level has no others, so each
+// member then expands much what it found, whose rows are in its own cache.
 template <bool kParents>
 void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
-  ForEachBatch<kParents>(search, frontier, crew, [&](uint32_t count) {
-    Visit<kParents>(search, frontier, crew, count, tally);
+  uint32_t queued = 0;
+  const uint32_t rest = ForEachBatch<kParents>(search, frontier, crew, [&](uint32_t count) {
+    queued += Visit<kParents>(search, frontier, crew, count, tally);
   });
+  const uint32_t waiting = Claim<kParents>(crew, rest, search.visited);
+  crew.desk().finds = {queued, waiting};
+  crew.Meet();
+
+  uint32_t at = frontier.end;
+  for (uint32_t member = 0; member < crew.size; ++member) {
+    const Finds finds = crew.desks[member].finds;
+    at += finds.queued + (member < crew.member ? finds.waiting : 0);
+  }
+  Enqueue<kParents>(search, crew.desk(), waiting, at, tally);
+  Atomics::FetchAdd(tally.vertices, waiting);
 }
 
 }  // namespace
@@ -187,13 +211,14 @@ HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const Crew& c
 HOPWAVE_HOT void Post(const SearchView& search, Frontier frontier, const Crew& crew,
                       Packets outbox) {
   Desk& desk = crew.desk();
-  ForEachBatch<true>(search, frontier, crew, [&](uint32_t count) {
+  const auto post = [&](uint32_t count) {
     count = Claim<true>(crew, KeepUnset<true>(desk, count, search.visited), search.next);
     for (uint32_t i = 0; i < count; ++i) {
       const Vertex vertex = desk.vertices[i];
       outbox.Enclose<Atomics>(vertex / search.rows, Packets::Entry(vertex, desk.parents[i]));
     }
-  });
+  };
+  post(ForEachBatch<true>(search, frontier, crew, post));
 }
 
 HOPWAVE_HOT void Accept(const SearchView& search, Frontier frontier, const Crew& crew,
