@@ -39,7 +39,7 @@ constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 
 constexpr milliseconds kTick{50};
-constexpr milliseconds kTrimInterval{1000};
+constexpr milliseconds kTrimInterval{250};
 
 // For the last replies to reach their clients.
 constexpr milliseconds kLinger{1000};
