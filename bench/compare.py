@@ -83,6 +83,11 @@ def compare_tensors(operation: str, threads: int) -> list[figures.TensorRow]:
     ]
 
 
+def measure_bandwidth(threads: int) -> float:
+    command = ["hopwave-bench", "bandwidth", f"--threads={threads}"]
+    return 1e9 * number_after("read", subprocess.check_output(command, text=True))
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -111,18 +116,16 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     options = parse()
-    measure = ["hopwave-bench", "bandwidth", f"--threads={options.threads}"]
-    bandwidth = 1e9 * number_after("read", subprocess.check_output(measure, text=True))
-    searches, tables = [], []
+    searches, tensors, bandwidth = [], {}, 0.0
     for name in options.work:
         print(name, file=sys.stderr)
+        bandwidth = max(bandwidth, measure_bandwidth(options.threads))
         if name in OPERATIONS:
-            rows = compare_tensors(name, options.threads)
-            tables.append(figures.tensor_table(name, rows, bandwidth))
+            tensors[name] = compare_tensors(name, options.threads)
         else:
             searches.append(compare_searches(name, options))
-    if searches:
-        tables[:0] = figures.search_tables(searches, bandwidth)
+    tables = figures.search_tables(searches, bandwidth) if searches else []
+    tables += [figures.tensor_table(name, rows, bandwidth) for name, rows in tensors.items()]
     heading = f"{options.threads} threads read {bandwidth / 1e9:.1f} GB/s. Times are in ms."
     print(heading, *tables, sep="\n\n")
     if searches and options.chart:

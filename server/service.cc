@@ -155,7 +155,7 @@ class Service final : public v1::Hopwave::Service {
       ResultPool<BfsResult>::Lease lease(searches_);
       const auto graph = Find(request->graph());
       engine_.Bfs(*graph, search.query(), lease.result(), call.checkpoint());
-      SendSearch(*graph, search.query(), lease.result(), call.BufferedSender(*stream));
+      SendSearch(*graph, search, lease.result(), call.BufferedSender(*stream));
     });
   }
 
@@ -165,7 +165,7 @@ class Service final : public v1::Hopwave::Service {
       const DecodedBfs batch(*request);
       const auto graph = Find(request->searches().graph());
       const auto sink = [&](size_t item, const BfsResult* result) {
-        SendBatchItem(*graph, batch.query(), item, result, call.BufferedSender(*stream));
+        SendBatchItem(*graph, batch, item, result, call.BufferedSender(*stream));
       };
       engine_.BfsBatch(*graph, batch.query(), sink, call.checkpoint());
     });

@@ -53,18 +53,18 @@ void SendSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
   } while (!levels.empty());
 }
 
-// `parents` is empty if they were not asked for.
+// `distances` and `parents` are empty if they were not asked for.
 template <typename Id>
 void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distances,
                  std::span<const Id> parents, v1::BfsResponse& piece, Flush flush) {
   const auto row_bytes = [&](size_t i) {
-    return wire::EncodedSize(vertices[i]) + sizeof(uint32_t) +
+    return wire::EncodedSize(vertices[i]) + (distances.empty() ? 0 : sizeof(uint32_t)) +
            (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
   };
   for (size_t begin = 0, end = 0; begin < vertices.size(); begin = end) {
     end = wire::ChunkEnd(begin, vertices.size(), row_bytes);
     PutIds(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
-    piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
+    if (!distances.empty()) piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
     if (!parents.empty()) PutIds(parents.subspan(begin, end - begin), *piece.mutable_parents());
     flush();
   }
@@ -86,8 +86,9 @@ void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
   }
 }
 
-void WriteSearch(const Graph& graph, const BfsQuery& query, const BfsResult& result,
+void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
                  v1::BfsResponse& piece, Flush flush) {
+  const BfsQuery& query = search.query();
   const bool subgraph = query.subgraph != Subgraph::kNone;
   piece.set_graph_version(graph.version());
   if (subgraph) PutTypeNames(graph, piece);
@@ -96,8 +97,10 @@ void WriteSearch(const Graph& graph, const BfsQuery& query, const BfsResult& res
   const auto send_reached = [&]<typename Column>(Column vertices) {
     if (query.output == BfsOutput::kLevelSizes || vertices.empty()) return;
     const bool parents = query.output == BfsOutput::kParents;
-    SendReached(vertices, result.distances, parents ? std::get<Column>(result.parents) : Column(),
-                piece, flush);
+    const auto distances =
+        std::span(result.distances).first(search.omits_distances() ? 0 : vertices.size());
+    SendReached(vertices, distances, parents ? std::get<Column>(result.parents) : Column(), piece,
+                flush);
   };
   std::visit(send_reached, result.vertices);
 
@@ -159,17 +162,17 @@ void FailAsTooLarge() {
 
 }  // namespace
 
-void SendSearch(const Graph& graph, const BfsQuery& query, const BfsResult& result,
+void SendSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
                 Send<v1::BfsResponse> send) {
   v1::BfsResponse piece;
-  WriteSearch(graph, query, result, piece, [&] {
+  WriteSearch(graph, search, result, piece, [&] {
     send(piece);
     piece.Clear();
   });
 }
 
-void SendBatchItem(const Graph& graph, const BfsQuery& query, size_t item, const BfsResult* result,
-                   Send<v1::BfsBatchResponse> send) {
+void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
+                   const BfsResult* result, Send<v1::BfsBatchResponse> send) {
   v1::BfsBatchResponse message;
   message.set_item(static_cast<uint32_t>(item));
   if (result == nullptr) {
@@ -177,7 +180,7 @@ void SendBatchItem(const Graph& graph, const BfsQuery& query, size_t item, const
     return send(message);
   }
   v1::BfsResponse& piece = *message.mutable_piece();
-  WriteSearch(graph, query, *result, piece, [&] {
+  WriteSearch(graph, search, *result, piece, [&] {
     send(message);
     piece.Clear();
   });

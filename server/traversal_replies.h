@@ -5,15 +5,16 @@
 #include <span>
 
 #include "server/replies.h"
+#include "server/traversal_requests.h"
 
 namespace hopwave::server {
 
-void SendSearch(const Graph& graph, const BfsQuery& query, const BfsResult& result,
+void SendSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
                 Send<v1::BfsResponse> send);
 
 // `result` is as a BatchSink gets it.
-void SendBatchItem(const Graph& graph, const BfsQuery& query, size_t item, const BfsResult* result,
-                   Send<v1::BfsBatchResponse> send);
+void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
+                   const BfsResult* result, Send<v1::BfsBatchResponse> send);
 
 void SendReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
                Send<v1::ReachResponse> send);

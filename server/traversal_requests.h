@@ -18,11 +18,13 @@ class DecodedBfs {
   DecodedBfs(const DecodedBfs&) = delete;
 
   const BfsQuery& query() const { return query_; }
+  bool omits_distances() const { return omits_distances_; }
 
  private:
   IdDecoder sources_;
   IdDecoder avoid_;
   BfsQuery query_;
+  bool omits_distances_;
 };
 
 class DecodedReach {

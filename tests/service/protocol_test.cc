@@ -321,6 +321,17 @@ TEST_F(Protocol, TheLevelsOfADeepSearchGoOnInFurtherSummaries) {
   EXPECT_TRUE(result.level_sizes == Uint64s(kLength, 1));
 }
 
+TEST_F(Protocol, DistancesAreLeftOutOnlyWhenAsked) {
+  LoadWideTree(client_, "tree", 100);
+  const std::string search = R"(graph: "tree" sources {text: "0"} output: BFS_OUTPUT_PARENTS )";
+  Bfs(search);
+  v1::BfsResponse whole = pieces_.at(1);
+  EXPECT_EQ(whole.distances().size(), sizeof(uint32_t) * pieces_[0].summary().reached());
+  Bfs(search + "omit_distances: true");
+  whole.clear_distances();
+  EXPECT_EQ(pieces_.at(1).SerializeAsString(), whole.SerializeAsString());
+}
+
 TEST_F(Protocol, AClientThatLeavesHalfWayThroughAResultDoesNotPinTheGraph) {
   const uint64_t before = client_.DescribeServer().memory_used_bytes;
   LoadWideTree(client_, "left", 2'000'000);

@@ -272,6 +272,7 @@ def _set_outputs(
         subgraph=choice(subgraph, "subgraph", _SUBGRAPHS),
         target=None if target is None else OutgoingIds(target, "target").whole(),
         max_results=optional_integer(max_results, "max_results", UINT64),
+        omit_distances=True,
     )
     request.MergeFrom(outputs)
 

@@ -120,13 +120,15 @@ def bfs_result(reply: Reply[search_pb2.BfsResponse], with_subgraph: bool) -> Bfs
     if with_subgraph:
         types = _type_names(reply.fields.type_names, reply.numbers("edges.types", "<u2"))
         subgraph = Subgraph(reply.ids("edges.sources"), reply.ids("edges.targets"), types)
+    vertices, level_sizes = reply.ids("vertices"), np.array(summary.level_sizes, np.int64)
+    depths = np.arange(len(level_sizes), dtype=np.int64)
     return from_message(
         BfsResult,
         summary,
-        vertices=reply.ids("vertices"),
-        distances=reply.numbers("distances", "<u4").astype(np.int64),
+        vertices=vertices,
+        distances=depths.repeat(level_sizes if len(vertices) else 0),
         parents=reply.ids("parents"),
-        level_sizes=np.array(summary.level_sizes, np.int64),
+        level_sizes=level_sizes,
         target_distance=summary.target_distance if summary.HasField("target_distance") else None,
         work=from_message(SearchWork, summary.work),
         version=reply.fields.graph_version,
