@@ -98,6 +98,7 @@ def test_kills_at_random_moments_lose_nothing_that_was_acknowledged(tmp_path, ra
                         killer.start()
                     change()
                     acknowledged, changes = attempted, changes + 1
+            killer.join()
             assert server.process.wait() == -9
     print(f"{changes} changes were acknowledged, and {late} more were stored as a kill came")
 

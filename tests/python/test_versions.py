@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -111,6 +112,7 @@ def test_swaps_under_queries_fail_none_mix_none_and_leak_nothing(devices):
         seen = sum((asker.result() for asker in askers), Counter())
         assert len(seen) > 1
         swap(versions[-1])  # With no query in flight, whose memory would count.
+        time.sleep(0.6)  # The server hands freed memory back four times a second.
         memory = server.client.describe().memory_used_bytes, server.memory("VmRSS")
         print(f"{seen.total()} answers from {len(seen)} versions; budget and RSS: {memory}")
         return np.array(memory)
