@@ -6,8 +6,9 @@ hopwave_test(service_test
 target_compile_definitions(service_test PRIVATE
                            HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(service_test hopwave hopwave-server)
+# By default TSan sleeps for a second as each of the hundreds of commands exits.
 set_tests_properties(service_test PROPERTIES
-  ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
+  ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp:atexit_sleep_ms=0)
 
 if(HOPWAVE_HAS_CUDA)
   add_executable(emulated_server emulated_server.cc)
