@@ -52,7 +52,9 @@ class Model:
     def own_bytes(self) -> int:
         sides = 2 if self.directed else 1
         search = 20 if self.on_gpus else 8
-        return 8 * self.edges // self.ranks + self.rows * (97 * sides + 8 * search) // 8
+        arcs = 2 * self.edges // self.ranks
+        columns = 1 if self.on_gpus else min(max((arcs // sides // self.rows + 2) // 4, 1), 8)
+        return 4 * arcs + self.rows * ((9 + 4 * columns) * sides + search)
 
     def replicated_bytes(self) -> int:
         labels = 32 * self.bitset

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/features.h"
+#include "sharding/row_heads.h"
 
 namespace hopwave {
 namespace {
@@ -26,13 +27,18 @@ class Footprint {
         processes_(scheduler.processes()),
         sides_(size.undirected ? 1 : 2) {}
 
-  // One rank's edges, offsets and first neighbours.
+  // One rank's edges and offsets.
   uint64_t csr() const {
     const uint64_t each = 2 * (sizeof(Vertex) + type_bytes()) + weight_bytes() * 2 / sides_;
-    return CeilDiv(size_.edges * each, ownership_.ranks()) + sides_ * rows() * 97 / 8;
+    return CeilDiv(size_.edges * each, ownership_.ranks()) + sides_ * rows() * sizeof(uint64_t);
   }
 
-  uint64_t device_resident() const { return csr() + labels() + search() + features(); }
+  uint64_t heads() const {
+    const uint64_t arcs = 2 * size_.edges / sides_ / ownership_.ranks();
+    return sides_ * RowHeads::BytesFor(RowHeads::ColumnsFor(arcs, rows(), on_host_), rows());
+  }
+
+  uint64_t device_resident() const { return csr() + heads() + labels() + search() + features(); }
 
   uint64_t host_resident() const {
     return ids() + 4 * size_.vertices + labels() + for_host_searches() +

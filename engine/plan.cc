@@ -11,6 +11,26 @@ namespace {
 constexpr uint64_t kVerticesPerPulledEdge = 16;
 constexpr uint64_t kVerticesPerMarkedEdge = 64;
 
+// A small level is cheap to push, so it is pulled only if it has this share of the unvisited edges.
+constexpr uint64_t kSmallLevelPullFactor = 3;
+
+// A small graph's sweep is so short that a level is not small beyond this share of its vertices.
+constexpr uint64_t kVerticesPerSmallEdge = 4;
+constexpr uint64_t kAlwaysSmallEdges = 1024;
+
+// A frontier is of hubs if its mean degree is this many times the graph's.
+constexpr double kHubFactor = 4;
+
+// A bitset carries no parents, so a dense push has to look for them afterwards. That pays if they
+// are hubs, which come first in a row, or if most of the level's edges lead to the same vertices.
+bool FindsParentsQuickly(const Ownership& ownership, const LevelStats& level) {
+  const double mean_degree =
+      static_cast<double>(level.edges + level.unvisited_edges) / ownership.vertices();
+  return level.edges > ownership.vertices() ||
+         static_cast<double>(level.edges) >
+             kHubFactor * mean_degree * static_cast<double>(level.vertices);
+}
+
 // Twice a fair share of the sender's edges, and some slack for small numbers. A packet never needs
 // more than all of those edges, nor more than the receiver's rows.
 uint64_t PacketCapacity(const Ownership& ownership, uint64_t sender_edges) {
@@ -27,17 +47,20 @@ bool UsesLanes(const Tuning& tuning, const Ownership& ownership, uint64_t words)
 
 LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const LevelStats& level,
                     bool parents) {
-  const uint64_t most_to_push = std::max(level.unvisited_edges / tuning.pull_factor,
-                                         ownership.vertices() / kVerticesPerPulledEdge);
-  const uint64_t most_sparse =
-      std::max(tuning.small_level_edges, ownership.vertices() / kVerticesPerMarkedEdge);
+  const uint64_t vertices = ownership.vertices();
+  const uint64_t most_to_push =
+      std::max({level.unvisited_edges / tuning.pull_factor,
+                std::min(level.unvisited_edges / kSmallLevelPullFactor, tuning.small_level_edges),
+                vertices / kVerticesPerPulledEdge});
+  const uint64_t most_small = std::min(
+      tuning.small_level_edges, std::max(vertices / kVerticesPerSmallEdge, kAlwaysSmallEdges));
+  const uint64_t most_sparse = std::max(most_small, vertices / kVerticesPerMarkedEdge);
   const uint64_t capacity = PacketCapacity(ownership, level.most_rank_edges);
   const bool alone = ownership.ranks() == 1;
 
-  // A bitset carries no parents, so a dense push has to look for them afterwards. It is worth
-  // staying sparse for as long as that is possible.
   const bool sparse =
-      (parents || level.edges <= most_sparse) && (alone || capacity <= tuning.max_packet_capacity);
+      (level.edges <= most_sparse || (parents && !FindsParentsQuickly(ownership, level))) &&
+      (alone || capacity <= tuning.max_packet_capacity);
   const Step push = sparse ? Step::kSparsePush : Step::kDensePush;
   const Step step = tuning.forced_step.value_or(level.edges > most_to_push ? Step::kPull : push);
   if (step != Step::kSparsePush) return {step};
@@ -45,7 +68,7 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
   if (alone) {
     const uint64_t run_edges = tuning.forced_step
                                    ? tuning.small_level_edges
-                                   : std::min(tuning.small_level_edges, most_to_push);
+                                   : std::min(most_small, most_to_push);
     return {.step = step, .run_edges = level.edges <= run_edges ? run_edges : 0};
   }
   if (tuning.allreduce_only) return {Step::kDensePush};

@@ -24,7 +24,11 @@ Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning)
     tuning_ = relay_->tuning();
   }
   try {
-    for (Rank& rank : ranks_) threads_.emplace_back([this, &rank] { Serve(rank); });
+    if (devices_.size() == 1 && shares_host_memory() && !relay_) {
+      lone_worker_ = std::make_unique<RankWorker>(ranks_.front(), tuning_);
+    } else {
+      for (Rank& rank : ranks_) threads_.emplace_back([this, &rank] { Serve(rank); });
+    }
     Run(job::PrepareWarmUp{});
     Run(job::WarmUp{});
   } catch (...) {
@@ -82,7 +86,10 @@ bool Scheduler::Run(const Job& job, Checkpoint checkpoint) {
   time_waiting_ += watch.elapsed();
 
   checkpoint();
-  Post(job, lock);
+  const Stopwatch run;
+  done_ = true;
+  lone_worker_ ? Execute(job, ranks_.front(), *lone_worker_, lock) : Post(job, lock);
+  time_running_ += run.elapsed();
   const std::exception_ptr error = std::exchange(error_, nullptr);
   RequireHealth();
   if (error) std::rethrow_exception(error);
@@ -91,10 +98,8 @@ bool Scheduler::Run(const Job& job, Checkpoint checkpoint) {
 
 // Even after a stall this waits for the ranks, since they use the caller's memory.
 void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
-  const Stopwatch watch;
   job_ = &job;
   running_ = ranks_.size();
-  done_ = true;
   ++posted_;
   job_posted_.notify_all();
 
@@ -105,7 +110,6 @@ void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
     for (Rank& rank : ranks_) Interrupt(rank);
   }
   job_finished_.wait(lock, finished);
-  time_running_ += watch.elapsed();
 }
 
 // Only the first cause is kept, so that the peers' own errors, which follow, do not hide it.
@@ -127,25 +131,28 @@ void Scheduler::Serve(Rank& rank) {
   for (uint64_t seen = 0;; seen = posted_) {
     job_posted_.wait(lock, [&] { return posted_ != seen; });
     if (job_ == nullptr) break;
-    const Job& job = *job_;
-    lock.unlock();
-    try {
-      const bool done = relay_ ? relay_->Lead(job, worker) : worker.Run(job);
-      lock.lock();
-      done_ = done_ && done;
-    } catch (const std::exception& error) {
-      lock.lock();
-      if (!error_) error_ = std::current_exception();
-      if (IsFatal(job, error)) {
-        NoteFailure(error.what());
-        lock.unlock();
-        GiveUp(rank);
-        lock.lock();
-      }
-    }
+    Execute(*job_, rank, worker, lock);
     if (--running_ == 0) job_finished_.notify_one();
   }
   if (relay_) relay_->Dismiss();
+}
+
+void Scheduler::Execute(const Job& job, Rank& rank, RankWorker& worker,
+                        std::unique_lock<std::mutex>& lock) {
+  lock.unlock();
+  try {
+    const bool done = relay_ ? relay_->Lead(job, worker) : worker.Run(job);
+    lock.lock();
+    done_ = done_ && done;
+  } catch (const std::exception& error) {
+    lock.lock();
+    if (!error_) error_ = std::current_exception();
+    if (!IsFatal(job, error)) return;
+    NoteFailure(error.what());
+    lock.unlock();
+    GiveUp(rank);
+    lock.lock();
+  }
 }
 
 }  // namespace hopwave

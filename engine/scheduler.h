@@ -1,4 +1,7 @@
-// One thread for each rank of this process, and the one order in which all ranks run jobs.
+// The one order in which all ranks run jobs, and a thread for each rank of this process.
+//
+// A lone CPU rank has no thread, and runs each job on its caller's. Handing a job over and back
+// takes longer than a whole search of a small graph.
 #pragma once
 
 #include <atomic>
@@ -19,6 +22,7 @@
 
 namespace hopwave {
 
+class RankWorker;
 class Relay;
 
 // Thread-safe. Callers are served first come, first served, one job each.
@@ -56,6 +60,7 @@ class Scheduler {
   std::string FailureElsewhere() const;
 
   // These are called with the mutex held.
+  void Execute(const Job& job, Rank& rank, RankWorker& worker, std::unique_lock<std::mutex>& lock);
   void Post(const Job& job, std::unique_lock<std::mutex>& lock);
   void NoteFailure(std::string cause);
   void RequireHealth();
@@ -84,6 +89,7 @@ class Scheduler {
   std::chrono::nanoseconds time_waiting_{};
   std::chrono::nanoseconds time_running_{};
 
+  std::unique_ptr<RankWorker> lone_worker_;  // If there are no threads.
   std::vector<std::jthread> threads_;
 };
 

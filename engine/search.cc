@@ -20,7 +20,7 @@ const Tally& Finder(std::span<const Tally> tallies) {
 }  // namespace
 
 void FillOnTeam(ThreadTeam& team, std::span<uint32_t> distances, uint32_t distance) {
-  constexpr size_t kDistancesPerTask = size_t{1} << 15;
+  constexpr size_t kDistancesPerTask = size_t{1} << 16;
   team.ForEachRange(distances.size(), kDistancesPerTask, [=](int /*member*/, IndexRange range) {
     std::fill_n(distances.data() + range.begin, range.size(), distance);
   });

@@ -19,13 +19,21 @@ inline constexpr uint32_t kRowMultiple = 512;
 // Kernels may read this many entries past the last neighbour. They hold valid vertices.
 inline constexpr uint32_t kNeighborPadding = 16;
 
+// A degree that is kept in a byte stops at this.
+inline constexpr uint32_t kLongRow = UINT8_MAX;
+
 // The out-edges or the in-edges of a rank's rows, in CSR form.
 struct Adjacency {
   const uint64_t* offsets;
   const Vertex* neighbors;  // Within a row, hubs come first.
-  const Vertex* first;      // Each row's first neighbour. Most pulls end there, and miss no cache.
-  const Word* nonempty;     // A bit for each row that has an edge.
   const EdgeType* types;    // One for each neighbour, or null.
+
+  // Most pulls end at one of a row's first neighbours, so those are also kept by column, where a
+  // sweep reads nothing else: a row's neighbour c is heads[c * rows + row]. Past a row's end that
+  // is any valid vertex.
+  const Vertex* heads;
+  uint32_t head_columns;
+  const uint8_t* degrees;  // Up to kLongRow.
 
   HOPWAVE_HOST_DEVICE uint64_t Degree(uint32_t row) const {
     return offsets[row + 1] - offsets[row];
@@ -123,6 +131,9 @@ struct Frontier {
     return {end, end + static_cast<uint32_t>(found.vertices), found.edges};
   }
 };
+
+// The steps that pass over all of a rank's rows: SearchKernels::Pull() and Commit().
+enum class Sweep { kPull, kCommit };
 
 // How far a lone rank may go after one level without returning to the level loop.
 struct RunLimits {

@@ -8,6 +8,7 @@ add_library(hopwave_sharding
   radix_sort.cc
   rank.cc
   row_blocks.cc
+  row_heads.cc
   row_mover.cc
   shard.cc
   thread_communicator.cc)

@@ -156,7 +156,7 @@ void CsrBuilder::Pack(uint32_t row) {
   move(csr_.neighbors);
   move(csr_.types);
   move(csr_.weights);
-  csr_.Seal(row, kept_, kept_ + degree);
+  csr_.offsets[row] = kept_;
   kept_ += degree;
 }
 

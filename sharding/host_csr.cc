@@ -4,9 +4,7 @@ namespace hopwave {
 
 HostCsr::HostCsr(const Ownership& ownership, uint32_t rank, std::span<const uint64_t> degrees,
                  bool typed, bool weighted)
-    : offsets(size_t{ownership.rows()} + 1),
-      first(ownership.rows()),
-      nonempty(ownership.rows() / kWordBits, 0) {
+    : offsets(size_t{ownership.rows()} + 1) {
   uint64_t entries = 0;
   for (uint32_t row = 0; row < ownership.rows(); ++row) {
     offsets[row] = entries;
@@ -35,7 +33,7 @@ void HostCsr::Close(uint64_t entries) {
 
 uint64_t HostCsr::bytes() const {
   const auto total = [](const auto&... arrays) { return (std::span(arrays).size_bytes() + ...); };
-  return total(offsets, neighbors, first, nonempty, types, weights);
+  return total(offsets, neighbors, types, weights);
 }
 
 }  // namespace hopwave

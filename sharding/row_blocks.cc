@@ -105,8 +105,7 @@ void CsrFiller::Append(const RowSpans& block) {
   ThreadTeam& team = *rank_.team;
   team.ForEachRange(rows.size(), 1 + rows.size() / (kRangesPerMember * team.size()), copy_rows);
   csr_.loops += loops;
-
-  for (; rows_ < rows.end; ++rows_) csr_.Seal(rows_, csr_.offsets[rows_], csr_.offsets[rows_ + 1]);
+  rows_ = rows.end;
 }
 
 // A page's first touch costs more than filling it. A block is about one huge page long, so all but
@@ -127,9 +126,7 @@ Shard CsrFiller::Finish(std::vector<CsrFiller> sides, std::span<const Label> lab
   const Ownership& ownership = sides.front().ownership_;
   std::vector<HostCsr> csrs;
   for (CsrFiller& side : sides) {
-    for (uint32_t row = side.rows_; row < ownership.rows(); ++row) {
-      side.csr_.Seal(row, side.entries_, side.entries_);
-    }
+    std::fill(side.csr_.offsets.begin() + side.rows_, side.csr_.offsets.end(), side.entries_);
     side.csr_.Close(side.entries_);
     csrs.push_back(std::move(side.csr_));
   }

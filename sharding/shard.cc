@@ -4,11 +4,11 @@
 
 namespace hopwave {
 
-DeviceCsr::DeviceCsr(Device& device, HostCsr csr)
+DeviceCsr::DeviceCsr(Device& device, HostCsr csr, RowHeads heads)
     : offsets_(device, std::move(csr.offsets)),
       neighbors_(device, std::move(csr.neighbors)),
-      first_(device, std::move(csr.first)),
-      nonempty_(device, std::move(csr.nonempty)),
+      heads_(device, std::move(heads.heads)),
+      degrees_(device, std::move(heads.degrees)),
       types_(device, std::move(csr.types)),
       weights_(device, std::move(csr.weights)),
       loops_(csr.loops) {}
@@ -47,10 +47,18 @@ Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csr
                 std::span<const Label> labels) {
   Device& device = *rank.device;
   Shard shard{.ownership = ownership, .info = {.bytes = labels.size_bytes()}};
-  for (const HostCsr& csr : csrs) shard.info.bytes += csr.bytes();
+  const auto columns_of = [&](const HostCsr& csr) {
+    return RowHeads::ColumnsFor(csr.offsets.back(), csr.rows(), device.shares_host_memory());
+  };
+  for (const HostCsr& csr : csrs) {
+    shard.info.bytes += csr.bytes() + RowHeads::BytesFor(columns_of(csr), csr.rows());
+  }
   if (!device.shares_host_memory()) device.Require(shard.info.bytes);
   shard.labels = DeviceArray<Label>(device, Array<Label>(labels.begin(), labels.end()));
-  for (HostCsr& csr : csrs) shard.csrs.emplace_back(device, std::move(csr));
+  for (HostCsr& csr : csrs) {
+    RowHeads heads(csr, columns_of(csr), *rank.team);
+    shard.csrs.emplace_back(device, std::move(csr), std::move(heads));
+  }
 
   const uint32_t full_rounds = ownership.vertices() / ownership.ranks();
   const bool in_last_round = ownership.PlaceOf(rank.index, full_rounds) < ownership.vertices();

@@ -11,6 +11,7 @@
 #include "sharding/direction.h"
 #include "sharding/ownership.h"
 #include "sharding/rank.h"
+#include "sharding/row_heads.h"
 
 namespace hopwave {
 
@@ -35,10 +36,15 @@ struct ShardInfo {
 // An Adjacency and the memory behind it.
 class DeviceCsr {
  public:
-  DeviceCsr(Device& device, HostCsr csr);
+  DeviceCsr(Device& device, HostCsr csr, RowHeads heads);
 
   Adjacency view() const {
-    return {offsets_.data(), neighbors_.data(), first_.data(), nonempty_.data(), types_.data()};
+    return {.offsets = offsets_.data(),
+            .neighbors = neighbors_.data(),
+            .types = types_.data(),
+            .heads = heads_.data(),
+            .head_columns = static_cast<uint32_t>(heads_.size() / degrees_.size()),
+            .degrees = degrees_.data()};
   }
   const double* weights() const { return weights_.data(); }  // One for each neighbour, or null.
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
@@ -47,8 +53,8 @@ class DeviceCsr {
  private:
   DeviceArray<uint64_t> offsets_;
   DeviceArray<Vertex> neighbors_;
-  DeviceArray<Vertex> first_;
-  DeviceArray<Word> nonempty_;
+  DeviceArray<Vertex> heads_;
+  DeviceArray<uint8_t> degrees_;
   DeviceArray<EdgeType> types_;
   DeviceArray<double> weights_;
   uint64_t loops_;

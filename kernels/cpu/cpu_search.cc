@@ -14,20 +14,21 @@ constexpr uint64_t kEdgesPerThread = 1024;
 // Bounds the scratch at four bytes a vertex.
 constexpr int kMostMarkers = 32;
 
-constexpr size_t kLabelsPerTask = 16384;
+constexpr size_t kLabelsPerTask = kSmallShard;
 constexpr size_t kLabelsAhead = 128;
 
 }  // namespace
 
-bool CpuSearch::WorthTheTeam(uint64_t edges) const {
+bool CpuSearch::WorthTheTeam(const SearchView& search, uint64_t edges) const {
+  if (search.rows < kSmallShard && edges < kSmallShard) return false;
   return team_.size() > 1 && edges >= kEdgesPerThread * std::min(team_.size(), 8);
 }
 
 uint32_t CpuSearch::MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
 
 template <typename Work>
-void CpuSearch::RunCrew(uint64_t edges, Work work) {
-  if (!WorthTheTeam(edges)) return work(Crew{&team_, desks_.data(), 0, 1});
+void CpuSearch::RunCrew(const SearchView& search, uint64_t edges, Work work) {
+  if (!WorthTheTeam(search, edges)) return work(Crew{&team_, desks_.data(), 0, 1});
   team_.Run([&](int member) {
     work(Crew{&team_, desks_.data(), static_cast<uint32_t>(member),
               static_cast<uint32_t>(team_.size())});
@@ -58,7 +59,7 @@ void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimit
                            Tally* tallies) {
   // The team stays awake between levels, so a level costs only its barriers.
   for (Tally* tally = tallies;; ++tally) {
-    RunCrew(frontier.edges, [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
+    RunCrew(search, frontier.edges, [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
     NoteTarget(search, search.visited, *tally);
     if (!limits.Admit(*tally)) return;
     frontier = frontier.Next(*tally);
@@ -66,7 +67,7 @@ void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimit
 }
 
 void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
-  RunCrew(frontier.edges, [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
+  RunCrew(search, frontier.edges, [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
 }
 
 void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
@@ -82,7 +83,7 @@ void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbo
       search.next[Packets::VertexOf(entry) / kWordBits] = 0;
     }
   }
-  RunCrew(entries, [&](const Crew& crew) {
+  RunCrew(search, entries, [&](const Crew& crew) {
     for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
       const IndexRange share = ShareOf(inbox.header(rank), crew.member, crew.size);
       cpu::Accept(search, frontier, crew, {inbox.entries(rank) + share.begin, share.size()},
@@ -123,23 +124,28 @@ void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex
 }
 
 void CpuSearch::Mark(const SearchView& search, Frontier frontier) {
-  RunCrew(frontier.edges, [&](const Crew& crew) {
+  RunCrew(search, frontier.edges, [&](const Crew& crew) {
     cpu::Mark(search, frontier, crew, std::min(crew.size, MostMarkers()));
   });
 }
 
 void CpuSearch::Commit(const SearchView& search, Frontier frontier, Tally* tally) {
-  team_.ForEachRange(search.own_words(), kBlockWords, [&](int member, IndexRange block) {
-    CommitBlock(search, frontier, block, desks_[member], *tally);
-  });
-  NoteTarget(search, search.next, *tally);
+  RunSweep(Sweep::kCommit, search, frontier, *tally);
 }
 
 void CpuSearch::Pull(const SearchView& search, Frontier frontier, Tally* tally) {
-  team_.ForEachRange(search.own_words(), kBlockWords, [&](int member, IndexRange block) {
-    PullBlock(search, frontier, block, desks_[member], *tally);
+  RunSweep(Sweep::kPull, search, frontier, *tally);
+}
+
+void CpuSearch::RunSweep(Sweep sweep, const SearchView& search, Frontier frontier, Tally& tally) {
+  const size_t grain = search.rows < kSmallShard ? search.own_words() : kBlockWords;
+  team_.ForEachRange(search.own_words(), grain, [&](int member, IndexRange task) {
+    for (size_t word = task.begin; word < task.end; word += kBlockWords) {
+      const IndexRange block{word, std::min(word + kBlockWords, task.end)};
+      SweepBlock(sweep, search, frontier, block, desks_[member], tally);
+    }
   });
-  NoteTarget(search, search.next, *tally);
+  NoteTarget(search, search.next, tally);
 }
 
 void CpuSearch::ExportLabels(const SearchView& /*search*/, const Label* labels,

@@ -31,12 +31,13 @@ class CpuSearch final : public SearchKernels {
                     uint32_t count, Label* out) override;
 
  private:
-  bool WorthTheTeam(uint64_t edges) const;
+  bool WorthTheTeam(const SearchView& search, uint64_t edges) const;
   uint32_t MostMarkers() const;
+  void RunSweep(Sweep sweep, const SearchView& search, Frontier frontier, Tally& tally);
 
   // Calls work(crew) on the whole team, or on this thread alone if `edges` is too little to share.
   template <typename Work>
-  void RunCrew(uint64_t edges, Work work);
+  void RunCrew(const SearchView& search, uint64_t edges, Work work);
 
   ThreadTeam& team_;
   std::vector<Desk> desks_;

@@ -17,6 +17,10 @@ namespace hopwave::cpu {
 // batch stays in the core's own cache.
 inline constexpr uint32_t kBatch = 4096;
 
+// A shard with fewer rows than this stays in the cache, and is searched in about the time that
+// waking a team takes. Only a level of as many edges is shared there.
+inline constexpr uint32_t kSmallShard = 1 << 16;
+
 // A frontier vertex with so many edges that the whole crew shares them.
 struct Hub {
   Vertex vertex;

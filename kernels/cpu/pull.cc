@@ -4,15 +4,16 @@
 #include <bit>
 
 #include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/word_steps.h"
 
 namespace hopwave::cpu {
 namespace {
 
 constexpr uint32_t kRowsAhead = 24;
+constexpr uint32_t kVerticesPerLine = kCacheLine / sizeof(Vertex);
 
-// Rows are probed this many neighbours at a time, for so many rounds, and then one by one.
+// So many of a row's neighbours are tried at once, before the row is scanned to its end.
 constexpr uint32_t kProbeWidth = 4;
-constexpr uint32_t kProbeRounds = 3;
 static_assert(kProbeWidth <= kNeighborPadding);
 
 // A bit for each vertex of a block. Inside a block a vertex goes by its offset, its `slot`.
@@ -21,60 +22,80 @@ using BlockBits = std::array<Word, kBlockWords>;
 // Looks for a visited neighbour of some vertices of a block. It sets their bits in `found`, and
 // leaves the neighbour in the vertex's slot of desk.parents.
 //
-// Whether a neighbour is visited cannot be predicted, so the passes do not branch on it. Each tries
-// a fixed number of neighbours and lists the vertices that missed. The next pass then knows which
-// rows it will read, and has them fetched well ahead.
-template <bool kParents>
+// Whether a neighbour is visited cannot be predicted, so all but the last pass do not branch on it.
+// The first few each try one column of the heads. The vertices that missed are then listed, so the
+// other passes know which rows they will read, and have them fetched well ahead.
+template <typename Steps, bool kParents>
 class Probe {
  public:
   Probe(const SearchView& search, const Adjacency& edges, IndexRange block, BlockBits& found,
         Desk& desk)
       : visited_(search.senders()),
-        nonempty_(edges.nonempty + block.begin, block.size()),
-        first_(edges.first + block.begin * kWordBits),
+        words_(block.size()),
+        rows_(search.rows),
+        columns_(edges.head_columns),
+        heads_(edges.heads + block.begin * kWordBits),
+        degrees_(edges.degrees + block.begin * kWordBits),
         offsets_(edges.offsets + block.begin * kWordBits),
         neighbors_(edges.neighbors),
         found_(found.data()),
         misses_(desk.vertices.data()),
         parents_(desk.parents.data()) {}
 
-  void Run(const BlockBits& wanted) const {
-    uint32_t misses = TryFirst(wanted);
-    uint32_t tried = 1;
-    for (uint32_t round = 0; round < kProbeRounds; ++round, tried += kProbeWidth) {
-      misses = TryMore(misses, tried);
+  void Run(BlockBits open) const {
+    Word live = 0;  // A bit for each word of `open` that is not empty.
+    for (uint32_t word = 0; word < words_; ++word) {
+      open[word] &= ~found_[word];
+      if (open[word] != 0) open[word] &= LongerThan(word, 0);
+      live |= Word{open[word] != 0} << word;
     }
-    TryRest(misses, tried);
+    for (uint32_t column = 0; column < columns_; ++column) live = TryColumn(column, live, open);
+
+    uint32_t misses = 0;
+    ForEachBit(live, [&](uint32_t word) {
+      Steps::List(open[word], word * kWordBits, misses_ + misses);
+      misses += std::popcount(open[word]);
+    });
+    for (const uint32_t slot : std::span(misses_, misses)) __builtin_prefetch(offsets_ + slot);
+    TryRest(TryMore(misses, columns_), columns_ + kProbeWidth);
   }
 
  private:
-  uint32_t TryFirst(const BlockBits& wanted) const {
-    uint32_t misses = 0;
-    for (uint32_t word = 0; word < nonempty_.size(); ++word) {
-      const uint32_t first_slot = word * kWordBits;
-      const Word open = wanted[word] & ~found_[word] & nonempty_[word];
-      Word hits = 0;
-      for (Word rest = open; rest != 0; rest &= rest - 1) {
-        const uint32_t bit = std::countr_zero(rest);
-        const Vertex neighbor = first_[first_slot + bit];
-        hits |= Word{TestBit(visited_, neighbor)} << bit;
-        if constexpr (kParents) parents_[first_slot + bit] = neighbor;
-      }
-      found_[word] |= hits;
-      for (Word rest = open & ~hits; rest != 0; rest &= rest - 1) {
-        misses_[misses++] = first_slot + std::countr_zero(rest);
-      }
-    }
-    return misses;
+  Word LongerThan(uint32_t word, uint32_t count) const {
+    return Steps::LongerThan(degrees_ + word * kWordBits, count);
   }
 
+  // Leaves `open` the rows that missed and have more to try, and returns its live words.
+  Word TryColumn(uint32_t column, Word live, BlockBits& open) const {
+    Word still_live = 0;
+    ForEachBit(live, [&](uint32_t word) {
+      const Vertex* const heads = heads_ + size_t{column} * rows_ + word * kWordBits;
+      const Word hits = Steps::Test(open[word], heads, visited_);
+      if constexpr (kParents) Steps::Copy(hits, heads, parents_ + word * kWordBits);
+      found_[word] |= hits;
+      open[word] &= ~hits & LongerThan(word, column + 1);
+      still_live |= Word{open[word] != 0} << word;
+      if (open[word] == 0 || column + 1 == columns_) return;
+      // The lines of the next column that will be read, with no branch on which those are.
+      for (uint32_t i = 0; i < kWordBits; i += kVerticesPerLine) {
+        const bool needed = static_cast<uint16_t>(open[word] >> i) != 0;
+        __builtin_prefetch(needed ? heads + rows_ + i : heads);
+      }
+    });
+    return still_live;
+  }
+
+  void FetchAhead(uint32_t miss, uint32_t misses, uint32_t tried, uint32_t width) const {
+    if (miss + kRowsAhead >= misses) return;
+    const Vertex* const ahead = neighbors_ + offsets_[misses_[miss + kRowsAhead]] + tried;
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + width - 1);
+  }
+
+  // Keeps the misses that miss again and have more to try, and returns how many those are.
   uint32_t TryMore(uint32_t count, uint32_t tried) const {
     const auto still_open = [&](uint32_t i) {
-      if (i + kRowsAhead < count) {
-        const Vertex* const ahead = neighbors_ + offsets_[misses_[i + kRowsAhead]] + tried;
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + kProbeWidth - 1);
-      }
+      FetchAhead(i, count, tried, kProbeWidth);
       const uint32_t slot = misses_[i];
       const Vertex* const row = neighbors_ + offsets_[slot] + tried;
       const uint64_t left = offsets_[slot + 1] - offsets_[slot] - tried;
@@ -93,20 +114,22 @@ class Probe {
   }
 
   void TryRest(uint32_t count, uint32_t tried) const {
-    for (const uint32_t slot : std::span(misses_, count)) {
-      const Vertex* const end = neighbors_ + offsets_[slot + 1];
-      for (const Vertex* edge = neighbors_ + offsets_[slot] + tried; edge < end; ++edge) {
-        if (!TestBit(visited_, *edge)) continue;
-        SetBit(found_, slot);
-        if constexpr (kParents) parents_[slot] = *edge;
-        break;
-      }
+    for (uint32_t i = 0; i < count; ++i) {
+      FetchAhead(i, count, tried, kVerticesPerLine);
+      const uint32_t slot = misses_[i];
+      const Vertex parent = Steps::FirstIn(
+          visited_, {neighbors_ + offsets_[slot] + tried, neighbors_ + offsets_[slot + 1]});
+      found_[slot / kWordBits] |= Word{parent != kNoVertex} << (slot % kWordBits);
+      if constexpr (kParents) parents_[slot] = parent;
     }
   }
 
   const Word* visited_;
-  std::span<const Word> nonempty_;
-  const Vertex* first_;
+  uint32_t words_;
+  uint32_t rows_;
+  uint32_t columns_;
+  const Vertex* heads_;
+  const uint8_t* degrees_;
   const uint64_t* offsets_;
   const Vertex* neighbors_;
   Word* found_;
@@ -132,7 +155,7 @@ void ProbeByType(const SearchView& search, const Adjacency& edges, IndexRange bl
   }
 }
 
-template <bool kParents>
+template <typename Steps, bool kParents>
 BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const BlockBits& wanted,
                                Desk& desk) {
   BlockBits found{};
@@ -141,73 +164,91 @@ BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const
     if (search.types.active()) {
       ProbeByType(search, edges, block, wanted, found, desk);
     } else {
-      Probe<kParents>(search, edges, block, found, desk).Run(wanted);
+      Probe<Steps, kParents>(search, edges, block, found, desk).Run(wanted);
     }
   }
   return found;
 }
 
+// The degree sum of the `chosen` rows of a word.
+template <typename Steps>
+uint64_t DegreeSum(const Adjacency& edges, uint32_t first_row, Word chosen) {
+  const uint8_t* const degrees = edges.degrees + first_row;
+  const Word long_rows = chosen & Steps::LongerThan(degrees, kLongRow - 1);
+  uint64_t sum = Steps::Sum(chosen & ~long_rows, degrees);
+  ForEachBit(long_rows, [&](uint32_t i) { sum += edges.Degree(first_row + i); });
+  return sum;
+}
+
 // Queues the `found` vertices, and writes the block's words of `next`.
-template <bool kParents>
+template <typename Steps, bool kParents>
 void Publish(const SearchView& search, Frontier frontier, IndexRange block, const BlockBits& found,
              const Desk& desk, Tally& tally) {
   const size_t first_word = search.first_word() + block.begin;
   uint32_t count = 0;
+  Word live = 0;
   for (uint32_t word = 0; word < block.size(); ++word) {
     search.next[first_word + word] = search.visited[first_word + word] | found[word];
     count += std::popcount(found[word]);
+    live |= Word{found[word] != 0} << word;
   }
   if (count == 0) return;
 
-  const Edges forward = search.forward;
-  const auto first_row = static_cast<uint32_t>(block.begin * kWordBits);
-  const Vertex first_vertex = search.base + first_row;
-  Vertex* const queue = search.queue;
-  Vertex* const parents = search.parents;
   size_t at = Reserve(frontier, tally, count);
   uint64_t edges = 0;
-  for (uint32_t word = 0; word < block.size(); ++word) {
-    for (Word bits = found[word]; bits != 0; bits &= bits - 1, ++at) {
-      const uint32_t slot = word * kWordBits + std::countr_zero(bits);
-      queue[at] = first_vertex + slot;
-      if constexpr (kParents) parents[at] = desk.parents[slot];
-      edges += forward.Degree(first_row + slot);
+  ForEachBit(live, [&](uint32_t word) {
+    const auto first_row = static_cast<uint32_t>((block.begin + word) * kWordBits);
+    Steps::List(found[word], search.base + first_row, search.queue + at);
+    if constexpr (kParents) {
+      Steps::Pack(found[word], &desk.parents[word * kWordBits], search.parents + at);
     }
-  }
-  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {queue + at - count, count}));
+    at += std::popcount(found[word]);
+    for (const Adjacency& side : std::span(search.forward.side, search.forward.sides)) {
+      edges += DegreeSum<Steps>(side, first_row, found[word]);
+    }
+  });
+  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {search.queue + at - count, count}));
 }
+
+template <typename Steps>
+void SweepWith(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
+               Desk& desk, Tally& tally) {
+  const size_t first_word = search.first_word() + block.begin;
+  BlockBits wanted{};
+  for (uint32_t word = 0; word < block.size(); ++word) {
+    wanted[word] = ~search.visited[first_word + word];
+    if (sweep == Sweep::kCommit) wanted[word] &= search.next[first_word + word];
+  }
+
+  // What a commit wants is known to have a visited neighbour, which matters only as a parent.
+  if (search.parents != nullptr) {
+    const BlockBits found = FindVisitedNeighbors<Steps, true>(search, block, wanted, desk);
+    return Publish<Steps, true>(search, frontier, block, found, desk, tally);
+  }
+  if (sweep == Sweep::kPull) wanted = FindVisitedNeighbors<Steps, false>(search, block, wanted, desk);
+  Publish<Steps, false>(search, frontier, block, wanted, desk, tally);
+}
+
+HOPWAVE_HOT void SweepPlainly(Sweep sweep, const SearchView& search, Frontier frontier,
+                              IndexRange block, Desk& desk, Tally& tally) {
+  SweepWith<PlainSteps>(sweep, search, frontier, block, desk, tally);
+}
+
+#ifdef HOPWAVE_AVX512
+HOPWAVE_AVX512 void SweepWithAvx512(Sweep sweep, const SearchView& search, Frontier frontier,
+                                    IndexRange block, Desk& desk, Tally& tally) {
+  SweepWith<Avx512Steps>(sweep, search, frontier, block, desk, tally);
+}
+#endif
 
 }  // namespace
 
-HOPWAVE_HOT void PullBlock(const SearchView& search, Frontier frontier, IndexRange block,
-                           Desk& desk, Tally& tally) {
-  const Word* const visited = search.visited + search.first_word() + block.begin;
-  BlockBits unvisited{};
-  for (uint32_t word = 0; word < block.size(); ++word) unvisited[word] = ~visited[word];
-
-  if (search.parents != nullptr) {
-    const BlockBits found = FindVisitedNeighbors<true>(search, block, unvisited, desk);
-    Publish<true>(search, frontier, block, found, desk, tally);
-  } else {
-    const BlockBits found = FindVisitedNeighbors<false>(search, block, unvisited, desk);
-    Publish<false>(search, frontier, block, found, desk, tally);
-  }
-}
-
-HOPWAVE_HOT void CommitBlock(const SearchView& search, Frontier frontier, IndexRange block,
-                             Desk& desk, Tally& tally) {
-  const size_t first_word = search.first_word() + block.begin;
-  BlockBits found{};
-  for (uint32_t word = 0; word < block.size(); ++word) {
-    found[word] = search.next[first_word + word] & ~search.visited[first_word + word];
-  }
-
-  if (search.parents != nullptr) {
-    FindVisitedNeighbors<true>(search, block, found, desk);
-    Publish<true>(search, frontier, block, found, desk, tally);
-  } else {
-    Publish<false>(search, frontier, block, found, desk, tally);
-  }
+void SweepBlock(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
+                Desk& desk, Tally& tally) {
+#ifdef HOPWAVE_AVX512
+  if (HasAvx512()) return SweepWithAvx512(sweep, search, frontier, block, desk, tally);
+#endif
+  SweepPlainly(sweep, search, frontier, block, desk, tally);
 }
 
 }  // namespace hopwave::cpu

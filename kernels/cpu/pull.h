@@ -9,10 +9,7 @@ namespace hopwave::cpu {
 // no atomics.
 inline constexpr uint32_t kBlockWords = kBatch / kWordBits;
 
-void PullBlock(const SearchView& search, Frontier frontier, IndexRange block, Desk& desk,
-               Tally& tally);
-
-void CommitBlock(const SearchView& search, Frontier frontier, IndexRange block, Desk& desk,
-                 Tally& tally);
+void SweepBlock(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
+                Desk& desk, Tally& tally);
 
 }  // namespace hopwave::cpu

@@ -13,6 +13,9 @@ constexpr uint64_t kHubDegree = 1024;
 constexpr uint32_t kShortRow = 8;
 static_assert(kShortRow <= kNeighborPadding);
 
+// What a level of up to this many edges finds is still in the cache when the next expands it.
+constexpr uint64_t kCachedEdges = 1 << 15;
+
 // How many frontier vertices ahead a row's offset, and then its neighbours, are prefetched.
 constexpr uint32_t kOffsetsAhead = 16;
 constexpr uint32_t kNeighborsAhead = 8;
@@ -145,25 +148,44 @@ uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
   });
 }
 
+// Returns the degree sum of `vertices`, and has their rows on their way for the next level.
+uint64_t MeasureAndFetch(const Adjacency edges, std::span<const Vertex> vertices, Vertex base) {
+  // A load that misses holds up all that follows it, and a prefetch does not.
+  for (const Vertex vertex : vertices) __builtin_prefetch(edges.offsets + (vertex - base));
+  uint64_t sum = 0;
+  for (const Vertex vertex : vertices) {
+    sum += edges.Degree(vertex - base);
+    const Vertex* const row = edges.neighbors + edges.offsets[vertex - base];
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + kShortRow - 1);
+  }
+  return sum;
+}
+
+uint64_t Measure(const Adjacency edges, std::span<const Vertex> vertices, Vertex base) {
+  uint64_t sum = 0;
+  for (const Vertex vertex : vertices) {
+    const uint32_t degree = edges.degrees[vertex - base];
+    sum += degree < kLongRow ? degree : edges.Degree(vertex - base);
+  }
+  return sum;
+}
+
 // Copies the desk's first `count` vertices to the queue, and adds up their degrees.
 template <bool kParents>
-void Enqueue(const SearchView& search, const Desk& desk, uint32_t count, uint32_t at,
-             Tally& tally) {
+void Enqueue(const SearchView& search, Frontier frontier, const Desk& desk, uint32_t count,
+             uint32_t at, Tally& tally) {
   std::copy_n(desk.vertices.data(), count, search.queue + at);
   if constexpr (kParents) std::copy_n(desk.parents.data(), count, search.parents + at);
 
+  const std::span vertices(desk.vertices.data(), count);
+  const bool fetch = search.rows >= kSmallShard && frontier.edges <= kCachedEdges;
   uint64_t edges = 0;
-  for (uint32_t side = 0; side < search.forward.sides; ++side) {
-    const Adjacency adjacency = search.forward.side[side];
-    for (uint32_t i = 0; i < count; ++i) {
-      const uint32_t row = desk.vertices[i] - search.base;
-      edges += adjacency.Degree(row);
-      const Vertex* const for_next_level = adjacency.neighbors + adjacency.offsets[row];
-      __builtin_prefetch(for_next_level);
-      __builtin_prefetch(for_next_level + kShortRow - 1);
-    }
+  for (const Adjacency& side : std::span(search.forward.side, search.forward.sides)) {
+    edges += fetch ? MeasureAndFetch(side, vertices, search.base)
+                   : Measure(side, vertices, search.base);
   }
-  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {desk.vertices.data(), count}));
+  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, vertices));
 }
 
 // Returns how many of the desk's vertices were new.
@@ -172,7 +194,7 @@ uint32_t Visit(const SearchView& search, Frontier frontier, const Crew& crew, ui
                Tally& tally) {
   count = Claim<kParents>(crew, count, search.visited);
   if (count > 0) {
-    Enqueue<kParents>(search, crew.desk(), count, Reserve(frontier, tally, count), tally);
+    Enqueue<kParents>(search, frontier, crew.desk(), count, Reserve(frontier, tally, count), tally);
   }
   return count;
 }
@@ -194,7 +216,7 @@ void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tal
     const Finds finds = crew.desks[member].finds;
     at += finds.queued + (member < crew.member ? finds.waiting : 0);
   }
-  Enqueue<kParents>(search, crew.desk(), waiting, at, tally);
+  Enqueue<kParents>(search, frontier, crew.desk(), waiting, at, tally);
   Atomics::FetchAdd(tally.vertices, waiting);
 }
 

@@ -84,24 +84,24 @@ __device__ Vertex ScanRow(const Candidates<kTyped>& among, uint32_t row, uint32_
 __device__ inline void Probe(const Candidates<false>& among, uint32_t row,
                              const bool (&wanted)[kItems], Vertex (&parents)[kItems]) {
   const Adjacency& edges = among.edges;
-  bool searching[kItems];
+  uint32_t degrees[kItems];
   Vertex firsts[kItems];
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const uint32_t own = row + item * kWarp;
-    firsts[item] = wanted[item] ? edges.first[own] : 0;
-    searching[item] = TestBit(edges.nonempty, own) & wanted[item] & (parents[item] == kNoVertex);
+    firsts[item] = wanted[item] ? edges.heads[own] : 0;
+    degrees[item] = wanted[item] && parents[item] == kNoVertex ? edges.degrees[own] : 0;
   }
   Word words[kItems];
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
-    words[item] = searching[item] ? among.visited[firsts[item] / kWordBits] : 0;
+    words[item] = degrees[item] > 0 ? among.visited[firsts[item] / kWordBits] : 0;
   }
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const bool hit = (words[item] & BitOf(firsts[item])) != 0;
-    const Vertex other = ScanRow(among, row + item * kWarp, 1, searching[item] && !hit);
-    if (searching[item]) parents[item] = hit ? firsts[item] : other;
+    const Vertex other = ScanRow(among, row + item * kWarp, 1, degrees[item] > 1 && !hit);
+    if (degrees[item] > 0) parents[item] = hit ? firsts[item] : other;
   }
 }
 
@@ -115,8 +115,6 @@ __device__ inline void Probe(const Candidates<true>& among, uint32_t row,
     if (searching) parents[item] = parent;
   }
 }
-
-enum class Sweep { kPull, kCommit };
 
 // A warp owns kItems * kWarp rows of a tile, which are whole words, so it writes them with no
 // atomics.

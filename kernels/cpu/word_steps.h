@@ -1,0 +1,168 @@
+// What a sweep does to the 64 rows of one word, in plain C++ and with AVX-512.
+//
+// `chosen` has a bit for each of the rows that take part. The arrays have an entry for all 64.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "kernels/cpu/dispatch.h"
+#include "kernels/search_view.h"
+
+#ifdef __SSE2__
+// g++ 12 takes the intrinsics' undefined lanes for a mistake (GCC bug 105593).
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#endif
+
+namespace hopwave::cpu {
+
+// Calls visit(i) for each set bit i, from the lowest.
+template <typename Visit>
+void ForEachBit(Word bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(std::countr_zero(bits)));
+}
+
+struct PlainSteps {
+  // The rows with more edges than `count`, which is less than kLongRow.
+  static Word LongerThan(const uint8_t* degrees, uint32_t count) {
+    Word longer = 0;
+#ifdef __SSE2__
+    const __m128i least = _mm_set1_epi8(static_cast<char>(count + 1));
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kWordBits; i += sizeof(least)) {
+      const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(degrees + i));
+      const int mask = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_max_epu8(some, least), some));
+      longer |= static_cast<Word>(mask) << i;
+    }
+#else
+    for (uint32_t i = 0; i < kWordBits; ++i) longer |= Word{degrees[i] > count} << i;
+#endif
+    return longer;
+  }
+
+  static uint32_t Sum(Word chosen, const uint8_t* degrees) {
+    uint32_t sum = 0;
+    ForEachBit(chosen, [&](uint32_t i) { sum += degrees[i]; });
+    return sum;
+  }
+
+  // The chosen rows whose vertex is in `bits`.
+  static Word Test(Word chosen, const Vertex* vertices, const Word* bits) {
+    Word hits = 0;
+    ForEachBit(chosen, [&](uint32_t i) { hits |= Word{TestBit(bits, vertices[i])} << i; });
+    return hits;
+  }
+
+  // The first of any number of vertices that is in `bits`, or kNoVertex.
+  static Vertex FirstIn(const Word* bits, std::span<const Vertex> vertices) {
+    for (const Vertex vertex : vertices) {
+      if (TestBit(bits, vertex)) return vertex;
+    }
+    return kNoVertex;
+  }
+
+  static void Copy(Word chosen, const Vertex* from, Vertex* to) {
+    ForEachBit(chosen, [&](uint32_t i) { to[i] = from[i]; });
+  }
+
+  // Writes the chosen entries end to end.
+  static void Pack(Word chosen, const Vertex* from, Vertex* to) {
+    ForEachBit(chosen, [&](uint32_t i) { *to++ = from[i]; });
+  }
+
+  // Likewise, of first, first + 1 and so on.
+  static void List(Word chosen, uint32_t first, uint32_t* to) {
+    ForEachBit(chosen, [&](uint32_t i) { *to++ = first + i; });
+  }
+};
+
+#ifdef HOPWAVE_AVX512
+
+struct Avx512Steps {
+  HOPWAVE_AVX512 static Word LongerThan(const uint8_t* degrees, uint32_t count) {
+    return _mm512_cmpgt_epu8_mask(_mm512_loadu_si512(degrees),
+                                  _mm512_set1_epi8(static_cast<char>(count)));
+  }
+
+  HOPWAVE_AVX512 static uint32_t Sum(Word chosen, const uint8_t* degrees) {
+    return _mm512_reduce_add_epi64(
+        _mm512_sad_epu8(_mm512_maskz_loadu_epi8(chosen, degrees), _mm512_setzero_si512()));
+  }
+
+  HOPWAVE_AVX512 static Word Test(Word chosen, const Vertex* vertices, const Word* bits) {
+    if (std::popcount(chosen) < kFewestToGather) return PlainSteps::Test(chosen, vertices, bits);
+    Word hits = 0;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kWordBits; i += kLanes) {
+      hits |= Word{TestLanes(chosen >> i, vertices + i, bits)} << i;
+    }
+    return hits;
+  }
+
+  HOPWAVE_AVX512 static Vertex FirstIn(const Word* bits, std::span<const Vertex> vertices) {
+    static_assert(kLanes <= kNeighborPadding);
+    for (size_t i = 0; i < vertices.size(); i += kLanes) {
+      const uint32_t lanes = (1U << std::min<size_t>(vertices.size() - i, kLanes)) - 1;
+      const uint32_t hits = TestLanes(lanes, &vertices[i], bits);
+      if (hits != 0) return vertices[i + std::countr_zero(hits)];
+    }
+    return kNoVertex;
+  }
+
+  HOPWAVE_AVX512 static void Copy(Word chosen, const Vertex* from, Vertex* to) {
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kWordBits; i += kLanes) {
+      _mm512_mask_storeu_epi32(to + i, chosen >> i, _mm512_loadu_si512(from + i));
+    }
+  }
+
+  HOPWAVE_AVX512 static void Pack(Word chosen, const Vertex* from, Vertex* to) {
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kWordBits; i += kLanes) {
+      to = Append(chosen >> i, _mm512_loadu_si512(from + i), to);
+    }
+  }
+
+  HOPWAVE_AVX512 static void List(Word chosen, uint32_t first, uint32_t* to) {
+    const __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < kWordBits; i += kLanes) {
+      const __m512i start = _mm512_set1_epi32(static_cast<int>(first + i));
+      to = Append(chosen >> i, _mm512_add_epi32(start, lanes), to);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kLanes = 16;
+
+  // A gather takes as long for one lane as for all.
+  static constexpr int kFewestToGather = 24;
+
+  // It reads the bitset in halves of words. A rotation counts modulo their width.
+  HOPWAVE_AVX512 static __mmask16 TestLanes(__mmask16 chosen, const Vertex* vertices,
+                                            const Word* bits) {
+    const __m512i some = _mm512_loadu_si512(vertices);
+    const __m512i halves = _mm512_mask_i32gather_epi32(_mm512_setzero_si512(), chosen,
+                                                       _mm512_srli_epi32(some, 5), bits, 4);
+    return _mm512_test_epi32_mask(_mm512_rorv_epi32(halves, some), _mm512_set1_epi32(1));
+  }
+
+  // Compressing straight to memory is microcoded on some processors.
+  HOPWAVE_AVX512 static uint32_t* Append(__mmask16 chosen, __m512i values, uint32_t* to) {
+    const int count = std::popcount(chosen);
+    _mm512_mask_storeu_epi32(to, (1U << count) - 1, _mm512_maskz_compress_epi32(chosen, values));
+    return to + count;
+  }
+};
+
+#endif
+
+}  // namespace hopwave::cpu
