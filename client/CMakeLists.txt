@@ -14,5 +14,4 @@ add_executable(hopwave
   cli/table_file.cc cli/temporary_features.cc cli/text.cc cli/traversal_commands.cc
   cli/traversal_tables.cc cli/traversal_text.cc)
 target_link_libraries(hopwave PRIVATE
-  hopwave_client hopwave_graph absl::flat_hash_set absl::strings CLI11::CLI11
-  nlohmann_json::nlohmann_json)
+  hopwave_client hopwave_graph absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -3,6 +3,7 @@
 #include <absl/functional/function_ref.h>
 
 #include <type_traits>
+#include <utility>
 
 #include "base/fail.h"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/text.h"
 #include "engine/features.h"
 
 namespace hopwave {

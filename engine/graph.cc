@@ -7,7 +7,6 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/names.h"
 #include "graph/names.h"
 #include "sharding/numbering.h"
 

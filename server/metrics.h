@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <memory>
-#include <string>
 
 #include "engine/engine.h"
 #include "server/dispatcher.h"

@@ -9,7 +9,7 @@
 
 #include "base/fail.h"
 #include "engine/estimate.h"
-#include "engine/queries.h"
+#include "graph/ids.h"
 #include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
 

@@ -23,7 +23,6 @@ class GraphFolder {
   // The last version that a folder had, as far as either copy of its manifest still tells.
   static uint64_t LastVersionIn(FileSystem& files, const Path& path);
 
-  const Path& path() const { return path_; }
   const Manifest& manifest() const { return manifest_; }
   RecordReader Read(FileKind kind, const StoredFile& file) const;
 

@@ -1,7 +1,6 @@
 // Every stored file is a run of records, each a tagged array with a checksum. See docs/storage.md.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>

@@ -16,6 +16,7 @@
 #include "client/cli/private_server.h"
 #include "client/cli/report.h"
 #include "client/cli/temporary_features.h"
+#include "client/cli/text.h"
 #include "client/cli/traversal_commands.h"
 #include "client/cpp/client.h"
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "client/cli/output_file.h"
 #include "client/cli/progress.h"
-#include "client/cli/report.h"
+#include "client/cli/text.h"
 #include "graph/generators.h"
 
 namespace hopwave::cli {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "client/cli/arguments.h"
-#include "client/cli/text.h"
 #include "client/cpp/traversal.h"
 
 namespace hopwave::cli {

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "client/cli/report.h"
+#include "client/cli/text.h"
 
 namespace hopwave::cli {
 namespace {

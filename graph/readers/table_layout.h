@@ -1,7 +1,6 @@
 // Working out from an edge list's first rows how its rows are laid out.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>

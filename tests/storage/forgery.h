@@ -1,6 +1,7 @@
 // Stored files with any contents at all, and right checksums.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <vector>
