@@ -235,8 +235,7 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
   Array<Label> labels(added.ids.size());
   for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = added.ids.LabelAt(Position{i});
   IdStorage storage;
-  const IdColumn ids = added.ids.Resolve(labels, storage);
-  Layout layout{graph.traits(), graph.ids().Extended({&ids, 1})};
+  Layout layout{graph.traits(), graph.ids().Extended(added.ids.Resolve(labels, storage))};
 
   layout.place_of.resize(layout.ids.size());
   const auto first_new = std::ranges::copy(graph.Places(), layout.place_of.begin()).out;

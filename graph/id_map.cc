@@ -125,16 +125,14 @@ IdMap IdMap::Reordered(std::span<const uint32_t> positions) const {
   return IdMap(std::move(arrays));
 }
 
-IdMap IdMap::Extended(std::span<const IdColumn> columns) const {
+IdMap IdMap::Extended(const IdColumn& ids) const {
   IdInterner unknown;
-  for (const IdColumn& column : columns) {
-    const auto note_unknown = [&](auto ids) {
-      for (const auto id : ids) {
-        if (!Find(id)) unknown.Number(id);
-      }
-    };
-    std::visit(note_unknown, column);
-  }
+  const auto note_unknown = [&](auto column) {
+    for (const auto id : column) {
+      if (!Find(id)) unknown.Number(id);
+    }
+  };
+  std::visit(note_unknown, ids);
   const IdMap added = std::move(unknown).Sort().ids;
   if (added.size() == 0) return *this;
   CheckVertexCount(uint64_t{size()} + added.size());

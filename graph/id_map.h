@@ -51,9 +51,9 @@ class IdMap {
   // A map whose i-th id is this one's positions[i]-th. `positions` must be a permutation.
   IdMap Reordered(std::span<const uint32_t> positions) const;
 
-  // This map's ids in their positions, and after them, ascending, those in `columns` that it lacks.
+  // This map's ids in their positions, and after them, ascending, those in `ids` that it lacks.
   // A new string makes all the ids strings. Labels may change. Raises for an id that is not valid.
-  IdMap Extended(std::span<const IdColumn> columns) const;
+  IdMap Extended(const IdColumn& ids) const;
 
   uint32_t size() const { return ids_.size; }
   bool has_string_ids() const { return !ids_.text_offsets.empty(); }

@@ -67,7 +67,7 @@ TEST(IdMap, ListedIdsKeepTheirPositionsWhenStoredAndExtended) {
       return text ? a < b : std::stoll(a) < std::stoll(b);
     });
     const IdColumn column = std::span<const std::string_view>(views);
-    ExpectHolds(map.Extended({&column, 1}), ids);
+    ExpectHolds(map.Extended(column), ids);
   }
 }
 
