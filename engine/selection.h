@@ -57,13 +57,4 @@ class RuleStorage {
 // `vertices` but for those in `others`. The result borrows from `vertices` or from `storage`.
 SortedVertices Without(SortedVertices vertices, SortedVertices others, Array<Vertex>& storage);
 
-inline VertexId IdAt(const IdColumn& ids, size_t index) {
-  return std::visit(
-      [index]<typename Id>(std::span<const Id> column) {
-        using Wide = std::conditional_t<std::is_integral_v<Id>, int64_t, Id>;
-        return VertexId(Wide{column[index]});
-      },
-      ids);
-}
-
 }  // namespace hopwave

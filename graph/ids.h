@@ -32,6 +32,10 @@ inline size_t SizeOf(const IdColumn& ids) {
   return std::visit([](auto column) { return column.size(); }, ids);
 }
 
+inline VertexId IdAt(const IdColumn& ids, size_t index) {
+  return std::visit([index](auto column) { return VertexId(column[index]); }, ids);
+}
+
 // A vertex's place in the graph's public order: as declared, or else by ascending id.
 enum class Position : uint32_t {};
 

@@ -44,7 +44,7 @@ VertexId DecodeTarget(const v1::VertexIds& target) {
     Fail(ErrorCode::kInvalidArgument, "target has {} ids; give one, or leave it unset",
          SizeOf(ids));
   }
-  return std::visit([](auto column) { return VertexId(column[0]); }, ids);
+  return IdAt(ids, 0);
 }
 
 Subgraph DecodeSubgraph(v1::Subgraph subgraph) {
