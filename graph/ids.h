@@ -1,12 +1,13 @@
 // The names that a vertex goes by, from the user's id inwards.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <variant>
+
+#include "base/parse.h"
 
 namespace hopwave {
 
@@ -17,11 +18,8 @@ inline constexpr size_t kMaxIdBytes = 4096;
 
 // The integer that prints as exactly `text`, if there is one: "007", "+7" and "-0" stay text.
 inline std::optional<int64_t> ParseIntegerId(std::string_view text) {
-  int64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
   if (text.size() > 1 && text[text[0] == '-' ? 1 : 0] == '0') return std::nullopt;
-  return value;
+  return ParseDecimal<int64_t>(text);
 }
 
 // A run of users' ids, borrowed from the caller.

@@ -1,8 +1,9 @@
 #include "server/references.h"
 
-#include <charconv>
+#include <utility>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 namespace hopwave::server {
@@ -12,8 +13,8 @@ Reference::Reference(std::string_view text) : name(text.substr(0, text.find('@')
   const std::string_view which = text.substr(name.size() + 1);
   staged = which == "staged";
   if (staged) return;
-  const auto [end, error] = std::from_chars(which.begin(), which.end(), version.emplace());
-  if (error == std::errc() && end == which.end()) return;
+  version = ParseDecimal<uint64_t>(which);
+  if (version) return;
   Fail(ErrorCode::kInvalidArgument, "a graph is named as NAME, NAME@staged or NAME@7, not as {}",
        Quote(text));
 }

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "client/cli/access_options.h"
 #include "client/cli/options.h"
@@ -19,8 +20,8 @@ constexpr const char* kFilterGroup = "Filters and limits";
 constexpr const char* kPrivateGroup = "The private server, when there is no --server";
 
 std::chrono::milliseconds ParseTimeout(const std::string& text) {
-  double seconds = 0;
-  if (!ParseNumber(text, seconds) || !(seconds > 0 && seconds <= 1e9)) {
+  const double seconds = ParseDecimal<double>(text).value_or(0);
+  if (!(seconds > 0 && seconds <= 1e9)) {
     throw UsageError("--timeout takes a positive number of seconds, as 2.5, not " + Quote(text));
   }
   return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));

@@ -5,20 +5,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
+#include "base/parse.h"
 #include "base/text.h"
 #include "client/cli/arguments.h"
 
 namespace hopwave::cli {
-
-// CLI11's own conversion would read 010 as 8, and let some negative numbers wrap around.
-template <typename T>
-bool ParseNumber(std::string_view text, T& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 inline CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& type,
                             const std::string& help,
@@ -26,16 +19,17 @@ inline CLI::Option* AddText(CLI::App& app, const std::string& name, const std::s
   return app.add_option_function<std::string>(name, store, help)->type_name(type);
 }
 
+// CLI11's own conversion would read 010 as 8, and let some negative numbers wrap around.
 template <typename T, typename Place>
 CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
                        Place& place, T least = 0) {
   return AddText(app, name, "N", help, [name, least, &place](const std::string& text) {
-    T value = 0;
-    if (!ParseNumber(text, value) || value < least) {
+    const std::optional<T> value = ParseDecimal<T>(text);
+    if (!value || *value < least) {
       throw UsageError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least,
                                    std::numeric_limits<T>::max(), Quote(text)));
     }
-    place = value;
+    place = *value;
   });
 }
 

@@ -1,9 +1,9 @@
 #include "graph/readers/numbered_edges.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "graph/readers/row.h"
 
@@ -17,12 +17,7 @@ void MoveEntries(Chunks<T>& from, Chunks<T>& to) {
 
 }  // namespace
 
-std::optional<int64_t> ParseIndex(std::string_view text) {
-  int64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
+std::optional<int64_t> ParseIndex(std::string_view text) { return ParseDecimal<int64_t>(text); }
 
 double ParseValue(std::string_view text) {
   if (const auto value = ParseNumber(text)) return *value;
