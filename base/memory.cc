@@ -28,6 +28,11 @@ void MemoryBudget::Reserve(uint64_t bytes) {
   } while (!used_.compare_exchange_weak(used, used + bytes));
 }
 
+uint64_t MemoryBudget::available() const {
+  const uint64_t limit = limit_;
+  return limit - std::min(used(), limit);
+}
+
 void MemoryBudget::CheckRoom(uint64_t used, uint64_t bytes) const {
   const uint64_t limit = limit_;
   if (bytes <= limit && used <= limit - bytes) return;
@@ -45,9 +50,8 @@ MemoryBudget& HostBudget() {
 
 void* AllocateHost(size_t bytes) {
   HostBudget().Reserve(bytes);
-  const uint64_t room = HostBudget().limit() - std::min(HostBudget().used(), HostBudget().limit());
   void* block = bytes >= kSmallestMapping
-                    ? MapBlock(bytes, room)
+                    ? MapBlock(bytes, HostBudget().available())
                     : operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow);
   if (block == nullptr) {
     HostBudget().Release(bytes);

@@ -25,6 +25,7 @@ class MemoryBudget {
 
   uint64_t used() const { return used_; }
   uint64_t limit() const { return limit_; }
+  uint64_t available() const;  // 0 if the limit was lowered past what is in use.
   void set_limit(uint64_t limit) { limit_ = limit; }
 
  private:

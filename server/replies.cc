@@ -58,12 +58,11 @@ v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage) {
 }
 
 v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate) {
-  const uint64_t limit = HostBudget().limit();
   v1::EstimateLoadResponse message;
   message.set_peak_bytes(estimate.host_peak);
   message.set_resident_bytes(estimate.host_resident);
   message.set_device_bytes(estimate.device_resident);
-  message.set_available_bytes(limit - std::min(HostBudget().used(), limit));
+  message.set_available_bytes(HostBudget().available());
   message.set_fits(estimate.refusal.empty());
   message.set_refusal(estimate.refusal);
   return message;
