@@ -13,8 +13,6 @@ namespace {
 
 constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
 
-uint64_t WidthOf(const Shape& shape) { return ElementsOf(std::span(shape).subspan(1)); }
-
 // `rows`, with kNoVertex for each that comes again later.
 Array<uint32_t> KeepLast(std::span<const uint32_t> rows) {
   Array<size_t> order(rows.size());
@@ -36,7 +34,7 @@ void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t verti
          "the features have the shape {}, but need a row for each of the graph's {} vertices",
          Describe(rows.shape), vertices);
   }
-  if (WidthOf(rows.shape) == 0 || WidthOf(rows.shape) > kMaxWidth) {
+  if (const uint64_t width = ElementsPerRow(rows.shape); width == 0 || width > kMaxWidth) {
     Fail(ErrorCode::kInvalidArgument,
          "the features have the shape {}, but a row must have from 1 to {} elements",
          Describe(rows.shape), kMaxWidth);
@@ -49,7 +47,7 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
       shape_(std::move(shape)),
       matrix_{.id = held_.id,
               .dtype = dtype,
-              .width = static_cast<uint32_t>(WidthOf(shape_)),
+              .width = static_cast<uint32_t>(ElementsPerRow(shape_)),
               .stride = stride,
               .rows = static_cast<uint32_t>(CeilDiv(shape_.front(), scheduler->devices().size()))} {
   scheduler->Run(job::AddMatrix{matrix_});

@@ -36,7 +36,7 @@ DType DecodeDType(const std::string& field, v1::DType dtype) {
 }
 
 uint64_t RowBytes(const TensorView& view) {
-  return ElementsOf(std::span(view.shape).subspan(1)) * BytesOf(view.dtype);
+  return ElementsPerRow(view.shape) * BytesOf(view.dtype);
 }
 
 }  // namespace

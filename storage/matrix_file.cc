@@ -38,7 +38,7 @@ MatrixReader::MatrixReader(RecordReader& file, uint32_t vertices)
                   shape.front() <= vertices,
               "the shape does not fit the graph");
   shape_.assign(shape.begin(), shape.end());
-  row_bytes_ = ElementsOf(std::span(shape_).subspan(1)) * BytesOf(dtype_);
+  row_bytes_ = ElementsPerRow(shape_) * BytesOf(dtype_);
   file.Expect(
       row_bytes_ > 0 && static_cast<uint64_t>(shape.front()) <= file.bytes_left() / row_bytes_,
       "the shape does not fit the file");

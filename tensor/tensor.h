@@ -24,6 +24,11 @@ std::string Describe(const Shape& shape);
 // Stops at 2^60, which no memory holds, and whose bytes can still be counted.
 uint64_t ElementsOf(std::span<const int64_t> shape);
 
+// At one position along the first axis, which there must be.
+inline uint64_t ElementsPerRow(std::span<const int64_t> shape) {
+  return ElementsOf(shape.subspan(1));
+}
+
 Shape RowMajorStrides(const Shape& shape);
 
 // Lined up from the right, sizes must be equal or 1.
