@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
 #include <future>
 #include <utility>
 
@@ -164,6 +165,13 @@ std::span<const uint32_t> Graph::positions() const {
     }
   }
   return positions_;
+}
+
+Array<uint32_t> Graph::PositionsOf(std::span<const Vertex> vertices) const {
+  Array<uint32_t> found(vertices.size());
+  std::ranges::transform(vertices, found.begin(),
+                         [all = positions()](Vertex vertex) { return all[vertex]; });
+  return found;
 }
 
 const InEdgeIndex& Graph::in_edges(Scaling scaling) const {

@@ -87,6 +87,8 @@ class Graph {
   const InEdgeIndex& in_edges(Scaling scaling) const;
   std::span<const uint32_t> positions() const;  // By vertex. kNoVertex for padding.
 
+  Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;  // Through positions().
+
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {
     SearchId id;

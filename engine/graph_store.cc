@@ -18,13 +18,6 @@ constexpr uint64_t kShortLogBytes = uint64_t{1} << 20;
 
 auto& At(auto& manifest, Stage stage) { return manifest.stages[static_cast<size_t>(stage)]; }
 
-Array<uint32_t> PositionsOf(const Graph& graph, std::span<const Vertex> vertices) {
-  Array<uint32_t> positions(vertices.size());
-  std::ranges::transform(vertices, positions.begin(),
-                         [all = graph.positions()](Vertex vertex) { return all[vertex]; });
-  return positions;
-}
-
 }  // namespace
 
 GraphStore::GraphStore(std::shared_ptr<Scheduler> scheduler, FileSystem& files, Path folder)
@@ -145,7 +138,7 @@ void GraphStore::DropFeatures(Stage stage, const std::string& name) {
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                            std::span<const Vertex> vertices, const TensorView& values) {
   if (FindMatrix(stage, name) == nullptr) return;
-  const Array<uint32_t> positions = PositionsOf(graph, vertices);
+  const Array<uint32_t> positions = graph.PositionsOf(vertices);
   Tensor storage;
   const std::span<const std::byte> rows = RowMajorBytes(values, storage);
   folder_.Change([&](Manifest& manifest) {
@@ -168,7 +161,7 @@ void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string
   folder_.Change([&](Manifest& manifest) {
     At(manifest, stage)->vertex_sets[name] = folder_.Create(
         FileKind::kSet,
-        [&](RecordWriter& file) { WriteSet(file, PositionsOf(graph, set.vertices())); });
+        [&](RecordWriter& file) { WriteSet(file, graph.PositionsOf(set.vertices())); });
     checkpoint();
   });
 }

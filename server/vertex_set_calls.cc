@@ -51,10 +51,7 @@ void GetVertexSet(Engine& engine, const v1::GetVertexSetRequest& request,
                   Send<v1::GetVertexSetResponse> send) {
   const auto graph = FindGraph(engine.catalog(), request.graph());
   const auto set = graph->vertex_sets().Find(request.name());
-  const std::span<const uint32_t> position_of = graph->positions();
-  Array<uint32_t> positions(set->vertices().size());
-  std::ranges::transform(set->vertices(), positions.begin(),
-                         [&](Vertex vertex) { return position_of[vertex]; });
+  Array<uint32_t> positions = graph->PositionsOf(set->vertices());
   std::ranges::sort(positions);
   SendVerticesAt(*graph, positions.size(), [&](size_t i) { return Position{positions[i]}; }, send);
 }
