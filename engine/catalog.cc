@@ -208,12 +208,7 @@ Catalog::ByName Catalog::List(Stage stage) const {
 void Catalog::Publish(const std::shared_ptr<Graph>& graph, Stage stage, Checkpoint checkpoint) {
   Entry& entry = EntryFor(graph->name());
   const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  const uint64_t version = entry.last_version + 1;
-  if (entry.store) {
-    entry.store->PutGraph(*graph, stage, version, GraphStore::Origin::kLoad, checkpoint);
-  }
-  graph->version_ = entry.last_version = version;
-  Replace(entry, stage, graph);
+  Install(entry, stage, graph, checkpoint);
 }
 
 void Catalog::Revise(std::string_view name, Stage stage,
@@ -232,12 +227,7 @@ void Catalog::Revise(std::string_view name, Stage stage,
     graph->vertex_sets().Publish(key, Carried(*set, *old, *graph));
   }
   checkpoint();
-  const uint64_t version = entry.last_version + 1;
-  if (entry.store) {
-    entry.store->PutGraph(*graph, stage, version, GraphStore::Origin::kRevision, checkpoint);
-  }
-  graph->version_ = entry.last_version = version;
-  Replace(entry, stage, graph);
+  Install(entry, stage, graph, checkpoint);
 }
 
 std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
@@ -368,6 +358,19 @@ Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
     if (entry.store) turn.store = &*entry.store;
   }
   return turn;
+}
+
+// Numbers `graph`, stores it, and only then lets it be seen.
+void Catalog::Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
+                      Checkpoint checkpoint) {
+  using enum GraphStore::Origin;
+  const uint64_t version = entry.last_version + 1;
+  if (entry.store) {
+    entry.store->PutGraph(*graph, stage, version, graph->origin_ == graph->id() ? kLoad : kRevision,
+                          checkpoint);
+  }
+  graph->version_ = entry.last_version = version;
+  Replace(entry, stage, graph);
 }
 
 // The old graphs are freed after the lock is, since that waits for the ranks.

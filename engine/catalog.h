@@ -90,6 +90,8 @@ class Catalog {
   Entry& EntryFor(const std::string& name);
   Entry& KnownEntry(std::string_view name, Stage stage);
   Turn TakeTurn(const Graph& graph, Checkpoint checkpoint);
+  void Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
+               Checkpoint checkpoint);
   void Replace(Entry& entry, std::array<std::shared_ptr<Graph>, 2> graphs);
   void Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph);
 
