@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "proto/wire.h"
 #include "server/gate.h"
+#include "server/status.h"
 #include "server/tokens.h"
 
 namespace hopwave::server {
@@ -140,8 +141,7 @@ std::shared_ptr<grpc::ServerCredentials> Access::Credentials(OnRefusal on_refusa
       return grpc::Status::OK;
     } catch (const Error& error) {
       on_refusal(MethodOf(path), error);
-      const bool denied = error.code() == ErrorCode::kPermissionDenied;
-      return grpc::Status(denied ? grpc::PERMISSION_DENIED : grpc::UNAUTHENTICATED, error.what());
+      return ToStatus(error);
     }
   });
 }
