@@ -1,11 +1,11 @@
 #include "server/tensor_calls.h"
 
-#include <functional>
+#include <algorithm>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "server/references.h"
+#include "server/tensor_reply.h"
 #include "server/tensor_stream.h"
 
 namespace hopwave::server {
@@ -15,75 +15,6 @@ template <typename Request>
 struct Incoming : TensorStream {
   Incoming(Request& request, Receive<Request> receive)
       : TensorStream(request, [&request, receive] { return receive(request); }) {}
-};
-
-// A reply that streams by the rule in tensor.proto.
-template <typename Response>
-class Outgoing {
- public:
-  using Field = v1::Tensor* (Response::*)();
-
-  explicit Outgoing(Send<Response> send) : send_(send) {}
-
-  // The next one to go out.
-  Response& message() { return message_; }
-
-  void Add(Field field, const Tensor& tensor) {
-    Announce(field, tensor.dtype, tensor.shape);
-    unsent_.emplace_back([this, field, &tensor] { Write(field, tensor.bytes); });
-  }
-
-  void Add(Field field, const RowReader& rows) {
-    Announce(field, rows.dtype(), rows.shape());
-    unsent_.emplace_back([this, field, &rows] {
-      rows.ForEachPiece([&](std::span<const std::byte> bytes) { Write(field, bytes); });
-    });
-  }
-
-  template <typename Rows>
-  void Add(Field field, const std::optional<Rows>& rows) {
-    if (rows) Add(field, *rows);
-  }
-
-  void Add(const Timing& timing) {
-    using Milliseconds = std::chrono::duration<double, std::milli>;
-    message_.mutable_timing()->set_elapsed_ms(Milliseconds(timing.elapsed).count());
-    message_.mutable_timing()->set_kernel_ms(Milliseconds(timing.kernels).count());
-  }
-
-  void Flush() {
-    send_(message_);
-    message_.Clear();
-    room_ = wire::kChunkBytes;
-  }
-
-  void Finish() {
-    for (const std::function<void()>& write : unsent_) write();
-    Flush();
-  }
-
- private:
-  void Announce(Field field, DType dtype, const Shape& shape) {
-    v1::Tensor& description = *(message_.*field)();
-    description.set_dtype(Encode(dtype));
-    description.mutable_shape()->Add(shape.begin(), shape.end());
-  }
-
-  void Write(Field field, std::span<const std::byte> bytes) {
-    while (!bytes.empty()) {
-      if (room_ == 0) Flush();
-      const auto piece = bytes.first(std::min(room_, bytes.size()));
-      (message_.*field)()->mutable_data()->append(reinterpret_cast<const char*>(piece.data()),
-                                                  piece.size());
-      room_ -= piece.size();
-      bytes = bytes.subspan(piece.size());
-    }
-  }
-
-  Send<Response> send_;
-  Response message_;
-  size_t room_ = wire::kChunkBytes;
-  std::vector<std::function<void()>> unsent_;
 };
 
 Reduce Decode(v1::Reduce reduce) {
@@ -137,7 +68,7 @@ void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorRespo
     stream.Finish();
     return engine.Run(std::move(spec), checkpoint);
   }();
-  Outgoing reply(send);
+  TensorReply reply(send);
   reply.Add(&v1::TensorResponse::mutable_out, result.out);
   reply.Add(&v1::TensorResponse::mutable_arg, result.arg);
   reply.Add(result.timing);
@@ -236,7 +167,7 @@ void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
   stream.Finish();
 
   const RowReader rows(features, chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
-  Outgoing reply(send);
+  TensorReply reply(send);
   reply.message().set_graph_version(graph->version());
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
   reply.Finish();
@@ -255,7 +186,7 @@ void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
   if (chosen != nullptr) query.vertices = *chosen;
 
   const AggregateResult result = engine.Aggregate(*graph, query, checkpoint);
-  Outgoing reply(send);
+  TensorReply reply(send);
   reply.message().set_graph_version(graph->version());
   if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
   reply.Add(&v1::AggregateResponse::mutable_rows, result.aggregated.rows);
@@ -277,7 +208,7 @@ void Sample(Engine& engine, Receive<v1::SampleRequest> receive, Send<v1::SampleR
   query.seeds = seeds;
 
   const SampleResult result = engine.Sample(*graph, query, checkpoint);
-  Outgoing reply(send);
+  TensorReply reply(send);
   v1::SampleResponse& message = reply.message();
   message.set_graph_version(graph->version());
   message.mutable_num_sampled_nodes()->Add(result.node_counts.begin(), result.node_counts.end());
