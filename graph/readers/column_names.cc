@@ -61,7 +61,7 @@ class PlainNames {
 std::string LettersOf(std::string_view text) {
   std::string letters;
   for (const char c : text) {
-    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) letters += absl::ascii_tolower(c);
+    if (IsWordByte(c)) letters += absl::ascii_tolower(c);
   }
   return letters;
 }

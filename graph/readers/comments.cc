@@ -1,7 +1,5 @@
 #include "graph/readers/comments.h"
 
-#include <absl/strings/ascii.h>
-
 #include <utility>
 
 #include "base/fail.h"
@@ -12,10 +10,7 @@ namespace hopwave {
 namespace {
 
 // "#rust", as against "# rust" or "#----".
-bool IsTight(std::string_view comment) {
-  return comment.size() > 1 &&
-         (absl::ascii_isalnum(comment[1]) || !absl::ascii_isascii(comment[1]));
-}
+bool IsTight(std::string_view comment) { return comment.size() > 1 && IsWordByte(comment[1]); }
 
 void RefuseSpreadsheetError(std::string_view line) {
   for (const std::string_view error :

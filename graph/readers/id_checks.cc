@@ -14,8 +14,6 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool IsWordByte(char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); }
-
 // "1.23457E+11", to which a spreadsheet rounds many different ids.
 bool HasExponent(std::string_view id) { return id.find('+', 1) != kNone && IsNumber(id); }
 

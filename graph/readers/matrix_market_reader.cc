@@ -90,11 +90,7 @@ Size ReadSize(Input& input) {
          "between",
          Quote(line));
   }
-  if (rows != columns) {
-    Fail(ErrorCode::kInvalidArgument,
-         "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
-         columns);
-  }
+  CheckSquare(rows, columns);
   return {static_cast<uint64_t>(rows), static_cast<uint64_t>(entries)};
 }
 

@@ -20,7 +20,6 @@ namespace hopwave {
 namespace {
 
 constexpr ErrorCode kInvalid = ErrorCode::kInvalidArgument;
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::string_view kSaveAgain = "save it again with numpy.save";
 constexpr std::string_view kSaveAField = "save one field of it, as numpy.save(path, array['x'])";
 
@@ -46,9 +45,9 @@ constexpr Sign kOtherTypes[] = {
     {"V", "raw bytes, which is how bfloat16 is saved"},
 };
 
-void CheckMagic(std::string_view start) {
+void CheckNpyMagic(std::string_view start) {
   if (start.empty()) Fail(kInvalid, "the file is empty; {}", kSaveAgain);
-  if (kMagic.starts_with(start)) return;
+  if (kNpyMagic.starts_with(start)) return;
   for (const auto& [signature, kind] : kOtherFiles) {
     if (start.starts_with(signature)) Fail(kInvalid, "the file is {}", kind);
   }
@@ -189,9 +188,9 @@ uint64_t NpyHeader::DataBytes() const {
 }
 
 NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds) {
-  std::string magic(kMagic.size(), '\0');
+  std::string magic(kNpyMagic.size(), '\0');
   magic.resize(read(magic));
-  CheckMagic(magic);
+  CheckNpyMagic(magic);
 
   const auto take = [&](std::span<char> out) {
     if (read(out) == out.size()) return;
@@ -223,7 +222,7 @@ NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds) {
 
 std::string FormatNpyHeader(const NpyHeader& header) {
   constexpr size_t kAlignment = 64;
-  constexpr size_t kPrefixBytes = kMagic.size() + 4;
+  constexpr size_t kPrefixBytes = kNpyMagic.size() + 4;
   std::string text =
       fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
                   header.big_endian ? '>' : '<', header.type.kind, header.type.bytes,
@@ -233,7 +232,7 @@ std::string FormatNpyHeader(const NpyHeader& header) {
   text.back() = '\n';
   const std::string version_and_length = {1, 0, static_cast<char>(text.size()),
                                           static_cast<char>(text.size() >> 8)};
-  return std::string(kMagic) + version_and_length + text;
+  return std::string(kNpyMagic) + version_and_length + text;
 }
 
 }  // namespace hopwave

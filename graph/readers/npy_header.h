@@ -7,9 +7,13 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hopwave {
+
+// What every such file starts with.
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 // A float of 2, 4 or 8 bytes or an integer of 1, 2, 4 or 8, unless others were asked for.
 struct NpyType {

@@ -71,11 +71,7 @@ class NpzReader {
     NpyStream array = Open("shape.npy");
     CheckLength(array, 2);
     const auto shape = array.NextIntegers();
-    if (shape[0] != shape[1] || shape[0] < 0) {
-      Fail(ErrorCode::kInvalidArgument,
-           "the matrix is {} x {}, but an adjacency matrix is square; give a square one", shape[0],
-           shape[1]);
-    }
+    CheckSquare(shape[0], shape[1]);
     return shape[0];
   }
 

@@ -55,6 +55,13 @@ void AddPart(EdgeList part, EdgeList& graph) {
   MoveEntries(part.weights, graph.weights);
 }
 
+void CheckSquare(int64_t rows, int64_t columns) {
+  if (rows == columns && rows >= 0) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
+       columns);
+}
+
 void RefuseSurplus(std::string_view what, uint64_t declared) {
   Fail(ErrorCode::kInvalidArgument,
        "there are more {} than the {} that the header declares; correct the count", what, declared);

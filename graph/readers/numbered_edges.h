@@ -22,6 +22,9 @@ void RequireRoomForEdges(uint64_t count);
 // Adds the edges of a part that had a header of its own. Raises unless it declares the same graph.
 void AddPart(EdgeList part, EdgeList& graph);
 
+// Raises kInvalidArgument unless a matrix of this shape can be a graph's.
+void CheckSquare(int64_t rows, int64_t columns);
+
 // `what` is plural, as in "entries".
 [[noreturn]] void RefuseSurplus(std::string_view what, uint64_t declared);
 [[noreturn]] void RefuseShortfall(std::string_view what, uint64_t declared, uint64_t found);

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "graph/ids.h"
+#include "graph/readers/npy_header.h"
 #include "graph/readers/row.h"
 
 namespace hopwave {
@@ -25,7 +26,7 @@ constexpr Sign kSignatures[] = {
     {"PK\x03\x04",
      "a zip archive, .npz or workbook, where text is expected; export it as text, or load an .npz "
      "apart from text files"},
-    {"\x93NUMPY",
+    {kNpyMagic,
      "a NumPy array, where text is expected; pass --format npy, and give all the parts in one "
      "format"},
 };

@@ -13,6 +13,7 @@
 #include "graph/readers/matrix_market_reader.h"
 #include "graph/readers/metis_reader.h"
 #include "graph/readers/npy_edges.h"
+#include "graph/readers/npy_header.h"
 #include "graph/readers/npz_reader.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/other_formats.h"
@@ -41,7 +42,7 @@ std::string ExtensionOf(const std::string& file_name) {
 }
 
 bool IsNpy(const Input& input) {
-  return input.signature().starts_with("\x93NUMPY") || ExtensionOf(input.file_name()) == ".npy";
+  return input.signature().starts_with(kNpyMagic) || ExtensionOf(input.file_name()) == ".npy";
 }
 
 FileFormat ChooseFormat(Input& input, const ReadOptions& options) {

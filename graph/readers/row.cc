@@ -41,6 +41,8 @@ std::string_view TrimBlanks(std::string_view text) {
   return text;
 }
 
+bool IsWordByte(char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); }
+
 bool IsNumber(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;

@@ -19,6 +19,9 @@ inline constexpr char kSeparators[] = {'\t', ';', ',', ' '};
 // Without the spaces, tabs and no-break spaces at either end.
 std::string_view TrimBlanks(std::string_view text);
 
+// A letter, a digit, or part of a character beyond ASCII.
+bool IsWordByte(char c);
+
 // Whether `text` is an integer or a real number, in any of the spellings of C and Fortran.
 bool IsNumber(std::string_view text);
 std::optional<double> ParseNumber(std::string_view text);
