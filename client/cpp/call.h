@@ -14,13 +14,20 @@
 
 namespace hopwave::client {
 
+using Stub = v1::Hopwave::Stub;
+
+// A method that takes a stream, and replies with one message.
+template <typename Request, typename Response>
+using UploadMethod = std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*)(grpc::ClientContext*,
+                                                                            Response*);
+
 struct Connection {
   // Raises as Client's constructor does. It connects when first used.
   explicit Connection(const std::string& address, Credentials given = {});
 
   Credentials credentials;
   std::shared_ptr<grpc::Channel> channel;
-  std::unique_ptr<v1::Hopwave::Stub> stub;
+  std::unique_ptr<Stub> stub;
 };
 
 // The context of one call. Destroying it cancels a call that has not finished.
@@ -45,8 +52,7 @@ void Check(const grpc::Status& status);
 // A call of one message each way.
 template <typename Request, typename Response>
 Response Ask(const Connection& connection,
-             grpc::Status (v1::Hopwave::Stub::*method)(grpc::ClientContext*, const Request&,
-                                                       Response*),
+             grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
              const Request& request, const CallOptions& options) {
   Call call(connection, options);
   Response response;

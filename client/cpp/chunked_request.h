@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "client/cpp/call.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/tensor_messages.h"
 #include "proto/wire.h"
@@ -51,6 +52,18 @@ class ChunkedRequest {
       }
     }
     stream.WriteLast(message_, {});
+  }
+
+  // Makes the whole call, for a method whose reply is one message.
+  template <typename Response>
+  Response Ask(const Connection& connection, UploadMethod<Request, Response> method,
+               const CallOptions& options) {
+    Call call(connection, options);
+    Response response;
+    const auto stream = (*connection.stub.*method)(call.context(), &response);
+    WriteTo(*stream);
+    call.Finish(stream->Finish());
+    return response;
   }
 
  private:

@@ -6,8 +6,6 @@
 namespace hopwave::client {
 namespace {
 
-using Stub = v1::Hopwave::Stub;
-
 // A call whose request is a graph's name.
 template <typename Request, typename Response>
 Response AskAbout(const std::string& graph, const Connection& connection,

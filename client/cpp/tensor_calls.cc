@@ -8,8 +8,6 @@
 namespace hopwave::client {
 namespace {
 
-using Stub = v1::Hopwave::Stub;
-
 template <typename Request, typename Reply>
 using StreamingMethod =
     std::unique_ptr<grpc::ClientReaderWriter<Request, Reply>> (Stub::*)(grpc::ClientContext*);
@@ -40,11 +38,7 @@ Versioned<FeatureInfo> Put(const Connection& connection, const std::string& grap
   NameFeatures(graph, features, *request);
   request.Add(&v1::PutFeaturesRequest::mutable_rows, rows);
 
-  Call call(connection, options);
-  v1::PutFeaturesResponse response;
-  const auto stream = connection.stub->PutFeatures(call.context(), &response);
-  request.WriteTo(*stream);
-  call.Finish(stream->Finish());
+  const auto response = request.Ask(connection, &Stub::PutFeatures, options);
   return {FromMessage(response.features()), response.graph_version()};
 }
 

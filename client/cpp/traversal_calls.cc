@@ -152,11 +152,7 @@ Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const st
   NameSet(graph, name, *request);
   request->set_count(vertices.size());
   request.Add(&v1::PutVertexSetRequest::mutable_vertices, vertices);
-  Call call(*connection_, call_options);
-  v1::PutVertexSetResponse response;
-  const auto stream = connection_->stub->PutVertexSet(call.context(), &response);
-  request.WriteTo(*stream);
-  call.Finish(stream->Finish());
+  const auto response = request.Ask(*connection_, &Stub::PutVertexSet, call_options);
   return {{name, response.size()}, response.graph_version()};
 }
 
@@ -173,8 +169,7 @@ uint64_t Client::DropVertexSet(const std::string& graph, const std::string& name
                                const CallOptions& call_options) const {
   v1::DropVertexSetRequest request;
   NameSet(graph, name, request);
-  return Ask(*connection_, &v1::Hopwave::Stub::DropVertexSet, request, call_options)
-      .graph_version();
+  return Ask(*connection_, &Stub::DropVertexSet, request, call_options).graph_version();
 }
 
 }  // namespace hopwave::client

@@ -13,18 +13,14 @@
 namespace hopwave::client {
 namespace {
 
-using Stub = v1::Hopwave::Stub;
-
 // One call, from its header to the message marked `last`.
 template <typename Message, typename Response>
 class Upload {
  public:
   using Request = Message;
-  using Method = std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*)(grpc::ClientContext*,
-                                                                        Response*);
 
   template <typename Header>
-  Upload(const Connection& connection, Method method, const Header& header,
+  Upload(const Connection& connection, UploadMethod<Request, Response> method, const Header& header,
          const CallOptions& options)
       : call_(connection, options),
         stream_((*connection.stub.*method)(call_.context(), &response_)) {
