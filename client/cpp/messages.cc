@@ -1,6 +1,5 @@
 #include "client/cpp/messages.h"
 
-#include "base/error.h"
 #include "client/cpp/tensor_messages.h"
 #include "proto/wire.h"
 
@@ -48,8 +47,7 @@ v1::VertexIds ToMessage(const IdSpan& ids) {
 
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message) {
   if (!ids.integers.empty() && !ids.strings.empty()) {
-    throw Error(ErrorCode::kInvalidArgument,
-                "a list of ids has both integers and strings; use one");
+    Refuse("a list of ids has both integers and strings; use one");
   }
   if (begin == end) return;
   if (ids.strings.empty()) return Put(std::span(ids.integers).subspan(begin, end - begin), message);

@@ -16,6 +16,11 @@ namespace hopwave::client {
   throw Error(ErrorCode::kInvalidArgument, cause);
 }
 
+// `fault` completes "the server sent ...".
+inline void CheckReply(bool well_formed, const char* fault) {
+  if (!well_formed) throw Error(ErrorCode::kInternal, std::string("the server sent ") + fault);
+}
+
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
 std::string CheckedGraphName(const std::string& graph);
 std::string CheckedFeaturesName(const std::string& features);
@@ -40,9 +45,7 @@ void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices);
 
 template <typename T>
 void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
-  if (!wire::Unpack(bytes, numbers)) {
-    throw Error(ErrorCode::kInternal, "the server sent an array that ends inside a number");
-  }
+  CheckReply(wire::Unpack(bytes, numbers), "an array that ends inside a number");
 }
 
 }  // namespace hopwave::client

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
 #include "client/cpp/messages.h"
 
 namespace hopwave::client {
@@ -17,9 +16,7 @@ constexpr std::array kReductions = {v1::REDUCE_SUM, v1::REDUCE_MEAN, v1::REDUCE_
 
 DType FromMessage(v1::DType dtype) {
   const auto position = std::ranges::find(kDTypes, dtype) - kDTypes.begin();
-  if (position == std::ssize(kDTypes)) {
-    throw Error(ErrorCode::kInternal, "the server sent a dtype that this client does not know");
-  }
+  CheckReply(position < std::ssize(kDTypes), "a dtype that this client does not know");
   return static_cast<DType>(position);
 }
 
@@ -31,9 +28,8 @@ size_t BytesInShape(const Tensor& tensor) {
   auto bytes = static_cast<int64_t>(SizeOf(tensor.dtype));
   if (std::ranges::count(tensor.shape, 0) > 0) return 0;
   for (const int64_t size : tensor.shape) {
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) {
-      throw Error(ErrorCode::kInternal, "the server sent a tensor of an impossible shape");
-    }
+    CheckReply(size >= 0 && !__builtin_mul_overflow(bytes, size, &bytes),
+               "a tensor of an impossible shape");
   }
   return bytes;
 }
@@ -107,9 +103,8 @@ void Append(const v1::SampleResponse& piece, SampleResult& result) {
 }
 
 void CheckWhole(const Tensor& tensor) {
-  if (tensor.bytes.size() != BytesInShape(tensor)) {
-    throw Error(ErrorCode::kInternal, "the server sent a tensor whose data does not fit its shape");
-  }
+  CheckReply(tensor.bytes.size() == BytesInShape(tensor),
+             "a tensor whose data does not fit its shape");
 }
 
 void CheckWhole(const TensorResult& result) {

@@ -97,9 +97,8 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
                           const CallOptions& call_options) const {
   const size_t pairs = query.sources.size();
   if (query.targets.size() != pairs) {
-    throw Error(ErrorCode::kInvalidArgument,
-                "there are " + std::to_string(pairs) + " sources but " +
-                    std::to_string(query.targets.size()) + " targets; give one of each a pair");
+    Refuse("there are " + std::to_string(pairs) + " sources but " +
+           std::to_string(query.targets.size()) + " targets; give one of each a pair");
   }
   const auto item_bytes = [&](size_t i) {
     constexpr size_t kTagAndLength = 6;

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "client/cpp/messages.h"
 
 namespace hopwave::client {
 namespace {
 
 using Names = google::protobuf::RepeatedPtrField<std::string>;
-
-void CheckReply(bool well_formed, const char* fault) {
-  if (!well_formed) throw Error(ErrorCode::kInternal, std::string("the server sent ") + fault);
-}
 
 void CheckTypes(std::span<const uint16_t> types, std::span<const std::string> names) {
   CheckReply(std::ranges::all_of(types, [&](uint16_t type) { return type < names.size(); }),
