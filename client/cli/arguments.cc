@@ -120,6 +120,14 @@ CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Argumen
   return AddText(app, name, "", help, [&args](const std::string& text) { args.graph = text; });
 }
 
+CLI::Option* AddFileOrName(CLI::App& app, Arguments& args) {
+  return AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args);
+}
+
+void AddLoadedName(CLI::App& app, Arguments& args) {
+  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+}
+
 // What bfs and reach share.
 template <typename Query>
 void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
@@ -152,7 +160,7 @@ void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
 void AddBfs(CLI::App& app, Arguments& args) {
   using client::Subgraph;
   client::BfsQuery& query = args.query;
-  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  AddFileOrName(app, args)->required();
   AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
               query.sources.strings);
   AddPath(app, "--sources", "FILE", "Start from these too, one on each row", args.sources_file);
@@ -195,7 +203,7 @@ void AddPairsOptions(CLI::App& app, PairsFile& file) {
 }
 
 void AddReach(CLI::App& app, Arguments& args) {
-  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  AddFileOrName(app, args)->required();
   const auto add_end = [&args](const std::string& id) { args.pair.push_back(id); };
   AddText(app, "SOURCE", "", "Where a path starts", add_end);
   AddText(app, "TARGET", "", "Where it ends", add_end);
@@ -214,7 +222,7 @@ void AddReach(CLI::App& app, Arguments& args) {
 }
 
 void AddSetName(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  AddLoadedName(app, args);
   app.add_option("SET", args.set_name, "The set's name")->type_name("")->required();
   AddCommonOptions(app, args);
 }
@@ -244,7 +252,7 @@ void AddAggregate(CLI::App& app, Arguments& args) {
   using enum client::Reduce;
   client::AggregateQuery& query = args.aggregate;
   client::Aggregation& aggregation = query.aggregation;
-  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args)->required();
+  AddFileOrName(app, args)->required();
   app.add_option("FEATURES", aggregation.features,
                  "A .npy file with a row for each vertex or, with a server, a stored matrix's name")
       ->type_name("")
@@ -280,7 +288,7 @@ void AddLoad(CLI::App& app, Arguments& args) {
 }
 
 void AddChangeEdges(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  AddLoadedName(app, args);
   AddFiles(app, "--add", "Edges to add", args.files)->type_name("FILE");
   AddFiles(app, "--remove", "Edges to remove first", args.removals)->type_name("FILE");
   AddCommonOptions(app, args);
@@ -304,7 +312,7 @@ void AddEstimate(CLI::App& app, Arguments& args) {
 }
 
 void AddInfo(CLI::App& app, Arguments& args) {
-  AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args);
+  AddFileOrName(app, args);
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddWeightsOption(app, args);
@@ -312,7 +320,7 @@ void AddInfo(CLI::App& app, Arguments& args) {
 }
 
 void AddName(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  AddLoadedName(app, args);
   AddCommonOptions(app, args);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "client/cli/access_options.h"
 #include "client/cli/npy_file.h"
@@ -55,10 +56,9 @@ void CheckFiles(const Arguments& args) {
 
 // Returns call(), and notes how long it took.
 auto Timed(double& milliseconds, auto call) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   auto result = call();
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  milliseconds = taken.count();
+  milliseconds = std::chrono::duration<double, std::milli>(watch.elapsed()).count();
   return result;
 }
 

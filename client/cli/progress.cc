@@ -7,6 +7,8 @@
 #include <condition_variable>
 #include <cstdio>
 
+#include "base/stopwatch.h"
+
 namespace hopwave::cli {
 
 ProgressLine::ProgressLine() {
@@ -22,12 +24,12 @@ void ProgressLine::Set(std::string text) {
 
 void ProgressLine::Draw(const std::stop_token& stop) {
   constexpr std::chrono::milliseconds kPeriod(250);
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   std::condition_variable_any timer;
   std::unique_lock lock(mutex_);
   bool drawn = false;
   while (!timer.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); })) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    const std::chrono::duration<double> elapsed = watch.elapsed();
     std::fputs(fmt::format("\r{:.0f} s  {}\x1b[K", elapsed.count(), text_).c_str(), stderr);
     drawn = true;
   }
