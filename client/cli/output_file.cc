@@ -73,6 +73,13 @@ void OutputFile::Write(std::string_view bytes) {
   }
 }
 
+void OutputFile::WriteIfLong(std::string& block) {
+  constexpr size_t kBlockBytes = size_t{1} << 20;
+  if (block.size() < kBlockBytes) return;
+  Write(block);
+  block.clear();
+}
+
 void OutputFile::Commit() {
   Checked(file_.Close(), action_);
   if (draft_.empty()) return;

@@ -21,6 +21,8 @@ class OutputFile {
   static void CheckWritable(const std::filesystem::path& path);
 
   void Write(std::string_view bytes);
+  // Writes and clears `block` once it is worth a system call.
+  void WriteIfLong(std::string& block);
   void Commit();
 
  private:

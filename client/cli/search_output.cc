@@ -8,6 +8,7 @@
 #include <map>
 #include <numeric>
 #include <string_view>
+#include <type_traits>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -16,6 +17,9 @@
 
 namespace hopwave::cli {
 namespace {
+
+// Graphviz takes minutes to lay out many more, and no one could read the picture.
+constexpr size_t kMostDrawnVertices = 1000;
 
 // The reached vertices, on their way into a file.
 template <typename Id>
@@ -28,59 +32,53 @@ class Rows {
   };
 
   Rows(const std::vector<Id>& vertices, const std::vector<uint32_t>& distances,
-       const std::vector<Id>& parents, OutputFile& file)
-      : vertices_(vertices), distances_(distances), parents_(parents), file_(file) {}
+       const std::vector<Id>& parents, const std::filesystem::path& path)
+      : vertices_(vertices), distances_(distances), parents_(parents), path_(path) {}
 
   const std::vector<Id>& vertices() const { return vertices_; }
   bool has_parents() const { return !parents_.empty(); }
 
+  void WriteTable(OutputFormat format) const {
+    std::vector<std::string> columns = {"vertex", "distance"};
+    if (has_parents()) columns.emplace_back("parent");
+    TableFile table(path_, format, columns, /*string_ids=*/std::is_same_v<Id, std::string>);
+    ForEach([&](const Row& row) {
+      table.AddId(row.vertex);
+      table.AddNumber(row.distance);
+      if (row.parent) table.AddId(*row.parent);
+    });
+    table.Commit();
+  }
+
   // append(row, block) adds one row to the bytes that are to be written.
   template <typename Append>
   void Write(std::string_view head, Append append, std::string_view tail = "") const {
-    std::vector<uint32_t> order(vertices_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](uint32_t i) { return std::tie(distances_[i], vertices_[i]); });
-
-    constexpr size_t kBlockBytes = size_t{1} << 20;
+    OutputFile file(path_);
     std::string block(head);
-    for (const uint32_t i : order) {
-      append(Row{vertices_[i], distances_[i], has_parents() ? &parents_[i] : nullptr}, block);
-      if (block.size() >= kBlockBytes) {
-        file_.Write(block);
-        block.clear();
-      }
-    }
-    file_.Write(block.append(tail));
+    ForEach([&](const Row& row) {
+      append(row, block);
+      file.WriteIfLong(block);
+    });
+    file.Write(block.append(tail));
+    file.Commit();
   }
 
  private:
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    std::vector<uint32_t> order(vertices_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](uint32_t i) { return std::tie(distances_[i], vertices_[i]); });
+    for (const uint32_t i : order) {
+      visit(Row{vertices_[i], distances_[i], has_parents() ? &parents_[i] : nullptr});
+    }
+  }
+
   const std::vector<Id>& vertices_;
   const std::vector<uint32_t>& distances_;
   const std::vector<Id>& parents_;
-  OutputFile& file_;
+  const std::filesystem::path& path_;
 };
-
-std::string Digits(int64_t number) { return fmt::format_int(number).str(); }
-
-template <typename Id>
-void WriteCsv(const Rows<Id>& rows) {
-  rows.Write(rows.has_parents() ? "vertex,distance,parent\n" : "vertex,distance\n",
-             [](const auto& row, std::string& block) {
-               block.append(CsvField(row.vertex)).append(",").append(Digits(row.distance));
-               if (row.parent) block.append(",").append(CsvField(*row.parent));
-               block += '\n';
-             });
-}
-
-template <typename Id>
-void WriteJsonLines(const Rows<Id>& rows) {
-  rows.Write("", [](const auto& row, std::string& block) {
-    block.append(R"({"vertex":)").append(JsonValue(row.vertex));
-    block.append(R"(,"distance":)").append(Digits(row.distance));
-    if (row.parent) block.append(R"(,"parent":)").append(JsonValue(*row.parent));
-    block += "}\n";
-  });
-}
 
 template <typename T>
 std::string_view BytesOf(const T* values, size_t count = 1) {
@@ -134,7 +132,7 @@ void WriteNpy(const Rows<std::string>& rows) {
   });
 }
 
-std::string Label(int64_t id) { return Digits(id); }
+std::string Label(int64_t id) { return std::to_string(id); }
 
 // Graphviz expands backslashes and HTML entities in a label.
 std::string Label(const std::string& id) {
@@ -172,14 +170,12 @@ void WriteGraphviz(const Rows<Id>& rows, client::Direction direction) {
 
 void WriteSearch(const client::BfsResult& result, client::Direction direction, OutputFormat format,
                  const std::filesystem::path& path) {
-  OutputFile file(path);
   const auto write = [&](const auto& vertices, const auto& parents) {
-    const Rows rows(vertices, result.distances, parents, file);
+    const Rows rows(vertices, result.distances, parents, path);
     switch (format) {
       case OutputFormat::kCsv:
-        return WriteCsv(rows);
       case OutputFormat::kJsonLines:
-        return WriteJsonLines(rows);
+        return rows.WriteTable(format);
       case OutputFormat::kNpy:
         return WriteNpy(rows);
       case OutputFormat::kGraphviz:
@@ -191,7 +187,6 @@ void WriteSearch(const client::BfsResult& result, client::Direction direction, O
   } else {
     write(result.vertices.strings, result.parents.strings);
   }
-  file.Commit();
 }
 
 }  // namespace hopwave::cli

@@ -1,16 +1,12 @@
 // A search's result as a file, in the format that the file's name asks for.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 
 #include "client/cli/table_file.h"
 #include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
-
-// Graphviz takes minutes to lay out many more, and no one could read the picture.
-inline constexpr size_t kMostDrawnVertices = 1000;
 
 // Writes each reached vertex with its distance, and its parent if the result has parents, sorted by
 // distance and then by id. Graphviz needs the parents, and draws each edge the way that it runs in

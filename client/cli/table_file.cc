@@ -19,10 +19,6 @@ bool LooksLikeFormula(std::string_view id) {
   return id.find_first_of("=+@\t\r") == 0;
 }
 
-}  // namespace
-
-std::string CsvField(int64_t id) { return fmt::format_int(id).str(); }
-
 std::string CsvField(const std::string& id) {
   const bool formula = LooksLikeFormula(id);
   // Some spreadsheets split at semicolons and tabs. Some readers drop blanks around a field, and
@@ -33,8 +29,9 @@ std::string CsvField(const std::string& id) {
   return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
 }
 
-std::string JsonValue(int64_t id) { return fmt::format_int(id).str(); }
 std::string JsonValue(const std::string& id) { return nlohmann::json(id).dump(); }
+
+}  // namespace
 
 TableFile::TableFile(const std::filesystem::path& path, OutputFormat format,
                      std::vector<std::string> columns, bool string_ids)
@@ -86,10 +83,7 @@ void TableFile::AddCell(std::string_view cell) {
   if (++column_ < columns_.size()) return;
   column_ = 0;
   block_ += csv_ ? "\n" : "}\n";
-  constexpr size_t kBlockBytes = size_t{1} << 20;
-  if (block_.size() < kBlockBytes) return;
-  file_.Write(block_);
-  block_.clear();
+  file_.WriteIfLong(block_);
 }
 
 }  // namespace hopwave::cli

@@ -13,14 +13,8 @@ namespace hopwave::cli {
 
 enum class OutputFormat { kCsv, kJsonLines, kNpy, kGraphviz };
 
-// Text that a spreadsheet would run as a formula gets a leading apostrophe.
-std::string CsvField(int64_t id);
-std::string CsvField(const std::string& id);
-
-std::string JsonValue(int64_t id);
-std::string JsonValue(const std::string& id);
-
-// Takes its cells row by row. The file appears whole, on Commit(), or not at all.
+// Takes its cells row by row. The file appears whole, on Commit(), or not at all. In CSV, text
+// that a spreadsheet would run as a formula gets a leading apostrophe.
 class TableFile {
  public:
   // `format` is kCsv or kJsonLines. Ids are written as a graph with `string_ids` has them.
@@ -28,6 +22,7 @@ class TableFile {
             std::vector<std::string> columns, bool string_ids);
 
   void AddId(const std::string& id);
+  void AddId(int64_t id) { AddNumber(id); }
   void AddText(const std::string& text);
   void AddNumber(int64_t number);
   void AddNull();
