@@ -38,7 +38,8 @@ struct GraphInfo {
 };
 
 // The ids and the numbering are here, and the edges are on the ranks, which free them when this is
-// destroyed. Immutable but for its features, indexes and pool of searches, and thread-safe.
+// destroyed. Immutable but for its version number, features, vertex sets, indexes and pools of
+// searches, and thread-safe.
 class Graph {
  public:
   // Shards `edges`, freeing each chunk as the ranks take it.

@@ -33,7 +33,7 @@ class EdgeCollector {
   EdgeCollector& operator=(EdgeCollector&&) noexcept;
   ~EdgeCollector();
 
-  // Adds from[i] > to[i] for every i. A refusal names the edge by its index among all so far.
+  // Adds an edge from each from[i] to to[i]. A refusal names it by its index among all so far.
   void Add(const IdColumn& from, const IdColumn& to);
 
   // Adds one edge. A refusal names only the id, since the caller knows better where it came from.

@@ -57,7 +57,7 @@ class Client {
   GraphInfo ActivateGraph(const std::string& graph, const CallOptions& call_options = {}) const;
   uint64_t DiscardGraph(const std::string& graph, const CallOptions& call_options = {}) const;
 
-  // Each makes one new version, which keeps the features, or else changes nothing.
+  // Each makes one new version, which keeps the features and vertex sets, or else changes nothing.
   EdgeChange ChangeEdges(const std::string& graph, const EdgeBatch& batch,
                          const CallOptions& call_options = {}) const;
   EdgeChange ChangeEdgesFromFiles(const std::string& graph, const FileBatch& batch,

@@ -42,7 +42,7 @@ class PermissionDenied(Error, PermissionError):
 
 
 class ResourceExhausted(Error):
-    """The work does not fit in the server's memory."""
+    """The work does not fit in the server's memory or on its disk, or the server is overloaded."""
 
     code = grpc.StatusCode.RESOURCE_EXHAUSTED
 
