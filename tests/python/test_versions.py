@@ -63,6 +63,14 @@ def test_batches_match_a_multiset_of_edges(client, random):
     assert graph.describe() == change.graph
 
 
+def test_a_batch_does_not_read_the_columns_that_it_ignores(client):
+    table = pd.DataFrame({"src": [0], "dst": [1], "weight": ["heavy"], "type": [0.5]})
+    graph = client.load("ignoring", table, ignore_weights=True, ignore_types=True)
+    change = graph.change_edges(table.assign(dst=2), table, ignore_weights=True, ignore_types=True)
+    assert (change.added, change.removed) == (1, 1)
+    assert edges_of(graph) == [(0, 2)]
+
+
 def test_the_estimate_bounds_what_a_load_keeps(client, random):
     before = client.describe().memory_used_bytes
     estimate = client.estimate(20_000, 200_000, weighted=True)

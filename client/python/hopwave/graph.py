@@ -113,8 +113,11 @@ class Graph(Traversals):
             refuse_given("without edges to add", weights=weights, types=types)
         if remove is None:
             refuse_given("without edges to remove", remove_types=remove_types)
-        to_add = Given(weights, types, columns={"weight": None, "type": None})
-        to_remove = Given(types=remove_types, columns={"type": None})
+        # A table's column that is to be ignored is not looked for.
+        weight_role = [] if ignore_weights else ["weight"]
+        type_role = [] if ignore_types else ["type"]
+        to_add = Given(weights, types, columns=dict.fromkeys(weight_role + type_role))
+        to_remove = Given(types=remove_types, columns=dict.fromkeys(type_role))
         requests = batch_requests(
             loading_pb2.ChangeEdgesHeader(
                 graph=self.name, ignore_weights=ignore_weights, ignore_types=ignore_types
