@@ -34,6 +34,7 @@ class ChunkedRequest {
   }
 
   void Add(v1::VertexIds* (Request::*field)(), const VertexIds& ids) {
+    CheckOneKind(ids);
     (message_.*field)();  // An empty list is not an unset one.
     if (!ids.integers.empty()) AddIds(field, std::span(ids.integers));
     if (!ids.strings.empty()) AddIds(field, std::span(ids.strings));

@@ -45,10 +45,13 @@ v1::VertexIds ToMessage(const IdSpan& ids) {
   return message;
 }
 
+void CheckOneKind(const VertexIds& ids) {
+  if (ids.integers.empty() || ids.strings.empty()) return;
+  Refuse("a list of ids has both integers and strings; use one");
+}
+
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message) {
-  if (!ids.integers.empty() && !ids.strings.empty()) {
-    Refuse("a list of ids has both integers and strings; use one");
-  }
+  CheckOneKind(ids);
   if (begin == end) return;
   if (ids.strings.empty()) return Put(std::span(ids.integers).subspan(begin, end - begin), message);
   Put(std::span(ids.strings).subspan(begin, end - begin), message);

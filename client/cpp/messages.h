@@ -26,6 +26,9 @@ std::string CheckedGraphName(const std::string& graph);
 std::string CheckedFeaturesName(const std::string& features);
 std::string CheckedSetName(const std::string& set);
 std::string CheckedTypeName(const std::string& type);
+// Raises kInvalidArgument for a list of both integers and strings.
+void CheckOneKind(const VertexIds& ids);
+
 v1::VertexIds ToMessage(const IdSpan& ids);
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);

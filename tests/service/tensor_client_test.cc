@@ -134,6 +134,13 @@ TEST_P(Tensors, FeaturesAreStoredUpdatedFetchedAndDropped) {
   EXPECT_THAT([&] { client_.DropFeatures("g", "\xff"); }, Raises(kInvalidArgument, "UTF-8"));
 }
 
+TEST_P(Tensors, AListOfBothIntegersAndStringsIsRefused) {
+  client::VertexIds mixed = {0, 1};
+  mixed.strings = {"2"};
+  EXPECT_THAT([&] { client_.GetFeatures("g", "x", mixed); },
+              Raises(kInvalidArgument, "both integers and strings"));
+}
+
 TEST_P(Tensors, AggregateTakesEveryOption) {
   client_.LoadEdges("g", {Uint32s{0, 1}, Uint32s{1, 2}, std::nullopt, Doubles{3, 5}});
   client_.PutFeatures("g", "x", View(Floats{1, 2, 4}, {3, 1}));
