@@ -2,12 +2,12 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
 #include <future>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/names.h"
 #include "graph/names.h"
 #include "sharding/numbering.h"
 
@@ -165,6 +165,13 @@ std::span<const uint32_t> Graph::positions() const {
     }
   }
   return positions_;
+}
+
+Array<uint32_t> Graph::PositionsOf(std::span<const Vertex> vertices) const {
+  Array<uint32_t> found(vertices.size());
+  std::ranges::transform(vertices, found.begin(),
+                         [all = positions()](Vertex vertex) { return all[vertex]; });
+  return found;
 }
 
 const InEdgeIndex& Graph::in_edges(Scaling scaling) const {

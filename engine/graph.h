@@ -38,7 +38,8 @@ struct GraphInfo {
 };
 
 // The ids and the numbering are here, and the edges are on the ranks, which free them when this is
-// destroyed. Immutable but for its features, indexes and pool of searches, and thread-safe.
+// destroyed. Immutable but for its version number, features, vertex sets, indexes and pools of
+// searches, and thread-safe.
 class Graph {
  public:
   // Shards `edges`, freeing each chunk as the ranks take it.
@@ -86,6 +87,8 @@ class Graph {
   // Each is made on first use, so a graph that is only searched pays for neither.
   const InEdgeIndex& in_edges(Scaling scaling) const;
   std::span<const uint32_t> positions() const;  // By vertex. kNoVertex for padding.
+
+  Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;  // Through positions().
 
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {

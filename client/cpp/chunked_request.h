@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "client/cpp/call.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/tensor_messages.h"
 #include "proto/wire.h"
@@ -33,6 +34,7 @@ class ChunkedRequest {
   }
 
   void Add(v1::VertexIds* (Request::*field)(), const VertexIds& ids) {
+    CheckOneKind(ids);
     (message_.*field)();  // An empty list is not an unset one.
     if (!ids.integers.empty()) AddIds(field, std::span(ids.integers));
     if (!ids.strings.empty()) AddIds(field, std::span(ids.strings));
@@ -51,6 +53,18 @@ class ChunkedRequest {
       }
     }
     stream.WriteLast(message_, {});
+  }
+
+  // Makes the whole call, for a method whose reply is one message.
+  template <typename Response>
+  Response Ask(const Connection& connection, UploadMethod<Request, Response> method,
+               const CallOptions& options) {
+    Call call(connection, options);
+    Response response;
+    const auto stream = (*connection.stub.*method)(call.context(), &response);
+    WriteTo(*stream);
+    call.Finish(stream->Finish());
+    return response;
   }
 
  private:

@@ -16,11 +16,19 @@ namespace hopwave::client {
   throw Error(ErrorCode::kInvalidArgument, cause);
 }
 
+// `fault` completes "the server sent ...".
+inline void CheckReply(bool well_formed, const char* fault) {
+  if (!well_formed) throw Error(ErrorCode::kInternal, std::string("the server sent ") + fault);
+}
+
 // These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
 std::string CheckedGraphName(const std::string& graph);
 std::string CheckedFeaturesName(const std::string& features);
 std::string CheckedSetName(const std::string& set);
 std::string CheckedTypeName(const std::string& type);
+// Raises kInvalidArgument for a list of both integers and strings.
+void CheckOneKind(const VertexIds& ids);
+
 v1::VertexIds ToMessage(const IdSpan& ids);
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);
@@ -40,9 +48,7 @@ void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices);
 
 template <typename T>
 void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {
-  if (!wire::Unpack(bytes, numbers)) {
-    throw Error(ErrorCode::kInternal, "the server sent an array that ends inside a number");
-  }
+  CheckReply(wire::Unpack(bytes, numbers), "an array that ends inside a number");
 }
 
 }  // namespace hopwave::client

@@ -1,9 +1,9 @@
 #include "graph/readers/numbered_edges.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "graph/readers/row.h"
 
@@ -17,12 +17,7 @@ void MoveEntries(Chunks<T>& from, Chunks<T>& to) {
 
 }  // namespace
 
-std::optional<int64_t> ParseIndex(std::string_view text) {
-  int64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
+std::optional<int64_t> ParseIndex(std::string_view text) { return ParseDecimal<int64_t>(text); }
 
 double ParseValue(std::string_view text) {
   if (const auto value = ParseNumber(text)) return *value;
@@ -58,6 +53,13 @@ void AddPart(EdgeList part, EdgeList& graph) {
   }
   MoveEntries(part.chunks, graph.chunks);
   MoveEntries(part.weights, graph.weights);
+}
+
+void CheckSquare(int64_t rows, int64_t columns) {
+  if (rows == columns && rows >= 0) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "the matrix is {} x {}, but an adjacency matrix is square; give a square one", rows,
+       columns);
 }
 
 void RefuseSurplus(std::string_view what, uint64_t declared) {
