@@ -158,7 +158,7 @@ void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadO
   GraphSize kept = size;
   if (size.undirected || options.deduplicate) kept.edges = 0;
   Require(scheduler, size, Footprint(scheduler, size).to_shard(),
-          {Footprint(scheduler, kept).csr()});
+          {Footprint(scheduler, kept).csr() + Footprint(scheduler, kept).heads()});
 }
 
 }  // namespace hopwave

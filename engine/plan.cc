@@ -66,9 +66,8 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
   if (step != Step::kSparsePush) return {step};
 
   if (alone) {
-    const uint64_t run_edges = tuning.forced_step
-                                   ? tuning.small_level_edges
-                                   : std::min(most_small, most_to_push);
+    const uint64_t run_edges =
+        tuning.forced_step ? tuning.small_level_edges : std::min(most_small, most_to_push);
     return {.step = step, .run_edges = level.edges <= run_edges ? run_edges : 0};
   }
   if (tuning.allreduce_only) return {Step::kDensePush};

@@ -59,7 +59,8 @@ void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimit
                            Tally* tallies) {
   // The team stays awake between levels, so a level costs only its barriers.
   for (Tally* tally = tallies;; ++tally) {
-    RunCrew(search, frontier.edges, [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
+    RunCrew(search, frontier.edges,
+            [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
     NoteTarget(search, search.visited, *tally);
     if (!limits.Admit(*tally)) return;
     frontier = frontier.Next(*tally);
@@ -67,7 +68,8 @@ void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimit
 }
 
 void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
-  RunCrew(search, frontier.edges, [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
+  RunCrew(search, frontier.edges,
+          [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
 }
 
 void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,

@@ -225,7 +225,8 @@ void SweepWith(Sweep sweep, const SearchView& search, Frontier frontier, IndexRa
     const BlockBits found = FindVisitedNeighbors<Steps, true>(search, block, wanted, desk);
     return Publish<Steps, true>(search, frontier, block, found, desk, tally);
   }
-  if (sweep == Sweep::kPull) wanted = FindVisitedNeighbors<Steps, false>(search, block, wanted, desk);
+  if (sweep == Sweep::kPull)
+    wanted = FindVisitedNeighbors<Steps, false>(search, block, wanted, desk);
   Publish<Steps, false>(search, frontier, block, wanted, desk, tally);
 }
 

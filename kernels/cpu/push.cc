@@ -182,8 +182,8 @@ void Enqueue(const SearchView& search, Frontier frontier, const Desk& desk, uint
   const bool fetch = search.rows >= kSmallShard && frontier.edges <= kCachedEdges;
   uint64_t edges = 0;
   for (const Adjacency& side : std::span(search.forward.side, search.forward.sides)) {
-    edges += fetch ? MeasureAndFetch(side, vertices, search.base)
-                   : Measure(side, vertices, search.base);
+    edges +=
+        fetch ? MeasureAndFetch(side, vertices, search.base) : Measure(side, vertices, search.base);
   }
   Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, vertices));
 }
