@@ -82,7 +82,8 @@ class Searches {
 void Run(const BatchBenchmark& benchmark) {
   EdgeList edges = ReadEdges(benchmark.graph);
   Verifier verifier(edges, edges.undirected);
-  Subject subject(benchmark.engine, benchmark.graph.name, std::move(edges));
+  Subject subject(benchmark.engine, std::move(edges));
+  subject.Introduce(benchmark.graph.name);
   const IdList roots(subject.ids(), subject.ChooseRoots(benchmark.roots, benchmark.graph.seed));
   Searches searches(subject, roots, std::ranges::max(benchmark.outputs), verifier);
 

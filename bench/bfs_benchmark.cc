@@ -1,12 +1,10 @@
 #include "bench/bfs_benchmark.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <vector>
 
 #include "base/fail.h"
-#include "bench/samples.h"
 #include "bench/verifier.h"
 
 namespace hopwave::bench {
@@ -17,19 +15,6 @@ struct Timing {
   double edges = 0;  // Of what was reached. An undirected one counts once.
   size_t levels = 0;
 };
-
-double BestTime(Subject& subject, uint32_t root, BfsOutput output, int trials,
-                const std::vector<uint64_t>& level_sizes) {
-  double seconds = INFINITY;
-  for (int trial = 0; trial < trials; ++trial) {
-    const BfsResult& result = subject.Search(root, output);
-    if (result.level_sizes != level_sizes) {
-      Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
-    }
-    seconds = std::min(seconds, Seconds(result.elapsed));
-  }
-  return seconds;
-}
 
 template <typename Figure>
 double Mean(const std::vector<Timing>& timings, Figure figure) {
@@ -52,7 +37,8 @@ void PrintSummary(const std::string& name, const std::vector<Timing>& timings) {
 void Run(const BfsBenchmark& benchmark) {
   EdgeList edges = ReadEdges(benchmark.graph);
   Verifier verifier(edges, edges.undirected);
-  Subject subject(benchmark.engine, benchmark.graph.name, std::move(edges));
+  Subject subject(benchmark.engine, std::move(edges));
+  subject.Introduce(benchmark.graph.name);
   const GraphInfo& info = subject.graph().info();
 
   std::vector<Timing> timings;
@@ -69,7 +55,7 @@ void Run(const BfsBenchmark& benchmark) {
     timing.edges = static_cast<double>(result.work.edges) / (info.undirected ? 2 : 1);
     timing.levels = level_sizes.size();
     for (const BfsOutput output : benchmark.outputs) {
-      timing.seconds[output] = BestTime(subject, root, output, benchmark.trials, level_sizes);
+      timing.seconds[output] = subject.BestTime(root, output, benchmark.trials, level_sizes);
     }
     if (benchmark.verbose) {
       fmt::print("  {} reached, {} pushes, {} pulls: {:.3f} ms\n", reached, result.work.push_levels,

@@ -129,6 +129,30 @@ def on_networkit(graph: Graph, threads: int) -> Side:
     return side
 
 
+def on_cugraph(graph: Graph) -> Side:
+    """Its time ends, as Hopwave's does, with the answer in host memory."""
+    import cudf
+    import cugraph
+
+    sources, targets = graph.matrix.nonzero()
+    held = cugraph.Graph(directed=graph.directed)
+    edges = cudf.DataFrame({"source": sources, "destination": targets})
+    held.from_cudf_edgelist(edges, source="source", destination="destination")
+
+    def search(root: int) -> tuple[Array, Array]:
+        found = cugraph.bfs(held, root, return_predecessors=False)
+        return found["vertex"].to_numpy(), found["distance"].to_numpy()
+
+    def side(root: int, right: Array) -> dict[str, float]:
+        trials = timed(lambda: search(root))
+        vertices, distances = trials[-1][1]
+        reached = distances < np.iinfo(distances.dtype).max
+        verify_distances("cuGraph", vertices[reached], distances[reached], right)
+        return {"cuGraph": min(ms for ms, _ in trials)}
+
+    return side
+
+
 def on_scipy(graph: Graph) -> Side:
     """It is the source of the right answers, so every other side checks it."""
     return lambda root, _: {"SciPy": min(ms for ms, _ in timed(lambda: graph.search(root)))}

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs Hopwave on CPUs beside each peer that is installed or named, and prints Markdown tables.
+"""Runs Hopwave beside each peer that is installed or named, and prints Markdown tables.
 
 It runs hopwave, hopwave-server and hopwave-bench from PATH. The sides take turns on the same work,
 and every answer is verified. docs/performance.md explains the columns.
@@ -35,6 +35,8 @@ def peers_for(graph: Graph, options: argparse.Namespace) -> list[bfs_sides.Side]
         peers.append(bfs_sides.on_graphblas(graph, options.threads))
     if find_spec("networkit"):
         peers.append(bfs_sides.on_networkit(graph, options.threads))
+    if options.gpu and find_spec("cugraph"):
+        peers.append(bfs_sides.on_cugraph(graph))
     return peers
 
 
@@ -43,22 +45,23 @@ def compare_searches(name: str, options: argparse.Namespace) -> figures.SearchRo
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         graph = make_graph(name, options.data, folder, random)
-        one, two = (stack.enter_context(serve(spec, options.threads)) for spec in ("cpu", "cpu:2"))
-        empty = one.memory("VmRSS")
-        on_one, on_two = (
+        specs = ["cuda:0"] if options.gpu else ["cpu", "cpu:2"]
+        servers = [stack.enter_context(serve(spec, options.threads)) for spec in specs]
+        empty = servers[0].memory("VmRSS")
+        on_one, *on_two = (
             stack.enter_context(hopwave.connect(server.address)).load(
                 "g", graph.file, undirected=not graph.directed, deduplicate=graph.directed
             )
-            for server in (one, two)
+            for server in servers
         )
         sides = [
             bfs_sides.on_hopwave("distances", graph, on_one),
             bfs_sides.on_hopwave("parents", graph, on_one, parents=True),
-            bfs_sides.on_hopwave("two ranks", graph, on_two),
+            *(bfs_sides.on_hopwave("two ranks", graph, served) for served in on_two),
             *peers_for(graph, options),
         ]
         roots = graph.roots(options.roots, random)
-        resident = one.memory("VmRSS") - empty
+        resident = servers[0].memory("VmRSS") - empty
 
         times, reached = defaultdict(list), []
         for root in roots:
@@ -72,19 +75,26 @@ def compare_searches(name: str, options: argparse.Namespace) -> figures.SearchRo
     return figures.SearchRow(name, arcs, resident, statistics.fmean(reached), means)
 
 
-def compare_tensors(operation: str, threads: int) -> list[figures.TensorRow]:
+def compare_tensors(operation: str, options: argparse.Namespace) -> list[figures.TensorRow]:
     import tensors
 
+    devices = "cuda:0" if options.gpu else "cpu"
+    words = [operation, f"--threads={options.threads}", f"--devices={devices}"]
     with contextlib.redirect_stdout(sys.stderr):
-        cases = tensors.run(tensors.parse([operation, "--threads", str(threads)]))
+        cases = tensors.run(tensors.parse(words))
     return [
-        figures.TensorRow(case.name, case.bytes, case.ours.engine, case.ours.call, case.peer_ms)
+        figures.TensorRow(case.name, case.bytes, case.ms, case.ours.call, case.peer_ms)
         for case in cases
     ]
 
 
-def measure_bandwidth(threads: int) -> float:
-    command = ["hopwave-bench", "bandwidth", f"--threads={threads}"]
+def measure_bandwidth(options: argparse.Namespace) -> float:
+    """In bytes a second. A GPU's is for the tensors' table alone, and is measured by PyTorch."""
+    if options.gpu:
+        import tensors
+
+        return tensors.gpu_bandwidth()
+    command = ["hopwave-bench", "bandwidth", f"--threads={options.threads}"]
     return 1e9 * number_after("read", subprocess.check_output(command, text=True))
 
 
@@ -98,6 +108,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--gap", type=Path, help="the folder with GAP's bfs and converter")
     parser.add_argument("--data", type=Path, help="the folder of public graphs")
     parser.add_argument("--chart", type=Path, help="draws the searches' ratios, with matplotlib")
+    parser.add_argument("--gpu", action="store_true", help="use GPU 0, beside cuGraph and cuSPARSE")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--roots", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1, help="chooses the roots and the shuffle")
@@ -119,15 +130,24 @@ def main() -> None:
     searches, tensors, bandwidth = [], {}, 0.0
     for name in options.work:
         print(name, file=sys.stderr)
-        bandwidth = max(bandwidth, measure_bandwidth(options.threads))
+        if name in OPERATIONS or not options.gpu:
+            bandwidth = max(bandwidth, measure_bandwidth(options))
         if name in OPERATIONS:
-            tensors[name] = compare_tensors(name, options.threads)
+            tensors[name] = compare_tensors(name, options)
         else:
             searches.append(compare_searches(name, options))
-    tables = figures.search_tables(searches, bandwidth) if searches else []
-    tables += [figures.tensor_table(name, rows, bandwidth) for name, rows in tensors.items()]
-    heading = f"{options.threads} threads read {bandwidth / 1e9:.1f} GB/s. Times are in ms."
-    print(heading, *tables, sep="\n\n")
+
+    parts = ["Times are in ms."]
+    if bandwidth:
+        reader = "The GPU" if options.gpu else f"{options.threads} threads"
+        parts.append(f"{reader} read {bandwidth / 1e9:.1f} GB/s.")
+    if searches:
+        parts.append(figures.peer_table(searches))
+    if searches and not options.gpu:
+        parts.append(figures.cost_table(searches, bandwidth))
+    timed = "Kernels" if options.gpu else "Engine"
+    parts += [figures.tensor_table(name, rows, bandwidth, timed) for name, rows in tensors.items()]
+    print(*parts, sep="\n\n")
     if searches and options.chart:
         figures.draw(searches, options.chart)
 

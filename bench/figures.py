@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-BFS_PEERS = ["GAP", "GraphBLAS", "NetworKit", "SciPy"]
+BFS_PEERS = ["GAP", "GraphBLAS", "NetworKit", "SciPy", "cuGraph"]
 
 # A reached vertex's offset, first neighbour and label are read, its queue entry is written and
 # read, and its id and distance are written.
@@ -28,7 +28,7 @@ class SearchRow:
 class TensorRow:
     case: str
     bytes: int
-    engine_ms: float
+    ms: float  # The engine's on CPUs, and the kernels' on a GPU.
     call_ms: float
     peer_ms: float
 
@@ -51,10 +51,10 @@ def share(size: float, ms: float, bandwidth: float) -> str:
     return f"{size / ms * 1e3 / bandwidth:.0%}"
 
 
-def search_tables(rows: list[SearchRow], bandwidth: float) -> list[str]:
+def peer_table(rows: list[SearchRow]) -> str:
     peers = [peer for peer in BFS_PEERS if peer in rows[0].ms]
     ours = {"Distances": "distances", "Parents": "parents", "Client": "distances, at the client"}
-    beside_peers = table(
+    return table(
         ["Graph", *ours, *peers, *(f"Ratio, {column.lower()}" for column in ours)],
         (
             [
@@ -65,7 +65,10 @@ def search_tables(rows: list[SearchRow], bandwidth: float) -> list[str]:
             for row in rows
         ),
     )
-    alone = table(
+
+
+def cost_table(rows: list[SearchRow], bandwidth: float) -> str:
+    return table(
         ["Graph", "Arcs", "Resident bytes an arc", "Share of bandwidth", "Two ranks, over one"],
         (
             [
@@ -78,22 +81,21 @@ def search_tables(rows: list[SearchRow], bandwidth: float) -> list[str]:
             for row in rows
         ),
     )
-    return [beside_peers, alone]
 
 
-def tensor_table(operation: str, rows: list[TensorRow], bandwidth: float) -> str:
-    mean = statistics.geometric_mean(row.peer_ms / row.engine_ms for row in rows)
+def tensor_table(operation: str, rows: list[TensorRow], bandwidth: float, timed: str) -> str:
+    mean = statistics.geometric_mean(row.peer_ms / row.ms for row in rows)
     cases = [
         [
             row.case,
-            *map(time, (row.engine_ms, row.call_ms, row.peer_ms)),
-            ratio(row.peer_ms, row.engine_ms),
+            *map(time, (row.ms, row.call_ms, row.peer_ms)),
+            ratio(row.peer_ms, row.ms),
             ratio(row.peer_ms, row.call_ms),
-            share(row.bytes, row.engine_ms, bandwidth),
+            share(row.bytes, row.ms, bandwidth),
         ]
         for row in rows
     ]
-    header = ["Engine", "Client", "PyTorch", "Ratio", "Ratio, client", "Share of bandwidth"]
+    header = [timed, "Client", "PyTorch", "Ratio", "Ratio, client", "Share of bandwidth"]
     return table(
         [operation, *header], [*cases, ["geometric mean", *[""] * 3, ratio(mean, 1), "", ""]]
     )

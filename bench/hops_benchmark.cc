@@ -24,7 +24,9 @@ class Contender {
       : benchmark_(benchmark),
         name_(name),
         plain_(edges),
-        subject_(benchmark.engine, name, std::move(edges)) {}
+        subject_(benchmark.engine, std::move(edges)) {
+    subject_.Introduce(name_);
+  }
 
   // From fresh sources.
   void RunTrial(Random& random) {

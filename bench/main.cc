@@ -12,6 +12,7 @@
 #include "bench/hops_benchmark.h"
 #include "bench/reach_benchmark.h"
 #include "bench/rpc_benchmark.h"
+#include "bench/tune_benchmark.h"
 
 namespace hopwave::bench {
 namespace {
@@ -78,6 +79,15 @@ void AddBfsCommand(CLI::App& app) {
   flags.add_flag("--verbose", bfs->verbose, "Print a line for each root");
 }
 
+void AddTuneCommand(CLI::App& app) {
+  const auto [flags, tune] = Command<TuneBenchmark>(
+      app, "tune", "Time whole searches with other values of each tuning constant");
+  flags.add_option("GRAPH", tune->graph.name, kGraphHelp)->required();
+  AddEngineFlags(flags, tune->engine);
+  AddCount(flags, "--roots", tune->roots, 100'000, "How many roots");
+  AddCount(flags, "--trials", tune->trials, 1000, "A root's time is the best of these");
+}
+
 void AddBatchCommand(CLI::App& app) {
   const auto [flags, batch] = Command<BatchBenchmark>(
       app, "batch", "Time and verify whole searches as one batch, and one by one");
@@ -137,6 +147,7 @@ int Main(int argc, char** argv) {
   CLI::App app("Benchmarks of Hopwave's engine and server", "hopwave-bench");
   app.require_subcommand(1);
   AddBfsCommand(app);
+  AddTuneCommand(app);
   AddBatchCommand(app);
   AddHopsCommand(app);
   AddReachCommand(app);

@@ -52,7 +52,8 @@ void RunTrial(Subject& subject, PlainGraph& plain, Random& random, int pairs, bo
 void Run(const ReachBenchmark& benchmark) {
   EdgeList edges = ReadEdges(benchmark.graph);
   PlainGraph plain(edges);
-  Subject subject(benchmark.engine, benchmark.graph.name, std::move(edges));
+  Subject subject(benchmark.engine, std::move(edges));
+  subject.Introduce(benchmark.graph.name);
 
   Random random(benchmark.graph.seed);
   Figures figures;

@@ -1,6 +1,7 @@
 #include "bench/subject.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <numeric>
 #include <utility>
@@ -8,7 +9,7 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "bench/verifier.h"
+#include "bench/samples.h"
 #include "graph/generators.h"
 #include "graph/readers/read_graph.h"
 
@@ -50,9 +51,11 @@ IdColumn IdList::only(size_t index) const {
   return std::visit([index](auto ids) { return IdColumn(ids.subspan(index, 1)); }, column_);
 }
 
-Subject::Subject(const EngineChoice& choice, const std::string& name, EdgeList edges)
+Subject::Subject(const EngineChoice& choice, EdgeList edges)
     : engine_(OpenRanks(choice.ranks).ranks, choice.tuning),
-      graph_(engine_.Load("bench", std::move(edges))) {
+      graph_(engine_.Load("bench", std::move(edges))) {}
+
+void Subject::Introduce(const std::string& name) const {
   const GraphInfo& info = graph_->info();
   fmt::print("{}: {} vertices, {} {}directed edges; {} x {}, {} threads\n", Quote(name),
              info.vertices, info.edges, info.undirected ? "un" : "", engine_.devices().size(),
@@ -69,6 +72,18 @@ const BfsResult& Subject::Search(uint32_t position, BfsOutput output) {
   const IdList source(ids(), {&position, 1});
   engine_.Bfs(*graph_, {.sources = source.all(), .output = output}, result_);
   return result_;
+}
+
+double Subject::BestTime(uint32_t position, BfsOutput output, int trials,
+                         const std::vector<uint64_t>& level_sizes) {
+  double seconds = INFINITY;
+  for (int trial = 0; trial < trials; ++trial) {
+    if (Search(position, output).level_sizes != level_sizes) {
+      Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
+    }
+    seconds = std::min(seconds, Seconds(result_.elapsed));
+  }
+  return seconds;
 }
 
 std::vector<uint32_t> Subject::ChooseRoots(int count, uint64_t seed) {

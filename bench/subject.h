@@ -48,8 +48,10 @@ class IdList {
 
 class Subject {
  public:
+  Subject(const EngineChoice& choice, EdgeList edges);
+
   // Prints a line about the graph and the devices.
-  Subject(const EngineChoice& choice, const std::string& name, EdgeList edges);
+  void Introduce(const std::string& name) const;
 
   Engine& engine() { return engine_; }
   const Graph& graph() const { return *graph_; }
@@ -58,6 +60,10 @@ class Subject {
 
   // A whole search. The result lasts until the next.
   const BfsResult& Search(uint32_t position, BfsOutput output);
+
+  // The least of so many times, in seconds. Raises unless each search has these level sizes.
+  double BestTime(uint32_t position, BfsOutput output, int trials,
+                  const std::vector<uint64_t>& level_sizes);
 
   // Positions in the giant component. They depend on the graph and the seed alone.
   std::vector<uint32_t> ChooseRoots(int count, uint64_t seed);

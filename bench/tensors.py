@@ -40,8 +40,12 @@ class Case:
     name: str
     bytes: int  # Of the rows that are added, and of the result.
     ours: Times
+    ms: float  # The one of those that the peers are set beside.
     peer_ms: float  # The best peer's.
-    ratio: float
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_ms / self.ms
 
 
 Call = Callable[[], tuple[Array, Times]]
@@ -172,11 +176,22 @@ def race(name: str, size: int, ours: Call, peers: Peers, trials: int, on_gpu: bo
 
     best = Times(*np.min(own_times, axis=0))
     # PyTorch's tensors are on the GPU already, so there only kernels can be compared.
-    ratio = min(peer_times.values()) / (best.kernels if on_gpu else best.engine)
+    case = Case(name, size, best, best.kernels if on_gpu else best.engine, min(peer_times.values()))
     others = ", ".join(f"{peer} {ms:.3f}" for peer, ms in peer_times.items())
     own = f"kernels {best.kernels:.3f}, engine {best.engine:.2f}, call {best.call:.2f}"
-    print(f"{name:<28} {ratio:5.2f}x  {own}; {others}", flush=True)
-    return Case(name, size, best, min(peer_times.values()), ratio)
+    print(f"{name:<28} {case.ratio:5.2f}x  {own}; {others}", flush=True)
+    return case
+
+
+def gpu_bandwidth() -> float:
+    """In bytes a second: the best of some sums of 2 GiB."""
+    numbers = torch.ones(1 << 29, device="cuda")
+    seconds = []
+    for _ in range(7):
+        start = time.perf_counter()
+        numbers.sum().item()
+        seconds.append(time.perf_counter() - start)
+    return float(numbers.nbytes / min(seconds))
 
 
 def run_case(

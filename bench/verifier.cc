@@ -1,9 +1,9 @@
 #include "bench/verifier.h"
 
 #include <algorithm>
-#include <type_traits>
 
 #include "base/fail.h"
+#include "base/prefetch.h"
 
 namespace hopwave::bench {
 namespace {
@@ -22,14 +22,6 @@ uint32_t PositionOf(const IdMap& ids, const VertexId& id) {
 }
 
 }  // namespace
-
-VertexId IdAt(const IdColumn& ids, size_t index) {
-  return std::visit(
-      [index]<typename Id>(std::span<const Id> column) {
-        return VertexId(std::conditional_t<std::is_integral_v<Id>, int64_t, Id>(column[index]));
-      },
-      ids);
-}
 
 Verifier::Verifier(const EdgeList& edges, bool undirected)
     : chunks_(edges.chunks), undirected_(undirected || edges.undirected), team_(AvailableCores()) {}
@@ -69,8 +61,8 @@ void Verifier::Check(const IdMap& ids, const VertexId& source, const BfsResult& 
       const ChunkView<Edge> chunk = chunks_[index];
       for (size_t i = 0; i < chunk.size(); ++i) {
         const Edge ahead = chunk[std::min(i + kEdgesAhead, chunk.size() - 1)];
-        __builtin_prefetch(&distances_[ahead.from]);
-        __builtin_prefetch(&distances_[ahead.to]);
+        Prefetch(&distances_[ahead.from]);
+        Prefetch(&distances_[ahead.to]);
         const Edge edge = chunk[i];
         CheckEdge(edge.from, edge.to);
         if (undirected_) CheckEdge(edge.to, edge.from);

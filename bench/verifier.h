@@ -35,6 +35,4 @@ class Verifier {
   std::atomic<bool> edge_skips_a_level_ = false;
 };
 
-VertexId IdAt(const IdColumn& ids, size_t index);
-
 }  // namespace hopwave::bench

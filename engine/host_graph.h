@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/memory.h"
+#include "base/prefetch.h"
 #include "sharding/direction.h"
 
 namespace hopwave {
@@ -31,7 +32,7 @@ class HostRows {
     return row.edges.Degree(row.index);
   }
 
-  void PrefetchDegree(Vertex vertex) const { __builtin_prefetch(&degrees_[vertex]); }
+  void PrefetchDegree(Vertex vertex) const { Prefetch(&degrees_[vertex]); }
 
  private:
   uint32_t rows_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
+
 namespace hopwave {
 namespace {
 
@@ -20,13 +22,13 @@ EdgeType TypeAt(const Adjacency& side, uint64_t edge) {
   return side.types != nullptr ? side.types[edge] : EdgeType{0};
 }
 
-void Prefetch(HostRows::Row row) {
+void PrefetchRow(HostRows::Row row) {
   const Adjacency& side = row.edges.side[0];
   const Vertex* const first = side.neighbors + side.offsets[row.index];
   const uint64_t last = std::min<uint64_t>(side.Degree(row.index), 2 * kCacheLine / sizeof(Vertex));
-  __builtin_prefetch(first);
-  __builtin_prefetch(first + last / 2);
-  __builtin_prefetch(first + last);
+  Prefetch(first);
+  Prefetch(first + last / 2);
+  Prefetch(first + last);
 }
 
 }  // namespace
@@ -56,10 +58,10 @@ void Ball::ForEachRow(Visit visit) const {
   for (uint32_t entry = level_begin_; entry < level_end_; ++entry) {
     for (; located < level_end_ && located <= entry + 2 * kRowsAhead; ++located) {
       const auto [edges, index] = rows[vertices_[located]];
-      __builtin_prefetch(edges.side[0].offsets + index);
+      Prefetch(edges.side[0].offsets + index);
     }
     for (; fetched < level_end_ && fetched <= entry + kRowsAhead; ++fetched) {
-      Prefetch(rows[vertices_[fetched]]);
+      PrefetchRow(rows[vertices_[fetched]]);
     }
     if (level_begin_ > 0 && IsCutOff(vertices_[entry])) continue;
     const auto [edges, index] = rows[vertices_[entry]];

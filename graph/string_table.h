@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/memory.h"
+#include "base/prefetch.h"
 
 namespace hopwave {
 
@@ -23,10 +24,8 @@ class StringTable {
 
   size_t size() const { return size_; }
 
-  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[Home(hash)]); }
-  void PrefetchText(uint32_t hash) const {
-    __builtin_prefetch(slots_[Probe(Home(hash), hash)].text);
-  }
+  void PrefetchSlot(uint32_t hash) const { Prefetch(&slots_[Home(hash)]); }
+  void PrefetchText(uint32_t hash) const { Prefetch(slots_[Probe(Home(hash), hash)].text); }
 
   std::optional<uint32_t> Find(std::string_view text, uint32_t hash) const;
 

@@ -129,6 +129,10 @@ def searches(graph: str, roots: int) -> list[Process]:
     return benchmark(graph, "cuda:0", *results, "--roots", str(roots), "--verbose")
 
 
+def sweep(graph: str, devices: str) -> list[Process]:
+    return benchmark(graph, devices, "--roots", "2", command="tune")
+
+
 def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]:
     script = [sys.executable, "tensors.py", operation, "--through", "command"]
     return [Process([*script, "--devices", devices, "--trials", "3", *options])]
@@ -157,6 +161,7 @@ def plan(gpus: int) -> list[Step]:
         Step("back end, cpu", 8, tests("engine_test", "cpu cpu:3", "On/*_Planned")),
         Step("server, cpu", 15, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 7, benchmark("kronecker:16", "cpu", "--roots", "8")),
+        Step("tune, cpu", 7, sweep("kronecker:14", "cpu")),
         Step("PyTorch, cpu", 15, beside_pytorch("aggregate", "cpu", *small), no_torch),
         Step("MPI, cpu", 20, mpi_job(2, "cpu"), no_mpi),
         Step("back end", 70, back_end, no_gpu),
@@ -178,6 +183,10 @@ def plan(gpus: int) -> list[Step]:
         Step("uniform:22", 45, searches("uniform:22", 4), no_gpu),
         Step("kronecker:22", 45, searches("kronecker:22", 4), no_gpu),
         Step("kronecker:24", 150, searches("kronecker:24", 4), no_gpu),
+        Step("tune, kronecker", 100, sweep("kronecker:22", "cuda:0"), no_gpu),
+        Step("tune, uniform", 70, sweep("uniform:21", "cuda:0"), no_gpu),
+        Step("tune, road", 60, sweep("road:2000", "cuda:0"), no_gpu),
+        Step("tune, all GPUs", 70, sweep("kronecker:21", "cuda"), one_gpu),
     ]
 
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/prefetch.h"
 #include "graph/layout.h"
 #include "kernels/cpu/crew.h"
 #include "kernels/cpu/dispatch.h"
@@ -79,14 +80,14 @@ HOPWAVE_HOT void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) 
       picked[count] = at;
       keys[count] = uint64_t{row & ((1U << groups.BitsOf(row)) - 1)} << place_bits | places[at ^ 1];
       ends[count] = filled + groups.GroupOf(row);
-      __builtin_prefetch(ends[count++], 1);
+      Prefetch<Use::kWrite>(ends[count++]);
     };
     ownership.ranks() == 1 ? cpu::ForEachPassing(offered, in_range, pick)
                            : cpu::ForEachPassing(offered, own, pick);
 
     for (uint32_t i = 0; i < count; ++i) {
       slots[i] = (*ends[i])++;
-      __builtin_prefetch(neighbors + slots[i], 1);
+      Prefetch<Use::kWrite>(neighbors + slots[i]);
     }
     for (uint32_t i = 0; i < count; ++i) neighbors[slots[i]] = keys[i];
     for (uint32_t i = 0; rules_.typed && i < count; ++i) {

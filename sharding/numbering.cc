@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "base/thread_team.h"
 #include "sharding/neighborhood_order.h"
 
@@ -67,7 +68,7 @@ void CountDegrees(const EdgeList& edges, std::span<uint64_t> out, std::span<uint
       };
       for (size_t i = 0; i < chunk.size(); ++i) {
         const Edge edge = chunk[i];
-        (__builtin_prefetch(own + chunk[std::min(i + kAhead, chunk.size() - 1)].*ends, 1), ...);
+        (Prefetch<Use::kWrite>(own + chunk[std::min(i + kAhead, chunk.size() - 1)].*ends), ...);
         (add(edge.*ends), ...);
       }
     });

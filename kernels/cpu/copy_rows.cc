@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/cpu_tensor.h"
 
 namespace hopwave::cpu {
@@ -20,7 +21,7 @@ void CopyRange(const RowCopy copy, IndexRange range) {
   for (size_t i = range.begin; i < range.end; ++i) {
     const std::byte* const soon = from + copy.FromRow(std::min(i + kAhead, range.end - 1)) * bytes;
     for (size_t at = 0; at < std::min(bytes, 8 * kCacheLine); at += kCacheLine) {
-      __builtin_prefetch(soon + at);
+      Prefetch(soon + at);
     }
     std::memcpy(to + copy.ToRow(i) * bytes, from + copy.FromRow(i) * bytes, bytes);
   }

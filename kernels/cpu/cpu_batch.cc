@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/crew.h"
 #include "kernels/cpu/dispatch.h"
 
@@ -52,11 +53,10 @@ HOPWAVE_HOT void PushRows(const BatchView batch, const Adjacency side, IndexRang
     const uint64_t begin = side.offsets[row];
     const uint64_t end = side.offsets[row + 1];
     for (uint64_t edge = begin; edge < std::min(end, begin + kEdgesAhead); ++edge) {
-      __builtin_prefetch(batch.next + side.neighbors[edge]);
+      Prefetch(batch.next + side.neighbors[edge]);
     }
     for (uint64_t edge = begin; edge < end; ++edge) {
-      if (edge + kEdgesAhead < end)
-        __builtin_prefetch(batch.next + side.neighbors[edge + kEdgesAhead]);
+      if (edge + kEdgesAhead < end) Prefetch(batch.next + side.neighbors[edge + kEdgesAhead]);
       if (!batch.types.Allows(side, edge)) continue;
       Word& word = batch.next[side.neighbors[edge]];
       if ((searches & ~Atomics::Load(word)) != 0) Atomics::FetchOr(word, searches);
@@ -81,12 +81,12 @@ void PullRowsWith(const BatchView& batch, const Adjacency& side, Word running, I
     for (; edge + kPullWidth <= end && (wanted & ~found) != 0; edge += kPullWidth) {
 #pragma GCC unroll 8
       for (uint32_t i = 0; i < kPullWidth; ++i) {
-        __builtin_prefetch(batch.frontier + ahead[edge + i]);
+        Prefetch(batch.frontier + ahead[edge + i]);
         found |= searches_at(edge + i);
       }
     }
     for (const uint64_t stop = (wanted & ~found) != 0 ? end : edge; edge < stop; ++edge) {
-      __builtin_prefetch(batch.frontier + ahead[edge]);
+      Prefetch(batch.frontier + ahead[edge]);
       found |= searches_at(edge);
     }
     batch.next[batch.base + row] = found;

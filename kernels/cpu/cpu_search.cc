@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/pull.h"
 #include "kernels/cpu/push.h"
 
@@ -154,7 +155,7 @@ void CpuSearch::ExportLabels(const SearchView& /*search*/, const Label* labels,
                              const Vertex* vertices, uint32_t count, Label* out) {
   team_.ForEachRange(count, kLabelsPerTask, [=](int /*member*/, IndexRange range) {
     for (size_t i = range.begin; i < range.end; ++i) {
-      __builtin_prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
+      Prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
       out[i] = labels[vertices[i]];
     }
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/word_steps.h"
 
@@ -56,7 +57,7 @@ class Probe {
       Steps::List(open[word], word * kWordBits, misses_ + misses);
       misses += std::popcount(open[word]);
     });
-    for (const uint32_t slot : std::span(misses_, misses)) __builtin_prefetch(offsets_ + slot);
+    for (const uint32_t slot : std::span(misses_, misses)) Prefetch(offsets_ + slot);
     TryRest(TryMore(misses, columns_), columns_ + kProbeWidth);
   }
 
@@ -79,7 +80,7 @@ class Probe {
       // The lines of the next column that will be read, with no branch on which those are.
       for (uint32_t i = 0; i < kWordBits; i += kVerticesPerLine) {
         const bool needed = static_cast<uint16_t>(open[word] >> i) != 0;
-        __builtin_prefetch(needed ? heads + rows_ + i : heads);
+        Prefetch(needed ? heads + rows_ + i : heads);
       }
     });
     return still_live;
@@ -88,8 +89,8 @@ class Probe {
   void FetchAhead(uint32_t miss, uint32_t misses, uint32_t tried, uint32_t width) const {
     if (miss + kRowsAhead >= misses) return;
     const Vertex* const ahead = neighbors_ + offsets_[misses_[miss + kRowsAhead]] + tried;
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + width - 1);
+    Prefetch(ahead);
+    Prefetch(ahead + width - 1);
   }
 
   // Keeps the misses that miss again and have more to try, and returns how many those are.

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/dispatch.h"
 
 namespace hopwave::cpu {
@@ -56,8 +57,8 @@ void ForEachRowWith(const SearchView& search, Frontier frontier, const Crew& cre
       const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
       for (uint64_t i = begin; i < end; ++i) {
         if (i + kOffsetsAhead < end) {
-          __builtin_prefetch(side.offsets + (queue[i + kOffsetsAhead] - base));
-          __builtin_prefetch(side.neighbors + side.offsets[queue[i + kNeighborsAhead] - base]);
+          Prefetch(side.offsets + (queue[i + kOffsetsAhead] - base));
+          Prefetch(side.neighbors + side.offsets[queue[i + kNeighborsAhead] - base]);
         }
         const Vertex vertex = queue[i];
         if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex - base))
@@ -151,13 +152,13 @@ uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
 // Returns the degree sum of `vertices`, and has their rows on their way for the next level.
 uint64_t MeasureAndFetch(const Adjacency edges, std::span<const Vertex> vertices, Vertex base) {
   // A load that misses holds up all that follows it, and a prefetch does not.
-  for (const Vertex vertex : vertices) __builtin_prefetch(edges.offsets + (vertex - base));
+  for (const Vertex vertex : vertices) Prefetch(edges.offsets + (vertex - base));
   uint64_t sum = 0;
   for (const Vertex vertex : vertices) {
     sum += edges.Degree(vertex - base);
     const Vertex* const row = edges.neighbors + edges.offsets[vertex - base];
-    __builtin_prefetch(row);
-    __builtin_prefetch(row + kShortRow - 1);
+    Prefetch(row);
+    Prefetch(row + kShortRow - 1);
   }
   return sum;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "base/prefetch.h"
 #include "kernels/cpu/cpu_tensor.h"
 #include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/streaming.h"
@@ -14,20 +15,19 @@ namespace {
 
 constexpr uint32_t kStripColumns = 1024;
 constexpr uint64_t kValuesPerTask = 1 << 18;
-constexpr uint64_t kEntriesAhead = 6;
+constexpr uint64_t kEntriesAhead = 20;
 constexpr uint32_t kVectorBytes = 32;
 
 // A result of this size would not stay in the caches anyway.
 constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
 
-// The first line of `far`, and the others of `near`. What is not kept pushes nothing out of the
-// outer caches.
-template <size_t kBytes, bool kKeep>
-void Prefetch(const void* far, const void* near) {
-  __builtin_prefetch(far, 0, kKeep ? 3 : 0);
+// The first line of `far`, and the others of `near`.
+template <size_t kBytes, Use kUse>
+void PrefetchRows(const void* far, const void* near) {
+  Prefetch<kUse>(far);
 #pragma GCC unroll 4
   for (size_t at = kCacheLine; at < kBytes; at += kCacheLine) {
-    __builtin_prefetch(static_cast<const char*>(near) + at, 0, kKeep ? 3 : 0);
+    Prefetch<kUse>(static_cast<const char*>(near) + at);
   }
 }
 
@@ -128,8 +128,8 @@ struct Strip {
     for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
       const T* const far = row_at(entry + 2 * ahead);
       const T* const near = row_at(entry + ahead);
-      read_once ? Prefetch<kBytes, /*kKeep=*/false>(far, near)
-                : Prefetch<kBytes, /*kKeep=*/true>(far, near);
+      read_once ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
+                : PrefetchRows<kBytes, Use::kRead>(far, near);
       const uint32_t item = item_at(entry);
       if (item < reduction.items) [[likely]]
         add(row_of(item), entry, item);

@@ -35,3 +35,14 @@ def test_its_answers_are_right_and_others_are_refused(name, any_client, tmp_path
     right[right.argmax()] += 1
     with pytest.raises(SystemExit, match="WRONG distances"):
         side(root, right)
+
+
+def test_the_sweep_times_each_constant_that_acts_on_the_devices():
+    def swept(devices):
+        words = ["hopwave-bench", "tune", "kronecker:8", f"--devices={devices}", "--trials=1"]
+        lines = subprocess.check_output(words, env=ENVIRONMENT, text=True, timeout=120).splitlines()
+        assert lines[-1].startswith("best: ")
+        return {line.split()[0] for line in lines[1:-1]}
+
+    assert swept("cpu") == {"pull_factor", "small_level_edges"}
+    assert swept("cpu:2") == {"pull_factor", "small_level_edges", "max_lane_bytes"}
