@@ -10,9 +10,14 @@
 namespace hopwave {
 namespace {
 
-// A search that nothing limits is small only if its component is. It gets this share of the budget,
-// so that a full search wastes little on finding that out.
-constexpr uint64_t kUnlimitedShare = 64;
+// A search that nothing limits is small only if its component is, and should waste little on
+// finding that out. It gets a share of the budget and, unless that covers the graph, of the arcs.
+uint64_t UnlimitedBudget(uint64_t budget, uint64_t arcs) {
+  constexpr uint64_t kBudgetShare = 64;
+  constexpr uint64_t kArcShare = 1024;
+  budget /= kBudgetShare;
+  return arcs <= budget ? budget : std::min(budget, arcs / kArcShare);
+}
 
 void FillDistances(std::span<const uint64_t> level_sizes, std::span<uint32_t> distances) {
   uint32_t* level = distances.data();
@@ -63,8 +68,8 @@ bool BfsCall::TryOnHost(SortedVertices sources) {
   if (graph_.host() == nullptr) return false;
   Aim(sources);
   const bool limited = query_.max_depth || query_.target || query_.max_edges || query_.max_results;
-  const uint64_t budget =
-      graph_.scheduler().tuning().small_query_edges / (limited ? 1 : kUnlimitedShare);
+  uint64_t budget = graph_.scheduler().tuning().small_query_edges;
+  if (!limited) budget = UnlimitedBudget(budget, graph_.info().arcs);
   SearchOutcome& outcome = workspace_->outcome;
   if (!workspace_->search.Bfs(*graph_.host(), spec_, budget, outcome)) return false;
 

@@ -60,8 +60,12 @@ void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimit
                            Tally* tallies) {
   // The team stays awake between levels, so a level costs only its barriers.
   for (Tally* tally = tallies;; ++tally) {
-    RunCrew(search, frontier.edges,
-            [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
+    if (IsTiny(search, frontier)) {
+      PushTiny(search, frontier, *tally);
+    } else {
+      RunCrew(search, frontier.edges,
+              [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
+    }
     NoteTarget(search, search.visited, *tally);
     if (!limits.Admit(*tally)) return;
     frontier = frontier.Next(*tally);

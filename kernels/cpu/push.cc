@@ -10,6 +10,7 @@
 namespace hopwave::cpu {
 namespace {
 
+constexpr uint64_t kTinyEdges = 384;
 constexpr uint64_t kHubDegree = 1024;
 constexpr uint32_t kShortRow = 8;
 static_assert(kShortRow <= kNeighborPadding);
@@ -221,7 +222,40 @@ void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tal
   Atomics::FetchAdd(tally.vertices, waiting);
 }
 
+// Every neighbour is written to the queue, and stays there if it is new.
+template <bool kParents>
+void PushTinyWith(const SearchView& search, Frontier frontier, Tally& tally) {
+  const Adjacency edges = search.forward.side[0];
+  Vertex* const queue = search.queue;
+  Vertex* const parents = search.parents;
+  Word* const visited = search.visited;
+  uint32_t end = frontier.end;
+  for (const Vertex from : std::span(queue + frontier.begin, frontier.size())) {
+    for (const Vertex to : std::span(edges.neighbors + edges.offsets[from], edges.Degree(from))) {
+      queue[end] = to;
+      if constexpr (kParents) parents[end] = from;
+      end += TestBit(visited, to) ? 0 : 1;
+      SetBit(visited, to);
+    }
+  }
+  tally.vertices = end - frontier.end;
+  tally.edges = MeasureAndFetch(edges, {queue + frontier.end, queue + end}, 0);
+}
+
 }  // namespace
+
+bool IsTiny(const SearchView& search, Frontier frontier) {
+  return frontier.edges <= kTinyEdges && frontier.end + frontier.edges <= search.rows &&
+         search.forward.sides == 1 && !search.filters_edges();
+}
+
+HOPWAVE_HOT void PushTiny(const SearchView& search, Frontier frontier, Tally& tally) {
+  if (search.parents != nullptr) {
+    PushTinyWith<true>(search, frontier, tally);
+  } else {
+    PushTinyWith<false>(search, frontier, tally);
+  }
+}
 
 HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
   if (search.parents != nullptr) {
