@@ -63,7 +63,7 @@ class Probe {
 
  private:
   Word LongerThan(uint32_t word, uint32_t count) const {
-    return Steps::LongerThan(degrees_ + word * kWordBits, count);
+    return Steps::Above(degrees_ + word * kWordBits, count);
   }
 
   // Leaves `open` the rows that missed and have more to try, and returns its live words.
@@ -175,7 +175,7 @@ BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const
 template <typename Steps>
 uint64_t DegreeSum(const Adjacency& edges, uint32_t first_row, Word chosen) {
   const uint8_t* const degrees = edges.degrees + first_row;
-  const Word long_rows = chosen & Steps::LongerThan(degrees, kLongRow - 1);
+  const Word long_rows = chosen & Steps::Above(degrees, kLongRow - 1);
   uint64_t sum = Steps::Sum(chosen & ~long_rows, degrees);
   ForEachBit(long_rows, [&](uint32_t i) { sum += edges.Degree(first_row + i); });
   return sum;

@@ -6,6 +6,7 @@
 
 #include "base/prefetch.h"
 #include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/word_steps.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -242,6 +243,20 @@ void PushTinyWith(const SearchView& search, Frontier frontier, Tally& tally) {
   tally.edges = MeasureAndFetch(edges, {queue + frontier.end, queue + end}, 0);
 }
 
+// A small graph's bitset has so few words that each update would wait for the last. A byte needs
+// only a store.
+void MarkInBytes(const SearchView& search, Frontier frontier, const Crew& crew) {
+  alignas(kCacheLine) std::array<uint8_t, kSmallShard> marks;
+  std::fill_n(marks.begin(), search.words * kWordBits, 0);
+  ForEachRow(search, frontier, crew, 1, [&](Vertex /*from*/, std::span<const Vertex> row) {
+#pragma GCC unroll 4
+    for (const Vertex vertex : row) marks[vertex] = 1;
+  });
+  for (size_t word = 0; word < search.words; ++word) {
+    search.next[word] |= PlainSteps::Above(&marks[word * kWordBits], 0);
+  }
+}
+
 }  // namespace
 
 bool IsTiny(const SearchView& search, Frontier frontier) {
@@ -297,6 +312,9 @@ HOPWAVE_HOT void Accept(const SearchView& search, Frontier frontier, const Crew&
 
 HOPWAVE_HOT void Mark(const SearchView& search, Frontier frontier, const Crew& crew,
                       uint32_t markers) {
+  if (crew.alone() && search.words <= kSmallShard / kWordBits) {
+    return MarkInBytes(search, frontier, crew);
+  }
   const auto bitset_of = [&](uint32_t marker) {
     return marker == 0 ? search.next : search.scratch + size_t{marker - 1} * search.words;
   };

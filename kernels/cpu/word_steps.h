@@ -31,21 +31,21 @@ void ForEachBit(Word bits, Visit visit) {
 }
 
 struct PlainSteps {
-  // The rows with more edges than `count`, which is less than kLongRow.
-  static Word LongerThan(const uint8_t* degrees, uint32_t count) {
-    Word longer = 0;
+  // The rows whose byte is more than `count`, which is less than UINT8_MAX.
+  static Word Above(const uint8_t* bytes, uint32_t count) {
+    Word above = 0;
 #ifdef __SSE2__
     const __m128i least = _mm_set1_epi8(static_cast<char>(count + 1));
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < kWordBits; i += sizeof(least)) {
-      const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(degrees + i));
+      const __m128i some = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + i));
       const int mask = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_max_epu8(some, least), some));
-      longer |= static_cast<Word>(mask) << i;
+      above |= static_cast<Word>(mask) << i;
     }
 #else
-    for (uint32_t i = 0; i < kWordBits; ++i) longer |= Word{degrees[i] > count} << i;
+    for (uint32_t i = 0; i < kWordBits; ++i) above |= Word{bytes[i] > count} << i;
 #endif
-    return longer;
+    return above;
   }
 
   static uint32_t Sum(Word chosen, const uint8_t* degrees) {
@@ -87,8 +87,8 @@ struct PlainSteps {
 #ifdef HOPWAVE_AVX512
 
 struct Avx512Steps {
-  HOPWAVE_AVX512 static Word LongerThan(const uint8_t* degrees, uint32_t count) {
-    return _mm512_cmpgt_epu8_mask(_mm512_loadu_si512(degrees),
+  HOPWAVE_AVX512 static Word Above(const uint8_t* bytes, uint32_t count) {
+    return _mm512_cmpgt_epu8_mask(_mm512_loadu_si512(bytes),
                                   _mm512_set1_epi8(static_cast<char>(count)));
   }
 

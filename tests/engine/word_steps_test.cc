@@ -50,7 +50,7 @@ void CheckAgainstLoops() {
     packed.resize(kWordBits, kUntouched);
     listed.resize(kWordBits, kUntouched);
 
-    ASSERT_EQ(Steps::LongerThan(degrees.data(), count), longer);
+    ASSERT_EQ(Steps::Above(degrees.data(), count), longer);
     ASSERT_EQ(Steps::Sum(chosen, degrees.data()), sum);
     ASSERT_EQ(Steps::Test(chosen, vertices.data(), bits.data()), hits);
     ASSERT_EQ(Steps::FirstIn(bits.data(), {vertices.data(), length}), first_hit);
