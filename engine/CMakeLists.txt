@@ -28,6 +28,7 @@ add_library(hopwave_engine
   reach.cc
   relay.cc
   resident_rows.cc
+  row_reader.cc
   scatter.cc
   scheduler.cc
   search.cc

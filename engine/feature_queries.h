@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/features.h"
-#include "graph/id_map.h"
+#include "engine/row_reader.h"
+#include "graph/ids.h"
 #include "tensor/reduce.h"
 #include "tensor/tensor.h"
 

@@ -6,9 +6,10 @@ add_library(hopwave_kernels
   cpu/cpu_neighbors.cc
   cpu/cpu_search.cc
   cpu/group.cc
-  cpu/pull.cc
+  cpu/mark.cc
   cpu/push.cc
-  cpu/reduce.cc)
+  cpu/reduce.cc
+  cpu/sweep.cc)
 target_link_libraries(hopwave_kernels PUBLIC hopwave_graph hopwave_tensor)
 # A fused multiply-add rounds once where others round twice, and results must not depend on the
 # machine. nvcc is told the same below.

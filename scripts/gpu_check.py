@@ -22,7 +22,7 @@ from pathlib import Path
 
 ARCHIVE = Path(__file__).resolve().with_name("files.tar.gz")
 TOTAL_SECONDS = 355
-HOST_SIDE = "Work.*:Durability.*:DamageTest.*"
+HOST_SIDE = "Work.*:Durability.*:DamageTest.*:*SharedLevel*"
 TENSORS = "On/Scatter*:LargeScatter.*:On/Aggregate*"
 
 # NCCL refuses two ranks on one GPU of one host, so each rank claims a host of its own, and they

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/prefetch.h"
-#include "kernels/cpu/pull.h"
+#include "kernels/cpu/mark.h"
 #include "kernels/cpu/push.h"
+#include "kernels/cpu/sweep.h"
 
 namespace hopwave::cpu {
 namespace {

@@ -1,4 +1,4 @@
-// Top-down steps, as one member of a crew runs them. SearchKernels says what each does.
+// Sparse pushes, as one member of a crew runs them. SearchKernels says what each does.
 #pragma once
 
 #include "kernels/cpu/crew.h"
@@ -17,9 +17,5 @@ void Post(const SearchView& search, Frontier frontier, const Crew& crew, Packets
 // Claims and queues the vertices of packet entries.
 void Accept(const SearchView& search, Frontier frontier, const Crew& crew,
             std::span<const Word> entries, Tally& tally);
-
-// Each of the first `markers` members marks a bitset of its own, with no atomics: member 0 `next`,
-// and the others one in the scratch. The crew then folds those into `next`, and leaves them zero.
-void Mark(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t markers);
 
 }  // namespace hopwave::cpu

@@ -21,8 +21,8 @@ target_link_libraries(hopwave_contract PUBLIC hopwave_engine hopwave_test_suppor
 target_compile_options(hopwave_contract PRIVATE -O0)
 
 hopwave_test(engine_test
-  SOURCES damage_test.cc durability_test.cc engine_test.cc version_test.cc word_steps_test.cc
-          work_test.cc
+  SOURCES damage_test.cc durability_test.cc engine_test.cc shared_level_test.cc version_test.cc
+          word_steps_test.cc work_test.cc
   LIBRARIES hopwave_contract hopwave_engine_suite hopwave_verifier hopwave_backends)
 
 if(HOPWAVE_HAS_MPI)

@@ -1,4 +1,4 @@
-#include "kernels/cpu/pull.h"
+#include "kernels/cpu/sweep.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,0 +1,51 @@
+#include "kernels/cpu/mark.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/frontier_rows.h"
+#include "kernels/cpu/word_steps.h"
+
+namespace hopwave::cpu {
+namespace {
+
+// A small graph's bitset has so few words that each update would wait for the last. A byte needs
+// only a store.
+void MarkInBytes(const SearchView& search, Frontier frontier, const Crew& crew) {
+  alignas(kCacheLine) std::array<uint8_t, kSmallShard> marks;
+  std::fill_n(marks.begin(), search.words * kWordBits, 0);
+  ForEachRow(search, frontier, crew, 1, [&](Vertex /*from*/, std::span<const Vertex> row) {
+#pragma GCC unroll 4
+    for (const Vertex vertex : row) marks[vertex] = 1;
+  });
+  for (size_t word = 0; word < search.words; ++word) {
+    search.next[word] |= PlainSteps::Above(&marks[word * kWordBits], 0);
+  }
+}
+
+}  // namespace
+
+HOPWAVE_HOT void Mark(const SearchView& search, Frontier frontier, const Crew& crew,
+                      uint32_t markers) {
+  if (crew.alone() && search.words <= kSmallShard / kWordBits) {
+    return MarkInBytes(search, frontier, crew);
+  }
+  const auto bitset_of = [&](uint32_t marker) {
+    return marker == 0 ? search.next : search.scratch + size_t{marker - 1} * search.words;
+  };
+  Word* const own = crew.member < markers ? bitset_of(crew.member) : nullptr;
+  ForEachRow(search, frontier, crew, markers, [own](Vertex /*from*/, std::span<const Vertex> row) {
+    for (const Vertex vertex : row) SetBit(own, vertex);
+  });
+  crew.Meet();
+
+  const IndexRange share = ShareOf(search.words, crew.member, crew.size);
+  for (uint32_t marker = 1; marker < markers; ++marker) {
+    Word* const marks = bitset_of(marker);
+    for (size_t i = share.begin; i < share.end; ++i) search.next[i] |= std::exchange(marks[i], 0);
+  }
+}
+
+}  // namespace hopwave::cpu
