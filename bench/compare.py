@@ -8,6 +8,7 @@ and every answer is verified. docs/performance.md explains the columns.
 import argparse
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from pathlib import Path
 import bfs_sides
 import figures
 import numpy as np
-from graph_set import GENERATED, PUBLIC, UNREACHED, Graph, make_graph
+from graph_set import GENERATED, GENERATED_NAME, PUBLIC, UNREACHED, Graph, make_graph
 from served import number_after, serve
 
 import hopwave
@@ -61,6 +62,7 @@ def compare_searches(name: str, options: argparse.Namespace) -> figures.SearchRo
             *peers_for(graph, options),
         ]
         roots = graph.roots(options.roots, random)
+        on_one.bfs(roots[0], distances=False)  # A search's own memory counts, and a reply's not.
         resident = servers[0].memory("VmRSS") - empty
 
         times, reached = defaultdict(list), []
@@ -119,6 +121,11 @@ def parse() -> argparse.Namespace:
         parser.error("--chart needs matplotlib")
     if not options.data and PUBLIC.keys() & options.work:
         parser.error("the public graphs need --data")
+    if options.gap and not all((options.gap / name).is_file() for name in ("bfs", "converter")):
+        parser.error(f"--gap: {options.gap} lacks the programs bfs and converter")
+    for name in options.work:
+        if name not in (*PUBLIC, *OPERATIONS) and not re.fullmatch(GENERATED_NAME, name):
+            parser.error(f"{name!r} is neither a graph nor an operation; see --help")
     if not options.work:
         options.work = [*GENERATED, *(PUBLIC if options.data else [])]
         options.work += OPERATIONS if find_spec("torch") else []
@@ -127,6 +134,8 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     options = parse()
+    with serve("cuda:0" if options.gpu else "cpu", options.threads) as server:
+        device = server.call("info")["devices"][0]["name"]
     searches, tensors, bandwidth = [], {}, 0.0
     for name in options.work:
         print(name, file=sys.stderr)
@@ -137,10 +146,12 @@ def main() -> None:
         else:
             searches.append(compare_searches(name, options))
 
-    parts = ["Times are in ms."]
+    parts = [f"Hopwave is on the {device}, with --threads {options.threads}. Times are in ms."]
+    parts.append("A ratio is the fastest peer's time over Hopwave's.")
+    if options.gpu and searches and not find_spec("cugraph"):
+        parts.append("cuGraph is not installed, so every search's peer is on the CPU.")
     if bandwidth:
-        reader = "The GPU" if options.gpu else f"{options.threads} threads"
-        parts.append(f"{reader} read {bandwidth / 1e9:.1f} GB/s.")
+        parts.append(f"Its memory is read at {bandwidth / 1e9:.1f} GB/s.")
     if searches:
         parts.append(figures.peer_table(searches))
     if searches and not options.gpu:

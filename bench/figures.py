@@ -7,9 +7,9 @@ from pathlib import Path
 
 BFS_PEERS = ["GAP", "GraphBLAS", "NetworKit", "SciPy", "cuGraph"]
 
-# A reached vertex's offset, first neighbour and label are read, its queue entry is written and
-# read, and its id and distance are written.
-LEAST_BYTES_A_VERTEX = 32
+# A reached vertex's degree, one neighbour and label are read, its queue entry is written and read,
+# and its id and distance are written.
+LEAST_BYTES_A_VERTEX = 25
 
 
 @dataclass

@@ -22,6 +22,7 @@ GENERATED = [
     "uniform:21,directed",
     "road:2000,shuffled",
 ]
+GENERATED_NAME = r"(kronecker|uniform|road):[^,]+(,directed|,shuffled)?"
 # Each has its path in the data folder, its columns, and whether it is directed.
 PUBLIC = {
     "email-Enron": ("snap/email-Enron.txt.gz", (0, 1), False),
@@ -82,8 +83,6 @@ def make_graph(name: str, data: Path, folder: Path, random: np.random.Generator)
         np.savetxt(file, edges, "%d")
     else:
         spec, _, form = name.partition(",")
-        if form not in ("", "directed", "shuffled"):
-            raise SystemExit(f"{name}: a graph can be directed or shuffled, but not {form!r}")
         directed = form == "directed"
         generate = ["hopwave", "generate", spec, f"--output={file}"]
         subprocess.run(generate, check=True, stdout=subprocess.DEVNULL)

@@ -53,7 +53,7 @@ class Model:
         sides = 2 if self.directed else 1
         search = 20 if self.on_gpus else 8
         arcs = 2 * self.edges // self.ranks
-        columns = 1 if self.on_gpus else min(max((arcs // sides // self.rows + 2) // 4, 1), 8)
+        columns = 1 if self.on_gpus else min(max((arcs // sides // self.rows + 2) // 4, 1), 6)
         return 4 * arcs + self.rows * ((9 + 4 * columns) * sides + search)
 
     def replicated_bytes(self) -> int:

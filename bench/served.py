@@ -38,12 +38,14 @@ def serve(devices: str, threads: int, *flags: object) -> Iterator[Server]:
         address = f"unix:{folder}/socket"
         flags += ("--listen", address, "--devices", devices, "--threads", threads)
         start = time.perf_counter()
-        with subprocess.Popen(
-            ["hopwave-server", *map(str, flags)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
+        command, log = ["hopwave-server", *map(str, flags)], Path(folder, "log")
+        with (
+            log.open("w") as errors,
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
+        ):
             try:
                 if process.stdout is None or not process.stdout.readline():
-                    raise SystemExit(f"hopwave-server did not start with {flags}")
+                    raise SystemExit(f"hopwave-server did not start: {log.read_text('utf-8')}")
                 yield Server(address, process.pid, time.perf_counter() - start)
             finally:
                 process.kill()

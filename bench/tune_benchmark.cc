@@ -1,5 +1,6 @@
 #include "bench/tune_benchmark.h"
 
+#include <algorithm>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -10,6 +11,9 @@
 namespace hopwave::bench {
 namespace {
 
+// A smaller gain than this is taken for noise.
+constexpr double kClearGain = 0.95;
+
 struct Constant {
   const char* name;
   std::vector<uint64_t> values;
@@ -17,7 +21,7 @@ struct Constant {
 };
 
 // Those that have an effect on these devices.
-std::vector<Constant> ConstantsFor(std::span<const DeviceInfo> devices) {
+std::vector<Constant> ConstantsFor(std::span<const DeviceInfo> devices, const Tuning& tuning) {
   std::vector<Constant> constants = {
       {"pull_factor",
        {4, 8, 30, 60},
@@ -31,7 +35,7 @@ std::vector<Constant> ConstantsFor(std::span<const DeviceInfo> devices) {
            choice.ranks.max_blocks = static_cast<unsigned>(value);
          }});
   }
-  if (devices.size() > 1) {
+  if (devices.size() > 1 && !tuning.allreduce_only) {
     constants.push_back({"max_lane_bytes", {0, 4 << 20}, [](EngineChoice& choice, uint64_t value) {
                            choice.tuning.max_lane_bytes = value;
                          }});
@@ -57,6 +61,10 @@ double TimeSearches(Subject& subject, std::span<const Proved> searches, int tria
 }  // namespace
 
 void Run(const TuneBenchmark& benchmark) {
+  if (benchmark.engine.tuning.small_query_edges > 0) {
+    Fail(ErrorCode::kInvalidArgument,
+         "no constant steers a search on a host thread; leave --small-query-edges at 0");
+  }
   const EdgeList edges = ReadEdges(benchmark.graph);
   Subject defaults(benchmark.engine, edges);
   defaults.Introduce(benchmark.graph.name);
@@ -70,7 +78,8 @@ void Run(const TuneBenchmark& benchmark) {
 
   std::string best = "the defaults";
   double best_ratio = 1;
-  for (const Constant& constant : ConstantsFor(defaults.engine().devices())) {
+  for (const Constant& constant :
+       ConstantsFor(defaults.engine().devices(), benchmark.engine.tuning)) {
     for (const uint64_t value : constant.values) {
       EngineChoice choice = benchmark.engine;
       constant.set(choice, value);
@@ -80,7 +89,7 @@ void Run(const TuneBenchmark& benchmark) {
       const std::string setting = fmt::format("{} {}", constant.name, value);
       fmt::print("{:<26} {:9.3f} ms, {:.2f} of the defaults' time\n", setting, after * 1e3,
                  after / before);
-      if (after / before < best_ratio)
+      if (after / before < std::min(best_ratio, kClearGain))
         std::tie(best, best_ratio) = std::pair(setting, after / before);
     }
   }

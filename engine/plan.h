@@ -24,11 +24,11 @@ struct Tuning {
   // Merge every level through an all-reduce.
   bool allreduce_only = false;
 
-  // Pull once the frontier's degree sum is more than 1/pull_factor of the unvisited vertices'.
+  // Pull a large level if its degree sum is more than 1/pull_factor of the unvisited vertices'.
   uint64_t pull_factor = 15;
 
-  // A level with a degree sum up to this is small. It is pushed sparsely, and a lone rank runs such
-  // levels back to back.
+  // A level with a degree sum up to this is small, and is pulled less readily. Unless it is large
+  // for its graph, it is pushed sparsely, and a lone rank runs such levels back to back.
   uint64_t small_level_edges = uint64_t{1} << 16;
 
   // Lanes take one collective where slices take two, but more bytes. They are used up to this many.

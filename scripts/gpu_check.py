@@ -138,12 +138,13 @@ def beside_pytorch(operation: str, devices: str, *options: str) -> list[Process]
     return [Process([*script, "--devices", devices, "--trials", "3", *options])]
 
 
-def plan(gpus: int) -> list[Step]:
+def plan(gpus: int, by_name: bool) -> list[Step]:
     no_gpu = None if gpus else "no GPU"
     search_path = f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin"
     sanitizer = shutil.which("compute-sanitizer", path=search_path)
     no_sanitizer = no_gpu or (None if sanitizer else "no compute-sanitizer")
     one_gpu = no_gpu or (None if gpus > 1 else "one GPU")
+    unasked = None if by_name else "it takes a run of its own: gpu-check/run tune"
     no_torch = None if importlib.util.find_spec("torch") else "no PyTorch"
     no_mpi = why_no_mpi()
     small = ("--edges", "20000", "--rows", "2000", "--widths", "64")
@@ -183,10 +184,10 @@ def plan(gpus: int) -> list[Step]:
         Step("uniform:22", 45, searches("uniform:22", 4), no_gpu),
         Step("kronecker:22", 45, searches("kronecker:22", 4), no_gpu),
         Step("kronecker:24", 150, searches("kronecker:24", 4), no_gpu),
-        Step("tune, kronecker", 100, sweep("kronecker:22", "cuda:0"), no_gpu),
-        Step("tune, uniform", 70, sweep("uniform:21", "cuda:0"), no_gpu),
-        Step("tune, road", 60, sweep("road:2000", "cuda:0"), no_gpu),
-        Step("tune, all GPUs", 70, sweep("kronecker:21", "cuda"), one_gpu),
+        Step("tune, kronecker", 100, sweep("kronecker:22", "cuda:0"), no_gpu or unasked),
+        Step("tune, uniform", 70, sweep("uniform:21", "cuda:0"), no_gpu or unasked),
+        Step("tune, road", 60, sweep("road:2000", "cuda:0"), no_gpu or unasked),
+        Step("tune, all GPUs", 70, sweep("kronecker:21", "cuda"), one_gpu or unasked),
     ]
 
 
@@ -244,7 +245,7 @@ def main() -> int:
         os.chdir(scratch)  # The steps name the programs from here.
         os.environ["HOPWAVE_DATA_DIR"] = f"{scratch}/data"
         step_log = Path("step.log")
-        for step in plan(count_gpus()):
+        for step in plan(count_gpus(), by_name=bool(arguments.only)):
             if arguments.only and not any(part in step.name for part in arguments.only):
                 continue
             print(f"==> {step.name}", flush=True)

@@ -159,7 +159,7 @@ std::vector<Setting> SettingsOf(Flags& flags) {
        with_default("How long calls may go on after SIGTERM", seconds(flags.drain_timeout)),
        [&](const Value& value) { flags.drain_timeout = value.Seconds(0); }},
       {"stall-limit", "SECONDS",
-       with_default("How long the devices may be stuck before the server ends",
+       with_default("How long a GPU, or one of several ranks, may be stuck before the server ends",
                     seconds(flags.tuning.stall_limit)),
        [&](const Value& value) { flags.tuning.stall_limit = value.Seconds(0.1); }},
 

@@ -5,7 +5,8 @@
 namespace hopwave {
 namespace {
 
-constexpr uint64_t kMostColumns = 8;
+// With more, a graph of 16 undirected edges a vertex would take over 6 bytes an arc.
+constexpr uint64_t kMostColumns = 6;
 constexpr uint64_t kArcsPerHead = 4;
 
 // A huge page of each column, so that no two threads wait for the first touch of one.
