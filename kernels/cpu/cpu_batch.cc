@@ -7,6 +7,7 @@
 #include "base/prefetch.h"
 #include "kernels/cpu/crew.h"
 #include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/word_steps.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -20,9 +21,6 @@ constexpr uint32_t kEdgesAhead = 48;
 
 // A pull asks whether a row is done after each so many edges.
 constexpr uint32_t kPullWidth = 8;
-
-// A word's labels are listed so many at a time, past its last, to spare most of the branches.
-constexpr uint32_t kListWidth = 8;
 
 using Square = std::array<Word, kWordBits>;
 
@@ -104,8 +102,7 @@ HOPWAVE_HOT void PullRows(const BatchView batch, const Adjacency side, Word runn
 
 // Transposing the words of 64 rows gives each search a word of its own bitset, to count and to
 // keep.
-HOPWAVE_HOT void SettleWords(const BatchView batch, uint32_t distance, IndexRange words,
-                             BatchTally& tally) {
+void SettleWords(const BatchView batch, uint32_t distance, IndexRange words, BatchTally& tally) {
   BatchTally own{};
   for (auto word = static_cast<uint32_t>(words.begin); word < words.end; ++word) {
     const uint32_t first_row = word * kWordBits;
@@ -131,11 +128,10 @@ HOPWAVE_HOT void SettleWords(const BatchView batch, uint32_t distance, IndexRang
 }
 
 // A piece's labels stay in the cache from one distance to the next.
-HOPWAVE_HOT void ListPiece(const BatchView batch, uint32_t search, uint32_t levels,
-                           uint32_t first_word, const Label* labels, uint64_t* cursors,
-                           Label* out) {
+template <typename Steps>
+void ListPiece(const BatchView batch, uint32_t search, uint32_t levels, uint32_t first_word,
+               const Label* labels, uint64_t* cursors, Label* out) {
   std::array<Word, BatchView::kPieceWords> found;
-  std::array<Label, BatchView::kPieceWords * kWordBits + kListWidth> listed;
   labels += batch.base + first_word * kWordBits;
   for (uint32_t distance = 0; distance < levels; ++distance) {
     found.fill(~Word{0});
@@ -145,18 +141,14 @@ HOPWAVE_HOT void ListPiece(const BatchView batch, uint32_t search, uint32_t leve
       for (size_t i = 0; i < found.size(); ++i) found[i] &= digits[i] ^ flip;
     }
     size_t count = 0;
+    for (const Word word : found) count += std::popcount(word);
+    if (count == 0) continue;
+    Label* to = out + Atomics::FetchAdd(cursors[distance], count);
     for (size_t i = 0; i < found.size(); ++i) {
-      Label* to = &listed[count];
-      count += std::popcount(found[i]);
-      for (Word rest = found[i]; rest != 0; to += kListWidth) {
-#pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < kListWidth; ++lane, rest &= rest - 1) {
-          to[lane] = labels[i * kWordBits + std::countr_zero(rest) % kWordBits];
-        }
-      }
+      if (found[i] == 0) continue;
+      Steps::Pack(found[i], labels + i * kWordBits, to);
+      to += std::popcount(found[i]);
     }
-    if (count > 0)
-      std::copy_n(listed.data(), count, out + Atomics::FetchAdd(cursors[distance], count));
   }
 }
 
@@ -184,14 +176,17 @@ void CpuBatch::Pull(const BatchView& batch, Word running) {
 
 void CpuBatch::Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) {
   team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    SettleWords(batch, distance, words, *tally);
+    WithSteps([&](auto /*steps*/) { SettleWords(batch, distance, words, *tally); });
   });
 }
 
 void CpuBatch::List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
                     uint64_t* cursors, Label* out) {
   team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    ListPiece(batch, search, levels, static_cast<uint32_t>(words.begin), labels, cursors, out);
+    WithSteps([&]<typename Steps>(Steps /*steps*/) {
+      ListPiece<Steps>(batch, search, levels, static_cast<uint32_t>(words.begin), labels, cursors,
+                       out);
+    });
   });
 }
 

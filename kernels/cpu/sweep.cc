@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/prefetch.h"
-#include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/word_steps.h"
 
 namespace hopwave::cpu {
@@ -231,26 +230,13 @@ void SweepWith(Sweep sweep, const SearchView& search, Frontier frontier, IndexRa
   Publish<Steps, false>(search, frontier, block, wanted, desk, tally);
 }
 
-HOPWAVE_HOT void SweepPlainly(Sweep sweep, const SearchView& search, Frontier frontier,
-                              IndexRange block, Desk& desk, Tally& tally) {
-  SweepWith<PlainSteps>(sweep, search, frontier, block, desk, tally);
-}
-
-#ifdef HOPWAVE_AVX512
-HOPWAVE_AVX512 void SweepWithAvx512(Sweep sweep, const SearchView& search, Frontier frontier,
-                                    IndexRange block, Desk& desk, Tally& tally) {
-  SweepWith<Avx512Steps>(sweep, search, frontier, block, desk, tally);
-}
-#endif
-
 }  // namespace
 
 void SweepBlock(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
                 Desk& desk, Tally& tally) {
-#ifdef HOPWAVE_AVX512
-  if (HasAvx512()) return SweepWithAvx512(sweep, search, frontier, block, desk, tally);
-#endif
-  SweepPlainly(sweep, search, frontier, block, desk, tally);
+  WithSteps([&]<typename Steps>(Steps /*steps*/) {
+    SweepWith<Steps>(sweep, search, frontier, block, desk, tally);
+  });
 }
 
 }  // namespace hopwave::cpu

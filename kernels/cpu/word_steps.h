@@ -163,6 +163,25 @@ struct Avx512Steps {
   }
 };
 
+template <typename Work>
+HOPWAVE_AVX512 void WithAvx512Steps(Work work) {
+  work(Avx512Steps{});
+}
+
 #endif
+
+template <typename Work>
+HOPWAVE_HOT void WithPlainSteps(Work work) {
+  work(PlainSteps{});
+}
+
+// Calls work(steps), compiled whole for the best steps that this processor has.
+template <typename Work>
+void WithSteps(Work work) {
+#ifdef HOPWAVE_AVX512
+  if (HasAvx512()) return WithAvx512Steps(work);
+#endif
+  WithPlainSteps(work);
+}
 
 }  // namespace hopwave::cpu
