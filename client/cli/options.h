@@ -29,7 +29,8 @@ CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string
       throw UsageError(fmt::format("{} takes a whole number from {} to {}, not {}", name, least,
                                    std::numeric_limits<T>::max(), Quote(text)));
     }
-    place = *value;
+    const T number = *value;  // `place` may or may not be optional.
+    place = number;
   });
 }
 
