@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "base/fail.h"
@@ -86,11 +85,13 @@ void Run(const TuneBenchmark& benchmark) {
       Subject changed(choice, edges);
       const double before = TimeSearches(defaults, searches, benchmark.trials);
       const double after = TimeSearches(changed, searches, benchmark.trials);
+      const double ratio = after / before;
       const std::string setting = fmt::format("{} {}", constant.name, value);
-      fmt::print("{:<26} {:9.3f} ms, {:.2f} of the defaults' time\n", setting, after * 1e3,
-                 after / before);
-      if (after / before < std::min(best_ratio, kClearGain))
-        std::tie(best, best_ratio) = std::pair(setting, after / before);
+      fmt::print("{:<26} {:9.3f} ms, {:.2f} of the defaults' time\n", setting, after * 1e3, ratio);
+      if (ratio < std::min(best_ratio, kClearGain)) {
+        best = setting;
+        best_ratio = ratio;
+      }
     }
   }
   fmt::print("best: {}, at {:.2f}\n", best, best_ratio);

@@ -157,8 +157,9 @@ void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadO
   // A device gets only the edges that are kept, and it is not known yet how many are repeats.
   GraphSize kept = size;
   if (size.undirected || options.deduplicate) kept.edges = 0;
+  const Footprint on_device(scheduler, kept);
   Require(scheduler, size, Footprint(scheduler, size).to_shard(),
-          {Footprint(scheduler, kept).csr() + Footprint(scheduler, kept).heads()});
+          {on_device.csr() + on_device.heads()});
 }
 
 }  // namespace hopwave

@@ -143,15 +143,15 @@ void ProbeByType(const SearchView& search, const Adjacency& edges, IndexRange bl
   const Word* const senders = search.senders();
   const uint64_t* const offsets = edges.offsets + block.begin * kWordBits;
   for (uint32_t word = 0; word < block.size(); ++word) {
-    for (Word rest = wanted[word] & ~found[word]; rest != 0; rest &= rest - 1) {
-      const uint32_t slot = word * kWordBits + std::countr_zero(rest);
+    ForEachBit(wanted[word] & ~found[word], [&](uint32_t bit) {
+      const uint32_t slot = word * kWordBits + bit;
       for (uint64_t edge = offsets[slot]; edge < offsets[slot + 1]; ++edge) {
         if (!(search.types.Allows(edges, edge) & TestBit(senders, edges.neighbors[edge]))) continue;
         SetBit(found.data(), slot);
         desk.parents[slot] = edges.neighbors[edge];
         break;
       }
-    }
+    });
   }
 }
 
