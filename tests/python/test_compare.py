@@ -37,6 +37,7 @@ def test_its_answers_are_right_and_others_are_refused(name, any_client, tmp_path
         side(root, right)
 
 
+@pytest.mark.unsanitized
 def test_the_sweep_times_each_constant_that_acts_on_the_devices():
     def swept(devices):
         words = ["hopwave-bench", "tune", "kronecker:8", f"--devices={devices}", "--trials=1"]
