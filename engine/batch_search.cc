@@ -66,6 +66,8 @@ void BatchSearch::Start(std::span<const Vertex> sources) {
     if (mark == end) (end++)->vertex = sources[search];
     mark->searches |= BitOf(search);
   }
+  running_ = ~Word{0};
+  open_edges_ = arcs_ * view_.backward.sides;
   history_.clear();
   outcome_ = {.work = {.shared_by = static_cast<uint32_t>(sources.size())}};
 
@@ -98,7 +100,7 @@ bool BatchSearch::Over() {
 // Leaves in `next` the searches that come to each of this rank's vertices.
 void BatchSearch::Spread() {
   outcome_.work.edges += level_edges_;
-  if (PlanBatchLevel(tuning_, level_edges_, arcs_ * view_.forward.sides) == Step::kPull) {
+  if (PlanBatchLevel(tuning_, level_edges_, open_edges_) == Step::kPull) {
     ++outcome_.work.pull_levels;
     merge_.Refresh(view_.frontier);
     kernels_.Pull(view_, running_);
@@ -120,7 +122,7 @@ bool BatchSearch::Settle(bool vote_to_pause) {
     const size_t words = BatchView::PlaneWords(view_.rows);
     device_.Fill(view_.distances + view_.planes++ * words, 0, words * sizeof(Word));
   }
-  kernels_.Settle(view_, distance, own);
+  kernels_.Settle(view_, {distance, running_}, own);
   if (rank_.count > 1) rank_.communicator->AllGather({{tallies_.data(), sizeof(*own)}});
   device_.Copy(host_tallies_.data(), tallies_.data(), tallies_.bytes());
   rank_.communicator->Wait();
@@ -136,18 +138,24 @@ bool BatchSearch::Settle(bool vote_to_pause) {
       if (tally.vertices[search] > 0) running_ |= BitOf(search);
     }
     level_edges_ += tally.edges;
+    open_edges_ -= tally.closed_edges;
     paused |= tally.pause != 0;
   }
   return paused;
 }
 
 // In the result, each level has the ranks' parts end to end.
-void BatchSearch::Export(uint32_t search, const SearchColumns& columns) {
+void BatchSearch::Export(uint32_t search, std::span<Label> vertices) {
   std::vector<IndexRange> parts;
   for (size_t i = 0, first = 0; i < history_.size(); first += history_[i++].vertices[search]) {
     if (i % rank_.count == rank_.index)
       parts.push_back({first, first + history_[i].vertices[search]});
   }
+  // The deeper levels of other searches need not be looked for, nor their digits read.
+  while (!parts.empty() && outcome_.level_sizes[parts.size() - 1][search] == 0) parts.pop_back();
+  BatchView view = view_;
+  view.planes = std::bit_width(parts.size());
+
   const bool in_place = device_.shares_host_memory();
   std::vector<uint64_t> starts;
   for (uint64_t listed = 0; const IndexRange part : parts) {
@@ -157,14 +165,12 @@ void BatchSearch::Export(uint32_t search, const SearchColumns& columns) {
 
   const auto levels = static_cast<uint32_t>(parts.size());
   device_.Copy(cursors_.data(), starts.data(), levels * sizeof(uint64_t));
-  kernels_.List(view_, search, levels, shard_.labels.data(), cursors_.data(),
-                in_place ? columns.vertices.data() : exported_.data());
-  for (uint32_t distance = 0; distance < levels; ++distance) {
+  kernels_.List(view, search, levels, shard_.labels.data(), cursors_.data(),
+                in_place ? vertices.data() : exported_.data());
+  for (uint32_t distance = 0; !in_place && distance < levels; ++distance) {
     const IndexRange part = parts[distance];
     if (part.size() == 0) continue;
-    FillOnTeam(*rank_.team, columns.distances.subspan(part.begin, part.size()), distance);
-    if (in_place) continue;
-    device_.Copy(&columns.vertices[part.begin], exported_.data() + starts[distance],
+    device_.Copy(&vertices[part.begin], exported_.data() + starts[distance],
                  part.size() * sizeof(Label));
   }
   device_.Wait();

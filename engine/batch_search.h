@@ -46,7 +46,7 @@ class BatchSearch {
   const BatchOutcome& outcome() const { return outcome_; }
 
   // Writes this rank's part of the vertices that one search reached, nearest first, on the host.
-  void Export(uint32_t search, const SearchColumns& columns);
+  void Export(uint32_t search, std::span<Label> vertices);
 
  private:
   bool Over();
@@ -77,6 +77,7 @@ class BatchSearch {
 
   Word running_ = 0;  // The searches that found something in the last level.
   uint64_t level_edges_ = 0;
+  uint64_t open_edges_ = 0;          // The most that a pull would read.
   std::vector<BatchTally> history_;  // By distance, and then by rank.
   BatchOutcome outcome_;
 };

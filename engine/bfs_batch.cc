@@ -2,6 +2,7 @@
 // that it shares with others, or on the devices by itself.
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
@@ -15,6 +16,35 @@ struct Item {
   size_t index;
   Vertex source;
 };
+
+// Writes the distances of levels of these `sizes` over those of levels of `old_sizes`. It leaves
+// the entries that are the same in both.
+void RewriteDistances(std::span<const uint64_t> old_sizes, std::span<const uint64_t> sizes,
+                      uint32_t* distances) {
+  uint64_t old_end = 0;
+  uint64_t end = 0;
+  for (uint32_t distance = 0; distance < sizes.size(); ++distance) {
+    const uint64_t old_begin = old_end;
+    const uint64_t begin = end;
+    old_end += distance < old_sizes.size() ? old_sizes[distance] : 0;
+    end += sizes[distance];
+    std::fill(distances + begin, distances + std::clamp(old_begin, begin, end), distance);
+    std::fill(distances + std::clamp(old_end, begin, end), distances + end, distance);
+  }
+}
+
+// The searches by their sums of distances. In that order, each one's levels are much like the last
+// one's.
+std::vector<uint32_t> NearestFirst(const BatchOutcome& outcome, size_t count) {
+  std::array<uint64_t, kBatchSearches> sums{};
+  for (size_t distance = 0; distance < outcome.level_sizes.size(); ++distance) {
+    for (size_t i = 0; i < count; ++i) sums[i] += distance * outcome.level_sizes[distance][i];
+  }
+  std::vector<uint32_t> searches(count);
+  std::iota(searches.begin(), searches.end(), 0);
+  std::ranges::stable_sort(searches, {}, [&](uint32_t search) { return sums[search]; });
+  return searches;
+}
 
 class Batch {
  public:
@@ -104,21 +134,27 @@ class Batch {
     const auto elapsed = watch.elapsed();
     scheduler_->CountEdges(all.work.edges);
 
-    for (uint32_t search = 0; search < items.size(); ++search) {
+    for (const uint32_t search : NearestFirst(all, items.size())) {
       if (TestBit(&all.unfinished, search)) {
         RunAlone(items[search]);
         continue;
       }
       SearchOutcome outcome{.work = all.work};
       for (const auto& sizes : all.level_sizes) outcome.AddLevel(sizes[search]);
-      const SearchColumns columns = call_.Prepare(outcome);
-      if (call_.lists_vertices()) {
-        scheduler_->Run(job::ExportBatch{.batch = room_->id, .search = search, .columns = columns},
-                        checkpoint_);
-      }
+      if (call_.lists_vertices()) Export(search, outcome);
       call_.Finish(outcome);
       Deliver(items[search], elapsed);
     }
+  }
+
+  // result_ still has the last search that was delivered.
+  void Export(uint32_t search, const SearchOutcome& outcome) {
+    if (outcome.reached > result_.distances.capacity()) result_.level_sizes.clear();
+    const SearchColumns columns = call_.Prepare(outcome);
+    RewriteDistances(result_.level_sizes, outcome.level_sizes, columns.distances.data());
+    scheduler_->Run(
+        job::ExportBatch{.batch = room_->id, .search = search, .vertices = columns.vertices},
+        checkpoint_);
   }
 
   void Deliver(const Item& item, std::chrono::nanoseconds elapsed) {

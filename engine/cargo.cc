@@ -49,8 +49,10 @@ class SpanWalk {
     if (!job.start) return;
     ToAll(job.start->sources, job.start->targets, job.start->rules.types, job.start->rules.avoid);
   }
-  void operator()(job::ExportSearch& job) { Columns(job.columns); }
-  void operator()(job::ExportBatch& job) { Columns(job.columns); }
+  void operator()(job::ExportSearch& job) {
+    FromAll(job.columns.vertices, job.columns.distances, job.columns.parents);
+  }
+  void operator()(job::ExportBatch& job) { FromAll(job.vertices); }
   void operator()(job::Expand& job) {
     ToAll(job.sources);
     ByRank(job.neighbors);
@@ -130,9 +132,6 @@ class SpanWalk {
   void FromAll(auto&... spans) { (Carry(spans, Route::kFromAll), ...); }
   void ByRank(auto& span) { Carry(span, Route::kFromOwners, ranks_); }
   void Times(KernelTimes& times) { Carry(times, Route::kToOwnersAndBack, ranks_); }
-  void Columns(SearchColumns& columns) {
-    FromAll(columns.vertices, columns.distances, columns.parents);
-  }
   void Table(VertexTable& table) {
     std::span slots(table.slots, table.size());
     ToAll(slots);

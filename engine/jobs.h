@@ -232,7 +232,7 @@ struct ExportSearch : Collective {
 struct ExportBatch : Collective {
   BatchId batch;
   uint32_t search;
-  SearchColumns columns;
+  std::span<Label> vertices;
 };
 
 struct Expand : Collective {

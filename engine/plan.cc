@@ -82,10 +82,11 @@ MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership) {
           .packet_capacity = std::min(tuning.max_packet_capacity, ownership.rows())};
 }
 
-Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t arcs) {
+Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t open_edges) {
   // A pushed edge costs an atomic, and a pulled one a load that a finished row skips.
   constexpr uint64_t kPullFactor = 8;
-  return tuning.forced_step.value_or(edges > arcs / kPullFactor ? Step::kPull : Step::kDensePush);
+  return tuning.forced_step.value_or(edges > open_edges / kPullFactor ? Step::kPull
+                                                                      : Step::kDensePush);
 }
 
 MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership) {
@@ -107,7 +108,7 @@ bool PlanSharing(const Ownership& ownership, size_t count, size_t levels, uint64
 
 uint32_t PlanSharedLevels(size_t levels) {
   // All that the bits of a distance can count to, with some to spare over `levels`.
-  return static_cast<uint32_t>(std::bit_ceil(levels + 10) - 2);
+  return static_cast<uint32_t>(std::bit_ceil(std::max<size_t>(levels + 6, 16)) - 2);
 }
 
 }  // namespace hopwave

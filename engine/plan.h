@@ -79,9 +79,9 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
 
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership);
 
-// The same for searches that share their passes. `edges` is their frontier's degree sum, and `arcs`
-// the whole graph's.
-Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t arcs);
+// The same for searches that share their passes. `edges` is their frontier's degree sum, and
+// `open_edges` lead into the vertices that one of them has yet to see.
+Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t open_edges);
 MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership);
 
 // Whether `count` searches should share their passes, if each is like one that had so many levels,

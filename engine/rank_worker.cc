@@ -191,7 +191,7 @@ bool RankWorker::Do(const job::RunBatch& job) {
 }
 
 void RankWorker::Do(const job::ExportBatch& job) {
-  batches_.at(job.batch).Export(job.search, job.columns);
+  batches_.at(job.batch).Export(job.search, job.vertices);
 }
 
 void RankWorker::Do(const job::ExportSearch& job) { Find(job.search).Export(job.columns); }

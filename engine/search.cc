@@ -17,14 +17,14 @@ const Tally& Finder(std::span<const Tally> tallies) {
   return *std::ranges::max_element(tallies, {}, &Tally::find);
 }
 
-}  // namespace
-
 void FillOnTeam(ThreadTeam& team, std::span<uint32_t> distances, uint32_t distance) {
   constexpr size_t kDistancesPerTask = size_t{1} << 16;
   team.ForEachRange(distances.size(), kDistancesPerTask, [=](int /*member*/, IndexRange range) {
     std::fill_n(distances.data() + range.begin, range.size(), distance);
   });
 }
+
+}  // namespace
 
 Search::Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning)
     : rank_(rank),

@@ -32,8 +32,6 @@ struct SearchColumns {
   std::span<Label> parents;  // Or empty.
 };
 
-void FillOnTeam(ThreadTeam& team, std::span<uint32_t> distances, uint32_t distance);
-
 // Owns all the memory that a search needs, and serves one search after another. Every rank makes
 // the same calls.
 class Search {

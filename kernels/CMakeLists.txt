@@ -1,4 +1,5 @@
 add_library(hopwave_kernels
+  cpu/batch_spread.cc
   cpu/copy_rows.cc
   cpu/cpu_batch.cc
   cpu/cpu_device.cc

@@ -10,6 +10,12 @@ namespace hopwave {
 
 inline constexpr uint32_t kBatchSearches = kWordBits;
 
+// The level that is being settled.
+struct BatchLevel {
+  uint32_t distance;
+  Word running;  // The searches that may come to a vertex in it, or after it.
+};
+
 // One rank's part of a batch.
 struct BatchView {
   Edges forward;
@@ -44,11 +50,11 @@ struct BatchView {
     return distances[plane * PlaneWords(rows) + piece * kPieceWords + word % kPieceWords];
   }
 
-  // `found` is a word of a bitset over the rows.
-  HOPWAVE_HOST_DEVICE void NoteDistance(uint32_t search, uint32_t word, Word found,
-                                        uint32_t distance) const {
+  // Calls visit(plane) for the planes in which that distance has a 1.
+  template <typename Visit>
+  HOPWAVE_HOST_DEVICE void ForEachPlaneOf(uint32_t distance, Visit visit) const {
     for (uint32_t plane = 0; plane < planes; ++plane) {
-      if (((distance + 1) >> plane & 1) != 0) Digit(plane, search, word) |= found;
+      if (Flip(plane, distance) == 0) visit(plane);
     }
   }
 
@@ -57,17 +63,9 @@ struct BatchView {
     return Word{(distance + 1) >> plane & 1} - 1;
   }
 
-  // Moves a row from `next` into the frontier. Returns the searches to which it is new, and adds to
-  // the frontier's degree sum.
-  HOPWAVE_HOST_DEVICE Word Settle(uint32_t row, uint32_t distance, uint64_t& edges) const {
-    const Word fresh = next[base + row] & ~seen[row];
-    const uint64_t degree = forward.Degree(row);
-    const bool passes = (fresh != 0) & ((distance == 0) | (degree <= max_degree));
-    next[base + row] = 0;
-    seen[row] |= fresh;
-    frontier[base + row] = passes ? fresh : 0;
-    edges += passes ? degree : 0;
-    return fresh;
+  // Whether the searches that come to a row go on from it.
+  HOPWAVE_HOST_DEVICE bool Passes(uint32_t row, BatchLevel level) const {
+    return level.distance == 0 || forward.Degree(row) <= max_degree;
   }
 };
 
@@ -75,6 +73,9 @@ struct BatchView {
 struct BatchTally {
   uint64_t vertices[kBatchSearches];
   uint64_t edges;  // The degree sum of the vertices that any search passes through.
+  // The edges into the vertices that the last running search has now seen. No pull reads them
+  // again.
+  uint64_t closed_edges;
   uint64_t pause;  // As in Tally.
 };
 
@@ -99,8 +100,9 @@ class BatchKernels {
   // seen it and are at an in-neighbour, and perhaps others that are. Needs all of the frontier.
   virtual void Pull(const BatchView& batch, Word running) = 0;
 
-  // Settles every row, notes its distance, and adds to `tally`.
-  virtual void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) = 0;
+  // Empties the rank's own part of `next`. The searches that are new to a row have now seen it, at
+  // this distance, and are its frontier if they pass. Adds to `tally`.
+  virtual void Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) = 0;
 
   // For each distance below `levels`, writes the labels of the rank's vertices there to `out`, from
   // cursors[distance] on.

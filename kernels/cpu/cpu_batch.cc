@@ -4,151 +4,155 @@
 #include <array>
 #include <bit>
 
-#include "base/prefetch.h"
+#include "kernels/cpu/batch_spread.h"
 #include "kernels/cpu/crew.h"
-#include "kernels/cpu/dispatch.h"
 #include "kernels/cpu/word_steps.h"
 
 namespace hopwave::cpu {
 namespace {
 
-// Few, since the first rows may all be hubs.
-constexpr size_t kRowsPerTask = 512;
 constexpr size_t kWordsPerTask = BatchView::kPieceWords;
 
-// How many edges ahead a neighbour's word is prefetched.
-constexpr uint32_t kEdgesAhead = 48;
+// A cache line of words, which the compiler works on all at once.
+constexpr uint32_t kLineWords = kCacheLine / sizeof(Word);
+using Line = Word __attribute__((vector_size(kCacheLine), may_alias, aligned(sizeof(Word))));
+static_assert(kLineWords * kWordBits == kRowMultiple);
 
-// A pull asks whether a row is done after each so many edges.
-constexpr uint32_t kPullWidth = 8;
-
-using Square = std::array<Word, kWordBits>;
+// Squares of bits side by side, one in each lane.
+struct Squares {
+  Line lines[kWordBits];
+};
 
 // Swaps the off-diagonal quarters of every block of side 2 * kHalf, and then of smaller ones.
 template <uint32_t kHalf = kWordBits / 2>
-void Transpose(Square& bits) {
+void Transpose(Squares& squares) {
   constexpr Word kLow = ~Word{0} / ((Word{1} << kHalf) + 1);
   for (uint32_t block = 0; block < kWordBits; block += 2 * kHalf) {
+    Line* const lines = squares.lines + block;
     for (uint32_t i = 0; i < kHalf; ++i) {
-      const Word swapped = ((bits[block + i] >> kHalf) ^ bits[block + i + kHalf]) & kLow;
-      bits[block + i] ^= swapped << kHalf;
-      bits[block + i + kHalf] ^= swapped;
+      const Line swapped = ((lines[i] >> kHalf) ^ lines[i + kHalf]) & kLow;
+      lines[i] ^= swapped << kHalf;
+      lines[i + kHalf] ^= swapped;
     }
   }
-  if constexpr (kHalf > 1) Transpose<kHalf / 2>(bits);
+  if constexpr (kHalf > 1) Transpose<kHalf / 2>(squares);
 }
 
-bool AnyInSquare(const Word* words) {
-  Word any = 0;
-  for (uint32_t i = 0; i < kWordBits; ++i) any |= words[i];
-  return any != 0;
+Line& LineAt(Word* words) { return *reinterpret_cast<Line*>(words); }
+
+// Whether any of the 64 rows from `first_row` on has some.
+template <typename Steps>
+bool HasEdges(const Edges& edges, uint32_t first_row) {
+  return std::any_of(edges.side, edges.side + edges.sides, [&](const Adjacency& side) {
+    return Steps::Above(side.degrees + first_row, 0) != 0;
+  });
 }
 
-HOPWAVE_HOT void PushRows(const BatchView batch, const Adjacency side, IndexRange rows) {
-  for (size_t row = rows.begin; row < rows.end; ++row) {
-    const Word searches = batch.frontier[batch.base + row];
-    if (searches == 0) continue;
-    const uint64_t begin = side.offsets[row];
-    const uint64_t end = side.offsets[row + 1];
-    for (uint64_t edge = begin; edge < std::min(end, begin + kEdgesAhead); ++edge) {
-      Prefetch(batch.next + side.neighbors[edge]);
-    }
-    for (uint64_t edge = begin; edge < end; ++edge) {
-      if (edge + kEdgesAhead < end) Prefetch(batch.next + side.neighbors[edge + kEdgesAhead]);
-      if (!batch.types.Allows(side, edge)) continue;
-      Word& word = batch.next[side.neighbors[edge]];
-      if ((searches & ~Atomics::Load(word)) != 0) Atomics::FetchOr(word, searches);
-    }
+// Settles the 64 rows from `first_row` on. Returns whether any is
+// new to a search, and if so leaves those searches in a lane of `fresh`.
+template <typename Steps>
+bool SettleSquare(const BatchView& batch, BatchLevel level, uint32_t first_row, Squares& fresh,
+                  uint32_t lane, BatchTally& tally) {
+  Word* const next = batch.next + batch.base + first_row;
+  Word* const frontier = batch.frontier + batch.base + first_row;
+  Word* const seen = batch.seen + first_row;
+  // Only a source can be at a row with no edges, and it troubles nobody by staying in the frontier.
+  if (level.distance > 0 && !HasEdges<Steps>(batch.backward, first_row) &&
+      !HasEdges<Steps>(batch.forward, first_row)) {
+    return false;
   }
-}
-
-template <bool kTyped>
-void PullRowsWith(const BatchView& batch, const Adjacency& side, Word running, IndexRange rows) {
-  const auto searches_at = [&](uint64_t edge) {
-    return !kTyped || batch.types.Allows(side, edge) ? batch.frontier[side.neighbors[edge]] : 0;
-  };
-  // The last rows have no edges that far ahead.
-  const bool at_end = side.offsets[rows.end] + kEdgesAhead > side.offsets[batch.rows];
-  const Vertex* const ahead = side.neighbors + (at_end ? 0 : kEdgesAhead);
-  for (size_t row = rows.begin; row < rows.end; ++row) {
-    const Word wanted = running & ~batch.seen[row];
-    if (wanted == 0) continue;
-    Word found = batch.next[batch.base + row];
-    uint64_t edge = side.offsets[row];
-    const uint64_t end = side.offsets[row + 1];
-    for (; edge + kPullWidth <= end && (wanted & ~found) != 0; edge += kPullWidth) {
+  if (Steps::HaveAny(next, ~Word{0}) == 0) {
+    if (Steps::HaveAny(frontier, ~Word{0}) != 0) std::fill_n(frontier, kWordBits, 0);
+    return false;
+  }
 #pragma GCC unroll 8
-      for (uint32_t i = 0; i < kPullWidth; ++i) {
-        Prefetch(batch.frontier + ahead[edge + i]);
-        found |= searches_at(edge + i);
-      }
-    }
-    for (const uint64_t stop = (wanted & ~found) != 0 ? end : edge; edge < stop; ++edge) {
-      Prefetch(batch.frontier + ahead[edge]);
-      found |= searches_at(edge);
-    }
-    batch.next[batch.base + row] = found;
+  for (uint32_t i = 0; i < kWordBits; i += kLineWords) {
+    LineAt(frontier + i) = LineAt(next + i) & ~LineAt(seen + i);
+    LineAt(seen + i) |= LineAt(next + i);
+    LineAt(next + i) = Line{};
   }
+  Word found = Steps::HaveAny(frontier, ~Word{0});
+  if (found == 0) return false;
+  for (uint32_t i = 0; i < kWordBits; ++i) fresh.lines[i][lane] = frontier[i];
+
+  const Word closed = found & ~Steps::LackAny(seen, level.running);
+  tally.closed_edges += DegreeSum<Steps>(batch.backward, first_row, closed);
+  ForEachBit(batch.max_degree == kNoLimit ? 0 : found, [&](uint32_t i) {
+    if (batch.Passes(first_row + i, level)) return;
+    frontier[i] = 0;
+    found &= ~BitOf(i);
+  });
+  tally.edges += DegreeSum<Steps>(batch.forward, first_row, found);
+  return true;
 }
 
-HOPWAVE_HOT void PullRows(const BatchView batch, const Adjacency side, Word running,
-                          IndexRange rows) {
-  if (batch.types.active()) {
-    PullRowsWith<true>(batch, side, running, rows);
-  } else {
-    PullRowsWith<false>(batch, side, running, rows);
-  }
-}
-
-// Transposing the words of 64 rows gives each search a word of its own bitset, to count and to
+// Transposing the words of 512 rows gives each search a line of its own bitset, to count and to
 // keep.
-void SettleWords(const BatchView batch, uint32_t distance, IndexRange words, BatchTally& tally) {
+template <typename Steps>
+void SettleWords(const BatchView batch, BatchLevel level, IndexRange words, BatchTally& tally) {
   BatchTally own{};
-  for (auto word = static_cast<uint32_t>(words.begin); word < words.end; ++word) {
-    const uint32_t first_row = word * kWordBits;
-    if (!AnyInSquare(batch.next + batch.base + first_row)) {
-      Word* const frontier = batch.frontier + batch.base + first_row;
-      if (AnyInSquare(frontier)) std::fill_n(frontier, kWordBits, 0);
-      continue;
+  Squares fresh{};
+  for (auto word = static_cast<uint32_t>(words.begin); word < words.end; word += kLineWords) {
+    bool any = false;
+    for (uint32_t lane = 0; lane < kLineWords; ++lane) {
+      any |= SettleSquare<Steps>(batch, level, (word + lane) * kWordBits, fresh, lane, own);
     }
-    Square fresh;
-    for (uint32_t i = 0; i < kWordBits; ++i) {
-      fresh[i] = batch.Settle(first_row + i, distance, own.edges);
-    }
+    if (!any) continue;
     Transpose(fresh);
     for (uint32_t search = 0; search < kBatchSearches; ++search) {
-      own.vertices[search] += std::popcount(fresh[search]);
-      batch.NoteDistance(search, word, fresh[search], distance);
+      Line& found = fresh.lines[search];
+      uint32_t count = 0;
+#pragma GCC unroll 8
+      for (uint32_t lane = 0; lane < kLineWords; ++lane) count += std::popcount(found[lane]);
+      if (count == 0) continue;
+      own.vertices[search] += count;
+      batch.ForEachPlaneOf(level.distance, [&](uint32_t plane) {
+        LineAt(&batch.Digit(plane, search, word)) |= found;
+      });
+      found = Line{};
     }
   }
   for (uint32_t search = 0; search < kBatchSearches; ++search) {
     if (own.vertices[search] > 0) Atomics::FetchAdd(tally.vertices[search], own.vertices[search]);
   }
   Atomics::FetchAdd(tally.edges, own.edges);
+  Atomics::FetchAdd(tally.closed_edges, own.closed_edges);
+}
+
+using Piece = std::array<Word, BatchView::kPieceWords>;
+
+// Calls visit(i) for each word of the piece that is not empty.
+template <typename Steps, typename Visit>
+void ForEachLiveWord(const Piece& piece, Visit visit) {
+  for (uint32_t first = 0; first < piece.size(); first += kWordBits) {
+    ForEachBit(Steps::HaveAny(&piece[first], ~Word{0}), [&](uint32_t i) { visit(first + i); });
+  }
 }
 
 // A piece's labels stay in the cache from one distance to the next.
 template <typename Steps>
 void ListPiece(const BatchView batch, uint32_t search, uint32_t levels, uint32_t first_word,
                const Label* labels, uint64_t* cursors, Label* out) {
-  std::array<Word, BatchView::kPieceWords> found;
+  alignas(kCacheLine) Piece found;
   labels += batch.base + first_word * kWordBits;
   for (uint32_t distance = 0; distance < levels; ++distance) {
     found.fill(~Word{0});
     for (uint32_t plane = 0; plane < batch.planes; ++plane) {
-      const Word* const digits = &batch.Digit(plane, search, first_word);
+      Word* const digits = &batch.Digit(plane, search, first_word);
       const Word flip = BatchView::Flip(plane, distance);
-      for (size_t i = 0; i < found.size(); ++i) found[i] &= digits[i] ^ flip;
+#pragma GCC unroll 16
+      for (uint32_t i = 0; i < found.size(); i += kLineWords) {
+        LineAt(&found[i]) &= LineAt(digits + i) ^ flip;
+      }
     }
     size_t count = 0;
-    for (const Word word : found) count += std::popcount(word);
+    ForEachLiveWord<Steps>(found, [&](uint32_t i) { count += std::popcount(found[i]); });
     if (count == 0) continue;
     Label* to = out + Atomics::FetchAdd(cursors[distance], count);
-    for (size_t i = 0; i < found.size(); ++i) {
-      if (found[i] == 0) continue;
+    ForEachLiveWord<Steps>(found, [&](uint32_t i) {
       Steps::Pack(found[i], labels + i * kWordBits, to);
       to += std::popcount(found[i]);
-    }
+    });
   }
 }
 
@@ -158,25 +162,14 @@ void CpuBatch::Put(Word* words, Vertex base, const BatchMark* marks, uint32_t co
   for (const BatchMark& mark : std::span(marks, count)) words[mark.vertex - base] = mark.searches;
 }
 
-void CpuBatch::Push(const BatchView& batch) {
-  team_.ForEachRange(batch.rows, kRowsPerTask, [&](int /*member*/, IndexRange rows) {
-    for (uint32_t side = 0; side < batch.forward.sides; ++side) {
-      PushRows(batch, batch.forward.side[side], rows);
-    }
-  });
-}
+void CpuBatch::Push(const BatchView& batch) { PushBatch(team_, batch); }
 
-void CpuBatch::Pull(const BatchView& batch, Word running) {
-  team_.ForEachRange(batch.rows, kRowsPerTask, [&](int /*member*/, IndexRange rows) {
-    for (uint32_t side = 0; side < batch.backward.sides; ++side) {
-      PullRows(batch, batch.backward.side[side], running, rows);
-    }
-  });
-}
+void CpuBatch::Pull(const BatchView& batch, Word running) { PullBatch(team_, batch, running); }
 
-void CpuBatch::Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) {
+void CpuBatch::Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) {
   team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    WithSteps([&](auto /*steps*/) { SettleWords(batch, distance, words, *tally); });
+    WithSteps(
+        [&]<typename Steps>(Steps /*steps*/) { SettleWords<Steps>(batch, level, words, *tally); });
   });
 }
 

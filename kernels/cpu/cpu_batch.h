@@ -13,7 +13,7 @@ class CpuBatch final : public BatchKernels {
   void Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) override;
   void Push(const BatchView& batch) override;
   void Pull(const BatchView& batch, Word running) override;
-  void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) override;
+  void Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) override;
   void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
             uint64_t* cursors, Label* out) override;
 

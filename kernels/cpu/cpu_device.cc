@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/mappings.h"
 #include "kernels/cpu/cpu_batch.h"
 #include "kernels/cpu/cpu_merge.h"
 #include "kernels/cpu/cpu_neighbors.h"
@@ -19,6 +20,7 @@ class CpuDevice final : public Device {
               .name = "CPU",
               .threads = team.size(),
               .memory_bytes = HostBudget().limit()},
+        team_(team),
         search_(team),
         batch_(team),
         merge_(team),
@@ -36,8 +38,13 @@ class CpuDevice final : public Device {
   }
 
   void Copy(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
-  void Fill(void* to, uint8_t value, size_t bytes) override { std::memset(to, value, bytes); }
   void Wait() override {}
+
+  void Fill(void* to, uint8_t value, size_t bytes) override {
+    team_.ForEachRange(bytes, kHugePage, [=](int /*member*/, IndexRange range) {
+      std::memset(static_cast<char*>(to) + range.begin, value, range.size());
+    });
+  }
 
   SearchKernels& search_kernels() override { return search_; }
   BatchKernels& batch_kernels() override { return batch_; }
@@ -47,6 +54,7 @@ class CpuDevice final : public Device {
 
  private:
   DeviceInfo info_;
+  ThreadTeam& team_;
   cpu::CpuSearch search_;
   cpu::CpuBatch batch_;
   cpu::CpuMerge merge_;

@@ -170,16 +170,6 @@ BlockBits FindVisitedNeighbors(const SearchView& search, IndexRange block, const
   return found;
 }
 
-// The degree sum of the `chosen` rows of a word.
-template <typename Steps>
-uint64_t DegreeSum(const Adjacency& edges, uint32_t first_row, Word chosen) {
-  const uint8_t* const degrees = edges.degrees + first_row;
-  const Word long_rows = chosen & Steps::Above(degrees, kLongRow - 1);
-  uint64_t sum = Steps::Sum(chosen & ~long_rows, degrees);
-  ForEachBit(long_rows, [&](uint32_t i) { sum += edges.Degree(first_row + i); });
-  return sum;
-}
-
 // Queues the `found` vertices, and writes the block's words of `next`.
 template <typename Steps, bool kParents>
 void Publish(const SearchView& search, Frontier frontier, IndexRange block, const BlockBits& found,
@@ -203,9 +193,7 @@ void Publish(const SearchView& search, Frontier frontier, IndexRange block, cons
       Steps::Pack(found[word], &desk.parents[word * kWordBits], search.parents + at);
     }
     at += std::popcount(found[word]);
-    for (const Adjacency& side : std::span(search.forward.side, search.forward.sides)) {
-      edges += DegreeSum<Steps>(side, first_row, found[word]);
-    }
+    edges += DegreeSum<Steps>(search.forward, first_row, found[word]);
   });
   Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, {search.queue + at - count, count}));
 }

@@ -48,6 +48,19 @@ struct PlainSteps {
     return above;
   }
 
+  // The rows whose word has any of `bits`, and those whose word lacks any.
+  static Word HaveAny(const Word* words, Word bits) {
+    Word rows = 0;
+    for (uint32_t i = 0; i < kWordBits; ++i) rows |= Word{(words[i] & bits) != 0} << i;
+    return rows;
+  }
+
+  static Word LackAny(const Word* words, Word bits) {
+    Word rows = 0;
+    for (uint32_t i = 0; i < kWordBits; ++i) rows |= Word{(~words[i] & bits) != 0} << i;
+    return rows;
+  }
+
   static uint32_t Sum(Word chosen, const uint8_t* degrees) {
     uint32_t sum = 0;
     ForEachBit(chosen, [&](uint32_t i) { sum += degrees[i]; });
@@ -90,6 +103,14 @@ struct Avx512Steps {
   HOPWAVE_AVX512 static Word Above(const uint8_t* bytes, uint32_t count) {
     return _mm512_cmpgt_epu8_mask(_mm512_loadu_si512(bytes),
                                   _mm512_set1_epi8(static_cast<char>(count)));
+  }
+
+  HOPWAVE_AVX512 static Word HaveAny(const Word* words, Word bits) {
+    return Unlike(words, bits, 0);
+  }
+
+  HOPWAVE_AVX512 static Word LackAny(const Word* words, Word bits) {
+    return Unlike(words, bits, bits);
   }
 
   HOPWAVE_AVX512 static uint32_t Sum(Word chosen, const uint8_t* degrees) {
@@ -146,6 +167,19 @@ struct Avx512Steps {
   // A gather takes as long for one lane as for all.
   static constexpr int kFewestToGather = 24;
 
+  // The rows in whose word `bits` do not have that value.
+  HOPWAVE_AVX512 static Word Unlike(const Word* words, Word bits, Word value) {
+    const __m512i mask = _mm512_set1_epi64(static_cast<int64_t>(bits));
+    const __m512i wanted = _mm512_set1_epi64(static_cast<int64_t>(value));
+    Word rows = 0;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < kWordBits; i += kLanes / 2) {
+      const __m512i some = _mm512_and_si512(_mm512_loadu_si512(words + i), mask);
+      rows |= Word{_mm512_cmpneq_epi64_mask(some, wanted)} << i;
+    }
+    return rows;
+  }
+
   // It reads the bitset in halves of words. A rotation counts modulo their width.
   HOPWAVE_AVX512 static __mmask16 TestLanes(__mmask16 chosen, const Vertex* vertices,
                                             const Word* bits) {
@@ -173,6 +207,19 @@ HOPWAVE_AVX512 void WithAvx512Steps(Work work) {
 template <typename Work>
 HOPWAVE_HOT void WithPlainSteps(Work work) {
   work(PlainSteps{});
+}
+
+// The degree sum of the `chosen` rows of a word.
+template <typename Steps>
+uint64_t DegreeSum(const Edges& edges, uint32_t first_row, Word chosen) {
+  uint64_t sum = 0;
+  for (const Adjacency& side : std::span(edges.side, edges.sides)) {
+    const uint8_t* const degrees = side.degrees + first_row;
+    const Word long_rows = chosen & Steps::Above(degrees, kLongRow - 1);
+    sum += Steps::Sum(chosen & ~long_rows, degrees);
+    ForEachBit(long_rows, [&](uint32_t i) { sum += side.Degree(first_row + i); });
+  }
+  return sum;
 }
 
 // Calls work(steps), compiled whole for the best steps that this processor has.

@@ -108,15 +108,37 @@ __device__ Word TransposeOverWarp(Word bits) {
   return bits;
 }
 
+// Returns the searches to which the row is new, and adds to the degree sums of a BatchTally.
+__device__ Word SettleRow(const BatchView& batch, BatchLevel level, uint32_t row, uint64_t& edges,
+                          uint64_t& closed_edges) {
+  const Word seen = batch.seen[row];
+  const Word fresh = batch.next[batch.base + row] & ~seen;
+  const bool passes = fresh != 0 && batch.Passes(row, level);
+  batch.next[batch.base + row] = 0;
+  batch.seen[row] = seen | fresh;
+  batch.frontier[batch.base + row] = passes ? fresh : 0;
+  if (passes) edges += batch.forward.Degree(row);
+  if (fresh != 0 && (level.running & ~(seen | fresh)) == 0) {
+    closed_edges += batch.backward.Degree(row);
+  }
+  return fresh;
+}
+
+__device__ void AddOverWarp(uint64_t& total, uint64_t own) {
+  const uint64_t sum = InclusiveWarpSum(own);
+  if (Lane() == kWarp - 1 && sum > 0) Atomics::FetchAdd(total, sum);
+}
+
 // A warp settles 64 rows, and a lane then has the finds of the searches Lane() and Lane() + kWarp.
-__global__ void SettleKernel(const __grid_constant__ BatchView batch, uint32_t distance,
+__global__ void SettleKernel(const __grid_constant__ BatchView batch, BatchLevel level,
                              BatchTally* tally) {
   uint64_t edges = 0;
+  uint64_t closed_edges = 0;
   uint64_t counts[2] = {};
   ForEachByWarp(batch.own_words(), [&](uint64_t word) {
     const uint32_t row = static_cast<uint32_t>(word) * kWordBits + Lane();
-    Word first = batch.Settle(row, distance, edges);
-    Word second = batch.Settle(row + kWarp, distance, edges);
+    Word first = SettleRow(batch, level, row, edges, closed_edges);
+    Word second = SettleRow(batch, level, row + kWarp, edges, closed_edges);
     if (__any_sync(kAllLanes, (first | second) != 0) == 0) return;
     first = TransposeOverWarp(first);
     second = TransposeOverWarp(second);
@@ -124,15 +146,18 @@ __global__ void SettleKernel(const __grid_constant__ BatchView batch, uint32_t d
     for (uint32_t half = 0; half < 2; ++half) {
       const Word found = (first >> half * kWarp & kAllLanes) | second >> half * kWarp << kWarp;
       counts[half] += __popcll(found);
-      if (found != 0) batch.NoteDistance(Lane() + half * kWarp, word, found, distance);
+      if (found == 0) continue;
+      batch.ForEachPlaneOf(level.distance, [&](uint32_t plane) {
+        batch.Digit(plane, Lane() + half * kWarp, word) |= found;
+      });
     }
   });
 #pragma unroll
   for (uint32_t half = 0; half < 2; ++half) {
     if (counts[half] > 0) Atomics::FetchAdd(tally->vertices[Lane() + half * kWarp], counts[half]);
   }
-  edges = InclusiveWarpSum(edges);
-  if (Lane() == kWarp - 1 && edges > 0) Atomics::FetchAdd(tally->edges, edges);
+  AddOverWarp(tally->edges, edges);
+  AddOverWarp(tally->closed_edges, closed_edges);
 }
 
 __global__ void ListKernel(const __grid_constant__ BatchView batch, uint32_t search,
@@ -176,9 +201,9 @@ class CudaBatch final : public BatchKernels {
     }
   }
 
-  // A warp ends with 65 atomic adds, so it is given many rows.
-  void Settle(const BatchView& batch, uint32_t distance, BatchTally* tally) override {
-    Run(SettleKernel, ShapeFor(target_, batch.rows / 8), batch, distance, tally);
+  // A warp ends with 66 atomic adds, so it is given many rows.
+  void Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) override {
+    Run(SettleKernel, ShapeFor(target_, batch.rows / 8), batch, level, tally);
   }
 
   void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,

@@ -128,6 +128,18 @@ TEST_P(SharedPassTest, ThePlanSharesSearchesThatAreAboutAsDeepAsTheFirst) {
   EXPECT_EQ(std::ranges::count(graph.batch_work(), 41, &SearchWork::shared_by), 40);
 }
 
+TEST_P(SharedPassTest, SmallLevelsArePulledOnceLittleIsUnseen) {
+  // A clique of 40, with a tail of 3.
+  TestGraph plain{.vertices = 43, .edges = {{39, 40}, {40, 41}, {41, 42}}, .undirected = true};
+  for (uint32_t from = 0; from < 40; ++from) {
+    for (uint32_t to = 0; to < from; ++to) plain.edges.push_back({from, to});
+  }
+  Loaded graph(engine, plain);
+  EXPECT_EQ(graph.FaultInBatch({.sources = {0, 1}, .output = BfsOutput::kDistances}), "");
+  EXPECT_THAT(graph.batch_work(), Each(Field(&SearchWork::push_levels, 1)));
+  EXPECT_THAT(graph.batch_work(), Each(Field(&SearchWork::pull_levels, 4)));
+}
+
 TEST_P(SharedPassTest, ABatchThatStopsLeavesTheNextOneRight) {
   Loaded chain(engine, Chain(12));
   const Query query{.sources = {0, 3, 5}, .output = BfsOutput::kDistances};
@@ -146,6 +158,22 @@ TEST_P(SharedPassTest, ABatchThatStopsLeavesTheNextOneRight) {
 
 INSTANTIATE_TEST_SUITE_P(On, SharedPassTest, ::testing::ValuesIn(DevicesUnderTest()),
                          [](const auto& test) { return AsTestName(test.param); });
+
+// More rows than a CPU's tasks of hubs and a piece of a plane hold, and whole words of them with no
+// edges. The second pass starts with what the first has left at such a source.
+TEST(SharedPassOnCpu, ManyRowsAgreeWithTheReference) {
+  TestGraph plain = Generated("kronecker:14");
+  plain.edges.resize(plain.edges.size() / 4);
+  plain.undirected = false;
+  Query query{.output = BfsOutput::kDistances};
+  for (uint32_t i = 0; i < 70; ++i) query.sources.push_back(i * (plain.vertices / 70));
+  for (const Step step : {Step::kDensePush, Step::kPull}) {
+    Engine engine = OpenEngine("cpu", {.forced_step = step, .forced_sharing = true});
+    Loaded graph(engine, plain);
+    EXPECT_EQ(graph.FaultInBatch(query), "");
+    EXPECT_EQ(std::ranges::count(graph.batch_work(), 64, &SearchWork::shared_by), 64);
+  }
+}
 
 }  // namespace
 }  // namespace hopwave::testing

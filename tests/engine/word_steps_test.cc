@@ -23,12 +23,17 @@ void CheckAgainstLoops() {
     for (Vertex& vertex : vertices) vertex = random.Below(kVertices);
     std::array<uint8_t, kWordBits> degrees{};
     for (uint8_t& degree : degrees) degree = random.Below(kLongRow + 1);
+    std::array<Word, kWordBits> words{};
+    const Word two = BitOf(round % kWordBits) | BitOf(random.Below(kWordBits));
+    for (Word& word : words) word = Word{random.Below(UINT32_MAX)} << 32 | random.Below(UINT32_MAX);
     const uint32_t count = round % kLongRow;
     const uint32_t length = round % (kWordBits + 1);
     const uint32_t first = UINT32_MAX - 100 - round;
 
     Word chosen = 0;
     Word longer = 0;
+    Word having = 0;
+    Word lacking = 0;
     Word hits = 0;
     uint32_t sum = 0;
     Vertex first_hit = kNoVertex;
@@ -39,6 +44,8 @@ void CheckAgainstLoops() {
       const bool hit = TestBit(bits.data(), vertices[i]);
       if (hit && i < length && first_hit == kNoVertex) first_hit = vertices[i];
       if (degrees[i] > count) longer |= BitOf(i);
+      if ((words[i] & two) != 0) having |= BitOf(i);
+      if ((words[i] & two) != two) lacking |= BitOf(i);
       if (random.Below(8) >= round % 9) continue;
       chosen |= BitOf(i);
       if (hit) hits |= BitOf(i);
@@ -51,6 +58,8 @@ void CheckAgainstLoops() {
     listed.resize(kWordBits, kUntouched);
 
     ASSERT_EQ(Steps::Above(degrees.data(), count), longer);
+    ASSERT_EQ(Steps::HaveAny(words.data(), two), having);
+    ASSERT_EQ(Steps::LackAny(words.data(), two), lacking);
     ASSERT_EQ(Steps::Sum(chosen, degrees.data()), sum);
     ASSERT_EQ(Steps::Test(chosen, vertices.data(), bits.data()), hits);
     ASSERT_EQ(Steps::FirstIn(bits.data(), {vertices.data(), length}), first_hit);
