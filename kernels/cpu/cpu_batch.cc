@@ -48,8 +48,8 @@ bool HasEdges(const Edges& edges, uint32_t first_row) {
   });
 }
 
-// Settles the 64 rows from `first_row` on. Returns whether any is
-// new to a search, and if so leaves those searches in a lane of `fresh`.
+// Settles the 64 rows from `first_row` on. Returns whether any is new to a search, and if so leaves
+// those searches in a lane of `fresh`.
 template <typename Steps>
 bool SettleSquare(const BatchView& batch, BatchLevel level, uint32_t first_row, Squares& fresh,
                   uint32_t lane, BatchTally& tally) {

@@ -15,8 +15,12 @@ namespace {
 
 constexpr uint32_t kStripColumns = 1024;
 constexpr uint64_t kValuesPerTask = 1 << 18;
-constexpr uint64_t kEntriesAhead = 20;
 constexpr uint32_t kVectorBytes = 32;
+
+// How far ahead rows are fetched. Of those that are read again, many are in the cache already, so
+// it takes more to keep memory busy.
+constexpr uint64_t kEntriesAhead = 20;
+constexpr uint64_t kRereadEntriesAhead = 32;
 
 // A result of this size would not stay in the caches anyway.
 constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
@@ -115,9 +119,9 @@ struct Strip {
   void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
     const Segments& segments = reduction.segments;
     const T* const values = static_cast<const T*>(reduction.values.data) + first + column;
-    const uint64_t ahead =
-        std::min(kEntriesAhead, (segments.offsets[segments.rows] - entries.end) / 2);
     const bool read_once = reduction.items >= segments.end - segments.begin;
+    const uint64_t ahead = std::min(read_once ? kEntriesAhead : kRereadEntriesAhead,
+                                    (segments.offsets[segments.rows] - entries.end) / 2);
     const auto item_at = [&](uint64_t entry) {
       return segments.ItemAt(entry) - reduction.first_item;
     };
