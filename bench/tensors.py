@@ -7,6 +7,7 @@ the best of the trials. docs/performance.md explains the columns.
 
 import argparse
 import contextlib
+import ctypes
 import json
 import os
 import statistics
@@ -144,7 +145,16 @@ def scatter_peers(src: torch.Tensor, index: torch.Tensor, rows: int) -> Peers:
     return peers | {"deterministic": deterministic} if src.is_cuda else peers
 
 
+def keep_freed_memory() -> None:
+    """Otherwise embedding_bag may spend half its time on the page faults of a fresh result."""
+    trim_threshold, mmap_max = -1, -4  # From glibc's malloc.h.
+    libc = ctypes.CDLL(None)
+    libc.mallopt(trim_threshold, 2**31 - 1)
+    libc.mallopt(mmap_max, 0)
+
+
 def aggregate_peers(edges: torch.Tensor, x: torch.Tensor) -> Peers:
+    keep_freed_memory()
     sources = edges[0][edges[1].argsort()]
     ends = edges[1].bincount(minlength=len(x)).cumsum(0)
     offsets = torch.cat([ends.new_zeros(1), ends])

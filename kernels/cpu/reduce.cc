@@ -25,6 +25,35 @@ constexpr uint64_t kRereadEntriesAhead = 32;
 // A result of this size would not stay in the caches anyway.
 constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
 
+constexpr uint64_t kBandBytes = uint64_t{4} << 20;
+constexpr uint64_t kMostBands = 32;
+
+bool ReadsOnce(const Reduction& reduction) {
+  return reduction.items >= reduction.segments.end - reduction.segments.begin;
+}
+
+// A run of the items whose rows fit in the cache. A hub's entries ascend, so each of its pieces
+// reads a narrow run, and other hubs read the same. The pieces are therefore taken band by band.
+struct Band {
+  uint64_t index;
+  uint64_t count;
+
+  static uint64_t CountFor(const Reduction& reduction) {
+    if (ReadsOnce(reduction)) return 1;
+    const uint64_t row_bytes = reduction.width * BytesOf(reduction.dtype);
+    return std::clamp<uint64_t>(reduction.items * row_bytes / kBandBytes, 1, kMostBands);
+  }
+
+  // A slot is in just one band: that of its last entry, which is in its piece if it has one.
+  bool Holds(const Reduction& reduction, uint64_t slot) const {
+    if (count == 1) return true;
+    const Segments& segments = reduction.segments;
+    const uint64_t entry = std::min(segments.begin + (slot + 1) * kPieceEntries, segments.end) - 1;
+    const uint32_t item = segments.ItemAt(entry) - reduction.first_item;
+    return std::min(item, reduction.items - 1) * count / reduction.items == index;
+  }
+};
+
 // The first line of `far`, and the others of `near`.
 template <size_t kBytes, Use kUse>
 void PrefetchRows(const void* far, const void* near) {
@@ -119,7 +148,7 @@ struct Strip {
   void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
     const Segments& segments = reduction.segments;
     const T* const values = static_cast<const T*>(reduction.values.data) + first + column;
-    const bool read_once = reduction.items >= segments.end - segments.begin;
+    const bool read_once = ReadsOnce(reduction);
     const uint64_t ahead = std::min(read_once ? kEntriesAhead : kRereadEntriesAhead,
                                     (segments.offsets[segments.rows] - entries.end) / 2);
     const auto item_at = [&](uint64_t entry) {
@@ -156,14 +185,14 @@ struct Strip {
 
 // The reduction is a copy, so that the compiler knows that no store changes it.
 template <typename R>
-HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange units,
+HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange units, Band band,
                              uint32_t first_column) {
   const uint64_t row_bytes = reduction.width * sizeof(typename R::Element);
   const bool streaming =
       reduction.segments.rows * row_bytes >= kStreamedBytes && row_bytes % kCacheLine == 0;
   Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming);
   for (size_t unit = units.begin; unit < units.end; ++unit) {
-    ReduceStrip<R>(reduction, stage, unit, strip);
+    if (band.Holds(reduction, unit)) ReduceStrip<R>(reduction, stage, unit, strip);
   }
   if (streaming) FinishStreaming();
 }
@@ -174,20 +203,24 @@ void CpuTensor::ReduceRows(const Reduction& reduction) {
   const Segments& segments = reduction.segments;
   const uint64_t strips = CeilDiv(reduction.width, kStripColumns);
   const uint64_t columns = std::clamp<uint64_t>(reduction.width, 16, kStripColumns);
-  const auto run = [&](Stage stage, uint64_t units) {
+  const auto run = [&](Stage stage, uint64_t units, uint64_t bands) {
     const uint64_t entries_each = 1 + (segments.end - segments.begin) / units;
-    const uint64_t grain = CeilDiv(kValuesPerTask, entries_each * columns);
-    team_.ForEachRange(CeilDiv(units, grain) * strips, 1, [&](int /*member*/, IndexRange task) {
-      const uint64_t first = task.begin / strips * grain;
+    const uint64_t grain = CeilDiv(kValuesPerTask, entries_each * columns) * bands;
+    const uint64_t tasks_each = CeilDiv(units, grain) * strips;
+    team_.ForEachRange(bands * tasks_each, 1, [&](int /*member*/, IndexRange task) {
+      const uint64_t first = task.begin % tasks_each / strips * grain;
       VisitReducer(reduction.dtype, reduction.reduce, reduction.args != nullptr,
                    [&]<typename R>(R /*reducer*/) {
                      ReduceUnits<R>(reduction, stage, {first, std::min(first + grain, units)},
+                                    {task.begin / tasks_each, bands},
                                     static_cast<uint32_t>(task.begin % strips * kStripColumns));
                    });
     });
   };
-  if (reduction.has_later_pieces()) run(Stage::kLaterPieces, segments.slots());
-  run(Stage::kRows, segments.rows);
+  if (reduction.has_later_pieces()) {
+    run(Stage::kLaterPieces, segments.slots(), Band::CountFor(reduction));
+  }
+  run(Stage::kRows, segments.rows, 1);
 }
 
 }  // namespace hopwave::cpu

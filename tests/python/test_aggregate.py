@@ -73,6 +73,19 @@ def test_each_hop_reduces_the_last_over_in_edges(graph, adjacency, x, reduce, ig
         assert_same(own, x[chosen])
 
 
+def test_hubs_over_more_features_than_a_cache_holds(client, random):
+    size, width = 7000, 1040  # Several bands of rows for each of three ranks, and two strips.
+    shares = np.array([[1], [0.6], [0.3], [0.1]])
+    hubs, sources = np.nonzero(random.random((len(shares), size)) < shares)
+    graph = client.load("hubs", [sources, hubs * 2000], num_vertices=size)
+    x = random.integers(-4, 5, (size, width)).astype(np.float32)
+    graph.put_features("x", x)
+    expected = np.zeros_like(x)
+    for hub in range(len(shares)):
+        expected[hub * 2000] = x[sources[hubs == hub]].sum(axis=0)
+    assert_same(graph.aggregate("x"), expected)
+
+
 def test_gcn_keeps_each_vertexs_last_loop(graph, adjacency, x):
     is_loop = adjacency.row == adjacency.col
     loops = dict(zip(adjacency.row[is_loop], adjacency.data[is_loop], strict=True))
