@@ -154,7 +154,6 @@ def keep_freed_memory() -> None:
 
 
 def aggregate_peers(edges: torch.Tensor, x: torch.Tensor) -> Peers:
-    keep_freed_memory()
     sources = edges[0][edges[1].argsort()]
     ends = edges[1].bincount(minlength=len(x)).cumsum(0)
     offsets = torch.cat([ends.new_zeros(1), ends])
@@ -248,6 +247,7 @@ def parse(words: list[str] | None = None) -> argparse.Namespace:
 
 
 def run(options: argparse.Namespace) -> list[Case]:
+    keep_freed_memory()
     torch.set_num_threads(options.threads)
     print(f"PyTorch {torch.__version__}, {options.threads} threads, {options.devices}; in ms")
     with (

@@ -18,7 +18,7 @@ class BfsCall {
   void RunOnDevices(SortedVertices sources);
 
   // For a search that ran elsewhere: makes room for the result of `outcome`, and then, once its
-  // columns are written, completes it.
+  // columns are written, completes it. A column that already has the room keeps its entries.
   SearchColumns Prepare(const SearchOutcome& outcome);
   void Finish(const SearchOutcome& outcome);
 

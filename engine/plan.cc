@@ -96,7 +96,8 @@ MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership) {
 }
 
 bool PlanSharing(const Ownership& ownership, size_t count, size_t levels, uint64_t edges) {
-  // A shared pass costs as much as this many searches' passes, since it can seldom cut a row short.
+  // A shared pass costs as much as up to this many searches' passes, since it can seldom cut a row
+  // short.
   constexpr size_t kFewest = 32;
   // Deep searches are seldom at one vertex in the same level, and so have little to share.
   constexpr size_t kDeepest = 30;

@@ -80,7 +80,7 @@ LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const Leve
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership);
 
 // The same for searches that share their passes. `edges` is their frontier's degree sum, and
-// `open_edges` lead into the vertices that one of them has yet to see.
+// `open_edges` bounds the edges into the vertices that one of them has yet to see.
 Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t open_edges);
 MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership);
 

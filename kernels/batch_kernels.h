@@ -73,7 +73,7 @@ struct BatchView {
 struct BatchTally {
   uint64_t vertices[kBatchSearches];
   uint64_t edges;  // The degree sum of the vertices that any search passes through.
-  // The edges into the vertices that the last running search has now seen. No pull reads them
+  // The edges into the vertices that every running search has now seen. No pull reads them
   // again.
   uint64_t closed_edges;
   uint64_t pause;  // As in Tally.

@@ -19,6 +19,8 @@ constexpr uint32_t kWordsPerTask = 16;
 constexpr uint32_t kBurstEdges = 8;
 constexpr uint32_t kBurstsInFlight = 32;
 constexpr uint32_t kRowsAhead = 16;
+constexpr uint32_t kEdgesPerLine = kCacheLine / sizeof(Vertex);
+static_assert(kEdgesPerLine <= kNeighborPadding);
 
 // What is left of a row, and the searches for whose sake it is read. Its next few edges are a
 // burst.
@@ -105,7 +107,7 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
   const auto join = [&](const Cursor& cursor) {
     cursor.ForEachEdgeOfBurst(
         [&](uint64_t edge) { Prefetch<Way::kUse>(way.far_words() + side.neighbors[edge]); });
-    Prefetch(side.neighbors + cursor.edge + 3 * kBurstEdges);
+    Prefetch(side.neighbors + cursor.edge + kEdgesPerLine);
     ring[joined++ % ring.size()] = cursor;
   };
   const auto cross_oldest = [&] {
@@ -117,7 +119,7 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
   const auto fetch_start = [&](size_t i) {
     if (i >= rows.size()) return;
     Prefetch(side.neighbors + side.offsets[rows[i]]);
-    Prefetch(side.neighbors + side.offsets[rows[i]] + 2 * kBurstEdges);
+    Prefetch(side.neighbors + side.offsets[rows[i]] + kEdgesPerLine);
   };
 
   for (const uint32_t row : rows) Prefetch(side.offsets + row);

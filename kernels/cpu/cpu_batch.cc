@@ -56,7 +56,8 @@ bool SettleSquare(const BatchView& batch, BatchLevel level, uint32_t first_row, 
   Word* const next = batch.next + batch.base + first_row;
   Word* const frontier = batch.frontier + batch.base + first_row;
   Word* const seen = batch.seen + first_row;
-  // Only a source can be at a row with no edges, and it troubles nobody by staying in the frontier.
+  // Only a source can be at a row with no edges, and no edge reads its word of the frontier. That
+  // can wait for the next batch to clear it.
   if (level.distance > 0 && !HasEdges<Steps>(batch.backward, first_row) &&
       !HasEdges<Steps>(batch.forward, first_row)) {
     return false;

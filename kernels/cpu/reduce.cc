@@ -32,8 +32,9 @@ bool ReadsOnce(const Reduction& reduction) {
   return reduction.items >= reduction.segments.end - reduction.segments.begin;
 }
 
-// A run of the items whose rows fit in the cache. A hub's entries ascend, so each of its pieces
-// reads a narrow run, and other hubs read the same. The pieces are therefore taken band by band.
+// A run of the items, few enough for the cache unless that makes too many runs. A hub's entries
+// ascend, so each of its pieces reads a narrow run, and other hubs read the same. The pieces are
+// therefore taken band by band.
 struct Band {
   uint64_t index;
   uint64_t count;
@@ -44,7 +45,7 @@ struct Band {
     return std::clamp<uint64_t>(reduction.items * row_bytes / kBandBytes, 1, kMostBands);
   }
 
-  // A slot is in just one band: that of its last entry, which is in its piece if it has one.
+  // A slot is in just one band: that of its last entry, which is mostly in its piece.
   bool Holds(const Reduction& reduction, uint64_t slot) const {
     if (count == 1) return true;
     const Segments& segments = reduction.segments;
