@@ -110,8 +110,7 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
     Prefetch(side.neighbors + cursor.edge + kEdgesPerLine);
     ring[joined++ % ring.size()] = cursor;
   };
-  const auto cross_oldest = [&] {
-    Cursor cursor = ring[crossed++ % ring.size()];
+  const auto cross = [&](Cursor cursor) {
     way.Cross(side, cursor);
     cursor.edge += kBurstEdges;
     if ((cursor.edge < cursor.end) & (cursor.searches != 0)) join(cursor);
@@ -126,10 +125,10 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
   for (size_t i = 0; i < kRowsAhead; ++i) fetch_start(i);
   for (size_t i = 0; const uint32_t row : rows) {
     fetch_start(i++ + kRowsAhead);
-    while (joined - crossed == ring.size()) cross_oldest();
+    while (joined - crossed == ring.size()) cross(ring[crossed++ % ring.size()]);
     join({side.offsets[row], side.offsets[row + 1], way.SearchesOf(row), row});
   }
-  while (crossed < joined) cross_oldest();
+  while (crossed < joined) cross(ring[crossed++ % ring.size()]);
 }
 
 template <typename Steps, typename Way>
