@@ -17,22 +17,6 @@ struct Item {
   Vertex source;
 };
 
-// Writes the distances of levels of these `sizes` over those of levels of `old_sizes`. It leaves
-// the entries that are the same in both.
-void RewriteDistances(std::span<const uint64_t> old_sizes, std::span<const uint64_t> sizes,
-                      uint32_t* distances) {
-  uint64_t old_end = 0;
-  uint64_t end = 0;
-  for (uint32_t distance = 0; distance < sizes.size(); ++distance) {
-    const uint64_t old_begin = old_end;
-    const uint64_t begin = end;
-    old_end += distance < old_sizes.size() ? old_sizes[distance] : 0;
-    end += sizes[distance];
-    std::fill(distances + begin, distances + std::clamp(old_begin, begin, end), distance);
-    std::fill(distances + std::clamp(old_end, begin, end), distances + end, distance);
-  }
-}
-
 // The searches by their sums of distances. In that order, each one's levels are much like the last
 // one's.
 std::vector<uint32_t> NearestFirst(const BatchOutcome& outcome, size_t count) {
@@ -151,7 +135,7 @@ class Batch {
   void Export(uint32_t search, const SearchOutcome& outcome) {
     if (outcome.reached > result_.distances.capacity()) result_.level_sizes.clear();
     const SearchColumns columns = call_.Prepare(outcome);
-    RewriteDistances(result_.level_sizes, outcome.level_sizes, columns.distances.data());
+    FillDistances(outcome.level_sizes, columns.distances, result_.level_sizes);
     scheduler_->Run(
         job::ExportBatch{.batch = room_->id, .search = search, .vertices = columns.vertices},
         checkpoint_);

@@ -19,13 +19,6 @@ uint64_t UnlimitedBudget(uint64_t budget, uint64_t arcs) {
   return arcs <= budget ? budget : std::min(budget, arcs / kArcShare);
 }
 
-void FillDistances(std::span<const uint64_t> level_sizes, std::span<uint32_t> distances) {
-  uint32_t* level = distances.data();
-  for (uint32_t depth = 0; !distances.empty() && depth < level_sizes.size(); ++depth) {
-    level = std::fill_n(level, level_sizes[depth], depth);
-  }
-}
-
 // Keeps the nearest `count` vertices.
 void CutLevels(std::vector<uint64_t>& level_sizes, uint64_t count) {
   for (uint64_t& size : level_sizes) {
@@ -36,6 +29,22 @@ void CutLevels(std::vector<uint64_t>& level_sizes, uint64_t count) {
 }
 
 }  // namespace
+
+void FillDistances(std::span<const uint64_t> sizes, std::span<uint32_t> distances,
+                   std::span<const uint64_t> old_sizes) {
+  if (distances.empty()) return;
+  uint32_t* const column = distances.data();
+  uint64_t old_end = 0;
+  uint64_t end = 0;
+  for (uint32_t distance = 0; distance < sizes.size(); ++distance) {
+    const uint64_t old_begin = old_end;
+    const uint64_t begin = end;
+    old_end += distance < old_sizes.size() ? old_sizes[distance] : 0;
+    end += sizes[distance];
+    std::fill(column + begin, column + std::clamp(old_begin, begin, end), distance);
+    std::fill(column + std::clamp(old_end, begin, end), column + end, distance);
+  }
+}
 
 BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
                  Checkpoint checkpoint)

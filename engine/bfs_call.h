@@ -5,6 +5,11 @@
 
 namespace hopwave {
 
+// Writes the distances of levels of these `sizes`, unless the column is empty. If it holds those of
+// levels of `old_sizes`, the entries that are the same in both are left.
+void FillDistances(std::span<const uint64_t> sizes, std::span<uint32_t> distances,
+                   std::span<const uint64_t> old_sizes = {});
+
 // Runs `query` from whatever sources it is given, each time into `result`.
 class BfsCall {
  public:

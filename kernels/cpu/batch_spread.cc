@@ -19,8 +19,7 @@ constexpr uint32_t kWordsPerTask = 16;
 constexpr uint32_t kBurstEdges = 8;
 constexpr uint32_t kBurstsInFlight = 32;
 constexpr uint32_t kRowsAhead = 16;
-constexpr uint32_t kEdgesPerLine = kCacheLine / sizeof(Vertex);
-static_assert(kEdgesPerLine <= kNeighborPadding);
+static_assert(kVerticesPerLine <= kNeighborPadding);
 
 // What is left of a row, and the searches for whose sake it is read. Its next few edges are a
 // burst.
@@ -107,7 +106,7 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
   const auto join = [&](const Cursor& cursor) {
     cursor.ForEachEdgeOfBurst(
         [&](uint64_t edge) { Prefetch<Way::kUse>(way.far_words() + side.neighbors[edge]); });
-    Prefetch(side.neighbors + cursor.edge + kEdgesPerLine);
+    Prefetch(side.neighbors + cursor.edge + kVerticesPerLine);
     ring[joined++ % ring.size()] = cursor;
   };
   const auto cross = [&](Cursor cursor) {
@@ -118,7 +117,7 @@ void CrossRows(const Way way, const Adjacency side, std::span<const uint32_t> ro
   const auto fetch_start = [&](size_t i) {
     if (i >= rows.size()) return;
     Prefetch(side.neighbors + side.offsets[rows[i]]);
-    Prefetch(side.neighbors + side.offsets[rows[i]] + kEdgesPerLine);
+    Prefetch(side.neighbors + side.offsets[rows[i]] + kVerticesPerLine);
   };
 
   for (const uint32_t row : rows) Prefetch(side.offsets + row);

@@ -10,7 +10,6 @@ namespace hopwave::cpu {
 namespace {
 
 constexpr uint32_t kRowsAhead = 24;
-constexpr uint32_t kVerticesPerLine = kCacheLine / sizeof(Vertex);
 
 // So many of a row's neighbours are tried at once, before the row is scanned to its end.
 constexpr uint32_t kProbeWidth = 4;

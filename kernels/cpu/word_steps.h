@@ -24,6 +24,8 @@
 
 namespace hopwave::cpu {
 
+inline constexpr uint32_t kVerticesPerLine = kCacheLine / sizeof(Vertex);
+
 // Calls visit(i) for each set bit i, from the lowest.
 template <typename Visit>
 void ForEachBit(Word bits, Visit visit) {
@@ -209,6 +211,15 @@ HOPWAVE_HOT void WithPlainSteps(Work work) {
   work(PlainSteps{});
 }
 
+// Calls work(steps), compiled whole for the best steps that this processor has.
+template <typename Work>
+void WithSteps(Work work) {
+#ifdef HOPWAVE_AVX512
+  if (HasAvx512()) return WithAvx512Steps(work);
+#endif
+  WithPlainSteps(work);
+}
+
 // The degree sum of the `chosen` rows of a word.
 template <typename Steps>
 uint64_t DegreeSum(const Edges& edges, uint32_t first_row, Word chosen) {
@@ -220,15 +231,6 @@ uint64_t DegreeSum(const Edges& edges, uint32_t first_row, Word chosen) {
     ForEachBit(long_rows, [&](uint32_t i) { sum += side.Degree(first_row + i); });
   }
   return sum;
-}
-
-// Calls work(steps), compiled whole for the best steps that this processor has.
-template <typename Work>
-void WithSteps(Work work) {
-#ifdef HOPWAVE_AVX512
-  if (HasAvx512()) return WithAvx512Steps(work);
-#endif
-  WithPlainSteps(work);
 }
 
 }  // namespace hopwave::cpu
