@@ -25,8 +25,12 @@ endif()
 
 set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  # Machine code for T4, A100 and H100. The driver compiles sm_90's PTX for anything newer.
+  # Machine code for T4, A100, H100 and, from the toolkit that knows them, B200 and RTX 50. The driver
+  # compiles sm_90's PTX for any other.
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
+  endif()
 endif()
 enable_language(CUDA)
 # CMake 3.25.1 does not know that nvcc has C++20.

@@ -16,7 +16,7 @@ Scheduler::Scheduler(std::vector<Rank> ranks, const Tuning& tuning)
   if (ranks_.empty()) Fail(ErrorCode::kInvalidArgument, "an engine needs at least one rank");
   for (Rank& rank : ranks_) {
     devices_.push_back(rank.device->info());
-    Meter(rank, traffic_);
+    meters_.push_back(&Meter(rank, traffic_));
   }
   if (Rank& first = ranks_.front(); first.processes != nullptr) {
     relay_ = std::make_unique<Relay>(first, traffic_, tuning);
@@ -105,8 +105,10 @@ void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
 
   const auto finished = [&] { return running_ == 0; };
   if (IsCollective(job) && !job_finished_.wait_for(lock, tuning_.stall_limit, finished)) {
-    NoteFailure(fmt::format("a collective has stalled for {:g} s",
-                            std::chrono::duration<double>(tuning_.stall_limit).count()));
+    std::string cause = fmt::format("a collective has stalled for {:g} s",
+                                    std::chrono::duration<double>(tuning_.stall_limit).count());
+    for (const MeteredCommunicator* meter : meters_) cause += "; " + meter->Describe();
+    NoteFailure(std::move(cause));
     for (Rank& rank : ranks_) Interrupt(rank);
   }
   job_finished_.wait(lock, finished);

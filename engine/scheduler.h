@@ -34,6 +34,7 @@ class Scheduler {
 
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
+  bool reads_peers() const { return ranks_.front().reads_peers; }
   const Tuning& tuning() const { return tuning_; }
   uint32_t processes() const { return relay_ ? ranks_.front().count : 1; }
   int own_threads() const;  // Of this process's ranks.
@@ -67,6 +68,7 @@ class Scheduler {
 
   Traffic traffic_;
   std::vector<Rank> ranks_;
+  std::vector<const MeteredCommunicator*> meters_;  // Of the same ranks.
   std::unique_ptr<Relay> relay_;
   Tuning tuning_;
   std::vector<DeviceInfo> devices_;

@@ -161,7 +161,10 @@ std::vector<Setting> SettingsOf(Flags& flags) {
       {"stall-limit", "SECONDS",
        with_default("How long a GPU, or one of several ranks, may be stuck before the server ends",
                     seconds(flags.tuning.stall_limit)),
-       [&](const Value& value) { flags.tuning.stall_limit = value.Seconds(0.1); }},
+       [&](const Value& value) {
+         flags.tuning.stall_limit = value.Seconds(0.1);
+         flags.ranks.set_up_limit = std::max(RankOptions().set_up_limit, flags.tuning.stall_limit);
+       }},
 
       {"metrics", "ADDR", "Serve Prometheus metrics on this HOST:PORT, with no access control",
        [&](const Value& value) {

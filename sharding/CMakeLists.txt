@@ -3,8 +3,10 @@ add_library(hopwave_sharding
   frontier_merge.cc
   host_csr.cc
   host_shard.cc
+  metered_communicator.cc
   neighborhood_order.cc
   numbering.cc
+  process_group.cc
   radix_sort.cc
   rank.cc
   row_blocks.cc

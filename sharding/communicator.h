@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
+#include <span>
 
 #include "base/bits.h"
 
@@ -16,7 +18,18 @@ struct Parts {
   std::byte* of(size_t rank) const { return static_cast<std::byte*>(data) + rank * bytes_each; }
 };
 
-// Every rank must make the same calls, with the same sizes, none of them zero, in the same order.
+// The same with parts of any sizes, zero included: rank r's is the rows [starts[r], starts[r + 1]).
+struct UnevenParts {
+  std::byte* data;
+  size_t row_bytes;
+  std::span<const uint64_t> starts;  // In host memory.
+
+  std::span<std::byte> of(size_t rank) const {
+    return {data + starts[rank] * row_bytes, (starts[rank + 1] - starts[rank]) * row_bytes};
+  }
+};
+
+// Every rank must make the same calls in the same order, with the same sizes, none of them zero.
 // A call is ordered with the work of the rank's device, and may still be under way when it returns.
 // There is no OR here because NCCL has none: FrontierMerge builds it from these.
 class Communicator {
@@ -30,6 +43,9 @@ class Communicator {
 
   // Part r of `send` goes to rank r, and part r of `receive` comes from it.
   virtual void AllToAll(Parts send, void* receive) = 0;
+
+  // The same, where each pair of ranks agrees on its own sizes. A rank's own parts are left alone.
+  virtual void Exchange(UnevenParts send, UnevenParts receive) = 0;
 
   // Waits for the device's work, collectives included. Unlike Device::Wait() it gives up, with
   // kUnavailable, when a peer has failed.

@@ -16,9 +16,9 @@ struct GpuCensus {
 GpuCensus CountGpus();
 
 // Gives ranks[i] the GPU ordinals[i], and a communicator: NCCL's, if no two share a GPU.
-void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned max_blocks);
+void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, const RankOptions& options);
 
 // The same for a rank that is a process, together with the others of its group.
-void AttachGpu(Rank& rank, int ordinal, unsigned max_blocks);
+void AttachGpu(Rank& rank, int ordinal, const RankOptions& options);
 
 }  // namespace hopwave

@@ -1,10 +1,14 @@
-// A communicator that counts what passes through another.
+// A communicator that counts what passes through another, and can say what its rank waits for.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
-#include <utility>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
 
 #include "sharding/rank.h"
 
@@ -15,48 +19,48 @@ struct Traffic {
   std::atomic<uint64_t> bytes = 0;  // Those that a rank puts in, however many peers get them.
 };
 
+// If the environment has HOPWAVE_REPORT_AT, a Unix time in seconds, Describe() goes to standard
+// error then. Whoever is about to end a stalled process learns from that where its ranks are.
 class MeteredCommunicator final : public Communicator {
  public:
-  // `traffic` must outlive it.
-  MeteredCommunicator(std::shared_ptr<Communicator> inner, size_t ranks, Traffic& traffic)
-      : inner_(std::move(inner)), ranks_(ranks), traffic_(traffic) {}
+  // Takes over the communicator of `rank`. `traffic` must outlive it.
+  MeteredCommunicator(Rank& rank, Traffic& traffic);
 
-  void AllReduceSum(Word* words, size_t count) override {
-    Count(count * sizeof(Word));
-    inner_->AllReduceSum(words, count);
-  }
-
-  void AllGather(std::initializer_list<Parts> arrays) override {
-    size_t bytes = 0;
-    for (const Parts& parts : arrays) bytes += parts.bytes_each;
-    Count(bytes);
-    inner_->AllGather(arrays);
-  }
-
-  void AllToAll(Parts send, void* receive) override {
-    Count(send.bytes_each * ranks_);
-    inner_->AllToAll(send, receive);
-  }
-
-  void Wait() override { inner_->Wait(); }
+  void AllReduceSum(Word* words, size_t count) override;
+  void AllGather(std::initializer_list<Parts> arrays) override;
+  void AllToAll(Parts send, void* receive) override;
+  void Exchange(UnevenParts send, UnevenParts receive) override;
+  void Wait() override;
   void Interrupt() override { inner_->Interrupt(); }
   void Abandon() override { inner_->Abandon(); }
 
+  // Such as "rank 1 has waited 12.0 s for collective 57, an all-gather of 40 bytes". Any thread may
+  // ask.
+  std::string Describe() const;
+
  private:
-  void Count(size_t bytes) {
-    if (ranks_ == 1) return;
-    ++traffic_.collectives;
-    traffic_.bytes += bytes;
-  }
+  using Clock = std::chrono::steady_clock;
+
+  template <typename Call>
+  void Run(const char* kind, size_t bytes, Call call);
+  template <typename Call>
+  void Await(Call call);
 
   std::shared_ptr<Communicator> inner_;
-  size_t ranks_;
+  uint32_t rank_;
+  uint32_t ranks_;
   Traffic& traffic_;
+
+  mutable std::mutex mutex_;
+  uint64_t collectives_ = 0;
+  const char* unfinished_ = nullptr;  // The last collective's kind, until it has been waited for.
+  size_t unfinished_bytes_ = 0;
+  std::optional<Clock::time_point> waiting_since_;
+
+  std::jthread reporter_;
 };
 
-inline void Meter(Rank& rank, Traffic& traffic) {
-  rank.communicator =
-      std::make_shared<MeteredCommunicator>(std::move(rank.communicator), rank.count, traffic);
-}
+// Puts a meter around the rank's communicator.
+const MeteredCommunicator& Meter(Rank& rank, Traffic& traffic);
 
 }  // namespace hopwave

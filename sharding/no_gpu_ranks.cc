@@ -8,11 +8,11 @@ namespace hopwave {
 GpuCensus CountGpus() { return {0, "this build has no CUDA back end"}; }
 
 void AttachGpus(std::span<Rank> /*ranks*/, std::span<const int> /*ordinals*/,
-                unsigned /*max_blocks*/) {
+                const RankOptions& /*options*/) {
   Fail(ErrorCode::kFailedPrecondition, "{}", CountGpus().why_none);
 }
 
-void AttachGpu(Rank& /*rank*/, int /*ordinal*/, unsigned /*max_blocks*/) {
+void AttachGpu(Rank& /*rank*/, int /*ordinal*/, const RankOptions& /*options*/) {
   Fail(ErrorCode::kFailedPrecondition, "{}", CountGpus().why_none);
 }
 

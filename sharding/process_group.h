@@ -33,6 +33,8 @@ class ProcessGroup : public Communicator {
   virtual void Send(uint32_t to, std::span<const std::byte> bytes) = 0;
   virtual void Receive(uint32_t from, std::span<std::byte> bytes) = 0;
 
+  void Exchange(UnevenParts send, UnevenParts receive) final;
+
   // Why the group has failed, or "". It may do so between calls, and any thread may ask.
   virtual std::string failure() const = 0;
 

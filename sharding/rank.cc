@@ -117,11 +117,11 @@ std::vector<Rank> OpenGpuRanks(std::vector<int> ordinals, const RankOptions& opt
   if (options.processes != nullptr) {
     std::vector<Rank> ranks = MakeOneRank(/*on_gpu=*/true, options);
     const uint32_t turn = options.processes->membership().index_on_host;
-    AttachGpu(ranks.front(), ordinals[turn % ordinals.size()], options.max_blocks);
+    AttachGpu(ranks.front(), ordinals[turn % ordinals.size()], options);
     return ranks;
   }
   std::vector<Rank> ranks = MakeRanks(ordinals.size(), options);
-  AttachGpus(ranks, ordinals, options.max_blocks);
+  AttachGpus(ranks, ordinals, options);
   return ranks;
 }
 

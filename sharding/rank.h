@@ -1,6 +1,7 @@
 // Ranks, and how a --devices value becomes them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -16,11 +17,12 @@ namespace hopwave {
 inline constexpr uint32_t kMaxRanks = 256;
 inline constexpr int kMaxThreads = 4096;
 
-// One device and its link to the others. A rank shares nothing else, so it can be a thread or a
+// One device and its link to the others. A rank needs nothing else, so it can be a thread or a
 // process.
 struct Rank {
   uint32_t index = 0;
   uint32_t count = 1;
+  bool reads_peers = false;          // Every rank's kernels can read every rank's memory.
   std::unique_ptr<ThreadTeam> team;  // Builds its shards and, on a CPU, runs its kernels.
   std::unique_ptr<Device> device;
   std::shared_ptr<Communicator> communicator;
@@ -37,6 +39,7 @@ struct RankOptions {
   std::string devices = "auto";  // auto, cpu, cpu:N, cuda or cuda:A,B,...
   int threads = 0;          // For all ranks together, each getting at least one. 0: every core.
   unsigned max_blocks = 0;  // Caps every CUDA grid. 0: as many as keep the GPU full.
+  std::chrono::milliseconds set_up_limit = std::chrono::minutes(2);  // For GPUs to connect.
 
   // If set, every process of it opens one rank, at the same time. `threads` are then that rank's,
   // and by default its share of the host's cores. A host's processes take its GPUs in turn.

@@ -61,6 +61,16 @@ class ThreadCommunicator final : public Communicator {
     });
   }
 
+  // The offer has a part for each rank.
+  void Exchange(UnevenParts send, UnevenParts receive) override {
+    std::vector<Parts> own(ranks());
+    for (size_t peer = 0; peer < ranks(); ++peer) own[peer].data = send.of(peer).data();
+    ReadPeers(own, [&](size_t peer, std::span<const Parts> offer) {
+      const std::span<std::byte> to = receive.of(peer);
+      if (peer != rank_ && !to.empty()) device_.Copy(to.data(), offer[rank_].data, to.size());
+    });
+  }
+
   void Wait() override { device_.Wait(); }
   void Interrupt() override { table_->barrier.Break(); }
   void Abandon() override { Interrupt(); }
@@ -87,7 +97,7 @@ class ThreadCommunicator final : public Communicator {
   std::shared_ptr<Table> table_;
   uint32_t rank_;
   Device& device_;
-  DeviceArray<Word> staging_;  // A kernel cannot read another GPU's memory, but a copy can.
+  DeviceArray<Word> staging_;  // A copy can read any GPU's memory, and a kernel may not.
   std::vector<Parts> offer_;   // A copy, which peers can still read after this rank has raised.
 };
 

@@ -4,9 +4,10 @@
 
 #include <cstdlib>
 #include <set>
-#include <vector>
+#include <string_view>
 
 #include "kernels/cuda/cuda_device.h"
+#include "kernels/cuda/status.h"
 #include "sharding/nccl/nccl_communicator.h"
 #include "sharding/thread_communicator.h"
 
@@ -18,6 +19,27 @@ void SetNcclDefaults(bool one_host) {
   if (one_host) setenv("NCCL_SOCKET_IFNAME", "lo", /*overwrite=*/0);
   // It would otherwise connect each algorithm, and allocate for it, in the middle of some search.
   setenv("NCCL_RUNTIME_CONNECT", "0", /*overwrite=*/0);
+}
+
+// Whether every one of these GPUs can now read the others' memory. NCCL_P2P_DISABLE is how an
+// operator says that a host's links only claim to allow that.
+bool EnablePeerAccess(const std::set<int>& gpus) {
+  const char* const disabled = std::getenv("NCCL_P2P_DISABLE");
+  if (gpus.size() > 1 && disabled != nullptr && std::string_view(disabled) == "1") return false;
+  for (const int reader : gpus) {
+    CheckCuda(cudaSetDevice(reader), "select the GPU");
+    for (const int owner : gpus) {
+      if (owner == reader) continue;
+      int possible = 0;
+      CheckCuda(cudaDeviceCanAccessPeer(&possible, reader, owner), "describe a link");
+      if (possible == 0) return false;
+      // It may yet fail: without NVSwitch, a GPU has at most eight peers.
+      const cudaError_t status = cudaDeviceEnablePeerAccess(owner, 0);
+      cudaGetLastError();
+      if (status != cudaSuccess && status != cudaErrorPeerAccessAlreadyEnabled) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -32,42 +54,30 @@ GpuCensus CountGpus() {
   return {count, count == 0 ? "CUDA sees no GPU" : ""};
 }
 
-void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, unsigned max_blocks) {
-  std::vector<CudaDevice*> devices;
+void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, const RankOptions& options) {
+  const std::set gpus(ordinals.begin(), ordinals.end());
+  const bool reads_peers = EnablePeerAccess(gpus);
   for (Rank& rank : ranks) {
-    auto device = std::make_unique<CudaDevice>(ordinals[rank.index], *rank.team, max_blocks);
-    devices.push_back(device.get());
-    rank.device = std::move(device);
+    rank.device =
+        std::make_unique<CudaDevice>(ordinals[rank.index], *rank.team, options.max_blocks);
+    rank.reads_peers = reads_peers;
   }
   // NCCL refuses two ranks on one GPU, and one rank has nothing to merge.
-  if (ranks.size() == 1 || std::set(ordinals.begin(), ordinals.end()).size() < ranks.size()) {
-    return ConnectThreads(ranks);
-  }
+  if (ranks.size() == 1 || gpus.size() < ranks.size()) return ConnectThreads(ranks);
 
   SetNcclDefaults(/*one_host=*/true);
-  std::vector<ncclComm_t> comms(ranks.size());
-  CheckNccl(ncclCommInitAll(comms.data(), static_cast<int>(comms.size()), ordinals.data()),
-            "connect the GPUs");
-  const auto failed = std::make_shared<std::atomic<bool>>(false);
-  for (Rank& rank : ranks) {
-    rank.communicator =
-        std::make_unique<NcclCommunicator>(comms[rank.index], rank, *devices[rank.index], failed);
-  }
+  ncclUniqueId id{};
+  CheckNccl(ncclGetUniqueId(&id), "make an id");
+  ConnectNccl(ranks, id, options.set_up_limit);
 }
 
-void AttachGpu(Rank& rank, int ordinal, unsigned max_blocks) {
-  auto device = std::make_unique<CudaDevice>(ordinal, *rank.team, max_blocks);
-  device->Bind();
+void AttachGpu(Rank& rank, int ordinal, const RankOptions& options) {
+  rank.device = std::make_unique<CudaDevice>(ordinal, *rank.team, options.max_blocks);
   SetNcclDefaults(rank.processes->membership().count_on_host == rank.count);
   ncclUniqueId id{};
   if (rank.index == 0) CheckNccl(ncclGetUniqueId(&id), "make an id");
   rank.processes->BroadcastFromFirst(BytesIn(id));
-  ncclComm_t comm = nullptr;
-  CheckNccl(ncclCommInitRank(&comm, static_cast<int>(rank.count), id, static_cast<int>(rank.index)),
-            "connect the GPUs, of which each rank needs its own");
-  rank.communicator = std::make_shared<NcclCommunicator>(
-      comm, rank, *device, std::make_shared<std::atomic<bool>>(false));
-  rank.device = std::move(device);
+  ConnectNccl({&rank, 1}, id, options.set_up_limit);
 }
 
 }  // namespace hopwave

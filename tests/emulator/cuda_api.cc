@@ -176,6 +176,21 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceCanAccessPeer(int* canAccessPeer, int device, int peerDevice) {
+  const MachineLock lock;
+  if (!IsDevice(device) || !IsDevice(peerDevice)) return Refuse(cudaErrorInvalidDevice);
+  *canAccessPeer = settings.peer_access && device != peerDevice ? 1 : 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned /*flags*/) {
+  const MachineLock lock;
+  if (!IsDevice(peerDevice) || peerDevice == current_device) return Refuse(cudaErrorInvalidDevice);
+  if (!settings.peer_access) return Refuse(cudaErrorPeerAccessUnsupported);
+  const bool already = std::exchange(enabled_peers[current_device][peerDevice], true);
+  return already ? Refuse(cudaErrorPeerAccessAlreadyEnabled) : cudaSuccess;
+}
+
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* /*func*/) {
   *attr = {};
   attr->maxThreadsPerBlock = kMaxBlockThreads;

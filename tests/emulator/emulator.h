@@ -20,6 +20,9 @@ void SetDeviceCount(int count);
 // default.
 void SetDeviceBytes(size_t bytes);
 
+// Whether each device may read the others' memory once it has enabled that; true by default.
+void SetPeerAccess(bool possible);
+
 // Fixes the order in which each device runs the blocks and threads of its next launches.
 void SetSeed(uint64_t seed);
 
@@ -33,6 +36,7 @@ void FailAllocation(uint64_t nth,
                     uint64_t count = 1);  // Of device or pinned memory; so many in a row.
 void FailCollective(uint64_t nth);        // Sends and receives count as well.
 void StallCollective(uint64_t nth);       // It is accepted, and blocks its stream until an abort.
+void StallSetUp(uint64_t nth);            // A rank's communicator is made, and never joins.
 
 // Whether one of those has yet to happen.
 bool FailurePending();
@@ -59,6 +63,8 @@ struct Counters {
   // Loads, stores and atomics of kernels that have run, on device and pinned memory. Stays 0
   // unless HasRaceHooks().
   uint64_t global_accesses = 0;
+  // Those of the busiest block of each launch that is not cooperative: what a wide GPU waits for.
+  uint64_t critical_accesses = 0;
 };
 
 Counters ReadCounters();

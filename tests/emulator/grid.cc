@@ -11,6 +11,7 @@
 
 #include "tests/emulator/fault.h"
 #include "tests/emulator/fiber.h"
+#include "tests/emulator/machine.h"
 #include "tests/emulator/memory.h"
 #include "tests/emulator/races.h"
 #include "tests/emulator/sanitizers.h"
@@ -266,12 +267,19 @@ void RunKernel(const Kernel& launched, uint64_t seed) {
   block_size = launched.threads;
   grid_size = launched.blocks;
   OpenOnlyArena(launched.device);
+  for (int peer = 0; peer < kMaxDevices; ++peer) {
+    if (ReadsPeer(launched.device, peer)) OpenArena(peer);
+  }
   NoteKernelStart(launched.device);
   if (launched.cooperative) return RunCooperatively();
+  uint64_t most_accesses = 0;
   for (const unsigned index : RandomOrder(launched.blocks)) {
+    const uint64_t before = counters.global_accesses;
     Admit(0, index);
     RunBlock(0);
+    most_accesses = std::max(most_accesses, counters.global_accesses - before);
   }
+  counters.critical_accesses += most_accesses;
 }
 
 void* BlockSharedMemory() { return block->shared.data(); }

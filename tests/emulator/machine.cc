@@ -50,6 +50,11 @@ void SetDeviceBytes(size_t bytes) {
   settings.device_bytes = bytes;
 }
 
+void SetPeerAccess(bool possible) {
+  const MachineLock lock;
+  settings.peer_access = possible;
+}
+
 void SetSeed(uint64_t seed) {
   const MachineLock lock;
   settings.seed = seed;
@@ -82,10 +87,16 @@ void StallCollective(uint64_t nth) {
   settings.stalled_collective = Countdown(nth);
 }
 
+void StallSetUp(uint64_t nth) {
+  const MachineLock lock;
+  settings.stalled_set_up = Countdown(nth);
+}
+
 bool FailurePending() {
   const MachineLock lock;
   return settings.failed_launch.pending() || settings.failed_allocation.pending() ||
-         settings.failed_collective.pending() || settings.stalled_collective.pending();
+         settings.failed_collective.pending() || settings.stalled_collective.pending() ||
+         settings.stalled_set_up.pending();
 }
 
 void RestoreDefaults() {

@@ -49,11 +49,13 @@ class Countdown {
 struct Settings {
   int device_count = 8;
   size_t device_bytes = size_t{256} << 20;
+  bool peer_access = true;
   std::chrono::milliseconds meeting_timeout = std::chrono::minutes(2);
   Countdown failed_launch;
   Countdown failed_allocation;
   Countdown failed_collective;
   Countdown stalled_collective;
+  Countdown stalled_set_up;
   cudaError_t launch_error = cudaSuccess;
   uint64_t seed = 0;
   // Counted by device, so that a seed gives the same schedule however the ranks interleave.
@@ -62,6 +64,13 @@ struct Settings {
 
 inline constinit Settings settings;
 inline constinit Counters counters;
+
+// By reader and then owner, as set by cudaDeviceEnablePeerAccess.
+inline constinit std::array<std::array<bool, kMaxDevices>, kMaxDevices> enabled_peers = {};
+
+inline bool ReadsPeer(int reader, int owner) {
+  return settings.peer_access && enabled_peers[reader][owner];
+}
 
 // As set by cudaSetDevice.
 inline constinit thread_local int current_device = 0;

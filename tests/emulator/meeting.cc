@@ -76,10 +76,12 @@ class Attendance {
     call_.stream = nullptr;
   }
 
-  bool CanLeave() const { return call_.clique->aborted || meeting_->AllArrived(); }
+  bool CanLeave() const {
+    return call_.clique->aborted.contains(call_.rank) || meeting_->AllArrived();
+  }
 
   void Arrive() {
-    if (call_.clique->aborted || meeting_->seats[seat_].arrived) return;
+    if (IsCalledOff() || meeting_->seats[seat_].arrived) return;
     OpenBuffers();
     const auto* input = static_cast<const std::byte*>(call_.input);
     meeting_->inputs[seat_].assign(input, input + call_.input_bytes());
@@ -98,7 +100,7 @@ class Attendance {
 
   // A real stream runs whether or not its thread waits for it.
   void FetchPeers() const {
-    if (CanLeave() || !meeting_->AllCalled()) return;
+    if (CanLeave() || IsCalledOff() || !meeting_->AllCalled()) return;
     for (const Meeting::Seat& seat : meeting_->seats) {
       if (!seat.arrived) seat.stream.lock()->Advance(seat.ticket);
     }
@@ -126,6 +128,12 @@ class Attendance {
     meeting->first_call.clique = nullptr;
     meeting->first_call.stream = nullptr;
     return meeting;
+  }
+
+  bool IsCalledOff() const {
+    const std::set<int>& aborted = call_.clique->aborted;
+    if (call_.collective()) return !aborted.empty();
+    return aborted.contains(call_.rank) || aborted.contains(call_.peer);
   }
 
   void OpenBuffers() const {
@@ -180,7 +188,6 @@ bool Call::HasValidBuffers() const {
 void EnqueueGroup(std::span<const Call> calls) {
   std::map<Stream*, std::unique_ptr<Group>> groups;
   for (const Call& call : calls) {
-    if (call.clique->aborted) continue;
     std::unique_ptr<Group>& group = groups[call.stream.get()];
     if (group == nullptr) group = std::make_unique<Group>();
     group->Add(Attendance(call, call.stream->ticket() + 1));

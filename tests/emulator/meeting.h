@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,8 +24,9 @@ struct Meeting;
 struct Clique {
   // By rank; -1 until the rank has joined.
   std::vector<int> devices;
-  // Once set, pending calls finish without writing their output.
-  bool aborted = false;
+  // The ranks that have aborted. Their own pending calls finish without writing their output. No
+  // other rank is told, and its calls that need one of them wait for ever.
+  std::set<int> aborted;
   // The meetings that some rank has yet to call, by (sender, receiver) or kCollectives.
   std::map<std::pair<int, int>, std::deque<std::shared_ptr<Meeting>>> unfilled;
 

@@ -1,9 +1,9 @@
-// The part of the NCCL library that is modelled. Any other call fails to link.
+// The part of the NCCL library that is modelled. Any other call fails to link, and so do those that
+// make blocking communicators, which cannot safely be aborted.
 
 #include <nccl.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -21,13 +21,16 @@
 struct ncclComm {  // NOLINT(readability-identifier-naming)
   std::shared_ptr<hopwave::emulator::Clique> clique;
   int rank;
+  bool set_up = false;
+  // Calls that were accepted. They reach their streams when the state is asked for a second time.
+  std::vector<hopwave::emulator::Call> in_progress;
+  bool asked = false;
 };
 
 namespace hopwave::emulator {
 namespace {
 
 constexpr int kAbsent = -1;
-constexpr const char* kAborted = "a rank has aborted the communicator";
 
 struct Registry {
   uint64_t last_id = 0;
@@ -45,7 +48,8 @@ constinit const char* last_error = "";
 
 constinit thread_local int group_depth = 0;
 constinit thread_local ncclResult_t group_error = ncclSuccess;
-thread_local std::vector<Call> group_calls;
+thread_local std::vector<std::pair<ncclComm_t, Call>> group_calls;
+constinit thread_local bool group_sets_up = false;
 
 ncclResult_t Refuse(ncclResult_t result, const char* reason) {
   last_error = reason;
@@ -53,28 +57,17 @@ ncclResult_t Refuse(ncclResult_t result, const char* reason) {
   return result;
 }
 
-const ncclComm& Find(ncclComm_t comm) {
+ncclComm& Find(ncclComm_t comm) {
   if (!TheRegistry().communicators.contains(comm)) {
     Fault("a communicator was used before it was made, or after it was destroyed or aborted");
   }
   return *comm;
 }
 
-ncclResult_t MakeCommunicator(const std::shared_ptr<Clique>& clique, int rank, ncclComm_t* comm) {
-  if (std::set(clique->devices.begin(), clique->devices.end()).size() != clique->devices.size()) {
-    return Refuse(ncclInvalidUsage, "two ranks are on one device");
-  }
-  auto communicator = std::make_unique<ncclComm>(ncclComm{clique, rank});
-  *comm = communicator.get();
-  TheRegistry().communicators[*comm] = std::move(communicator);
-  return ncclSuccess;
-}
-
 ncclResult_t Join(uint64_t id, int size, int rank, ncclComm_t* comm) {
-  MachineLock lock;
+  const MachineLock lock;
   *comm = nullptr;
   Registry& registry = TheRegistry();
-  if (group_depth > 0) Fault("ncclCommInitRank inside a group is not modelled");
   if (rank < 0 || rank >= size) return Refuse(ncclInvalidArgument, "the rank is out of range");
   if (id == 0 || id > registry.last_id) return Refuse(ncclInvalidArgument, "unknown unique id");
 
@@ -83,20 +76,36 @@ ncclResult_t Join(uint64_t id, int size, int rank, ncclComm_t* comm) {
   }
   const std::shared_ptr<Clique> clique = registry.forming[id];
   if (clique->size() != size) Fault("ranks disagree: {} or {} ranks", clique->size(), size);
-  if (std::exchange(clique->devices[rank], current_device) != kAbsent) {
-    Fault("ranks disagree: two claim to be rank {}", rank);
-  }
+  if (clique->devices[rank] != kAbsent) Fault("ranks disagree: two claim to be rank {}", rank);
+  if (!settings.stalled_set_up.Strikes()) clique->devices[rank] = current_device;
+  if (std::ranges::count(clique->devices, kAbsent) == 0) registry.forming.erase(id);
   WakeSleepers();
-  const auto deadline = std::chrono::steady_clock::now() + settings.meeting_timeout;
-  while (std::ranges::count(clique->devices, kAbsent) > 0) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      Fault("timeout: rank {}'s ncclCommInitRank still waits for its peers", rank);
-    }
-    lock.Sleep();
-  }
-  registry.forming.erase(id);
-  return MakeCommunicator(clique, rank, comm);
+
+  auto communicator = std::make_unique<ncclComm>(ncclComm{clique, rank});
+  *comm = communicator.get();
+  registry.communicators[*comm] = std::move(communicator);
+  group_sets_up = group_depth > 0;
+  return group_depth > 0 ? ncclSuccess : ncclInProgress;
 }
+
+ncclResult_t StateOf(ncclComm& comm, MachineLock& lock) {
+  const std::vector<int>& devices = comm.clique->devices;
+  if (std::ranges::count(devices, kAbsent) > 0) {
+    lock.Sleep();
+    return ncclInProgress;
+  }
+  if (std::set(devices.begin(), devices.end()).size() != devices.size()) {
+    return Refuse(ncclInvalidUsage, "two ranks are on one device");
+  }
+  comm.set_up = true;
+  if (comm.in_progress.empty()) return ncclSuccess;
+  comm.asked = !comm.asked;
+  if (comm.asked) return ncclInProgress;
+  EnqueueGroup(std::exchange(comm.in_progress, {}));
+  return ncclSuccess;
+}
+
+bool IsReady(const ncclComm& comm) { return comm.set_up && comm.in_progress.empty(); }
 
 bool OverlapsWithoutBeingInPlace(const Call& call) {
   if (!call.collective()) return false;
@@ -109,13 +118,14 @@ bool OverlapsWithoutBeingInPlace(const Call& call) {
 // Stands for a link that has gone silent.
 class Stall : public Rendezvous {
  public:
-  explicit Stall(std::shared_ptr<Clique> clique) : clique_(std::move(clique)) {}
+  explicit Stall(const Call& call) : clique_(call.clique), rank_(call.rank) {}
 
-  bool TryFinish() override { return clique_->aborted; }
-  std::string Describe() const override { return "no rank has aborted a stalled collective"; }
+  bool TryFinish() override { return clique_->aborted.contains(rank_); }
+  std::string Describe() const override { return "a rank has not aborted its stalled collective"; }
 
  private:
   std::shared_ptr<Clique> clique_;
+  int rank_;
 };
 
 ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64_t& counter) {
@@ -127,7 +137,7 @@ ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64
   call.clique = Find(comm).clique;
   call.rank = comm->rank;
   call.stream = FindStream(stream);
-  if (call.clique->aborted) return Refuse(ncclRemoteError, kAborted);
+  if (!IsReady(*comm)) return Refuse(ncclInvalidArgument, "the last call is still in progress");
   if (SizeOf(call.type) == 0) return Refuse(ncclInvalidArgument, "the type is not modelled");
   if (call.reduction >= ncclNumOps) return Refuse(ncclInvalidArgument, "unknown reduction");
   if (call.peer < 0 || call.peer >= call.clique->size()) {
@@ -146,24 +156,30 @@ ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64
 
   if (settings.failed_collective.Strikes()) return Refuse(ncclRemoteError, "the link is down");
   if (settings.stalled_collective.Strikes()) {
-    call.stream->Enqueue(std::make_unique<Stall>(call.clique));
+    call.stream->Enqueue(std::make_unique<Stall>(call));
   }
 
   ++counter;
   // NCCL drops an empty collective without telling the peers.
   if (call.collective() && call.count == 0) return ncclSuccess;
   if (group_depth > 0) {
-    group_calls.push_back(std::move(call));
-  } else {
-    EnqueueGroup({&call, 1});
+    group_calls.emplace_back(comm, std::move(call));
+    return ncclSuccess;
   }
-  return ncclSuccess;
+  comm->in_progress.push_back(std::move(call));
+  return ncclInProgress;
 }
 
 ncclResult_t Release(ncclComm_t comm, bool abort) {
   if (comm == nullptr) return ncclSuccess;
   const MachineLock lock;
-  Find(comm).clique->aborted |= abort;
+  if (abort) {
+    Find(comm).clique->aborted.insert(comm->rank);
+  } else if (!IsReady(Find(comm))) {
+    Fault("a communicator was destroyed with a call in progress");
+  } else if (!comm->clique->aborted.empty()) {
+    Fault("a communicator was destroyed after a peer's abort, which may wait for that peer");
+  }
   TheRegistry().communicators.erase(comm);
   WakeSleepers();
   return ncclSuccess;
@@ -204,31 +220,12 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* uniqueId) {
   return ncclSuccess;
 }
 
-ncclResult_t ncclCommInitRank(ncclComm_t* comm, int nranks, ncclUniqueId commId, int rank) {
+ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int nranks, ncclUniqueId commId, int rank,
+                                    ncclConfig_t* config) {
+  if (config == nullptr || config->blocking != 0) Fault("blocking communicators are not modelled");
   uint64_t id = 0;
   std::memcpy(&id, commId.internal, sizeof(id));
-  PublishToPeers();
-  const ncclResult_t result = Join(id, nranks, rank, comm);
-  ObservePeers();
-  return result;
-}
-
-ncclResult_t ncclCommInitAll(ncclComm_t* comm, int ndev, const int* devlist) {
-  const MachineLock lock;
-  if (ndev < 1) return Refuse(ncclInvalidArgument, "there are no devices");
-  const auto clique = std::make_shared<Clique>();
-  for (int rank = 0; rank < ndev; ++rank) {
-    const int device = devlist != nullptr ? devlist[rank] : rank;
-    if (device < 0 || device >= settings.device_count) {
-      return Refuse(ncclInvalidArgument, "a device is out of range");
-    }
-    clique->devices.push_back(device);
-  }
-  for (int rank = 0; rank < ndev; ++rank) {
-    const ncclResult_t result = MakeCommunicator(clique, rank, &comm[rank]);
-    if (result != ncclSuccess) return result;
-  }
-  return ncclSuccess;
+  return Join(id, nranks, rank, comm);
 }
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm) { return Release(comm, false); }
@@ -236,9 +233,9 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) { return Release(comm, false); }
 ncclResult_t ncclCommAbort(ncclComm_t comm) { return Release(comm, true); }
 
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* asyncError) {
-  const MachineLock lock;
+  MachineLock lock;
   if (comm == nullptr) return Refuse(ncclInvalidArgument, "the communicator is null");
-  *asyncError = Find(comm).clique->aborted ? Refuse(ncclRemoteError, kAborted) : ncclSuccess;
+  *asyncError = StateOf(Find(comm), lock);
   return ncclSuccess;
 }
 
@@ -252,9 +249,11 @@ ncclResult_t ncclGroupEnd() {
   const MachineLock lock;
   if (group_depth == 0) return Refuse(ncclInvalidUsage, "no group is open");
   if (--group_depth > 0) return ncclSuccess;
-  const std::vector<Call> calls = std::exchange(group_calls, {});
-  if (group_error == ncclSuccess) EnqueueGroup(calls);
-  return std::exchange(group_error, ncclSuccess);
+  auto calls = std::exchange(group_calls, {});
+  const bool in_progress = std::exchange(group_sets_up, false) || !calls.empty();
+  if (group_error != ncclSuccess) return std::exchange(group_error, ncclSuccess);
+  for (auto& [comm, call] : calls) Find(comm).in_progress.push_back(std::move(call));
+  return in_progress ? ncclInProgress : ncclSuccess;
 }
 
 ncclResult_t ncclAllReduce(const void* sendbuff, void* recvbuff, size_t count,

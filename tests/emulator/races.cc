@@ -59,6 +59,7 @@ Time now;
 Time grid_barrier;
 std::array<BlockClocks, kMaxResidentBlocks> slots;
 BlockClocks* block;
+int running_device;
 ArenaMap arena;
 
 // Indexed by offset in the arena, and past that by offset in the slots' shared memory. One kernel
@@ -191,8 +192,17 @@ bool IsInside(uintptr_t address, const void* start, size_t bytes) {
                                           const void* caller) {
   // The linker may have taken the standard library's templates from an instrumented file.
   watching = false;
-  if (DeviceOf(address)) Report("memory of another device", access, caller);
-  if (!IsPinned(address, bytes)) Report("neither device nor pinned memory", access, caller);
+  if (const std::optional<int> owner = DeviceOf(address)) {
+    // Not every link has atomics, and nothing here orders a write with the owner's kernels.
+    if (!ReadsPeer(running_device, *owner) || access != Access::kRead) {
+      Report("memory of another device", access, caller);
+    }
+    if (!IsAllocatedOnDevice(address, bytes)) {
+      Report("device memory that is not allocated", access, caller);
+    }
+  } else if (!IsPinned(address, bytes)) {
+    Report("neither device nor pinned memory", access, caller);
+  }
   ++counters.global_accesses;
   watching = true;
 }
@@ -209,6 +219,7 @@ void NoteKernelStart(int device) {
     byte_histories = ReserveHistories(kWatchedBytes);
     madvise(word_histories, kWatchedBytes / kWordBytes * sizeof(History), MADV_HUGEPAGE);
   }
+  running_device = device;
   arena = MapOf(device);
   NoteGridBarrier();
 }

@@ -124,6 +124,37 @@ TEST_P(CommunicatorTest, AllToAllDeliversEachPartAndKeepsWhatWasSent) {
   }
 }
 
+TEST_P(CommunicatorTest, AnExchangeDeliversPartsOfUnevenSizesAndLeavesARanksOwn) {
+  for (const size_t count : kWordsEach) {
+    // Some parts are empty.
+    const auto part = [&](uint32_t from, uint32_t to) {
+      return WordsOf(from, to, (from + 2 * to + 1) % 3 * count);
+    };
+    const auto sent_and_received = [&](const Rank& rank, bool delivered) {
+      Array<Word> words = EndToEnd(rank, [&](uint32_t to) { return part(rank.index, to); });
+      const Array<Word> inbox = EndToEnd(rank, [&](uint32_t from) {
+        const Array<Word> sent = part(from, rank.index);
+        return delivered && from != rank.index ? sent : Array<Word>(sent.size(), 0);
+      });
+      words.insert(words.end(), inbox.begin(), inbox.end());
+      return words;
+    };
+    Expect([&](Rank& rank) { return sent_and_received(rank, /*delivered=*/false); },
+           [&](Rank& rank, Word* words) {
+             std::vector<uint64_t> out = {0};
+             std::vector<uint64_t> in = {0};
+             for (uint32_t peer = 0; peer < rank.count; ++peer) {
+               out.push_back(out.back() + part(rank.index, peer).size());
+               in.push_back(in.back() + part(peer, rank.index).size());
+             }
+             rank.communicator->Exchange(
+                 {reinterpret_cast<std::byte*>(words), sizeof(Word), out},
+                 {reinterpret_cast<std::byte*>(words + out.back()), sizeof(Word), in});
+           },
+           [&](Rank& rank) { return sent_and_received(rank, /*delivered=*/true); });
+  }
+}
+
 // This is the last, since a process can join MPI only once.
 TEST_P(CommunicatorTest, ARankThatGivesUpReleasesItsPeers) {
   std::vector<DeviceArray<Word>> words(ranks.front().count);
@@ -143,8 +174,9 @@ TEST_P(CommunicatorTest, ARankThatGivesUpReleasesItsPeers) {
 
 std::vector<std::string> SeveralRanksInOneProcess() {
   std::vector<std::string> all = DevicesInOneProcess();
-  std::erase_if(all,
-                [](const std::string& devices) { return devices == "cpu" || devices == "cuda:0"; });
+  std::erase_if(all, [](const std::string& devices) {
+    return devices == "cpu" || devices == "cuda:0" || devices.ends_with(kWideGrids);
+  });
   return all;
 }
 

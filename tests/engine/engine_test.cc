@@ -214,7 +214,7 @@ TEST(LargerGraphs, AgreeWithTheReferenceInEveryMode) {
     const Reference reference(plain, Direction::kOut, {});
     for (const std::string& devices : {DevicesUnderTest().front(), DevicesUnderTest().at(1)}) {
       for (const Mode& mode : Modes()) {
-        Engine engine(OpenRanks({.devices = devices, .threads = 4}).ranks, mode.tuning);
+        Engine engine = OpenEngine(WithWideGrids(devices), mode.tuning);
         Loaded graph(engine, plain);
         for (const BfsOutput output : {BfsOutput::kDistances, BfsOutput::kParents}) {
           const Query query{.sources = {1, 2}, .output = output};
@@ -235,7 +235,7 @@ TEST(LargerGraphs, AgreeWithTheReferenceUnderFiltersInBatchesAndInPairs) {
   for (const std::string& devices : {DevicesUnderTest().front(), DevicesUnderTest().at(1)}) {
     for (const Direction direction : {Direction::kOut, Direction::kBoth}) {
       plain.undirected = direction == Direction::kOut;
-      Engine engine(OpenRanks({.devices = devices, .threads = 4}).ranks, {.small_level_edges = 0});
+      Engine engine = OpenEngine(WithWideGrids(devices), {.small_level_edges = 0});
       Loaded graph(engine, plain);
       Query query{sources, direction, BfsOutput::kDistances};
       query.rules = rules;

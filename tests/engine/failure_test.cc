@@ -193,19 +193,51 @@ TEST_P(FailureTest, RanksThatShareAGpuFailAsClearly) {
 INSTANTIATE_TEST_SUITE_P(Each, FailureTest, ::testing::ValuesIn(Failures()),
                          ::testing::PrintToStringParamName());
 
-TEST(StallTest, AStalledCollectiveFailsTheRunningCallAndThoseThatWait) {
-  const Memory before;
-  {
-    Fixture fixture("cuda:0,1,2", std::chrono::seconds(2));
-    emulator::StallCollective(1);
-    const auto stalled = Raises(ErrorCode::kUnavailable, "a collective has stalled for 2 s");
-    const auto other =
-        std::async(std::launch::async, [&] { EXPECT_THAT([&] { fixture.Aggregate(); }, stalled); });
-    EXPECT_THAT([&] { fixture.Search(); }, stalled);
-    other.wait();
-    EXPECT_FALSE(fixture.engine.healthy());
+// No rank learns from NCCL that another has stopped, whether they are threads or processes.
+class LostRankTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  ~LostRankTest() override {
+    emulator::RestoreDefaults();
+    EXPECT_EQ(Memory(), before_);
   }
+
+ private:
+  const Memory before_;
+};
+
+TEST_P(LostRankTest, AFrozenOneFailsTheRunningCallAndThoseThatWaitAndTheErrorSaysWhereRanksAre) {
+  Fixture fixture(GetParam(), std::chrono::seconds(2));
+  emulator::StallCollective(1);
+  const auto stalled =
+      Raises(ErrorCode::kUnavailable, "a collective has stalled for 2 s; rank 0 has waited");
+  const auto other =
+      std::async(std::launch::async, [&] { EXPECT_THAT([&] { fixture.Aggregate(); }, stalled); });
+  EXPECT_THAT([&] { fixture.Search(); }, stalled);
+  other.wait();
+  EXPECT_THAT(fixture.engine.failure(),
+              ::testing::ContainsRegex("s for collective [0-9]+, an [a-z-]+ of [0-9]+ bytes"));
+}
+
+// With a limit of an hour, only the news of the death can end the call.
+TEST_P(LostRankTest, ADeadOneFailsTheCallWithoutWaitingOutTheLimit) {
+  for (uint64_t nth = 1; nth <= 3; ++nth) {
+    Fixture fixture(GetParam(), std::chrono::hours(1));
+    emulator::FailCollective(nth);
+    EXPECT_THAT([&] { fixture.Search(); }, Raises(ErrorCode::kUnavailable, "devices have failed"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(On, LostRankTest, ::testing::Values("cuda:0,1,2", "3xcuda"),
+                         [](const auto& test) { return AsTestName(test.param); });
+
+TEST(SetUpTest, ARankThatNeverJoinsFailsTheOthersAtTheLimitAndLeavesNothing) {
+  const Memory before;
+  emulator::StallSetUp(2);
+  const RankOptions options{.devices = "cuda:0,1,2", .set_up_limit = std::chrono::milliseconds(50)};
+  EXPECT_THAT([&] { OpenRanks(options); },
+              Raises(ErrorCode::kUnavailable, "waited 0.05 s for NCCL to connect"));
   EXPECT_EQ(Memory(), before);
+  EXPECT_EQ(OpenRanks({.devices = options.devices}).ranks.size(), 3);
 }
 
 }  // namespace

@@ -40,8 +40,8 @@ class ModeTest : public ::testing::TestWithParam<DevicesAndMode> {
 
 // To save time, the other choices of devices get one mode each.
 inline auto OneAndThreeRanksInEvery(const std::vector<Mode>& modes) {
-  const std::set<std::string> in_every_mode = {"cpu", "cpu:3", "cuda:0", "cuda:5,1,3",
-                                               "cuda:0,0,0"};
+  const std::set<std::string> in_every_mode = {"cpu",         "cpu:3",      "cuda:0",
+                                               "cuda:0+wide", "cuda:5,1,3", "cuda:0,0,0"};
   std::vector<DevicesAndMode> setups;
   size_t others = 0;
   for (const std::string& devices : DevicesUnderTest()) {

@@ -5,6 +5,7 @@
 
 #include "engine/hop.h"
 #include "engine/search.h"
+#include "sharding/metered_communicator.h"
 #include "sharding/nccl/nccl_communicator.h"
 #include "sharding/numbering.h"
 #include "tests/engine/reference.h"
@@ -15,12 +16,8 @@ namespace {
 
 Rank Join(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
   Rank rank{.index = index, .count = count, .team = std::make_unique<ThreadTeam>(1)};
-  auto device = std::make_unique<CudaDevice>(gpu, *rank.team, /*max_blocks=*/0);
-  ncclComm_t comm = nullptr;
-  CheckNccl(ncclCommInitRank(&comm, static_cast<int>(count), id, static_cast<int>(index)), "join");
-  rank.communicator = std::make_unique<NcclCommunicator>(
-      comm, rank, *device, std::make_shared<std::atomic<bool>>(false));
-  rank.device = std::move(device);
+  rank.device = std::make_unique<CudaDevice>(gpu, *rank.team, /*max_blocks=*/0);
+  ConnectNccl({&rank, 1}, id, RankOptions().set_up_limit);
   return rank;
 }
 
@@ -96,7 +93,9 @@ bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
 }  // namespace
 
 std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t count, int gpu) {
+  Traffic traffic;
   Rank rank = Join(id, index, count, gpu);
+  Meter(rank, traffic);
   std::string faults;
   for (const bool undirected : {false, true}) {
     TestGraph graph = Generated("kronecker:11");

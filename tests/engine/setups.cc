@@ -6,6 +6,9 @@ namespace hopwave::testing {
 
 // Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
 std::vector<Rank> RanksUnderTest(const std::string& devices) {
+  if (devices.ends_with(kWideGrids)) {
+    return OpenRanks({.devices = devices.substr(0, devices.find(kWideGrids)), .threads = 4}).ranks;
+  }
   const uint32_t processes = ProcessesIn(devices);
   if (processes == 0) return OpenRanks({.devices = devices, .threads = 4, .max_blocks = 2}).ranks;
   return OpenFollowedRank(

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/engine.h"
@@ -14,6 +15,13 @@ namespace hopwave::testing {
 // Values for --devices, or one such as "3xcpu" for that many processes with that value. Each test
 // program has its own.
 std::vector<std::string> DevicesUnderTest();
+
+// A value may end in this, for the grids that a server launches. Any other has grids of two blocks.
+inline constexpr std::string_view kWideGrids = "+wide";
+
+inline std::string WithWideGrids(const std::string& devices) {
+  return devices.ends_with(kWideGrids) ? devices : devices + std::string(kWideGrids);
+}
 
 // 0 for a plain value.
 inline uint32_t ProcessesIn(const std::string& devices) {
@@ -30,7 +38,7 @@ inline std::vector<std::string> DevicesInOneProcess() {
 std::vector<Rank> RanksUnderTest(const std::string& devices);
 
 inline std::string AsTestName(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return c == ':' || c == ','; }, '_');
+  std::ranges::replace_if(text, [](char c) { return c == ':' || c == ',' || c == '+'; }, '_');
   return text;
 }
 

@@ -44,6 +44,11 @@ __global__ void __launch_bounds__(kThreads) Increment(uint64_t* data, uint64_t c
   if (Index() < count) data[Index()] += 1;
 }
 
+__global__ void Fetch(uint64_t* data, uint64_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): every test kernel has the same parameters.
+  if (threadIdx.x == 0) data[0] = *reinterpret_cast<const uint64_t*>(address);
+}
+
 __global__ void WriteBytes(uint64_t* data, uint64_t sharing) {
   const uint64_t index = Index() / sharing;
   reinterpret_cast<uint8_t*>(data)[index] = index;

@@ -33,6 +33,8 @@ int Occupancy(TestKernel kernel);
 
 // data[i] += 1 for i < count.
 __global__ void Increment(uint64_t* data, uint64_t count);
+// data[0] becomes the word at `address`.
+__global__ void Fetch(uint64_t* data, uint64_t address);
 // Byte i of the data becomes i / sharing, written by `sharing` threads.
 __global__ void WriteBytes(uint64_t* data, uint64_t sharing);
 // data[1 + i] is the number of threads that ran before thread i. data[0] must be 0.

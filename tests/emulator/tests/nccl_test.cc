@@ -5,7 +5,6 @@
 #include <array>
 #include <chrono>
 #include <functional>
-#include <latch>
 #include <thread>
 #include <utility>
 
@@ -21,6 +20,24 @@ using testing::ElementsAre;
 
 using RankBody = std::function<void(int rank, Gpu& gpu, ncclComm_t& comm)>;
 
+ncclResult_t AsyncError(ncclComm_t comm) {
+  ncclResult_t error = ncclSuccess;
+  EXPECT_NCCL(ncclCommGetAsyncError(comm, &error));
+  return error;
+}
+
+// How the call that returned `result` ends.
+ncclResult_t Done(ncclComm_t comm, ncclResult_t result) {
+  while (result == ncclInProgress) result = AsyncError(comm);
+  return result;
+}
+
+ncclResult_t StartJoining(ncclComm_t& comm, int size, const ncclUniqueId& id, int rank) {
+  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+  config.blocking = 0;
+  return ncclCommInitRankConfig(&comm, size, id, rank, &config);
+}
+
 // Gives each rank a thread and a device. A body that aborts must set `comm` to null.
 void OnRanks(int size, const RankBody& body) {
   ncclUniqueId id;
@@ -31,7 +48,8 @@ void OnRanks(int size, const RankBody& body) {
     threads.emplace_back([&, rank] {
       Gpu gpu(rank);
       ncclComm_t comm = nullptr;
-      EXPECT_NCCL(ncclCommInitRank(&comm, size, id, rank));
+      EXPECT_EQ(StartJoining(comm, size, id, rank), ncclInProgress);
+      EXPECT_NCCL(Done(comm, ncclInProgress));
       body(rank, gpu, comm);
       EXPECT_NCCL(ncclCommDestroy(comm));
     });
@@ -39,13 +57,7 @@ void OnRanks(int size, const RankBody& body) {
 }
 
 ncclResult_t Sum(uint64_t* data, size_t count, ncclComm_t comm, const Gpu& gpu) {
-  return ncclAllReduce(data, data, count, ncclUint64, ncclSum, comm, gpu.stream());
-}
-
-ncclResult_t AsyncError(ncclComm_t comm) {
-  ncclResult_t error = ncclSuccess;
-  EXPECT_NCCL(ncclCommGetAsyncError(comm, &error));
-  return error;
+  return Done(comm, ncclAllReduce(data, data, count, ncclUint64, ncclSum, comm, gpu.stream()));
 }
 
 using RankThreads = EmulatorTest;
@@ -72,8 +84,10 @@ TEST_F(RankThreads, AnAllGatherWorksInPlaceAndOutOfPlace) {
   OnRanks(3, [](int rank, Gpu& own, ncclComm_t comm) {
     uint64_t* in_place = own.Upload(Words(3, 10 + rank));
     uint64_t* apart = own.Allocate(3);
-    EXPECT_NCCL(ncclAllGather(in_place + rank, in_place, 1, ncclUint64, comm, own.stream()));
-    EXPECT_NCCL(ncclAllGather(in_place + 2 - rank, apart, 8, ncclUint8, comm, own.stream()));
+    EXPECT_NCCL(
+        Done(comm, ncclAllGather(in_place + rank, in_place, 1, ncclUint64, comm, own.stream())));
+    EXPECT_NCCL(
+        Done(comm, ncclAllGather(in_place + 2 - rank, apart, 8, ncclUint8, comm, own.stream())));
     EXPECT_THAT(own.Download(in_place, 3), ElementsAre(10, 11, 12));
     EXPECT_THAT(own.Download(apart, 3), ElementsAre(12, 11, 10));
   });
@@ -91,7 +105,7 @@ TEST_F(RankThreads, GroupedTransfersMakeAnAllToAll) {
       EXPECT_NCCL(ncclSend(out + peer, 1, ncclUint64, peer, comm, own.stream()));
       EXPECT_NCCL(ncclRecv(in + peer, 1, ncclUint64, peer, comm, own.stream()));
     }
-    EXPECT_NCCL(ncclGroupEnd());
+    EXPECT_NCCL(Done(comm, ncclGroupEnd()));
     EXPECT_THAT(own.Download(in, 4), ElementsAre(r, 10 + r, 20 + r, 30 + r));
   });
   EXPECT_EQ(ReadCounters().sends - before.sends, 16);
@@ -108,38 +122,30 @@ TEST_F(RankThreads, ACollectiveOrdersTheirHostCode) {
   });
 }
 
-TEST_F(RankThreads, AnAbortReleasesThePeersWithAnErrorAndNoResult) {
-  std::latch waiting(2);
-  OnRanks(3, [&](int rank, Gpu& own, ncclComm_t& comm) {
-    if (rank == 0) {
-      waiting.wait();
-      EXPECT_NCCL(ncclCommAbort(std::exchange(comm, nullptr)));
-      return;
-    }
-    uint64_t* data = own.Upload({5});
-    EXPECT_NCCL(Sum(data, 1, comm, own));
-    EXPECT_EQ(cudaStreamQuery(own.stream()), cudaErrorNotReady);
-    waiting.count_down();
-    EXPECT_THAT(own.Download(data, 1), ElementsAre(5));
-    EXPECT_EQ(AsyncError(comm), ncclRemoteError);
-    EXPECT_EQ(Sum(data, 1, comm, own), ncclRemoteError);
-  });
-}
-
 TEST_F(RankThreads, TwoOnOneDeviceAreRefused) {
   ncclUniqueId id;
   EXPECT_NCCL(ncclGetUniqueId(&id));
-  ncclComm_t first = nullptr;
-  ncclComm_t second = nullptr;
-  const std::jthread peer([&] { EXPECT_EQ(ncclCommInitRank(&first, 2, id, 0), ncclInvalidUsage); });
-  EXPECT_EQ(ncclCommInitRank(&second, 2, id, 1), ncclInvalidUsage);
+  std::array<ncclComm_t, 2> comms = {};
+  for (const int rank : {0, 1}) StartJoining(comms[rank], 2, id, rank);
+  for (ncclComm_t comm : comms) {
+    EXPECT_EQ(AsyncError(comm), ncclInvalidUsage);
+    EXPECT_NCCL(ncclCommAbort(comm));
+  }
   EXPECT_STREQ(ncclGetLastError(nullptr), "two ranks are on one device");
 }
 
 // Both driven by the test's own thread.
 class TwoRanks : public EmulatorTest {
  protected:
-  TwoRanks() { EXPECT_NCCL(ncclCommInitAll(comms.data(), 2, nullptr)); }
+  TwoRanks() {
+    ncclUniqueId id;
+    EXPECT_NCCL(ncclGetUniqueId(&id));
+    for (const int rank : {0, 1}) {
+      EXPECT_CUDA(cudaSetDevice(rank));
+      StartJoining(comms[rank], 2, id, rank);
+    }
+    for (ncclComm_t comm : comms) EXPECT_NCCL(Done(comm, ncclInProgress));
+  }
   ~TwoRanks() override {
     for (ncclComm_t comm : comms) EXPECT_NCCL(ncclCommAbort(comm));
   }
@@ -151,7 +157,8 @@ class TwoRanks : public EmulatorTest {
     EXPECT_NCCL(ncclGroupStart());
     EXPECT_NCCL(ncclAllReduce(first, first, count, type, op, comms[0], gpu.stream()));
     EXPECT_NCCL(ncclAllReduce(second, second, count, type, op, comms[1], peer.stream()));
-    EXPECT_NCCL(ncclGroupEnd());
+    const ncclResult_t ended = ncclGroupEnd();
+    for (ncclComm_t comm : comms) EXPECT_NCCL(Done(comm, ended));
     const Words result = gpu.Download(first, 1);
     EXPECT_EQ(peer.Download(second, 1), result);
     return result[0];
@@ -162,6 +169,28 @@ class TwoRanks : public EmulatorTest {
   uint64_t* ours = gpu.Upload(Iota(4));
   uint64_t* theirs = peer.Upload(Iota(4));
 };
+
+TEST_F(TwoRanks, ACallIsNotOnItsStreamUntilItsStateSaysSo) {
+  EXPECT_EQ(ncclAllReduce(ours, ours, 2, ncclUint64, ncclSum, comms[0], gpu.stream()),
+            ncclInProgress);
+  EXPECT_EQ(Sum(ours, 2, comms[0], gpu), ncclInvalidArgument);
+  EXPECT_CUDA(cudaStreamQuery(gpu.stream()));
+  EXPECT_NCCL(Done(comms[0], ncclInProgress));
+  EXPECT_EQ(cudaStreamQuery(gpu.stream()), cudaErrorNotReady);
+}
+
+TEST_F(TwoRanks, AnAbortEndsItsOwnCallsAndLeavesThePeerWaitingUntold) {
+  EXPECT_NCCL(Sum(ours, 2, comms[0], gpu));
+  EXPECT_NCCL(Sum(theirs, 2, comms[1], peer));
+  EXPECT_NCCL(ncclCommAbort(std::exchange(comms[0], nullptr)));
+  EXPECT_THAT(gpu.Download(ours, 2), ElementsAre(0, 1));
+
+  EXPECT_EQ(cudaStreamQuery(peer.stream()), cudaErrorNotReady);
+  EXPECT_NCCL(AsyncError(comms[1]));
+  EXPECT_DEATH(ncclCommDestroy(comms[1]), "after a peer's abort");
+  EXPECT_NCCL(ncclCommAbort(std::exchange(comms[1], nullptr)));
+  EXPECT_THAT(peer.Download(theirs, 2), ElementsAre(0, 1));
+}
 
 TEST_F(TwoRanks, MaxIsNotABitwiseOrAndLosesBits) {
   EXPECT_EQ(Reduced(0b0101, 0b0110, ncclUint64, ncclMax), 0b0110);
@@ -183,20 +212,24 @@ TEST_F(TwoRanks, TheOtherReductionsAreArithmeticToo) {
 TEST_F(TwoRanks, MustAgreeOnTheCountTypeReductionAndOperation) {
   EXPECT_NCCL(Sum(ours, 2, comms[0], gpu));
   EXPECT_DEATH(Sum(theirs, 3, comms[1], peer), "ranks disagree.*count 2.*count 3");
-  EXPECT_DEATH(ncclAllReduce(theirs, theirs, 2, ncclUint8, ncclSum, comms[1], peer.stream()),
+  EXPECT_DEATH(
+      Done(comms[1], ncclAllReduce(theirs, theirs, 2, ncclUint8, ncclSum, comms[1], peer.stream())),
+      "ranks disagree");
+  EXPECT_DEATH(Done(comms[1],
+                    ncclAllReduce(theirs, theirs, 2, ncclUint64, ncclMax, comms[1], peer.stream())),
                "ranks disagree");
-  EXPECT_DEATH(ncclAllReduce(theirs, theirs, 2, ncclUint64, ncclMax, comms[1], peer.stream()),
-               "ranks disagree");
-  EXPECT_DEATH(ncclAllGather(theirs + 2, theirs, 2, ncclUint64, comms[1], peer.stream()),
-               "ranks disagree");
+  EXPECT_DEATH(
+      Done(comms[1], ncclAllGather(theirs + 2, theirs, 2, ncclUint64, comms[1], peer.stream())),
+      "ranks disagree");
   EXPECT_NCCL(Sum(theirs, 2, comms[1], peer));
   EXPECT_THAT(gpu.Download(ours, 4), ElementsAre(0, 2, 2, 3));
 }
 
 TEST_F(TwoRanks, ASendAndItsReceiveMustAgreeOnTheCount) {
-  EXPECT_NCCL(ncclSend(ours + 2, 2, ncclUint64, 1, comms[0], gpu.stream()));
-  EXPECT_DEATH(ncclRecv(theirs, 3, ncclUint64, 0, comms[1], peer.stream()), "ranks disagree");
-  EXPECT_NCCL(ncclRecv(theirs, 2, ncclUint64, 0, comms[1], peer.stream()));
+  EXPECT_NCCL(Done(comms[0], ncclSend(ours + 2, 2, ncclUint64, 1, comms[0], gpu.stream())));
+  EXPECT_DEATH(Done(comms[1], ncclRecv(theirs, 3, ncclUint64, 0, comms[1], peer.stream())),
+               "ranks disagree");
+  EXPECT_NCCL(Done(comms[1], ncclRecv(theirs, 2, ncclUint64, 0, comms[1], peer.stream())));
   EXPECT_THAT(peer.Download(theirs, 4), ElementsAre(2, 3, 2, 3));
 }
 
@@ -210,10 +243,10 @@ TEST_F(TwoRanks, OneThatSkipsACollectiveOrPassesAZeroCountIsNamed) {
 
 TEST_F(TwoRanks, ThatBothSendFirstOutsideAGroupAreStuck) {
   SetMeetingTimeout(std::chrono::milliseconds(0));
-  EXPECT_NCCL(ncclSend(ours, 1, ncclUint64, 1, comms[0], gpu.stream()));
-  EXPECT_NCCL(ncclSend(theirs, 1, ncclUint64, 0, comms[1], peer.stream()));
-  EXPECT_NCCL(ncclRecv(ours + 1, 1, ncclUint64, 1, comms[0], gpu.stream()));
-  EXPECT_NCCL(ncclRecv(theirs + 1, 1, ncclUint64, 0, comms[1], peer.stream()));
+  EXPECT_NCCL(Done(comms[0], ncclSend(ours, 1, ncclUint64, 1, comms[0], gpu.stream())));
+  EXPECT_NCCL(Done(comms[1], ncclSend(theirs, 1, ncclUint64, 0, comms[1], peer.stream())));
+  EXPECT_NCCL(Done(comms[0], ncclRecv(ours + 1, 1, ncclUint64, 1, comms[0], gpu.stream())));
+  EXPECT_NCCL(Done(comms[1], ncclRecv(theirs + 1, 1, ncclUint64, 0, comms[1], peer.stream())));
   EXPECT_DEATH(gpu.Wait(), "timeout: rank 0's ncclSend");
 }
 

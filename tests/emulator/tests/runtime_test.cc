@@ -115,6 +115,31 @@ TEST_F(Memory, OfAnotherDeviceCanBeCopiedButNotUsedByAKernel) {
   EXPECT_THAT(gpu.Download(ours, 1), ElementsAre(8));
 }
 
+using Peers = EmulatorTest;
+
+TEST_F(Peers, AKernelReadsAnotherDeviceOnlyOnceThatIsEnabled) {
+  Gpu other(7);
+  uint64_t* theirs = other.Upload({5});
+  const auto address = reinterpret_cast<uint64_t>(theirs);
+  EXPECT_DEATH(gpu.Run(Fetch, {}, {0}, address), "another device");
+
+  EXPECT_CUDA(cudaSetDevice(0));
+  EXPECT_CUDA(cudaDeviceEnablePeerAccess(7, 0));
+  EXPECT_EQ(cudaDeviceEnablePeerAccess(7, 0), cudaErrorPeerAccessAlreadyEnabled);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorPeerAccessAlreadyEnabled);
+  EXPECT_THAT(gpu.Run(Fetch, {}, {0}, address), ElementsAre(5));
+  if (HasRaceHooks()) {
+    EXPECT_DEATH(gpu.RunOn(Increment, {}, theirs, 1), "another device");
+    EXPECT_DEATH(gpu.Run(Fetch, {}, {0}, address + sizeof(uint64_t)), "not allocated");
+  }
+
+  SetPeerAccess(false);
+  int possible = 1;
+  EXPECT_CUDA(cudaDeviceCanAccessPeer(&possible, 0, 7));
+  EXPECT_EQ(possible, 0);
+  EXPECT_DEATH(gpu.Run(Fetch, {}, {0}, address), "another device");
+}
+
 using Streams = EmulatorTest;
 
 TEST_F(Streams, AResultIsPoisonedUntilTheStreamIsWaitedFor) {
