@@ -19,19 +19,23 @@ add_library(hopwave_engine
   in_edge_index.cc
   names.cc
   neighborhood.cc
+  pair_batch.cc
   pair_search.cc
   plan.cc
   rank_depot.cc
+  rank_pairs.cc
   rank_subgraph.cc
   rank_tensors.cc
   rank_worker.cc
   reach.cc
   relay.cc
   resident_rows.cc
+  result_memory.cc
   row_reader.cc
   scatter.cc
   scheduler.cc
   search.cc
+  search_runs.cc
   selection.cc
   subgraph.cc
   update_lock.cc

@@ -39,7 +39,7 @@ BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tu
                                           shard.ownership.rows()))),
       sources_(device_, kBatchSearches),
       tallies_(device_, rank.count),
-      host_tallies_(device_, rank.count, Placement::kStaging),
+      host_tallies_(device_, rank.count, Placement::kPinned),
       cursors_(device_, size_t{spec.most_levels} + 1),
       exported_(device_, spec.distances && !device_.shares_host_memory() ? seen_.size() : 0) {
   view_ = {.forward = shard.edges().Along(spec.rules.direction),

@@ -133,7 +133,7 @@ class Batch {
 
   // result_ still has the distances of the last search that was delivered, unless it must grow.
   void Export(uint32_t search, const SearchOutcome& outcome) {
-    if (outcome.reached > result_.distances.capacity()) result_.level_sizes.clear();
+    if (!call_.HasRoomFor(outcome)) result_.level_sizes.clear();
     const SearchColumns columns = call_.Prepare(outcome);
     FillDistances(outcome.level_sizes, columns.distances, result_.level_sizes);
     scheduler_->Run(

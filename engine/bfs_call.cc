@@ -101,21 +101,43 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
   {
     Scheduler& scheduler = graph_.scheduler();
     const Graph::Lease search = graph_.Borrow(checkpoint_);
-    job::RunSearch turn{.search = search->id, .start = spec_, .outcome = &outcome};
+    job::RunSearch turn{
+        .search = search->id, .start = spec_, .queues = search->queues, .outcome = &outcome};
+    // Between processes, all of the room would travel at every turn.
+    if (lists_vertices() && scheduler.processes() == 1) {
+      turn.columns = result_.memory.Columns(LayoutFor(/*on_host=*/false));
+    }
     for (checkpoint_(); !scheduler.Run(turn); checkpoint_()) turn.start.reset();
-    const SearchColumns columns = Prepare(outcome);
-    if (lists_vertices())
-      scheduler.Run(job::ExportSearch{.search = search->id, .columns = columns});
+    if (lists_vertices() && outcome.reached > turn.columns.vertices.size()) {
+      turn.start.reset();
+      turn.columns = Prepare(outcome);
+      scheduler.Run(turn);
+    }
   }
   Finish(outcome);
 }
 
+ResultMemory::Layout BfsCall::LayoutFor(bool on_host) const {
+  const Scheduler& scheduler = graph_.scheduler();
+  return {.parents = spec_.parents,
+          .pinned = !on_host && !scheduler.shares_host_memory() && scheduler.processes() == 1};
+}
+
+SearchColumns BfsCall::ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const {
+  if (!lists_vertices()) return {};
+  const SearchColumns room = result_.memory.Columns(LayoutFor(outcome.work.on_host));
+  return {room.vertices.first(entries), room.distances.first(entries),
+          room.parents.first(spec_.parents ? entries : 0)};
+}
+
+bool BfsCall::HasRoomFor(const SearchOutcome& outcome) const {
+  return outcome.reached <= result_.memory.Columns(LayoutFor(outcome.work.on_host)).vertices.size();
+}
+
 SearchColumns BfsCall::Prepare(const SearchOutcome& outcome) {
-  const uint64_t listed = lists_vertices() ? outcome.reached : 0;
-  ResizeForOverwrite(result_.vertex_storage.labels, listed);
-  ResizeForOverwrite(result_.distances, listed);
-  ResizeForOverwrite(result_.parent_storage.labels, spec_.parents ? listed : 0);
-  return {result_.vertex_storage.labels, result_.distances, result_.parent_storage.labels};
+  result_.memory.Reserve(LayoutFor(outcome.work.on_host), lists_vertices() ? outcome.reached : 0,
+                         graph_.info().vertices, graph_.shared_scheduler());
+  return ColumnsOf(outcome, outcome.reached);
 }
 
 void BfsCall::Finish(const SearchOutcome& outcome) {
@@ -126,15 +148,11 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   result_.target_distance.reset();
   if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
 
-  if (outcome.reached > spec_.max_results) {
-    CutLevels(result_.level_sizes, spec_.max_results);
-    for (Array<uint32_t>* column :
-         {&result_.vertex_storage.labels, &result_.distances, &result_.parent_storage.labels}) {
-      column->resize(std::min<uint64_t>(column->size(), spec_.max_results));
-    }
-  }
-  result_.vertices = result_.vertex_storage.Resolve(graph_.ids());
-  result_.parents = result_.parent_storage.Resolve(graph_.ids());
+  if (outcome.reached > spec_.max_results) CutLevels(result_.level_sizes, spec_.max_results);
+  const SearchColumns columns = ColumnsOf(outcome, std::min(outcome.reached, spec_.max_results));
+  result_.vertices = graph_.ids().Resolve(columns.vertices, result_.vertex_ids);
+  result_.distances = columns.distances;
+  result_.parents = graph_.ids().Resolve(columns.parents, result_.parent_ids);
 
   result_.edge_sources = result_.edge_targets = {};
   result_.edge_source_storage.labels.clear();

@@ -22,8 +22,10 @@ class BfsCall {
   bool TryOnHost(SortedVertices sources);
   void RunOnDevices(SortedVertices sources);
 
-  // For a search that ran elsewhere: makes room for the result of `outcome`, and then, once its
-  // columns are written, completes it. A column that already has the room keeps its entries.
+  // For a search that the devices ran in some other way: makes room for the result of `outcome`,
+  // and then, once its columns are written, completes it. Columns that had the room keep their
+  // entries.
+  bool HasRoomFor(const SearchOutcome& outcome) const;
   SearchColumns Prepare(const SearchOutcome& outcome);
   void Finish(const SearchOutcome& outcome);
 
@@ -34,6 +36,8 @@ class BfsCall {
 
  private:
   void Aim(SortedVertices sources);
+  ResultMemory::Layout LayoutFor(bool on_host) const;
+  SearchColumns ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const;
 
   const Graph& graph_;
   const BfsQuery& query_;

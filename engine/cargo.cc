@@ -29,9 +29,6 @@ class SpanWalk {
     ToAll(job.labels);
     ByRank(job.shards);
   }
-  void operator()(job::ShareShard& /*job*/) {
-    Fail(ErrorCode::kInternal, "a shard cannot be shared with another process");
-  }
   void operator()(job::FetchDegrees& job) { FromAll(job.degrees); }
   void operator()(job::FetchRows& job) {
     ToAll(job.block.offsets);
@@ -44,13 +41,11 @@ class SpanWalk {
   void operator()(job::RunBatch& job) { ToAll(job.start); }
   void operator()(job::RunSearch& job) {
     if (job.start) ToAll(job.start->sources, job.start->rules.types, job.start->rules.avoid);
+    FromAll(job.columns.vertices, job.columns.distances, job.columns.parents);
   }
   void operator()(job::RunPair& job) {
     if (!job.start) return;
     ToAll(job.start->sources, job.start->targets, job.start->rules.types, job.start->rules.avoid);
-  }
-  void operator()(job::ExportSearch& job) {
-    FromAll(job.columns.vertices, job.columns.distances, job.columns.parents);
   }
   void operator()(job::ExportBatch& job) { FromAll(job.vertices); }
   void operator()(job::Expand& job) {
@@ -106,9 +101,15 @@ class SpanWalk {
   // A new kind of job does not compile until it is here or above.
   template <typename Kind>
   void operator()(Kind& /*job*/) {
-    static_assert(kIsAnyOf<Kind, job::PrepareWarmUp, job::WarmUp, job::RequireRoom, job::SortShard,
-                           job::AddSearch, job::AddMatrix, job::DropSearch, job::DropBatch,
-                           job::DropShard, job::DropMatrix, job::DropHop, job::DropParcel>);
+    if constexpr (kIsAnyOf<Kind, job::ShareShard, job::LinkShards, job::AddPinned, job::DropPinned,
+                           job::ReachPairs>) {
+      Fail(ErrorCode::kInternal, "memory cannot be shared with another process");
+    } else {
+      static_assert(
+          kIsAnyOf<Kind, job::PrepareWarmUp, job::WarmUp, job::RequireRoom, job::SortShard,
+                   job::AddSearch, job::AddMatrix, job::DropSearch, job::DropBatch, job::DropShard,
+                   job::DropMatrix, job::DropHop, job::DropParcel>);
+    }
   }
 
  private:

@@ -24,6 +24,7 @@ class Footprint {
         host_searches_(scheduler.tuning().small_query_edges > 0),
         threads_(scheduler.devices().back().threads),
         processes_(scheduler.processes()),
+        run_room_(scheduler.reads_peers() ? PlanRunRoom(scheduler.tuning(), ownership_) : 0),
         sides_(size.undirected ? 1 : 2) {}
 
   // One rank's edges and offsets.
@@ -37,11 +38,12 @@ class Footprint {
     return sides_ * RowHeads::BytesFor(RowHeads::ColumnsFor(arcs, rows(), on_host_), rows());
   }
 
-  uint64_t device_resident() const { return csr() + heads() + labels() + search() + features(); }
+  // Rank 0's, which is the most.
+  uint64_t device_resident() const { return each_rank() + for_runs(); }
 
   uint64_t host_resident() const {
     return ids() + 4 * size_.vertices + labels() + for_host_searches() +
-           (on_host_ ? own_ranks() * device_resident() : 0);
+           (on_host_ ? own_ranks() * each_rank() + for_runs() : 0);
   }
 
   // Beside the edges as they were read: the rows, how far each is filled and where it ends once
@@ -86,12 +88,20 @@ class Footprint {
     return CeilDiv(size_.vertices, ownership_.ranks()) * size_.feature_bytes;
   }
 
+  uint64_t each_rank() const { return csr() + heads() + labels() + search() + features(); }
+
+  uint64_t queue_entry() const { return on_host_ ? 8 : 20; }
+  uint64_t for_runs() const {
+    const bool logs_on_device = on_host_ && (ownership_.ranks() == 1 || run_room_ > 0);
+    return run_room_ * queue_entry() +
+           (logs_on_device ? PlanRuns({}, ownership_).most_logged * sizeof(uint32_t) : 0);
+  }
+
   uint64_t search() const {
     const uint64_t bitset = ownership_.words() * sizeof(Word);
-    const uint64_t own =
-        DeviceTypes::kWords * sizeof(Word) +
-        (on_host_ ? 8 * rows() + (std::min(threads_, 32) - 1) * bitset : 20 * rows());
-    if (ownership_.ranks() == 1) return own + 3 * bitset + kMaxLevelsPerRun * 2 * sizeof(Tally);
+    const uint64_t own = DeviceTypes::kWords * sizeof(Word) + queue_entry() * rows() +
+                         (on_host_ ? (std::min(threads_, 32) - 1) * bitset : 0);
+    if (ownership_.ranks() == 1) return own + 3 * bitset;
     const MergeChoice merge = PlanMerges({}, ownership_);
     const uint64_t lanes = merge.lanes ? Lanes::For(ownership_.ranks()).width : 1;
     return own + (3 + lanes) * bitset +
@@ -104,6 +114,7 @@ class Footprint {
   bool host_searches_;
   int threads_;
   uint64_t processes_;
+  uint64_t run_room_;
   uint64_t sides_;
 };
 

@@ -103,7 +103,9 @@ void Graph::Finish(Array<uint32_t> place_of) {
            .weighted = traits_.weighted,
            .type_names = traits_.type_names,
            .shards = std::vector<ShardInfo>(ownership_.ranks())};
-  shards_.scheduler->Run(job::FinishShard{shards_.id, labels_, info_.shards});
+  std::vector<ShardEdges> edges(scheduler().reads_peers() ? ownership_.ranks() : 0);
+  scheduler().Run(job::FinishShard{shards_.id, labels_, info_.shards, edges});
+  if (!edges.empty()) scheduler().Run(job::LinkShards{shards_.id, edges});
   for (const ShardInfo& shard : info_.shards) {
     info_.arcs += shard.arcs;
     info_.loops += shard.loops;
@@ -184,13 +186,14 @@ const InEdgeIndex& Graph::in_edges(Scaling scaling) const {
 
 void Graph::AddWorkspace() const {
   const SearchId id{shards_.id, workspaces_};
+  std::vector<const Vertex*> queues(scheduler().reads_peers() ? ownership_.ranks() : 0);
   try {
-    shards_.scheduler->Run(job::AddSearch{id, info_.arcs});
+    shards_.scheduler->Run(job::AddSearch{id, info_.arcs, queues});
   } catch (const Error&) {
     shards_.scheduler->Run(job::DropSearch{id});  // From the ranks that did have room.
     throw;
   }
-  idle_.push_back(std::make_unique<Workspace>(Workspace{.id = id}));
+  idle_.push_back(std::make_unique<Workspace>(Workspace{id, std::move(queues)}));
   ++workspaces_;
 }
 

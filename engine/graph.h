@@ -51,6 +51,7 @@ class Graph {
         RowSource& rows, Checkpoint checkpoint);
 
   Scheduler& scheduler() const { return *shards_.scheduler; }
+  const std::shared_ptr<Scheduler>& shared_scheduler() const { return shards_.scheduler; }
   GraphId id() const { return shards_.id; }
   const std::string& name() const { return name_; }
   uint64_t version() const { return version_; }  // See Catalog.
@@ -93,6 +94,7 @@ class Graph {
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {
     SearchId id;
+    std::vector<const Vertex*> queues;  // By rank, if they can read each other's memory.
     Array<Vertex> sources;
     Array<Word> bits;
   };

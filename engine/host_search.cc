@@ -138,16 +138,22 @@ bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t bu
   Ball& ball = ends_[0];
   ball.Start(graph, graph.Along(spec.rules.direction), spec.rules, spec.sources);
   outcome.Clear();
-  outcome.work.on_host = true;
-  outcome.AddLevel(spec.sources.size());
-  while (true) {
-    outcome.found_target = spec.target != kNoVertex && ball.Contains(spec.target);
-    if (spec.Ends(ball.level_edges(), outcome)) return true;
+  const Limits limits = spec.limits();
+  Progress progress{};
+  for (uint64_t found = spec.sources.size();;) {
+    outcome.AddLevel(found);
+    progress.Find(found, ball.level_edges(),
+                  spec.target != kNoVertex && ball.Contains(spec.target));
+    if (const Ending ending = limits.After(progress); ending != Ending::kNone) {
+      outcome.End(progress, ending);
+      outcome.work.on_host = true;
+      return true;
+    }
     if (!Spend(budget, ball.level_edges())) return false;
-    outcome.work.edges += ball.level_edges();
-    outcome.AddLevel(ball.Grow());
+    progress.Expand(Step::kSparsePush);
+    found = ball.Grow();
     // Measuring costs a cache miss a vertex, and most of a neighbourhood is its last level.
-    if (!spec.rules.AtDepthLimit(++outcome.work.push_levels)) ball.Measure();
+    if (!spec.rules.AtDepthLimit(progress.depth())) ball.Measure();
   }
 }
 
@@ -186,7 +192,7 @@ void HostSearch::MeasureSmallerEnd() {
 }
 
 // `meeting` leads from the ball at `end` into the other.
-void HostSearch::Trace(int end, Ball::Arc meeting, std::vector<PathStep>& path) const {
+void HostSearch::Trace(uint32_t end, Ball::Arc meeting, std::vector<PathStep>& path) const {
   std::array<uint32_t, 2> entries{};
   entries[end] = meeting.entry;
   entries[1 - end] = ends_[1 - end].EntryInLastLevel(meeting.to);

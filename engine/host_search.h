@@ -90,7 +90,7 @@ class HostSearch {
 
  private:
   void MeasureSmallerEnd();
-  void Trace(int end, Ball::Arc meeting, std::vector<PathStep>& path) const;
+  void Trace(uint32_t end, Ball::Arc meeting, std::vector<PathStep>& path) const;
 
   std::array<Ball, 2> ends_;
 };

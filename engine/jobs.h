@@ -13,6 +13,7 @@
 
 #include "engine/batch_search.h"
 #include "engine/hop.h"
+#include "engine/rank_pairs.h"
 #include "engine/rank_subgraph.h"
 #include "engine/rank_tensors.h"
 #include "engine/search.h"
@@ -25,6 +26,7 @@ enum class GraphId : uint64_t {};
 enum class HopId : uint64_t {};
 enum class BatchId : uint64_t {};
 enum class ParcelId : uint64_t {};
+enum class PinnedId : uint64_t {};
 
 // One of a graph's Search objects.
 struct SearchId {
@@ -59,6 +61,16 @@ struct DropParcel {
   ParcelId parcel;
 };
 
+struct AddPinned {  // By rank 0, for the ranks of its process.
+  PinnedId block;
+  size_t size;
+  uint32_t** start;
+};
+
+struct DropPinned {
+  PinnedId block;
+};
+
 struct BeginShard {
   GraphId graph;
   ShardSpec spec;
@@ -91,6 +103,12 @@ struct FinishShard {
   GraphId graph;
   std::span<const Label> labels;  // By vertex.
   std::span<ShardInfo> shards;
+  std::span<ShardEdges> edges;  // Empty unless the ranks can read each other's memory.
+};
+
+struct LinkShards {  // Those edges.
+  GraphId graph;
+  std::span<const ShardEdges> edges;
 };
 
 struct ShareShard {  // With the host threads of this process, until it is dropped.
@@ -113,6 +131,7 @@ struct FetchRows {
 struct AddSearch {
   SearchId search;
   uint64_t arcs;
+  std::span<const Vertex*> queues;  // By rank, if the shards are linked.
 };
 
 struct DropSearch {
@@ -128,6 +147,11 @@ struct AddBatch {
 
 struct DropBatch {
   BatchId batch;
+};
+
+struct ReachPairs {
+  GraphId graph;
+  PairTask task;
 };
 
 struct CountEdges {
@@ -205,13 +229,17 @@ struct Collective {};
 
 struct WarmUp : Collective {};
 
-struct RunSearch : Collective {  // Repeated, with no `start`, until it is done.
+// Repeated, with no `start`, until it is done. It then writes the columns if they have room, and
+// may be repeated once more if they had not.
+struct RunSearch : Collective {
   SearchId search;
   std::optional<SearchSpec> start;
+  std::span<const Vertex* const> queues;  // From AddSearch.
   SearchOutcome* outcome;
+  SearchColumns columns;
 };
 
-struct RunPair : Collective {  // Likewise.
+struct RunPair : Collective {  // Repeated, with no `start`, until it is done.
   SearchId source_end;
   SearchId target_end;
   std::optional<PairSpec> start;
@@ -222,11 +250,6 @@ struct RunBatch : Collective {  // Likewise.
   BatchId batch;
   std::span<const Vertex> start;
   BatchOutcome* outcome;
-};
-
-struct ExportSearch : Collective {
-  SearchId search;
-  SearchColumns columns;
 };
 
 struct ExportBatch : Collective {
@@ -251,14 +274,14 @@ struct RunHop : Collective {  // Repeated until it is done.
 
 using Job =
     std::variant<job::PrepareWarmUp, job::RequireRoom, job::AddParcel, job::FetchParcel,
-                 job::DropParcel, job::BeginShard, job::AddEdges, job::SortShard, job::BeginSide,
-                 job::AppendRows, job::FinishShard, job::ShareShard, job::FetchDegrees,
-                 job::FetchRows, job::AddSearch, job::DropSearch, job::AddBatch, job::DropBatch,
-                 job::CountEdges, job::ListSubgraph, job::DropShard, job::Scatter, job::Gather,
-                 job::AddMatrix, job::DropMatrix, job::WriteRows, job::ReadRows,
-                 job::MeasureInEdges, job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp,
-                 job::RunSearch, job::RunPair, job::RunBatch, job::ExportSearch, job::ExportBatch,
-                 job::Expand, job::RunHop>;
+                 job::DropParcel, job::AddPinned, job::DropPinned, job::BeginShard, job::AddEdges,
+                 job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard, job::LinkShards,
+                 job::ShareShard, job::FetchDegrees, job::FetchRows, job::AddSearch,
+                 job::DropSearch, job::AddBatch, job::DropBatch, job::ReachPairs, job::CountEdges,
+                 job::ListSubgraph, job::DropShard, job::Scatter, job::Gather, job::AddMatrix,
+                 job::DropMatrix, job::WriteRows, job::ReadRows, job::MeasureInEdges,
+                 job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch,
+                 job::RunPair, job::RunBatch, job::ExportBatch, job::Expand, job::RunHop>;
 
 inline bool IsCollective(const Job& job) {
   return std::visit(

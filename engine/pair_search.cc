@@ -19,7 +19,7 @@ bool PairSearch::Resume(std::chrono::microseconds turn) {
 }
 
 bool PairSearch::Grow(bool vote_to_pause) {
-  const std::optional<int> end =
+  const std::optional<uint32_t> end =
       outcome_.NextEnd(rules_, ends_[0]->level_edges(), ends_[1]->level_edges());
   if (!end) return false;
   const bool paused = ends_[*end]->Level(vote_to_pause);

@@ -6,29 +6,19 @@
 namespace hopwave {
 namespace {
 
-// A sweep reads every word of a bitset, so it needs some edges for each vertex to be worth it. This
-// keeps the tail of a road network, where little is left unvisited, from turning to pulls.
-constexpr uint64_t kVerticesPerPulledEdge = 16;
+// A dense push ends in a sweep, which needs some edges for each vertex to be worth it.
 constexpr uint64_t kVerticesPerMarkedEdge = 64;
-
-// A small level is cheap to push, so it is pulled only if it has this share of the unvisited edges.
-constexpr uint64_t kSmallLevelPullFactor = 3;
 
 // A small graph's sweep is so short that a level is not small beyond this share of its vertices.
 constexpr uint64_t kVerticesPerSmallEdge = 4;
 constexpr uint64_t kAlwaysSmallEdges = 1024;
 
-// A frontier is of hubs if its mean degree is this many times the graph's.
-constexpr double kHubFactor = 4;
+// Far more than a GPU takes in a turn.
+constexpr uint32_t kMostLevelsPerRun = uint32_t{1} << 18;
 
-// A bitset carries no parents, so a dense push has to look for them afterwards. That pays if they
-// are hubs, which come first in a row, or if most of the level's edges lead to the same vertices.
-bool FindsParentsQuickly(const Ownership& ownership, const LevelStats& level) {
-  const double mean_degree =
-      static_cast<double>(level.edges + level.unvisited_edges) / ownership.vertices();
-  return level.edges > ownership.vertices() ||
-         static_cast<double>(level.edges) >
-             kHubFactor * mean_degree * static_cast<double>(level.vertices);
+uint64_t MostSmallEdges(const Tuning& tuning, const Ownership& ownership) {
+  return std::min(tuning.small_level_edges,
+                  std::max(ownership.vertices() / kVerticesPerSmallEdge, kAlwaysSmallEdges));
 }
 
 // Twice a fair share of the sender's edges, and some slack for small numbers. A packet never needs
@@ -45,35 +35,43 @@ bool UsesLanes(const Tuning& tuning, const Ownership& ownership, uint64_t words)
 
 }  // namespace
 
-LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const LevelStats& level,
-                    bool parents) {
-  const uint64_t vertices = ownership.vertices();
-  const uint64_t most_to_push =
-      std::max({level.unvisited_edges / tuning.pull_factor,
-                std::min(level.unvisited_edges / kSmallLevelPullFactor, tuning.small_level_edges),
-                vertices / kVerticesPerPulledEdge});
-  const uint64_t most_small = std::min(
-      tuning.small_level_edges, std::max(vertices / kVerticesPerSmallEdge, kAlwaysSmallEdges));
-  const uint64_t most_sparse = std::max(most_small, vertices / kVerticesPerMarkedEdge);
-  const uint64_t capacity = PacketCapacity(ownership, level.most_rank_edges);
-  const bool alone = ownership.ranks() == 1;
+StepRule PlanSteps(const Tuning& tuning, const Ownership& ownership, bool parents) {
+  return {.vertices = ownership.vertices(),
+          .pull_factor = tuning.pull_factor,
+          .small_level_edges = tuning.small_level_edges,
+          .most_sparse_edges = std::max(MostSmallEdges(tuning, ownership),
+                                        ownership.vertices() / kVerticesPerMarkedEdge),
+          .parents = parents,
+          .forced = tuning.forced_step.has_value(),
+          .forced_step = tuning.forced_step.value_or(Step::kSparsePush)};
+}
 
-  const bool sparse =
-      (level.edges <= most_sparse || (parents && !FindsParentsQuickly(ownership, level))) &&
-      (alone || capacity <= tuning.max_packet_capacity);
-  const Step push = sparse ? Step::kSparsePush : Step::kDensePush;
-  const Step step = tuning.forced_step.value_or(level.edges > most_to_push ? Step::kPull : push);
-  if (step != Step::kSparsePush) return {step};
-
-  if (alone) {
-    const uint64_t run_edges =
-        tuning.forced_step ? tuning.small_level_edges : std::min(most_small, most_to_push);
-    return {.step = step, .run_edges = level.edges <= run_edges ? run_edges : 0};
+LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, Step step,
+                    uint64_t most_rank_edges) {
+  if (step != Step::kSparsePush || ownership.ranks() == 1) return {step};
+  const uint64_t capacity = PacketCapacity(ownership, most_rank_edges);
+  if (tuning.allreduce_only || (capacity > tuning.max_packet_capacity && !tuning.forced_step)) {
+    return {Step::kDensePush};
   }
-  if (tuning.allreduce_only) return {Step::kDensePush};
-  return {.step = step,
-          .packet_capacity =
-              static_cast<uint32_t>(std::min<uint64_t>(capacity, tuning.max_packet_capacity))};
+  return {step, static_cast<uint32_t>(std::min<uint64_t>(capacity, tuning.max_packet_capacity))};
+}
+
+uint32_t PlanRunRoom(const Tuning& tuning, const Ownership& ownership) {
+  if (ownership.ranks() == 1 || tuning.allreduce_only) return 0;
+  return std::min(ownership.vertices(), tuning.max_run_vertices);
+}
+
+RunPlan PlanRuns(const Tuning& tuning, const Ownership& ownership) {
+  const bool alone = ownership.ranks() == 1;
+  const bool all_fit = alone || ownership.vertices() <= tuning.max_run_vertices;
+  return {.most_edges = alone ? kNoLimit : MostSmallEdges(tuning, ownership),
+          .most_queued = all_fit ? kNoLimit : tuning.max_run_vertices,
+          .most_logged = std::min(ownership.padded_vertices(), kMostLevelsPerRun)};
+}
+
+bool PlanPairBatches(const Tuning& tuning, const Ownership& ownership) {
+  return tuning.pair_edges > 0 && !tuning.forced_step &&
+         (ownership.ranks() == 1 || !tuning.allreduce_only);
 }
 
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership) {

@@ -6,16 +6,11 @@
 #include <cstdint>
 #include <optional>
 
+#include "kernels/level_run.h"
 #include "sharding/frontier_merge.h"
 #include "sharding/ownership.h"
 
 namespace hopwave {
-
-enum class Step {
-  kSparsePush,  // From the queue to the queue, by way of packets between ranks.
-  kDensePush,   // From the queue to a bitset, which the owners then sweep.
-  kPull,
-};
 
 // The server's default for Tuning::small_query_edges: about a millisecond of one core.
 inline constexpr uint64_t kSmallQueryEdges = uint64_t{1} << 17;
@@ -28,8 +23,13 @@ struct Tuning {
   uint64_t pull_factor = 15;
 
   // A level with a degree sum up to this is small, and is pulled less readily. Unless it is large
-  // for its graph, it is pushed sparsely, and a lone rank runs such levels back to back.
+  // for its graph, it is pushed sparsely, and by one rank for all if that can read the others'
+  // rows.
   uint64_t small_level_edges = uint64_t{1} << 16;
+
+  // The most vertices that one rank queues for all in a search, which bounds its memory for that.
+  // With 0 it never works for the others.
+  uint32_t max_run_vertices = uint32_t{1} << 26;
 
   // Lanes take one collective where slices take two, but more bytes. They are used up to this many.
   uint64_t max_lane_bytes = uint64_t{256} << 10;
@@ -56,26 +56,35 @@ struct Tuning {
   // than this. With 0 all run on the devices, and the host keeps no copy of a GPU's edges.
   uint64_t small_query_edges = 0;
 
+  // On GPUs, pairs share launches for as long as each reads at most this many edges. With 0 each
+  // has all the ranks to itself.
+  uint64_t pair_edges = uint64_t{1} << 20;
+
   // Whether the searches of a batch share passes wherever they can, or never, to test or time that.
   std::optional<bool> forced_sharing;
 };
 
-// The level about to be expanded, over all ranks.
-struct LevelStats {
-  uint64_t vertices = 0;
-  uint64_t edges = 0;            // The degree sum.
-  uint64_t most_rank_edges = 0;  // The largest part of it on one rank.
-  uint64_t unvisited_edges = 0;  // The degree sum of what is not yet visited.
-};
+StepRule PlanSteps(const Tuning& tuning, const Ownership& ownership, bool parents);
 
+// How the ranks take a level together.
 struct LevelPlan {
   Step step;
   uint32_t packet_capacity = 0;  // For a sparse push between ranks.
-  uint64_t run_edges = 0;        // For a lone rank's: it may go on through levels up to this size.
 };
 
-LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, const LevelStats& level,
-                    bool parents);
+// `step` is the StepRule's, and `most_rank_edges` the largest part of the level on one rank.
+LevelPlan PlanLevel(const Tuning& tuning, const Ownership& ownership, Step step,
+                    uint64_t most_rank_edges);
+
+// The entries that rank 0's queue needs beyond its rows, to run small levels for ranks that it can
+// read. With 0 it runs none.
+uint32_t PlanRunRoom(const Tuning& tuning, const Ownership& ownership);
+
+// All of a plan that is the same for each search of a graph.
+RunPlan PlanRuns(const Tuning& tuning, const Ownership& ownership);
+
+// Whether pairs may share launches. Settings that say how each level is run rule that out.
+bool PlanPairBatches(const Tuning& tuning, const Ownership& ownership);
 
 MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership);
 

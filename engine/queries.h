@@ -6,10 +6,12 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/memory.h"
+#include "engine/result_memory.h"
 #include "graph/edge_list.h"
 #include "graph/id_map.h"
 #include "sharding/direction.h"
@@ -84,7 +86,7 @@ struct BfsResult {
   // The reached vertices, nearest first and in any order within a level, as far as BfsOutput asks
   // for them. The columns borrow from this result and from the graph.
   IdColumn vertices;
-  Array<uint32_t> distances;
+  std::span<const uint32_t> distances;
   IdColumn parents;
 
   // The subgraph's edges, in any order. Each comes once, and points as it was loaded.
@@ -92,8 +94,9 @@ struct BfsResult {
   IdColumn edge_targets;
   Array<EdgeType> edge_types;  // Empty if the graph has none.
 
-  ColumnStorage vertex_storage;
-  ColumnStorage parent_storage;
+  ResultMemory memory;
+  IdStorage vertex_ids;
+  IdStorage parent_ids;
   ColumnStorage edge_source_storage;
   ColumnStorage edge_target_storage;
 };
@@ -144,6 +147,7 @@ struct ReachResult {
   Array<EdgeType> path_types;
 
   uint64_t items_on_devices = 0;
+  uint64_t items_sharing_launches = 0;  // Those of them that did not need every rank.
   std::chrono::nanoseconds elapsed{};
   ColumnStorage path_storage;
 };

@@ -42,6 +42,13 @@ void RankWorker::Do(const job::FetchParcel& job) {
 
 void RankWorker::Do(const job::DropParcel& job) { parcels_.erase(job.parcel); }
 
+void RankWorker::Do(const job::AddPinned& job) {
+  if (rank_.index != 0) return;
+  *job.start = (pinned_[job.block] = {*rank_.device, job.size, Placement::kPinned}).data();
+}
+
+void RankWorker::Do(const job::DropPinned& job) { pinned_.erase(job.block); }
+
 void RankWorker::Do(const job::BeginShard& job) {
   graphs_[job.graph].builder.emplace(job.spec, rank_);
 }
@@ -66,6 +73,12 @@ void RankWorker::Do(const job::FinishShard& job) {
                               : CsrFiller::Finish(std::move(graph.fillers), job.labels);
   graph.builder.reset();
   job.shards[rank_.index] = graph.shard->info;
+  if (!job.edges.empty()) job.edges[rank_.index] = graph.shard->edges();
+}
+
+void RankWorker::Do(const job::LinkShards& job) {
+  Resident& graph = graphs_.at(job.graph);
+  graph.peers.emplace(*rank_.device, graph.shard->ownership, job.edges);
 }
 
 void RankWorker::Do(const job::ShareShard& job) {
@@ -83,7 +96,9 @@ void RankWorker::Do(const job::FetchRows& job) {
 
 void RankWorker::Do(const job::AddSearch& job) {
   Resident& graph = graphs_.at(job.search.graph);
-  graph.searches.try_emplace(job.search.slot, rank_, *graph.shard, job.arcs, tuning_);
+  const PeerRows* const peers = graph.peers ? &*graph.peers : nullptr;
+  graph.searches.try_emplace(job.search.slot, rank_, *graph.shard, peers, job.arcs, tuning_);
+  if (peers != nullptr) job.queues[rank_.index] = Find(job.search).queue();
 }
 
 void RankWorker::Do(const job::DropSearch& job) {
@@ -97,6 +112,11 @@ void RankWorker::Do(const job::AddBatch& job) {
 void RankWorker::Do(const job::DropBatch& job) {
   rank_.device->Wait();
   batches_.erase(job.batch);
+}
+
+void RankWorker::Do(const job::ReachPairs& job) {
+  const Resident& graph = graphs_.at(job.graph);
+  ReachPairsOnRank(rank_, graph.shard->ownership, *graph.peers, job.task);
 }
 
 void RankWorker::Do(const job::CountEdges& job) {
@@ -164,10 +184,11 @@ void RankWorker::Do(const job::DropHop& job) { hops_.erase(job.hop); }
 
 bool RankWorker::Do(const job::RunSearch& job) {
   Search& search = Find(job.search);
-  if (job.start) search.Start(*job.start);
-  const bool done = search.Resume();
-  if (done && rank_.index == 0) *job.outcome = search.outcome();
-  return done;
+  if (job.start) search.Start(*job.start, Role::kAlone, job.queues);
+  if (!search.Resume()) return false;
+  if (rank_.index == 0) search.Report(*job.outcome);
+  if (search.reached() <= job.columns.vertices.size()) search.Export(job.columns);
+  return true;
 }
 
 bool RankWorker::Do(const job::RunPair& job) {
@@ -193,8 +214,6 @@ bool RankWorker::Do(const job::RunBatch& job) {
 void RankWorker::Do(const job::ExportBatch& job) {
   batches_.at(job.batch).Export(job.search, job.vertices);
 }
-
-void RankWorker::Do(const job::ExportSearch& job) { Find(job.search).Export(job.columns); }
 
 void RankWorker::Do(const job::Expand& job) {
   const uint64_t degree_sum = Find(job.search).Expand(job.sources, job.neighbors);

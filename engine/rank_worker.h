@@ -26,6 +26,7 @@ class RankWorker {
     std::optional<ShardBuilder> builder;
     std::vector<CsrFiller> fillers;  // In its place, one for each side.
     std::optional<Shard> shard;
+    std::optional<PeerRows> peers;
     std::optional<HostShard> host_shard;
     std::map<uint32_t, Search> searches;
     std::map<uint32_t, PairSearch> pairs;  // By the slot of the sources' end.
@@ -37,12 +38,15 @@ class RankWorker {
   void Do(const job::AddParcel& job);
   void Do(const job::FetchParcel& job);
   void Do(const job::DropParcel& job);
+  void Do(const job::AddPinned& job);
+  void Do(const job::DropPinned& job);
   void Do(const job::BeginShard& job);
   void Do(const job::AddEdges& job);
   bool Do(const job::SortShard& job);
   void Do(const job::BeginSide& job);
   void Do(const job::AppendRows& job);
   void Do(const job::FinishShard& job);
+  void Do(const job::LinkShards& job);
   void Do(const job::ShareShard& job);
   void Do(const job::FetchDegrees& job);
   void Do(const job::FetchRows& job);
@@ -50,6 +54,7 @@ class RankWorker {
   void Do(const job::DropSearch& job);
   void Do(const job::AddBatch& job);
   void Do(const job::DropBatch& job);
+  void Do(const job::ReachPairs& job);
   void Do(const job::CountEdges& job);
   void Do(const job::ListSubgraph& job);
   void Do(const job::DropShard& job);
@@ -67,7 +72,6 @@ class RankWorker {
   bool Do(const job::RunSearch& job);
   bool Do(const job::RunPair& job);
   bool Do(const job::RunBatch& job);
-  void Do(const job::ExportSearch& job);
   void Do(const job::ExportBatch& job);
   void Do(const job::Expand& job);
   bool Do(const job::RunHop& job);
@@ -79,6 +83,7 @@ class RankWorker {
   Tuning tuning_;
   DeviceArray<Word> warm_up_;
   std::map<ParcelId, Array<std::byte>> parcels_;
+  std::map<PinnedId, DeviceArray<uint32_t>> pinned_;
   std::map<GraphId, Resident> graphs_;
   RowMover mover_;
   std::map<MatrixId, DeviceArray<std::byte>> matrices_;

@@ -1,5 +1,5 @@
 // A batch of reachability queries. Host threads answer the items, a block at a time, and leave
-// those that outgrow them to the devices.
+// those that outgrow them to the devices: to a PairBatch first, where there can be one.
 
 #include <absl/cleanup/cleanup.h>
 
@@ -11,6 +11,7 @@
 #include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/engine.h"
+#include "engine/pair_batch.h"
 
 namespace hopwave {
 namespace {
@@ -56,6 +57,10 @@ class ItemRunner {
       work_.search.Reach(*graph_.host(), spec_, budget, work_.pair);
     }
     return work_.pair;
+  }
+
+  void AddTo(PairBatch& batch, size_t item) {
+    if (NeedsSearch(item)) batch.Add(item, spec_);
   }
 
   const PairOutcome& RunOnDevices(size_t item, Checkpoint checkpoint) {
@@ -124,14 +129,15 @@ class ReachCall {
         blocks_(CeilDiv(items_, kItemsPerBlock)),
         work_(graph.host_workspaces().Borrow()),
         rules_(work_->rules.Assign(graph, query)),
-        host_paths_(query.paths ? blocks_ : 0) {}
+        host_paths_(query.paths ? blocks_ : 0),
+        batch_(graph, rules_, query.paths) {}
 
   void Run(Checkpoint checkpoint) {
     ResizeForOverwrite(result_.statuses, items_);
     ResizeForOverwrite(result_.hops, items_);
     result_.path_storage.labels.clear();
     result_.path_types.clear();
-    result_.items_on_devices = 0;
+    result_.items_on_devices = result_.items_sharing_launches = 0;
     RunOnHostThreads(checkpoint);
     RunRestAndJoinPaths(checkpoint);
     result_.path_vertices = result_.path_storage.Resolve(graph_.ids());
@@ -174,8 +180,7 @@ class ReachCall {
     for (size_t item = 0; item < items_; ++item) {
       if (item % kItemsPerBlock == 0) joined = 0;
       if (result_.statuses[item] == kOutgrown) {
-        runner.Prepare({item, item + 1});
-        const PairOutcome& outcome = runner.RunOnDevices(item, checkpoint);
+        const PairOutcome& outcome = RunOutgrown(runner, item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);
         graph_.scheduler().CountEdges(outcome.edges);
@@ -186,6 +191,26 @@ class ReachCall {
         joined += steps;
       }
     }
+  }
+
+  const PairOutcome& RunOutgrown(ItemRunner& runner, size_t item, Checkpoint checkpoint) {
+    if (item >= batched_ && PairBatch::IsPossibleOn(graph_)) RunBatchFrom(runner, item, checkpoint);
+    if (batch_.Answer(item, work_->pair)) {
+      ++result_.items_sharing_launches;
+      return work_->pair;
+    }
+    runner.Prepare({item, item + 1});
+    return runner.RunOnDevices(item, checkpoint);
+  }
+
+  void RunBatchFrom(ItemRunner& runner, size_t first, Checkpoint checkpoint) {
+    batch_.Clear();
+    for (batched_ = first; batched_ < items_ && !batch_.full(); ++batched_) {
+      if (result_.statuses[batched_] != kOutgrown) continue;
+      runner.Prepare({batched_, batched_ + 1});
+      runner.AddTo(batch_, batched_);
+    }
+    batch_.Run(checkpoint);
   }
 
   void Record(size_t item, const PairOutcome& outcome) {
@@ -210,6 +235,8 @@ class ReachCall {
   const Rules rules_;
   std::vector<Array<PathStep>> host_paths_;  // By block, end to end.
   std::atomic<size_t> next_block_ = 0;
+  PairBatch batch_;
+  size_t batched_ = 0;  // The items before this have had their batch.
 };
 
 }  // namespace

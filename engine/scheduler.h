@@ -35,6 +35,9 @@ class Scheduler {
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
   bool reads_peers() const { return ranks_.front().reads_peers; }
+  bool batches_pairs() const {
+    return reads_peers() && ranks_.front().device->pair_kernels() != nullptr;
+  }
   const Tuning& tuning() const { return tuning_; }
   uint32_t processes() const { return relay_ ? ranks_.front().count : 1; }
   int own_threads() const;  // Of this process's ranks.

@@ -4,16 +4,24 @@
 // one-dimensional partition. A small frontier pushes along its out-edges. When its degree sum grows
 // large, the unvisited vertices pull instead: each looks for one visited in-neighbour, and stops at
 // the first. Either way the ranks then merge what they found, and learn each other's counts.
+//
+// Where it can, rank 0 takes a run of levels by itself instead (search_runs.cc): a lone GPU all of
+// them, and a rank that can read the others' rows those that are too small to be worth sharing.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/device_types.h"
 #include "engine/plan.h"
+#include "engine/queue_index.h"
+#include "engine/run_channel.h"
 #include "engine/traversal.h"
 #include "sharding/frontier_merge.h"
+#include "sharding/peer_rows.h"
 #include "sharding/shard.h"
 
 namespace hopwave {
@@ -21,39 +29,40 @@ namespace hopwave {
 // What a search is for.
 enum class Role {
   kAlone,
+  kOneStep,    // Of Expand().
   kSourceEnd,  // The ends of a PairSearch.
   kTargetEnd,  // It goes against the rules' direction.
-};
-
-// Host arrays with an entry for each reached vertex. Each rank fills in its own.
-struct SearchColumns {
-  std::span<Label> vertices;
-  std::span<uint32_t> distances;
-  std::span<Label> parents;  // Or empty.
 };
 
 // Owns all the memory that a search needs, and serves one search after another. Every rank makes
 // the same calls.
 class Search {
  public:
-  // `arcs` is the whole graph's.
-  Search(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning);
+  // `arcs` is the whole graph's. `peers` is null if the ranks cannot read each other's memory.
+  Search(Rank& rank, const Shard& shard, const PeerRows* peers, uint64_t arcs,
+         const Tuning& tuning);
 
-  // Visits the sources. It does not matter whether the last search was finished.
-  void Start(const SearchSpec& spec, Role role = Role::kAlone);
+  const Vertex* queue() const { return queue_.data(); }
+
+  // Visits the sources. It does not matter whether the last search was finished. If there are
+  // peers, a search that is alone needs every rank's queue(), until it is over.
+  void Start(const SearchSpec& spec, Role role = Role::kAlone,
+             std::span<const Vertex* const> queues = {});
 
   // Runs levels for one turn. Returns true if the search is over.
   bool Resume();
 
-  const SearchOutcome& outcome() const { return outcome_; }
-  void Export(const SearchColumns& columns);
+  // Once it is. Only rank 0 is sure to know every level's size.
+  uint64_t reached() const { return progress_.reached; }
+  void Report(SearchOutcome& outcome) const;
+  void Export(const SearchColumns& columns);  // Each rank fills in its own entries.
 
   // The steps of a PairSearch. Each passes on a vote to pause, and returns whether any rank cast
   // one.
 
   // Expands the last level, whose degree sum is level_edges().
   bool Level(bool vote_to_pause);
-  uint64_t level_edges() const { return level_.edges; }
+  uint64_t level_edges() const { return progress_.level_edges; }
 
   // A vertex of the last level that `other` passes through or starts from, or kNoVertex.
   Vertex Meet(const Search& other);
@@ -66,21 +75,32 @@ class Search {
   uint64_t Expand(std::span<const Vertex> sources, std::span<Word> neighbors);
 
  private:
-  // Where this rank's part of a level is, in its queue and among all the reached vertices.
-  struct Segment {
-    uint32_t queue_end;
-    uint64_t result_begin;
-  };
+  using Clock = std::chrono::steady_clock;
 
-  std::span<const Tally> PushLevels(const LevelPlan& plan, bool vote_to_pause);
+  bool alone() const { return rank_.count == 1; }
+  bool leads() const { return rank_.index == 0; }
+  Frontier frontier() const { return frontiers_[rank_.index]; }
+  SearchView ViewForSeeds() const;
+
+  // Runs.
+  bool StartsInRun(size_t sources) const;
+  void SeedRun(SortedVertices sources);
+  bool SuitsRun() const;
+  bool Run(Clock::time_point end_of_turn);
+  PeerView Widen(const SearchView& view) const;
+  void GatherLevel();
+  void DealLevel();
+
+  // Levels that the ranks take together.
   std::span<const Tally> PushPackets(const LevelPlan& plan, bool vote_to_pause);
   std::span<const Tally> CommitMarks(Frontier frontier, Tally* tally);
   std::span<const Tally> Pull(Tally* tally);
+  void TakeFrontiers(std::span<const Tally> tallies);
   void Record(std::span<const Tally> tallies);
-  void Advance(std::span<const Tally> tallies, Step step);
 
   void Sift(const Word* goals, Tally* tally);
   void RefreshSenders();
+  void RefreshVisited();
   void AdoptNext();
   void ClearVisited();
   void Clear(Word* bits);
@@ -88,26 +108,35 @@ class Search {
   Rank& rank_;
   SearchKernels& kernels_;
   const Shard& shard_;
+  const PeerRows* peers_;  // Null unless rank 0 may run levels for other ranks.
   uint64_t arcs_;
   Tuning tuning_;
+  RunPlan plan_;
+  SearchView view_;
 
   FrontierMerge merge_;
+  std::optional<RunChannel> runs_;  // If there can be any.
   DeviceArray<Word> bitsets_;
   DeviceArray<Vertex> queue_;
   DeviceArray<Vertex> parents_;
   DeviceArray<uint64_t> scratch_;
   DeviceTypes types_;
-  SearchView view_{};
 
-  SearchSpec spec_;  // Its spans last for Start() only.
   Role role_ = Role::kAlone;
-  Frontier frontier_;  // This rank's part of `level_`.
-  LevelStats level_;
-  uint32_t sifted_ = 0;           // The entries of the queue that `passed` accounts for.
-  bool visited_lags_ = false;     // In the other ranks' slices.
-  bool visited_is_queue_ = true;  // No bit is set but those of the queue's vertices.
-  std::vector<Segment> segments_;
-  SearchOutcome outcome_;
+  Direction direction_ = Direction::kOut;
+  Progress progress_{};
+  std::vector<Frontier> frontiers_;  // Each rank's part of the last level.
+  uint32_t sifted_ = 0;              // The entries of the queue that `passed` accounts for.
+  bool visited_lags_ = false;        // In the other ranks' slices.
+  bool visited_is_queue_ = true;     // No bit is set but those of the queue's vertices.
+  QueueIndex index_;
+  std::vector<uint64_t> level_sizes_;
+
+  std::span<const Vertex* const> queues_;
+  bool in_run_ = false;       // All of the last level is in rank 0's queue.
+  bool unseeded_ = false;     // Only the next run will count the sources.
+  uint32_t run_begin_ = 0;    // The first entry there that the other ranks do not know of.
+  uint32_t run_sources_ = 0;  // How many of its entries are sources that it took for all.
 };
 
 }  // namespace hopwave

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "engine/queries.h"
+#include "kernels/level_rules.h"
+#include "kernels/pair_kernels.h"
 
 namespace hopwave {
 
@@ -35,12 +37,14 @@ struct Rules {
 
   TypeFilter host_types() const { return {types.empty() ? nullptr : types.data()}; }
   bool AtDepthLimit(size_t depth) const { return max_depth && depth >= *max_depth; }
+  Limits limits(uint64_t max_results = kNoLimit) const {
+    return {max_depth ? *max_depth : kNoLimit, max_edges, max_results};
+  }
   ReachStatus Miss() const {
     return max_depth ? ReachStatus::kNotWithinDepth : ReachStatus::kUnreachable;
   }
 };
 
-// The same on every rank.
 struct SearchOutcome {
   std::vector<uint64_t> level_sizes;
   uint64_t reached = 0;
@@ -57,6 +61,14 @@ struct SearchOutcome {
     if (vertices > 0) level_sizes.push_back(vertices);
     reached += vertices;
   }
+
+  // Fills in all but the sizes of the levels.
+  void End(const Progress& progress, Ending ending) {
+    reached = progress.reached;
+    found_target = progress.found_target;
+    truncated = ending == Ending::kTruncated;
+    work = {progress.expanded_edges, progress.pushes, progress.pulls};
+  }
 };
 
 struct SearchSpec {
@@ -66,21 +78,12 @@ struct SearchSpec {
   Vertex target = kNoVertex;  // Never an avoided one.
   uint64_t max_results = kNoLimit;
 
-  // Whether a search is over, whose last level has this degree sum. Notes if a budget is the cause.
-  bool Ends(uint64_t level_edges, SearchOutcome& outcome) const {
-    outcome.truncated = outcome.reached > max_results;
-    if (outcome.truncated || level_edges == 0 || outcome.found_target ||
-        rules.AtDepthLimit(outcome.level_sizes.size() - 1)) {
-      return true;
-    }
-    outcome.truncated = level_edges > rules.max_edges - outcome.work.edges;
-    return outcome.truncated;
-  }
+  Limits limits() const { return rules.limits(max_results); }
 };
 
 // One item of a ReachQuery. Neither end is empty, they share no vertex, and no target is avoided.
 //
-// It is searched from both ends (Pohl, 1971), a level at a time. The ends have met when one finds a
+// It is searched from both ends, a level at a time. The ends have met when one finds a
 // vertex that the other passes through or starts from. Both last levels then hold that vertex, or
 // they would have met sooner, so any such vertex lies on a shortest path.
 struct PairSpec {
@@ -90,36 +93,35 @@ struct PairSpec {
   bool path = false;
 };
 
-// A vertex of a path, and the type of the edge that leads to it.
-struct PathStep {
-  Vertex vertex;
-  EdgeType type;
-};
-
-struct PairOutcome {
+struct PairOutcome : PairProgress {
   std::optional<ReachStatus> status;  // Once it is known.
-  uint32_t hops = 0;                  // The levels expanded, at both ends together.
-  uint64_t edges = 0;                 // Their degree sum.
   std::vector<PathStep> path;
 
-  void Clear() {
+  PairOutcome() : PairProgress{} {}
+
+  void Clear() { Assign({}, {}); }
+
+  // With no path, and with the status that goes with the ending.
+  void Assign(const PairProgress& progress, const Rules& rules) {
+    static_cast<PairProgress&>(*this) = progress;
     path.clear();
-    *this = {.path = std::move(path)};
+    status.reset();
+    NoteEnding(rules);
   }
 
-  // Given the degree sums of the last levels of the sources' end, 0, and the targets', 1: charges
-  // for the smaller and returns its end, or else settles the status.
-  std::optional<int> NextEnd(const Rules& rules, uint64_t source_edges, uint64_t target_edges) {
-    const uint64_t least = std::min(source_edges, target_edges);
-    if (least == 0 || rules.AtDepthLimit(hops)) {
-      status = rules.Miss();
-    } else if (least > rules.max_edges - edges) {
-      status = ReachStatus::kTruncated;
-    }
-    if (status) return std::nullopt;
-    ++hops;
-    edges += least;
-    return source_edges == least ? 0 : 1;
+  // As ChooseEnd(), or else settles the status.
+  std::optional<uint32_t> NextEnd(const Rules& rules, uint64_t source_edges,
+                                  uint64_t target_edges) {
+    const uint32_t end = ChooseEnd(rules.limits(), source_edges, target_edges);
+    NoteEnding(rules);
+    return status ? std::nullopt : std::optional(end);
+  }
+
+ private:
+  void NoteEnding(const Rules& rules) {
+    if (ending == Ending::kFound) status = ReachStatus::kReachable;
+    if (ending == Ending::kExhausted) status = rules.Miss();
+    if (ending == Ending::kTruncated) status = ReachStatus::kTruncated;
   }
 };
 

@@ -31,8 +31,8 @@ if(HOPWAVE_HAS_CUDA)
   target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
 
   add_library(hopwave_cuda_kernels OBJECT
-    cuda/cuda_batch.cu cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_search.cu
-    cuda/cuda_tensor.cu)
+    cuda/cuda_batch.cu cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_pairs.cu
+    cuda/cuda_search.cu cuda/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
                          --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

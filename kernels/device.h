@@ -12,6 +12,7 @@
 #include "kernels/batch_kernels.h"
 #include "kernels/merge_kernels.h"
 #include "kernels/neighbor_kernels.h"
+#include "kernels/pair_kernels.h"
 #include "kernels/search_kernels.h"
 #include "kernels/tensor_kernels.h"
 
@@ -27,7 +28,8 @@ struct DeviceInfo {
 
 enum class Placement {
   kDevice,
-  kStaging,  // Host memory that the device copies to without making the caller wait.
+  kPinned,  // Host memory that any device's kernels and copies reach without making the caller
+            // wait.
 };
 
 // Copies, fills and kernels are queued, and run in order. Their results, and any host memory that
@@ -57,6 +59,7 @@ class Device {
 
   virtual SearchKernels& search_kernels() = 0;
   virtual BatchKernels& batch_kernels() = 0;
+  virtual PairKernels* pair_kernels() = 0;  // Null where host threads do as well.
   virtual MergeKernels& merge_kernels() = 0;
   virtual TensorKernels& tensor_kernels() = 0;
   virtual NeighborKernels& neighbor_kernels() = 0;

@@ -3,15 +3,29 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
+#include "kernels/level_run.h"
+#include "kernels/peer_view.h"
 #include "kernels/search_view.h"
 
 namespace hopwave {
 
-struct ShardSize {
-  uint32_t rows;
-  uint32_t words;  // Of a bitset over all ranks' vertices.
-  uint64_t arcs;   // Out-edges plus in-edges.
+// Host arrays with an entry for each reached vertex.
+struct SearchColumns {
+  std::span<Label> vertices;
+  std::span<uint32_t> distances;
+  std::span<Label> parents;  // Or empty.
+};
+
+// Successive levels, or a rank's parts of them, that lie end to end in its queue and in the result.
+struct LevelStretch {
+  uint32_t begin;
+  std::span<const uint32_t> ends;  // Of each level, in host memory.
+  uint32_t depth;                  // Of the first.
+  bool whole;                      // No other rank has a part of them.
+
+  uint32_t size() const { return ends.back() - begin; }
 };
 
 // A kernel that finds vertices appends them, with their parents, to the queue after `frontier`,
@@ -20,22 +34,34 @@ class SearchKernels {
  public:
   virtual ~SearchKernels() = default;
 
-  // The length of SearchView::scratch. Raises kResourceExhausted for a shard too large to search.
-  virtual size_t ScratchSize(const ShardSize& shard) const = 0;
+  // The length of `scratch`, for a view with these sizes and no level of more than `arcs` edges.
+  // Raises kResourceExhausted if that is too large to search.
+  virtual size_t ScratchSize(const SearchView& sizes, uint64_t arcs) const = 0;
 
-  // Visits `count` distinct vertices of this rank, given in host memory, as level 0.
-  virtual void Seed(const SearchView& search, const Vertex* sources, uint32_t count,
+  // Visits those of `vertices` that the view owns, whether or not they were visited, and queues
+  // them after `frontier` as their own parents. They are distinct, and in any memory that Copy()
+  // reads.
+  virtual void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
+                    Tally* tally) = 0;
+  virtual void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
                     Tally* tally) = 0;
 
-  // Counts as many other vertices of this rank as visited, without queueing them.
-  virtual void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) = 0;
+  // Counts such a list of any ranks' vertices as visited, without queueing them.
+  virtual void Avoid(const SearchView& search, std::span<const Vertex> vertices) = 0;
+
+  // Takes levels from `state` on, for as long as the plan goes on. A SearchView is a lone rank's.
+  virtual void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
+                         RunMemory memory) = 0;
+  virtual void RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
+                         RunMemory memory) = 0;
+
+  // Whether a lone rank's plan may be dense. It need not be where returning costs nothing.
+  virtual bool runs_dense_steps() const = 0;
 
   // Sparse kernels. Their work follows the frontier, and never the size of a bitset.
 
-  // For a lone rank: pushes from `frontier` straight into `visited`, and goes on for as long as
-  // `limits` admits, with one tally a level.
-  virtual void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
-                          Tally* tallies) = 0;
+  // For a lone rank: pushes from `frontier` straight into `visited`.
+  virtual void Push(const SearchView& search, Frontier frontier, Tally* tally) = 0;
 
   // Marks the frontier's unvisited neighbours in `next`, and posts each to its owner in `outbox`,
   // which starts as zeros.
@@ -49,8 +75,8 @@ class SearchKernels {
   // Clears the words of `visited` that hold the first `count` entries of the queue.
   virtual void Forget(const SearchView& search, uint32_t count) = 0;
 
-  // Adds to `passed` those of the queue's `entries` that are not cut off. If `goals` is not null,
-  // the tally's find is any one of the entries that is in it.
+  // Adds to `passed` those of the queue's `entries` that the view owns and that are not cut off. If
+  // `goals` is not null, the tally's find is any one of the entries that is in it.
   virtual void Sift(const SearchView& search, Frontier entries, const Word* goals,
                     Tally* tally) = 0;
 
@@ -70,10 +96,9 @@ class SearchKernels {
   // be exact, and writes them and its visited ones to `next`.
   virtual void Pull(const SearchView& search, Frontier frontier, Tally* tally) = 0;
 
-  // After a search: writes labels[vertices[i]] to out[i], in host memory, for each i < count.
-  // `vertices` is part of the queue or of the parents.
-  virtual void ExportLabels(const SearchView& search, const Label* labels, const Vertex* vertices,
-                            uint32_t count, Label* out) = 0;
+  // After a search: writes `levels` from the start of each column, with vertices as their labels.
+  virtual void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
+                      const SearchColumns& columns) = 0;
 };
 
 }  // namespace hopwave

@@ -50,6 +50,24 @@ struct Edges {
   }
 };
 
+// One vertex's edges on one side.
+struct Row {
+  const Adjacency& edges;
+  uint32_t index;
+
+  HOPWAVE_HOST_DEVICE uint64_t first_edge() const { return edges.offsets[index]; }
+  HOPWAVE_HOST_DEVICE uint64_t end_edge() const { return edges.offsets[index + 1]; }
+  HOPWAVE_HOST_DEVICE uint64_t degree() const { return edges.Degree(index); }
+};
+
+// One side's rows, by vertex, of the vertices that a rank owns.
+struct LocalRows {
+  Adjacency edges;
+  Vertex base;
+
+  HOPWAVE_HOST_DEVICE Row operator[](Vertex vertex) const { return {edges, vertex - base}; }
+};
+
 // The types of edge that a traversal may follow.
 struct TypeFilter {
   const Word* allowed = nullptr;  // A bit for each type. Null allows all.
@@ -77,6 +95,9 @@ struct SearchView {
   uint32_t words;  // Of a bitset over all ranks' vertices.
   Vertex target;   // Or kNoVertex.
 
+  uint32_t capacity;  // Of the queue.
+  uint32_t widest;    // No level has more entries there.
+
   TypeFilter types;
   uint64_t max_degree;  // Or kNoLimit.
   uint32_t sources;     // How many of the queue's entries are, and so have no limit on degree.
@@ -86,20 +107,23 @@ struct SearchView {
   Word* visited;  // The rank's own slice is exact. The others may lag, unless a kernel says so.
   Word* next;     // Zero between levels.
 
-  Vertex* queue;      // The rank's own visited vertices, level after level.
+  Vertex* queue;      // The vertices that the rank has found, level after level.
   Vertex* parents;    // Of the same entries, or null if they are not wanted.
   uint64_t* scratch;  // The back end's own. It starts as zeros.
 
   HOPWAVE_HOST_DEVICE uint32_t first_word() const { return base / kWordBits; }
   HOPWAVE_HOST_DEVICE uint32_t own_words() const { return rows / kWordBits; }
 
+  HOPWAVE_HOST_DEVICE bool Owns(Vertex vertex) const { return vertex - base < rows; }
+  HOPWAVE_HOST_DEVICE LocalRows RowsOf(uint32_t side) const { return {forward.side[side], base}; }
+
   HOPWAVE_HOST_DEVICE bool limits_degree() const { return max_degree != kNoLimit; }
   HOPWAVE_HOST_DEVICE bool filters_edges() const { return limits_degree() || types.active(); }
 
-  // Whether a row is reached but not passed through, unless it is a source. It then adds nothing to
-  // a degree sum.
-  HOPWAVE_HOST_DEVICE bool IsCutOff(uint32_t row) const {
-    return limits_degree() && (reversed ? backward : forward).Degree(row) > max_degree;
+  // Whether a vertex is reached but not passed through, unless it is a source. It then adds nothing
+  // to a degree sum.
+  HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const {
+    return limits_degree() && (reversed ? backward : forward).Degree(vertex - base) > max_degree;
   }
 
   // The vertices that a pull may come from.
@@ -134,26 +158,6 @@ struct Frontier {
 
 // The steps that pass over all of a rank's rows: SearchKernels::Pull() and Commit().
 enum class Sweep { kPull, kCommit };
-
-// How far a lone rank may go after one level without returning to the level loop.
-struct RunLimits {
-  uint32_t levels = 0;
-  uint64_t level_edges = 0;
-  uint64_t total_edges = 0;
-  uint64_t total_vertices = 0;
-
-  // Whether the level just `found` is to be expanded as well. If so, charges for it.
-  HOPWAVE_HOST_DEVICE bool Admit(const Tally& found) {
-    if (found.edges == 0 || found.found_target != 0 || levels == 0 || found.edges > level_edges ||
-        found.edges > total_edges || found.vertices > total_vertices) {
-      return false;
-    }
-    --levels;
-    total_edges -= found.edges;
-    total_vertices -= found.vertices;
-    return true;
-  }
-};
 
 // One fixed-size packet for each rank. A packet is a header, which is a count and an overflow flag,
 // and then `capacity` entries, each a vertex and its parent. A sender that overflows one packet

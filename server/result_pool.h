@@ -47,9 +47,11 @@ class ResultPool {
 
   // Frees the idle results now, and those on lease when they come back.
   void Clear() {
+    std::vector<std::unique_ptr<Result>> freed;  // Outside the lock: it may wait for the devices.
+    freed.reserve(kMostIdle);
     const std::lock_guard lock(mutex_);
     ++generation_;
-    idle_.clear();
+    idle_.swap(freed);
   }
 
  private:

@@ -6,6 +6,7 @@ add_library(hopwave_sharding
   metered_communicator.cc
   neighborhood_order.cc
   numbering.cc
+  peer_rows.cc
   process_group.cc
   radix_sort.cc
   rank.cc

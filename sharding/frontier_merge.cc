@@ -8,8 +8,8 @@ FrontierMerge::FrontierMerge(Rank& rank, size_t words, MergeChoice choice)
       lanes_(Lanes::For(rank.count)),
       words_(words),
       slice_words_(words_ / rank.count),
-      tallies_(*rank.device, alone() ? kMaxLevelsPerRun : rank.count),
-      host_tallies_(*rank.device, tallies_.size(), Placement::kStaging) {
+      tallies_(*rank.device, rank.count),
+      host_tallies_(*rank.device, tallies_.size(), Placement::kPinned) {
   if (alone()) return;
   scratch_ = DeviceArray<Word>(*rank.device, choice.lanes ? words_ * lanes_.width : words_);
   const size_t packet_words = rank.count * Packets{.capacity = choice.packet_capacity}.words_each();
@@ -17,10 +17,9 @@ FrontierMerge::FrontierMerge(Rank& rank, size_t words, MergeChoice choice)
   inbox_ = DeviceArray<Word>(*rank.device, packet_words);
 }
 
-Tally* FrontierMerge::Open(bool vote_to_pause, uint32_t levels) {
-  open_tallies_ = alone() ? levels : rank_.count;
+Tally* FrontierMerge::Open(bool vote_to_pause) {
   Tally* const own = tallies_.data() + rank_.index;
-  rank_.device->Fill(own, 0, levels * sizeof(Tally));
+  rank_.device->Fill(own, 0, sizeof(Tally));
   if (vote_to_pause) rank_.device->Fill(&own->pause, 1, sizeof(own->pause));
   return own;
 }
@@ -71,9 +70,9 @@ std::span<const Tally> FrontierMerge::CloseSharing(Word* bits) {
 }
 
 std::span<const Tally> FrontierMerge::ReadTallies() {
-  rank_.device->Copy(host_tallies_.data(), tallies_.data(), open_tallies_ * sizeof(Tally));
+  rank_.device->Copy(host_tallies_.data(), tallies_.data(), tallies_.bytes());
   rank_.communicator->Wait();
-  return {host_tallies_.data(), open_tallies_};
+  return {host_tallies_.data(), rank_.count};
 }
 
 size_t WarmUpWords(const Rank& rank) { return 2 * size_t{rank.count}; }

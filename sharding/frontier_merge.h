@@ -22,20 +22,17 @@ struct MergeChoice {
   uint32_t packet_capacity;  // The most that a sparse level may ask for.
 };
 
-// The most levels that a lone rank runs in one go.
-inline constexpr uint32_t kMaxLevelsPerRun = 256;
-
 // One rank's end of the merges of one search, with their buffers. With one rank, nothing is merged.
 //
 // A level is Open(), then kernels and merges, then one of the Close calls, which is the level's one
-// wait for the device. They return every rank's tally or, for a lone rank, every level's.
+// wait for the device. They return every rank's tally.
 class FrontierMerge {
  public:
   // A frontier has `words` words, an equal slice of them for each rank.
   FrontierMerge(Rank& rank, size_t words, MergeChoice choice);
 
-  // Returns this rank's tallies, zeroed. Only a lone rank may ask for more than one.
-  Tally* Open(bool vote_to_pause, uint32_t levels = 1);
+  // Returns this rank's tally, zeroed.
+  Tally* Open(bool vote_to_pause);
 
   // Sparse levels: the empty packets to fill, and then those that came for this rank.
   Packets Outbox(uint32_t capacity);
@@ -65,7 +62,6 @@ class FrontierMerge {
   Lanes lanes_;
   size_t words_;
   size_t slice_words_;
-  uint32_t open_tallies_ = 0;
 
   DeviceArray<Tally> tallies_;
   DeviceArray<Tally> host_tallies_;

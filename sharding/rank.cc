@@ -37,13 +37,16 @@ std::vector<int> NumbersOf(std::string_view spec) {
   return numbers;
 }
 
+int ThreadsOf(const RankOptions& options) {
+  return options.threads > 0 ? options.threads : AvailableCores();
+}
+
 // The ranks of this process, with their threads and as yet no device.
 std::vector<Rank> MakeRanks(size_t count, const RankOptions& options) {
   if (count == 0 || count > kMaxRanks) RefuseSpec(options.devices);
-  const size_t threads = options.threads > 0 ? options.threads : AvailableCores();
   std::vector<Rank> ranks(count);
   for (uint32_t index = 0; index < count; ++index) {
-    const size_t own = std::max<size_t>(1, ShareOf(threads, index, count).size());
+    const size_t own = std::max<size_t>(1, ShareOf(ThreadsOf(options), index, count).size());
     ranks[index].index = index;
     ranks[index].count = static_cast<uint32_t>(count);
     ranks[index].team = std::make_unique<ThreadTeam>(static_cast<int>(own));
@@ -89,7 +92,11 @@ std::vector<Rank> OpenCpuRanks(size_t count, const RankOptions& options) {
     return ranks;
   }
   std::vector<Rank> ranks = MakeRanks(count, options);
-  for (Rank& rank : ranks) rank.device = OpenCpuDevice(static_cast<int>(rank.index), *rank.team);
+  for (Rank& rank : ranks) {
+    const int threads_for_all = rank.index == 0 ? ThreadsOf(options) : 0;
+    rank.device = OpenCpuDevice(static_cast<int>(rank.index), *rank.team, threads_for_all);
+    rank.reads_peers = true;
+  }
   ConnectThreads(ranks);
   return ranks;
 }

@@ -22,7 +22,7 @@ void RowMover::Reserve(const Matrix& matrix) {
   // In this order, a refusal leaves enough for the other matrices.
   buffers_.device_rows = DeviceArray<uint32_t>(device, kWindowRows);
   buffers_.device_bytes = DeviceArray<std::byte>(device, bytes);
-  buffers_.staging = DeviceArray<std::byte>(device, bytes, Placement::kStaging);
+  buffers_.staging = DeviceArray<std::byte>(device, bytes, Placement::kPinned);
 }
 
 // Lists a window's own rows, and calls move(the window's offset on the host, how many they are).

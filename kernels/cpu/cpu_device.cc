@@ -14,14 +14,14 @@ namespace {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int ordinal, ThreadTeam& team)
+  CpuDevice(int ordinal, ThreadTeam& team, int threads_for_all)
       : info_{.backend = "cpu",
               .ordinal = ordinal,
               .name = "CPU",
               .threads = team.size(),
               .memory_bytes = HostBudget().limit()},
         team_(team),
-        search_(team),
+        search_(team, threads_for_all),
         batch_(team),
         merge_(team),
         tensor_(team),
@@ -48,6 +48,7 @@ class CpuDevice final : public Device {
 
   SearchKernels& search_kernels() override { return search_; }
   BatchKernels& batch_kernels() override { return batch_; }
+  PairKernels* pair_kernels() override { return nullptr; }
   MergeKernels& merge_kernels() override { return merge_; }
   TensorKernels& tensor_kernels() override { return tensor_; }
   NeighborKernels& neighbor_kernels() override { return neighbors_; }
@@ -64,8 +65,8 @@ class CpuDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> OpenCpuDevice(int ordinal, ThreadTeam& team) {
-  return std::make_unique<CpuDevice>(ordinal, team);
+std::unique_ptr<Device> OpenCpuDevice(int ordinal, ThreadTeam& team, int threads_for_all) {
+  return std::make_unique<CpuDevice>(ordinal, team, threads_for_all);
 }
 
 }  // namespace hopwave

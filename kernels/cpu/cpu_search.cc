@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/prefetch.h"
+#include "base/stopwatch.h"
 #include "kernels/cpu/mark.h"
-#include "kernels/cpu/push.h"
 #include "kernels/cpu/sweep.h"
 
 namespace hopwave::cpu {
@@ -19,62 +19,120 @@ constexpr int kMostMarkers = 32;
 constexpr size_t kLabelsPerTask = kSmallShard;
 constexpr size_t kLabelsAhead = 128;
 
+// A run reads the clock after so many edges. A level counts as kEdgesPerLevel more than it has.
+constexpr uint64_t kEdgesPerClockRead = 1 << 14;
+constexpr uint64_t kEdgesPerLevel = 16;
+
+bool WorthTheTeam(const ThreadTeam& team, const SearchView& search, uint64_t edges) {
+  if (search.rows < kSmallShard && edges < kSmallShard) return false;
+  return team.size() > 1 && edges >= kEdgesPerThread * std::min(team.size(), 8);
+}
+
+// For the entries `range` of the queue.
+void WriteLabels(const Label* labels, const Vertex* vertices, IndexRange range, Label* out) {
+  for (size_t i = range.begin; i < range.end; ++i) {
+    Prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
+    *out++ = labels[vertices[i]];
+  }
+}
+
+void WriteDistances(const LevelStretch& levels, IndexRange range, uint32_t* out) {
+  size_t level = std::ranges::upper_bound(levels.ends, range.begin) - levels.ends.begin();
+  for (size_t entry = range.begin; entry < range.end; ++level) {
+    const size_t end = std::min<size_t>(levels.ends[level], range.end);
+    out = std::fill_n(out, end - entry, levels.depth + static_cast<uint32_t>(level));
+    entry = end;
+  }
+}
+
 }  // namespace
 
-bool CpuSearch::WorthTheTeam(const SearchView& search, uint64_t edges) const {
-  if (search.rows < kSmallShard && edges < kSmallShard) return false;
-  return team_.size() > 1 && edges >= kEdgesPerThread * std::min(team_.size(), 8);
+CpuSearch::CpuSearch(ThreadTeam& team, int threads_for_all)
+    : team_(team), desks_(std::max(team.size(), threads_for_all)) {
+  if (threads_for_all > team.size()) wide_team_.emplace(threads_for_all);
 }
 
 uint32_t CpuSearch::MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
 
 template <typename Work>
-void CpuSearch::RunCrew(const SearchView& search, uint64_t edges, Work work) {
-  if (!WorthTheTeam(search, edges)) return work(Crew{&team_, desks_.data(), 0, 1});
-  team_.Run([&](int member) {
-    work(Crew{&team_, desks_.data(), static_cast<uint32_t>(member),
-              static_cast<uint32_t>(team_.size())});
+void CpuSearch::RunCrew(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work) {
+  if (!WorthTheTeam(team, search, edges)) return work(Crew{&team, desks_.data(), 0, 1});
+  team.Run([&](int member) {
+    work(Crew{&team, desks_.data(), static_cast<uint32_t>(member),
+              static_cast<uint32_t>(team.size())});
   });
 }
 
-size_t CpuSearch::ScratchSize(const ShardSize& shard) const {
-  return size_t{MostMarkers() - 1} * shard.words;
+size_t CpuSearch::ScratchSize(const SearchView& sizes, uint64_t /*arcs*/) const {
+  return size_t{MostMarkers() - 1} * sizes.words;
 }
 
-void CpuSearch::Seed(const SearchView& search, const Vertex* sources, uint32_t count,
+void CpuSearch::Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
                      Tally* tally) {
-  for (uint32_t i = 0; i < count; ++i) {
-    SetBit(search.visited, sources[i]);
-    search.queue[i] = sources[i];
-    if (search.parents != nullptr) search.parents[i] = sources[i];
-    tally->edges += search.forward.Degree(sources[i] - search.base);
-  }
-  tally->vertices = count;
-  NoteTarget(search, search.visited, *tally);
+  cpu::Seed(search, frontier, desks_.front(), vertices, *tally);
 }
 
-void CpuSearch::Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) {
-  for (const Vertex vertex : std::span(vertices, count)) SetBit(search.visited, vertex);
+void CpuSearch::Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
+                     Tally* tally) {
+  cpu::Seed(search, frontier, desks_.front(), vertices, *tally);
 }
 
-void CpuSearch::PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
-                           Tally* tallies) {
-  // The team stays awake between levels, so a level costs only its barriers.
-  for (Tally* tally = tallies;; ++tally) {
-    if (IsTiny(search, frontier)) {
-      PushTiny(search, frontier, *tally);
-    } else {
-      RunCrew(search, frontier.edges,
-              [&](const Crew& crew) { Push(search, frontier, crew, *tally); });
-    }
-    NoteTarget(search, search.visited, *tally);
-    if (!limits.Admit(*tally)) return;
-    frontier = frontier.Next(*tally);
+void CpuSearch::Avoid(const SearchView& search, std::span<const Vertex> vertices) {
+  for (const Vertex vertex : vertices) SetBit(search.visited, vertex);
+}
+
+template <typename View>
+void CpuSearch::PushOn(ThreadTeam& team, const View& search, Frontier frontier, Tally& tally) {
+  if (IsTiny(search, frontier)) {
+    PushTiny(search, frontier, tiny_rows_, tally);
+  } else {
+    RunCrew(team, search, frontier.edges,
+            [&](const Crew& crew) { cpu::Push(search, frontier, crew, tally); });
   }
+  NoteTarget(search, search.visited, tally);
+}
+
+// The team stays awake between levels, so a level costs only its barriers.
+template <typename View>
+void CpuSearch::RunOn(ThreadTeam& team, const View& search, RunPlan plan, RunState state,
+                      RunMemory memory) {
+  const auto advance = [&](const Tally& found) {
+    if (state.Advance(found)) memory.log[state.logged - 1] = state.frontier.end;
+  };
+  const Stopwatch watch;
+  uint64_t untimed_edges = kEdgesPerClockRead;
+  tiny_rows_.Forget();
+  if (state.unseeded) advance(memory.tallies[0]);
+  while (plan.GoesOn(state, plan.steps.For(state.progress))) {
+    Tally found{};
+    PushOn(team, search, state.frontier, found);
+    untimed_edges += state.frontier.edges + kEdgesPerLevel;
+    state.progress.Expand(Step::kSparsePush);
+    advance(found);
+    if (untimed_edges < kEdgesPerClockRead) continue;
+    untimed_edges = 0;
+    state.paused = watch.elapsed().count() >= plan.turn_ns;
+  }
+  *memory.last = state;
+}
+
+void CpuSearch::RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
+                          RunMemory memory) {
+  RunOn(team_, search, plan, state, memory);
+}
+
+void CpuSearch::RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
+                          RunMemory memory) {
+  RunOn(TeamForAll(), search, plan, state, memory);
+}
+
+void CpuSearch::Push(const SearchView& search, Frontier frontier, Tally* tally) {
+  tiny_rows_.Forget();
+  PushOn(team_, search, frontier, *tally);
 }
 
 void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
-  RunCrew(search, frontier.edges,
+  RunCrew(team_, search, frontier.edges,
           [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
 }
 
@@ -91,7 +149,7 @@ void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbo
       search.next[Packets::VertexOf(entry) / kWordBits] = 0;
     }
   }
-  RunCrew(search, entries, [&](const Crew& crew) {
+  RunCrew(team_, search, entries, [&](const Crew& crew) {
     for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
       const IndexRange share = ShareOf(inbox.header(rank), crew.member, crew.size);
       cpu::Accept(search, frontier, crew, {inbox.entries(rank) + share.begin, share.size()},
@@ -108,9 +166,8 @@ void CpuSearch::Forget(const SearchView& search, uint32_t count) {
 void CpuSearch::Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) {
   for (uint32_t entry = entries.begin; entry < entries.end; ++entry) {
     const Vertex vertex = search.queue[entry];
-    if (entry < search.sources || !search.IsCutOff(vertex - search.base)) {
-      SetBit(search.passed, vertex);
-    }
+    if (!search.Owns(vertex)) continue;
+    if (entry < search.sources || !search.IsCutOff(vertex)) SetBit(search.passed, vertex);
     if (goals != nullptr && TestBit(goals, vertex)) tally->find = vertex + 1;
   }
 }
@@ -132,7 +189,7 @@ void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex
 }
 
 void CpuSearch::Mark(const SearchView& search, Frontier frontier) {
-  RunCrew(search, frontier.edges, [&](const Crew& crew) {
+  RunCrew(team_, search, frontier.edges, [&](const Crew& crew) {
     cpu::Mark(search, frontier, crew, std::min(crew.size, MostMarkers()));
   });
 }
@@ -156,13 +213,15 @@ void CpuSearch::RunSweep(Sweep sweep, const SearchView& search, Frontier frontie
   NoteTarget(search, search.next, tally);
 }
 
-void CpuSearch::ExportLabels(const SearchView& /*search*/, const Label* labels,
-                             const Vertex* vertices, uint32_t count, Label* out) {
-  team_.ForEachRange(count, kLabelsPerTask, [=](int /*member*/, IndexRange range) {
-    for (size_t i = range.begin; i < range.end; ++i) {
-      Prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
-      out[i] = labels[vertices[i]];
-    }
+void CpuSearch::Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
+                       const SearchColumns& columns) {
+  ThreadTeam& team = levels.whole ? TeamForAll() : team_;
+  team.ForEachRange(levels.size(), kLabelsPerTask, [&](int /*member*/, IndexRange part) {
+    const IndexRange entries{levels.begin + part.begin, levels.begin + part.end};
+    WriteLabels(labels, search.queue, entries, &columns.vertices[part.begin]);
+    WriteDistances(levels, entries, &columns.distances[part.begin]);
+    if (columns.parents.empty()) return;
+    WriteLabels(labels, search.parents, entries, &columns.parents[part.begin]);
   });
 }
 

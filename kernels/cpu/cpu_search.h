@@ -1,23 +1,32 @@
 // SearchKernels on a team of threads: decides how many of them a step is worth.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/thread_team.h"
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/push.h"
 #include "kernels/search_kernels.h"
 
 namespace hopwave::cpu {
 
 class CpuSearch final : public SearchKernels {
  public:
-  explicit CpuSearch(ThreadTeam& team) : team_(team), desks_(team.size()) {}
+  // As OpenCpuDevice().
+  CpuSearch(ThreadTeam& team, int threads_for_all);
 
-  size_t ScratchSize(const ShardSize& shard) const override;
-  void Seed(const SearchView& search, const Vertex* sources, uint32_t count, Tally* tally) override;
-  void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) override;
-  void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
-                  Tally* tallies) override;
+  size_t ScratchSize(const SearchView& sizes, uint64_t arcs) const override;
+  void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
+            Tally* tally) override;
+  void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
+            Tally* tally) override;
+  void Avoid(const SearchView& search, std::span<const Vertex> vertices) override;
+  void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override;
+  void RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override;
+  bool runs_dense_steps() const override { return false; }
+  void Push(const SearchView& search, Frontier frontier, Tally* tally) override;
   void Post(const SearchView& search, Frontier frontier, Packets outbox) override;
   void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
               Tally* tally) override;
@@ -27,20 +36,27 @@ class CpuSearch final : public SearchKernels {
   void Mark(const SearchView& search, Frontier frontier) override;
   void Commit(const SearchView& search, Frontier frontier, Tally* tally) override;
   void Pull(const SearchView& search, Frontier frontier, Tally* tally) override;
-  void ExportLabels(const SearchView& search, const Label* labels, const Vertex* vertices,
-                    uint32_t count, Label* out) override;
+  void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
+              const SearchColumns& columns) override;
 
  private:
-  bool WorthTheTeam(const SearchView& search, uint64_t edges) const;
   uint32_t MostMarkers() const;
   void RunSweep(Sweep sweep, const SearchView& search, Frontier frontier, Tally& tally);
+  ThreadTeam& TeamForAll() { return wide_team_ ? *wide_team_ : team_; }
+
+  template <typename View>
+  void PushOn(ThreadTeam& team, const View& search, Frontier frontier, Tally& tally);
+  template <typename View>
+  void RunOn(ThreadTeam& team, const View& search, RunPlan plan, RunState state, RunMemory memory);
 
   // Calls work(crew) on the whole team, or on this thread alone if `edges` is too little to share.
   template <typename Work>
-  void RunCrew(const SearchView& search, uint64_t edges, Work work);
+  void RunCrew(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work);
 
   ThreadTeam& team_;
+  std::optional<ThreadTeam> wide_team_;
   std::vector<Desk> desks_;
+  TinyRows tiny_rows_;
 };
 
 }  // namespace hopwave::cpu

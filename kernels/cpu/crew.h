@@ -24,7 +24,7 @@ inline constexpr uint32_t kSmallShard = 1 << 16;
 // A frontier vertex with so many edges that the whole crew shares them.
 struct Hub {
   Vertex vertex;
-  const Adjacency* side;
+  uint32_t side;
   IndexRange edges;
 };
 
@@ -92,18 +92,20 @@ inline uint32_t Reserve(Frontier frontier, Tally& tally, uint32_t count) {
 }
 
 // How much of the degree sum of `vertices` does not count.
-inline uint64_t CutOffEdges(const SearchView& search, std::span<const Vertex> vertices) {
+template <typename View>
+uint64_t CutOffEdges(const View& search, std::span<const Vertex> vertices) {
   uint64_t edges = 0;
   for (size_t i = 0; search.limits_degree() && i < vertices.size(); ++i) {
-    const uint32_t row = vertices[i] - search.base;
-    if (search.IsCutOff(row)) edges += search.forward.Degree(row);
+    for (uint32_t side = 0; search.IsCutOff(vertices[i]) && side < search.forward.sides; ++side) {
+      edges += search.RowsOf(side)[vertices[i]].degree();
+    }
   }
   return edges;
 }
 
 // Once a level is complete: notes whether `bits` holds the target, if that is this rank's.
 inline void NoteTarget(const SearchView& search, const Word* bits, Tally& tally) {
-  if (search.target - search.base < search.rows) tally.found_target = TestBit(bits, search.target);
+  if (search.Owns(search.target)) tally.found_target = TestBit(bits, search.target);
 }
 
 }  // namespace hopwave::cpu

@@ -11,6 +11,10 @@ namespace hopwave::cpu {
 
 inline constexpr uint64_t kHubDegree = 1024;
 
+// What a level of up to this many edges finds is fetched then, and is still in the cache when the
+// next expands it.
+inline constexpr uint64_t kCachedEdges = 1 << 15;
+
 // How many frontier vertices ahead a row's offset, and then its neighbours, are prefetched.
 inline constexpr uint32_t kOffsetsAhead = 16;
 inline constexpr uint32_t kNeighborsAhead = 8;
@@ -25,14 +29,14 @@ inline uint32_t BlockSize(Frontier frontier, uint32_t workers) {
 
 // Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
 // `workers` members split. Hubs are set aside and then split by edges.
-template <bool kFiltered, typename Visit>
-void ForEachRowWith(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
+template <bool kFiltered, typename View, typename Visit>
+void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uint32_t workers,
                     Visit visit) {
   const bool working = crew.member < workers;
   const bool split_hubs = workers > 1 && frontier.edges > kHubDegree;
+  const bool cached = frontier.edges <= kCachedEdges;
   const uint64_t block = BlockSize(frontier, workers);
   const Vertex* const queue = search.queue + frontier.begin;
-  const Vertex base = search.base;
   Desk& desk = crew.desk();
   uint32_t hubs = 0;
 
@@ -45,23 +49,25 @@ void ForEachRowWith(const SearchView& search, Frontier frontier, const Crew& cre
     }
   };
 
-  for (uint32_t index = 0; working && index < search.forward.sides; ++index) {
-    const Adjacency side = search.forward.side[index];
+  for (uint32_t side = 0; working && side < search.forward.sides; ++side) {
+    const auto rows = search.RowsOf(side);
     for (uint64_t begin = crew.member * block; begin < frontier.size(); begin += workers * block) {
       const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
       for (uint64_t i = begin; i < end; ++i) {
-        if (i + kOffsetsAhead < end) {
-          Prefetch(side.offsets + (queue[i + kOffsetsAhead] - base));
-          Prefetch(side.neighbors + side.offsets[queue[i + kNeighborsAhead] - base]);
+        if (!cached && i + kOffsetsAhead < end) {
+          const Row far = rows[queue[i + kOffsetsAhead]];
+          const Row near = rows[queue[i + kNeighborsAhead]];
+          Prefetch(far.edges.offsets + far.index);
+          Prefetch(near.edges.neighbors + near.first_edge());
         }
         const Vertex vertex = queue[i];
-        if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex - base))
-          continue;
-        const IndexRange edges{side.offsets[vertex - base], side.offsets[vertex - base + 1]};
+        if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex)) continue;
+        const Row row = rows[vertex];
+        const IndexRange edges{row.first_edge(), row.end_edge()};
         if (edges.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
-          desk.hubs[hubs++] = {vertex, &search.forward.side[index], edges};
+          desk.hubs[hubs++] = {vertex, side, edges};
         } else {
-          follow(vertex, side, edges);
+          follow(vertex, row.edges, edges);
         }
       }
     }
@@ -74,13 +80,14 @@ void ForEachRowWith(const SearchView& search, Frontier frontier, const Crew& cre
     const Desk& other = crew.desks[finder];
     for (const Hub& hub : std::span(other.hubs.data(), other.hub_count)) {
       const IndexRange share = ShareOf(hub.edges.size(), crew.member, workers);
-      follow(hub.vertex, *hub.side, {hub.edges.begin + share.begin, hub.edges.begin + share.end});
+      follow(hub.vertex, search.RowsOf(hub.side)[hub.vertex].edges,
+             {hub.edges.begin + share.begin, hub.edges.begin + share.end});
     }
   }
 }
 
-template <typename Visit>
-void ForEachRow(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t workers,
+template <typename View, typename Visit>
+void ForEachRow(const View& search, Frontier frontier, const Crew& crew, uint32_t workers,
                 Visit visit) {
   if (search.filters_edges()) {
     ForEachRowWith<true>(search, frontier, crew, workers, visit);

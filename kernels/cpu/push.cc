@@ -11,17 +11,16 @@
 namespace hopwave::cpu {
 namespace {
 
-constexpr uint64_t kTinyEdges = 384;
 constexpr uint32_t kShortRow = 8;
 static_assert(kShortRow <= kNeighborPadding);
 
-// What a level of up to this many edges finds is still in the cache when the next expands it.
-constexpr uint64_t kCachedEdges = 1 << 15;
+// So many of a loop's loads are under way together without any help.
+constexpr uint32_t kLoadsAtOnce = 4;
 
 // Lays this member's share of the frontier's edges out on its desk, and calls flush(count) for
 // each full batch. Returns the size of the last one, which stays there.
-template <bool kParents, typename Flush>
-uint32_t ForEachBatch(const SearchView& search, Frontier frontier, const Crew& crew, Flush flush) {
+template <bool kParents, typename View, typename Flush>
+uint32_t ForEachBatch(const View& search, Frontier frontier, const Crew& crew, Flush flush) {
   Desk& desk = crew.desk();
   uint32_t count = 0;
   ForEachRow(search, frontier, crew, crew.size, [&](Vertex from, std::span<const Vertex> row) {
@@ -73,48 +72,56 @@ uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
 }
 
 // Returns the degree sum of `vertices`, and has their rows on their way for the next level.
-uint64_t MeasureAndFetch(const Adjacency edges, std::span<const Vertex> vertices, Vertex base) {
+// Calls keep(i, row) for each.
+template <typename Rows, typename KeepRow>
+uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, KeepRow keep) {
   // A load that misses holds up all that follows it, and a prefetch does not.
-  for (const Vertex vertex : vertices) Prefetch(edges.offsets + (vertex - base));
+  for (const Vertex vertex : vertices.subspan(std::min<size_t>(vertices.size(), kLoadsAtOnce))) {
+    Prefetch(rows[vertex].edges.offsets + rows[vertex].index);
+  }
   uint64_t sum = 0;
-  for (const Vertex vertex : vertices) {
-    sum += edges.Degree(vertex - base);
-    const Vertex* const row = edges.neighbors + edges.offsets[vertex - base];
-    Prefetch(row);
-    Prefetch(row + kShortRow - 1);
+  for (size_t i = 0; i < vertices.size(); ++i) {
+    const Row row = rows[vertices[i]];
+    const std::span neighbors(row.edges.neighbors + row.first_edge(), row.degree());
+    sum += neighbors.size();
+    Prefetch(neighbors.data());
+    Prefetch(neighbors.data() + kShortRow - 1);
+    keep(i, neighbors);
   }
   return sum;
 }
 
-uint64_t Measure(const Adjacency edges, std::span<const Vertex> vertices, Vertex base) {
+template <typename Rows>
+uint64_t Measure(const Rows& rows, std::span<const Vertex> vertices) {
   uint64_t sum = 0;
   for (const Vertex vertex : vertices) {
-    const uint32_t degree = edges.degrees[vertex - base];
-    sum += degree < kLongRow ? degree : edges.Degree(vertex - base);
+    const Row row = rows[vertex];
+    const uint32_t degree = row.edges.degrees[row.index];
+    sum += degree < kLongRow ? degree : row.degree();
   }
   return sum;
 }
 
 // Copies the desk's first `count` vertices to the queue, and adds up their degrees.
-template <bool kParents>
-void Enqueue(const SearchView& search, Frontier frontier, const Desk& desk, uint32_t count,
-             uint32_t at, Tally& tally) {
+template <bool kParents, typename View>
+void Enqueue(const View& search, Frontier frontier, const Desk& desk, uint32_t count, uint32_t at,
+             Tally& tally) {
   std::copy_n(desk.vertices.data(), count, search.queue + at);
   if constexpr (kParents) std::copy_n(desk.parents.data(), count, search.parents + at);
 
   const std::span vertices(desk.vertices.data(), count);
   const bool fetch = search.rows >= kSmallShard && frontier.edges <= kCachedEdges;
   uint64_t edges = 0;
-  for (const Adjacency& side : std::span(search.forward.side, search.forward.sides)) {
-    edges +=
-        fetch ? MeasureAndFetch(side, vertices, search.base) : Measure(side, vertices, search.base);
+  for (uint32_t side = 0; side < search.forward.sides; ++side) {
+    const auto rows = search.RowsOf(side);
+    edges += fetch ? MeasureAndFetch(rows, vertices, [](size_t, auto) {}) : Measure(rows, vertices);
   }
   Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, vertices));
 }
 
 // Returns how many of the desk's vertices were new.
-template <bool kParents>
-uint32_t Visit(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t count,
+template <bool kParents, typename View>
+uint32_t Visit(const View& search, Frontier frontier, const Crew& crew, uint32_t count,
                Tally& tally) {
   count = Claim<kParents>(crew, count, search.visited);
   if (count > 0) {
@@ -123,10 +130,26 @@ uint32_t Visit(const SearchView& search, Frontier frontier, const Crew& crew, ui
   return count;
 }
 
+template <typename View>
+void SeedWith(const View& search, Frontier frontier, Desk& desk, std::span<const Vertex> vertices,
+              Tally& tally) {
+  for (size_t done = 0; done < vertices.size(); done += kBatch) {
+    auto count = static_cast<uint32_t>(std::min<size_t>(vertices.size() - done, kBatch));
+    std::copy_n(&vertices[done], count, desk.vertices.begin());
+    count = Keep<false>(desk, count, [&](Vertex vertex) { return search.Owns(vertex); });
+    for (const Vertex vertex : std::span(desk.vertices).first(count))
+      SetBit(search.visited, vertex);
+    const uint32_t at = Reserve(frontier, tally, count);
+    Enqueue<false>(search, frontier, desk, count, at, tally);
+    if (search.parents != nullptr) std::copy_n(desk.vertices.data(), count, search.parents + at);
+  }
+  NoteTarget(search, search.visited, tally);
+}
+
 // The members' last batches are queued in the members' order. A narrow level has no others, so each
 // member then expands much what it found, whose rows are in its own cache.
-template <bool kParents>
-void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
+template <bool kParents, typename View>
+void PushWith(const View& search, Frontier frontier, const Crew& crew, Tally& tally) {
   uint32_t queued = 0;
   const uint32_t rest = ForEachBatch<kParents>(search, frontier, crew, [&](uint32_t count) {
     queued += Visit<kParents>(search, frontier, crew, count, tally);
@@ -145,15 +168,22 @@ void PushWith(const SearchView& search, Frontier frontier, const Crew& crew, Tal
 }
 
 // Every neighbour is written to the queue, and stays there if it is new.
-template <bool kParents>
-void PushTinyWith(const SearchView& search, Frontier frontier, Tally& tally) {
-  const Adjacency edges = search.forward.side[0];
+template <bool kParents, typename View>
+void PushTinyWith(const View& search, Frontier frontier, TinyRows& known, Tally& tally) {
   Vertex* const queue = search.queue;
   Vertex* const parents = search.parents;
   Word* const visited = search.visited;
+  const auto locate = [&](uint32_t begin, uint32_t end) {
+    known.begin = begin;
+    return MeasureAndFetch(search.RowsOf(0), {queue + begin, queue + end},
+                           [&](size_t i, std::span<const Vertex> row) { known.rows[i] = row; });
+  };
+  if (known.begin != frontier.begin) locate(frontier.begin, frontier.end);
+
   uint32_t end = frontier.end;
-  for (const Vertex from : std::span(queue + frontier.begin, frontier.size())) {
-    for (const Vertex to : std::span(edges.neighbors + edges.offsets[from], edges.Degree(from))) {
+  for (uint32_t i = 0; i < frontier.size(); ++i) {
+    const Vertex from = queue[frontier.begin + i];
+    for (const Vertex to : known.rows[i]) {
       queue[end] = to;
       if constexpr (kParents) parents[end] = from;
       end += TestBit(visited, to) ? 0 : 1;
@@ -161,30 +191,41 @@ void PushTinyWith(const SearchView& search, Frontier frontier, Tally& tally) {
     }
   }
   tally.vertices = end - frontier.end;
-  tally.edges = MeasureAndFetch(edges, {queue + frontier.end, queue + end}, 0);
+  tally.edges = locate(frontier.end, end);
 }
 
 }  // namespace
 
-bool IsTiny(const SearchView& search, Frontier frontier) {
-  return frontier.edges <= kTinyEdges && frontier.end + frontier.edges <= search.rows &&
-         search.forward.sides == 1 && !search.filters_edges();
+HOPWAVE_HOT void Seed(const SearchView& search, Frontier frontier, Desk& desk,
+                      std::span<const Vertex> vertices, Tally& tally) {
+  SeedWith(search, frontier, desk, vertices, tally);
 }
 
-HOPWAVE_HOT void PushTiny(const SearchView& search, Frontier frontier, Tally& tally) {
-  if (search.parents != nullptr) {
-    PushTinyWith<true>(search, frontier, tally);
-  } else {
-    PushTinyWith<false>(search, frontier, tally);
-  }
+HOPWAVE_HOT void Seed(const PeerView& search, Frontier frontier, Desk& desk,
+                      std::span<const Vertex> vertices, Tally& tally) {
+  SeedWith(search, frontier, desk, vertices, tally);
+}
+
+HOPWAVE_HOT void PushTiny(const SearchView& search, Frontier frontier, TinyRows& known,
+                          Tally& tally) {
+  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, tally)
+                            : PushTinyWith<false>(search, frontier, known, tally);
+}
+
+HOPWAVE_HOT void PushTiny(const PeerView& search, Frontier frontier, TinyRows& known,
+                          Tally& tally) {
+  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, tally)
+                            : PushTinyWith<false>(search, frontier, known, tally);
 }
 
 HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
-  if (search.parents != nullptr) {
-    PushWith<true>(search, frontier, crew, tally);
-  } else {
-    PushWith<false>(search, frontier, crew, tally);
-  }
+  search.parents != nullptr ? PushWith<true>(search, frontier, crew, tally)
+                            : PushWith<false>(search, frontier, crew, tally);
+}
+
+HOPWAVE_HOT void Push(const PeerView& search, Frontier frontier, const Crew& crew, Tally& tally) {
+  search.parents != nullptr ? PushWith<true>(search, frontier, crew, tally)
+                            : PushWith<false>(search, frontier, crew, tally);
 }
 
 HOPWAVE_HOT void Post(const SearchView& search, Frontier frontier, const Crew& crew,

@@ -23,21 +23,21 @@ struct Finds {
   Vertex parent[kCount];
   uint64_t degree[kCount];
 
-  __device__ void Measure(const SearchView& search) {
+  template <typename View>
+  __device__ void Measure(const View& search) {
 #pragma unroll
     for (uint64_t& each : degree) each = 0;
     for (uint32_t side = 0; side < search.forward.sides; ++side) {
 #pragma unroll
       for (uint32_t item = 0; item < kCount; ++item) {
-        const uint32_t row = vertex[item] == kNoVertex ? 0 : vertex[item] - search.base;
-        degree[item] += search.forward.side[side].Degree(row);
+        const Vertex measured = vertex[item] == kNoVertex ? search.base : vertex[item];
+        degree[item] += search.RowsOf(side)[measured].degree();
       }
     }
     if (!search.limits_degree()) return;
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
-      if (vertex[item] != kNoVertex && search.IsCutOff(vertex[item] - search.base))
-        degree[item] = 0;
+      if (vertex[item] != kNoVertex && search.IsCutOff(vertex[item])) degree[item] = 0;
     }
   }
 
@@ -60,7 +60,7 @@ struct AppendStorage {
 template <uint32_t kCount>
 __device__ void AppendMeasured(const SearchView& search, uint32_t level_begin,
                                const Finds<kCount>& finds, Tally& tally, AppendStorage& storage) {
-  const int count_bits = cuda::std::bit_width(search.rows);
+  const int count_bits = cuda::std::bit_width(search.widest);
   const uint64_t count_mask = (uint64_t{1} << count_bits) - 1;
   const auto size_of = [&](uint32_t item) {
     return finds.vertex[item] == kNoVertex ? 0 : finds.degree[item] << count_bits | 1;
@@ -98,8 +98,9 @@ __device__ void AppendMeasured(const SearchView& search, uint32_t level_begin,
   }
 }
 
-__device__ inline void Append(const SearchView& search, uint32_t level_begin, Finds<>& finds,
-                              Tally& tally, AppendStorage& storage) {
+template <typename View>
+__device__ void Append(const View& search, uint32_t level_begin, Finds<>& finds, Tally& tally,
+                       AppendStorage& storage) {
   if (!finds.AnyInBlock()) return;
   finds.Measure(search);
   AppendMeasured(search, level_begin, finds, tally, storage);

@@ -1,7 +1,5 @@
 #include "kernels/cuda/block_pool.h"
 
-#include <cuda_runtime_api.h>
-
 #include <algorithm>
 
 #include "kernels/cuda/status.h"
@@ -11,9 +9,11 @@ namespace {
 
 constexpr size_t kMostSpares = 64;
 
-void* AllocateFresh(size_t bytes) {
+}  // namespace
+
+void* BlockPool::AllocateFresh(size_t bytes) const {
   void* start = nullptr;
-  const cudaError_t status = cudaMalloc(&start, bytes);
+  const cudaError_t status = kind_.allocate(&start, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();  // Running out is not sticky, but it would be reported again.
     return nullptr;
@@ -22,9 +22,7 @@ void* AllocateFresh(size_t bytes) {
   return start;
 }
 
-}  // namespace
-
-BlockPool::BlockPool(size_t spare_limit) : spare_limit_(spare_limit) {
+BlockPool::BlockPool(MemoryKind kind, size_t spare_limit) : kind_(kind), spare_limit_(spare_limit) {
   spares_.reserve(kMostSpares);
 }
 
@@ -55,7 +53,7 @@ BlockPool::Block BlockPool::TakeSpare(size_t bytes) {
 void BlockPool::Keep(Block block) {
   bytes_in_use_ -= block.bytes;
   if (block.bytes > spare_limit_) {
-    cudaFree(block.start);
+    kind_.free(block.start);
     return;
   }
   ShrinkTo(spare_limit_ - block.bytes, kMostSpares - 1);
@@ -65,7 +63,7 @@ void BlockPool::Keep(Block block) {
 
 void BlockPool::ShrinkTo(size_t bytes, size_t blocks) {
   while (spare_bytes_ > bytes || spares_.size() > blocks) {
-    cudaFree(spares_.front().start);
+    kind_.free(spares_.front().start);
     spare_bytes_ -= spares_.front().bytes;
     spares_.erase(spares_.begin());
   }

@@ -1,5 +1,7 @@
-// Device memory for the work of one stream.
+// Device or pinned memory for the work of one stream.
 #pragma once
+
+#include <cuda_runtime_api.h>
 
 #include <atomic>
 #include <cstddef>
@@ -8,17 +10,25 @@
 
 namespace hopwave::gpu {
 
-// cudaMalloc and cudaFree take longer than most kernels, so freed blocks are kept for the next
+struct MemoryKind {
+  cudaError_t (*allocate)(void** start, size_t bytes);
+  cudaError_t (*free)(void* start);
+};
+
+inline constexpr MemoryKind kDeviceMemory{cudaMalloc, cudaFree};
+inline constexpr MemoryKind kPinnedMemory{cudaMallocHost, cudaFreeHost};
+
+// Allocating and freeing take longer than most kernels, so freed blocks are kept for the next
 // call. The stream's order makes it safe to use one again at once. CUDA's own pools would do that
 // too, but their memory is closed to other GPUs, which NCCL may have read and write it.
 class BlockPool : public std::enable_shared_from_this<BlockPool> {
  public:
-  explicit BlockPool(size_t spare_limit);
+  BlockPool(MemoryKind kind, size_t spare_limit);
   BlockPool(const BlockPool&) = delete;
   BlockPool& operator=(const BlockPool&) = delete;
   ~BlockPool() { ReleaseSpares(); }
 
-  // Null if the device has no room, even without the spares.
+  // Null if there is no room, even without the spares.
   std::shared_ptr<void> Allocate(size_t bytes);
 
   void ReleaseSpares() { ShrinkTo(0, 0); }
@@ -32,10 +42,12 @@ class BlockPool : public std::enable_shared_from_this<BlockPool> {
     size_t bytes = 0;
   };
 
+  void* AllocateFresh(size_t bytes) const;
   Block TakeSpare(size_t bytes);
   void Keep(Block block);
   void ShrinkTo(size_t bytes, size_t blocks);
 
+  MemoryKind kind_;
   size_t spare_limit_;
   size_t spare_bytes_ = 0;
   std::atomic<size_t> bytes_in_use_ = 0;

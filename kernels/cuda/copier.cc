@@ -18,6 +18,8 @@ cudaMemoryType TypeOf(const void* address) {
 
 }  // namespace
 
+bool IsPinned(const void* address) { return TypeOf(address) == cudaMemoryTypeHost; }
+
 Copier::Copier(cudaStream_t stream, ThreadTeam& team, size_t buffer_bytes)
     : stream_(stream), team_(team), buffer_bytes_(buffer_bytes) {
   void* block = nullptr;

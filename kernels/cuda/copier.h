@@ -10,6 +10,8 @@
 
 namespace hopwave::gpu {
 
+bool IsPinned(const void* address);
+
 // The driver moves ordinary host memory through a pinned buffer on one thread, at a fraction of the
 // link's speed. For large copies this does so on the whole team, filling or emptying one buffer
 // while the other is on the link.

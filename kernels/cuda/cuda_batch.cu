@@ -5,7 +5,9 @@
 namespace hopwave::gpu {
 namespace {
 
-// In a pull, a lane reads this many edges of its own row. The warp shares out the rest.
+constexpr uint32_t kPieceEdges = 1024;
+
+// In a pull, a lane reads this many edges of its own piece. The warp shares out the rest.
 constexpr uint32_t kSoloEdges = 32;
 
 __device__ Word FromLane(Word value, uint32_t lane) {
@@ -28,11 +30,42 @@ __device__ void ForEachLane(bool chosen, Visit visit) {
   }
 }
 
-// Calls visit(row), with a row to a lane. Hubs lie side by side, so a warp's rows lie far apart.
+// Some edges of one row, which may be none.
+struct Piece {
+  uint32_t row;
+  uint64_t begin;
+  uint64_t end;
+};
+
+// Calls visit(i, wanted), with an i to a lane, for all i < count and a few that are not `wanted`.
+// Hubs lie side by side, so a warp's numbers lie far apart.
 template <typename Visit>
-__device__ void ForEachRow(const BatchView& batch, Visit visit) {
-  const uint32_t stride = batch.rows / kWarp;
-  ForEachByWarp(stride, [&](uint64_t i) { visit(Lane() * stride + static_cast<uint32_t>(i)); });
+__device__ void ForEachSpread(uint64_t count, Visit visit) {
+  const uint64_t warps = max(CeilDiv(count, kWarp), min(count, uint64_t{gridDim.x} * kWarps));
+  ForEachByWarp(warps, [&](uint64_t i) { visit(Lane() * warps + i, Lane() * warps + i < count); });
+}
+
+// Calls visit(piece), with a piece to a lane, for the edges of the rows that are active(row). A row
+// is cut wherever an edge's number is a multiple of kPieceEdges, so that the grid shares a hub.
+// Each piece but a row's first starts at such an edge, and so no list of them need be made.
+template <typename Active, typename Visit>
+__device__ void ForEachPiece(const BatchView& batch, const Adjacency& side, Active active,
+                             Visit visit) {
+  const auto piece_of = [&](uint32_t row, uint64_t begin) {
+    return Piece{row, begin, min(side.offsets[row + 1], RoundUp(begin + 1, kPieceEdges))};
+  };
+  ForEachSpread(batch.rows, [&](uint64_t i, bool wanted) {
+    const auto row = static_cast<uint32_t>(i);
+    visit(wanted && active(row) ? piece_of(row, side.offsets[row]) : Piece{});
+  });
+  ForEachSpread(CeilDiv(side.offsets[batch.rows], kPieceEdges), [&](uint64_t i, bool wanted) {
+    const uint64_t edge = i * kPieceEdges;
+    uint32_t row = 0;
+    for (uint32_t span = wanted ? batch.rows : 0; span > 1; span -= span / 2) {
+      if (side.offsets[row + span / 2] <= edge) row += span / 2;
+    }
+    visit(wanted && side.offsets[row] < edge && active(row) ? piece_of(row, edge) : Piece{});
+  });
 }
 
 __global__ void PutKernel(Word* words, Vertex base, const BatchMark* marks, uint32_t count) {
@@ -40,15 +73,15 @@ __global__ void PutKernel(Word* words, Vertex base, const BatchMark* marks, uint
 }
 
 __global__ void PushKernel(const __grid_constant__ BatchView batch, Adjacency side) {
-  ForEachRow(batch, [&](uint32_t row) {
-    const Word own = batch.frontier[batch.base + row];
-    const uint64_t own_begin = own != 0 ? side.offsets[row] : 0;
-    const uint64_t own_end = own != 0 ? side.offsets[row + 1] : 0;
-    ForEachLane(own_begin < own_end, [&](uint32_t lane) {
-      const Word searches = FromLane(own, lane);
-      const uint64_t end = FromLane(own_end, lane);
+  const auto searches_at = [&](uint32_t row) { return batch.frontier[batch.base + row]; };
+  const auto active = [&](uint32_t row) { return searches_at(row) != 0; };
+  ForEachPiece(batch, side, active, [&](Piece own) {
+    const Word own_searches = own.begin < own.end ? searches_at(own.row) : 0;
+    ForEachLane(own_searches != 0, [&](uint32_t lane) {
+      const Word searches = FromLane(own_searches, lane);
+      const uint64_t end = FromLane(own.end, lane);
 #pragma unroll 4
-      for (uint64_t edge = FromLane(own_begin, lane) + Lane(); edge < end; edge += kWarp) {
+      for (uint64_t edge = FromLane(own.begin, lane) + Lane(); edge < end; edge += kWarp) {
         if (!batch.types.Allows(side, edge)) continue;
         Atomics::FetchOr(batch.next[side.neighbors[edge]], searches);
       }
@@ -74,12 +107,16 @@ __device__ Word SearchesAt(const BatchView& batch, const Adjacency& side, uint64
   return searches;
 }
 
+// A piece does not look for the searches that its row's other pieces have found by then.
 __global__ void PullKernel(const __grid_constant__ BatchView batch, Adjacency side, Word running) {
-  ForEachRow(batch, [&](uint32_t row) {
-    const Word wanted = running & ~batch.seen[row];
-    Word found = wanted != 0 ? batch.next[batch.base + row] : 0;
-    uint64_t edge = wanted != 0 ? side.offsets[row] : 0;
-    const uint64_t end = wanted != 0 ? side.offsets[row + 1] : 0;
+  const auto unseen_at = [&](uint32_t row) { return running & ~batch.seen[row]; };
+  const auto active = [&](uint32_t row) { return unseen_at(row) != 0; };
+  ForEachPiece(batch, side, active, [&](Piece own) {
+    Word& next = batch.next[batch.base + own.row];
+    const Word wanted = own.begin < own.end ? unseen_at(own.row) & ~Atomics::Load(next) : 0;
+    Word found = 0;
+    uint64_t edge = own.begin;
+    const uint64_t end = own.end;
     const uint64_t solo_end = min(end, edge + kSoloEdges);
     for (; edge < solo_end && (wanted & ~found) != 0; edge += kItems) {
       found |= SearchesAt(batch, side, edge, 1, end);
@@ -92,7 +129,7 @@ __global__ void PullKernel(const __grid_constant__ BatchView batch, Adjacency si
       }
       if (Lane() == lane) found = wanted & ~missing;
     });
-    if (found != 0) batch.next[batch.base + row] = found;
+    if (found != 0) Atomics::FetchOr(next, found);
   });
 }
 

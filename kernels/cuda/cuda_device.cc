@@ -13,7 +13,7 @@ namespace {
 // Several waves of blocks even out tiles of unequal cost.
 constexpr unsigned kBlocksPerMultiprocessor = 32;
 
-// Freed blocks may keep this share of the GPU's memory, until something else needs it.
+// Freed blocks may keep this share of the GPU's memory, and of the host's, until it is needed.
 constexpr size_t kSpareShare = 32;
 
 // A copy's pinned buffers have the smaller of these sizes.
@@ -25,17 +25,6 @@ size_t FreeBytes() {
   size_t total = 0;
   CheckCuda(cudaMemGetInfo(&free, &total), "measure free memory");
   return free;
-}
-
-std::shared_ptr<void> AllocatePinned(size_t bytes) {
-  void* block = nullptr;
-  const cudaError_t status = cudaMallocHost(&block, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();  // Running out is not sticky, but it would be reported again.
-    Fail(ErrorCode::kResourceExhausted, "cannot pin {} of host memory", FormatBytes(bytes));
-  }
-  CheckCuda(status, "pin host memory");
-  return {block, cudaFreeHost};
 }
 
 }  // namespace
@@ -53,7 +42,9 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
   cudaStream_t stream = nullptr;
   CheckCuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
   stream_.reset(stream);
-  blocks_ = std::make_shared<gpu::BlockPool>(info_.memory_bytes / kSpareShare);
+  blocks_ = std::make_shared<gpu::BlockPool>(gpu::kDeviceMemory, info_.memory_bytes / kSpareShare);
+  pinned_ =
+      std::make_shared<gpu::BlockPool>(gpu::kPinnedMemory, HostBudget().limit() / kSpareShare);
   copier_ = std::make_unique<gpu::Copier>(
       stream, team, std::min(kMostBufferBytes, CeilDiv(info_.memory_bytes, kBufferShare)));
 
@@ -65,6 +56,7 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
       .max_blocks = max_blocks > 0 ? max_blocks : multiprocessors * kBlocksPerMultiprocessor};
   search_ = gpu::LoadSearchKernels(target);
   batch_ = gpu::LoadBatchKernels(target);
+  pairs_ = gpu::LoadPairKernels(target);
   merge_ = gpu::LoadMergeKernels(target);
   tensor_ = gpu::LoadTensorKernels(target);
   neighbors_ = gpu::LoadNeighborKernels(target);
@@ -81,12 +73,23 @@ void CudaDevice::RefuseFor(size_t bytes) const {
 }
 
 void CudaDevice::Require(size_t bytes) {
+  pinned_->ReleaseSpares();  // A load is coming, which needs the host's memory too.
   if (bytes > FreeBytes()) blocks_->ReleaseSpares();
   if (bytes > FreeBytes()) RefuseFor(bytes);
 }
 
+std::shared_ptr<void> CudaDevice::AllocatePinned(size_t bytes) {
+  HostBudget().Require(bytes);
+  std::shared_ptr<void> block = pinned_->Allocate(bytes);
+  if (block == nullptr) {
+    Fail(ErrorCode::kResourceExhausted, "cannot pin {} of host memory", FormatBytes(bytes));
+  }
+  HostBudget().Reserve(bytes);
+  return {block.get(), [block, bytes](void* /*start*/) { HostBudget().Release(bytes); }};
+}
+
 std::shared_ptr<void> CudaDevice::Allocate(size_t bytes, Placement placement) {
-  if (placement == Placement::kStaging) return AllocatePinned(bytes);
+  if (placement == Placement::kPinned) return AllocatePinned(bytes);
   std::shared_ptr<void> block = blocks_->Allocate(bytes);
   if (block == nullptr) RefuseFor(bytes);
   return block;

@@ -30,6 +30,7 @@ class CudaDevice final : public Device {
   void Wait() override;
   SearchKernels& search_kernels() override { return *search_; }
   BatchKernels& batch_kernels() override { return *batch_; }
+  PairKernels* pair_kernels() override { return pairs_.get(); }
   MergeKernels& merge_kernels() override { return *merge_; }
   TensorKernels& tensor_kernels() override { return *tensor_; }
   NeighborKernels& neighbor_kernels() override { return *neighbors_; }
@@ -40,13 +41,16 @@ class CudaDevice final : public Device {
   };
 
   [[noreturn]] void RefuseFor(size_t bytes) const;
+  std::shared_ptr<void> AllocatePinned(size_t bytes);
 
   DeviceInfo info_;
   std::unique_ptr<CUstream_st, DestroyStream> stream_;
   std::shared_ptr<gpu::BlockPool> blocks_;
+  std::shared_ptr<gpu::BlockPool> pinned_;
   std::unique_ptr<gpu::Copier> copier_;
   std::unique_ptr<SearchKernels> search_;
   std::unique_ptr<BatchKernels> batch_;
+  std::unique_ptr<PairKernels> pairs_;
   std::unique_ptr<MergeKernels> merge_;
   std::unique_ptr<TensorKernels> tensor_;
   std::unique_ptr<NeighborKernels> neighbors_;

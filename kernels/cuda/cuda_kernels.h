@@ -9,6 +9,7 @@
 #include "kernels/cuda/copier.h"
 #include "kernels/merge_kernels.h"
 #include "kernels/neighbor_kernels.h"
+#include "kernels/pair_kernels.h"
 #include "kernels/search_kernels.h"
 #include "kernels/tensor_kernels.h"
 
@@ -26,6 +27,7 @@ struct LaunchTarget {
 // deadlock against a waiting collective.
 std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target);
 std::unique_ptr<BatchKernels> LoadBatchKernels(const LaunchTarget& target);
+std::unique_ptr<PairKernels> LoadPairKernels(const LaunchTarget& target);
 std::unique_ptr<MergeKernels> LoadMergeKernels(const LaunchTarget& target);
 std::unique_ptr<TensorKernels> LoadTensorKernels(const LaunchTarget& target);
 std::unique_ptr<NeighborKernels> LoadNeighborKernels(const LaunchTarget& target);

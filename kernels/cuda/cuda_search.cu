@@ -4,9 +4,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "kernels/cuda/paths.cuh"
-#include "kernels/cuda/pull.cuh"
-#include "kernels/cuda/push.cuh"
+#include "kernels/cuda/run.cuh"
 
 namespace hopwave::gpu {
 namespace {
@@ -26,61 +24,81 @@ __global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_
   ForEachIndex(count, [&](uint64_t i) { out[i] = labels[vertices[i]]; });
 }
 
-// The scratch is a degree sum for each queue entry, and then 32 bits for each row, through which
-// sources come from the host and labels go to it.
+__global__ void DistanceKernel(uint32_t begin, const uint32_t* ends, uint32_t levels,
+                               uint32_t depth, uint32_t count, uint32_t* out) {
+  ForEachIndex(count, [&](uint64_t i) {
+    uint32_t level = 0;
+    for (uint32_t span = levels; span > 1; span -= span / 2) {
+      if (ends[level + span / 2 - 1] <= begin + i) level += span / 2;
+    }
+    out[i] = depth + level;
+  });
+}
+
+// The scratch is a degree sum for each queue entry, and then 32 bits for each, through which lists
+// come and go.
 uint32_t* TransferArea(const SearchView& search) {
-  return reinterpret_cast<uint32_t*>(search.scratch + search.rows);
+  return reinterpret_cast<uint32_t*>(search.scratch + search.capacity);
 }
 
 class CudaSearch final : public SearchKernels {
  public:
   explicit CudaSearch(const LaunchTarget& target) : target_(target) {
-    Preload(SeedKernel, PushLevelsKernel, PostKernel, AcceptKernel, ForgetKernel, MarkKernel,
-            SweepKernel<Sweep::kCommit, false>, SweepKernel<Sweep::kCommit, true>,
-            SweepKernel<Sweep::kPull, false>, SweepKernel<Sweep::kPull, true>, AvoidKernel,
-            SiftKernel, FindParentKernel, FindTypeKernel, LabelKernel);
-    int occupancy = 0;
-    CheckCuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&occupancy, PushLevelsKernel, kThreads,
-                                                            sizeof(PushStorage)),
-              "size a cooperative launch");
-    resident_blocks_ = static_cast<unsigned>(occupancy) * target.multiprocessors;
+    Preload(SeedKernel<SearchView>, SeedKernel<PeerView>, PushKernel, PostKernel, AcceptKernel,
+            ForgetKernel, MarkKernel, SweepKernel<Sweep::kCommit, false>,
+            SweepKernel<Sweep::kCommit, true>, SweepKernel<Sweep::kPull, false>,
+            SweepKernel<Sweep::kPull, true>, AvoidKernel, SiftKernel, FindParentKernel,
+            FindTypeKernel, LabelKernel, DistanceKernel);
+    resident_blocks_ =
+        std::min({ResidentBlocks(target, RunKernel<SearchView, false>, sizeof(RunStorage)),
+                  ResidentBlocks(target, RunKernel<SearchView, true>, sizeof(RunStorage)),
+                  ResidentBlocks(target, RunKernel<PeerView, false>, sizeof(RunStorage))});
   }
 
-  size_t ScratchSize(const ShardSize& shard) const override {
-    if (std::bit_width(shard.rows) + std::bit_width(shard.arcs) > 64) {
-      throw Error(ErrorCode::kResourceExhausted, "a shard of " + std::to_string(shard.rows) +
-                                                     " vertices and " + std::to_string(shard.arcs) +
+  size_t ScratchSize(const SearchView& sizes, uint64_t arcs) const override {
+    if (std::bit_width(sizes.widest) + std::bit_width(arcs) > 64) {
+      throw Error(ErrorCode::kResourceExhausted, "a shard of " + std::to_string(sizes.rows) +
+                                                     " vertices and " + std::to_string(arcs) +
                                                      " edges is too large for one GPU; use more");
     }
-    return size_t{shard.rows} + shard.rows / 2;
+    return sizes.capacity + CeilDiv(sizes.capacity, 2);
   }
 
-  void Seed(const SearchView& search, const Vertex* sources, uint32_t count,
+  void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
             Tally* tally) override {
-    if (count == 0) return;
-    Transfer(TransferArea(search), sources, count);
-    SearchView unlimited = search;
-    unlimited.max_degree = kNoLimit;
-    Run(SeedKernel, ShapeFor(target_, count, sizeof(AppendStorage)), unlimited,
-        TransferArea(search), count, tally);
+    SeedWith(search, frontier, vertices, tally);
   }
 
-  void Avoid(const SearchView& search, const Vertex* vertices, uint32_t count) override {
-    if (count == 0) return;
-    Transfer(TransferArea(search), vertices, count);
-    Run(AvoidKernel, ShapeFor(target_, count), search.visited, TransferArea(search), count);
+  void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
+            Tally* tally) override {
+    SeedWith(search, frontier, vertices, tally);
   }
 
-  void PushLevels(const SearchView& search, Frontier frontier, RunLimits limits,
-                  Tally* tallies) override {
-    const uint64_t later_edges = limits.levels > 0 ? limits.level_edges : 0;
-    LaunchShape shape =
-        ShapeFor(target_, std::max(ItemsOf(frontier), later_edges), sizeof(PushStorage));
-    if (limits.levels > 0) {
-      shape.cooperative = true;
-      shape.blocks = std::min(shape.blocks, resident_blocks_);
-    }
-    Run(PushLevelsKernel, shape, search, frontier, limits, tallies);
+  void Avoid(const SearchView& search, std::span<const Vertex> vertices) override {
+    Fetch(search, vertices, [&](const Vertex* fetched, uint32_t count) {
+      Run(AvoidKernel, ShapeFor(target_, count), search.visited, fetched, count);
+    });
+  }
+
+  void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override {
+    const Progress& progress = state.progress;
+    Run(search.types.active() ? RunKernel<SearchView, true> : RunKernel<SearchView, false>,
+        RunShape(search.rows + progress.level_edges + progress.unvisited_edges), search, plan,
+        state, memory, TransferArea(search));
+  }
+
+  void RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override {
+    Run(RunKernel<PeerView, false>, RunShape(2 * plan.most_edges), search, plan, state, memory,
+        TransferArea(search));
+  }
+
+  bool runs_dense_steps() const override { return true; }
+
+  void Push(const SearchView& search, Frontier frontier, Tally* tally) override {
+    Run(PushKernel, ShapeFor(target_, ItemsOf(frontier), sizeof(PushStorage)), search, frontier,
+        tally);
   }
 
   void Post(const SearchView& search, Frontier frontier, Packets outbox) override {
@@ -126,13 +144,56 @@ class CudaSearch final : public SearchKernels {
     RunSweep<Sweep::kPull>(search, frontier, tally);
   }
 
-  void ExportLabels(const SearchView& search, const Label* labels, const Vertex* vertices,
-                    uint32_t count, Label* out) override {
-    Run(LabelKernel, ShapeFor(target_, count), labels, vertices, count, TransferArea(search));
-    Transfer(out, TransferArea(search), count);
+  void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
+              const SearchColumns& columns) override {
+    const uint32_t count = levels.size();
+    const LaunchShape shape = ShapeFor(target_, count);
+    // A kernel writes pinned memory itself, as fast as a copy would. Only a process that passes its
+    // part on to another has any other kind.
+    const bool pinned = IsPinned(columns.vertices.data());
+    const auto write = [&](std::span<uint32_t> column, auto kernel, const auto&... arguments) {
+      Run(kernel, shape, arguments..., count, pinned ? column.data() : TransferArea(search));
+      if (!pinned) Transfer(column.data(), TransferArea(search), count);
+    };
+    const auto level_count = static_cast<uint32_t>(levels.ends.size());
+    auto* const ends = reinterpret_cast<uint32_t*>(search.scratch);  // The sums are done with.
+    Transfer(ends, levels.ends.data(), level_count - 1);
+    write(columns.vertices, LabelKernel, labels, search.queue + levels.begin);
+    write(columns.distances, DistanceKernel, levels.begin, ends, level_count, levels.depth);
+    if (search.parents != nullptr) {
+      write(columns.parents, LabelKernel, labels, search.parents + levels.begin);
+    }
   }
 
  private:
+  // Calls use(vertices, count) for pieces of the list, each while it is in the transfer area.
+  template <typename Use>
+  void Fetch(const SearchView& search, std::span<const Vertex> vertices, Use use) const {
+    for (size_t done = 0; done < vertices.size(); done += search.capacity) {
+      const auto count =
+          static_cast<uint32_t>(std::min<size_t>(vertices.size() - done, search.capacity));
+      Transfer(TransferArea(search), vertices.data() + done, count);
+      use(TransferArea(search), count);
+    }
+  }
+
+  template <typename View>
+  void SeedWith(const View& search, Frontier frontier, std::span<const Vertex> vertices,
+                Tally* tally) const {
+    Fetch(search, vertices, [&](const Vertex* fetched, uint32_t count) {
+      Run(SeedKernel<View>, ShapeFor(target_, count, sizeof(AppendStorage)), search, frontier.end,
+          fetched, count, tally);
+    });
+  }
+
+  // Every level waits for every block, so there are no more than the largest level could use.
+  LaunchShape RunShape(uint64_t most_items) const {
+    LaunchShape shape = ShapeFor(target_, most_items, sizeof(RunStorage));
+    shape.cooperative = true;
+    shape.blocks = std::min(shape.blocks, resident_blocks_);
+    return shape;
+  }
+
   LaunchShape EdgeShape(Frontier frontier) const {
     return ShapeFor(target_, ItemsOf(frontier), sizeof(EdgeTileStorage));
   }
@@ -144,7 +205,7 @@ class CudaSearch final : public SearchKernels {
   }
 
   void Transfer(uint32_t* to, const uint32_t* from, uint32_t count) const {
-    target_.copier->Copy(to, from, count * sizeof(*to));
+    if (count > 0) target_.copier->Copy(to, from, count * sizeof(*to));
   }
 
   LaunchTarget target_;

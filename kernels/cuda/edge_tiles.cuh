@@ -63,8 +63,8 @@ __device__ inline uint32_t ListVertices(const SearchView& search, Frontier front
 
 // Sets each vertex to its parent's neighbour of that number, counting through both sides, or to
 // kNoVertex past the last or along a type of edge that is not allowed.
-template <uint32_t kCount>
-__device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCount],
+template <typename View, uint32_t kCount>
+__device__ void Follow(const View& search, const uint64_t (&numbers)[kCount],
                        Finds<kCount>& edges) {
   uint64_t left[kCount];
 #pragma unroll
@@ -73,16 +73,17 @@ __device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCoun
     left[item] = numbers[item];
   }
   for (uint32_t side = 0; side < search.forward.sides; ++side) {
-    const Adjacency& adjacency = search.forward.side[side];
+    const auto rows = search.RowsOf(side);
     uint64_t begins[kCount];
     uint64_t ends[kCount];
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
-      begins[item] = adjacency.offsets[edges.parent[item] - search.base];
-      ends[item] = adjacency.offsets[edges.parent[item] - search.base + 1];
+      begins[item] = rows[edges.parent[item]].first_edge();
+      ends[item] = rows[edges.parent[item]].end_edge();
     }
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
+      const Adjacency& adjacency = rows[edges.parent[item]].edges;
       const uint64_t degree = ends[item] - begins[item];
       const uint64_t edge = begins[item] + left[item];
       if (left[item] < degree && search.types.Allows(adjacency, edge)) {
@@ -93,16 +94,13 @@ __device__ void Follow(const SearchView& search, const uint64_t (&numbers)[kCoun
   }
 }
 
-// Calls visit(edges) on every thread of the block, for each of its tiles. An edge's head is in
-// `vertex` and its tail in `parent`. Adjacent threads get adjacent edges, so their loads coalesce.
-template <typename Visit>
-__device__ void ForEachEdgeTile(const SearchView& search, Frontier frontier,
-                                EdgeTileStorage& storage, Visit visit) {
-  const uint64_t share = CeilDiv(CeilDiv(ItemsOf(frontier), kTile), gridDim.x) * kTile;
-  const uint64_t begin = share * blockIdx.x;
-  const uint64_t end = min(begin + share, ItemsOf(frontier));
-  if (begin >= end) return;
-
+// Calls visit(edges) on every thread of the block, for the tiles of the items [begin, end), until
+// it returns true, and returns whether it did. An edge's head is in `vertex` and its tail in
+// `parent`. Adjacent threads get adjacent edges, so their loads coalesce.
+template <typename View, typename Visit>
+__device__ bool AnyEdgeTile(const View& search, Frontier frontier, uint64_t begin, uint64_t end,
+                            EdgeTileStorage& storage, Visit visit) {
+  if (begin >= end) return false;
   uint32_t first = FindVertex(search, frontier, begin);
   for (uint64_t first_item = begin; first_item < end; first_item += kTile) {
     const uint32_t count = ListVertices(search, frontier, first, first_item, storage);
@@ -130,11 +128,25 @@ __device__ void ForEachEdgeTile(const SearchView& search, Frontier frontier,
     if (search.limits_degree() && frontier.begin >= search.sources) {
 #pragma unroll
       for (uint32_t slot = 0; slot < kItems; ++slot) {
-        if (search.IsCutOff(edges.parent[slot] - search.base)) edges.vertex[slot] = kNoVertex;
+        if (search.IsCutOff(edges.parent[slot])) edges.vertex[slot] = kNoVertex;
       }
     }
-    visit(edges);
+    if (visit(edges)) return true;
   }
+  return false;
+}
+
+// Calls visit(edges) likewise for this block's share of all the frontier's tiles.
+template <typename View, typename Visit>
+__device__ void ForEachEdgeTile(const View& search, Frontier frontier, EdgeTileStorage& storage,
+                                Visit visit) {
+  const uint64_t share = CeilDiv(CeilDiv(ItemsOf(frontier), kTile), gridDim.x) * kTile;
+  const uint64_t begin = share * blockIdx.x;
+  const uint64_t end = min(begin + share, ItemsOf(frontier));
+  AnyEdgeTile(search, frontier, begin, end, storage, [&](Finds<>& edges) {
+    visit(edges);
+    return false;
+  });
 }
 
 }  // namespace hopwave::gpu

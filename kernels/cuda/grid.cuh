@@ -143,4 +143,15 @@ void Preload(Kernels... kernels) {
   (CheckCuda(cudaFuncGetAttributes(&attributes, kernels), "load a kernel"), ...);
 }
 
+// Loads a kernel, and returns how many of its blocks the GPU holds at once.
+template <typename Kernel>
+unsigned ResidentBlocks(const LaunchTarget& target, Kernel kernel, size_t shared_bytes) {
+  Preload(kernel);
+  int occupancy = 0;
+  CheckCuda(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&occupancy, kernel, kThreads, shared_bytes),
+      "size a launch");
+  return static_cast<unsigned>(occupancy) * target.multiprocessors;
+}
+
 }  // namespace hopwave::gpu

@@ -7,15 +7,21 @@
 
 namespace hopwave::gpu {
 
-static __global__ void SiftKernel(const __grid_constant__ SearchView search, Frontier entries,
-                                  const Word* goals, Tally* tally) {
+__device__ inline void SiftEntries(const SearchView& search, Frontier entries, const Word* goals,
+                                   Tally* tally) {
   ForEachIndex(entries.size(), [&](uint64_t i) {
     const Vertex vertex = search.queue[entries.begin + i];
-    if (entries.begin + i < search.sources || !search.IsCutOff(vertex - search.base)) {
+    if (!search.Owns(vertex)) return;
+    if (entries.begin + i < search.sources || !search.IsCutOff(vertex)) {
       Atomics::FetchOr(search.passed[vertex / kWordBits], BitOf(vertex));
     }
     if (goals != nullptr && TestBit(goals, vertex)) Atomics::Store(tally->find, vertex + 1);
   });
+}
+
+static __global__ void SiftKernel(const __grid_constant__ SearchView search, Frontier entries,
+                                  const Word* goals, Tally* tally) {
+  SiftEntries(search, entries, goals, tally);
 }
 
 static __global__ void FindParentKernel(const __grid_constant__ SearchView search, Frontier level,

@@ -159,10 +159,9 @@ __device__ void SweepWords(const SearchView& search, uint32_t row, Finds<>& find
   }
 }
 
-// A commit holds its marks too, and needs more registers.
 template <Sweep kSweep, bool kTyped>
-__global__ void __launch_bounds__(kThreads, kSweep == Sweep::kPull ? kMinBlocks : kMinBlocks - 1)
-    SweepKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
+__device__ void SweepRows(const SearchView& search, Frontier frontier, Tally& tally,
+                          AppendStorage& storage) {
   static_assert(kItems % 2 == 0 && kRowMultiple % (kItems * kWarp) == 0);
   ForEachTile(search.rows, [&](uint64_t first_row) {
     const uint32_t row = static_cast<uint32_t>(first_row) + Warp() * kItems * kWarp + Lane();
@@ -171,8 +170,15 @@ __global__ void __launch_bounds__(kThreads, kSweep == Sweep::kPull ? kMinBlocks 
     for (uint32_t item = 0; item < kItems; ++item)
       finds.vertex[item] = finds.parent[item] = kNoVertex;
     if (row < search.rows) SweepWords<kSweep, kTyped>(search, row, finds);
-    Append(search, frontier.end, finds, *tally, SharedMemory<AppendStorage>());
+    Append(search, frontier.end, finds, tally, storage);
   });
+}
+
+// A commit holds its marks too, and needs more registers.
+template <Sweep kSweep, bool kTyped>
+__global__ void __launch_bounds__(kThreads, kSweep == Sweep::kPull ? kMinBlocks : kMinBlocks - 1)
+    SweepKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
+  SweepRows<kSweep, kTyped>(search, frontier, *tally, SharedMemory<AppendStorage>());
 }
 
 }  // namespace hopwave::gpu

@@ -28,7 +28,7 @@ namespace hopwave::testing {
 
 // "cuda" is all eight. Ranks that share a GPU merge without NCCL.
 std::vector<std::string> DevicesUnderTest() {
-  return {"cuda:0", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0", "3xcuda"};
+  return {"cuda:0", "cuda:0+wide", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0", "3xcuda"};
 }
 
 namespace {
@@ -134,6 +134,7 @@ TEST_F(EmulatedTest, OneRankRunsSmallLevelsInsideOneKernel) {
 
 TEST_F(EmulatedTest, EachMergeUsesItsOwnCollectivesAndOneWaitALevel) {
   constexpr uint64_t kRanks = 3;
+  emulator::SetPeerAccess(false);
   for (const auto& [name, tuning] : Modes()) {
     SCOPED_TRACE(name);
     const Growth growth("cuda:0,1,2", tuning, Chain(20));
@@ -148,6 +149,7 @@ TEST_F(EmulatedTest, EachMergeUsesItsOwnCollectivesAndOneWaitALevel) {
 }
 
 TEST_F(EmulatedTest, ALevelThatOverflowsItsPacketsIsMergedAsABitset) {
+  emulator::SetPeerAccess(false);
   const Growth growth("cuda:0,1", {.max_packet_capacity = 2, .forced_step = Step::kSparsePush},
                       Star(100));
   EXPECT_EQ(growth[&Counters::all_reduces], 2);

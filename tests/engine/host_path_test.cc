@@ -108,7 +108,8 @@ TEST_P(HostPathTest, ConcurrentCallersEachKeepTheirOwnFilters) {
 }
 
 TEST_P(HostPathTest, AReachCancelledOnTheDevicesLeavesTheNextOneRight) {
-  Loaded chain(engine, Chain(20));
+  Engine by_levels = OpenEngine(GetParam(), {.turn = {}, .small_query_edges = 12, .pair_edges = 0});
+  Loaded chain(by_levels, Chain(20));
   for (int nth = 1; nth <= 7; nth += 2) {
     int turns = 0;
     const auto cancel = [&] {

@@ -37,7 +37,9 @@ Shard BuildShard(Rank& rank, TestGraph graph, const Numbering& numbering) {
 }
 
 bool IsRight(Search& search, const Reference& reference, const Answer& right) {
-  if (search.outcome().level_sizes != right.level_sizes) return false;
+  SearchOutcome outcome;
+  search.Report(outcome);
+  if (outcome.level_sizes != right.level_sizes) return false;
   const size_t reached = std::reduce(right.level_sizes.begin(), right.level_sizes.end());
   std::vector<uint32_t> vertices(reached);
   std::vector<uint32_t> distances(reached, kUnreached);
@@ -109,7 +111,8 @@ std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t cou
     if (!undirected && !HopIsRight(rank, shard, graph, numbering)) faults += "A hop is wrong. ";
 
     for (const Mode& mode : Modes()) {
-      Search search(rank, shard, graph.edges.size() * (undirected ? 2 : 1), mode.tuning);
+      Search search(rank, shard, /*peers=*/nullptr, graph.edges.size() * (undirected ? 2 : 1),
+                    mode.tuning);
       search.Start({.sources = {&start, 1}, .parents = true});
       while (!search.Resume()) {
       }

@@ -49,7 +49,9 @@ TEST_P(SearchBatchTest, ItemsAreIndependentAndSoAreTheirErrors) {
   std::map<size_t, Array<uint32_t>> distances;
   chain.BfsBatch({.sources = {0, 15, 2, 0}, .output = BfsOutput::kDistances},
                  [&](size_t item, const BfsResult* result) {
-                   distances[item] = result != nullptr ? result->distances : Array<uint32_t>();
+                   Array<uint32_t>& kept = distances[item];
+                   if (result != nullptr)
+                     kept.assign(result->distances.begin(), result->distances.end());
                  });
   EXPECT_THAT(distances, ElementsAre(Pair(0, ElementsAre(0, 1, 2, 3)), Pair(1, ElementsAre()),
                                      Pair(2, ElementsAre(0, 1)), Pair(3, ElementsAre(0, 1, 2, 3))));

@@ -139,7 +139,7 @@ TEST_P(SearchTest, LevelsWithAndWithoutHubsFollowEachOther) {
 }
 
 TEST_P(SearchTest, ALongChainRunsTheWayThatWasForced) {
-  const uint32_t length = kMaxLevelsPerRun + 20;
+  const uint32_t length = 276;
   Loaded chain = Load(Chain(length));
   EXPECT_EQ(chain.FaultIn({{0}}), "");
   const SearchWork work = chain.Bfs({{length - 10}}).work;

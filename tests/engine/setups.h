@@ -53,12 +53,22 @@ inline void PrintTo(const Mode& mode, std::ostream* out) { *out << mode.name; }
 inline std::vector<Mode> Modes() {
   return {
       {"Planned", {}},
-      // Small graphs switch between all the steps, and pause after every level.
-      {"Restless", {.pull_factor = 2, .small_level_edges = 50, .max_lane_bytes = 0, .turn = {}}},
+      // Small graphs switch between all the steps, change hands often, and pause after every level.
+      // Pairs outgrow their launch after three.
+      {"Restless",
+       {.pull_factor = 2,
+        .small_level_edges = 50,
+        .max_lane_bytes = 0,
+        .turn = {},
+        .pair_edges = 3000}},
+      // Rank 0 soon has no more room to run levels for the others.
+      {"Cramped", {.small_level_edges = 30, .max_run_vertices = 40, .pair_edges = 0}},
       {"AllReduce", {.allreduce_only = true}},
-      {"PushPackets", {.forced_step = Step::kSparsePush}},
-      {"PushOverflowing", {.max_packet_capacity = 2, .forced_step = Step::kSparsePush}},
-      {"PushLanes", {.max_lane_bytes = UINT64_MAX, .forced_step = Step::kDensePush}},
+      {"PushPackets", {.max_run_vertices = 0, .forced_step = Step::kSparsePush}},
+      {"PushOverflowing",
+       {.max_run_vertices = 0, .max_packet_capacity = 2, .forced_step = Step::kSparsePush}},
+      {"PushLanes",
+       {.max_run_vertices = 0, .max_lane_bytes = UINT64_MAX, .forced_step = Step::kDensePush}},
       {"PushSlices", {.max_lane_bytes = 0, .forced_step = Step::kDensePush}},
       {"PullGather", {.forced_step = Step::kPull}},
       {"PullSum", {.allreduce_only = true, .forced_step = Step::kPull}},

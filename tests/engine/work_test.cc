@@ -135,6 +135,7 @@ class PagedDevice final : public Device {
   NeighborKernels& neighbor_kernels() override { return inner_->neighbor_kernels(); }
   SearchKernels& search_kernels() override { return inner_->search_kernels(); }
   BatchKernels& batch_kernels() override { return inner_->batch_kernels(); }
+  PairKernels* pair_kernels() override { return inner_->pair_kernels(); }
   MergeKernels& merge_kernels() override { return inner_->merge_kernels(); }
 
  private:

@@ -1,0 +1,78 @@
+#include "engine/pair_batch.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace hopwave {
+namespace {
+
+// Many times what a GPU has under way at once, and yet few enough for one turn.
+constexpr size_t kPairsPerRank = 2048;
+constexpr size_t kMostOrigins = size_t{1} << 22;
+
+}  // namespace
+
+bool PairBatch::IsPossibleOn(const Graph& graph) {
+  const Scheduler& scheduler = graph.scheduler();
+  return scheduler.batches_pairs() && PlanPairBatches(scheduler.tuning(), graph.ownership());
+}
+
+PairBatch::PairBatch(const Graph& graph, const Rules& rules, bool paths)
+    : graph_(graph), rules_(rules), steps_(paths ? graph.ownership().ranks() : 0) {}
+
+void PairBatch::Clear() {
+  items_.clear();
+  starts_.assign(1, 0);
+  vertices_.clear();
+}
+
+bool PairBatch::full() const {
+  return items_.size() == kPairsPerRank * graph_.ownership().ranks() ||
+         vertices_.size() >= kMostOrigins;
+}
+
+void PairBatch::Add(size_t item, const PairSpec& spec) {
+  if (std::max(spec.sources.size(), spec.targets.size()) > kMostPairVertices) return;
+  items_.push_back(item);
+  for (const SortedVertices end : {spec.sources, spec.targets}) {
+    vertices_.insert(vertices_.end(), end.begin(), end.end());
+    starts_.push_back(static_cast<uint32_t>(vertices_.size()));
+  }
+}
+
+void PairBatch::Run(Checkpoint checkpoint) {
+  if (items_.empty()) return;
+  ResizeForOverwrite(answers_, items_.size());
+  Scheduler& scheduler = graph_.scheduler();
+  const PairTask task{.rules = rules_,
+                      .budget = scheduler.tuning().pair_edges,
+                      .typed = graph_.traits().typed(),
+                      .starts = starts_,
+                      .vertices = vertices_,
+                      .answers = answers_,
+                      .steps = steps_};
+  checkpoint();
+  try {
+    scheduler.Run(job::ReachPairs{graph_.id(), task});
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kResourceExhausted) throw;
+    items_.clear();
+  }
+}
+
+bool PairBatch::Answer(size_t item, PairOutcome& outcome) const {
+  const size_t pair = std::ranges::lower_bound(items_, item) - items_.begin();
+  if (pair == items_.size() || items_[pair] != item) return false;
+  const PairAnswer& answer = answers_[pair];
+  outcome.Assign(answer.progress, rules_);
+  if (outcome.status == ReachStatus::kReachable && !steps_.empty()) {
+    size_t rank = 0;
+    while (ShareOf(items_.size(), rank, steps_.size()).end <= pair) ++rank;
+    const auto path = std::span(steps_[rank]).subspan(answer.first_step, outcome.hops + 1);
+    outcome.path.assign(path.begin(), path.end());
+  }
+  return outcome.status.has_value();
+}
+
+}  // namespace hopwave

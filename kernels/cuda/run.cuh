@@ -1,0 +1,122 @@
+// The kernel that takes level after level. It is launched cooperatively: between levels the grid
+// meets, where it would otherwise end and wait for the host.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include <cuda/std/chrono>
+#include <type_traits>
+
+#include "kernels/cuda/paths.cuh"
+#include "kernels/cuda/pull.cuh"
+#include "kernels/cuda/push.cuh"
+#include "kernels/level_run.h"
+
+namespace hopwave::gpu {
+
+// Every block keeps the run's state for itself, from the same tallies by the same rules. It lies in
+// shared memory because the steps need all the registers.
+struct RunStorage {
+  PushStorage push;
+  RunState state;
+  int64_t end_of_turn;
+  Step step;
+  bool goes_on;
+  bool flat;
+};
+
+__device__ inline void MeetAsGrid() { cooperative_groups::this_grid().sync(); }
+
+__device__ inline int64_t Nanoseconds() {
+  namespace chrono = cuda::std::chrono;
+  const auto now = chrono::system_clock::now().time_since_epoch();
+  return chrono::duration_cast<chrono::nanoseconds>(now).count();
+}
+
+// The last block does the grid's chores, since a small level leaves it nothing else to do.
+__device__ inline bool DoesChores() { return blockIdx.x == gridDim.x - 1; }
+
+// One thread of each block calls these.
+__device__ inline void PlanLevel(const RunPlan& plan, RunStorage& storage) {
+  storage.step = plan.steps.For(storage.state.progress);
+  storage.goes_on = plan.GoesOn(storage.state, storage.step);
+}
+
+__device__ inline void TakeLevel(const SearchView& search, const Tally& found, uint32_t* log,
+                                 RunStorage& storage) {
+  RunState& state = storage.state;
+  if (state.Advance(found) && DoesChores()) log[state.logged - 1] = state.frontier.end;
+  state.paused = found.pause != 0;
+  storage.flat = found.found_hub == 0 && !search.filters_edges() &&
+                 state.frontier.size() <= gridDim.x * (kThreads / kFan);
+}
+
+// A pull, or a dense push and its commit. It leaves `visited` up to date and `next` zero.
+template <bool kTyped>
+__device__ void TakeDenseStep(const SearchView& search, Tally& tally, RunStorage& storage) {
+  const Frontier frontier = storage.state.frontier;
+  const bool pulls = storage.step == Step::kPull;
+  const bool sifts = search.passed != nullptr;
+  if (sifts) SiftEntries(search, {storage.state.sifted, frontier.end}, nullptr, nullptr);
+  if (!pulls) MarkNeighbors(search, frontier, storage.push.tile, [](Vertex, Vertex) {});
+  if (sifts || !pulls) MeetAsGrid();
+  if (pulls) {
+    SweepRows<Sweep::kPull, kTyped>(search, frontier, tally, storage.push.append);
+  } else {
+    SweepRows<Sweep::kCommit, kTyped>(search, frontier, tally, storage.push.append);
+  }
+  MeetAsGrid();
+  ForEachIndex(search.words, [&](uint64_t word) {
+    search.visited[word] = search.next[word];
+    search.next[word] = 0;
+  });
+  if (threadIdx.x != 0) return;
+  storage.state.sifted = sifts ? storage.state.frontier.end : 0;
+  storage.state.swept = true;
+}
+
+// The log is kept in `device_log` until the end, so that no level waits for the host's memory.
+template <typename View, bool kTyped>
+__global__ void __launch_bounds__(kThreads, kMinPushBlocks)
+    RunKernel(const __grid_constant__ View search, const __grid_constant__ RunPlan plan,
+              RunState first, RunMemory memory, uint32_t* device_log) {
+  auto& storage = SharedMemory<RunStorage>();
+  if (threadIdx.x == 0) {
+    storage.state = first;
+    storage.end_of_turn = Nanoseconds() + plan.turn_ns;
+    storage.flat = false;
+    if (first.unseeded) TakeLevel(search, memory.tallies[0], device_log, storage);
+    PlanLevel(plan, storage);
+  }
+  __syncthreads();
+
+  for (uint32_t slot = 1; storage.goes_on; slot = (slot + 1) % kRunTallies) {
+    Tally& tally = memory.tallies[slot];
+    if (storage.step != Step::kSparsePush) {
+      if constexpr (std::is_same_v<View, SearchView>) TakeDenseStep<kTyped>(search, tally, storage);
+    } else if (storage.flat) {
+      PushFlatLevel(search, storage.state.frontier, tally, storage.push.append);
+    } else {
+      PushLevel(search, storage.state.frontier, tally, storage.push);
+    }
+    if (threadIdx.x == 0 && DoesChores()) {
+      memory.tallies[(slot + 1) % kRunTallies] = {};
+      if (Nanoseconds() >= storage.end_of_turn) tally.pause = 1;
+    }
+    MeetAsGrid();
+    if (threadIdx.x == 0) {
+      storage.state.progress.Expand(storage.step);
+      TakeLevel(search, tally, device_log, storage);
+      PlanLevel(plan, storage);
+    }
+    __syncthreads();
+  }
+
+  if (!DoesChores()) return;
+  for (uint32_t i = threadIdx.x; i < storage.state.logged; i += kThreads) {
+    memory.log[i] = device_log[i];
+  }
+  if (threadIdx.x == 0) *memory.last = storage.state;
+}
+
+}  // namespace hopwave::gpu
