@@ -23,6 +23,14 @@ HOPWAVE_HOST_DEVICE constexpr bool TestBit(const Word* bits, uint32_t index) {
   return ((bits[index / kWordBits] >> (index % kWordBits)) & 1) != 0;
 }
 
+HOPWAVE_HOST_DEVICE inline uint32_t CountBits(Word bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return __builtin_popcountll(bits);
+#endif
+}
+
 // Not atomic.
 HOPWAVE_HOST_DEVICE constexpr void SetBit(Word* bits, uint32_t index) {
   bits[index / kWordBits] |= BitOf(index);

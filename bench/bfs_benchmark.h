@@ -1,6 +1,7 @@
 // Timing whole searches in the engine.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "bench/subject.h"
@@ -14,6 +15,7 @@ struct BfsBenchmark {
   int roots = 64;
   int trials = 3;
   bool verbose = false;
+  std::string save;  // If given, a folder that gets what a peer needs to do the same work.
 };
 
 // Prints its figures, with a line for each output last. Raises if any answer is wrong.

@@ -77,6 +77,8 @@ void AddBfsCommand(CLI::App& app) {
   AddCount(flags, "--roots", bfs->roots, 100'000, "How many roots");
   AddCount(flags, "--trials", bfs->trials, 1000, "A root's time is the best of these");
   flags.add_flag("--verbose", bfs->verbose, "Print a line for each root");
+  flags.add_option("--save", bfs->save, "Write graph.mtx and searches.json here, for a peer")
+      ->check(CLI::ExistingDirectory);
 }
 
 void AddTuneCommand(CLI::App& app) {

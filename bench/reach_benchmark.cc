@@ -15,6 +15,7 @@ struct Figures {
   std::vector<double> batches;  // The seconds of each call.
   std::vector<double> singles;
   uint64_t on_devices = 0;
+  uint64_t sharing_launches = 0;
   uint64_t reachable = 0;
 };
 
@@ -32,6 +33,7 @@ void RunTrial(Subject& subject, PlainGraph& plain, Random& random, int pairs, bo
     subject.engine().Reach(subject.graph(), query, result);
     hops.insert(hops.end(), result.hops.begin(), result.hops.end());
     figures.on_devices += result.items_on_devices;
+    figures.sharing_launches += result.items_sharing_launches;
     figures.reachable += std::ranges::count(result.statuses, ReachStatus::kReachable);
     return Seconds(result.elapsed);
   };
@@ -62,8 +64,9 @@ void Run(const ReachBenchmark& benchmark) {
       RunTrial(subject, plain, random, benchmark.pairs, as_batch, figures);
     }
   }
-  fmt::print("{} pairs verified, {} reachable, {} on the devices\n", 2 * figures.singles.size(),
-             figures.reachable, figures.on_devices);
+  fmt::print("{} pairs verified, {} reachable, {} on the devices, {} of those a block to a pair\n",
+             2 * figures.singles.size(), figures.reachable, figures.on_devices,
+             figures.sharing_launches);
   fmt::print("{:.2f} us a pair in batches of {}; singly p50 {:.2f} us, p99 {:.2f} us\n",
              Median(figures.batches) / benchmark.pairs * 1e6, benchmark.pairs,
              Median(figures.singles) * 1e6, Percentile(figures.singles, 99) * 1e6);

@@ -9,9 +9,11 @@ import argparse
 from dataclasses import dataclass
 
 TALLY_BYTES = 40
+RUN_STATE_BYTES = 88
 ROW_MULTIPLE = 512
 MOST_LANE_BYTES = 256 << 10
 MOST_PACKET_ENTRIES = 1 << 16
+MOST_SLICE_BYTES = 1024
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,23 @@ class Model:
         slices = 2 if after_sparse else 1
         return Traffic(slices, slices * self.bitset // self.ranks + TALLY_BYTES)
 
+    def run(self) -> Traffic:
+        """A turn of small levels that rank 0 takes for all. A search that begins so has no start."""
+        return Traffic(1, RUN_STATE_BYTES)
+
+    def end_of_run(self) -> Traffic:
+        return Traffic(1, TALLY_BYTES)
+
+    def hop(self, rows: float, row_bytes: int) -> Traffic:
+        """`rows` counts each of the rank's rows once for each other rank that it has an edge to."""
+        return Traffic(-(-row_bytes // MOST_SLICE_BYTES), round(rows * row_bytes))
+
+    def rows_sent(self) -> float:
+        """What that count comes to if edges fall evenly. Hubs make it less."""
+        arcs = self.edges if self.directed else 2 * self.edges
+        missed: float = (1 - 1 / self.ranks) ** (arcs / self.vertices)
+        return self.vertices / self.ranks * (self.ranks - 1) * (1 - missed)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -97,6 +116,9 @@ def main() -> None:
         "put into a dense push": model.dense_push().bytes,
         "put into a pull": model.pull().bytes,
         "received in a pull": model.bitset - model.bitset // model.ranks,
+        "sent in a hop of an aggregation, with rows of 256 bytes": model.hop(
+            model.rows_sent(), 256
+        ).bytes,
     }.items():
         print(f"{size / 1e6:14,.3f} MB  {name}")
 

@@ -22,17 +22,19 @@ class Verifier {
   void Check(const IdMap& ids, const VertexId& source, const BfsResult& result);
 
  private:
-  void CheckEdge(uint32_t from, uint32_t to);
+  // All that an edge's check needs of a vertex, in one cache line.
+  struct Claim {
+    uint32_t distance;
+    uint32_t parent;  // The vertex that it needs an edge from, until one is seen.
+  };
+
+  void ReadClaims(const IdMap& ids, const BfsResult& result);
+  void CheckEdges();
 
   Chunks<Edge> chunks_;
   bool undirected_;
   ThreadTeam team_;
-
-  // By position.
-  Array<uint32_t> distances_;
-  Array<uint32_t> parents_;
-  Array<uint8_t> supported_;
-  std::atomic<bool> edge_skips_a_level_ = false;
+  Array<Claim> claims_;  // By position.
 };
 
 }  // namespace hopwave::bench

@@ -10,7 +10,7 @@ function(hopwave_set_on_targets property value)
   endforeach()
 endfunction()
 
-set(batched hopwave_storage hopwave_server hopwave_client hopwave hopwave-bench hopwave_reference
+set(batched hopwave_storage hopwave_server hopwave_client hopwave hopwave_benchmarks hopwave_reference
     hopwave_call_script hopwave_engine_suite engine_test graph_test service_test)
 if(HOPWAVE_SANITIZE)
   # Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
@@ -32,5 +32,6 @@ if(HOPWAVE_SANITIZE)
   if(HOPWAVE_TESTS)
     get_property(fuzzers DIRECTORY tests/fuzz PROPERTY BUILDSYSTEM_TARGETS)
   endif()
-  hopwave_set_on_targets(EXCLUDE_FROM_ALL ON hopwave-bench nccl_process ${fuzzers})
+  hopwave_set_on_targets(EXCLUDE_FROM_ALL ON hopwave_benchmarks hopwave-bench emulated_bench
+                         nccl_process ${fuzzers})
 endif()

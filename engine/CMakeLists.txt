@@ -12,6 +12,7 @@ add_library(hopwave_engine
   features.cc
   graph.cc
   graph_store.cc
+  halo.cc
   hop.cc
   host_graph.cc
   host_search.cc

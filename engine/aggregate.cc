@@ -1,7 +1,9 @@
 // The engine's aggregations, each a chain of hops, and its samples.
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "base/fail.h"
@@ -112,11 +114,8 @@ class Aggregator {
   }
 
   HopSpec WholeGraph() const {
-    const InEdgeIndex& index = graph_.in_edges(scaling_);
-    return {.edges = {.offsets = index.offsets, .gcn = index.gcn},
-            .whole_graph = true,
-            .scaling = scaling_,
-            .weighted = weighted_};
+    graph_.PrepareHops(scaling_);
+    return {.whole_graph = true, .scaling = scaling_, .weighted = weighted_};
   }
 
   std::shared_ptr<Features> OverGraph(uint32_t hops) {
@@ -133,6 +132,7 @@ class Aggregator {
     Tensor rows(from->matrix().dtype, from->shape());
     HopSpec last = WholeGraph();
     last.from = last.to = from->matrix();
+    last.from_parts = from->parts();
     last.host = rows.bytes.data();
     last.host_rows = graph_.positions();
     Run(last);
@@ -144,6 +144,7 @@ class Aggregator {
     auto to =
         std::make_shared<Features>(scheduler_, from.matrix().dtype, from.ShapeOfRows(rows), stride);
     spec.from = from.matrix();
+    spec.from_parts = from.parts();
     spec.to = to->matrix();
     Run(spec);
     return to;
@@ -151,9 +152,27 @@ class Aggregator {
 
   void Run(HopSpec spec) {
     spec.reduce = what_.reduce;
-    const Held<HopId, job::DropHop> hop(scheduler_);
-    scheduler_->Run(job::BeginHop{hop.id, graph_.id(), spec});
-    while (!scheduler_->Run(job::RunHop{.hop = hop.id, .times = times_}, checkpoint_)) {
+    std::optional<Held<HopId, job::DropHop>> hop;
+    Begin(spec, hop);
+    for (uint32_t column = 0; column < spec.to.width; column += spec.slice_width) {
+      job::RunHop batch{.hop = hop->id, .first_column = column, .times = times_};
+      while (!scheduler_->Run(batch, checkpoint_)) batch.first_column.reset();
+    }
+  }
+
+  // Chooses the widest slice that every rank has room to gather.
+  void Begin(HopSpec& spec, std::optional<Held<HopId, job::DropHop>>& hop) {
+    const bool gathers = scheduler_->gathers_rows();
+    const uint64_t most_columns = scheduler_->tuning().slice_bytes / BytesOf(spec.to.dtype);
+    spec.slice_width = gathers ? std::min<uint64_t>(spec.to.width, most_columns) : spec.to.width;
+    for (;; spec.slice_width = std::bit_ceil(spec.slice_width) / 2) {
+      try {
+        scheduler_->Run(job::BeginHop{hop.emplace(scheduler_).id, graph_.id(), spec});
+        return;
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::kResourceExhausted || !gathers || spec.slice_width == 1)
+          throw;
+      }
     }
   }
 

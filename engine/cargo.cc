@@ -92,10 +92,8 @@ class SpanWalk {
     FromAll(job.task.sources, job.task.weights);
     Times(job.times);
   }
-  void operator()(job::BeginHop& job) {
-    HopEdges& edges = job.spec.edges;
-    ToAll(edges.offsets, edges.sources, edges.weights, edges.gcn);
-  }
+  void operator()(job::IndexInEdges& job) { Edges(job.edges); }
+  void operator()(job::BeginHop& job) { Edges(job.spec.edges); }
   void operator()(job::RunHop& job) { Times(job.times); }
 
   // A new kind of job does not compile until it is here or above.
@@ -133,6 +131,7 @@ class SpanWalk {
   void FromAll(auto&... spans) { (Carry(spans, Route::kFromAll), ...); }
   void ByRank(auto& span) { Carry(span, Route::kFromOwners, ranks_); }
   void Times(KernelTimes& times) { Carry(times, Route::kToOwnersAndBack, ranks_); }
+  void Edges(HopEdges& edges) { ToAll(edges.offsets, edges.sources, edges.weights, edges.gcn); }
   void Table(VertexTable& table) {
     std::span slots(table.slots, table.size());
     ToAll(slots);

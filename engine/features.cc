@@ -49,8 +49,10 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
               .dtype = dtype,
               .width = static_cast<uint32_t>(ElementsPerRow(shape_)),
               .stride = stride,
-              .rows = static_cast<uint32_t>(CeilDiv(shape_.front(), scheduler->devices().size()))} {
-  scheduler->Run(job::AddMatrix{matrix_});
+              .rows = static_cast<uint32_t>(CeilDiv(shape_.front(), scheduler->devices().size()))},
+      parts_(scheduler->reads_peers() && !scheduler->gathers_rows() ? scheduler->devices().size()
+                                                                    : 0) {
+  scheduler->Run(job::AddMatrix{matrix_, parts_});
 }
 
 void Features::FailUnknown(std::string_view name) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "engine/scheduler.h"
 #include "engine/update_lock.h"
@@ -25,6 +26,7 @@ class Features {
   [[noreturn]] static void FailUnknown(std::string_view name);
 
   const Matrix& matrix() const { return matrix_; }
+  std::span<const std::byte* const> parts() const { return parts_; }  // For HopSpec::from_parts.
   const Shape& shape() const { return shape_; }
   Shape ShapeOfRows(size_t count) const;
   size_t rows_per_piece() const;
@@ -62,6 +64,7 @@ class Features {
   Held<MatrixId, job::DropMatrix> held_;
   Shape shape_;
   Matrix matrix_;
+  std::vector<const std::byte*> parts_;
   mutable UpdateLock lock_;
 };
 

@@ -184,6 +184,14 @@ const InEdgeIndex& Graph::in_edges(Scaling scaling) const {
   return indexes_.at(scaling);
 }
 
+void Graph::PrepareHops(Scaling scaling) const {
+  const InEdgeIndex& index = in_edges(scaling);
+  const std::lock_guard lock(index_mutex_);
+  if (prepared_.contains(scaling)) return;
+  scheduler().Run(job::IndexInEdges{id(), scaling, {.offsets = index.offsets, .gcn = index.gcn}});
+  prepared_.insert(scaling);
+}
+
 void Graph::AddWorkspace() const {
   const SearchId id{shards_.id, workspaces_};
   std::vector<const Vertex*> queues(scheduler().reads_peers() ? ownership_.ranks() : 0);

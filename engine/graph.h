@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -85,8 +86,9 @@ class Graph {
   Registry<Features>& features() const { return features_; }
   Registry<const VertexSet>& vertex_sets() const { return vertex_sets_; }
 
-  // Each is made on first use, so a graph that is only searched pays for neither.
+  // Each is made on first use, so a graph that is only searched pays for none.
   const InEdgeIndex& in_edges(Scaling scaling) const;
+  void PrepareHops(Scaling scaling) const;      // Gives the ranks their parts of that index.
   std::span<const uint32_t> positions() const;  // By vertex. kNoVertex for padding.
 
   Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;  // Through positions().
@@ -138,6 +140,7 @@ class Graph {
 
   mutable std::mutex index_mutex_;
   mutable std::map<Scaling, InEdgeIndex> indexes_;
+  mutable std::set<Scaling> prepared_;
   mutable Array<uint32_t> positions_;
 
   mutable std::mutex mutex_;

@@ -5,147 +5,147 @@
 
 namespace hopwave {
 
-DeviceEdges::DeviceEdges(Device& device, const HopEdges& edges)
-    : offsets(device, edges.offsets),
-      sources(device, edges.sources),
-      weights(device, edges.weights),
-      gcn(device, edges.gcn) {
-  Upload(offsets, sources, weights, gcn);
+OwnEdges::OwnEdges(Rank& rank, const HopEdges& all, uint32_t rows, bool last)
+    : host_offsets(all.offsets.subspan(size_t{rank.index} * rows, size_t{rows} + 1)) {
+  Device& device = *rank.device;
+  std::span<const GcnTerm> terms = all.gcn;
+  if (!last) {
+    kept_offsets.assign(host_offsets.begin(), host_offsets.end());
+    host_offsets = kept_offsets;
+  }
+  if (!last && device.shares_host_memory()) {
+    kept_gcn.assign(terms.begin(), terms.end());
+    terms = kept_gcn;
+  }
+  offsets = {device, host_offsets};
+  gcn = {device, terms};
+  Upload(offsets, gcn);
+  device.Wait();
+}
+
+OwnEdges::OwnEdges(Rank& rank, const HopSpec& spec)
+    : host_offsets(spec.edges.offsets.subspan(size_t{rank.index} * spec.to.stride,
+                                              size_t{spec.to.rows} + 1)) {
+  Device& device = *rank.device;
+  const auto own = [&](auto all) {
+    return all.empty()
+               ? all
+               : all.subspan(host_offsets.front(), host_offsets.back() - host_offsets.front());
+  };
+  if (GathersRows(rank)) {
+    std::vector<uint64_t> starts;
+    for (size_t peer = 0; peer <= rank.count; ++peer) {
+      starts.push_back(spec.edges.offsets[peer * spec.to.stride]);
+    }
+    halo = std::make_shared<Halo>(rank, spec.from, spec.edges.sources, starts, kept_sources);
+  }
+  offsets = {device, host_offsets};
+  sources = {device, halo ? std::span<const uint32_t>(kept_sources) : own(spec.edges.sources)};
+  weights = {device, own(spec.edges.weights)};
+  Upload(offsets, sources, weights);
   device.Wait();
 }
 
 Hop::Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory,
-         std::shared_ptr<const DeviceEdges> edges, const InEdges& in)
+         std::shared_ptr<const OwnEdges> edges, const InEdges& in)
     : rank_(rank), spec_(spec), memory_(memory), edges_(std::move(edges)), in_(in) {
-  Prepare(tuning);
-}
-
-std::span<const uint64_t> Hop::OffsetsOf(uint32_t owner) const {
-  return spec_.edges.offsets.subspan(size_t{owner} * spec_.to.stride, size_t{spec_.to.rows} + 1);
-}
-
-// At least 1, since no collective may be empty.
-uint64_t Hop::MostEdges(IndexRange batch) const {
-  uint64_t most = 1;
-  for (uint32_t owner = 0; owner < rank_.count; ++owner) {
-    most = std::max(most, OffsetsOf(owner)[batch.end] - OffsetsOf(owner)[batch.begin]);
-  }
-  return most;
-}
-
-// Otherwise the kernels read the edges where they lie.
-bool Hop::lists_own_edges() const {
-  return spec_.whole_graph && (rank_.count > 1 || spec_.scaling != Scaling::kPlain);
-}
-
-// The same on every rank, even one that has no edge.
-bool Hop::has_weights() const { return spec_.weighted || spec_.scaling != Scaling::kPlain; }
-
-void Hop::Prepare(const Tuning& tuning) {
-  const uint64_t state_bytes = spec_.to.width * StateBytes(spec_.to.dtype, false);
-  const uint64_t exchanged_each = rank_.count > 1 ? rank_.count * state_bytes : 0;
-  const uint64_t row_limit = CeilDiv(tuning.batch_bytes, std::max<uint64_t>(exchanged_each, 1));
-  uint64_t most_rows = 0;
+  const uint64_t* const offsets = edges_->host_offsets.data();
   uint64_t most_edges = 0;
-  for (size_t begin = 0, end = 0; begin < spec_.to.rows; begin = end) {
-    end = std::min<size_t>(begin + row_limit, spec_.to.rows);
-    for (uint32_t owner = 0; owner < rank_.count; ++owner) {
-      const uint64_t* const offsets = OffsetsOf(owner).data();
-      end = std::upper_bound(offsets + begin + 2, offsets + end + 1,
-                             offsets[begin] + tuning.batch_edges) -
-            offsets - 1;
-    }
+  for (size_t begin = 0, end = 0; begin < spec.to.rows; begin = end) {
+    end = std::upper_bound(offsets + begin + 2, offsets + spec.to.rows + 1,
+                           offsets[begin] + tuning.batch_edges) -
+          offsets - 1;
     batches_.push_back({begin, end});
-    most_rows = std::max(most_rows, end - begin);
-    most_edges = std::max(most_edges, MostEdges({begin, end}));
+    most_edges = std::max(most_edges, offsets[end] - offsets[begin]);
   }
 
-  Device& device = *rank_.device;
-  if (lists_own_edges()) {
-    sources_ = DeviceArray<Vertex>(device, rank_.count * most_edges);
-    weights_ = DeviceArray<double>(device, has_weights() ? sources_.size() : 0);
-  }
-  pieces_ = DeviceArray<std::byte>(device, Segments{.end = most_edges}.slots() * state_bytes);
-  sent_ = DeviceArray<std::byte>(device, most_rows * exchanged_each);
-  received_ = DeviceArray<std::byte>(device, sent_.size());
+  Device& device = *rank.device;
+  const Halo* const halo = edges_->halo.get();
+  const bool scales = spec.scaling != Scaling::kPlain;
+  if (spec.whole_graph && (scales || halo != nullptr)) sources_ = {device, most_edges};
+  if (spec.whole_graph && scales) weights_ = {device, most_edges};
+  pieces_ = {device, Segments{.end = most_edges}.slots() * spec.slice_width *
+                         StateBytes(spec.to.dtype, /*arg=*/false)};
+  if (halo == nullptr) return;
+  const uint64_t slice_bytes = spec.slice_width * BytesOf(spec.to.dtype);
+  sent_ = {device, halo->sent_rows() * slice_bytes};
+  gathered_ = {device, halo->gathered_rows() * slice_bytes};
 }
 
-void Hop::ShareEdges(IndexRange batch) {
-  Device& device = *rank_.device;
-  const uint64_t room = MostEdges(batch);
-  const Segments own = SegmentsOf(rank_.index, batch);
-  const EdgeLists lists{own.offsets, own.rows, sources_.data() + rank_.index * room,
-                        has_weights() ? weights_.data() + rank_.index * room : nullptr};
-  const uint64_t first = own.begin - OffsetsOf(rank_.index).front();
-  const uint64_t count = own.end - own.begin;
-  if (spec_.scaling != Scaling::kPlain) {
-    device.neighbor_kernels().ListGcnEdges(in_, batch.begin, edges_->gcn.data(), lists);
-  } else if (count > 0) {
-    device.Copy(lists.sources, in_.sources + first, count * sizeof(Vertex));
-    if (has_weights()) device.Copy(lists.weights, in_.weights + first, count * sizeof(double));
-  }
-
-  if (rank_.count == 1) return;
-  const Parts sources{sources_.data(), room * sizeof(Vertex)};
-  const Parts weights{weights_.data(), room * sizeof(double)};
-  has_weights() ? rank_.communicator->AllGather({sources, weights})
-                : rank_.communicator->AllGather({sources});
+void Hop::Start(uint32_t first_column) {
+  columns_ = {first_column, std::min(first_column + spec_.slice_width, spec_.to.width)};
+  next_batch_ = 0;
+  if (edges_->halo == nullptr) return;
+  const size_t element = BytesOf(spec_.from.dtype);
+  edges_->halo->Gather(rank_, memory_.from + columns_.begin * element, spec_.from.row_bytes(),
+                       columns_.size() * element, sent_.data(), gathered_.data());
 }
 
-Segments Hop::SegmentsOf(uint32_t owner, IndexRange batch) const {
-  Segments segments{
-      .offsets = edges_->offsets.data() + size_t{owner} * spec_.to.stride + batch.begin,
-      .rows = static_cast<uint32_t>(batch.size()),
-      .begin = OffsetsOf(owner)[batch.begin],
-      .end = OffsetsOf(owner)[batch.end]};
+// Queues whatever the batch's edges need before they can be reduced.
+Segments Hop::SegmentsOf(IndexRange batch) {
+  const std::span<const uint64_t> offsets = edges_->host_offsets;
+  Segments segments{.offsets = edges_->offsets.data() + batch.begin,
+                    .rows = static_cast<uint32_t>(batch.size()),
+                    .begin = offsets[batch.begin],
+                    .end = offsets[batch.end]};
   const auto point_at = [&](const uint32_t* sources, const double* weights, uint64_t first) {
     segments.items = sources + first;
     segments.weights = weights != nullptr ? weights + first : nullptr;
   };
-  if (lists_own_edges()) {
-    point_at(sources_.data(), weights_.data(), owner * MostEdges(batch));
-  } else if (spec_.whole_graph) {
-    point_at(in_.sources, in_.weights, segments.begin);
+  const uint64_t first = segments.begin - offsets.front();
+  if (!spec_.whole_graph) {
+    point_at(edges_->sources.data(), edges_->weights.data(), first);
+    return segments;
+  }
+
+  NeighborKernels& kernels = rank_.device->neighbor_kernels();
+  if (spec_.scaling == Scaling::kPlain) {
+    point_at(in_.sources, in_.weights, first);
   } else {
-    point_at(edges_->sources.data(), edges_->weights.data(), segments.begin);
+    kernels.ListGcnEdges(in_, batch.begin, edges_->gcn.data(),
+                         {segments.offsets, segments.rows, sources_.data(), weights_.data()});
+    point_at(sources_.data(), weights_.data(), 0);
+  }
+  if (edges_->halo != nullptr) {
+    kernels.Renumber(edges_->halo->numbering(), segments.items, segments.end - segments.begin,
+                     sources_.data());
+    segments.items = sources_.data();
   }
   return segments;
 }
 
-bool Hop::Resume() {
-  if (batches_.empty()) return true;
-  const IndexRange batch = batches_[next_batch_++];
-  if (lists_own_edges()) ShareEdges(batch);
+void Hop::PointAtValues(Reduction& reduction) const {
+  if (edges_->halo != nullptr) {
+    reduction.items = static_cast<uint32_t>(edges_->halo->gathered_rows());
+    reduction.values = {gathered_.data(), columns_.size()};
+    return;
+  }
+  reduction.items = (rank_.count - 1) * spec_.from.stride + spec_.from.rows;
+  reduction.values = {memory_.from, spec_.from.width};
+  reduction.value_parts = rank_.count > 1 ? spec_.from_parts.data() : nullptr;
+  reduction.part_rows = spec_.from.stride;
+}
 
-  TensorKernels& kernels = rank_.device->tensor_kernels();
-  Reduction own{.dtype = spec_.to.dtype,
-                .reduce = spec_.reduce,
-                .prior = Prior::kNone,
-                .width = spec_.to.width,
-                .segments = SegmentsOf(rank_.index, batch),
-                .first_item = rank_.index * spec_.from.stride,
-                .items = spec_.from.rows,
-                .values = {.data = memory_.from, .step = spec_.from.width},
-                .pieces = pieces_.data()};
-  if (spec_.host != nullptr) {
-    own.out = spec_.host;
-    own.out_rows = &spec_.host_rows[size_t{rank_.index} * spec_.to.stride + batch.begin];
-  } else {
-    own.out = memory_.to + batch.begin * spec_.to.row_bytes();
-  }
-  if (rank_.count > 1) {
-    const Parts partials{sent_.data(), batch.size() * own.width * StateBytes(own.dtype, false)};
-    for (uint32_t owner = 0; owner < rank_.count; ++owner) {
-      Reduction partial = own;
-      partial.segments = SegmentsOf(owner, batch);
-      partial.to_states = partials.of(owner);
-      kernels.ReduceRows(partial);
+bool Hop::Resume() {
+  if (next_batch_ < batches_.size()) {
+    const IndexRange batch = batches_[next_batch_++];
+    const size_t first_byte = columns_.begin * BytesOf(spec_.to.dtype);
+    Reduction reduction{.dtype = spec_.to.dtype,
+                        .reduce = spec_.reduce,
+                        .prior = Prior::kNone,
+                        .width = static_cast<uint32_t>(columns_.size()),
+                        .segments = SegmentsOf(batch),
+                        .pieces = pieces_.data(),
+                        .out_step = spec_.to.width};
+    PointAtValues(reduction);
+    if (spec_.host != nullptr) {
+      reduction.out = spec_.host + first_byte;
+      reduction.out_rows = &spec_.host_rows[size_t{rank_.index} * spec_.to.stride + batch.begin];
+    } else {
+      reduction.out = memory_.to + batch.begin * spec_.to.row_bytes() + first_byte;
     }
-    rank_.communicator->AllToAll(partials, received_.data());
-    own.from_states = received_.data();
-    own.parts = rank_.count;
+    rank_.device->tensor_kernels().ReduceRows(reduction);
   }
-  kernels.ReduceRows(own);
   rank_.communicator->Wait();
   return next_batch_ == batches_.size();
 }

@@ -1,9 +1,9 @@
 // One rank's part in one hop of an aggregation, from one Matrix to another.
 //
-// Rows stay where they are. For a batch of every rank's targets, a rank reduces the sources whose
-// rows it holds. The partial results go to the targets' owners, who reduce them in rank order. So
-// the traffic is a row for each target and rank, however many edges there are, and nothing ever
-// holds a row for each edge.
+// Edges stay where they are. A rank gathers the rows that its own targets' edges come from (see
+// Halo), and reduces them as a lone rank would, so the result does not depend on the ranks. If it
+// has no room for whole rows, the hop goes a slice of the columns at a time. CPU ranks of one
+// process gather nothing, and read each other's rows where they lie.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/halo.h"
 #include "engine/plan.h"
 #include "sharding/matrix.h"
 #include "sharding/rank.h"
@@ -33,7 +34,8 @@ struct HopSpec {
   Matrix from;
   Matrix to;
   Reduce reduce;
-  HopEdges edges;  // They must last as long as the hop.
+  uint32_t slice_width;  // The most columns at a time. As bytes, a power of two or the whole row.
+  HopEdges edges;  // Every rank's, unless it is over the whole graph. They must outlast the hop.
   bool whole_graph = false;
   Scaling scaling = Scaling::kPlain;  // Of the whole graph, and so is the next.
   bool weighted = false;
@@ -42,16 +44,32 @@ struct HopSpec {
   // `host`, and `to` gives only the shape. kNoVertex drops a row.
   std::byte* host = nullptr;
   std::span<const uint32_t> host_rows;
+
+  std::span<const std::byte* const> from_parts;  // By rank, for those that gather nothing.
 };
 
-// HopEdges, where kernels can reach them.
-struct DeviceEdges {
-  DeviceEdges(Device& device, const HopEdges& edges);
+inline bool GathersRows(const Rank& rank) {
+  return rank.count > 1 && !(rank.reads_peers && rank.device->shares_host_memory());
+}
 
+// The part of some HopEdges that leads to one rank's targets, where its kernels can reach it.
+struct OwnEdges {
+  // Of the whole graph. They are copied unless they will `last`.
+  OwnEdges(Rank& rank, const HopEdges& all, uint32_t rows, bool last);
+
+  // Of a hop that lists them.
+  OwnEdges(Rank& rank, const HopSpec& spec);
+
+  Array<uint64_t> kept_offsets;
+  Array<GcnTerm> kept_gcn;
+  Array<uint32_t> kept_sources;
+
+  std::span<const uint64_t> host_offsets;
   Mirror<const uint64_t> offsets;
-  Mirror<const uint32_t> sources;
+  Mirror<const uint32_t> sources;  // From entry offsets[0] on, and so are the weights.
   Mirror<const double> weights;
   Mirror<const GcnTerm> gcn;
+  std::shared_ptr<const Halo> halo;  // Null unless the rank gathers rows.
 };
 
 class Hop {
@@ -62,36 +80,35 @@ class Hop {
     std::byte* to;
   };
 
-  // `edges` mirrors the spec's. `in` is this rank's shard, for a hop over the whole graph.
+  // `in` is this rank's shard, for a hop over the whole graph.
   Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory,
-      std::shared_ptr<const DeviceEdges> edges, const InEdges& in);
+      std::shared_ptr<const OwnEdges> edges, const InEdges& in);
 
-  // Runs the next batch, together with the other ranks. Returns whether it was the last.
+  // Starts on the slice that begins with this column, together with the other ranks.
+  void Start(uint32_t first_column);
+
+  // Reduces the slice for the next batch of targets, if one is left. Returns whether none is now.
   bool Resume();
 
  private:
-  void Prepare(const Tuning& tuning);
-  std::span<const uint64_t> OffsetsOf(uint32_t owner) const;
-  uint64_t MostEdges(IndexRange batch) const;
-  bool lists_own_edges() const;
-  bool has_weights() const;
-  void ShareEdges(IndexRange batch);
-  Segments SegmentsOf(uint32_t owner, IndexRange batch) const;
+  Segments SegmentsOf(IndexRange batch);
+  void PointAtValues(Reduction& reduction) const;
 
   Rank& rank_;
   HopSpec spec_;
   Memory memory_;
-  std::shared_ptr<const DeviceEdges> edges_;
+  std::shared_ptr<const OwnEdges> edges_;
   InEdges in_;
 
-  std::vector<IndexRange> batches_;  // Of rows, which are the same on every rank.
+  std::vector<IndexRange> batches_;
   size_t next_batch_ = 0;
+  IndexRange columns_{};
 
-  DeviceArray<Vertex> sources_;  // A batch's edges, with a part for each owner.
+  DeviceArray<uint32_t> sources_;  // A batch's edges, where the shard's will not do as they are.
   DeviceArray<double> weights_;
   DeviceArray<std::byte> pieces_;
-  DeviceArray<std::byte> sent_;  // Partial results, with a part for each rank.
-  DeviceArray<std::byte> received_;
+  DeviceArray<std::byte> sent_;
+  DeviceArray<std::byte> gathered_;
 };
 
 }  // namespace hopwave

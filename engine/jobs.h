@@ -182,6 +182,7 @@ struct Gather {
 
 struct AddMatrix {
   Matrix matrix;
+  std::span<const std::byte*> parts;  // By rank. Empty if they gather rows.
 };
 
 struct DropMatrix {
@@ -210,6 +211,12 @@ struct SampleInEdges {
   GraphId graph;
   SampleTask task;
   KernelTimes times;
+};
+
+struct IndexInEdges {  // For every later hop over the whole graph that is scaled so.
+  GraphId graph;
+  Scaling scaling;
+  HopEdges edges;
 };
 
 struct BeginHop {
@@ -265,23 +272,23 @@ struct Expand : Collective {
   uint64_t* degree_sum;
 };
 
-struct RunHop : Collective {  // Repeated until it is done.
+struct RunHop : Collective {  // For each slice, repeated with no `first_column` until it is done.
   HopId hop;
+  std::optional<uint32_t> first_column;
   KernelTimes times;
 };
 
 }  // namespace job
 
-using Job =
-    std::variant<job::PrepareWarmUp, job::RequireRoom, job::AddParcel, job::FetchParcel,
-                 job::DropParcel, job::AddPinned, job::DropPinned, job::BeginShard, job::AddEdges,
-                 job::SortShard, job::BeginSide, job::AppendRows, job::FinishShard, job::LinkShards,
-                 job::ShareShard, job::FetchDegrees, job::FetchRows, job::AddSearch,
-                 job::DropSearch, job::AddBatch, job::DropBatch, job::ReachPairs, job::CountEdges,
-                 job::ListSubgraph, job::DropShard, job::Scatter, job::Gather, job::AddMatrix,
-                 job::DropMatrix, job::WriteRows, job::ReadRows, job::MeasureInEdges,
-                 job::SampleInEdges, job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch,
-                 job::RunPair, job::RunBatch, job::ExportBatch, job::Expand, job::RunHop>;
+using Job = std::variant<
+    job::PrepareWarmUp, job::RequireRoom, job::AddParcel, job::FetchParcel, job::DropParcel,
+    job::AddPinned, job::DropPinned, job::BeginShard, job::AddEdges, job::SortShard, job::BeginSide,
+    job::AppendRows, job::FinishShard, job::LinkShards, job::ShareShard, job::FetchDegrees,
+    job::FetchRows, job::AddSearch, job::DropSearch, job::AddBatch, job::DropBatch, job::ReachPairs,
+    job::CountEdges, job::ListSubgraph, job::DropShard, job::Scatter, job::Gather, job::AddMatrix,
+    job::DropMatrix, job::WriteRows, job::ReadRows, job::MeasureInEdges, job::SampleInEdges,
+    job::IndexInEdges, job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch, job::RunPair,
+    job::RunBatch, job::ExportBatch, job::Expand, job::RunHop>;
 
 inline bool IsCollective(const Job& job) {
   return std::visit(

@@ -45,9 +45,11 @@ struct Tuning {
   std::chrono::milliseconds stall_limit = std::chrono::minutes(2);
 
   // An aggregation goes in batches of rows, which bound its scratch and let other calls in. A batch
-  // has at most this many edges on a rank, unless it is one row, and this many bytes to exchange.
+  // has at most this many edges on a rank, unless it is one row.
   uint64_t batch_edges = uint64_t{1} << 22;
-  uint64_t batch_bytes = uint64_t{16} << 20;
+
+  // Ranks gather at most so many bytes of each row at a time: a power of two, and at least 8.
+  uint64_t slice_bytes = 1024;
 
   // Run every level this way, to test or time one kernel.
   std::optional<Step> forced_step;

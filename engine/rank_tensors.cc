@@ -75,6 +75,7 @@ std::chrono::nanoseconds ScatterOnRank(Rank& rank, const ScatterTask& task) {
       .values = values.view(),
       .weights = weights.view(),
       .out = out.data(),
+      .out_step = task.width,
       .args = args.data(),
       .arg_period = task.positions.period,
       .arg_size = task.positions.size};

@@ -143,6 +143,7 @@ void RankWorker::Do(const job::Gather& job) {
 void RankWorker::Do(const job::AddMatrix& job) {
   matrices_.try_emplace(job.matrix.id, *rank_.device, job.matrix.bytes_each());
   mover_.Reserve(job.matrix);
+  if (!job.parts.empty()) job.parts[rank_.index] = Find(job.matrix);
 }
 
 void RankWorker::Do(const job::DropMatrix& job) {
@@ -166,16 +167,23 @@ void RankWorker::Do(const job::SampleInEdges& job) {
   job.times[rank_.index] += SampleOnRank(rank_, *graphs_.at(job.graph).shard, job.task);
 }
 
+void RankWorker::Do(const job::IndexInEdges& job) {
+  Resident& graph = graphs_.at(job.graph);
+  if (GathersRows(rank_) && !graph.halo) graph.halo = std::make_shared<Halo>(rank_, *graph.shard);
+  // The first process has the graph's own index.
+  const bool last = rank_.processes == nullptr || rank_.index == 0;
+  auto edges = std::make_shared<OwnEdges>(rank_, job.edges, graph.shard->ownership.rows(), last);
+  edges->halo = graph.halo;
+  graph.indexes[job.scaling] = std::move(edges);
+}
+
 void RankWorker::Do(const job::BeginHop& job) {
   const HopSpec& spec = job.spec;
   Resident& graph = graphs_.at(job.graph);
   const Hop::Memory memory{.from = Find(spec.from),
                            .to = spec.host != nullptr ? nullptr : Find(spec.to)};
-  // Only a copy outlasts the hop, and so only a copy is kept for the next.
-  const bool kept = spec.whole_graph && !rank_.device->shares_host_memory();
-  std::shared_ptr<const DeviceEdges> edges = kept ? graph.indexes[spec.scaling] : nullptr;
-  if (edges == nullptr) edges = std::make_shared<DeviceEdges>(*rank_.device, spec.edges);
-  if (kept) graph.indexes[spec.scaling] = edges;
+  auto edges = spec.whole_graph ? graph.indexes.at(spec.scaling)
+                                : std::make_shared<const OwnEdges>(rank_, spec);
   hops_.try_emplace(job.hop, rank_, tuning_, spec, memory, std::move(edges),
                     graph.shard->in_edges(rank_.index, spec.weighted));
 }
@@ -222,7 +230,9 @@ void RankWorker::Do(const job::Expand& job) {
 
 bool RankWorker::Do(const job::RunHop& job) {
   const Stopwatch watch;
-  const bool done = hops_.at(job.hop).Resume();
+  Hop& hop = hops_.at(job.hop);
+  if (job.first_column) hop.Start(*job.first_column);
+  const bool done = hop.Resume();
   job.times[rank_.index] += watch.elapsed();
   return done;
 }

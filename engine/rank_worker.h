@@ -30,7 +30,8 @@ class RankWorker {
     std::optional<HostShard> host_shard;
     std::map<uint32_t, Search> searches;
     std::map<uint32_t, PairSearch> pairs;  // By the slot of the sources' end.
-    std::map<Scaling, std::shared_ptr<const DeviceEdges>> indexes;
+    std::map<Scaling, std::shared_ptr<const OwnEdges>> indexes;
+    std::shared_ptr<const Halo> halo;  // Which they share.
   };
 
   void Do(const job::PrepareWarmUp& job);
@@ -66,6 +67,7 @@ class RankWorker {
   void Do(const job::ReadRows& job);
   void Do(const job::MeasureInEdges& job);
   void Do(const job::SampleInEdges& job);
+  void Do(const job::IndexInEdges& job);
   void Do(const job::BeginHop& job);
   void Do(const job::DropHop& job);
   void Do(const job::WarmUp& job);

@@ -35,6 +35,7 @@ class Scheduler {
   std::span<const DeviceInfo> devices() const { return devices_; }
   bool shares_host_memory() const { return ranks_.front().device->shares_host_memory(); }
   bool reads_peers() const { return ranks_.front().reads_peers; }
+  bool gathers_rows() const { return GathersRows(ranks_.front()); }
   bool batches_pairs() const {
     return reads_peers() && ranks_.front().device->pair_kernels() != nullptr;
   }

@@ -136,6 +136,41 @@ struct SampledRow {
   uint32_t count;
 };
 
+// Which rows of features an aggregation over the whole graph moves. A rank has both ends' view of
+// every edge that it touches, so it knows what the others need from it without being told.
+struct Crossings {
+  Adjacency in;
+  Adjacency out;
+  uint32_t rows;
+  Word* needed;  // By vertex: whether it has an edge into this rank.
+  Word* wanted;  // By rank, and then by row: whether this rank's row has an edge into that one.
+
+  // Marks the row's edges `first`, `first + stride` and so on, by the back end's Atomics::FetchOr.
+  template <typename Atomics>
+  HOPWAVE_HOST_DEVICE void Mark(uint32_t row, uint32_t first, uint32_t stride) const {
+    const auto set = [](Word* bits, uint32_t bit) {
+      Word& word = bits[bit / kWordBits];
+      if ((Atomics::Load(word) & BitOf(bit)) == 0) Atomics::FetchOr(word, BitOf(bit));
+    };
+    for (uint64_t edge = in.offsets[row] + first; edge < in.offsets[row + 1]; edge += stride) {
+      set(needed, in.neighbors[edge]);
+    }
+    for (uint64_t edge = out.offsets[row] + first; edge < out.offsets[row + 1]; edge += stride) {
+      set(wanted, out.neighbors[edge] / rows * rows + row);
+    }
+  }
+};
+
+// Numbers the vertices of a set from 0, in order.
+struct SetNumbering {
+  const Word* bits;
+  const uint32_t* before;  // For each word, the bits that are set in those before it.
+
+  HOPWAVE_HOST_DEVICE uint32_t NumberOf(Vertex vertex) const {
+    return before[vertex / kWordBits] + CountBits(bits[vertex / kWordBits] & (BitOf(vertex) - 1));
+  }
+};
+
 class NeighborKernels {
  public:
   virtual ~NeighborKernels() = default;
@@ -145,6 +180,13 @@ class NeighborKernels {
   // List i gets what ForEachGcnEdge() gives for row first_row + i, unless it has no room at all.
   virtual void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
                             const EdgeLists& lists) = 0;
+
+  // The bitsets start as zeros.
+  virtual void MarkCrossings(const Crossings& crossings) = 0;
+
+  // Sets numbers[i] to that of vertices[i]. They may be one array.
+  virtual void Renumber(SetNumbering set, const Vertex* vertices, uint64_t count,
+                        uint32_t* numbers) = 0;
 
   virtual void Sample(const InEdges& in, const Sampling& sampling) = 0;
 

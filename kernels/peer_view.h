@@ -34,7 +34,7 @@ struct AllRows {
   const Adjacency* by_rank;
   OwnerFinder owners;
 
-  HOPWAVE_HOST_DEVICE Row operator[](Vertex vertex) const {
+  HOPWAVE_HOST_DEVICE VertexRow operator[](Vertex vertex) const {
     const uint32_t rank = owners.RankOf(vertex);
     return {by_rank[rank], vertex - owners.BaseOf(rank)};
   }

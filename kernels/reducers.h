@@ -147,7 +147,7 @@ HOPWAVE_HOST_DEVICE void Finish(const Reduction& reduction, Strip& strip, uint64
   using Value = typename R::Value;
   if (reduction.out_rows != nullptr) row = reduction.out_rows[row];
   if (row == UINT32_MAX) return;
-  const uint64_t at = row * reduction.width + strip.first;
+  const uint64_t at = row * reduction.out_step + strip.first;
   T* const out = static_cast<T*>(reduction.out) + at;
   if (count == 0) {
     if (reduction.prior != Prior::kNone) return;
@@ -177,7 +177,6 @@ HOPWAVE_HOST_DEVICE void ReduceStrip(const Reduction& reduction, Stage stage, ui
                                      Strip& strip) {
   const Segments& segments = reduction.segments;
   const uint64_t width = reduction.width;
-  const uint64_t at = unit * width + strip.first;
   const bool piece = stage == Stage::kLaterPieces;
   Entries entries = piece ? LaterPiece(segments, unit)
                           : Entries{segments.offsets[unit], segments.offsets[unit + 1]};
@@ -186,14 +185,13 @@ HOPWAVE_HOST_DEVICE void ReduceStrip(const Reduction& reduction, Stage stage, ui
 
   Clear<R>(strip);
   if (!piece && reduction.prior == Prior::kIncluded) {
-    const auto* const prior = static_cast<const typename R::Element*>(reduction.out) + at;
+    const auto* const prior = static_cast<const typename R::Element*>(reduction.out) +
+                              unit * reduction.out_step + strip.first;
     for (uint32_t c = 0; c < strip.size(); ++c) {
       strip.states[c] = R::Of(static_cast<typename R::Value>(prior[c]), 0);
     }
   }
-  if (reduction.from_states != nullptr) {
-    MergeSaved<R>(strip, reduction.from_states, at, reduction.parts, segments.rows * width);
-  } else if (count > 0) {
+  if (count > 0) {
     if (reduction.reduce == Reduce::kAssign) entries.begin = entries.end - 1;
     const uint64_t later_pieces = (entries.end - entries.begin - 1) / kPieceEntries;
     if (later_pieces > 0) entries.end = entries.begin + kPieceEntries;
@@ -202,8 +200,8 @@ HOPWAVE_HOST_DEVICE void ReduceStrip(const Reduction& reduction, Stage stage, ui
                   later_pieces, width);
   }
 
-  void* const states = piece ? reduction.pieces : reduction.to_states;
-  states != nullptr ? Save<R>(strip, states, at) : Finish<R>(reduction, strip, unit, count);
+  piece ? Save<R>(strip, reduction.pieces, unit * width + strip.first)
+        : Finish<R>(reduction, strip, unit, count);
 }
 
 // The one weight of an entry's whole row, if is_weighted().

@@ -59,21 +59,21 @@ struct Reduction {
   uint32_t width;
   Segments segments;
 
-  // The operands hold the items [first_item, first_item + items). Other items' entries are skipped.
-  uint32_t first_item;
-  uint32_t items;
+  uint32_t items;  // How many the operands hold.
   Operand values;
   Operand weights;  // `data` may be null. Not together with the segments' weights.
 
+  // On a CPU, the values may lie in several parts in place of `values.data`, with so many rows
+  // each.
+  const std::byte* const* value_parts;
+  uint32_t part_rows;
+
   void* pieces;  // Scratch: segments.slots() rows of states.
 
-  // If set, the entries are not read: each row is reduced from `parts` matrices of states.
-  const void* from_states;
-  uint32_t parts;
-
-  // The result is a matrix of states if that is set, and otherwise one of elements.
-  void* to_states;
-  void* out;  // A whole number of rows into an allocation, and so as aligned as they are long.
+  // The rows of the result lie `out_step` elements apart. They are aligned to any power of two, up
+  // to a cache line, that divides both their length and that step.
+  void* out;
+  uint64_t out_step;
   const uint32_t* out_rows;  // If set, where in `out` each row goes. UINT32_MAX drops one. Not
   // with a prior.
 
@@ -83,9 +83,7 @@ struct Reduction {
   uint32_t arg_size;
 
   // Whether pieces after a row's first may exist, and so have to be reduced beforehand.
-  bool has_later_pieces() const {
-    return from_states == nullptr && reduce != Reduce::kAssign && segments.slots() > 1;
-  }
+  bool has_later_pieces() const { return reduce != Reduce::kAssign && segments.slots() > 1; }
 };
 
 }  // namespace hopwave

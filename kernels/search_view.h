@@ -51,7 +51,7 @@ struct Edges {
 };
 
 // One vertex's edges on one side.
-struct Row {
+struct VertexRow {
   const Adjacency& edges;
   uint32_t index;
 
@@ -65,7 +65,7 @@ struct LocalRows {
   Adjacency edges;
   Vertex base;
 
-  HOPWAVE_HOST_DEVICE Row operator[](Vertex vertex) const { return {edges, vertex - base}; }
+  HOPWAVE_HOST_DEVICE VertexRow operator[](Vertex vertex) const { return {edges, vertex - base}; }
 };
 
 // The types of edge that a traversal may follow.

@@ -31,7 +31,9 @@ struct RowCopy {
   const uint32_t* from_rows;
   uint32_t count;
   uint64_t row_bytes;
+  uint64_t from_step = 0;  // If the rows of `from` lie further apart. Aligned as Reduction::out is.
 
+  HOPWAVE_HOST_DEVICE uint64_t FromStep() const { return from_step > 0 ? from_step : row_bytes; }
   HOPWAVE_HOST_DEVICE uint64_t ToRow(uint64_t i) const {
     return to_rows != nullptr ? to_rows[i] : i;
   }

@@ -16,14 +16,15 @@ template <size_t kBytes>
 void CopyRange(const RowCopy copy, IndexRange range) {
   constexpr size_t kAhead = 8;
   const size_t bytes = kBytes > 0 ? kBytes : copy.row_bytes;
+  const size_t step = copy.FromStep();
   auto* const to = static_cast<std::byte*>(copy.to);
   const auto* const from = static_cast<const std::byte*>(copy.from);
   for (size_t i = range.begin; i < range.end; ++i) {
-    const std::byte* const soon = from + copy.FromRow(std::min(i + kAhead, range.end - 1)) * bytes;
+    const std::byte* const soon = from + copy.FromRow(std::min(i + kAhead, range.end - 1)) * step;
     for (size_t at = 0; at < std::min(bytes, 8 * kCacheLine); at += kCacheLine) {
       Prefetch(soon + at);
     }
-    std::memcpy(to + copy.ToRow(i) * bytes, from + copy.FromRow(i) * bytes, bytes);
+    std::memcpy(to + copy.ToRow(i) * bytes, from + copy.FromRow(i) * step, bytes);
   }
 }
 

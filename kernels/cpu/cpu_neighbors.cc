@@ -3,11 +3,18 @@
 #include <array>
 
 #include "kernels/cpu/crew.h"
+#include "kernels/cpu/dispatch.h"
 
 namespace hopwave::cpu {
 namespace {
 
 constexpr size_t kRowsPerTask = 512;
+constexpr size_t kEdgesPerTask = size_t{1} << 16;
+
+HOPWAVE_HOT void RenumberRange(SetNumbering set, const Vertex* vertices, IndexRange range,
+                               uint32_t* numbers) {
+  for (size_t i = range.begin; i < range.end; ++i) numbers[i] = set.NumberOf(vertices[i]);
+}
 
 template <typename Visit>
 void ForEachRow(ThreadTeam& team, uint32_t rows, Visit visit) {
@@ -32,6 +39,17 @@ void CpuNeighbors::ListGcnEdges(const InEdges& in, uint32_t first_row, const Gcn
       lists.sources[at] = source;
       lists.weights[at++] = weight;
     });
+  });
+}
+
+void CpuNeighbors::MarkCrossings(const Crossings& crossings) {
+  ForEachRow(team_, crossings.rows, [&](uint32_t row) { crossings.Mark<Atomics>(row, 0, 1); });
+}
+
+void CpuNeighbors::Renumber(SetNumbering set, const Vertex* vertices, uint64_t count,
+                            uint32_t* numbers) {
+  team_.ForEachRange(count, kEdgesPerTask, [=](int /*member*/, IndexRange range) {
+    RenumberRange(set, vertices, range, numbers);
   });
 }
 

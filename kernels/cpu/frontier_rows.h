@@ -55,14 +55,14 @@ void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uin
       const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
       for (uint64_t i = begin; i < end; ++i) {
         if (!cached && i + kOffsetsAhead < end) {
-          const Row far = rows[queue[i + kOffsetsAhead]];
-          const Row near = rows[queue[i + kNeighborsAhead]];
+          const VertexRow far = rows[queue[i + kOffsetsAhead]];
+          const VertexRow near = rows[queue[i + kNeighborsAhead]];
           Prefetch(far.edges.offsets + far.index);
           Prefetch(near.edges.neighbors + near.first_edge());
         }
         const Vertex vertex = queue[i];
         if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex)) continue;
-        const Row row = rows[vertex];
+        const VertexRow row = rows[vertex];
         const IndexRange edges{row.first_edge(), row.end_edge()};
         if (edges.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
           desk.hubs[hubs++] = {vertex, side, edges};

@@ -81,7 +81,7 @@ uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, Kee
   }
   uint64_t sum = 0;
   for (size_t i = 0; i < vertices.size(); ++i) {
-    const Row row = rows[vertices[i]];
+    const VertexRow row = rows[vertices[i]];
     const std::span neighbors(row.edges.neighbors + row.first_edge(), row.degree());
     sum += neighbors.size();
     Prefetch(neighbors.data());
@@ -95,7 +95,7 @@ template <typename Rows>
 uint64_t Measure(const Rows& rows, std::span<const Vertex> vertices) {
   uint64_t sum = 0;
   for (const Vertex vertex : vertices) {
-    const Row row = rows[vertex];
+    const VertexRow row = rows[vertex];
     const uint32_t degree = row.edges.degrees[row.index];
     sum += degree < kLongRow ? degree : row.degree();
   }

@@ -50,8 +50,7 @@ struct Band {
     if (count == 1) return true;
     const Segments& segments = reduction.segments;
     const uint64_t entry = std::min(segments.begin + (slot + 1) * kPieceEntries, segments.end) - 1;
-    const uint32_t item = segments.ItemAt(entry) - reduction.first_item;
-    return std::min(item, reduction.items - 1) * count / reduction.items == index;
+    return segments.ItemAt(entry) * count / reduction.items == index;
   }
 };
 
@@ -142,31 +141,31 @@ struct Strip {
     return column;
   }
 
-  // Calls add(row from `column` on, entry, item) for the entries whose items are here. Of a row
+  // Calls add(row from `column` on, entry, item) for each entry. Of a row
   // that is coming, the first line is asked for earliest, since its address may have to be
   // translated.
   template <size_t kBytes, typename AddRow>
   void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
     const Segments& segments = reduction.segments;
-    const T* const values = static_cast<const T*>(reduction.values.data) + first + column;
     const bool read_once = ReadsOnce(reduction);
     const uint64_t ahead = std::min(read_once ? kEntriesAhead : kRereadEntriesAhead,
                                     (segments.offsets[segments.rows] - entries.end) / 2);
-    const auto item_at = [&](uint64_t entry) {
-      return segments.ItemAt(entry) - reduction.first_item;
+    const auto row_of = [&](uint32_t item) {
+      const void* values = reduction.values.data;
+      if (reduction.value_parts != nullptr) {
+        values = reduction.value_parts[item / reduction.part_rows];
+        item %= reduction.part_rows;
+      }
+      return static_cast<const T*>(values) + first + column + item * reduction.values.step;
     };
-    const auto row_of = [&](uint32_t item) { return values + item * reduction.values.step; };
-    const auto row_at = [&](uint64_t entry) {
-      return row_of(std::min(item_at(entry), reduction.items - 1));
-    };
+    const auto row_at = [&](uint64_t entry) { return row_of(segments.ItemAt(entry)); };
     for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
       const T* const far = row_at(entry + 2 * ahead);
       const T* const near = row_at(entry + ahead);
       read_once ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
                 : PrefetchRows<kBytes, Use::kRead>(far, near);
-      const uint32_t item = item_at(entry);
-      if (item < reduction.items) [[likely]]
-        add(row_of(item), entry, item);
+      const uint32_t item = segments.ItemAt(entry);
+      add(row_of(item), entry, item);
     }
   }
 
@@ -189,8 +188,9 @@ template <typename R>
 HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange units, Band band,
                              uint32_t first_column) {
   const uint64_t row_bytes = reduction.width * sizeof(typename R::Element);
-  const bool streaming =
-      reduction.segments.rows * row_bytes >= kStreamedBytes && row_bytes % kCacheLine == 0;
+  const uint64_t step_bytes = reduction.out_step * sizeof(typename R::Element);
+  const bool streaming = reduction.segments.rows * row_bytes >= kStreamedBytes &&
+                         (row_bytes | step_bytes) % kCacheLine == 0;
   Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming);
   for (size_t unit = units.begin; unit < units.end; ++unit) {
     if (band.Holds(reduction, unit)) ReduceStrip<R>(reduction, stage, unit, strip);

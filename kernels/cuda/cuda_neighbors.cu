@@ -33,6 +33,15 @@ __global__ void ListGcnKernel(InEdges in, uint32_t first_row, const GcnTerm* ter
   });
 }
 
+__global__ void MarkCrossingsKernel(const __grid_constant__ Crossings crossings) {
+  ForEachByWarp(crossings.rows, [&](uint64_t row) { crossings.Mark<Atomics>(row, Lane(), kWarp); });
+}
+
+__global__ void RenumberKernel(SetNumbering set, const Vertex* vertices, uint64_t count,
+                               uint32_t* numbers) {
+  ForEachIndex(count, [&](uint64_t i) { numbers[i] = set.NumberOf(vertices[i]); });
+}
+
 __global__ void SampleKernel(InEdges in, Sampling sampling) {
   ForEachByWarp(sampling.lists.count, [&](uint64_t list) {
     const SampledRow row(in, sampling, list);
@@ -66,7 +75,8 @@ __global__ void ListSubgraphKernel(const __grid_constant__ ChosenRows rows, Subg
 class CudaNeighbors final : public NeighborKernels {
  public:
   explicit CudaNeighbors(const LaunchTarget& target) : target_(target) {
-    Preload(MeasureKernel, ListGcnKernel, SampleKernel, CountEdgesKernel, ListSubgraphKernel);
+    Preload(MeasureKernel, ListGcnKernel, MarkCrossingsKernel, RenumberKernel, SampleKernel,
+            CountEdgesKernel, ListSubgraphKernel);
   }
 
   void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) override {
@@ -76,6 +86,15 @@ class CudaNeighbors final : public NeighborKernels {
   void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
                     const EdgeLists& lists) override {
     Run(ListGcnKernel, ShapeOf(lists), in, first_row, terms, lists);
+  }
+
+  void MarkCrossings(const Crossings& crossings) override {
+    Run(MarkCrossingsKernel, ShapeOfThreads(target_, uint64_t{crossings.rows} * kWarp), crossings);
+  }
+
+  void Renumber(SetNumbering set, const Vertex* vertices, uint64_t count,
+                uint32_t* numbers) override {
+    Run(RenumberKernel, ShapeFor(target_, count), set, vertices, count, numbers);
   }
 
   void Sample(const InEdges& in, const Sampling& sampling) override {

@@ -218,7 +218,7 @@ class PairSearcher {
   __device__ void FindType(Vertex from, Vertex to) {
     const PeerView& view = shared_.ends[0];
     for (uint32_t side = 0; side < view.forward.sides; ++side) {
-      const Row row = view.RowsOf(side)[from];
+      const VertexRow row = view.RowsOf(side)[from];
       for (uint64_t edge = row.first_edge() + threadIdx.x; edge < row.end_edge();
            edge += kThreads) {
         if (row.edges.neighbors[edge] == to && view.types.Allows(row.edges, edge)) {

@@ -12,9 +12,10 @@ namespace {
 template <typename Unit>
 __global__ void CopyRowsKernel(RowCopy copy) {
   const uint64_t width = copy.row_bytes / sizeof(Unit);
+  const uint64_t step = copy.FromStep() / sizeof(Unit);
   ForEachIndex(copy.count * width, [&](uint64_t i) {
     static_cast<Unit*>(copy.to)[copy.ToRow(i / width) * width + i % width] =
-        static_cast<const Unit*>(copy.from)[copy.FromRow(i / width) * width + i % width];
+        static_cast<const Unit*>(copy.from)[copy.FromRow(i / width) * step + i % width];
   });
 }
 
@@ -63,8 +64,9 @@ class CudaTensor final : public TensorKernels {
   }
 
   void ReduceRows(const Reduction& reduction) override {
-    const bool wide = reduction.values.columns == nullptr &&
-                      reduction.width * BytesOf(reduction.dtype) % kLoadBytes == 0;
+    const bool wide =
+        reduction.values.columns == nullptr &&
+        (reduction.width | reduction.out_step) * BytesOf(reduction.dtype) % kLoadBytes == 0;
     const ReduceLaunch launch =
         VisitReducer(reduction.dtype, reduction.reduce, reduction.args != nullptr, KernelOf{wide});
     const uint32_t strips = reduction.width / launch.columns;
@@ -79,8 +81,9 @@ class CudaTensor final : public TensorKernels {
   }
 
   void CopyRows(const RowCopy& copy) override {
-    if (copy.row_bytes % sizeof(WideUnit) == 0) return CopyBy<WideUnit>(copy);
-    copy.row_bytes % sizeof(uint32_t) == 0 ? CopyBy<uint32_t>(copy) : CopyBy<uint16_t>(copy);
+    const uint64_t sizes = copy.row_bytes | copy.FromStep();
+    if (sizes % sizeof(WideUnit) == 0) return CopyBy<WideUnit>(copy);
+    sizes % sizeof(uint32_t) == 0 ? CopyBy<uint32_t>(copy) : CopyBy<uint16_t>(copy);
   }
 
  private:

@@ -74,7 +74,7 @@ struct Atomics {
   using RefTo = cuda::atomic_ref<T, cuda::thread_scope_device>;
   using Ref = RefTo<uint64_t>;
 
-  __device__ static uint64_t Load(uint64_t& shared) {
+  HOPWAVE_HOST_DEVICE static uint64_t Load(uint64_t& shared) {
     return Ref(shared).load(cuda::memory_order_relaxed);
   }
   template <typename T>

@@ -42,8 +42,7 @@ struct Strip {
     Vector<T, kColumns> rows[kDepth] = {};
 #pragma unroll
     for (uint32_t i = 0; i < kDepth; ++i) {
-      items[i] =
-          i < left ? reduction.segments.ItemAt(entry + i) - reduction.first_item : reduction.items;
+      items[i] = i < left ? reduction.segments.ItemAt(entry + i) : reduction.items;
     }
 #pragma unroll
     for (uint32_t i = 0; i < kDepth; ++i) {
@@ -75,8 +74,15 @@ struct Strip {
   typename R::State states[kColumns];
 };
 
+// Left to choose, which is 0, the compiler spills registers to fit more blocks, except for sm_90.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
+inline constexpr uint32_t kMinReduceBlocks = 6;
+#else
+inline constexpr uint32_t kMinReduceBlocks = 0;
+#endif
+
 template <typename R, uint32_t kColumns>
-__global__ void __launch_bounds__(kReduceThreads)
+__global__ void __launch_bounds__(kReduceThreads, kMinReduceBlocks)
     ReduceKernel(Reduction reduction, Stage stage, uint64_t units) {
   const uint32_t strips = reduction.width / kColumns;
   ForEachIndex(units * strips, [&](uint64_t i) {

@@ -14,6 +14,13 @@
 
 namespace hopwave::gpu {
 
+// Its code for sm_80 needs a few more registers than the others.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ / 100 == 8
+inline constexpr uint32_t kMinRunBlocks = kMinPushBlocks - 1;
+#else
+inline constexpr uint32_t kMinRunBlocks = kMinPushBlocks;
+#endif
+
 // Every block keeps the run's state for itself, from the same tallies by the same rules. It lies in
 // shared memory because the steps need all the registers.
 struct RunStorage {
@@ -77,7 +84,7 @@ __device__ void TakeDenseStep(const SearchView& search, Tally& tally, RunStorage
 
 // The log is kept in `device_log` until the end, so that no level waits for the host's memory.
 template <typename View, bool kTyped>
-__global__ void __launch_bounds__(kThreads, kMinPushBlocks)
+__global__ void __launch_bounds__(kThreads, kMinRunBlocks)
     RunKernel(const __grid_constant__ View search, const __grid_constant__ RunPlan plan,
               RunState first, RunMemory memory, uint32_t* device_log) {
   auto& storage = SharedMemory<RunStorage>();

@@ -4,6 +4,7 @@
 
 #include <driver_types.h>
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -60,6 +61,8 @@ struct Counters {
   uint64_t all_gathers = 0;
   uint64_t sends = 0;
   uint64_t receives = 0;
+  // By device, the bytes that those calls put in.
+  std::array<uint64_t, kMaxDevices> input_bytes = {};
   // Loads, stores and atomics of kernels that have run, on device and pinned memory. Stays 0
   // unless HasRaceHooks().
   uint64_t global_accesses = 0;

@@ -160,6 +160,7 @@ ncclResult_t Submit(Call arguments, ncclComm_t comm, cudaStream_t stream, uint64
   }
 
   ++counter;
+  counters.input_bytes[call.stream->device()] += call.input_bytes();
   // NCCL drops an empty collective without telling the peers.
   if (call.collective() && call.count == 0) return ncclSuccess;
   if (group_depth > 0) {

@@ -47,8 +47,9 @@ if(HOPWAVE_HAS_CUDA)
   list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
   hopwave_emulate_kernels(hopwave_emulated_kernels ${kernels})
   hopwave_test(emulated_engine_test
-    SOURCES emulated_test.cc failure_test.cc
-    LIBRARIES hopwave_contract hopwave_engine_suite hopwave_nccl_rank hopwave_emulated_kernels)
+    SOURCES emulated_test.cc every_count_test.cc failure_test.cc gpu_work_test.cc
+    LIBRARIES hopwave_contract hopwave_engine_suite hopwave_nccl_rank hopwave_verifier
+              hopwave_emulated_kernels)
   target_link_options(emulated_engine_test PRIVATE
     LINKER:--wrap=ncclAllReduce LINKER:--wrap=_ZN7hopwave12AllocateHostEm)
 endif()

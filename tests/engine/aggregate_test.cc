@@ -111,7 +111,7 @@ std::vector<WeightedEdge> EdgesOf(const SampleResult& sample) {
 class AggregateTest : public ::testing::TestWithParam<std::string> {
  protected:
   // Small graphs take several batches.
-  Engine engine = OpenEngine(GetParam(), {.batch_edges = 700, .batch_bytes = 2048});
+  Engine engine = OpenEngine(GetParam(), {.batch_edges = 700, .slice_bytes = 16});
 };
 
 TEST_P(AggregateTest, TinyGraphsHaveTheirKnownAnswers) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/emulator/emulator.h"
+#include "tests/engine/growth.h"
 #include "tests/engine/loaded.h"
 #include "tests/engine/nccl_rank.h"
 #include "tests/engine/setups.h"
@@ -28,12 +29,14 @@ namespace hopwave::testing {
 
 // "cuda" is all eight. Ranks that share a GPU merge without NCCL.
 std::vector<std::string> DevicesUnderTest() {
+  std::vector<std::string> chosen = ChosenDevices("");
+  std::erase_if(
+      chosen, [](const std::string& devices) { return devices.find("cuda") == std::string::npos; });
+  if (!chosen.empty()) return chosen;
   return {"cuda:0", "cuda:0+wide", "cuda:0,1", "cuda:5,1,3", "cuda", "cuda:0,1,0", "3xcuda"};
 }
 
 namespace {
-
-using emulator::Counters;
 
 // What a device may keep of the memory that was freed on it.
 size_t SpareBytes(size_t device_bytes) { return device_bytes / 32; }
@@ -46,33 +49,6 @@ class EmulatedTest : public ::testing::Test {
   }
 };
 
-// How much each counter grows in a warm search.
-class Growth {
- public:
-  Growth(const std::string& devices, const Tuning& tuning, const TestGraph& plain) {
-    Tuning one_turn = tuning;
-    one_turn.turn = std::chrono::hours(1);
-    Engine engine = OpenEngine(devices, one_turn);
-    Loaded graph(engine, plain);
-    const Query query{{plain.edges.front().from}};
-    graph.Bfs(query);
-    before_ = emulator::ReadCounters();
-    work = graph.Bfs(query).work;
-    after_ = emulator::ReadCounters();
-  }
-
-  uint64_t operator[](uint64_t Counters::* counter) const {
-    return after_.*counter - before_.*counter;
-  }
-  uint64_t levels() const { return work.push_levels + work.pull_levels; }
-
-  SearchWork work;
-
- private:
-  Counters before_;
-  Counters after_;
-};
-
 TEST_F(EmulatedTest, AutoTakesEveryGpuOrElseSaysWhyNot) {
   emulator::SetDeviceCount(3);
   EXPECT_EQ(OpenRanks({}).ranks.size(), 3);
@@ -82,14 +58,6 @@ TEST_F(EmulatedTest, AutoTakesEveryGpuOrElseSaysWhyNot) {
   const OpenedRanks opened = OpenRanks({});
   EXPECT_EQ(opened.ranks.front().device->info().backend, "cpu");
   EXPECT_THAT(opened.reason, ::testing::HasSubstr("because"));
-}
-
-TEST_F(EmulatedTest, AWarmSearchAllocatesNothingOnADevice) {
-  for (const Mode& mode : Modes()) {
-    const Growth growth("cuda:0,1", mode.tuning, Generated("kronecker:9"));
-    EXPECT_EQ(growth[&Counters::device_allocations] + growth[&Counters::pinned_allocations], 0);
-    EXPECT_GT(growth[&Counters::launches], 0);
-  }
 }
 
 TEST_F(EmulatedTest, WarmTensorCallsAllocateNothingOnADevice) {
@@ -124,42 +92,34 @@ TEST_F(EmulatedTest, MemoryThatWasKeptGivesWayToWhatNeedsIt) {
   EXPECT_NE(device.Allocate(free, Placement::kDevice), nullptr);
 }
 
-TEST_F(EmulatedTest, OneRankRunsSmallLevelsInsideOneKernel) {
-  const Growth growth("cuda:0", {}, Chain(200));
-  EXPECT_EQ(growth.levels(), 199);
-  // The reset, the seed, the levels, and the labels of vertices and of parents.
-  EXPECT_LE(growth[&Counters::launches], 5);
-  EXPECT_LE(growth[&Counters::host_waits], 3);
-}
-
 TEST_F(EmulatedTest, EachMergeUsesItsOwnCollectivesAndOneWaitALevel) {
   constexpr uint64_t kRanks = 3;
   emulator::SetPeerAccess(false);
   for (const auto& [name, tuning] : Modes()) {
     SCOPED_TRACE(name);
-    const Growth growth("cuda:0,1,2", tuning, Chain(20));
-    const uint64_t rank_levels = kRanks * growth.levels();
+    const WarmSearch search("cuda:0,1,2", tuning, Chain(20));
+    const uint64_t rank_levels = kRanks * search.levels();
     const bool all_reduce = tuning.allreduce_only || name == "PushLanes";
     const bool all_to_all = !all_reduce && name != "PullGather";
-    EXPECT_EQ(growth[&Counters::all_reduces], all_reduce ? rank_levels : 0);
-    EXPECT_EQ(growth[&Counters::sends], all_to_all ? rank_levels * kRanks : 0);
+    EXPECT_EQ(search[&Counters::all_reduces], all_reduce ? rank_levels : 0);
+    EXPECT_EQ(search[&Counters::sends], all_to_all ? rank_levels * kRanks : 0);
     // The seed and the export wait too.
-    EXPECT_LE(growth[&Counters::host_waits], rank_levels + 2 * kRanks);
+    EXPECT_LE(search[&Counters::host_waits], rank_levels + 2 * kRanks);
   }
 }
 
 TEST_F(EmulatedTest, ALevelThatOverflowsItsPacketsIsMergedAsABitset) {
   emulator::SetPeerAccess(false);
-  const Growth growth("cuda:0,1", {.max_packet_capacity = 2, .forced_step = Step::kSparsePush},
-                      Star(100));
-  EXPECT_EQ(growth[&Counters::all_reduces], 2);
+  const WarmSearch search("cuda:0,1", {.max_packet_capacity = 2, .forced_step = Step::kSparsePush},
+                          Star(100));
+  EXPECT_EQ(search[&Counters::all_reduces], 2);
 }
 
 TEST_F(EmulatedTest, SparseLevelsTouchTheSameMemoryInALargerGraph) {
   if (!emulator::HasRaceHooks()) GTEST_SKIP() << "this build does not count accesses";
   for (const char* devices : {"cuda:0", "cuda:0,1"}) {
     const auto accesses = [&](uint32_t vertices, const Tuning& tuning) {
-      return Growth(devices, tuning, Chain(4, vertices))[&Counters::global_accesses];
+      return WarmSearch(devices, tuning, Chain(4, vertices))[&Counters::global_accesses];
     };
     EXPECT_LE(accesses(1 << 20, {}), accesses(1 << 16, {}) * 11 / 10);
     const Tuning dense{.forced_step = Step::kDensePush};
@@ -247,7 +207,7 @@ TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing
   engine.PutFeatures(*graph, "x", x.view());
   engine.Aggregate(*graph, {{"x"}});
   const Counters before = emulator::ReadCounters();
-  emulator::SetDeviceBytes(before.live_device_bytes / 2 + 500'000);
+  emulator::SetDeviceBytes(before.live_device_bytes / 2 + 200'000);
 
   const auto refused = Raises(ErrorCode::kResourceExhausted, "is free");
   const Tensor index = MakeTensor(DType::kInt64, Numbers(1000, 5));

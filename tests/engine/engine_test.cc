@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <iterator>
 #include <numeric>
-#include <sstream>
 #include <thread>
 
 #include "bench/plain_graph.h"
@@ -19,9 +18,7 @@
 namespace hopwave::testing {
 
 std::vector<std::string> DevicesUnderTest() {
-  const char* const chosen = std::getenv("HOPWAVE_TEST_DEVICES");
-  std::istringstream specs(chosen != nullptr ? chosen : "cpu cpu:2 cpu:3 3xcpu cpu:4 cpu:5 cpu:8");
-  return {std::istream_iterator<std::string>(specs), {}};
+  return ChosenDevices("cpu cpu:2 cpu:3 3xcpu cpu:4 cpu:5 cpu:8");
 }
 
 namespace {

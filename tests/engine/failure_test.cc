@@ -58,7 +58,9 @@ std::vector<Failure> Failures() {
 // Returns whether the failure had come about.
 bool Withdraw() {
   const bool pending = host_allocations_to_failure.exchange(0) > 0 || emulator::FailurePending();
-  emulator::RestoreDefaults();
+  emulator::FailAllocation(0);
+  emulator::FailLaunch(0);
+  emulator::FailCollective(0);
   return !pending;
 }
 
@@ -111,12 +113,15 @@ struct Fixture {
 
 class FailureTest : public ::testing::TestWithParam<Failure> {
  protected:
+  ~FailureTest() override { emulator::RestoreDefaults(); }
+
   // Returns how many calls there were to fail.
   static uint64_t Sweep(const std::function<void(Fixture&)>& call,
-                        const std::string& devices = "cuda:0,1,2") {
+                        const std::string& devices = "cuda:0,1,2", bool peer_access = true) {
     for (uint64_t nth = 1; !HasFailure(); ++nth) {
       SCOPED_TRACE(nth);
       const Memory before;
+      emulator::SetPeerAccess(peer_access);
       if (!FailOnce(*std::make_unique<Fixture>(devices), call, nth)) return nth - 1;
       EXPECT_EQ(Memory(), before);
     }
@@ -176,6 +181,14 @@ TEST_P(FailureTest, ALoadFailsClearlyAndLeavesNothing) {
 
 TEST_P(FailureTest, ASearchFailsClearlyAndLeavesNothing) {
   EXPECT_GE(Sweep(&Fixture::SearchBothWays), 3);
+}
+
+TEST_P(FailureTest, SoDoesOneWithoutPeerAccess) {
+  EXPECT_GE(Sweep(&Fixture::SearchBothWays, "cuda:0,1,2", /*peer_access=*/false), 3);
+}
+
+TEST_P(FailureTest, SoDoesOneThatStaysOnALoneGpu) {
+  EXPECT_GE(Sweep(&Fixture::SearchBothWays, "cuda:0"), GetParam().name == "Collective" ? 0 : 3);
 }
 
 TEST_P(FailureTest, AnAggregateFailsClearlyAndLeavesNothing) {

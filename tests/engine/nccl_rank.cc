@@ -81,10 +81,13 @@ bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
   const Mirror to(*rank.device, std::as_writable_bytes(std::span(sums)));
   from.Upload();
   const Matrix matrix{{}, DType::kInt64, 1, ownership.rows(), ownership.rows()};
-  const HopSpec spec{matrix, matrix, Reduce::kSum, {offsets}, /*whole_graph=*/true};
-  const auto index = std::make_shared<DeviceEdges>(*rank.device, spec.edges);
-  Hop hop(rank, {.batch_edges = 2000}, spec, {from.data(), to.data()}, index,
+  const HopSpec spec{matrix, matrix, Reduce::kSum, /*slice_width=*/1, {}, /*whole_graph=*/true};
+  const auto edges =
+      std::make_shared<OwnEdges>(rank, HopEdges{offsets}, matrix.rows, /*last=*/true);
+  edges->halo = std::make_shared<Halo>(rank, shard);
+  Hop hop(rank, {.batch_edges = 2000}, spec, {from.data(), to.data()}, edges,
           shard.in_edges(rank.index, false));
+  hop.Start(0);
   while (!hop.Resume()) {
   }
   to.Download();

@@ -1,8 +1,17 @@
 #include "tests/engine/setups.h"
 
+#include <iterator>
+#include <sstream>
+
 #include "tests/engine/thread_processes.h"
 
 namespace hopwave::testing {
+
+std::vector<std::string> ChosenDevices(const char* by_default) {
+  const char* const chosen = std::getenv("HOPWAVE_TEST_DEVICES");
+  std::istringstream specs(chosen != nullptr ? chosen : by_default);
+  return {std::istream_iterator<std::string>(specs), {}};
+}
 
 // Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
 std::vector<Rank> RanksUnderTest(const std::string& devices) {

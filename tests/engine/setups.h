@@ -16,6 +16,9 @@ namespace hopwave::testing {
 // program has its own.
 std::vector<std::string> DevicesUnderTest();
 
+// Those in $HOPWAVE_TEST_DEVICES, or else these.
+std::vector<std::string> ChosenDevices(const char* by_default);
+
 // A value may end in this, for the grids that a server launches. Any other has grids of two blocks.
 inline constexpr std::string_view kWideGrids = "+wide";
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "base/random.h"
 #include "kernels/cpu/crew.h"
 #include "tests/engine/loaded.h"
@@ -43,6 +45,20 @@ TEST_P(SharedLevelTest, EachStepAgreesWithTheReference) {
         graph.FaultIn({.sources = {7, 8}, .rules = {.types = "a", .avoid = {9}, .max_degree = 12}}),
         "");
   }
+}
+
+// Rank 0 takes this graph's levels for all, and they are wide enough for it to share among threads.
+TEST_P(SharedLevelTest, AWideRunAgreesWithTheReference) {
+  constexpr uint32_t kWidth = 3000;
+  TestGraph plain{.vertices = 30 * kWidth};
+  for (uint32_t vertex = kWidth; vertex < plain.vertices; ++vertex) {
+    plain.edges.insert(plain.edges.end(),
+                       {{vertex - kWidth, vertex}, {(vertex - kWidth) ^ 1, vertex}});
+  }
+  Query query{std::vector<uint32_t>(kWidth)};
+  std::iota(query.sources.begin(), query.sources.end(), 0);
+  Engine engine(OpenRanks({.devices = "cpu:" + std::to_string(GetParam()), .threads = 3}).ranks);
+  EXPECT_EQ(Loaded(engine, plain).FaultIn(query), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Ranks, SharedLevelTest, ::testing::Values(1, 2));

@@ -67,6 +67,34 @@ TEST(Work, AWarmNeighbourhoodOnTheHostAllocatesNothing) {
   EXPECT_EQ(allocations - warm, 0);
 }
 
+TEST(Work, CpuRanksTakeACollectiveForARunOfSmallLevelsAndNotForEach) {
+  Engine engine = OpenEngine("cpu:4", {.turn = std::chrono::hours(1)});
+  Loaded road(engine, Generated("road:300"));
+  const uint64_t before = engine.activity().collectives;
+  EXPECT_EQ(road.FaultIn({{1, 2, 3}}), "");
+  EXPECT_EQ(engine.activity().collectives - before, 4);  // One, on each rank.
+}
+
+TEST(Work, APathOfMoreLevelsThanARunLogsIsWhole) {
+  for (const char* devices : {"cpu", "cpu:2"}) {
+    Engine engine = OpenEngine(devices, {.turn = std::chrono::hours(1)});
+    EXPECT_EQ(Loaded(engine, Chain(300'000)).FaultIn({{0}}), "");
+  }
+}
+
+TEST(Work, AnOwnerIsFoundWithoutDividingAtEveryBoundary) {
+  for (const uint32_t ranks : {1, 2, 3, 7, 255, 256}) {
+    for (const uint32_t vertices : {1U, 1'000'003U, static_cast<uint32_t>(kMaxVertices)}) {
+      const Ownership ownership(vertices, ranks);
+      const OwnerFinder owners(ownership.rows());
+      for (uint32_t rank = 0; rank < ranks; ++rank) {
+        EXPECT_EQ(owners.RankOf(ownership.BaseOf(rank)), rank);
+        EXPECT_EQ(owners.RankOf(ownership.BaseOf(rank) + ownership.rows() - 1), rank);
+      }
+    }
+  }
+}
+
 TEST(Work, EachOfFourShardsHoldsAtMost30PercentOfAKroneckerGraph) {
   Engine engine = OpenEngine("cpu:4");
   TestGraph plain = Generated("kronecker:14");

@@ -26,6 +26,15 @@ def stepped_graph(vertices, random):
     return np.hstack(parts)
 
 
+def traffic(server, ranks, call, *arguments):
+    """The mean over the ranks."""
+    before = server.metrics()
+    call(*arguments)
+    after = server.metrics()
+    names = ["hopwave_collectives_total", "hopwave_merge_bytes_total"]
+    return Traffic(*((after[name] - before[name]) / ranks for name in names))
+
+
 @pytest.mark.parametrize("ranks", [2, 4, 8])
 def test_the_model_gives_each_ranks_memory_and_every_collective_and_byte(ranks, random):
     with Watched("--threads", 1, devices=f"mpi:{ranks}") as server:
@@ -33,13 +42,6 @@ def test_the_model_gives_each_ranks_memory_and_every_collective_and_byte(ranks, 
         def held():
             series = "hopwave_device_memory_used_bytes"
             return np.array([v for k, v in server.metrics().items() if k.startswith(series)])
-
-        def traffic(graph, source):
-            before = server.metrics()
-            graph.bfs(source)
-            after = server.metrics()
-            names = ["hopwave_collectives_total", "hopwave_merge_bytes_total"]
-            return Traffic(*((after[name] - before[name]) / ranks for name in names))
 
         for vertices in (2**18, 2**21):  # The first is merged in lanes, and the second in slices.
             edges = stepped_graph(vertices, random)
@@ -56,9 +58,42 @@ def test_the_model_gives_each_ranks_memory_and_every_collective_and_byte(ranks, 
             assert mean == pytest.approx(expected, rel=0.02)
 
             levels = [*[model.sparse_push(1)] * CHAIN, model.dense_push(), model.pull()]
-            assert traffic(graph, 0) == sum(levels, model.start())
-            assert traffic(graph, vertices - 1) == model.start() + model.pull(after_sparse=True)
+            assert traffic(server, ranks, graph.bfs, 0) == sum(levels, model.start())
+            flood = model.start() + model.pull(after_sparse=True)
+            assert traffic(server, ranks, graph.bfs, vertices - 1) == flood
             graph.unload()
+
+
+@pytest.mark.parametrize("ranks", [2, 4, 8])
+def test_the_model_gives_the_traffic_of_ranks_that_read_each_others_rows(ranks, random):
+    vertices = 2**18
+    edges = stepped_graph(vertices, random)
+    model = Model(vertices, edges.shape[1], ranks, directed=True)
+    with Watched("--small-query-edges", 0, devices=f"cpu:{ranks}") as server:
+        graph = server.client.load("g", edges, num_vertices=vertices)
+        handed_over = model.run() + model.end_of_run()
+        for source, levels in {
+            0: model.dense_push() + model.pull(),
+            vertices - 1: model.pull(),
+        }.items():
+            # A rank that the system holds up for a whole turn takes another run.
+            tries = [traffic(server, ranks, graph.bfs, source) for _ in range(5)]
+            assert min(tries, key=lambda each: each.collectives) == handed_over + levels
+
+
+@pytest.mark.parametrize("ranks", [2, 4, 8])
+def test_the_model_gives_the_traffic_of_an_aggregation(ranks, random):
+    vertices, degree = 20_000, 6
+    edges = [np.repeat(np.arange(vertices), degree), random.integers(vertices, size=vertices * degree)]
+    model = Model(vertices, vertices * degree, ranks, directed=True)
+    with Watched("--threads", 1, devices=f"mpi:{ranks}") as server:
+        graph = server.client.load("g", edges)
+        for width in (16, 300):
+            graph.put_features("x", np.ones((vertices, width), np.float32))
+            found = traffic(server, ranks, graph.aggregate, "x")
+            expected = model.hop(model.rows_sent(), 4 * width)
+            assert found.collectives == expected.collectives
+            assert found.bytes == pytest.approx(expected.bytes, rel=0.01)
 
 
 @pytest.fixture(scope="module")

@@ -112,7 +112,7 @@ def test_stalled_clients_lose_their_places_and_the_version_that_they_pinned():
 
 def test_a_search_ends_when_its_client_vanishes():
     # Each level costs these ranks several context switches, so the chain would take a minute.
-    with Watched("--client-timeout", 0.5, devices="cpu:32") as server:
+    with Watched("--client-timeout", 0.5, "--merge", "allreduce", devices="cpu:32") as server:
         load_chain(server, 300_000)
         with Relay(server) as relay, open_channel(relay.address) as channel:
             search = search_chain(channel)

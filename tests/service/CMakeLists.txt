@@ -14,6 +14,8 @@ if(HOPWAVE_HAS_CUDA)
   add_executable(emulated_server emulated_server.cc)
   target_link_libraries(emulated_server PRIVATE hopwave_server hopwave_emulated_kernels)
   target_link_options(emulated_server PRIVATE LINKER:--wrap=cudaStreamQuery)
-  set_target_properties(emulated_server PROPERTIES
+  add_executable(emulated_bench)
+  target_link_libraries(emulated_bench PRIVATE hopwave_benchmarks hopwave_emulated_kernels)
+  set_target_properties(emulated_server emulated_bench PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 endif()

@@ -36,26 +36,44 @@ TEST_P(RealGraphs, OneCommandSearchesAFileThroughAPrivateServer) {
   EXPECT_GT(answer["elapsed_ms"], 0);
 }
 
-TEST_P(RealGraphs, EveryFileGivesItsKnownLevels) {
-  SKIP_WITHOUT_DATA();
-  int searches = 0;
-  int typed = 0;
+// Checks the searches of the files that pass `wanted`. Returns how many had no types, and had some.
+template <typename Wanted>
+std::pair<int, int> ExpectKnownLevels(const Server& server, Wanted wanted) {
+  std::pair<int, int> counts;
   for (const Json& entry : Json::parse(ReadFile(DataDir() / "expected_bfs.json"))) {
     const std::string file = entry["file"];
+    if (!wanted(file)) continue;
     SCOPED_TRACE(file + " " + entry["options"].dump());
-    const Strings load = {"load",  "real", DataDir() / file, "--server", server_.address(),
-                          "--json"};
+    const Strings load = {"load", "real", DataDir() / file, "--server", server.address(), "--json"};
     const Json loaded = Json::parse(Answer(load + entry["options"].get<Strings>()));
     EXPECT_EQ(loaded["vertices"], entry["vertices"]);
     for (const Json& search : entry["searches"]) {
       const client::BfsQuery query{.sources = {search["source"].get<std::string>()},
                                    .filter = {.edge_types = search.value("edge_types", Strings())}};
-      EXPECT_EQ(client_.Bfs("real", query).level_sizes, search["level_sizes"].get<Uint64s>());
-      ++(query.filter.edge_types.empty() ? searches : typed);
+      EXPECT_EQ(server.client().Bfs("real", query).level_sizes,
+                search["level_sizes"].get<Uint64s>());
+      ++(query.filter.edge_types.empty() ? counts.first : counts.second);
     }
   }
+  return counts;
+}
+
+TEST_P(RealGraphs, EveryFileGivesItsKnownLevels) {
+  SKIP_WITHOUT_DATA();
+  const auto [searches, typed] =
+      ExpectKnownLevels(server_, [](const std::string&) { return true; });
   EXPECT_GE(searches, 150);
   EXPECT_GE(typed, 12);
+}
+
+// By default most of their searches would stay on a host thread.
+TEST_P(RealGraphs, ASkewedOneAndADeepOneGiveThemOnTheDevices) {
+  SKIP_WITHOUT_DATA();
+  const Server server(GetParam(), {"--small-query-edges", "0"});
+  const auto wanted = [](const std::string& file) {
+    return file == "snap/wiki-Vote.txt.gz" || file == "road/cal.cedge";
+  };
+  EXPECT_EQ(ExpectKnownLevels(server, wanted).first, 12);
 }
 
 TEST_P(RealGraphs, AVertexListGivesTheDepthsThatLdbcPublished) {

@@ -150,7 +150,7 @@ TEST(Server, ExpandsABitsetLargerThanOneMessage) {
 
 // Each level costs these ranks several context switches, so the whole chain would take minutes.
 TEST(Server, EndsASearchThatIsPastItsDeadlineOrCancelledOrWhenItStops) {
-  Server server("cpu:32", {"--drain-timeout", "0"});
+  Server server("cpu:32", {"--drain-timeout", "0", "--merge", "allreduce"});
   const client::Client& client = server.client();
   LoadChain(client, "g", 1'000'000);
   const client::BfsQuery whole{.sources = {0}};
