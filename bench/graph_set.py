@@ -21,8 +21,9 @@ GENERATED = [
     "kronecker:21,directed",
     "uniform:21,directed",
     "road:2000,shuffled",
+    "path:1000000",
 ]
-GENERATED_NAME = r"(kronecker|uniform|road):[^,]+(,directed|,shuffled)?"
+GENERATED_NAME = r"(kronecker|uniform|road):[^,]+(,directed|,shuffled)?|path:[1-9]\d*"
 # Each has its path in the data folder, its columns, and whether it is directed.
 PUBLIC = {
     "email-Enron": ("snap/email-Enron.txt.gz", (0, 1), False),
@@ -74,12 +75,15 @@ class Graph:
 
 
 def make_graph(name: str, data: Path, folder: Path, random: np.random.Generator) -> Graph:
-    """`name` is of PUBLIC, or a generator's spec with perhaps ",directed" or ",shuffled"."""
+    """`name` is of PUBLIC, "path:EDGES", or a generator's, perhaps ",directed" or ",shuffled"."""
     file = folder / "graph.el"
     if name in PUBLIC:
         path, columns, directed = PUBLIC[name]
         ids = np.loadtxt(data / path, np.int64, usecols=columns)
         edges = np.unique(ids, return_inverse=True)[1].reshape(ids.shape)
+        np.savetxt(file, edges, "%d")
+    elif name.startswith("path:"):
+        edges, directed = np.arange(int(name.partition(":")[2]))[:, None] + [0, 1], False
         np.savetxt(file, edges, "%d")
     else:
         spec, _, form = name.partition(",")

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from support import ENVIRONMENT, ROOT
 
-GRAPHS = ["kronecker:8", "uniform:8,directed", "road:20,shuffled"]
+GRAPHS = ["kronecker:8", "uniform:8,directed", "road:20,shuffled", "path:30"]
 
 
 @pytest.mark.unsanitized
