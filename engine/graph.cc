@@ -192,16 +192,21 @@ void Graph::PrepareHops(Scaling scaling) const {
   prepared_.insert(scaling);
 }
 
+// Runs of small levels only save time, so a search does without them if rank 0 has no room.
 void Graph::AddWorkspace() const {
-  const SearchId id{shards_.id, workspaces_};
-  std::vector<const Vertex*> queues(scheduler().reads_peers() ? ownership_.ranks() : 0);
-  try {
-    shards_.scheduler->Run(job::AddSearch{id, info_.arcs, queues});
-  } catch (const Error&) {
-    shards_.scheduler->Run(job::DropSearch{id});  // From the ranks that did have room.
-    throw;
+  Workspace workspace{.id = {shards_.id, workspaces_}};
+  if (scheduler().reads_peers() && ownership_.ranks() > 1)
+    workspace.queues.resize(ownership_.ranks());
+  for (;; workspace.queues.clear()) {
+    try {
+      scheduler().Run(job::AddSearch{workspace.id, info_.arcs, workspace.queues});
+      break;
+    } catch (const Error& error) {
+      scheduler().Run(job::DropSearch{workspace.id});  // From the ranks that did have room.
+      if (error.code() != ErrorCode::kResourceExhausted || workspace.queues.empty()) throw;
+    }
   }
-  idle_.push_back(std::make_unique<Workspace>(Workspace{id, std::move(queues)}));
+  idle_.push_back(std::make_unique<Workspace>(std::move(workspace)));
   ++workspaces_;
 }
 

@@ -96,7 +96,7 @@ class Graph {
   // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
   struct Workspace {
     SearchId id;
-    std::vector<const Vertex*> queues;  // By rank, if they can read each other's memory.
+    std::vector<const Vertex*> queues;  // By rank, if rank 0 runs levels for the others.
     Array<Vertex> sources;
     Array<Word> bits;
   };

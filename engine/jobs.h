@@ -131,7 +131,7 @@ struct FetchRows {
 struct AddSearch {
   SearchId search;
   uint64_t arcs;
-  std::span<const Vertex*> queues;  // By rank, if the shards are linked.
+  std::span<const Vertex*> queues;  // By rank, to let rank 0 run levels over linked shards.
 };
 
 struct DropSearch {

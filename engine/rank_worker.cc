@@ -96,7 +96,7 @@ void RankWorker::Do(const job::FetchRows& job) {
 
 void RankWorker::Do(const job::AddSearch& job) {
   Resident& graph = graphs_.at(job.search.graph);
-  const PeerRows* const peers = graph.peers ? &*graph.peers : nullptr;
+  const PeerRows* const peers = job.queues.empty() ? nullptr : &*graph.peers;
   graph.searches.try_emplace(job.search.slot, rank_, *graph.shard, peers, job.arcs, tuning_);
   if (peers != nullptr) job.queues[rank_.index] = Find(job.search).queue();
 }

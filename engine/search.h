@@ -38,7 +38,7 @@ enum class Role {
 // the same calls.
 class Search {
  public:
-  // `arcs` is the whole graph's. `peers` is null if the ranks cannot read each other's memory.
+  // `arcs` is the whole graph's. `peers` is null unless rank 0 may run levels for the others.
   Search(Rank& rank, const Shard& shard, const PeerRows* peers, uint64_t arcs,
          const Tuning& tuning);
 

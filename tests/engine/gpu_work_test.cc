@@ -165,6 +165,21 @@ TEST_F(GpuWork, SmallLevelsTakeCollectivesOnlyWithoutPeerAccessAndLargeOnesAlway
   unsetenv("NCCL_P2P_DISABLE");
 }
 
+TEST_F(GpuWork, AGraphWithNoRoomForRunsIsSearchedWithoutThem) {
+  const TestGraph plain = Chain(20, 100'000);
+  uint64_t lesser_rank = 0;
+  {
+    Engine engine = OpenEngine("cuda:0,1");
+    const Loaded graph(engine, plain);
+    lesser_rank = engine.activity().device_bytes.back();
+    EXPECT_GT(engine.activity().device_bytes.front(), lesser_rank + (1 << 20));
+  }
+  emulator::SetDeviceBytes(lesser_rank + (100 << 10));
+  const WarmSearch search("cuda:0,1", {}, plain);
+  EXPECT_EQ(search.fault, "");
+  EXPECT_GT(search.growth.nccl_calls(), 2 * 19);
+}
+
 class GpuTraffic : public ::testing::TestWithParam<int> {
  protected:
   GpuTraffic() { emulator::SetDeviceCount(GetParam()); }

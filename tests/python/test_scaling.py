@@ -84,7 +84,10 @@ def test_the_model_gives_the_traffic_of_ranks_that_read_each_others_rows(ranks, 
 @pytest.mark.parametrize("ranks", [2, 4, 8])
 def test_the_model_gives_the_traffic_of_an_aggregation(ranks, random):
     vertices, degree = 20_000, 6
-    edges = [np.repeat(np.arange(vertices), degree), random.integers(vertices, size=vertices * degree)]
+    edges = [
+        np.repeat(np.arange(vertices), degree),
+        random.integers(vertices, size=vertices * degree),
+    ]
     model = Model(vertices, vertices * degree, ranks, directed=True)
     with Watched("--threads", 1, devices=f"mpi:{ranks}") as server:
         graph = server.client.load("g", edges)
