@@ -82,7 +82,7 @@ class Model:
         return Traffic(slices, slices * self.bitset // self.ranks + TALLY_BYTES)
 
     def run(self) -> Traffic:
-        """A turn of small levels that rank 0 takes for all. A search that begins so has no start."""
+        """A turn of small levels that rank 0 takes for all. It takes the place of a start."""
         return Traffic(1, RUN_STATE_BYTES)
 
     def end_of_run(self) -> Traffic:

@@ -36,6 +36,9 @@ struct SearchId {
 
 namespace job {
 
+// A job that is short whatever it is given. If one takes long, a rank is stuck.
+struct Bounded {};
+
 // These allocate or free, and so run no collective. One that is refused leaves the ranks well.
 
 struct PrepareWarmUp {};
@@ -149,7 +152,7 @@ struct DropBatch {
   BatchId batch;
 };
 
-struct ReachPairs {
+struct ReachPairs : Bounded {
   GraphId graph;
   PairTask task;
 };
@@ -232,7 +235,7 @@ struct DropHop {
 // These run collectives, and so allocate nothing on a device. If one fails, the ranks are out of
 // step for good.
 
-struct Collective {};
+struct Collective : Bounded {};
 
 struct WarmUp : Collective {};
 
@@ -290,10 +293,10 @@ using Job = std::variant<
     job::IndexInEdges, job::BeginHop, job::DropHop, job::WarmUp, job::RunSearch, job::RunPair,
     job::RunBatch, job::ExportBatch, job::Expand, job::RunHop>;
 
-inline bool IsCollective(const Job& job) {
+template <typename Base>
+bool Is(const Job& job) {
   return std::visit(
-      []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<job::Collective, Kind>; },
-      job);
+      []<typename Kind>(const Kind& /*kind*/) { return std::is_base_of_v<Base, Kind>; }, job);
 }
 
 }  // namespace hopwave

@@ -7,9 +7,13 @@
 namespace hopwave {
 namespace {
 
-// Many times what a GPU has under way at once, and yet few enough for one turn.
+// Many times what a GPU has under way at once.
 constexpr size_t kPairsPerRank = 2048;
 constexpr size_t kMostOrigins = size_t{1} << 22;
+
+// A block should read about so many edges in the time that the whole GPU takes over a pair. Reading
+// more pays only as far as it spares other pairs that time.
+constexpr uint64_t kEdgesPerPair = uint64_t{1} << 16;
 
 }  // namespace
 
@@ -45,16 +49,17 @@ void PairBatch::Run(Checkpoint checkpoint) {
   if (items_.empty()) return;
   ResizeForOverwrite(answers_, items_.size());
   Scheduler& scheduler = graph_.scheduler();
-  const PairTask task{.rules = rules_,
-                      .budget = scheduler.tuning().pair_edges,
-                      .typed = graph_.traits().typed(),
-                      .starts = starts_,
-                      .vertices = vertices_,
-                      .answers = answers_,
-                      .steps = steps_};
+  const PairTask task{
+      .rules = rules_,
+      .budget = std::min(scheduler.tuning().pair_edges, items_.size() * kEdgesPerPair),
+      .typed = graph_.traits().typed(),
+      .starts = starts_,
+      .vertices = vertices_,
+      .answers = answers_,
+      .steps = steps_};
   checkpoint();
   try {
-    scheduler.Run(job::ReachPairs{graph_.id(), task});
+    scheduler.Run(job::ReachPairs{.graph = graph_.id(), .task = task});
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     items_.clear();

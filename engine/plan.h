@@ -40,8 +40,8 @@ struct Tuning {
   // How long a search keeps the devices before it lets others in and heeds a cancellation.
   std::chrono::microseconds turn = std::chrono::milliseconds(10);
 
-  // A job that runs collectives is a turn or a level long. If one takes this long, a rank is stuck,
-  // and the devices count as failed.
+  // A job of a search or an aggregation is about a turn or a level long. If one takes this long, a
+  // rank is stuck, and the devices count as failed.
   std::chrono::milliseconds stall_limit = std::chrono::minutes(2);
 
   // An aggregation goes in batches of rows, which bound its scratch and let other calls in. A batch
@@ -58,8 +58,8 @@ struct Tuning {
   // than this. With 0 all run on the devices, and the host keeps no copy of a GPU's edges.
   uint64_t small_query_edges = 0;
 
-  // On GPUs, pairs share launches for as long as each reads at most this many edges. With 0 each
-  // has all the ranks to itself.
+  // On GPUs, pairs share launches for as long as each reads at most this many edges, or fewer in a
+  // small batch. With 0 each has all the ranks to itself.
   uint64_t pair_edges = uint64_t{1} << 20;
 
   // Whether the searches of a batch share passes wherever they can, or never, to test or time that.

@@ -99,8 +99,10 @@ void ReachPairsOnRank(Rank& rank, const Ownership& ownership, const PeerRows& pe
     batch.ends[end].types = allowed;
     batch.ends[end].max_degree = task.rules.max_degree;
   }
-  Upload(starts, vertices, avoided, cursors);
+  Upload(starts, vertices, avoided);
+  device.Fill(cursors.data(), 0, sizeof(counts));
   device.pair_kernels()->Reach(batch);
+  rank.communicator->Wait();  // Unlike a copy to the host, it can be interrupted.
   answers.Download();
   cursors.Download();
   device.Wait();

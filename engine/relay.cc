@@ -95,8 +95,8 @@ Error AsError(const std::exception_ptr& raised) {
 bool IsFatal(const Job& job, const std::exception& error) {
   if (dynamic_cast<const Declined*>(&error) != nullptr) return false;
   const auto* const own = dynamic_cast<const Error*>(&error);
-  return IsCollective(job) || (own != nullptr && (own->code() == ErrorCode::kInternal ||
-                                                  own->code() == ErrorCode::kUnavailable));
+  return Is<job::Collective>(job) || (own != nullptr && (own->code() == ErrorCode::kInternal ||
+                                                         own->code() == ErrorCode::kUnavailable));
 }
 
 Relay::Relay(Rank& rank, const Traffic& traffic, const Tuning& tuning)

@@ -10,17 +10,19 @@ namespace hopwave {
 
 class Scheduler;
 
-// One block, which a result keeps from search to search. For GPUs it is pinned, so that their
-// kernels write each entry once, into the memory that the reply leaves from.
+// A result keeps it from search to search. For GPUs it is pinned, so that their kernels write each
+// entry once, into the memory that the reply leaves from. Host threads have a block of their own,
+// since pinning and unpinning wait for the devices.
 class ResultMemory {
  public:
-  // What the block is to hold. Columns do not move while this stays the same and the block does.
+  // Which block, and what it is to hold. Columns do not move while this and the block stay the
+  // same.
   struct Layout {
     bool parents;
     bool pinned;
   };
 
-  // As long as the block allows, and empty if it is not of the right kind.
+  // As long as the block allows.
   SearchColumns Columns(Layout layout) const;
 
   // Replaces the block, unless each column has `entries` already. No result has over `most`.
@@ -30,9 +32,13 @@ class ResultMemory {
                const std::shared_ptr<Scheduler>& scheduler);
 
  private:
-  std::shared_ptr<uint32_t> block_;
-  size_t size_ = 0;
-  bool pinned_ = false;
+  struct Block {
+    std::shared_ptr<uint32_t> start;
+    size_t size = 0;
+  };
+
+  Block pageable_;
+  Block pinned_;
 };
 
 }  // namespace hopwave

@@ -104,8 +104,8 @@ void Scheduler::Post(const Job& job, std::unique_lock<std::mutex>& lock) {
   job_posted_.notify_all();
 
   const auto finished = [&] { return running_ == 0; };
-  if (IsCollective(job) && !job_finished_.wait_for(lock, tuning_.stall_limit, finished)) {
-    std::string cause = fmt::format("a collective has stalled for {:g} s",
+  if (Is<job::Bounded>(job) && !job_finished_.wait_for(lock, tuning_.stall_limit, finished)) {
+    std::string cause = fmt::format("a step has stalled for {:g} s",
                                     std::chrono::duration<double>(tuning_.stall_limit).count());
     for (const MeteredCommunicator* meter : meters_) cause += "; " + meter->Describe();
     NoteFailure(std::move(cause));

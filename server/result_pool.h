@@ -9,8 +9,8 @@
 
 namespace hopwave::server {
 
-// Thread-safe. It never makes a caller wait: past the few that it keeps, results are made and
-// freed.
+// Thread-safe. No caller waits for another's result: past the few that it keeps, results are made
+// and freed.
 template <typename Result>
 class ResultPool {
  public:

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <string_view>
 
+#include "base/random.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/cuda/status.h"
 #include "sharding/nccl/nccl_communicator.h"
@@ -21,11 +23,15 @@ void SetNcclDefaults(bool one_host) {
   setenv("NCCL_RUNTIME_CONNECT", "0", /*overwrite=*/0);
 }
 
-// Whether every one of these GPUs can now read the others' memory. NCCL_P2P_DISABLE is how an
-// operator says that a host's links only claim to allow that.
+bool IsSetTo(const char* variable, std::string_view value) {
+  const char* const found = std::getenv(variable);
+  return found != nullptr && found == value;
+}
+
+// Whether every one of these GPUs may now read the others' memory. An operator's word to NCCL about
+// the links holds here too.
 bool EnablePeerAccess(const std::set<int>& gpus) {
-  const char* const disabled = std::getenv("NCCL_P2P_DISABLE");
-  if (gpus.size() > 1 && disabled != nullptr && std::string_view(disabled) == "1") return false;
+  if (IsSetTo("NCCL_P2P_DISABLE", "1") || IsSetTo("NCCL_P2P_LEVEL", "LOC")) return false;
   for (const int reader : gpus) {
     CheckCuda(cudaSetDevice(reader), "select the GPU");
     for (const int owner : gpus) {
@@ -42,6 +48,29 @@ bool EnablePeerAccess(const std::set<int>& gpus) {
   return true;
 }
 
+// Some hosts grant peer access, and then deliver other bytes. So each GPU reads a word of every
+// one.
+bool PeerReadsAreTrue(std::span<Rank> ranks) {
+  std::vector<DeviceArray<Word>> words;
+  Word right = 0;
+  for (Rank& rank : ranks) {
+    rank.device->Bind();
+    words.emplace_back(*rank.device, Array<Word>{Mix(rank.index + 1), 0});
+    right += Mix(rank.index + 1);
+  }
+  return std::ranges::all_of(ranks, [&](Rank& rank) {
+    Device& device = *rank.device;
+    Word* const sum = words[rank.index].data() + 1;
+    Word found = 0;
+    device.Bind();
+    for (const auto& word : words)
+      device.merge_kernels().Fold(FoldOp::kSum, sum, word.data(), 1, 1);
+    device.Copy(&found, sum, sizeof(found));
+    device.Wait();
+    return found == right;
+  });
+}
+
 }  // namespace
 
 GpuCensus CountGpus() {
@@ -56,12 +85,12 @@ GpuCensus CountGpus() {
 
 void AttachGpus(std::span<Rank> ranks, std::span<const int> ordinals, const RankOptions& options) {
   const std::set gpus(ordinals.begin(), ordinals.end());
-  const bool reads_peers = EnablePeerAccess(gpus);
   for (Rank& rank : ranks) {
     rank.device =
         std::make_unique<CudaDevice>(ordinals[rank.index], *rank.team, options.max_blocks);
-    rank.reads_peers = reads_peers;
   }
+  const bool reads_peers = gpus.size() == 1 || (EnablePeerAccess(gpus) && PeerReadsAreTrue(ranks));
+  for (Rank& rank : ranks) rank.reads_peers = reads_peers;
   // NCCL refuses two ranks on one GPU, and one rank has nothing to merge.
   if (ranks.size() == 1 || gpus.size() < ranks.size()) return ConnectThreads(ranks);
 

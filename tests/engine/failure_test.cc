@@ -222,7 +222,7 @@ TEST_P(LostRankTest, AFrozenOneFailsTheRunningCallAndThoseThatWaitAndTheErrorSay
   Fixture fixture(GetParam(), std::chrono::seconds(2));
   emulator::StallCollective(1);
   const auto stalled =
-      Raises(ErrorCode::kUnavailable, "a collective has stalled for 2 s; rank 0 has waited");
+      Raises(ErrorCode::kUnavailable, "a step has stalled for 2 s; rank 0 has waited");
   const auto other =
       std::async(std::launch::async, [&] { EXPECT_THAT([&] { fixture.Aggregate(); }, stalled); });
   EXPECT_THAT([&] { fixture.Search(); }, stalled);
@@ -242,6 +242,14 @@ TEST_P(LostRankTest, ADeadOneFailsTheCallWithoutWaitingOutTheLimit) {
 
 INSTANTIATE_TEST_SUITE_P(On, LostRankTest, ::testing::Values("cuda:0,1,2", "3xcuda"),
                          [](const auto& test) { return AsTestName(test.param); });
+
+TEST(StallTest, ALaunchOfPairsThatPassesTheLimitFailsItsCaller) {
+  Engine engine = OpenEngine("cuda:0", {.stall_limit = std::chrono::milliseconds(500)});
+  Loaded chain(engine, Chain(1000));
+  // Its sixteen thousand levels take the emulator several seconds.
+  EXPECT_THAT([&] { chain.Reach({.items = std::vector<Item>(16, {{0}, {999}}), .paths = false}); },
+              Raises(ErrorCode::kUnavailable, "rank 0 has waited"));
+}
 
 TEST(SetUpTest, ARankThatNeverJoinsFailsTheOthersAtTheLimitAndLeavesNothing) {
   const Memory before;

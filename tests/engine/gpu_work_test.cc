@@ -78,6 +78,19 @@ TEST_F(GpuWork, NorDoNewResultsAndWarmBatches) {
   EXPECT_EQ(Growth(work).allocations(), 0);
 }
 
+TEST_F(GpuWork, ASmallSearchNeitherWaitsForTheDevicesNorCostsItsResultThePinnedMemory) {
+  Engine engine = OpenEngine("cuda:0", {.small_query_edges = 30});
+  TestGraph plain = Star(20);
+  plain.vertices += 2;
+  plain.edges.resize(plain.edges.size() + 40, {21, 22});
+  Loaded graph(engine, plain);
+  EXPECT_FALSE(graph.Bfs({{21}}).work.on_host);
+  const auto running = engine.activity().running;
+  EXPECT_EQ(graph.FaultIn({.sources = {0}, .max_depth = 1}), "");
+  EXPECT_EQ(engine.activity().running, running);
+  EXPECT_EQ(Growth([&] { EXPECT_EQ(graph.FaultIn({{21}}), ""); })[&Counters::host_waits], 2);
+}
+
 TEST_F(GpuWork, TenThousandPairsTakeAtMostFiftyLaunches) {
   constexpr size_t kPairs = 10'000;
   const TestGraph plain = Generated("kronecker:16");
@@ -124,8 +137,10 @@ TEST_F(GpuWork, APairWhoseLevelDoesNotFitItsSlotIsStillAnswered) {
   }
   Engine engine = OpenEngine("cuda:0+wide");
   Loaded graph(engine, plain);
-  EXPECT_EQ(graph.FaultInReach({{{{0}, {1}}, {{0}, {3}}, {{2}, {1}}}}), "");
-  EXPECT_EQ(graph.reach().items_sharing_launches, 2);
+  Items items{{{{0}, {1}}, {{0}, {3}}}};
+  items.items.resize(8, {{2}, {1}});  // So many that the budget would cover the level.
+  EXPECT_EQ(graph.FaultInReach(items), "");
+  EXPECT_EQ(graph.reach().items_sharing_launches, 7);
 }
 
 TEST_F(GpuWork, ABatchSharesAHubAmongItsBlocks) {
@@ -160,9 +175,12 @@ TEST_F(GpuWork, SmallLevelsTakeCollectivesOnlyWithoutPeerAccessAndLargeOnesAlway
   emulator::SetPeerAccess(false);
   EXPECT_GT(calls(Chain(20)), 2 * 19);
   emulator::SetPeerAccess(true);
-  setenv("NCCL_P2P_DISABLE", "1", /*overwrite=*/1);
-  EXPECT_GT(calls(Chain(20)), 2 * 19);
-  unsetenv("NCCL_P2P_DISABLE");
+  for (const auto& [name, value] :
+       {std::pair("NCCL_P2P_DISABLE", "1"), {"NCCL_P2P_LEVEL", "LOC"}}) {
+    setenv(name, value, /*overwrite=*/1);
+    EXPECT_GT(calls(Chain(20)), 2 * 19) << name;
+    unsetenv(name);
+  }
 }
 
 TEST_F(GpuWork, AGraphWithNoRoomForRunsIsSearchedWithoutThem) {
