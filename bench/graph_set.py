@@ -83,7 +83,8 @@ def make_graph(name: str, data: Path, folder: Path, random: np.random.Generator)
         edges = np.unique(ids, return_inverse=True)[1].reshape(ids.shape)
         np.savetxt(file, edges, "%d")
     elif name.startswith("path:"):
-        edges, directed = np.arange(int(name.partition(":")[2]))[:, None] + [0, 1], False
+        tails = np.arange(int(name.partition(":")[2]))
+        edges, directed = np.column_stack([tails, tails + 1]), False
         np.savetxt(file, edges, "%d")
     else:
         spec, _, form = name.partition(",")

@@ -47,6 +47,7 @@ struct PeerView : SearchView {
   const Adjacency* limited[2];  // Likewise, those that `max_degree` is about.
   OwnerFinder owners;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): templates choose between them.
   HOPWAVE_HOST_DEVICE AllRows RowsOf(uint32_t side) const { return {ahead[side], owners}; }
 
   HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const {
@@ -57,6 +58,7 @@ struct PeerView : SearchView {
     }
     return degree > max_degree;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 }  // namespace hopwave
