@@ -65,7 +65,8 @@ def test_a_waiting_call_obeys_its_deadline_and_cancellation():
 
 
 def test_a_short_search_passes_the_queue_and_a_long_one_waits():
-    with Watched("--max-calls", 1, devices="cpu:2") as server:
+    # Ranks that merge at every level make the whole chain a long search.
+    with Watched("--max-calls", 1, "--merge", "allreduce", devices="cpu:2") as server:
         chain = load_chain(server, 20_000)
         running = Upload(server.channel)
         server.await_calls(1)
