@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <span>
@@ -43,7 +44,7 @@ class Spares {
       if (best == count_ || room < blocks_[best].size()) best = i;
     }
     if (best == count_) {
-      const size_t replaced = size <= kSpareBytes ? std::min(bytes_, size) : 0;
+      const size_t replaced = size <= kSpareBytes ? std::min(bytes_.load(), size) : 0;
       ShrinkTo(std::min(bytes_ - replaced, spare_room));
       return nullptr;
     }
@@ -59,9 +60,10 @@ class Spares {
     bytes_ += block.size();
   }
 
-  void Clear() {
+  void KeepOnly(size_t bytes) {
+    if (bytes_ <= bytes) return;
     const std::lock_guard lock(mutex_);
-    ShrinkTo(0);
+    ShrinkTo(bytes);
   }
 
  private:
@@ -82,7 +84,7 @@ class Spares {
   std::mutex mutex_;
   std::array<std::span<char>, kSpareBytes / kHugePage> blocks_;  // The oldest first.
   size_t count_ = 0;
-  size_t bytes_ = 0;
+  std::atomic<size_t> bytes_ = 0;
 };
 
 constinit Spares spares;
@@ -102,6 +104,6 @@ void UnmapBlock(void* block, size_t bytes) noexcept {
   }
 }
 
-void ReleaseSpareBlocks() { spares.Clear(); }
+void ReleaseSpareBlocks(size_t kept) { spares.KeepOnly(kept); }
 
 }  // namespace hopwave

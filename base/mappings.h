@@ -16,7 +16,7 @@ void* MapBlock(size_t bytes, size_t spare_room);
 // blocks that will take their place, and so add little to the process's peak.
 void UnmapBlock(void* block, size_t bytes) noexcept;
 
-// Hands those back to the system.
-void ReleaseSpareBlocks();
+// Hands those back to the system, but for `kept` bytes of them.
+void ReleaseSpareBlocks(size_t kept = 0);
 
 }  // namespace hopwave

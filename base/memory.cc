@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/bits.h"
+#include "base/cgroup.h"
 #include "base/fail.h"
 #include "base/mappings.h"
 #include "base/text.h"
@@ -42,14 +43,25 @@ void MemoryBudget::CheckRoom(uint64_t used, uint64_t bytes) const {
        FormatBytes(bytes), FormatBytes(used), FormatBytes(limit));
 }
 
+uint64_t HostMemory() {
+  static const uint64_t kBytes = std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                                                    ReadCgroupLimits().memory_bytes);
+  return kBytes;
+}
+
 MemoryBudget& HostBudget() {
-  static MemoryBudget budget(static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) *
-                             sysconf(_SC_PAGESIZE) / 10 * 9);
+  static MemoryBudget budget(HostMemory() / 10 * 9);
   return budget;
+}
+
+Charge::Charge(uint64_t bytes, MemoryBudget& budget) : budget_(&budget), bytes_(bytes) {
+  budget.Reserve(bytes);
+  ReleaseSpareBlocks(HostBudget().available());
 }
 
 void* AllocateHost(size_t bytes) {
   HostBudget().Reserve(bytes);
+  if (bytes < kSmallestMapping) ReleaseSpareBlocks(HostBudget().available());
   void* block = bytes >= kSmallestMapping
                     ? MapBlock(bytes, HostBudget().available())
                     : operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow);

@@ -35,8 +35,33 @@ class MemoryBudget {
   std::atomic<uint64_t> used_ = 0;
 };
 
-// The budget of this process. Its limit starts at nine tenths of the machine's memory.
+// The machine's memory, or its container's if that is less.
+uint64_t HostMemory();
+
+// The budget of this process. Its limit starts at nine tenths of HostMemory().
 MemoryBudget& HostBudget();
+
+// Counts memory that lies outside any Array against a budget, for as long as it lives.
+class Charge {
+ public:
+  Charge() = default;
+  explicit Charge(uint64_t bytes,
+                  MemoryBudget& budget = HostBudget());  // Raises as Reserve() does.
+
+  Charge(Charge&& other) noexcept { *this = std::move(other); }
+  Charge& operator=(Charge&& other) noexcept {
+    std::swap(budget_, other.budget_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Charge() {
+    if (budget_ != nullptr) budget_->Release(bytes_);
+  }
+
+ private:
+  MemoryBudget* budget_ = nullptr;
+  uint64_t bytes_ = 0;
+};
 
 // Charged to HostBudget() and aligned to a cache line. Large blocks come from MapBlock().
 void* AllocateHost(size_t bytes);

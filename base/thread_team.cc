@@ -2,16 +2,19 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <system_error>
 
+#include "base/cgroup.h"
 #include "base/fail.h"
 
 namespace hopwave {
 
 int AvailableCores() {
+  static const uint64_t kQuota = ReadCgroupLimits().cores;
   cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return CPU_SETSIZE;  // More than fit.
-  return CPU_COUNT(&cores);
+  const bool fit = sched_getaffinity(0, sizeof(cores), &cores) == 0;
+  return static_cast<int>(std::min<uint64_t>(fit ? CPU_COUNT(&cores) : CPU_SETSIZE, kQuota));
 }
 
 ThreadTeam::ThreadTeam(int size) : size_(size), barrier_(size) {

@@ -10,7 +10,8 @@
 namespace hopwave::bench {
 
 struct HealthCheck::Channel {
-  explicit Channel(const std::string& address) : connection(address), stub(connection.channel) {}
+  explicit Channel(const std::string& address)
+      : connection(address), stub(connection.link()->channel) {}
 
   client::Connection connection;
   grpc::GenericStub stub;

@@ -9,7 +9,7 @@ target_link_libraries(hopwave_client PRIVATE hopwave_proto)
 add_executable(hopwave
   cli/access_options.cc
   cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/id_files.cc
-  cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
+  cli/load_options.cc cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
   cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/settle.cc
   cli/table_file.cc cli/temporary_features.cc cli/text.cc cli/traversal_commands.cc
   cli/traversal_tables.cc cli/traversal_text.cc)

@@ -5,6 +5,8 @@ add_library(hopwave_engine
   bfs_call.cc
   cargo.cc
   catalog.cc
+  catalog_restore.cc
+  catalog_writes.cc
   edge_batch.cc
   engine.cc
   estimate.cc
@@ -18,6 +20,7 @@ add_library(hopwave_engine
   host_search.cc
   host_workspace.cc
   in_edge_index.cc
+  inheritance.cc
   names.cc
   neighborhood.cc
   pair_batch.cc

@@ -12,6 +12,7 @@
 #include "engine/engine.h"
 #include "engine/names.h"
 #include "engine/neighborhood.h"
+#include "engine/resident_rows.h"
 
 namespace hopwave {
 namespace {
@@ -51,12 +52,14 @@ class Aggregator {
   // For every vertex, left on the ranks.
   std::shared_ptr<Features> Keep() {
     const auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
+    CheckRowsForWholeGraph();
     return OverGraph(what_.hops);
   }
 
   // For every vertex, in public order.
   AggregatedRows OverGraph() {
     auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
+    CheckRowsForWholeGraph();
     const bool in_place = scheduler_->shares_host_memory() && scheduler_->processes() == 1;
     AggregatedRows both{in_place
                             ? RowReader(OverGraphInPlace())
@@ -71,6 +74,13 @@ class Aggregator {
   AggregatedRows Over(const Neighborhood& around, size_t depth) {
     HostEdges edges = ScaledEdges(around);
     const auto frozen = features_->Freeze(UpdateLock::Role::kShortReader, checkpoint_);
+    features_->CheckPresent(
+        what_.features,
+        std::span(edges.sources).first(edges.offsets[around.NodesWithin(depth - 1)]));
+    if (what_.own_rows) {
+      features_->CheckPresent(what_.features,
+                              around.nodes().first(around.NodesWithin(depth - what_.hops)));
+    }
     std::shared_ptr<Features> result = features_;
     for (uint32_t hop = 0; hop < what_.hops; ++hop) {
       const size_t targets = around.NodesWithin(depth - 1 - hop);
@@ -111,6 +121,19 @@ class Aggregator {
       scaled.offsets.push_back(scaled.sources.size());
     }
     return scaled;
+  }
+
+  // A vertex's row is read for its out-neighbours, and perhaps for itself.
+  void CheckRowsForWholeGraph() const {
+    if (features_->missing_count() == 0) return;
+    Array<Vertex> read = features_->Missing();
+    if (!what_.gcn && !what_.own_rows) {
+      ResidentRows rows(graph_);
+      const std::span<const uint64_t> degrees = rows.Open(Side::kOut);
+      std::erase_if(read,
+                    [&](Vertex one) { return degrees[graph_.ownership().PlaceOf(one)] == 0; });
+    }
+    features_->CheckPresent(what_.features, read);
   }
 
   HopSpec WholeGraph() const {
@@ -239,7 +262,7 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
       Fail(ErrorCode::kInvalidArgument,
            "a stored result is for every vertex, and takes neither vertices nor own_rows");
     }
-    result.stored = catalog_.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint);
+    result.stored = catalog_.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint).item;
   } else if (query.vertices) {
     Neighborhood around(graph, *query.vertices, aggregator.weighted());
     for (uint32_t hop = 0; hop < query.aggregation.hops; ++hop, checkpoint()) {

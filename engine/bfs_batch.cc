@@ -85,7 +85,7 @@ class Batch {
   // Without room, the searches run one by one.
   bool MakeRoom() {
     if (room_) return true;
-    const BatchSpec spec{.rules = call_.rules(),
+    const BatchSpec spec{.rules = call_.RulesForRanks(),
                          .distances = call_.lists_vertices(),
                          .most_levels = PlanSharedLevels(sample_levels_)};
     try {

@@ -60,16 +60,22 @@ BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
 
 SortedVertices BfsCall::FindSources() {
   Selected& sources = workspace_->sources;
-  if (const auto unknown = sources.Assign(graph_, query_.sources, query_.source_sets)) {
+  if (const auto unknown = sources.Assign(graph_, query_.sources, query_.source_sets).first) {
     graph_.FailUnknown(*unknown);
   }
-  if (sources.vertices().empty()) Fail(ErrorCode::kInvalidArgument, "a search needs a source");
-  return sources.vertices();
+  if (sources.most_size() == 0) Fail(ErrorCode::kInvalidArgument, "a search needs a source");
+  return sources.Merged();
+}
+
+const Rules& BfsCall::RulesForRanks() {
+  spec_.rules.avoid = workspace_->rules.avoided().Merged();
+  return spec_.rules;
 }
 
 void BfsCall::Aim(SortedVertices sources) {
   spec_.sources = sources;
-  const bool avoided = Holds(spec_.rules.avoid, target_) && !Holds(sources, target_);
+  const bool avoided =
+      workspace_->rules.avoided().view().Holds(target_) && !Holds(sources, target_);
   spec_.target = avoided ? kNoVertex : target_;
 }
 
@@ -80,7 +86,8 @@ bool BfsCall::TryOnHost(SortedVertices sources) {
   uint64_t budget = graph_.scheduler().tuning().small_query_edges;
   if (!limited) budget = UnlimitedBudget(budget, graph_.info().arcs);
   SearchOutcome& outcome = workspace_->outcome;
-  if (!workspace_->search.Bfs(*graph_.host(), spec_, budget, outcome)) return false;
+  const VertexUnion avoid = workspace_->rules.avoided().view();
+  if (!workspace_->search.Bfs(*graph_.host(), spec_, avoid, budget, outcome)) return false;
 
   const Ball& ball = workspace_->search.reached();
   const SearchColumns columns = Prepare(outcome);
@@ -97,6 +104,7 @@ bool BfsCall::TryOnHost(SortedVertices sources) {
 
 void BfsCall::RunOnDevices(SortedVertices sources) {
   Aim(sources);
+  RulesForRanks();
   SearchOutcome& outcome = workspace_->outcome;
   {
     Scheduler& scheduler = graph_.scheduler();

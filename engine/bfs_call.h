@@ -29,7 +29,7 @@ class BfsCall {
   SearchColumns Prepare(const SearchOutcome& outcome);
   void Finish(const SearchOutcome& outcome);
 
-  const Rules& rules() const { return spec_.rules; }
+  const Rules& RulesForRanks();
   bool lists_vertices() const {
     return query_.output != BfsOutput::kLevelSizes || query_.subgraph != Subgraph::kNone;
   }

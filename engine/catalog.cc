@@ -1,19 +1,19 @@
+// Finding a name's versions, and making, activating and removing them.
+
 #include "engine/catalog.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/graph_store.h"
+#include "engine/catalog_entry.h"
+#include "engine/edge_batch.h"
 #include "engine/names.h"
 #include "storage/state_directory.h"
 
 namespace hopwave {
 namespace {
-
-constexpr std::array kStages = {Stage::kActive, Stage::kStaged};
 
 [[noreturn]] void FailUnknown(std::string_view name, Stage stage) {
   if (stage == Stage::kStaged) {
@@ -31,168 +31,71 @@ void CheckStaged(std::string_view name, uint64_t staged, std::optional<uint64_t>
        Quote(name), staged, *wanted);
 }
 
-// Unlike a cancellation, or a device that has failed.
-bool ConcernsOneGraph(const Error& error) {
-  return error.code() == ErrorCode::kFailedPrecondition ||
-         error.code() == ErrorCode::kInvalidArgument ||
-         error.code() == ErrorCode::kResourceExhausted;
-}
-
-// `features`, which are `from`'s, for a revision of it. Its new vertices get zeros.
-std::shared_ptr<Features> Carried(const std::shared_ptr<Scheduler>& scheduler,
-                                  const Features& features, const Graph& from, const Graph& to,
-                                  Checkpoint checkpoint) {
-  auto copy =
-      std::make_shared<Features>(scheduler, features.matrix().dtype,
-                                 features.ShapeOfRows(to.ids().size()), to.ownership().rows());
-  std::span<const Vertex> rest = to.vertices();
-  features.ForEachPiece(from.vertices(), [&](std::span<const Vertex> piece) {
-    copy->Fill(rest.first(piece.size()), features.Read(piece).view(), checkpoint);
-    rest = rest.subspan(piece.size());
-  });
-  copy->FillWithZeros(rest, checkpoint);
-  return copy;
-}
-
-// `vertices`, which are `from`'s, as a revision of it numbers them. Their places stay the same.
-Array<Vertex> Renumbered(std::span<const Vertex> vertices, const Graph& from, const Graph& to) {
-  Array<Vertex> renumbered(vertices.size());
-  std::ranges::transform(vertices, renumbered.begin(), [&](Vertex vertex) {
-    return to.ownership().VertexAt(from.ownership().PlaceOf(vertex));
-  });
-  return renumbered;
-}
-
-std::shared_ptr<const VertexSet> Carried(const VertexSet& set, const Graph& from, const Graph& to) {
-  return std::make_shared<VertexSet>(Renumbered(set.vertices(), from, to));
+std::shared_ptr<Graph> Replay(const Graph& loaded, const EdgeBatch& batch, Checkpoint checkpoint) {
+  try {
+    BatchResult counts;
+    return ApplyBatch(loaded, batch, counts, checkpoint);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalidArgument) throw;
+    Fail(ErrorCode::kFailedPrecondition,
+         "nothing was loaded, since a batch of edges that came during the load would have been "
+         "lost; load again to replace it too. It does not suit what was read: {}",
+         error.what());
+  }
 }
 
 }  // namespace
 
-// All is guarded by `writer`, but that `graphs` changes under the catalog's mutex too, and so can
-// be read under either.
-struct Catalog::Entry {
-  std::shared_ptr<Graph>& at(Stage stage) { return graphs[static_cast<size_t>(stage)]; }
+Inheritance Catalog::Entry::Bequeath(Stage stage, const Graph& heir, uint64_t after,
+                                     Checkpoint checkpoint) {
+  if (at(stage).graph) return Heir(*at(stage).graph, heir, checkpoint).CarryAll(after);
+  if (!store || !store->HasItems(stage, after)) return {};
+  Fail(ErrorCode::kFailedPrecondition,
+       "the stored version of graph {} is not in memory, so its features and vertex sets would be "
+       "lost; restart with more memory, or load with --fresh to drop them",
+       Quote(name));
+}
 
-  // Also of one that is stored and could not be restored. 0 if there is none.
-  uint64_t VersionAt(Stage stage) {
-    if (store) return store->VersionAt(stage);
-    return at(stage) ? at(stage)->version() : 0;
-  }
+void Catalog::Entry::RefuseToShadow(Stage stage, const std::string& features) const {
+  if (!store) return;
+  if (!store->HasFeatures(stage, features) && !store->HasFeatures(Stage::kActive, features)) return;
+  Fail(ErrorCode::kFailedPrecondition,
+       "graph {} has durable features named {}, which temporary ones would delete; use another "
+       "name, or drop those first",
+       Quote(name), Quote(features));
+}
 
-  UpdateLock::Hold Lock(Checkpoint checkpoint) {
-    if (!refusal.empty()) throw Error(ErrorCode::kFailedPrecondition, refusal);
-    UpdateLock::Hold hold = writer.Acquire(UpdateLock::Role::kUpdater, checkpoint);
-    checkpoint();
-    return hold;
-  }
+Catalog::Loading::Loading(Catalog& catalog, const std::string& name, const LoadOptions& options)
+    : entry_((CheckName(name, "a graph"), catalog.Enter(name))),
+      options_(options),
+      keeps_after_(options.fresh ? entry_->last_serial.load() : 0) {
+  const std::lock_guard lock(catalog.mutex_);
+  entry_->loads.push_back(this);
+}
 
-  UpdateLock writer;
-  std::array<std::shared_ptr<Graph>, 2> graphs;
-  uint64_t last_version = 0;
-  std::optional<GraphStore> store;
-  std::string refusal;  // Why its folder must not be touched. Set only while opening.
-  std::string loss;     // Why what was stored is not served. It changes as `graphs` does.
-};
+Catalog::Loading::~Loading() {
+  const std::lock_guard lock(entry_.get_deleter().catalog->mutex_);
+  entry_->loads.remove(this);
+}
 
-// The right to change a graph's features and vertex sets.
-struct Catalog::Turn {
-  UpdateLock::Hold hold;
-  const Graph* graph;  // The caller's, or its latest revision.
-  Stage stage = Stage::kActive;
-  GraphStore* store = nullptr;  // Null also for a graph that has been replaced.
-};
+const std::string& Catalog::Loading::name() const { return entry_->name; }
 
-Catalog::Catalog(std::shared_ptr<Scheduler> scheduler) : scheduler_(std::move(scheduler)) {}
+Catalog::Catalog(std::shared_ptr<Scheduler> scheduler)
+    : scheduler_(std::move(scheduler)), unloaded_(std::make_unique<UnloadedNames>()) {}
 
 Catalog::~Catalog() = default;
-
-std::vector<Restored> Catalog::Open(const Path& directory, FileSystem& files,
-                                    Checkpoint checkpoint) {
-  directory_ = std::make_unique<StateDirectory>(files, directory);
-  std::vector<Restored> report;
-  for (const auto& [name, path] : directory_->ListAside()) {
-    report.push_back({.name = name,
-                      .outcome = Restored::Outcome::kDamaged,
-                      .path = path,
-                      .cause = "an earlier start found it damaged"});
-  }
-  for (const std::string& name : directory_->Names()) {
-    try {
-      std::ranges::move(Restore(name, checkpoint), std::back_inserter(report));
-    } catch (const Damage& damage) {
-      report.push_back(SetAside(name, damage.what()));
-    } catch (const Error& error) {
-      if (!ConcernsOneGraph(error)) throw;
-      report.push_back(LeaveInPlace(name, error.what()));
-    }
-  }
-  return report;
-}
-
-std::vector<Restored> Catalog::Restore(const std::string& name, Checkpoint checkpoint) {
-  CheckName(name, "a graph");
-  Entry& entry = EntryFor(name);
-  std::vector<Restored> found;
-  for (const Stage stage : kStages) {
-    if (entry.VersionAt(stage) == 0) continue;
-    found.push_back({.name = name, .stage = stage, .path = directory_->FolderOf(name)});
-    try {
-      found.back().graph = entry.at(stage) = entry.store->Restore(name, stage, checkpoint);
-      entry.at(stage)->version_ = entry.VersionAt(stage);
-    } catch (const Error& error) {
-      // A version that does not fit can still be replaced or unloaded.
-      if (error.code() != ErrorCode::kResourceExhausted) throw;
-      found.back().outcome = Restored::Outcome::kLeftInPlace;
-      found.back().cause = entry.loss = error.what();
-    }
-  }
-  entry.store->Tidy();
-  return found;
-}
-
-Restored Catalog::SetAside(const std::string& name, const std::string& cause) {
-  const uint64_t last_version =
-      GraphFolder::LastVersionIn(directory_->files(), directory_->FolderOf(name));
-  Restored aside{.name = name, .outcome = Restored::Outcome::kDamaged, .cause = cause};
-  entries_.erase(name);
-  try {
-    aside.path = directory_->SetAside(name);
-    Entry& entry = EntryFor(name);
-    entry.last_version = last_version;
-    entry.loss = cause;
-    entry.store->Clear(last_version);
-  } catch (const Error& error) {
-    aside.cause += fmt::format("; then: {}", error.what());
-    if (aside.path.empty()) return LeaveInPlace(name, aside.cause);
-  }
-  return aside;
-}
-
-Restored Catalog::LeaveInPlace(const std::string& name, const std::string& cause) {
-  entries_[name] = std::make_unique<Entry>();
-  entries_[name]->loss = cause;
-  entries_[name]->refusal = fmt::format(
-      "the state directory has a graph named {} that this server could not open, and so will not "
-      "change: {}",
-      Quote(name), cause);
-  return {.name = name,
-          .outcome = Restored::Outcome::kLeftInPlace,
-          .path = directory_->FolderOf(name),
-          .cause = cause};
-}
 
 std::shared_ptr<const Graph> Catalog::Find(std::string_view name, Stage stage) const {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(name);
   if (found == entries_.end()) FailUnknown(name, stage);
   Entry& entry = *found->second;
-  if (entry.at(stage)) return entry.at(stage);
-  if (!entry.loss.empty()) {
+  if (entry.at(stage).graph) return entry.at(stage).graph;
+  if (!entry.at(stage).loss.empty()) {
     Fail(ErrorCode::kNotFound, "graph {} was stored, but could not be restored: {}", Quote(name),
-         entry.loss);
+         entry.at(stage).loss);
   }
-  if (!entry.at(Stage::kStaged)) FailUnknown(name, stage);
+  if (!entry.at(Stage::kStaged).graph) FailUnknown(name, stage);
   Fail(ErrorCode::kNotFound, "graph {} has only a staged version; activate it", Quote(name));
 }
 
@@ -200,190 +103,184 @@ Catalog::ByName Catalog::List(Stage stage) const {
   ByName graphs;
   const std::lock_guard lock(mutex_);
   for (const auto& [name, entry] : entries_) {
-    if (entry->at(stage)) graphs.emplace(name, entry->at(stage));
+    if (entry->at(stage).graph) graphs.emplace(name, entry->at(stage).graph);
   }
   return graphs;
 }
 
-void Catalog::Publish(const std::shared_ptr<Graph>& graph, Stage stage, Checkpoint checkpoint) {
-  Entry& entry = EntryFor(graph->name());
+std::shared_ptr<const Graph> Catalog::Publish(Loading& load, std::shared_ptr<Graph> graph,
+                                              Checkpoint checkpoint) {
+  Entry& entry = *load.entry_;
   const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  Install(entry, stage, graph, checkpoint);
-}
-
-void Catalog::Revise(std::string_view name, Stage stage,
-                     absl::FunctionRef<std::shared_ptr<Graph>(const Graph&)> revise,
-                     Checkpoint checkpoint) {
-  Entry& entry = KnownEntry(name, stage);
-  const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  const std::shared_ptr<const Graph> old = Find(name, stage);
-  const std::shared_ptr<Graph> graph = revise(*old);
-  graph->origin_ = old->origin_;
-  for (const auto& [key, features] : old->features().List()) {
-    graph->features().Publish(key, Carried(scheduler_, *features, *old, *graph, checkpoint));
-  }
-  for (const auto& [key, set] : old->vertex_sets().List()) {
-    checkpoint();
-    graph->vertex_sets().Publish(key, Carried(*set, *old, *graph));
-  }
-  checkpoint();
-  Install(entry, stage, graph, checkpoint);
-}
-
-std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
-                                               std::optional<uint64_t> version,
-                                               Checkpoint checkpoint) {
-  Entry& entry = KnownEntry(name, Stage::kStaged);
-  const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  const std::shared_ptr<Graph> graph = entry.at(Stage::kStaged);
-  CheckStaged(name, graph ? graph->version() : 0, version);
-  const bool overtaken = entry.VersionAt(Stage::kActive) > graph->version();
-  const uint64_t number = overtaken ? entry.last_version + 1 : graph->version();
-  if (entry.store) entry.store->Activate(number);
-  entry.last_version = std::max(entry.last_version, number);
-  graph->version_ = number;
-  Replace(entry, {graph, nullptr});
+  for (const auto& batch : load.batches_) graph = Replay(*graph, *batch, checkpoint);
+  entry.Bequeath(load.stage(), *graph, load.keeps_after_, checkpoint).GiveTo(*graph);
+  const Staging staging = load.options_.staged ? Staging{load.keeps_after_} : entry.staging;
+  Install(entry, load.stage(), graph, staging, checkpoint);
   return graph;
 }
 
-void Catalog::Discard(std::string_view name, std::optional<uint64_t> version,
-                      Checkpoint checkpoint) {
-  Entry& entry = KnownEntry(name, Stage::kStaged);
-  const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  CheckStaged(name, entry.VersionAt(Stage::kStaged), version);
-  if (entry.store) entry.store->Discard();
-  Replace(entry, Stage::kStaged, nullptr);
+BatchResult Catalog::Revise(std::string_view name, Stage stage, EdgeBatch batch,
+                            Checkpoint checkpoint) {
+  const auto kept = std::make_shared<const EdgeBatch>(std::move(batch));
+  const Visit entry = EnterKnown(name, stage);
+  const UpdateLock::Hold hold = entry->Lock(checkpoint);
+  const std::shared_ptr<const Graph> old = Find(name, stage);
+  BatchResult result;
+  const std::shared_ptr<Graph> graph = ApplyBatch(*old, *kept, result, checkpoint);
+  graph->origin_ = old->origin_;
+  entry->Bequeath(stage, *graph, /*after=*/0, checkpoint).GiveTo(*graph);
+  checkpoint();
+  Staging staging = entry->staging;
+  staging.overtaken |= stage == Stage::kActive;
+  Install(*entry, stage, graph, staging, checkpoint);
+
+  const std::lock_guard lock(mutex_);
+  for (Loading* load : entry->loads) {
+    if (stage == Stage::kActive || load->stage() == stage) load->batches_.push_back(kept);
+  }
+  return result;
+}
+
+std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
+                                               std::optional<uint64_t> version, bool force,
+                                               Checkpoint checkpoint) {
+  const Visit entry = EnterKnown(name, Stage::kStaged);
+  const UpdateLock::Hold hold = entry->Lock(checkpoint);
+  CheckStaged(name, Find(name, Stage::kStaged)->version(), version);
+  const std::shared_ptr<Graph> graph = entry->at(Stage::kStaged).graph;
+  if (entry->staging.overtaken && !force) {
+    Fail(ErrorCode::kFailedPrecondition,
+         "graph {} has taken a batch of edges since version {} was staged, and activating that "
+         "would undo it; stage the graph again, or activate it with --force",
+         Quote(name), graph->version());
+  }
+  const std::shared_ptr<Graph>& active = entry->at(Stage::kActive).graph;
+  for (const auto& [key, features] : graph->features().List()) {
+    const auto other = active ? active->features().TryFind(key) : nullptr;
+    if (features->lifetime == Lifetime::kTemporary && other &&
+        other->serial > entry->staging.keeps_after) {
+      entry->RefuseToShadow(Stage::kStaged, key);
+    }
+  }
+  const Inheritance inherited =
+      entry->Bequeath(Stage::kActive, *graph, entry->staging.keeps_after, checkpoint);
+
+  const bool later = entry->VersionAt(Stage::kActive) > graph->version();
+  const uint64_t number = later ? entry->last_version + 1 : graph->version();
+  if (entry->store) entry->store->Activate(*graph, number, inherited, checkpoint);
+  entry->last_version = std::max(entry->last_version, number);
+  inherited.GiveTo(*graph);
+  graph->version_ = number;
+  graph->succession_->stage = Stage::kActive;
+
+  Entry::Slot replaced;  // It is freed after the lock is, since that waits for the ranks.
+  const std::lock_guard lock(mutex_);
+  replaced = std::exchange(entry->at(Stage::kActive), std::exchange(entry->at(Stage::kStaged), {}));
+  return graph;
+}
+
+uint64_t Catalog::Discard(std::string_view name, std::optional<uint64_t> version,
+                          Checkpoint checkpoint) {
+  const Visit entry = EnterKnown(name, Stage::kStaged);
+  const UpdateLock::Hold hold = entry->Lock(checkpoint);
+  const uint64_t staged = entry->VersionAt(Stage::kStaged);
+  CheckStaged(name, staged, version);
+  if (entry->store) entry->store->Discard();
+  Withdraw(*entry, Stage::kStaged);
+  Retire(*entry);
+  return staged;
 }
 
 uint64_t Catalog::Remove(std::string_view name, Checkpoint checkpoint) {
-  Entry& entry = KnownEntry(name, Stage::kActive);
-  const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  const uint64_t active = entry.VersionAt(Stage::kActive);
-  const uint64_t version = active > 0 ? active : entry.VersionAt(Stage::kStaged);
-  if (version == 0) FailUnknown(name, Stage::kActive);
-  if (entry.store) entry.store->Clear(entry.last_version);
-  Replace(entry, {});
+  const Visit entry = EnterKnown(name, Stage::kActive);
+  const UpdateLock::Hold hold = entry->Lock(checkpoint);
+  const uint64_t active = entry->VersionAt(Stage::kActive);
+  const uint64_t version = active > 0 ? active : entry->VersionAt(Stage::kStaged);
+  if (version == 0 && !IsLost(name, Stage::kActive)) FailUnknown(name, Stage::kActive);
+  if (entry->store) entry->store->Clear(entry->last_version);
+  for (const Stage stage : kStages) Withdraw(*entry, stage);
+  Retire(*entry);
   return version;
 }
 
-std::shared_ptr<const Features> Catalog::PutFeatures(const Graph& graph, const std::string& name,
-                                                     std::shared_ptr<Features> features,
-                                                     Checkpoint checkpoint, Lifetime lifetime) {
-  const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.graph != &graph)
-    features = Carried(scheduler_, *features, graph, *turn.graph, checkpoint);
-  if (turn.store != nullptr && lifetime == Lifetime::kDurable) {
-    turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, checkpoint);
-  } else if (turn.store != nullptr) {
-    turn.store->DropFeatures(turn.stage, name);
-  }
-  turn.graph->features().Publish(name, features);
-  return features;
-}
-
-std::shared_ptr<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::string& name,
-                                                        std::span<const Vertex> vertices,
-                                                        const TensorView& values,
-                                                        Checkpoint checkpoint) {
-  const Turn turn = TakeTurn(graph, checkpoint);
-  const Graph& latest = *turn.graph;
-  const Array<Vertex> rows = Renumbered(vertices, graph, latest);
-
-  const std::shared_ptr<Features> features = latest.features().Find(name);
-  features->Update(rows, values, checkpoint, [&] {
-    if (turn.store != nullptr) turn.store->LogUpdate(latest, turn.stage, name, rows, values);
-  });
-  if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, name)) {
-    try {
-      turn.store->PutFeatures(latest, turn.stage, name, *features, NeverStop);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-      // The update is in the log, and the next one tries again.
-    }
-  }
-  return features;
-}
-
-void Catalog::DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint) {
-  const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.store != nullptr) turn.store->DropFeatures(turn.stage, name);
-  turn.graph->features().Remove(name);
-}
-
-std::shared_ptr<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::string& name,
-                                                       Array<Vertex> vertices,
-                                                       Checkpoint checkpoint) {
-  CheckName(name, "a vertex set");
-  auto set = std::make_shared<const VertexSet>(std::move(vertices));
-  const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.graph != &graph) set = Carried(*set, graph, *turn.graph);
-  if (turn.store != nullptr)
-    turn.store->PutVertexSet(*turn.graph, turn.stage, name, *set, checkpoint);
-  turn.graph->vertex_sets().Publish(name, set);
-  return set;
-}
-
-void Catalog::DropVertexSet(const Graph& graph, const std::string& name, Checkpoint checkpoint) {
-  const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
-  turn.graph->vertex_sets().Remove(name);
-}
-
-Catalog::Entry& Catalog::EntryFor(const std::string& name) {
+Catalog::Visit Catalog::Enter(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (!entries_.contains(name)) {
     auto entry = std::make_unique<Entry>();
+    entry->name = name;
+    entry->last_version = unloaded_->LastVersionOf(name);
     if (directory_) {
-      entry->store.emplace(scheduler_, directory_->files(), directory_->FolderOf(name));
-      entry->last_version = entry->store->last_version();
+      const GraphStore& store =
+          entry->store.emplace(scheduler_, directory_->files(), directory_->FolderOf(name));
+      entry->last_version = std::max(entry->last_version, store.last_version());
+      entry->last_serial = store.last_serial();
+      entry->staging = store.staging();
     }
     entries_[name] = std::move(entry);
   }
-  return *entries_[name];
+  ++entries_[name]->visitors;
+  return {entries_[name].get(), {this}};
 }
 
-Catalog::Entry& Catalog::KnownEntry(std::string_view name, Stage stage) {
+Catalog::Visit Catalog::EnterKnown(std::string_view name, Stage stage) {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(name);
   if (found == entries_.end()) FailUnknown(name, stage);
-  return *found->second;
+  ++found->second->visitors;
+  return {found->second.get(), {this}};
 }
 
-Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
-  Entry& entry = KnownEntry(graph.name(), Stage::kActive);
-  Turn turn{entry.Lock(checkpoint), &graph};
-  for (const Stage stage : kStages) {
-    if (!entry.at(stage) || entry.at(stage)->origin_ != graph.origin_) continue;
-    turn.graph = entry.at(stage).get();
-    turn.stage = stage;
-    if (entry.store) turn.store = &*entry.store;
-  }
-  return turn;
+void Catalog::Leave::operator()(Entry* entry) const {
+  const std::lock_guard lock(catalog->mutex_);
+  if (--entry->visitors > 0 || (entry->store && entry->store->exists())) return;
+  const auto is_empty = [](const Entry::Slot& slot) { return !slot.graph && slot.loss.empty(); };
+  if (!std::ranges::all_of(entry->slots, is_empty)) return;
+  catalog->entries_.erase(catalog->entries_.find(entry->name));
 }
 
 // Numbers `graph`, stores it, and only then lets it be seen.
 void Catalog::Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
-                      Checkpoint checkpoint) {
+                      const Staging& staging, Checkpoint checkpoint) {
   using enum GraphStore::Origin;
+  const std::shared_ptr<Graph>& old = entry.at(stage).graph;
+  graph->succession_ = old ? old->succession_ : std::make_shared<Succession>(Succession{stage});
   const uint64_t version = entry.last_version + 1;
   if (entry.store) {
     entry.store->PutGraph(*graph, stage, version, graph->origin_ == graph->id() ? kLoad : kRevision,
-                          checkpoint);
+                          staging, checkpoint);
   }
   graph->version_ = entry.last_version = version;
+  entry.staging = staging;
   Replace(entry, stage, graph);
 }
 
-// The old graphs are freed after the lock is, since that waits for the ranks.
-void Catalog::Replace(Entry& entry, std::array<std::shared_ptr<Graph>, 2> graphs) {
-  const std::lock_guard lock(mutex_);
-  entry.graphs.swap(graphs);
-  entry.loss.clear();
-}
-
+// The old graph is freed after the lock is, since that waits for the ranks.
 void Catalog::Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph) {
   const std::lock_guard lock(mutex_);
-  entry.at(stage).swap(graph);
-  entry.loss.clear();
+  entry.at(stage).graph.swap(graph);
+  entry.at(stage).loss.clear();
+}
+
+void Catalog::Withdraw(Entry& entry, Stage stage) {
+  if (entry.at(stage).graph) entry.at(stage).graph->succession_->stage.reset();
+  Replace(entry, stage, nullptr);
+}
+
+// Keeps no more of a name that has no version than the last number that it had.
+void Catalog::Retire(Entry& entry) {
+  if (entry.VersionAt(Stage::kActive) + entry.VersionAt(Stage::kStaged) > 0) return;
+  try {
+    {
+      const std::lock_guard alone(retiring_);
+      std::unique_lock lock(mutex_);
+      unloaded_->Add(entry.name, entry.last_version);
+      lock.unlock();
+      if (entry.store) directory_->WriteUnloaded(*unloaded_);
+    }
+    if (entry.store) entry.store->Erase();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // The folder keeps the number, and the next start tries again.
+  }
 }
 
 }  // namespace hopwave

@@ -1,8 +1,6 @@
 // The graphs by name and version, and every change to them.
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
 #include <array>
 #include <map>
 #include <memory>
@@ -20,15 +18,47 @@
 namespace hopwave {
 
 class StateDirectory;
+class UnloadedNames;
 
 // Thread-safe. A caller's pointer pins its version, which keeps its memory until the last query on
 // it ends. Changes to one name take turns, and never hold up a query. Each is in the state
 // directory, if there is one, before anyone can see it, and one that raises changes nothing.
 //
-// A name's versions count from 1, and only rise, also across an unload or a restart.
+// Nothing that was acknowledged goes unless a call asks for that. A name's versions only rise, also
+// across an unload or a restart.
 class Catalog {
+  struct Entry;
+
+  // Keeps a name's entry in the catalog. One that holds nothing goes with its last visitor.
+  struct Leave {
+    Catalog* catalog;
+    void operator()(Entry* entry) const;
+  };
+  using Visit = std::unique_ptr<Entry, Leave>;
+
  public:
   using ByName = Registry<const Graph>::ByName;
+
+  // A load, from before its first edge is read. It collects the batches that it must not lose.
+  class Loading {
+   public:
+    // Raises kInvalidArgument for a name that no graph may have.
+    Loading(Catalog& catalog, const std::string& name, const LoadOptions& options);
+    Loading(const Loading&) = delete;
+    ~Loading();
+
+    const std::string& name() const;
+    const LoadOptions& options() const { return options_; }
+    Stage stage() const { return options_.staged ? Stage::kStaged : Stage::kActive; }
+
+   private:
+    friend class Catalog;
+
+    Visit entry_;
+    LoadOptions options_;
+    uint64_t keeps_after_;
+    std::vector<std::shared_ptr<const EdgeBatch>> batches_;
+  };
 
   explicit Catalog(std::shared_ptr<Scheduler> scheduler);
   ~Catalog();
@@ -38,63 +68,70 @@ class Catalog {
   std::vector<Restored> Open(const Path& directory, FileSystem& files = LocalFileSystem(),
                              Checkpoint checkpoint = NeverStop);
 
+  // Whether all that was stored is being served, or has since been replaced or removed.
+  bool IsWhole() const;
+  bool IsLost(std::string_view name, Stage stage) const;
+
   // Raises kNotFound.
   std::shared_ptr<const Graph> Find(std::string_view name, Stage stage = Stage::kActive) const;
   ByName List(Stage stage = Stage::kActive) const;
 
-  // Gives `graph` the next version, in place of the one at `stage`.
-  void Publish(const std::shared_ptr<Graph>& graph, Stage stage, Checkpoint checkpoint);
+  // Makes `graph` the next version, with the batches that came during the load, and the features
+  // and sets of the version that it replaces.
+  std::shared_ptr<const Graph> Publish(Loading& load, std::shared_ptr<Graph> graph,
+                                       Checkpoint checkpoint);
 
-  // The same for what `revise` makes of the version at `stage`, which keeps its features and sets.
-  void Revise(std::string_view name, Stage stage,
-              absl::FunctionRef<std::shared_ptr<Graph>(const Graph&)> revise,
-              Checkpoint checkpoint);
+  // Makes the next version from the one at `stage`, features and sets included.
+  BatchResult Revise(std::string_view name, Stage stage, EdgeBatch batch, Checkpoint checkpoint);
 
-  // Both raise kNotFound if nothing is staged, and kFailedPrecondition if it is not `version`. If
-  // the active version is the later one, the staged one gets a new number as it takes its place.
+  // Both raise kNotFound if nothing is staged, and kFailedPrecondition if it is not `version`.
+  //
+  // The staged version gets the features and sets that only the active one has, and a new number if
+  // that one's is later. Without `force`, it raises kFailedPrecondition rather than lose a batch.
   std::shared_ptr<const Graph> Activate(std::string_view name,
                                         std::optional<uint64_t> version = std::nullopt,
-                                        Checkpoint checkpoint = NeverStop);
-  void Discard(std::string_view name, std::optional<uint64_t> version = std::nullopt,
-               Checkpoint checkpoint = NeverStop);
+                                        bool force = false, Checkpoint checkpoint = NeverStop);
+  uint64_t Discard(std::string_view name, std::optional<uint64_t> version = std::nullopt,
+                   Checkpoint checkpoint = NeverStop);
 
   // Unloads both versions, and returns the active one's number, or else the staged one's. Raises
   // kNotFound.
   uint64_t Remove(std::string_view name, Checkpoint checkpoint = NeverStop);
 
-  // If edge batches have revised `graph` since the caller found it, these three go to the revision.
-  // If a load has replaced it, they count as made before that load.
-  std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
-                                              std::shared_ptr<Features> features,
-                                              Checkpoint checkpoint = NeverStop,
-                                              Lifetime lifetime = Lifetime::kDurable);
-  // Sets the row of vertices[i] to values[i]. Where one is repeated, the last stays.
-  std::shared_ptr<const Features> UpdateFeatures(const Graph& graph, const std::string& name,
-                                                 std::span<const Vertex> vertices,
-                                                 const TensorView& values,
-                                                 Checkpoint checkpoint = NeverStop);
-  void DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint = NeverStop);
+  // The rest take vertices as `graph` numbers them. If it has been replaced since the caller found
+  // it, they go to the version that took its place. If it has been removed, they raise kNotFound.
 
-  // These two follow revisions as those do. A set replaces any of its name, and its `vertices` are
-  // those of `graph`, in any order.
-  std::shared_ptr<const VertexSet> PutVertexSet(const Graph& graph, const std::string& name,
-                                                Array<Vertex> vertices,
-                                                Checkpoint checkpoint = NeverStop);
-  void DropVertexSet(const Graph& graph, const std::string& name,
-                     Checkpoint checkpoint = NeverStop);
+  // Raises kFailedPrecondition for temporary features under the name of stored ones.
+  Written<const Features> PutFeatures(const Graph& graph, const std::string& name,
+                                      std::shared_ptr<Features> features,
+                                      Checkpoint checkpoint = NeverStop,
+                                      Lifetime lifetime = Lifetime::kDurable);
+  // Sets the row of vertices[i] to values[i]. Where one is repeated, the last stays.
+  Written<const Features> UpdateFeatures(const Graph& graph, const std::string& name,
+                                         std::span<const Vertex> vertices, const TensorView& values,
+                                         Checkpoint checkpoint = NeverStop);
+  Written<const VertexSet> PutVertexSet(const Graph& graph, const std::string& name, VertexSet set,
+                                        Checkpoint checkpoint = NeverStop);
+
+  // Both return the version.
+  uint64_t DropFeatures(const Graph& graph, const std::string& name,
+                        Checkpoint checkpoint = NeverStop);
+  uint64_t DropVertexSet(const Graph& graph, const std::string& name,
+                         Checkpoint checkpoint = NeverStop);
 
  private:
-  struct Entry;
   struct Turn;
 
-  Entry& EntryFor(const std::string& name);
-  Entry& KnownEntry(std::string_view name, Stage stage);
+  Visit Enter(const std::string& name);
+  Visit EnterKnown(std::string_view name, Stage stage);
   Turn TakeTurn(const Graph& graph, Checkpoint checkpoint);
   void Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
-               Checkpoint checkpoint);
-  void Replace(Entry& entry, std::array<std::shared_ptr<Graph>, 2> graphs);
+               const Staging& staging, Checkpoint checkpoint);
   void Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph);
+  void Withdraw(Entry& entry, Stage stage);
+  void Retire(Entry& entry);
 
+  void RestoreUnloaded(std::vector<Restored>& report);
   std::vector<Restored> Restore(const std::string& name, Checkpoint checkpoint);
   Restored SetAside(const std::string& name, const std::string& cause);
   Restored LeaveInPlace(const std::string& name, const std::string& cause);
@@ -102,7 +139,10 @@ class Catalog {
   std::shared_ptr<Scheduler> scheduler_;
   std::unique_ptr<StateDirectory> directory_;
   mutable std::mutex mutex_;
-  std::map<std::string, std::unique_ptr<Entry>, std::less<>> entries_;  // Only Open() erases one.
+  std::map<std::string, std::unique_ptr<Entry>, std::less<>> entries_;
+
+  std::mutex retiring_;  // `unloaded_` changes under both mutexes, and so can be read under either.
+  std::unique_ptr<UnloadedNames> unloaded_;
 };
 
 }  // namespace hopwave

@@ -9,6 +9,8 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/resident_rows.h"
+#include "graph/mirrors.h"
+#include "graph/spellings.h"
 #include "graph/type_collector.h"
 
 namespace hopwave {
@@ -21,6 +23,7 @@ struct Change {
   EdgeType type;
   uint64_t arrival;
   double weight;
+  bool reversed = false;
 
   uint64_t key() const { return RowBlock::KeyOf(neighbor, type); }
 };
@@ -68,10 +71,21 @@ class RowChanges {
         if (traits.skew) sorted_.back().weight = -change.weight;
       }
       if (traits.undirected || side == Side::kIn) std::swap(change.row, change.neighbor);
+      change.reversed = true;
       sorted_.push_back(change);
     }
     std::ranges::sort(sorted_, {},
                       [](const Change& c) { return std::tuple(c.row, c.key(), c.arrival); });
+  }
+
+  void DropMirrors() {
+    auto kept = sorted_.begin();
+    for (auto first = sorted_.begin(), last = first; first != sorted_.end(); first = last) {
+      while (last != sorted_.end() && last->row == first->row && last->key() == first->key())
+        ++last;
+      for (const Change& change : WithoutMirrors(std::span<Change>(first, last))) *kept++ = change;
+    }
+    sorted_.erase(kept, sorted_.end());
   }
 
   std::span<const Change> all() const { return sorted_; }
@@ -108,6 +122,7 @@ class RevisedRows final : public RowSource {
     side_ = side;
     next_place_ = 0;
     to_add_ = RowChanges(additions_, traits_, side);
+    if (traits_.undirected && !traits_.deduplicated) to_add_.DropMirrors();
     to_remove_ = RowChanges(removals_, traits_, side);
     std::fill(std::ranges::copy(old_.Open(side), degrees_.begin()).out, degrees_.end(), 0);
     for (const Change& change : to_add_.all()) ++degrees_[change.row];
@@ -152,13 +167,11 @@ class RevisedRows final : public RowSource {
   }
 
   void Add(const Change& change, RowBlock& to) {
-    const uint64_t count = CountAt(change.row, change.neighbor);
     const uint64_t size = to.neighbors.size();
     if (traits_.deduplicated && size > to.offsets.back() && to.KeyAt(size - 1) == change.key()) {
-      counts_.repeats += count;
       return;
     }
-    counts_.added += count;
+    counts_.added += CountAt(change.row, change.neighbor);
     to.neighbors.push_back(change.neighbor);
     if (traits_.typed()) to.types.push_back(change.type);
     if (traits_.HasWeights(side_)) to.weights.push_back(change.weight);
@@ -214,6 +227,12 @@ void CheckBatch(const Graph& graph, const EdgeBatch& batch) {
   if (!traits.undirected && (batch.add.undirected || batch.remove.undirected)) {
     refuse("is directed", "the batch is undirected", "list each edge both ways round");
   }
+  for (const IdMap* ids : {&batch.add.ids, &batch.remove.ids}) {
+    for (uint32_t i = 0; ids->has_string_ids() && i < ids->size(); ++i) {
+      const VertexId id = ids->IdAt(Position{i});
+      if (!graph.ids().Find(id)) RefuseOtherSpelling(graph.ids(), id);
+    }
+  }
   if (graph.info().arcs == 0) return;
   if (!traits.typed() && !(batch.add.types.empty() && batch.remove.types.empty())) {
     refuse("has no edge types", "the batch has", "leave them out, or load the graph with types");
@@ -244,6 +263,7 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
   // A graph with no edges takes its cue from the first that it gets.
   if (graph.info().arcs == 0 && added.chunks.entries() > 0) {
     layout.traits.weighted = !added.weights.empty();
+    layout.traits.deduplicated |= layout.traits.undirected && !layout.traits.weighted;
     layout.traits.type_names.clear();
   }
   TypeCollector types(layout.traits.type_names);
@@ -254,16 +274,16 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
 
 }  // namespace
 
-std::shared_ptr<Graph> ApplyBatch(const std::shared_ptr<Scheduler>& scheduler, const Graph& graph,
-                                  const EdgeBatch& batch, BatchResult& result,
+std::shared_ptr<Graph> ApplyBatch(const Graph& graph, const EdgeBatch& batch, BatchResult& result,
                                   Checkpoint checkpoint) {
   CheckBatch(graph, batch);
   Layout layout = RevisedLayout(graph, batch.add);
   result.new_vertices = layout.ids.size() - graph.ids().size();
   ResidentRows old_rows(graph);
   RevisedRows rows(old_rows, layout, batch, result);
-  auto revised =
-      std::make_shared<Graph>(scheduler, graph.name(), std::move(layout), rows, checkpoint);
+  auto revised = std::make_shared<Graph>(graph.shared_scheduler(), graph.name(), std::move(layout),
+                                         rows, checkpoint);
+  result.repeats = batch.add.chunks.entries() - result.added;
   result.graph = revised;
   return revised;
 }

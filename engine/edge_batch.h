@@ -13,8 +13,7 @@ namespace hopwave {
 
 // The new graph has no features or vertex sets yet. It is also put in `result`. Raises
 // kInvalidArgument for a batch that does not suit the graph.
-std::shared_ptr<Graph> ApplyBatch(const std::shared_ptr<Scheduler>& scheduler, const Graph& graph,
-                                  const EdgeBatch& batch, BatchResult& result,
+std::shared_ptr<Graph> ApplyBatch(const Graph& graph, const EdgeBatch& batch, BatchResult& result,
                                   Checkpoint checkpoint);
 
 }  // namespace hopwave

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "engine/edge_batch.h"
-#include "engine/names.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace hopwave {
 
@@ -24,21 +24,21 @@ MemoryEstimate Engine::Estimate(const GraphSize& size) { return EstimateLoad(*sc
 
 std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edges,
                                           const LoadOptions& options, Checkpoint checkpoint) {
-  CheckName(name, "a graph");
-  RequireRoomToShard(*scheduler_, edges, options);
-  auto graph = std::make_shared<Graph>(scheduler_, name, std::move(edges), options, checkpoint);
-  catalog_.Publish(graph, options.staged ? Stage::kStaged : Stage::kActive, checkpoint);
-  return graph;
+  Catalog::Loading load(catalog_, name, options);
+  return Load(load, std::move(edges), checkpoint);
 }
 
-BatchResult Engine::ChangeEdges(const std::string& name, const EdgeBatch& batch, Stage stage,
+std::shared_ptr<const Graph> Engine::Load(Catalog::Loading& load, EdgeList edges,
+                                          Checkpoint checkpoint) {
+  RequireRoomToShard(*scheduler_, edges, load.options());
+  auto graph = std::make_shared<Graph>(scheduler_, load.name(), std::move(edges), load.options(),
+                                       checkpoint);
+  return catalog_.Publish(load, std::move(graph), checkpoint);
+}
+
+BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage stage,
                                 Checkpoint checkpoint) {
-  BatchResult result;
-  const auto revise = [&](const Graph& graph) {
-    return ApplyBatch(scheduler_, graph, batch, result, checkpoint);
-  };
-  catalog_.Revise(name, stage, revise, checkpoint);
-  return result;
+  return catalog_.Revise(name, stage, std::move(batch), checkpoint);
 }
 
 std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
@@ -47,12 +47,43 @@ std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::str
   return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
 }
 
-std::shared_ptr<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
-                                                    const TensorView& rows, Checkpoint checkpoint,
-                                                    Lifetime lifetime) {
+Written<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
+                                            const TensorView& rows, Checkpoint checkpoint,
+                                            Lifetime lifetime) {
   std::shared_ptr<Features> features = NewFeatures(graph, name, rows);
   features->Fill(graph.vertices(), rows, checkpoint);
   return catalog_.PutFeatures(graph, name, std::move(features), checkpoint, lifetime);
+}
+
+Written<const Features> Engine::PutRows(const Graph& graph, const std::string& name,
+                                        std::span<const Vertex> vertices, const TensorView& rows,
+                                        bool replace, Lifetime lifetime, Checkpoint checkpoint) {
+  CheckRowForEach(vertices.size(), rows);
+  const bool exists = graph.features().TryFind(name) != nullptr;
+  const bool temporary = lifetime == Lifetime::kTemporary;
+  if (replace || !exists || temporary) {
+    Array<Vertex> distinct(vertices.begin(), vertices.end());
+    SortDistinct(distinct);
+    if (distinct.size() == graph.ids().size()) {
+      TensorView whole = rows;
+      if (whole.rank() > 0) whole.shape.front() = std::ssize(distinct);
+      std::shared_ptr<Features> features = NewFeatures(graph, name, whole);
+      // Only an update settles repeats, and it takes all its rows in one job.
+      distinct.size() == vertices.size() ? features->Fill(vertices, rows, checkpoint)
+                                         : features->Update(vertices, rows, checkpoint);
+      return catalog_.PutFeatures(graph, name, std::move(features), checkpoint, lifetime);
+    }
+    if (temporary) {
+      Fail(ErrorCode::kInvalidArgument, "`temporary` is for a whole matrix, not for some rows");
+    }
+    if (!exists) {
+      Fail(ErrorCode::kNotFound,
+           "the graph has no features named {}, and these rows lack {} of its {} vertices; give a "
+           "new matrix a row for each",
+           Quote(name), graph.ids().size() - distinct.size(), graph.ids().size());
+    }
+  }
+  return catalog_.UpdateFeatures(graph, name, vertices, rows, checkpoint);
 }
 
 }  // namespace hopwave

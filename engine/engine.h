@@ -48,10 +48,13 @@ class Engine {
                                     const LoadOptions& options = {},
                                     Checkpoint checkpoint = NeverStop);
 
+  // The same for a load that began before `edges` were read.
+  std::shared_ptr<const Graph> Load(Catalog::Loading& load, EdgeList edges, Checkpoint checkpoint);
+
   // Makes the next version of `name` from the one at `stage`, features included. Batches that come
   // at once are applied one after the other.
-  BatchResult ChangeEdges(const std::string& name, const EdgeBatch& batch,
-                          Stage stage = Stage::kActive, Checkpoint checkpoint = NeverStop);
+  BatchResult ChangeEdges(const std::string& name, EdgeBatch batch, Stage stage = Stage::kActive,
+                          Checkpoint checkpoint = NeverStop);
 
   Catalog& catalog() { return catalog_; }
 
@@ -83,10 +86,15 @@ class Engine {
                                         const TensorView& rows);
 
   // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
-  std::shared_ptr<const Features> PutFeatures(const Graph& graph, const std::string& name,
-                                              const TensorView& rows,
-                                              Checkpoint checkpoint = NeverStop,
-                                              Lifetime lifetime = Lifetime::kDurable);
+  Written<const Features> PutFeatures(const Graph& graph, const std::string& name,
+                                      const TensorView& rows, Checkpoint checkpoint = NeverStop,
+                                      Lifetime lifetime = Lifetime::kDurable);
+
+  // Updates the rows of `vertices`. If those are all of the graph's, they make a whole matrix where
+  // there is none, or where `replace` is set.
+  Written<const Features> PutRows(const Graph& graph, const std::string& name,
+                                  std::span<const Vertex> vertices, const TensorView& rows,
+                                  bool replace, Lifetime lifetime, Checkpoint checkpoint);
 
   AggregateResult Aggregate(const Graph& graph, const AggregateQuery& query,
                             Checkpoint checkpoint = NeverStop);

@@ -49,7 +49,8 @@ class Footprint {
   // Beside the edges as they were read: the rows, how far each is filled and where it ends once
   // sorted, the degrees and the places.
   uint64_t to_shard() const {
-    const uint64_t builder = csr() + (8 * sides_ + 8) * rows();
+    const uint64_t ways = size_.undirected && size_.weighted ? 2 * size_.edges : 0;
+    const uint64_t builder = csr() + ways / ownership_.ranks() + (8 * sides_ + 8) * rows();
     return own_ranks() * builder + (8 * sides_ + 4) * size_.vertices;
   }
 

@@ -41,6 +41,13 @@ void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t verti
   }
 }
 
+void CheckRowForEach(size_t vertices, const TensorView& rows) {
+  const int64_t count = rows.rank() > 0 ? rows.shape.front() : 0;
+  if (std::cmp_equal(count, vertices)) return;
+  Fail(ErrorCode::kInvalidArgument, "there are {} vertices and {} rows; give one row for each",
+       vertices, count);
+}
+
 Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape,
                    uint32_t stride)
     : held_(scheduler),
@@ -57,8 +64,38 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
 
 void Features::FailUnknown(std::string_view name) {
   Fail(ErrorCode::kNotFound,
-       "the graph has no features named {}; store them, and again whenever it is reloaded",
-       Quote(name));
+       "the graph has no features named {}; store a row for every vertex first", Quote(name));
+}
+
+void Features::MarkMissing(std::span<const uint32_t> rows) {
+  const std::lock_guard lock(missing_mutex_);
+  if (!rows.empty()) missing_.assign(std::ranges::max(rows) / kWordBits + 1, 0);
+  for (const uint32_t row : rows) SetBit(missing_.data(), row);
+  missing_count_ = rows.size();
+}
+
+bool Features::IsMissing(uint32_t row) const {
+  return row / kWordBits < missing_.size() && TestBit(missing_.data(), row);
+}
+
+Array<uint32_t> Features::Missing() const {
+  const std::lock_guard lock(missing_mutex_);
+  Array<uint32_t> rows;
+  for (uint64_t row = 0; rows.size() < missing_count_ && row < missing_.size() * kWordBits; ++row) {
+    if (IsMissing(row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+void Features::CheckPresent(std::string_view name, std::span<const uint32_t> rows) const {
+  if (missing_count_ == 0) return;
+  const std::lock_guard lock(missing_mutex_);
+  if (std::ranges::none_of(rows, [&](uint32_t row) { return IsMissing(row); })) return;
+  Fail(ErrorCode::kFailedPrecondition,
+       "the features {} are missing {} {} that this graph was reloaded with, and the call would "
+       "read one; put those rows, or the whole matrix",
+       Quote(name), missing_count_.load(),
+       missing_count_ == 1 ? "row, of a new vertex" : "rows, of new vertices");
 }
 
 Shape Features::ShapeOfRows(size_t count) const {
@@ -80,10 +117,7 @@ void Features::CheckRows(const TensorView& values) const {
 void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
                       Checkpoint checkpoint, absl::FunctionRef<void()> commit) {
   CheckRows(values);
-  if (std::cmp_not_equal(values.shape.front(), rows.size())) {
-    Fail(ErrorCode::kInvalidArgument, "there are {} vertices and {} rows; give one row for each",
-         rows.size(), values.shape.front());
-  }
+  CheckRowForEach(rows.size(), values);
   const Array<uint32_t> distinct = KeepLast(rows);
   Tensor storage;
   const std::span<const std::byte> bytes = RowMajorBytes(values, storage);
@@ -91,6 +125,13 @@ void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
   checkpoint();
   commit();
   held_.scheduler->Run(job::WriteRows{matrix_, distinct, bytes});
+
+  const std::lock_guard lock(missing_mutex_);
+  for (const uint32_t row : rows) {
+    if (!IsMissing(row)) continue;
+    missing_[row / kWordBits] &= ~(Word{1} << row % kWordBits);
+    --missing_count_;
+  }
 }
 
 void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,

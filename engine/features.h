@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,9 @@
 #include "tensor/tensor.h"
 
 namespace hopwave {
+
+// Whether features go into the state directory, if there is one.
+enum class Lifetime { kDurable, kTemporary };
 
 // The ranks free the rows when this is destroyed. Thread-safe.
 class Features {
@@ -31,6 +36,18 @@ class Features {
   Shape ShapeOfRows(size_t count) const;
   size_t rows_per_piece() const;
   bool spans_processes() const { return held_.scheduler->processes() > 1; }
+
+  // Set by the catalog, before anyone else has the matrix.
+  uint64_t serial = 0;  // Its place among the writes to its graph's name.
+  Lifetime lifetime = Lifetime::kDurable;
+
+  // A reload may bring vertices that have no row. Each is missing until an update gives it one.
+  void MarkMissing(std::span<const uint32_t> rows);
+  uint64_t missing_count() const { return missing_count_; }
+  Array<uint32_t> Missing() const;
+
+  // Raises kFailedPrecondition if one of `rows` is missing. `name` is the matrix's.
+  void CheckPresent(std::string_view name, std::span<const uint32_t> rows) const;
 
   // Raises kInvalidArgument unless `values` holds rows like this matrix's. Reads no element.
   void CheckRows(const TensorView& values) const;
@@ -61,15 +78,25 @@ class Features {
   }
 
  private:
+  bool IsMissing(uint32_t row) const;
+
   Held<MatrixId, job::DropMatrix> held_;
   Shape shape_;
   Matrix matrix_;
   std::vector<const std::byte*> parts_;
   mutable UpdateLock lock_;
+  Charge bookkeeping_{1024};
+
+  mutable std::mutex missing_mutex_;
+  Array<Word> missing_;  // A bit a row, or empty.
+  std::atomic<uint64_t> missing_count_ = 0;
 };
 
 // Raises kInvalidArgument unless `name` and `rows` would make features for that many vertices.
 // Reads no element.
 void CheckFeatures(std::string_view name, const TensorView& rows, uint64_t vertices);
+
+// Raises kInvalidArgument unless `rows` has one for each of that many vertices.
+void CheckRowForEach(size_t vertices, const TensorView& rows);
 
 }  // namespace hopwave

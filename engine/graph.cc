@@ -26,11 +26,14 @@ Graph::Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Edge
       name_(std::move(name)),
       ownership_(edges.ids.size(), static_cast<uint32_t>(scheduler->devices().size())) {
   edges.undirected |= options.undirected;
+  // A graph with no edges learns from its first batch whether it has weights.
+  const bool plain = edges.weights.empty() && !edges.chunks.empty();
   traits_ = {.undirected = edges.undirected,
-             .deduplicated = edges.undirected || options.deduplicate,
+             .deduplicated = options.deduplicate || (edges.undirected && plain),
              .weighted = !edges.weights.empty(),
              .skew = edges.skew,
-             .type_names = std::move(edges.type_names)};
+             .type_names = std::move(edges.type_names),
+             .columns = std::move(edges.columns)};
   Array<uint32_t> place_of = BuildShards(edges, checkpoint);
   ids_ = std::move(edges.ids);
   Finish(std::move(place_of));
@@ -135,6 +138,16 @@ Array<uint32_t> Graph::Places() const {
 Vertex Graph::TryFind(const VertexId& id) const {
   const std::optional<Position> position = ids_.Find(id);
   return position ? VertexAt(*position) : kNoVertex;
+}
+
+void Graph::RefuseNameOfSet(const VertexId& id) const {
+  const auto* const name = std::get_if<std::string_view>(&id);
+  if (name == nullptr || vertex_sets_.TryFind(*name) == nullptr) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "{0} is a stored set, and no vertex; give it as a set: VertexSet({0}) in Python, or an "
+       "option "
+       "or field such as --avoid-set",
+       Quote(*name));
 }
 
 void Graph::FailUnknown(const VertexId& id) const {

@@ -27,6 +27,8 @@
 
 namespace hopwave {
 
+struct Succession;
+
 struct GraphInfo {
   uint64_t vertices = 0;
   uint64_t edges = 0;  // An undirected edge counts once.
@@ -56,6 +58,7 @@ class Graph {
   GraphId id() const { return shards_.id; }
   const std::string& name() const { return name_; }
   uint64_t version() const { return version_; }  // See Catalog.
+  GraphId origin() const { return origin_; }     // The load from which edge batches led to this.
   const EdgeTraits& traits() const { return traits_; }
   const IdMap& ids() const { return ids_; }
   const GraphInfo& info() const { return info_; }
@@ -74,6 +77,9 @@ class Graph {
 
   Vertex TryFind(const VertexId& id) const;  // Or kNoVertex.
   [[noreturn]] void FailUnknown(const VertexId& id) const;
+
+  // For an id that the graph lacks. Raises kInvalidArgument if one of its sets has that name.
+  void RefuseNameOfSet(const VertexId& id) const;
 
   std::optional<EdgeType> FindType(std::string_view name) const;
   Label LabelOf(Vertex vertex) const { return labels_[vertex]; }
@@ -124,7 +130,9 @@ class Graph {
   Held<GraphId, job::DropShard> shards_;
   std::string name_;
   std::atomic<uint64_t> version_ = 0;
-  GraphId origin_ = shards_.id;  // The load from which edge batches led to this.
+  GraphId origin_ = shards_.id;
+  std::shared_ptr<Succession> succession_;
+  Charge bookkeeping_{4096};
   Ownership ownership_;
   EdgeTraits traits_;
   IdMap ids_;

@@ -16,40 +16,64 @@ namespace {
 constexpr uint64_t kBytesPerUpdate = uint64_t{16} << 10;
 constexpr uint64_t kShortLogBytes = uint64_t{1} << 20;
 
-auto& At(auto& manifest, Stage stage) { return manifest.stages[static_cast<size_t>(stage)]; }
+using Contents = GraphFolder::Contents;
+
+size_t IndexOf(Stage stage) { return static_cast<size_t>(stage); }
+auto& At(auto& contents, Stage stage) { return contents.manifest.stages[IndexOf(stage)]; }
+auto& ItemsAt(auto& contents, Stage stage) { return contents.items[IndexOf(stage)]; }
 
 }  // namespace
 
 GraphStore::GraphStore(std::shared_ptr<Scheduler> scheduler, FileSystem& files, Path folder)
     : scheduler_(std::move(scheduler)), folder_(files, std::move(folder)) {}
 
+uint64_t GraphStore::last_serial() const {
+  uint64_t last = staging().keeps_after;
+  for (const StoredItems& items : folder_.contents().items) {
+    for (const auto& [key, item] : items) last = std::max(last, item.serial);
+  }
+  return last;
+}
+
 uint64_t GraphStore::VersionAt(Stage stage) const {
-  const std::optional<StoredVersion>& stored = At(folder_.manifest(), stage);
+  const std::optional<StoredVersion>& stored = At(folder_.contents(), stage);
   return stored ? stored->version : 0;
+}
+
+Staging GraphStore::staging() const {
+  const std::optional<StoredVersion>& stored = At(folder_.contents(), Stage::kStaged);
+  return stored ? Staging{stored->keeps_after, stored->overtaken} : Staging();
+}
+
+bool GraphStore::HasItems(Stage stage, uint64_t after) const {
+  return std::ranges::any_of(ItemsAt(folder_.contents(), stage),
+                             [&](const auto& one) { return one.second.serial > after; });
+}
+
+bool GraphStore::HasFeatures(Stage stage, const std::string& name) const {
+  return Find(stage, {FileKind::kMatrix, name}) != nullptr;
 }
 
 std::shared_ptr<Graph> GraphStore::Restore(const std::string& name, Stage stage,
                                            Checkpoint checkpoint) const {
-  const StoredVersion& stored = *At(folder_.manifest(), stage);
+  const StoredVersion& stored = *At(folder_.contents(), stage);
   std::shared_ptr<Graph> graph;
   {
     RecordReader file = folder_.Read(FileKind::kGraph, stored.graph);
     GraphReader rows(file);
     graph = std::make_shared<Graph>(scheduler_, name, rows.ReadLayout(), rows, checkpoint);
   }
-  for (const auto& [features, matrix] : stored.features) {
-    RestoreFeatures(*graph, features, matrix.file, checkpoint);
-  }
-  for (const auto& [set, file] : stored.vertex_sets) {
+  for (const auto& [key, item] : ItemsAt(folder_.contents(), stage)) {
     checkpoint();
-    RestoreVertexSet(*graph, set, file);
+    key.first == FileKind::kMatrix ? RestoreFeatures(*graph, key.second, item, checkpoint)
+                                   : RestoreVertexSet(*graph, key.second, item);
   }
   return graph;
 }
 
 void GraphStore::RestoreFeatures(const Graph& graph, const std::string& name,
-                                 const StoredFile& stored, Checkpoint checkpoint) const {
-  RecordReader file = folder_.Read(FileKind::kMatrix, stored);
+                                 const StoredItem& stored, Checkpoint checkpoint) const {
+  RecordReader file = folder_.Read(FileKind::kMatrix, stored.file);
   MatrixReader matrix(file, graph.ids().size());
   Shape shape = matrix.shape();
   const int64_t written = std::exchange(shape.front(), graph.ids().size());
@@ -62,6 +86,12 @@ void GraphStore::RestoreFeatures(const Graph& graph, const std::string& name,
   auto features =
       std::make_shared<Features>(scheduler_, matrix.dtype(), shape, graph.ownership().rows());
   features->FillWithZeros(graph.vertices().subspan(written), checkpoint);
+  features->serial = stored.serial;
+  Array<Vertex> missing;
+  for (const uint32_t position : matrix.missing())
+    missing.push_back(graph.VertexAt(Position{position}));
+  SortDistinct(missing);
+  features->MarkMissing(missing);
   for (MatrixPatch patch; matrix.Next(patch);) {
     for (uint32_t& entry : patch.positions) entry = graph.VertexAt(Position{entry});
     if (patch.is_update) {
@@ -74,75 +104,81 @@ void GraphStore::RestoreFeatures(const Graph& graph, const std::string& name,
 }
 
 void GraphStore::RestoreVertexSet(const Graph& graph, const std::string& name,
-                                  const StoredFile& stored) const {
-  RecordReader file = folder_.Read(FileKind::kSet, stored);
+                                  const StoredItem& stored) const {
+  RecordReader file = folder_.Read(FileKind::kSet, stored.file);
   try {
     CheckName(name, "a vertex set");
   } catch (const Error& error) {
     file.Refuse(error.what());
   }
-  Array<uint32_t> members = ReadSet(file, graph.ids().size());
-  for (uint32_t& entry : members) entry = graph.VertexAt(Position{entry});
-  graph.vertex_sets().Publish(name, std::make_shared<VertexSet>(std::move(members)));
+  StoredSet members = ReadSet(file, graph.ids().size());
+  for (uint32_t& entry : members.positions) entry = graph.VertexAt(Position{entry});
+  SetBuilder builder(graph, std::move(members.positions));
+  builder.AddAll(members.absent);
+  auto set = std::make_shared<VertexSet>(std::move(builder).Finish());
+  set->serial = stored.serial;
+  graph.vertex_sets().Publish(name, std::move(set));
 }
 
 void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
-                          Checkpoint checkpoint) {
-  folder_.Change([&](Manifest& manifest) {
-    std::optional<StoredVersion>& stored = At(manifest, stage);
-    if (origin == Origin::kLoad) stored = StoredVersion();
-    stored->version = manifest.last_version = version;
-    stored->graph = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
+                          const Staging& staging, Checkpoint checkpoint) {
+  folder_.Change([&](Contents& contents) {
+    contents.manifest.last_version = version;
+    const StoredFile rows_file = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
       ResidentRows rows(graph);
       WriteGraph(file, graph.traits(), graph.ids(), graph.Places(), rows, checkpoint);
     });
+    At(contents, stage) = {.version = version, .graph = rows_file};
+    if (std::optional<StoredVersion>& staged = At(contents, Stage::kStaged)) {
+      staged->keeps_after = staging.keeps_after;
+      staged->overtaken = staging.overtaken;
+    }
+    if (origin == Origin::kLoad) {
+      ItemsAt(contents, stage).clear();
+      WriteAll(graph, {graph.features().List(), graph.vertex_sets().List()},
+               ItemsAt(contents, stage), checkpoint);
+    }
     checkpoint();
   });
 }
 
-void GraphStore::Activate(uint64_t version) {
-  folder_.Change([&](Manifest& manifest) {
-    At(manifest, Stage::kActive) = std::exchange(At(manifest, Stage::kStaged), std::nullopt);
-    At(manifest, Stage::kActive)->version = version;
-    manifest.last_version = std::max(manifest.last_version, version);
+void GraphStore::Activate(const Graph& graph, uint64_t version, const Inheritance& inherited,
+                          Checkpoint checkpoint) {
+  using enum Stage;
+  folder_.Change([&](Contents& contents) {
+    At(contents, kActive) = {.version = version, .graph = At(contents, kStaged)->graph};
+    At(contents, kStaged).reset();
+    ItemsAt(contents, kActive) = ItemsAt(contents, kStaged);
+    WriteAll(graph, inherited, ItemsAt(contents, kActive), checkpoint);
+    contents.manifest.last_version = std::max(contents.manifest.last_version, version);
   });
 }
 
 void GraphStore::Discard() {
-  folder_.Change([](Manifest& manifest) { At(manifest, Stage::kStaged).reset(); });
+  folder_.Change([](Contents& contents) { At(contents, Stage::kStaged).reset(); });
 }
 
 void GraphStore::Clear(uint64_t last_version) {
-  folder_.Change([&](Manifest& manifest) { manifest = {.last_version = last_version}; });
+  folder_.Change([&](Contents& contents) { contents.manifest = {.last_version = last_version}; });
 }
 
 void GraphStore::PutFeatures(const Graph& graph, Stage stage, const std::string& name,
                              const Features& features, Checkpoint checkpoint) {
-  folder_.Change([&](Manifest& manifest) {
-    const StoredFile stored = folder_.Create(FileKind::kMatrix, [&](RecordWriter& file) {
-      WriteMatrixHeader(file, features.matrix().dtype, features.shape());
-      features.ForEachPiece(graph.vertices(), [&](std::span<const Vertex> piece) {
-        WriteMatrixRows(file, features.Read(piece, checkpoint).bytes);
-      });
-    });
-    At(manifest, stage)->features[name] = {.file = stored, .log_begin = stored.bytes};
-    checkpoint();
-  });
+  folder_.ChangeItem(IndexOf(stage), {FileKind::kMatrix, name},
+                     [&](StoredItem& item) { item = Write(graph, features, checkpoint); });
 }
 
 void GraphStore::DropFeatures(Stage stage, const std::string& name) {
-  if (FindMatrix(stage, name) == nullptr) return;
-  folder_.Change([&](Manifest& manifest) { At(manifest, stage)->features.erase(name); });
+  Drop(stage, {FileKind::kMatrix, name});
 }
 
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                            std::span<const Vertex> vertices, const TensorView& values) {
-  if (FindMatrix(stage, name) == nullptr) return;
+  if (!HasFeatures(stage, name)) return;
   const Array<uint32_t> positions = graph.PositionsOf(vertices);
   Tensor storage;
   const std::span<const std::byte> rows = RowMajorBytes(values, storage);
-  folder_.Change([&](Manifest& manifest) {
-    StoredMatrix& matrix = At(manifest, stage)->features.at(name);
+  folder_.ChangeItem(IndexOf(stage), {FileKind::kMatrix, name}, [&](StoredItem& matrix) {
     folder_.Extend(FileKind::kMatrix, matrix.file,
                    [&](RecordWriter& file) { WriteMatrixUpdate(file, positions, rows); });
     ++matrix.updates;
@@ -150,7 +186,7 @@ void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& n
 }
 
 bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
-  const StoredMatrix* const matrix = FindMatrix(stage, name);
+  const StoredItem* const matrix = Find(stage, {FileKind::kMatrix, name});
   return matrix != nullptr &&
          matrix->file.bytes - matrix->log_begin + matrix->updates * kBytesPerUpdate >
              std::max(matrix->log_begin, kShortLogBytes);
@@ -158,23 +194,56 @@ bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
 
 void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
                               const VertexSet& set, Checkpoint checkpoint) {
-  folder_.Change([&](Manifest& manifest) {
-    At(manifest, stage)->vertex_sets[name] = folder_.Create(
-        FileKind::kSet,
-        [&](RecordWriter& file) { WriteSet(file, graph.PositionsOf(set.vertices())); });
-    checkpoint();
-  });
+  folder_.ChangeItem(IndexOf(stage), {FileKind::kSet, name},
+                     [&](StoredItem& item) { item = Write(graph, set, checkpoint); });
 }
 
 void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
-  if (!At(folder_.manifest(), stage)->vertex_sets.contains(name)) return;
-  folder_.Change([&](Manifest& manifest) { At(manifest, stage)->vertex_sets.erase(name); });
+  Drop(stage, {FileKind::kSet, name});
 }
 
-const StoredMatrix* GraphStore::FindMatrix(Stage stage, const std::string& name) const {
-  const std::map<std::string, StoredMatrix>& features = At(folder_.manifest(), stage)->features;
-  const auto found = features.find(name);
-  return found == features.end() ? nullptr : &found->second;
+const StoredItem* GraphStore::Find(Stage stage, const ItemKey& key) const {
+  const StoredItems& items = ItemsAt(folder_.contents(), stage);
+  const auto found = items.find(key);
+  return found == items.end() ? nullptr : &found->second;
+}
+
+void GraphStore::Drop(Stage stage, const ItemKey& key) {
+  if (Find(stage, key) == nullptr) return;
+  folder_.ChangeItem(IndexOf(stage), key, [](StoredItem& item) { item = {}; });
+}
+
+StoredItem GraphStore::Write(const Graph& graph, const Features& features, Checkpoint checkpoint) {
+  Array<uint32_t> missing = features.Missing();
+  if (!missing.empty()) missing = graph.PositionsOf(missing);
+  std::ranges::sort(missing);
+  const StoredFile stored = folder_.Create(FileKind::kMatrix, [&](RecordWriter& file) {
+    WriteMatrixHeader(file, features.matrix().dtype, features.shape(), missing);
+    features.ForEachPiece(graph.vertices(), [&](std::span<const Vertex> piece) {
+      WriteMatrixRows(file, features.Read(piece, checkpoint).bytes);
+    });
+  });
+  checkpoint();
+  return {.file = stored, .serial = features.serial, .log_begin = stored.bytes};
+}
+
+StoredItem GraphStore::Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint) {
+  const StoredFile stored = folder_.Create(FileKind::kSet, [&](RecordWriter& file) {
+    WriteSet(file, graph.PositionsOf(set.vertices()), set.absent());
+  });
+  checkpoint();
+  return {.file = stored, .serial = set.serial};
+}
+
+void GraphStore::WriteAll(const Graph& graph, const Inheritance& items, StoredItems& stored,
+                          Checkpoint checkpoint) {
+  for (const auto& [name, features] : items.features) {
+    if (features->lifetime == Lifetime::kTemporary) continue;
+    stored[{FileKind::kMatrix, name}] = Write(graph, *features, checkpoint);
+  }
+  for (const auto& [name, set] : items.sets) {
+    stored[{FileKind::kSet, name}] = Write(graph, *set, checkpoint);
+  }
 }
 
 }  // namespace hopwave

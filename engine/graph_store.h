@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "engine/graph.h"
+#include "engine/inheritance.h"
 #include "engine/versions.h"
 #include "storage/graph_folder.h"
 
@@ -18,8 +18,15 @@ class GraphStore {
   // Raises as GraphFolder does.
   GraphStore(std::shared_ptr<Scheduler> scheduler, FileSystem& files, Path folder);
 
-  uint64_t last_version() const { return folder_.manifest().last_version; }
+  bool exists() const { return folder_.exists(); }
+  uint64_t last_version() const { return folder_.contents().manifest.last_version; }
+  uint64_t last_serial() const;
   uint64_t VersionAt(Stage stage) const;  // 0 if there is none.
+  Staging staging() const;
+
+  // Whether the version at `stage` has a matrix or a set whose serial is past `after`.
+  bool HasItems(Stage stage, uint64_t after) const;
+  bool HasFeatures(Stage stage, const std::string& name) const;
 
   // With its features and sets. Raises Damage, or else an Error that says why it cannot be loaded
   // here.
@@ -28,14 +35,18 @@ class GraphStore {
   // Removes what a crash left behind.
   void Tidy() { folder_.Tidy(); }
 
-  // A revision keeps the features and sets that are stored at its stage.
+  // A load stores the features and sets that `graph` has. A revision keeps those that are stored.
+  // `staging` is the staged version's, from then on.
   enum class Origin { kLoad, kRevision };
   void PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
-                Checkpoint checkpoint);
+                const Staging& staging, Checkpoint checkpoint);
 
-  void Activate(uint64_t version);
+  // `graph` is the staged version.
+  void Activate(const Graph& graph, uint64_t version, const Inheritance& inherited,
+                Checkpoint checkpoint);
   void Discard();
   void Clear(uint64_t last_version);
+  void Erase() { folder_.Erase(); }  // Once there is no version.
 
   void PutFeatures(const Graph& graph, Stage stage, const std::string& name,
                    const Features& features, Checkpoint checkpoint);
@@ -53,11 +64,16 @@ class GraphStore {
   void DropVertexSet(Stage stage, const std::string& name);  // Does nothing if there is none.
 
  private:
-  const StoredMatrix* FindMatrix(Stage stage, const std::string& name) const;
-  void RestoreFeatures(const Graph& graph, const std::string& name, const StoredFile& stored,
+  const StoredItem* Find(Stage stage, const ItemKey& key) const;
+  void Drop(Stage stage, const ItemKey& key);
+  StoredItem Write(const Graph& graph, const Features& features, Checkpoint checkpoint);
+  StoredItem Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint);
+  void WriteAll(const Graph& graph, const Inheritance& items, StoredItems& stored,
+                Checkpoint checkpoint);
+  void RestoreFeatures(const Graph& graph, const std::string& name, const StoredItem& stored,
                        Checkpoint checkpoint) const;
   void RestoreVertexSet(const Graph& graph, const std::string& name,
-                        const StoredFile& stored) const;
+                        const StoredItem& stored) const;
 
   std::shared_ptr<Scheduler> scheduler_;
   GraphFolder folder_;

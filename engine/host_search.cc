@@ -34,10 +34,11 @@ void PrefetchRow(HostRows::Row row) {
 }  // namespace
 
 void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rules,
-                 SortedVertices origins) {
+                 VertexUnion avoid, SortedVertices origins) {
   rows_ = &rows;
   limited_ = &graph.Along(rules.direction);
   rules_ = &rules;
+  avoid_ = avoid;
   origins_ = origins;
   seen_.Assign(origins, origins.size());
   vertices_.assign(origins.begin(), origins.end());
@@ -78,12 +79,12 @@ uint64_t Ball::Grow() {
   links_.resize(room);
 
   const TypeFilter types = rules_->host_types();
-  const SortedVertices avoid = rules_->avoid;
+  const VertexUnion avoid = avoid_;
   uint32_t size = level_end_;
   ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
     for (uint64_t edge = begin; edge < end; ++edge) {
       const Vertex to = side.neighbors[edge];
-      if (!types.Allows(side, edge) || Holds(avoid, to) || !seen_.Insert(to)) continue;
+      if (!types.Allows(side, edge) || avoid.Holds(to) || !seen_.Insert(to)) continue;
       vertices_[size] = to;
       links_[size++] = {entry, TypeAt(side, edge)};
     }
@@ -108,17 +109,16 @@ void Ball::Measure(uint64_t enough) {
   level_edges_ = edges;
 }
 
-std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
+template <typename IsGoal>
+std::optional<Ball::Arc> Ball::Find(IsGoal is_goal, uint64_t& budget) const {
   const TypeFilter types = rules_->host_types();
-  const VertexHashSet::Lookup goals = other.seen_.lookup();
   std::optional<Arc> meeting;
   ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
     const uint64_t stop = begin + std::min(end - begin, budget);
     budget -= stop - begin;
     for (uint64_t edge = begin; edge < stop; ++edge) {
       const Vertex to = side.neighbors[edge];
-      if (!goals.Contains(to) || !types.Allows(side, edge)) continue;
-      if (IsCutOff(to) && !Holds(other.origins_, to)) continue;
+      if (!is_goal(to) || !types.Allows(side, edge)) continue;
       meeting = {entry, to, TypeAt(side, edge)};
       return false;
     }
@@ -127,16 +127,38 @@ std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
   return meeting;
 }
 
+std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
+  const auto is_goal = [&, seen = other.seen_.lookup()](Vertex to) {
+    return seen.Contains(to) && (!IsCutOff(to) || Holds(other.origins_, to));
+  };
+  return Find(is_goal, budget);
+}
+
+void Ball::TraceOutwards(uint32_t entry, std::vector<PathStep>& path) const {
+  for (;; entry = ParentOf(entry)) {
+    path.push_back({vertices_[entry], TypeOf(entry)});
+    if (ParentOf(entry) == entry) break;
+  }
+  std::ranges::reverse(path);
+}
+
+void Ball::TraceInwards(uint32_t entry, EdgeType type, std::vector<PathStep>& path) const {
+  for (;; entry = ParentOf(entry)) {
+    path.push_back({vertices_[entry], std::exchange(type, TypeOf(entry))});
+    if (ParentOf(entry) == entry) break;
+  }
+}
+
 uint32_t Ball::EntryInLastLevel(Vertex vertex) const {
   return static_cast<uint32_t>(
       std::find(vertices_.begin() + level_begin_, vertices_.end(), vertex) - vertices_.begin());
 }
 
-bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t budget,
-                     SearchOutcome& outcome) {
+bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, VertexUnion avoid,
+                     uint64_t budget, SearchOutcome& outcome) {
   if (!Spend(budget, spec.sources.size())) return false;
   Ball& ball = ends_[0];
-  ball.Start(graph, graph.Along(spec.rules.direction), spec.rules, spec.sources);
+  ball.Start(graph, graph.Along(spec.rules.direction), spec.rules, avoid, spec.sources);
   outcome.Clear();
   const Limits limits = spec.limits();
   Progress progress{};
@@ -159,18 +181,21 @@ bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t bu
 
 // The last level is by far the largest, and the ends mostly meet early in it. So each level is
 // first only read, for a meeting, and is added if there is none.
-void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, uint64_t budget,
-                       PairOutcome& outcome) {
+void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, VertexUnion avoid,
+                       uint64_t budget, PairOutcome& outcome) {
   if (!Spend(budget, spec.sources.size() + spec.targets.size())) return;
   const Rules& rules = spec.rules;
-  ends_[0].Start(graph, graph.Along(rules.direction), rules, spec.sources);
-  ends_[1].Start(graph, graph.Along(Opposite(rules.direction)), rules, spec.targets);
+  ends_[0].Start(graph, graph.Along(rules.direction), rules, avoid, spec.sources);
+  ends_[1].Start(graph, graph.Along(Opposite(rules.direction)), rules, avoid, spec.targets);
   while (const auto end = outcome.NextEnd(rules, ends_[0].level_edges(), ends_[1].level_edges())) {
     Ball& ball = ends_[*end];
     const bool affordable = ball.level_edges() <= budget;
     if (const auto meeting = ball.Meet(ends_[1 - *end], budget)) {
       outcome.status = ReachStatus::kReachable;
-      if (spec.path) Trace(*end, *meeting, outcome.path);
+      if (!spec.path) return;
+      const uint32_t met = ends_[1 - *end].EntryInLastLevel(meeting->to);
+      ends_[0].TraceOutwards(*end == 0 ? meeting->entry : met, outcome.path);
+      ends_[1].TraceInwards(*end == 0 ? met : meeting->entry, meeting->type, outcome.path);
       return;
     }
     if (!affordable) return;
@@ -178,6 +203,36 @@ void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, uint64_t bu
     ball.Grow();
     MeasureSmallerEnd();
   }
+}
+
+void HostSearch::ReachOneWay(const HostGraph& graph, const PairSpec& spec, uint32_t end,
+                             VertexUnion far, VertexUnion avoid, uint64_t budget,
+                             PairOutcome& outcome) {
+  const Rules& rules = spec.rules;
+  const bool forward = end == 0;
+  const SortedVertices origins = forward ? spec.sources : spec.targets;
+  if (!Spend(budget, origins.size())) return;
+  Ball& ball = ends_[end];
+  ball.Start(graph, graph.Along(forward ? rules.direction : Opposite(rules.direction)), rules,
+             avoid, origins);
+  const auto is_goal = [&](Vertex to) { return far.Holds(to) && !(forward && avoid.Holds(to)); };
+  while (outcome.NextEnd(rules, ball.level_edges(), ball.level_edges())) {
+    const bool affordable = ball.level_edges() <= budget;
+    if (const auto last = ball.Find(is_goal, budget)) {
+      outcome.status = ReachStatus::kReachable;
+      if (!spec.path) return;
+      if (forward) ball.TraceOutwards(last->entry, outcome.path);
+      outcome.path.push_back({last->to, last->type});
+      if (!forward) ball.TraceInwards(last->entry, last->type, outcome.path);
+      return;
+    }
+    if (!affordable) return;
+    if (rules.AtDepthLimit(outcome.hops)) continue;
+    ball.Grow();
+    ball.Measure();
+  }
+  // The far end may have a cheaper level.
+  if (outcome.status == ReachStatus::kTruncated) outcome.status.reset();
 }
 
 // The other end is measured only until it is seen to be larger.
@@ -189,24 +244,6 @@ void HostSearch::MeasureSmallerEnd() {
     if (smaller->measured()) break;
   }
   larger->Measure(smaller->level_edges());
-}
-
-// `meeting` leads from the ball at `end` into the other.
-void HostSearch::Trace(uint32_t end, Ball::Arc meeting, std::vector<PathStep>& path) const {
-  std::array<uint32_t, 2> entries{};
-  entries[end] = meeting.entry;
-  entries[1 - end] = ends_[1 - end].EntryInLastLevel(meeting.to);
-
-  for (uint32_t entry = entries[0];; entry = ends_[0].ParentOf(entry)) {
-    path.push_back({ends_[0].vertices()[entry], ends_[0].TypeOf(entry)});
-    if (ends_[0].ParentOf(entry) == entry) break;
-  }
-  std::ranges::reverse(path);
-  EdgeType type = meeting.type;
-  for (uint32_t entry = entries[1];; entry = ends_[1].ParentOf(entry)) {
-    path.push_back({ends_[1].vertices()[entry], std::exchange(type, ends_[1].TypeOf(entry))});
-    if (ends_[1].ParentOf(entry) == entry) break;
-  }
 }
 
 }  // namespace hopwave

@@ -27,7 +27,7 @@ class Ball {
   };
 
   // It grows along `rows`. `rules` must outlive its use.
-  void Start(const HostGraph& graph, const HostRows& rows, const Rules& rules,
+  void Start(const HostGraph& graph, const HostRows& rows, const Rules& rules, VertexUnion avoid,
              SortedVertices origins);
 
   // Adds a level, and returns its size. Its degree sum is not known until it is measured.
@@ -38,9 +38,17 @@ class Ball {
   void Measure(uint64_t enough = kNoLimit);
   bool measured() const { return unmeasured_ == level_end_; }
 
-  // An edge from the last level to a vertex that `other` passes through or starts from. Takes the
-  // edges that it reads from `budget`, and gives up when that is spent.
+  // An edge from the last level to a vertex for which is_goal() holds. Takes the edges that it
+  // reads from `budget`, and gives up when that is spent.
+  template <typename IsGoal>
+  std::optional<Arc> Find(IsGoal is_goal, uint64_t& budget) const;
+
+  // The same, to a vertex that `other` passes through or starts from.
   std::optional<Arc> Meet(const Ball& other, uint64_t& budget) const;
+
+  // These add the path from an origin to `entry`, or from `entry`, reached by `type`, to an origin.
+  void TraceOutwards(uint32_t entry, std::vector<PathStep>& path) const;
+  void TraceInwards(uint32_t entry, EdgeType type, std::vector<PathStep>& path) const;
 
   std::span<const Vertex> vertices() const { return vertices_; }
   bool Contains(Vertex vertex) const { return seen_.table().Contains(vertex); }
@@ -67,6 +75,7 @@ class Ball {
   const HostRows* rows_ = nullptr;
   const HostRows* limited_ = nullptr;  // The edges that max_degree is about.
   const Rules* rules_ = nullptr;
+  VertexUnion avoid_;
   SortedVertices origins_;
 
   VertexHashSet seen_;
@@ -82,15 +91,21 @@ class Ball {
 class HostSearch {
  public:
   // Returns false if it gave up.
-  bool Bfs(const HostGraph& graph, const SearchSpec& spec, uint64_t budget, SearchOutcome& outcome);
+  bool Bfs(const HostGraph& graph, const SearchSpec& spec, VertexUnion avoid, uint64_t budget,
+           SearchOutcome& outcome);
   const Ball& reached() const { return ends_[0]; }  // By Bfs().
 
   // The outcome, which starts clear, gets no status if it gave up.
-  void Reach(const HostGraph& graph, const PairSpec& spec, uint64_t budget, PairOutcome& outcome);
+  void Reach(const HostGraph& graph, const PairSpec& spec, VertexUnion avoid, uint64_t budget,
+             PairOutcome& outcome);
+
+  // The same from one end alone: 0 for the sources, 1 for the targets. The other end is `far`, and
+  // not in `spec`. It is only asked about, so its size does not matter.
+  void ReachOneWay(const HostGraph& graph, const PairSpec& spec, uint32_t end, VertexUnion far,
+                   VertexUnion avoid, uint64_t budget, PairOutcome& outcome);
 
  private:
   void MeasureSmallerEnd();
-  void Trace(uint32_t end, Ball::Arc meeting, std::vector<PathStep>& path) const;
 
   std::array<Ball, 2> ends_;
 };

@@ -16,7 +16,7 @@ HostWorkspaces::Lease HostWorkspaces::Borrow() {
 
 void HostWorkspaces::GiveBack::operator()(HostWorkspace* workspace) const {
   std::unique_ptr<HostWorkspace> owned(workspace);
-  owned->rules.Release();
+  owned->rules.avoided().Release();
   owned->sources.Release();
   owned->targets.Release();
   const std::lock_guard lock(pool->mutex_);

@@ -19,9 +19,10 @@
 namespace hopwave {
 
 struct LoadOptions {
-  bool undirected = false;   // Add each edge's reverse, then drop repeats.
+  bool undirected = false;   // Have each edge run both ways. Without weights, drop repeats.
   bool deduplicate = false;  // Drop repeats.
   bool staged = false;       // Leave the active version serving until this one is activated.
+  bool fresh = false;        // Keep none of the name's features and vertex sets.
 };
 
 enum class BfsOutput { kLevelSizes, kDistances, kParents };  // Each includes those before it.
@@ -105,7 +106,8 @@ struct BfsResult {
 // the graph has no such vertex.
 using BatchSink = absl::FunctionRef<void(size_t item, const BfsResult* result)>;
 
-// Some vertices: the union of these ids and stored sets.
+// Some vertices: the union of these ids and stored sets. An id that the graph lacks matches
+// nothing.
 struct Selection {
   IdColumn ids;
   std::vector<std::string> sets;
@@ -126,6 +128,12 @@ struct ReachQuery {
   std::optional<uint32_t> max_depth;
   std::optional<uint64_t> max_edges;  // For each item, over the levels of both its ends.
   bool paths = false;
+
+  // A stored set that every pair has on that side, in place of `sources` or of `targets`.
+  std::string source_set;
+  std::string target_set;
+
+  size_t pairs() const { return SizeOf(source_set.empty() ? sources : targets); }
 };
 
 // The numbers are those of the API.
@@ -146,6 +154,7 @@ struct ReachResult {
   IdColumn path_vertices;
   Array<EdgeType> path_types;
 
+  uint64_t unknown_ids = 0;  // In the pairs of sets.
   uint64_t items_on_devices = 0;
   uint64_t items_sharing_launches = 0;  // Those of them that did not need every rank.
   std::chrono::nanoseconds elapsed{};

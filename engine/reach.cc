@@ -22,53 +22,80 @@ constexpr size_t kItemsPerBlock = 256;
 // The status of an item that is left for the devices.
 constexpr ReachStatus kOutgrown{0};
 
+// An end with more vertices than this, and than this many times the other's, is first only asked
+// about. Searching from it would cost its size, however near the other end is.
+constexpr size_t kLopsided = 16;
+
 // A vertex that both have, or kNoVertex.
-Vertex AnyShared(SortedVertices some, SortedVertices others) {
-  if (some.size() > others.size()) std::swap(some, others);
-  const auto shared = std::ranges::find_if(some, [&](Vertex one) { return Holds(others, one); });
+Vertex AnyShared(SortedVertices some, VertexUnion others) {
+  const auto shared = std::ranges::find_if(some, [&](Vertex one) { return others.Holds(one); });
   return shared != some.end() ? *shared : kNoVertex;
 }
+
+// What the items of one call share.
+struct Common {
+  Rules rules;
+  VertexUnion avoid;
+  std::array<std::shared_ptr<const VertexSet>, 2> sets;  // On each side of every pair, or null.
+};
 
 // Answers one item after another, on one thread.
 class ItemRunner {
  public:
-  ItemRunner(const Graph& graph, const ReachQuery& query, const Rules& rules, HostWorkspace& work)
-      : graph_(graph), query_(query), work_(work), spec_{.rules = rules, .path = query.paths} {}
+  ItemRunner(const Graph& graph, const ReachQuery& query, const Common& common, HostWorkspace& work)
+      : graph_(graph),
+        query_(query),
+        common_(common),
+        work_(work),
+        pairs_(query.pairs()),
+        spec_{.rules = common.rules, .path = query.paths} {}
+
+  uint64_t unknown_ids() const { return unknown_ids_; }
 
   // Finds the vertices of these items, at most a block, which may then be run.
   void Prepare(IndexRange items) {
     first_item_ = items.begin;
-    const size_t pairs = SizeOf(query_.sources);
-    const size_t count = std::min(items.end, pairs) - std::min(items.begin, pairs);
+    const size_t count = std::min(items.end, pairs_) - std::min(items.begin, pairs_);
     std::array<std::optional<Position>, kItemsPerBlock> found;
-    for (auto [ids, vertices] :
-         {std::pair(&query_.sources, &sources_), {&query_.targets, &targets_}}) {
-      graph_.ids().FindEach(*ids, items.begin, std::span(found).first(count));
+    for (const uint32_t end : {0, 1}) {
+      if (common_.sets[end]) continue;
+      graph_.ids().FindEach(end == 0 ? query_.sources : query_.targets, items.begin,
+                            std::span(found).first(count));
       for (size_t i = 0; i < count; ++i) {
-        (*vertices)[i] = found[i] ? graph_.VertexAt(*found[i]) : kNoVertex;
+        vertices_[end][i] = found[i] ? graph_.VertexAt(*found[i]) : kNoVertex;
       }
     }
   }
 
   // The outcome has no status if the item is too large for a host thread.
   const PairOutcome& TryOnHost(size_t item) {
+    const HostGraph* const host = graph_.host();
+    if (!NeedsSearch(item) || host == nullptr) return work_.pair;
     const uint64_t budget = graph_.scheduler().tuning().small_query_edges;
-    if (NeedsSearch(item) && graph_.host() != nullptr) {
-      work_.search.Reach(*graph_.host(), spec_, budget, work_.pair);
+    const size_t near_size = End(near_).most_size();
+    const size_t far_size = End(1 - near_).most_size();
+    if (far_size > kLopsided * near_size) {
+      work_.search.ReachOneWay(*host, spec_, near_, End(1 - near_).view(), common_.avoid,
+                               std::min<uint64_t>(budget, far_size), work_.pair);
+      if (work_.pair.status) return work_.pair;
+      work_.pair.Clear();
+    }
+    if (near_size + far_size <= budget && ListEnd(1 - near_)) {
+      work_.search.Reach(*host, spec_, common_.avoid, budget, work_.pair);
     }
     return work_.pair;
   }
 
   void AddTo(PairBatch& batch, size_t item) {
-    if (NeedsSearch(item)) batch.Add(item, spec_);
+    if (NeedsSearch(item) && ListEnd(1 - near_)) batch.Add(item, spec_);
   }
 
   const PairOutcome& RunOnDevices(size_t item, Checkpoint checkpoint) {
-    if (!NeedsSearch(item)) return work_.pair;
+    if (!NeedsSearch(item) || !ListEnd(1 - near_)) return work_.pair;
     PairSpec spec = spec_;
     Array<Vertex> avoid;
-    if (AnyShared(spec.rules.avoid, spec.sources) != kNoVertex) {
-      spec.rules.avoid = Without(spec.rules.avoid, spec.sources, avoid);
+    if (AnyShared(spec.sources, common_.avoid) != kNoVertex) {
+      spec.rules.avoid = Without(spec.rules.avoid, {{&spec.sources, 1}}, avoid);
     }
     const auto ends = graph_.BorrowTwo(checkpoint);
     job::RunPair turn{.source_end = ends[0]->id,
@@ -80,43 +107,58 @@ class ItemRunner {
   }
 
  private:
-  // Fills in the spec, or else the outcome.
+  Selected& End(uint32_t end) { return end == 0 ? work_.sources : work_.targets; }
+
+  // Puts the smaller end in the spec, or else fills in the outcome.
   bool NeedsSearch(size_t item) {
     PairOutcome& outcome = work_.pair;
     outcome.Clear();
     if (!FindEnds(item)) {
       outcome.status = ReachStatus::kUnknownVertex;
-    } else if (const Vertex both = AnyShared(spec_.sources, spec_.targets); both != kNoVertex) {
-      outcome.status = ReachStatus::kReachable;
-      if (spec_.path) outcome.path.push_back({both, 0});
-    } else {
-      spec_.targets = Without(spec_.targets, spec_.rules.avoid, work_.open_targets);
-      if (spec_.sources.empty() || spec_.targets.empty()) outcome.status = spec_.rules.Miss();
+      return false;
     }
-    return !outcome.status;
+    near_ = End(0).most_size() <= End(1).most_size() ? 0 : 1;
+    const Vertex both = AnyShared(End(near_).Merged(), End(1 - near_).view());
+    if (both == kNoVertex) return ListEnd(near_);
+    outcome.status = ReachStatus::kReachable;
+    if (spec_.path) outcome.path.push_back({both, 0});
+    return false;
+  }
+
+  // Puts that end in the spec. If it is empty, this fills in the outcome and returns false.
+  bool ListEnd(uint32_t end) {
+    SortedVertices& listed = end == 0 ? spec_.sources : spec_.targets;
+    listed = End(end).Merged();
+    if (end == 1) listed = Without(listed, common_.avoid, work_.open_targets);
+    if (listed.empty()) work_.pair.status = spec_.rules.Miss();
+    return !listed.empty();
   }
 
   bool FindEnds(size_t item) {
-    if (item < SizeOf(query_.sources)) {
-      spec_.sources = {&sources_[item - first_item_], 1};
-      spec_.targets = {&targets_[item - first_item_], 1};
-      return spec_.sources[0] != kNoVertex && spec_.targets[0] != kNoVertex;
+    if (item >= pairs_) {
+      const auto& [sources, targets] = query_.set_pairs[item - pairs_];
+      unknown_ids_ += End(0).Assign(graph_, sources.ids, sources.sets).count;
+      unknown_ids_ += End(1).Assign(graph_, targets.ids, targets.sets).count;
+      return true;
     }
-    const auto& [sources, targets] = query_.set_pairs[item - SizeOf(query_.sources)];
-    const auto unknown_source = work_.sources.Assign(graph_, sources.ids, sources.sets);
-    const auto unknown_target = work_.targets.Assign(graph_, targets.ids, targets.sets);
-    spec_.sources = work_.sources.vertices();
-    spec_.targets = work_.targets.vertices();
-    return !unknown_source && !unknown_target;
+    for (const uint32_t end : {0, 1}) {
+      const Vertex& vertex = vertices_[end][item - first_item_];
+      if (!common_.sets[end] && vertex == kNoVertex) return false;
+      End(end).Assign(common_.sets[end] ? common_.sets[end]->vertices() : std::span(&vertex, 1));
+    }
+    return true;
   }
 
   const Graph& graph_;
   const ReachQuery& query_;
+  const Common& common_;
   HostWorkspace& work_;
+  const size_t pairs_;
   PairSpec spec_;
+  uint32_t near_ = 0;
+  uint64_t unknown_ids_ = 0;
   size_t first_item_ = 0;
-  std::array<Vertex, kItemsPerBlock> sources_;
-  std::array<Vertex, kItemsPerBlock> targets_;
+  std::array<std::array<Vertex, kItemsPerBlock>, 2> vertices_;
 };
 
 class ReachCall {
@@ -125,12 +167,14 @@ class ReachCall {
       : graph_(graph),
         query_(query),
         result_(result),
-        items_(SizeOf(query.sources) + query.set_pairs.size()),
+        items_(query.pairs() + query.set_pairs.size()),
         blocks_(CeilDiv(items_, kItemsPerBlock)),
         work_(graph.host_workspaces().Borrow()),
-        rules_(work_->rules.Assign(graph, query)),
-        host_paths_(query.paths ? blocks_ : 0),
-        batch_(graph, rules_, query.paths) {}
+        common_{work_->rules.Assign(graph, query), work_->rules.avoided().view()},
+        host_paths_(query.paths ? blocks_ : 0) {
+    if (!query.source_set.empty()) common_.sets[0] = graph.vertex_sets().Find(query.source_set);
+    if (!query.target_set.empty()) common_.sets[1] = graph.vertex_sets().Find(query.target_set);
+  }
 
   void Run(Checkpoint checkpoint) {
     ResizeForOverwrite(result_.statuses, items_);
@@ -139,6 +183,11 @@ class ReachCall {
     result_.path_types.clear();
     result_.items_on_devices = result_.items_sharing_launches = 0;
     RunOnHostThreads(checkpoint);
+    result_.unknown_ids = unknown_ids_;
+    if (std::ranges::count(result_.statuses, kOutgrown) > 0) {
+      common_.rules.avoid = work_->rules.avoided().Merged();
+      batch_.emplace(graph_, common_.rules, query_.paths);
+    }
     RunRestAndJoinPaths(checkpoint);
     result_.path_vertices = result_.path_storage.Resolve(graph_.ids());
   }
@@ -158,7 +207,7 @@ class ReachCall {
   }
 
   void RunBlocks(HostWorkspace& work, Checkpoint checkpoint) {
-    ItemRunner runner(graph_, query_, rules_, work);
+    ItemRunner runner(graph_, query_, common_, work);
     for (size_t block = 0; (block = next_block_++) < blocks_;) {
       const size_t end = std::min(items_, (block + 1) * kItemsPerBlock);
       runner.Prepare({block * kItemsPerBlock, end});
@@ -172,10 +221,11 @@ class ReachCall {
       }
       graph_.scheduler().CountEdges(edges);
     }
+    unknown_ids_ += runner.unknown_ids();
   }
 
   void RunRestAndJoinPaths(Checkpoint checkpoint) {
-    ItemRunner runner(graph_, query_, rules_, *work_);
+    ItemRunner runner(graph_, query_, common_, *work_);
     size_t joined = 0;  // Of the block's steps.
     for (size_t item = 0; item < items_; ++item) {
       if (item % kItemsPerBlock == 0) joined = 0;
@@ -195,7 +245,7 @@ class ReachCall {
 
   const PairOutcome& RunOutgrown(ItemRunner& runner, size_t item, Checkpoint checkpoint) {
     if (item >= batched_ && PairBatch::IsPossibleOn(graph_)) RunBatchFrom(runner, item, checkpoint);
-    if (batch_.Answer(item, work_->pair)) {
+    if (batch_->Answer(item, work_->pair)) {
       ++result_.items_sharing_launches;
       return work_->pair;
     }
@@ -204,13 +254,13 @@ class ReachCall {
   }
 
   void RunBatchFrom(ItemRunner& runner, size_t first, Checkpoint checkpoint) {
-    batch_.Clear();
-    for (batched_ = first; batched_ < items_ && !batch_.full(); ++batched_) {
+    batch_->Clear();
+    for (batched_ = first; batched_ < items_ && !batch_->full(); ++batched_) {
       if (result_.statuses[batched_] != kOutgrown) continue;
       runner.Prepare({batched_, batched_ + 1});
-      runner.AddTo(batch_, batched_);
+      runner.AddTo(*batch_, batched_);
     }
-    batch_.Run(checkpoint);
+    batch_->Run(checkpoint);
   }
 
   void Record(size_t item, const PairOutcome& outcome) {
@@ -232,10 +282,11 @@ class ReachCall {
   const size_t items_;
   const size_t blocks_;
   const HostWorkspaces::Lease work_;
-  const Rules rules_;
+  Common common_;
   std::vector<Array<PathStep>> host_paths_;  // By block, end to end.
   std::atomic<size_t> next_block_ = 0;
-  PairBatch batch_;
+  std::atomic<uint64_t> unknown_ids_ = 0;
+  std::optional<PairBatch> batch_;
   size_t batched_ = 0;  // The items before this have had their batch.
 };
 
@@ -243,10 +294,17 @@ class ReachCall {
 
 void Engine::Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
                    Checkpoint checkpoint) {
-  if (SizeOf(query.sources) != SizeOf(query.targets)) {
+  const bool from_set = !query.source_set.empty();
+  const bool to_set = !query.target_set.empty();
+  if ((from_set && (to_set || SizeOf(query.sources) > 0)) ||
+      (to_set && SizeOf(query.targets) > 0)) {
     Fail(ErrorCode::kInvalidArgument,
-         "there are {} sources and {} targets; pairs need as many of one as of the other",
-         SizeOf(query.sources), SizeOf(query.targets));
+         "a set takes the place of the ids on one side of the pairs; give ids for the other alone");
+  }
+  if (!from_set && !to_set && SizeOf(query.sources) != SizeOf(query.targets)) {
+    Fail(ErrorCode::kInvalidArgument,
+         "there are {} sources but {} targets; give one of each a pair", SizeOf(query.sources),
+         SizeOf(query.targets));
   }
   const Stopwatch watch;
   ReachCall(graph, query, result).Run(checkpoint);

@@ -24,11 +24,16 @@ class Registry {
     objects_[name].swap(object);
   }
 
-  std::shared_ptr<T> Find(std::string_view name) const {
+  std::shared_ptr<T> TryFind(std::string_view name) const {
     const std::lock_guard lock(mutex_);
     const auto found = objects_.find(name);
-    if (found == objects_.end()) T::FailUnknown(name);
-    return found->second;
+    return found != objects_.end() ? found->second : nullptr;
+  }
+
+  std::shared_ptr<T> Find(std::string_view name) const {
+    std::shared_ptr<T> object = TryFind(name);
+    if (object == nullptr) T::FailUnknown(name);
+    return object;
   }
 
   void Remove(std::string_view name) {

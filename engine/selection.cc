@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/graph.h"
+#include "graph/spellings.h"
 
 namespace hopwave {
 namespace {
@@ -25,31 +26,57 @@ namespace {
 
 }  // namespace
 
-std::optional<VertexId> Selected::Assign(const Graph& graph, const IdColumn& ids,
-                                         std::span<const std::string> sets) {
+Selected::Unknown Selected::Assign(const Graph& graph, const IdColumn& ids,
+                                   std::span<const std::string> sets) {
+  // Each part costs a binary search for every vertex that is asked about.
+  constexpr size_t kMostSetsApart = 8;
   listed_.clear();
-  lone_set_.reset();
-  if (SizeOf(ids) == 0 && sets.size() == 1) {
-    lone_set_ = graph.vertex_sets().Find(sets.front());
-    return std::nullopt;
-  }
-  std::optional<VertexId> unknown;
+  sets_.clear();
+  Unknown unknown;
   for (size_t i = 0; i < SizeOf(ids); ++i) {
-    const Vertex vertex = graph.TryFind(IdAt(ids, i));
-    if (vertex != kNoVertex) {
+    const VertexId id = IdAt(ids, i);
+    if (const Vertex vertex = graph.TryFind(id); vertex != kNoVertex) {
       listed_.push_back(vertex);
-    } else if (!unknown) {
-      unknown = IdAt(ids, i);
+      continue;
     }
+    graph.RefuseNameOfSet(id);
+    RefuseOtherSpelling(graph.ids(), id);
+    if (unknown.count++ == 0) unknown.first = id;
+  }
+  for (const std::string& name : sets) sets_.push_back(graph.vertex_sets().Find(name));
+  std::ranges::sort(sets_, std::greater(), [](const auto& set) { return set->vertices().size(); });
+  for (; sets_.size() > kMostSetsApart; sets_.pop_back()) {
+    const SortedVertices smallest = sets_.back()->vertices();
+    listed_.insert(listed_.end(), smallest.begin(), smallest.end());
   }
   SortDistinct(listed_);
-  for (const std::string& name : sets) {
-    const auto set = graph.vertex_sets().Find(name);
-    Array<Vertex> both(listed_.size() + set->vertices().size());
-    both.erase(std::ranges::set_union(listed_, set->vertices(), both.begin()).out, both.end());
-    listed_ = std::move(both);
+  Assign(listed_);
+  for (const auto& set : sets_) {
+    if (!set->vertices().empty()) parts_.push_back(set->vertices());
   }
   return unknown;
+}
+
+void Selected::Assign(SortedVertices borrowed) {
+  parts_.assign(borrowed.empty() ? 0 : 1, borrowed);
+  merged_.clear();
+}
+
+size_t Selected::most_size() const {
+  size_t size = 0;
+  for (const SortedVertices part : parts_) size += part.size();
+  return size;
+}
+
+SortedVertices Selected::Merged() {
+  if (parts_.size() == 1) return parts_.front();
+  if (!merged_.empty()) return merged_;
+  for (const SortedVertices part : parts_) {
+    Array<Vertex> both(merged_.size() + part.size());
+    both.erase(std::ranges::set_union(merged_, part, both.begin()).out, both.end());
+    merged_ = std::move(both);
+  }
+  return merged_;
 }
 
 void RuleStorage::AssignFilter(const Graph& graph, const Filter& filter) {
@@ -60,12 +87,12 @@ void RuleStorage::AssignFilter(const Graph& graph, const Filter& filter) {
     if (!type) FailUnknownType(graph, name);
     SetBit(types_.data(), *type);
   }
-  avoid_.Assign(graph, filter.avoid, filter.avoid_sets);
+  avoided_.Assign(graph, filter.avoid, filter.avoid_sets);
 }
 
-SortedVertices Without(SortedVertices vertices, SortedVertices others, Array<Vertex>& storage) {
-  const auto is_other = [&](Vertex vertex) { return Holds(others, vertex); };
-  if (others.empty() || std::ranges::none_of(vertices, is_other)) return vertices;
+SortedVertices Without(SortedVertices vertices, VertexUnion others, Array<Vertex>& storage) {
+  const auto is_other = [&](Vertex vertex) { return others.Holds(vertex); };
+  if (others.parts.empty() || std::ranges::none_of(vertices, is_other)) return vertices;
   storage.clear();
   std::ranges::remove_copy_if(vertices, std::back_inserter(storage), is_other);
   return storage;

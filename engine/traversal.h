@@ -27,10 +27,20 @@ inline SortedVertices Within(SortedVertices vertices, Vertex base, uint32_t rows
           std::ranges::lower_bound(vertices, base + rows)};
 }
 
+// The union of a few lists. Asking it about a vertex costs next to nothing, unlike merging them.
+struct VertexUnion {
+  std::span<const SortedVertices> parts;
+
+  bool Holds(Vertex vertex) const {
+    return std::ranges::any_of(parts,
+                               [=](SortedVertices part) { return hopwave::Holds(part, vertex); });
+  }
+};
+
 struct Rules {
   Direction direction = Direction::kOut;
   std::span<const Word> types;  // A bit for each that is allowed. Empty allows all.
-  SortedVertices avoid;
+  SortedVertices avoid;         // For the ranks. A host thread is given a VertexUnion instead.
   uint64_t max_degree = kNoLimit;
   std::optional<uint32_t> max_depth;
   uint64_t max_edges = kNoLimit;

@@ -12,6 +12,11 @@ UpdateLock::Hold UpdateLock::Acquire(Role role, Checkpoint checkpoint) {
     waiting_updaters_ -= waiting;
     if (waiting > 0) changed_.notify_all();
   };
+  Seat* const seat = Admits(role) ? nullptr : checkpoint.seat();
+  if (seat != nullptr) seat->StepAside();
+  const absl::Cleanup step_back = [&] {
+    if (seat != nullptr) seat->StepBack();
+  };
   while (!changed_.wait_for(lock, kCheckpointInterval, [&] { return Admits(role); })) checkpoint();
   ++HoldersIn(role);
   return Hold(this, Release{role});

@@ -22,7 +22,7 @@ class UpdateLock {
   };
   using Hold = std::unique_ptr<UpdateLock, Release>;
 
-  // Calls `checkpoint` while it waits.
+  // While it waits, it calls `checkpoint` and leaves the caller's seat to others.
   [[nodiscard]] Hold Acquire(Role role, Checkpoint checkpoint);
 
  private:

@@ -14,9 +14,6 @@ class Graph;
 // A name has at most one version of each. Queries go to the active one unless they ask otherwise.
 enum class Stage { kActive, kStaged };
 
-// Whether features go into the state directory, if there is one.
-enum class Lifetime { kDurable, kTemporary };
-
 // Each list has ids and type names of its own. The removals come first, so an edge that is in both
 // lists is replaced. In an undirected graph either way round names the same edge.
 struct EdgeBatch {
@@ -36,6 +33,19 @@ struct BatchResult {
   uint64_t removed = 0;
   uint64_t missing = 0;  // Removals that matched no edge.
   uint64_t new_vertices = 0;
+};
+
+// A feature matrix or a vertex set as a write left it, and the version that took the write.
+template <typename Item>
+struct Written {
+  std::shared_ptr<Item> item;
+  uint64_t version;
+};
+
+// What a staged version is to do to the active one.
+struct Staging {
+  uint64_t keeps_after = 0;  // It keeps the features and sets whose serials are later than this.
+  bool overtaken = false;    // It lacks a batch of edges that the active one has taken.
 };
 
 // What became of something that a state directory held.

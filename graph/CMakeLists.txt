@@ -10,10 +10,12 @@ add_library(hopwave_graph
   id_interner.cc
   id_map.cc
   names.cc
+  spellings.cc
   string_table.cc
   type_collector.cc
   vertex_collector.cc
   readers/column_names.cc
+  readers/column_rules.cc
   readers/comments.cc
   readers/decompressor.cc
   readers/dimacs_reader.cc
@@ -29,11 +31,14 @@ add_library(hopwave_graph
   readers/npy_stream.cc
   readers/npz_reader.cc
   readers/numbered_edges.cc
+  readers/odd_rows.cc
   readers/other_formats.cc
+  readers/preamble.cc
   readers/read_graph.cc
   readers/row.cc
   readers/table_layout.cc
   readers/vertex_list_reader.cc
+  readers/weight_parser.cc
   readers/zip_archive.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map

@@ -1,6 +1,7 @@
 // A graph as it was read, before it is sharded.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,6 +20,21 @@ struct Edge {
 
 inline constexpr size_t kMaxTypeNameBytes = 256;
 
+// A table's columns, by role. Each is empty where there is none.
+struct ColumnNames {
+  std::string source;
+  std::string target;
+  std::string weight;
+  std::string type;
+
+  bool has_ends() const { return !source.empty() || !target.empty(); }
+};
+
+template <typename Names>
+auto FieldsOf(Names& names) {
+  return std::array{&names.source, &names.target, &names.weight, &names.type};
+}
+
 struct EdgeList {
   IdMap ids;
   Chunks<Edge> chunks;      // In input order. The ends are positions in `ids`.
@@ -28,6 +44,8 @@ struct EdgeList {
 
   Chunks<EdgeType> types;               // One for each edge, or none at all.
   std::vector<std::string> type_names;  // Distinct, and empty if there are no types.
+
+  ColumnNames columns;  // If it was read from a table with a header.
 };
 
 }  // namespace hopwave

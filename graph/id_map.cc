@@ -129,7 +129,15 @@ IdMap IdMap::Extended(const IdColumn& ids) const {
   IdInterner unknown;
   const auto note_unknown = [&](auto column) {
     for (const auto id : column) {
-      if (!Find(id)) unknown.Number(id);
+      if (Find(id)) continue;
+      if (size() > 0 && !has_string_ids() &&
+          std::holds_alternative<std::string_view>(CheckedId(id))) {
+        Fail(ErrorCode::kInvalidArgument,
+             "the graph's ids are integers, and {} is not one; write it in plain digits, or load "
+             "the graph again with it",
+             QuoteId(id));
+      }
+      unknown.Number(id);
     }
   };
   std::visit(note_unknown, ids);
@@ -144,13 +152,11 @@ IdMap IdMap::Extended(const IdColumn& ids) const {
     for (uint32_t index = 0; index < map->size(); ++index) map->CopyId(index, joined.ids_);
   }
 
-  // Integers that have become strings are in order no longer.
-  const uint32_t in_order = joined.has_string_ids() == has_string_ids() ? size() : 0;
   Array<uint32_t> order(joined.size());
-  for (uint32_t n = 0; n < joined.size(); ++n) order[n] = n < in_order ? NthLeast(n) : n;
+  for (uint32_t n = 0; n < joined.size(); ++n) order[n] = n < size() ? NthLeast(n) : n;
   const auto less = [&](uint32_t a, uint32_t b) { return joined.IsLess(a, b); };
-  const auto middle = order.begin() + in_order;
-  std::sort(middle, order.end(), less);
+  const auto middle = order.begin() + size();
+  std::sort(middle, order.end(), less);  // Integers that join strings are in order no longer.
   joined.ids_.ascending.resize(joined.size());
   std::merge(order.begin(), middle, middle, order.end(), joined.ids_.ascending.begin(), less);
   return IdMap(std::move(joined.ids_));

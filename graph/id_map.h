@@ -52,7 +52,8 @@ class IdMap {
   IdMap Reordered(std::span<const uint32_t> positions) const;
 
   // This map's ids in their positions, and after them, ascending, those in `ids` that it lacks.
-  // A new string makes all the ids strings. Labels may change. Raises for an id that is not valid.
+  // Labels may change. Raises kInvalidArgument for an id that is not valid, and for a string if
+  // this map has integers.
   IdMap Extended(const IdColumn& ids) const;
 
   uint32_t size() const { return ids_.size; }

@@ -21,6 +21,7 @@ struct EdgeTraits {
   bool weighted = false;
   bool skew = false;  // As in EdgeList.
   std::vector<std::string> type_names;
+  ColumnNames columns;  // Those that were loaded. A batch's table is read by the same names.
 
   bool typed() const { return !type_names.empty(); }
 

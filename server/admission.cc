@@ -2,6 +2,8 @@
 
 #include <grpc/grpc.h>
 
+#include <utility>
+
 #include "base/fail.h"
 #include "server/status.h"
 
@@ -25,14 +27,37 @@ Admission::Place::Place(Admission& admission, grpc::ServerContext& context)
 }
 
 Admission::Place::~Place() {
-  std::list<Place*>& running = admission_.running_;
-  std::list<Place*>& queued = admission_.queued_;
   const std::lock_guard lock(admission_.mutex_);
-  (has_turn_ ? running : queued).erase(entry_);
-  if (!has_turn_ || queued.empty()) return;
-  running.splice(running.end(), queued, queued.begin());
-  running.back()->has_turn_ = true;
-  running.back()->turn_came_.notify_one();
+  (has_turn_ ? admission_.running_ : admission_.queued_).erase(entry_);
+  admission_.GiveTurns();
+}
+
+void Admission::Place::StepAside() {
+  const std::lock_guard lock(admission_.mutex_);
+  if (!has_turn_) return;
+  if (admission_.aside_.size() >= admission_.limits_.aside()) {
+    Fail(ErrorCode::kResourceExhausted,
+         "the server is overloaded, with {} calls waiting for writes to end; try again after a "
+         "pause, or raise its --max-queued-calls",
+         admission_.aside_.size());
+  }
+  admission_.aside_.splice(admission_.aside_.end(), admission_.running_, entry_);
+  aside_ = true;
+  admission_.GiveTurns();
+}
+
+void Admission::Place::StepBack() {
+  const std::lock_guard lock(admission_.mutex_);
+  if (!std::exchange(aside_, false)) return;
+  admission_.running_.splice(admission_.running_.end(), admission_.aside_, entry_);
+}
+
+void Admission::GiveTurns() {
+  while (running_.size() < limits_.running && !queued_.empty()) {
+    running_.splice(running_.end(), queued_, queued_.begin());
+    running_.back()->has_turn_ = true;
+    running_.back()->turn_came_.notify_one();
+  }
 }
 
 void Admission::Place::AwaitTurn(Checkpoint checkpoint) {
@@ -60,7 +85,7 @@ void Admission::Place::Evict(const Error& cause) {
 
 Admission::Occupancy Admission::occupancy() const {
   const std::lock_guard lock(mutex_);
-  return {.running = running_.size(), .queued = queued_.size()};
+  return {.running = running_.size(), .queued = queued_.size() + aside_.size()};
 }
 
 void Admission::Close(const Error& cause) {
@@ -70,7 +95,7 @@ void Admission::Close(const Error& cause) {
 
 void Admission::EvictAll(const Error& cause) {
   const std::lock_guard lock(mutex_);
-  for (const auto* places : {&queued_, &running_}) {
+  for (const auto* places : {&queued_, &aside_, &running_}) {
     for (Place* place : *places) place->Evict(cause);
   }
 }
@@ -78,7 +103,7 @@ void Admission::EvictAll(const Error& cause) {
 void Admission::EvictStalled() {
   const Clock::time_point too_early = Clock::now() - limits_.client_timeout;
   const std::lock_guard lock(mutex_);
-  for (const auto* places : {&queued_, &running_}) {
+  for (const auto* places : {&queued_, &aside_, &running_}) {
     for (Place* place : *places) {
       if (place->awaiting_client_since_.load() > too_early) continue;
       place->Evict(

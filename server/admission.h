@@ -24,7 +24,7 @@ class Admission {
   using Clock = std::chrono::steady_clock;
 
   // One call's place, for its handler's thread.
-  class Place {
+  class Place final : public Seat {
    public:
     // Never waits. Raises kResourceExhausted if the queue is full, or what Close() was given.
     Place(Admission& admission, grpc::ServerContext& context);
@@ -35,6 +35,11 @@ class Admission {
 
     // Calls `checkpoint` while it waits.
     void AwaitTurn(Checkpoint checkpoint);
+
+    // A call that steps back runs at once, even past the limit, since it then holds a lock that
+    // others wait for. The first raises kResourceExhausted if too many have stepped aside.
+    void StepAside() override;
+    void StepBack() override;
 
     // Returns exchange(), a read or write that the client can hold up. An eviction ends it.
     template <typename Exchange>
@@ -60,6 +65,7 @@ class Admission {
     std::list<Place*>::iterator entry_;
     std::condition_variable turn_came_;
     std::atomic<bool> has_turn_ = false;
+    bool aside_ = false;
     std::atomic<Clock::time_point> awaiting_client_since_ = Clock::time_point::max();
     std::optional<Error> eviction_;  // Set once, before `evicted_`.
     std::atomic<bool> evicted_ = false;
@@ -67,7 +73,7 @@ class Admission {
 
   struct Occupancy {
     size_t running;
-    size_t queued;
+    size_t queued;  // For a turn, or for a lock.
   };
 
   explicit Admission(const CallLimits& limits) : limits_(limits) {}
@@ -83,10 +89,13 @@ class Admission {
   void EvictStalled();
 
  private:
+  void GiveTurns();
+
   const CallLimits limits_;
   mutable std::mutex mutex_;
   std::list<Place*> running_;
   std::list<Place*> queued_;  // Empty unless `running_` is full.
+  std::list<Place*> aside_;
   std::optional<Error> closed_;
 };
 

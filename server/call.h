@@ -5,8 +5,10 @@
 #include <grpcpp/server_context.h>
 
 #include <chrono>
+#include <functional>
 
 #include "server/admission.h"
+#include "server/message_memory.h"
 
 namespace hopwave::server {
 
@@ -27,35 +29,33 @@ class Call {
   std::chrono::nanoseconds age() const { return Clock::now() - start_; }
   std::chrono::nanoseconds time_queued() const { return time_queued_; }
 
-  // A Checkpoint: raises kCancelled, kDeadlineExceeded or the cause of an eviction. Cheap enough to
+  // It raises kCancelled, kDeadlineExceeded or the cause of an eviction. Cheap enough to
   // call on every level.
-  auto checkpoint() {
-    return [this] { Check(); };
-  }
+  Checkpoint checkpoint() { return {check_, &place_}; }
+
+  const grpc::ServerContext& context() const { return context_; }
+
+  // Lets gRPC gather small messages into one write. The first is not held back, since it carries
+  // the headers, and would wait for ever for them to be written.
+  void BufferReplies() { buffers_ = true; }
 
   // A Receive and a Send, which raise as the checkpoint does.
   template <typename Stream>
   auto Receiver(Stream& stream) {
     return [this, &stream](auto& message) {
-      const bool received = place_.AwaitClient([&] { return stream.Read(&message); });
+      grpc::ByteBuffer bytes;
+      const bool received = place_.AwaitClient([&] { return stream.Read(&bytes); });
       CheckNow();
+      if (received) requests_.Parse(bytes, message);
       return received;
     };
   }
   template <typename Stream>
   auto Sender(Stream& stream) {
     return [this, &stream](const auto& message) {
-      if (!place_.AwaitClient([&] { return stream.Write(message); })) FailAsAbandoned();
-    };
-  }
-
-  // A Send that lets gRPC gather small messages into one write. The first is not held back, since
-  // it carries the headers, and would wait for ever for them to be written.
-  template <typename Stream>
-  auto BufferedSender(Stream& stream) {
-    return [this, &stream](const auto& message) {
+      replies_.Cover(message);
       if (!place_.AwaitClient([&] { return stream.Write(message, buffering_); })) FailAsAbandoned();
-      buffering_.set_buffer_hint();
+      if (buffers_) buffering_.set_buffer_hint();
     };
   }
 
@@ -78,7 +78,11 @@ class Call {
   const Clock::time_point start_ = Clock::now();
   Clock::time_point next_check_ = start_ + kPollInterval;
   std::chrono::nanoseconds time_queued_{};
+  bool buffers_ = false;
   grpc::WriteOptions buffering_;
+  const std::function<void()> check_ = [this] { Check(); };
+  MessageMemory requests_;
+  MessageMemory replies_;
 };
 
 }  // namespace hopwave::server

@@ -37,12 +37,14 @@ void LogFailure(LogLevel level, Method method, std::string_view peer, const grpc
 
 }  // namespace
 
-grpc::Status Dispatcher::Handle(Method method, grpc::ServerContext* context, Handler handler) {
+grpc::Status Dispatcher::Handle(Method method, grpc::ServerContext* context, Handler handler,
+                                absl::FunctionRef<void()> prepare) {
   auto& by_status = counts_.methods[method.index()].by_status;
   bool admitted = false;
   try {
     Call call(admission_, *context);
     admitted = true;
+    prepare();
     Run(method, call, handler);
     ++by_status[grpc::OK];
     if (Logs(LogLevel::kDebug)) {

@@ -17,9 +17,11 @@ class Dispatcher {
 
   explicit Dispatcher(const CallLimits& limits) : admission_(limits) {}
 
-  // Runs `handler` in its turn. Whatever it throws becomes the status. The call is counted and
-  // logged.
-  grpc::Status Handle(Method method, grpc::ServerContext* context, Handler handler);
+  // Runs `prepare` once the call has a place, and `handler` in its turn. Whatever they throw
+  // becomes the status. The call is counted and logged.
+  grpc::Status Handle(
+      Method method, grpc::ServerContext* context, Handler handler,
+      absl::FunctionRef<void()> prepare = [] {});
 
   // Counts and logs a call that was refused before it got this far.
   void NoteRefusal(Method method, const Error& error);

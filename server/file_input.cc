@@ -17,8 +17,8 @@ constexpr std::array kFormats = {v1::FILE_FORMAT_EDGE_LIST, v1::FILE_FORMAT_MATR
                                  v1::FILE_FORMAT_METIS,     v1::FILE_FORMAT_DIMACS,
                                  v1::FILE_FORMAT_NPY,       v1::FILE_FORMAT_NPZ};
 constexpr std::array kRoles = {v1::COLUMN_ROLE_UNSPECIFIED, v1::COLUMN_ROLE_SOURCE,
-                               v1::COLUMN_ROLE_TARGET, v1::COLUMN_ROLE_TYPE,
-                               v1::COLUMN_ROLE_WEIGHT};
+                               v1::COLUMN_ROLE_TARGET,      v1::COLUMN_ROLE_TYPE,
+                               v1::COLUMN_ROLE_WEIGHT,      v1::COLUMN_ROLE_DIRECTION};
 
 std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
   if (format == v1::FILE_FORMAT_UNSPECIFIED) return std::nullopt;
@@ -97,12 +97,13 @@ class FileReader::Sent final : public FileSequence {
   bool in_file_ = false;
 };
 
-ReadResult FileReader::Read(const v1::FileInput& input, Ignored ignored, Checkpoint checkpoint) {
-  ReadOptions options{.format = DecodeFormat(input.format()),
-                      .ignore_weights = ignored.weights,
-                      .columns = {input.source_column(), input.target_column(),
-                                  input.weight_column(), input.type_column()},
-                      .ignore_types = ignored.types};
+ReadResult FileReader::Read(const v1::FileInput& input, ReadOptions options,
+                            Checkpoint checkpoint) {
+  options.format = DecodeFormat(input.format());
+  options.columns = {input.source_column(), input.target_column(), input.weight_column(),
+                     input.type_column()};
+  options.delimiter = ParseDelimiter(input.delimiter());
+  options.skip_incomplete = input.skip_incomplete();
   if (input.has_has_header()) options.header = input.has_header();
   if (!input.on_server()) {
     Sent files(FilesOf(input), *this);
@@ -117,6 +118,8 @@ ReadResult FileReader::Read(const v1::FileInput& input, Ignored ignored, Checkpo
   return ReadGraph(files, options, checkpoint);
 }
 
+v1::ColumnRole Encode(ColumnRole role) { return kRoles[static_cast<size_t>(role)]; }
+
 v1::ReadReport Describe(const ReadResult& read) {
   const ReadReport& report = read.report;
   v1::ReadReport message;
@@ -128,11 +131,12 @@ v1::ReadReport Describe(const ReadResult& read) {
   for (const ColumnReport& column : report.columns) {
     v1::Column& entry = *message.add_columns();
     entry.set_name(column.name);
-    entry.set_role(kRoles[static_cast<size_t>(column.role)]);
+    entry.set_role(Encode(column.role));
   }
   message.set_title_rows(report.title_rows);
   message.set_comment_lines(report.comment_lines);
   message.set_empty_lines(report.empty_lines);
+  message.set_incomplete_rows(report.incomplete_rows);
   message.set_edges_read(read.edges.chunks.entries());
   return message;
 }

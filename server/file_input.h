@@ -10,12 +10,6 @@
 
 namespace hopwave::server {
 
-// What an upload does not keep.
-struct Ignored {
-  bool weights = false;
-  bool types = false;
-};
-
 // The stream's next chunk, valid until the next call. Null at its end, and from then on.
 using NextFileChunk = absl::FunctionRef<const v1::FileChunk*()>;
 
@@ -24,8 +18,9 @@ class FileReader {
  public:
   FileReader(NextFileChunk next, const DataDir* data_dir) : next_(next), data_dir_(data_dir) {}
 
-  // Takes the chunks of these files, and no more.
-  ReadResult Read(const v1::FileInput& input, Ignored ignored, Checkpoint checkpoint);
+  // Takes the chunks of these files, and no more. `options` are those that `input` has no field
+  // for.
+  ReadResult Read(const v1::FileInput& input, ReadOptions options, Checkpoint checkpoint);
 
  private:
   class Sent;
@@ -34,6 +29,8 @@ class FileReader {
   const DataDir* data_dir_;
   bool ended_ = false;
 };
+
+v1::ColumnRole Encode(ColumnRole role);
 
 // `read` must still hold its edges.
 v1::ReadReport Describe(const ReadResult& read);

@@ -115,11 +115,12 @@ std::vector<Setting> SettingsOf(Flags& flags) {
        [&](const Value& value) { flags.ranks.devices = value.text; }},
       {"mpi", "", "Be one rank of the processes that mpirun starts; rank 0 serves",
        [&](const Value& value) { flags.mpi = value.Switch(); }},
-      {"threads", "N", "CPU threads (default: every core)",
+      {"threads", "N", "CPU threads (default: every core, up to a container's quota)",
        [&](const Value& value) {
          flags.ranks.threads = static_cast<int>(value.Number(1, kMaxThreads));
        }},
-      {"memory-limit", "SIZE", "Host memory, as 512M or 8G (default: 90% of the machine's)",
+      {"memory-limit", "SIZE",
+       "Host memory, as 512M or 8G (default: 90% of the machine's or container's)",
        [&](const Value& value) { flags.memory_limit = value.Size(); }},
       {"merge", "auto|allreduce", "How ranks merge their frontiers",
        [&](const Value& value) {

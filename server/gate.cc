@@ -4,8 +4,12 @@
 
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
+#if __has_include(<grpc/credentials.h>)
+#include <grpc/credentials.h>
+#endif
 
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "base/fail.h"
@@ -54,16 +58,17 @@ grpc_server_credentials* CreateTls(const Tls& tls) {
       nullptr);
 }
 
-class Gate final : public grpc::ServerCredentials {
+// Owns credentials of the C API. Later releases of gRPC do that in the base class.
+template <typename Base, bool kOwnsThem = !std::is_abstract_v<Base>>
+class Gate final : public Base {
  public:
-  Gate(const std::optional<Tls>& tls, Guard guard)
-      : credentials_(tls ? CreateTls(*tls) : grpc_insecure_server_credentials_create()) {
-    if (!guard) return;
-    grpc_server_credentials_set_auth_metadata_processor(
-        credentials_, {.process = Process,
-                       .destroy = [](void* state) { delete static_cast<Guard*>(state); },
-                       .state = new Guard(std::move(guard))});
-  }
+  explicit Gate(grpc_server_credentials* credentials) : Base(credentials) {}
+};
+
+template <typename Base>
+class Gate<Base, false> final : public Base {
+ public:
+  explicit Gate(grpc_server_credentials* credentials) : credentials_(credentials) {}
   Gate(const Gate&) = delete;
   ~Gate() override { grpc_server_credentials_release(credentials_); }
 
@@ -84,7 +89,15 @@ class Gate final : public grpc::ServerCredentials {
 
 std::shared_ptr<grpc::ServerCredentials> MakeGate(const std::optional<Tls>& tls, Guard guard) {
   wire::KeepGrpcRunning();
-  return std::make_shared<Gate>(tls, std::move(guard));
+  grpc_server_credentials* const credentials =
+      tls ? CreateTls(*tls) : grpc_insecure_server_credentials_create();
+  if (guard) {
+    grpc_server_credentials_set_auth_metadata_processor(
+        credentials, {.process = Process,
+                      .destroy = [](void* state) { delete static_cast<Guard*>(state); },
+                      .state = new Guard(std::move(guard))});
+  }
+  return std::make_shared<Gate<grpc::ServerCredentials>>(credentials);
 }
 
 Caller CallerOf(const grpc::ServerContext& context) {

@@ -26,6 +26,7 @@ class Method {
 
   static constexpr auto kAll = std::to_array<Entry>({
       {"LoadGraph", kChanges},
+      {"ChooseColumns", kOvertakes},
       {"EstimateLoad", kReads},
       {"ActivateGraph", kChanges},
       {"DiscardGraph", kChanges},

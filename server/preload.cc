@@ -7,10 +7,8 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/stopwatch.h"
 #include "base/text.h"
 #include "engine/names.h"
-#include "server/graph_log.h"
 #include "server/log.h"
 #include "server/settings_file.h"
 #include "server/upload.h"
@@ -72,6 +70,8 @@ void Apply(const Option& option, v1::LoadHeader& header) {
   if (key == "vertices") return input.set_vertex_list(option.Text());
   if (key == "format") return input.set_format(option.Format());
   if (key == "header") return input.set_has_header(option.Switch());
+  if (key == "delimiter") return input.set_delimiter(option.Text());
+  if (key == "skip_incomplete") return input.set_skip_incomplete(option.Switch());
   if (key == "source_column") return input.set_source_column(option.Column());
   if (key == "target_column") return input.set_target_column(option.Column());
   if (key == "type_column") return input.set_type_column(option.Column());
@@ -130,16 +130,13 @@ bool Holds(std::span<const Restored> restored, const std::string& name) {
 }
 
 void Load(const v1::LoadHeader& header, const DataDir* data_dir, Engine& engine) {
-  const Stopwatch watch;
   bool sent = false;
   const auto receive = [&](v1::LoadGraphRequest& request) {
     *request.mutable_header() = header;
     request.set_last(true);
     return !std::exchange(sent, true);
   };
-  Upload upload = ReceiveUpload(receive, data_dir, NeverStop);
-  const auto graph = engine.Load(upload.graph, std::move(upload.edges), upload.options);
-  LogLoad(*graph, Stage::kActive, watch.elapsed());
+  LoadGraph(engine, receive, data_dir, NeverStop);
 }
 
 }  // namespace

@@ -101,8 +101,13 @@ Error LogFailureOf(const Engine& engine) {
   return error;
 }
 
-// The program's code, its threads and gRPC's buffers are not counted as they grow, so they get a
-// share.
+// It leaves room for what the limit does not count, which matters most in a small container.
+uint64_t DefaultMemoryLimit() {
+  constexpr uint64_t kUncounted = uint64_t{128} << 20;
+  return HostMemory() - std::clamp(kUncounted, HostMemory() / 10, HostMemory() / 2);
+}
+
+// The program's code and its threads are not counted as they grow, so they get a share.
 void LimitMemory(uint64_t limit) {
   constexpr uint64_t kLargestShare = uint64_t{64} << 20;
   HostBudget().set_limit(limit);
@@ -136,7 +141,8 @@ class Process {
     KeepArenasSmall();
     StartLog(flags_.log);
     if (!flags_.mpi) WarnIfOneOfMany();
-    if (flags_.memory_limit) LimitMemory(*flags_.memory_limit);
+    flags_.memory_limit ? LimitMemory(*flags_.memory_limit)
+                        : HostBudget().set_limit(DefaultMemoryLimit());
   }
 
   int Run() {

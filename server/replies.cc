@@ -12,6 +12,7 @@ v1::FeatureInfo Describe(const std::string& name, const Features& features) {
   message.set_name(name);
   message.set_dtype(Encode(features.matrix().dtype));
   message.mutable_shape()->Add(features.shape().begin(), features.shape().end());
+  message.set_missing_rows(features.missing_count());
   return message;
 }
 

@@ -21,6 +21,8 @@
 namespace hopwave::server {
 namespace {
 
+constexpr uint64_t kLeastBufferBytes = 3 * wire::kMaxRequestBytes;
+
 void SetLimits(const CallLimits& limits, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(wire::kMaxRequestBytes);
 
@@ -32,14 +34,21 @@ void SetLimits(const CallLimits& limits, grpc::ServerBuilder& builder) {
   // Some threads have no place: those that turn a call away, send a last message, or serve
   // reflection. Past this bound gRPC itself answers RESOURCE_EXHAUSTED. Health takes none of them.
   constexpr int kSpareThreads = 256;
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(
-      static_cast<int>(limits.running + limits.queued) + kSpareThreads));
+  const size_t places = limits.running + limits.queued + limits.aside();
+
+  // Requests that are still arriving lie in gRPC's buffers. Near this size it slows their senders,
+  // and past it, it ends some with RESOURCE_EXHAUSTED.
+  const uint64_t buffers = std::max(kLeastBufferBytes, HostBudget().limit() / 32);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(buffers).SetMaxThreads(
+      static_cast<int>(places) + kSpareThreads));
 
   const auto timeout = static_cast<int>(limits.client_timeout.count());
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, timeout);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, timeout);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Clients ping too, to tell a long call from a dead server.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
 }
 
 void WarnOfUnprotected(std::string_view what, const std::string& address) {
@@ -94,7 +103,8 @@ void Server::LoadGraphs() {
   service_ = MakeService(*engine_, dispatcher_, access_,
                          {.data_dir = data_dir,
                           .durable = flags_.state_dir.has_value(),
-                          .set_aside = std::move(restored)});
+                          .set_aside = std::move(restored),
+                          .on_change = [this] { UpdateHealth(); }});
 }
 
 std::vector<Restored> Server::Restore() {
@@ -131,13 +141,21 @@ std::string Server::Listen() {
   int port = 0;
   builder.AddListeningPort(endpoint_.address(), access_.Credentials(on_refusal), &port);
   builder.RegisterService(service_.get());
+  std::unique_lock lock(health_mutex_);
   grpc_ = builder.BuildAndStart();
   if (grpc_ == nullptr) {
     Fail(ErrorCode::kFailedPrecondition, "cannot listen on {}: the log above has the cause",
          Quote(endpoint_.address()));
   }
-  grpc_->GetHealthCheckService()->SetServingStatus("hopwave.v1.Hopwave", true);
-  ready_ = true;
+  serving_ = true;
+  lock.unlock();
+  UpdateHealth();
+  if (!ready_) {
+    Log(LogLevel::kError, "incomplete",
+        "health is NOT_SERVING until each stored graph that is not being served has been loaded "
+        "again "
+        "or unloaded");
+  }
 
   std::string address = endpoint_.AddressAt(port);
   if (!endpoint_.local() && !access_.secure()) WarnOfUnprotected("listening", address);
@@ -146,8 +164,18 @@ std::string Server::Listen() {
   return address;
 }
 
+void Server::UpdateHealth() {
+  const std::lock_guard lock(health_mutex_);
+  if (!serving_ || ready_) return;  // Only a start can lose a graph.
+  ready_ = engine_->catalog().IsWhole();
+  for (const char* const service : {"", "hopwave.v1.Hopwave"}) {
+    grpc_->GetHealthCheckService()->SetServingStatus(service, ready_);
+  }
+}
+
 void Server::StopServing(const Error& cause) {
-  ready_ = false;
+  const std::lock_guard lock(health_mutex_);
+  serving_ = ready_ = false;
   admission().Close(cause);
   grpc_->GetHealthCheckService()->Shutdown();
 }

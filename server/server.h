@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,7 @@ class Server {
   void OpenDevices();
   std::vector<Restored> Restore();
   void StartMetrics();
+  void UpdateHealth();
 
   const Flags flags_;
   const Access access_;
@@ -56,7 +58,9 @@ class Server {
   std::vector<v1::LoadHeader> manifest_;
   std::optional<Engine> engine_;
   Dispatcher dispatcher_;
-  std::atomic<bool> ready_ = false;
+  std::mutex health_mutex_;
+  bool serving_ = false;
+  std::atomic<bool> ready_ = false;  // It is serving, and lacks nothing that was stored.
   std::optional<MetricsServer> metrics_;
   std::unique_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Server> grpc_;

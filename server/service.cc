@@ -3,12 +3,11 @@
 #include "base/mappings.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "hopwave/v1/hopwave.grpc.pb.h"
 #include "server/graph_log.h"
 #include "server/references.h"
-#include "server/replies.h"
-#include "server/requests.h"
 #include "server/result_pool.h"
+#include "server/rpc_service.h"
+#include "server/table_calls.h"
 #include "server/tensor_calls.h"
 #include "server/traversal_replies.h"
 #include "server/traversal_requests.h"
@@ -18,298 +17,232 @@
 namespace hopwave::server {
 namespace {
 
-using grpc::ServerContext;
-using grpc::Status;
-
-template <typename Response, typename Request>
-using Stream = grpc::ServerReaderWriter<Response, Request>;
-
-class Service final : public v1::Hopwave::Service {
+class Service final : public RpcService<Service> {
  public:
   Service(Engine& engine, Dispatcher& dispatcher, const Access& access, Folders folders)
-      : engine_(engine), dispatcher_(dispatcher), access_(access), folders_(std::move(folders)) {}
-
-  Status LoadGraph(ServerContext* context, grpc::ServerReader<v1::LoadGraphRequest>* stream,
-                   v1::LoadGraphResponse* response) override {
-    return Handle("LoadGraph", context, [&](Call& call) {
-      const Stopwatch watch;
-      ClearResults();  // The load may need the room.
-      Upload upload = ReceiveUpload(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
-      const Stage stage = upload.options.staged ? Stage::kStaged : Stage::kActive;
-      const auto graph =
-          engine_.Load(upload.graph, std::move(upload.edges), upload.options, call.checkpoint());
-      Trim();  // What is kept may have been sized for a graph that this one replaced.
-      *response->mutable_graph() = Describe(*graph, stage);
-      if (upload.report) *response->mutable_report() = *upload.report;
-      LogLoad(*graph, stage, watch.elapsed());
-    });
-  }
-
-  Status EstimateLoad(ServerContext* context, const v1::EstimateLoadRequest* request,
-                      v1::EstimateLoadResponse* response) override {
-    return Handle("EstimateLoad", context, [&](Call& /*call*/) {
-      Trim();  // As a load would.
-      *response = Describe(engine_.Estimate(DecodeSize(*request)));
-    });
-  }
-
-  Status ActivateGraph(ServerContext* context, const v1::ActivateGraphRequest* request,
-                       v1::ActivateGraphResponse* response) override {
-    return Handle("ActivateGraph", context, [&](Call& call) {
-      const Reference staged(request->graph());
-      const auto graph = engine_.catalog().Activate(staged.name, staged.version, call.checkpoint());
-      Trim();
-      *response->mutable_graph() = Describe(*graph, Stage::kActive);
-      LogVersion("activated", graph->name(), graph->version());
-    });
-  }
-
-  Status DiscardGraph(ServerContext* context, const v1::DiscardGraphRequest* request,
-                      v1::DiscardGraphResponse* response) override {
-    return Handle("DiscardGraph", context, [&](Call& call) {
-      const Reference staged(request->graph());
-      const uint64_t version = staged.version
-                                   ? *staged.version
-                                   : engine_.catalog().Find(staged.name, Stage::kStaged)->version();
-      engine_.catalog().Discard(staged.name, version, call.checkpoint());
-      Trim();
-      response->set_graph_version(version);
-      LogVersion("discarded", staged.name, version);
-    });
-  }
-
-  Status ChangeEdges(ServerContext* context, grpc::ServerReader<v1::ChangeEdgesRequest>* stream,
-                     v1::ChangeEdgesResponse* response) override {
-    return Handle("ChangeEdges", context, [&](Call& call) {
-      ClearResults();
-      const BatchUpload batch =
-          ReceiveBatch(call.Receiver(*stream), folders_.data_dir, call.checkpoint());
-      CheckTypesOfRemovals(batch, engine_.catalog());
-      const BatchResult result =
-          engine_.ChangeEdges(batch.graph, batch.edges, batch.stage, call.checkpoint());
-      Trim();
-      *response = Describe(result, batch.stage);
-      LogBatch(result);
-    });
-  }
-
-  Status ListGraphs(ServerContext* context, const v1::ListGraphsRequest* /*request*/,
-                    v1::ListGraphsResponse* response) override {
-    return Handle("ListGraphs", context, [&](Call& /*call*/) {
-      for (const auto& [name, graph] : engine_.catalog().List(Stage::kStaged)) {
-        *response->add_staged() = Describe(*graph, Stage::kStaged);
-      }
-      for (const auto& [name, graph] : engine_.catalog().List(Stage::kActive)) {
-        *response->add_graphs() = Describe(*graph, Stage::kActive);
-      }
-    });
-  }
-
-  Status DescribeGraph(ServerContext* context, const v1::DescribeGraphRequest* request,
-                       v1::DescribeGraphResponse* response) override {
-    return Handle("DescribeGraph", context, [&](Call& /*call*/) {
-      const auto [graph, stage] = Locate(engine_.catalog(), request->graph());
-      *response->mutable_graph() = Describe(*graph, stage);
-    });
-  }
-
-  Status UnloadGraph(ServerContext* context, const v1::UnloadGraphRequest* request,
-                     v1::UnloadGraphResponse* response) override {
-    return Handle("UnloadGraph", context, [&](Call& call) {
-      if (Reference(request->graph()).name != request->graph()) {
-        Fail(ErrorCode::kInvalidArgument,
-             "an unload removes every version, so it takes a name alone, unlike {}; a staged "
-             "version can be discarded",
-             Quote(request->graph()));
-      }
-      response->set_graph_version(engine_.catalog().Remove(request->graph(), call.checkpoint()));
-      Trim();
-      LogVersion("unloaded", request->graph(), response->graph_version());
-    });
-  }
-
-  Status ListVertices(ServerContext* context, const v1::ListVerticesRequest* request,
-                      grpc::ServerWriter<v1::ListVerticesResponse>* stream) override {
-    return Handle("ListVertices", context,
-                  [&](Call& call) { SendVertices(*Find(request->graph()), call.Sender(*stream)); });
-  }
-
-  Status DescribeServer(ServerContext* context, const v1::DescribeServerRequest* /*request*/,
-                        v1::DescribeServerResponse* response) override {
-    return Handle("DescribeServer", context, [&](Call& /*call*/) {
-      *response = Describe(engine_);
-      response->set_durable(folders_.durable);
-      for (const Restored& graph : folders_.set_aside) {
-        v1::SetAside& entry = *response->add_set_aside();
-        entry.set_graph(wire::ToValidUtf8(graph.name));
-        entry.set_path(wire::ToValidUtf8(graph.path));
-        entry.set_cause(wire::ToValidUtf8(graph.cause));
-      }
-    });
-  }
-
-  Status Bfs(ServerContext* context, const v1::BfsRequest* request,
-             grpc::ServerWriter<v1::BfsResponse>* stream) override {
-    return Handle("Bfs", context, [&](Call& call) {
-      const DecodedBfs search(*request);
-      ResultPool<BfsResult>::Lease lease(searches_);
-      const auto graph = Find(request->graph());
-      engine_.Bfs(*graph, search.query(), lease.result(), call.checkpoint());
-      SendSearch(*graph, search, lease.result(), call.BufferedSender(*stream));
-    });
-  }
-
-  Status BfsBatch(ServerContext* context, const v1::BfsBatchRequest* request,
-                  grpc::ServerWriter<v1::BfsBatchResponse>* stream) override {
-    return Handle("BfsBatch", context, [&](Call& call) {
-      const DecodedBfs batch(*request);
-      const auto graph = Find(request->searches().graph());
-      const auto sink = [&](size_t item, const BfsResult* result) {
-        SendBatchItem(*graph, batch, item, result, call.BufferedSender(*stream));
-      };
-      engine_.BfsBatch(*graph, batch.query(), sink, call.checkpoint());
-    });
-  }
-
-  Status Reach(ServerContext* context, const v1::ReachRequest* request,
-               v1::ReachResponse* response) override {
-    return Handle("Reach", context, [&](Call& call) {
-      const DecodedReach batch(*request);
-      CheckFitsOneMessage(batch.items());
-      ResultPool<ReachResult>::Lease lease(reaches_);
-      const auto graph = Find(request->graph());
-      engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
-      FillReach(*graph, batch.query(), lease.result(), *response);
-    });
-  }
-
-  Status ReachStream(ServerContext* context, const v1::ReachRequest* request,
-                     grpc::ServerWriter<v1::ReachResponse>* stream) override {
-    return Handle("ReachStream", context, [&](Call& call) {
-      const DecodedReach batch(*request);
-      ResultPool<ReachResult>::Lease lease(reaches_);
-      const auto graph = Find(request->graph());
-      engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
-      SendReach(*graph, batch.query(), lease.result(), call.Sender(*stream));
-    });
-  }
-
-  Status ExpandFrontier(
-      ServerContext* context,
-      Stream<v1::ExpandFrontierResponse, v1::ExpandFrontierRequest>* stream) override {
-    return Handle("ExpandFrontier", context, [&](Call& call) {
-      const auto receive = call.Receiver(*stream);
-      v1::ExpandFrontierRequest request;
-      if (!receive(request)) {
-        Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
-      }
-      const auto graph = Find(request.graph());
-      const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
-      Array<uint32_t> neighbors;
-      const uint64_t degree_sum =
-          engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
-      SendExpansion(*graph, degree_sum, neighbors, call.Sender(*stream));
-    });
-  }
-
-  Status PutVertexSet(ServerContext* context, grpc::ServerReader<v1::PutVertexSetRequest>* stream,
-                      v1::PutVertexSetResponse* response) override {
-    return Handle("PutVertexSet", context, [&](Call& call) {
-      *response = server::PutVertexSet(engine_, call.Receiver(*stream), call.checkpoint());
-    });
-  }
-
-  Status GetVertexSet(ServerContext* context, const v1::GetVertexSetRequest* request,
-                      grpc::ServerWriter<v1::GetVertexSetResponse>* stream) override {
-    return Handle("GetVertexSet", context, [&](Call& call) {
-      server::GetVertexSet(engine_, *request, call.Sender(*stream));
-    });
-  }
-
-  Status DropVertexSet(ServerContext* context, const v1::DropVertexSetRequest* request,
-                       v1::DropVertexSetResponse* response) override {
-    return Handle("DropVertexSet", context, [&](Call& call) {
-      const auto graph = Find(request->graph());
-      engine_.catalog().DropVertexSet(*graph, request->name(), call.checkpoint());
-      response->set_graph_version(graph->version());
-    });
-  }
-
-  Status ScatterAdd(ServerContext* context,
-                    Stream<v1::TensorResponse, v1::ScatterAddRequest>* stream) override {
-    return Exchange("ScatterAdd", context, stream, server::ScatterAdd);
-  }
-
-  Status Scatter(ServerContext* context,
-                 Stream<v1::TensorResponse, v1::ScatterRequest>* stream) override {
-    return Exchange("Scatter", context, stream, server::Scatter);
-  }
-
-  Status ScatterReduce(ServerContext* context,
-                       Stream<v1::TensorResponse, v1::ScatterReduceRequest>* stream) override {
-    return Exchange("ScatterReduce", context, stream, server::ScatterReduce);
-  }
-
-  Status Gather(ServerContext* context,
-                Stream<v1::TensorResponse, v1::GatherRequest>* stream) override {
-    return Exchange("Gather", context, stream, server::Gather);
-  }
-
-  Status PutFeatures(ServerContext* context, grpc::ServerReader<v1::PutFeaturesRequest>* stream,
-                     v1::PutFeaturesResponse* response) override {
-    return Handle("PutFeatures", context, [&](Call& call) {
-      *response = server::PutFeatures(engine_, call.Receiver(*stream), call.checkpoint());
-    });
-  }
-
-  Status GetFeatures(ServerContext* context,
-                     Stream<v1::GetFeaturesResponse, v1::GetFeaturesRequest>* stream) override {
-    return Exchange("GetFeatures", context, stream, server::GetFeatures);
-  }
-
-  Status DropFeatures(ServerContext* context, const v1::DropFeaturesRequest* request,
-                      v1::DropFeaturesResponse* response) override {
-    return Handle("DropFeatures", context, [&](Call& call) {
-      const auto graph = Find(request->graph());
-      engine_.catalog().DropFeatures(*graph, request->features(), call.checkpoint());
-      response->set_graph_version(graph->version());
-      Trim();
-    });
-  }
-
-  Status Aggregate(ServerContext* context,
-                   Stream<v1::AggregateResponse, v1::AggregateRequest>* stream) override {
-    return Handle("Aggregate", context, [&](Call& call) {
-      const auto receive = [&](v1::AggregateRequest& request) {
-        if (!call.Receiver(*stream)(request)) return false;
-        if (!request.store_as().empty()) access_.RequireAdmin(*context, "Aggregate with store_as");
-        return true;
-      };
-      server::Aggregate(engine_, receive, call.Sender(*stream), call.checkpoint());
-    });
-  }
-
-  Status Sample(ServerContext* context,
-                Stream<v1::SampleResponse, v1::SampleRequest>* stream) override {
-    return Exchange("Sample", context, stream, server::Sample);
+      : RpcService(dispatcher), engine_(engine), access_(access), folders_(std::move(folders)) {
+    Add("LoadGraph", &Service::LoadGraph);
+    Add("ChooseColumns", &Service::ChooseColumns);
+    Add("EstimateLoad", &Service::EstimateLoad);
+    Add("ActivateGraph", &Service::ActivateGraph);
+    Add("DiscardGraph", &Service::DiscardGraph);
+    Add("ChangeEdges", &Service::ChangeEdges);
+    Add("ListGraphs", &Service::ListGraphs);
+    Add("DescribeGraph", &Service::DescribeGraph);
+    Add("UnloadGraph", &Service::UnloadGraph);
+    Add("ListVertices", &Service::ListVertices);
+    Add("DescribeServer", &Service::DescribeServer);
+    Add("Bfs", &Service::Bfs);
+    Add("BfsBatch", &Service::BfsBatch);
+    Add("Reach", &Service::Reach);
+    Add("ReachStream", &Service::ReachStream);
+    Add("ExpandFrontier", &Service::ExpandFrontier);
+    Add("PutVertexSet", &Service::PutVertexSet);
+    Add("GetVertexSet", &Service::GetVertexSet);
+    Add("DropVertexSet", &Service::DropVertexSet);
+    Add("PutFeatures", &Service::PutFeatures);
+    Add("DropFeatures", &Service::DropFeatures);
+    Add("Aggregate", &Service::Aggregate);
+    Add("ScatterAdd", &Service::Exchange<v1::ScatterAddRequest, v1::TensorResponse, ScatterAdd>);
+    Add("Scatter", &Service::Exchange<v1::ScatterRequest, v1::TensorResponse, Scatter>);
+    Add("ScatterReduce",
+        &Service::Exchange<v1::ScatterReduceRequest, v1::TensorResponse, ScatterReduce>);
+    Add("Gather", &Service::Exchange<v1::GatherRequest, v1::TensorResponse, Gather>);
+    Add("GetFeatures",
+        &Service::Exchange<v1::GetFeaturesRequest, v1::GetFeaturesResponse, GetFeatures>);
+    Add("Sample", &Service::Exchange<v1::SampleRequest, v1::SampleResponse, Sample>);
   }
 
  private:
-  Status Handle(Method method, ServerContext* context, Dispatcher::Handler handler) {
-    return dispatcher_.Handle(method, context, handler);
+  void LoadGraph(Call& call, Receive<v1::LoadGraphRequest> receive,
+                 v1::LoadGraphResponse& response) {
+    ClearResults();  // The load may need the room.
+    response = server::LoadGraph(engine_, receive, folders_.data_dir, call.checkpoint());
+    NoteChange();
+  }
+
+  void ChooseColumns(Call& /*call*/, const v1::ChooseColumnsRequest& request,
+                     v1::ChooseColumnsResponse& response) {
+    response = server::ChooseColumns(engine_.catalog(), request);
+  }
+
+  void EstimateLoad(Call& /*call*/, const v1::EstimateLoadRequest& request,
+                    v1::EstimateLoadResponse& response) {
+    Trim();  // As a load would.
+    response = Describe(engine_.Estimate(DecodeSize(request)));
+  }
+
+  void ActivateGraph(Call& call, const v1::ActivateGraphRequest& request,
+                     v1::ActivateGraphResponse& response) {
+    const Reference staged(request.graph());
+    const auto graph =
+        engine_.catalog().Activate(staged.name, staged.version, request.force(), call.checkpoint());
+    NoteChange();
+    *response.mutable_graph() = Describe(*graph, Stage::kActive);
+    LogVersion("activated", graph->name(), graph->version());
+  }
+
+  void DiscardGraph(Call& call, const v1::DiscardGraphRequest& request,
+                    v1::DiscardGraphResponse& response) {
+    const Reference staged(request.graph());
+    response.set_graph_version(
+        engine_.catalog().Discard(staged.name, staged.version, call.checkpoint()));
+    NoteChange();
+    LogVersion("discarded", staged.name, response.graph_version());
+  }
+
+  void ChangeEdges(Call& call, Receive<v1::ChangeEdgesRequest> receive,
+                   v1::ChangeEdgesResponse& response) {
+    ClearResults();
+    response = server::ChangeEdges(engine_, receive, folders_.data_dir, call.checkpoint());
+    Trim();
+  }
+
+  void ListGraphs(Call& /*call*/, const v1::ListGraphsRequest& /*request*/,
+                  v1::ListGraphsResponse& response) {
+    for (const auto& [name, graph] : engine_.catalog().List(Stage::kStaged)) {
+      *response.add_staged() = Describe(*graph, Stage::kStaged);
+    }
+    for (const auto& [name, graph] : engine_.catalog().List(Stage::kActive)) {
+      *response.add_graphs() = Describe(*graph, Stage::kActive);
+    }
+  }
+
+  void DescribeGraph(Call& /*call*/, const v1::DescribeGraphRequest& request,
+                     v1::DescribeGraphResponse& response) {
+    const auto [graph, stage] = Locate(engine_.catalog(), request.graph());
+    *response.mutable_graph() = Describe(*graph, stage);
+  }
+
+  void UnloadGraph(Call& call, const v1::UnloadGraphRequest& request,
+                   v1::UnloadGraphResponse& response) {
+    if (Reference(request.graph()).name != request.graph()) {
+      Fail(ErrorCode::kInvalidArgument,
+           "an unload removes every version, so it takes a name alone, unlike {}; a staged version "
+           "can be discarded",
+           Quote(request.graph()));
+    }
+    response.set_graph_version(engine_.catalog().Remove(request.graph(), call.checkpoint()));
+    NoteChange();
+    LogVersion("unloaded", request.graph(), response.graph_version());
+  }
+
+  void ListVertices(Call& /*call*/, const v1::ListVerticesRequest& request,
+                    Send<v1::ListVerticesResponse> send) {
+    SendVertices(*Find(request.graph()), send);
+  }
+
+  void DescribeServer(Call& /*call*/, const v1::DescribeServerRequest& /*request*/,
+                      v1::DescribeServerResponse& response) {
+    response = Describe(engine_);
+    response.set_durable(folders_.durable);
+    for (const Restored& graph : folders_.set_aside) {
+      const bool left_in_place = graph.outcome == Restored::Outcome::kLeftInPlace;
+      if (left_in_place && !engine_.catalog().IsLost(graph.name, graph.stage)) continue;
+      v1::SetAside& entry = *response.add_set_aside();
+      entry.set_graph(wire::ToValidUtf8(graph.name));
+      entry.set_path(wire::ToValidUtf8(graph.path));
+      entry.set_cause(wire::ToValidUtf8(graph.cause));
+    }
+  }
+
+  void Bfs(Call& call, const v1::BfsRequest& request, Send<v1::BfsResponse> send) {
+    const DecodedBfs search(request);
+    ResultPool<BfsResult>::Lease lease(searches_);
+    const auto graph = Find(request.graph());
+    engine_.Bfs(*graph, search.query(), lease.result(), call.checkpoint());
+    call.BufferReplies();
+    SendSearch(*graph, search, lease.result(), send);
+  }
+
+  void BfsBatch(Call& call, const v1::BfsBatchRequest& request, Send<v1::BfsBatchResponse> send) {
+    const DecodedBfs batch(request);
+    const auto graph = Find(request.searches().graph());
+    const auto sink = [&](size_t item, const BfsResult* result) {
+      SendBatchItem(*graph, batch, item, result, send);
+    };
+    call.BufferReplies();
+    engine_.BfsBatch(*graph, batch.query(), sink, call.checkpoint());
+  }
+
+  void Reach(Call& call, const v1::ReachRequest& request, v1::ReachResponse& response) {
+    const DecodedReach batch(request);
+    CheckFitsOneMessage(batch.items());
+    ResultPool<ReachResult>::Lease lease(reaches_);
+    const auto graph = Find(request.graph());
+    engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
+    FillReach(*graph, batch.query(), lease.result(), response);
+  }
+
+  void ReachStream(Call& call, const v1::ReachRequest& request, Send<v1::ReachResponse> send) {
+    const DecodedReach batch(request);
+    ResultPool<ReachResult>::Lease lease(reaches_);
+    const auto graph = Find(request.graph());
+    engine_.Reach(*graph, batch.query(), lease.result(), call.checkpoint());
+    SendReach(*graph, batch.query(), lease.result(), send);
+  }
+
+  void ExpandFrontier(Call& call, Receive<v1::ExpandFrontierRequest> receive,
+                      Send<v1::ExpandFrontierResponse> send) {
+    v1::ExpandFrontierRequest request;
+    if (!receive(request)) {
+      Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
+    }
+    const auto graph = Find(request.graph());
+    const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
+    Array<uint32_t> neighbors;
+    const uint64_t degree_sum =
+        engine_.ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
+    SendExpansion(*graph, degree_sum, neighbors, send);
+  }
+
+  void PutVertexSet(Call& call, Receive<v1::PutVertexSetRequest> receive,
+                    v1::PutVertexSetResponse& response) {
+    response = server::PutVertexSet(engine_, receive, call.checkpoint());
+  }
+
+  void GetVertexSet(Call& /*call*/, const v1::GetVertexSetRequest& request,
+                    Send<v1::GetVertexSetResponse> send) {
+    server::GetVertexSet(engine_, request, send);
+  }
+
+  void DropVertexSet(Call& call, const v1::DropVertexSetRequest& request,
+                     v1::DropVertexSetResponse& response) {
+    response.set_graph_version(
+        engine_.catalog().DropVertexSet(*Find(request.graph()), request.name(), call.checkpoint()));
+  }
+
+  void PutFeatures(Call& call, Receive<v1::PutFeaturesRequest> receive,
+                   v1::PutFeaturesResponse& response) {
+    response = server::PutFeatures(engine_, receive, call.checkpoint());
+  }
+
+  void DropFeatures(Call& call, const v1::DropFeaturesRequest& request,
+                    v1::DropFeaturesResponse& response) {
+    response.set_graph_version(engine_.catalog().DropFeatures(
+        *Find(request.graph()), request.features(), call.checkpoint()));
+    Trim();
+  }
+
+  void Aggregate(Call& call, Receive<v1::AggregateRequest> receive,
+                 Send<v1::AggregateResponse> send) {
+    const auto receive_if_allowed = [&](v1::AggregateRequest& request) {
+      if (!receive(request)) return false;
+      if (!request.store_as().empty())
+        access_.RequireAdmin(call.context(), "Aggregate with store_as");
+      return true;
+    };
+    server::Aggregate(engine_, receive_if_allowed, send, call.checkpoint());
+  }
+
+  // A call that streams both ways, by a function of tensor_calls.h.
+  template <typename Request, typename Response, auto kRun>
+  void Exchange(Call& call, Receive<Request> receive, Send<Response> send) {
+    kRun(engine_, receive, send, call.checkpoint());
   }
 
   std::shared_ptr<const Graph> Find(std::string_view reference) const {
     return FindGraph(engine_.catalog(), reference);
-  }
-
-  // A call that streams both ways, by a function of tensor_calls.h.
-  template <typename Response, typename Request>
-  Status Exchange(Method method, ServerContext* context, Stream<Response, Request>* stream,
-                  void (*run)(Engine&, Receive<Request>, Send<Response>, Checkpoint)) {
-    return Handle(method, context, [&](Call& call) {
-      run(engine_, call.Receiver(*stream), call.Sender(*stream), call.checkpoint());
-    });
   }
 
   void ClearResults() {
@@ -323,8 +256,12 @@ class Service final : public v1::Hopwave::Service {
     ReleaseSpareBlocks();
   }
 
+  void NoteChange() {
+    Trim();  // What is kept may have been sized for a graph that has gone.
+    folders_.on_change();
+  }
+
   Engine& engine_;
-  Dispatcher& dispatcher_;
   const Access& access_;
   const Folders folders_;
 

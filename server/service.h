@@ -3,6 +3,7 @@
 
 #include <grpcpp/impl/service_type.h>
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,8 +17,9 @@ namespace hopwave::server {
 // What the server has on disk.
 struct Folders {
   const DataDir* data_dir = nullptr;
-  bool durable = false;             // Whether it has a state directory.
-  std::vector<Restored> set_aside;  // What that holds, and is not being served.
+  bool durable = false;                     // Whether it has a state directory.
+  std::vector<Restored> set_aside;          // What that holds, and is not being served.
+  std::function<void()> on_change = [] {};  // Called when a version has come or gone.
 };
 
 // The first three, and the data directory, must outlive the service.

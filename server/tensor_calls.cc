@@ -129,16 +129,14 @@ v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesReque
   const auto graph = FindGraph(engine.catalog(), request.graph());
   const std::string name = request.features();
   const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
-  std::shared_ptr<const Features> stored;
+  Written<const Features> stored;
   if (request.has_vertices()) {
-    if (request.temporary()) {
-      Fail(ErrorCode::kInvalidArgument, "`temporary` is for a whole matrix, not for some rows");
-    }
+    const bool replace = request.replace();
     const TensorView rows = stream.ExpectTensor("rows");
-    graph->features().Find(name)->CheckRows(rows);
+    if (const auto old = graph->features().TryFind(name); old && !replace) old->CheckRows(rows);
     const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
     stream.Finish();
-    stored = engine.catalog().UpdateFeatures(*graph, name, vertices, rows, checkpoint);
+    stored = engine.PutRows(*graph, name, vertices, rows, replace, lifetime, checkpoint);
   } else {
     const auto features = engine.NewFeatures(*graph, name, stream.Description("rows"));
     std::span<const Vertex> unfilled = graph->vertices();
@@ -151,8 +149,8 @@ v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesReque
     stored = engine.catalog().PutFeatures(*graph, name, features, checkpoint, lifetime);
   }
   v1::PutFeaturesResponse response;
-  *response.mutable_features() = Describe(name, *stored);
-  response.set_graph_version(graph->version());
+  *response.mutable_features() = Describe(name, *stored.item);
+  response.set_graph_version(stored.version);
   return response;
 }
 
@@ -161,12 +159,15 @@ void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
   v1::GetFeaturesRequest request;
   Incoming stream(request, receive);
   const auto graph = FindGraph(engine.catalog(), request.graph());
-  const auto features = graph->features().Find(request.features());
+  const std::string name = request.features();
+  const auto features = graph->features().Find(name);
   const auto* chosen =
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
   stream.Finish();
 
-  const RowReader rows(features, chosen != nullptr ? *chosen : graph->vertices(), checkpoint);
+  const std::span<const Vertex> vertices = chosen != nullptr ? *chosen : graph->vertices();
+  features->CheckPresent(name, vertices);
+  const RowReader rows(features, vertices, checkpoint);
   TensorReply reply(send);
   reply.message().set_graph_version(graph->version());
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);

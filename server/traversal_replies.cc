@@ -118,6 +118,7 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
   piece.set_graph_version(graph.version());
   piece.set_elapsed_ms(Milliseconds(result.elapsed));
   piece.set_items_on_devices(result.items_on_devices);
+  piece.set_unknown_ids(result.unknown_ids);
   size_t used = 0;
   const auto write = [&](size_t rows, auto row_bytes, auto put) {
     for (size_t begin = 0, end = 0; begin < rows; begin = end) {

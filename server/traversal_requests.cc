@@ -113,14 +113,10 @@ DecodedReach::DecodedReach(const v1::ReachRequest& request) {
   query_.paths = request.paths();
   query_.sources = sources_.Decode(request.sources(), "sources");
   query_.targets = targets_.Decode(request.targets(), "targets");
-  const size_t pairs = SizeOf(query_.sources);
-  if (SizeOf(query_.targets) != pairs) {
-    Fail(ErrorCode::kInvalidArgument,
-         "there are {} sources but {} targets; give one of each a pair", pairs,
-         SizeOf(query_.targets));
-  }
+  query_.source_set = request.source_set();
+  query_.target_set = request.target_set();
   const size_t set_pairs = request.set_pairs_size();
-  CheckItemCount(pairs + set_pairs);
+  CheckItemCount(query_.pairs() + set_pairs);
   selections_ = Array<IdDecoder>(2 * set_pairs);
   query_.set_pairs.reserve(set_pairs);
   for (size_t next = 0; const v1::SetPair& pair : request.set_pairs()) {

@@ -4,15 +4,19 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "engine/names.h"
+#include "base/stopwatch.h"
 #include "graph/csr_collector.h"
 #include "graph/edge_collector.h"
-#include "graph/readers/column_names.h"
+#include "graph/readers/odd_rows.h"
 #include "graph/type_collector.h"
 #include "graph/vertex_collector.h"
+#include "graph/weights.h"
 #include "server/file_input.h"
+#include "server/graph_log.h"
 #include "server/pieces.h"
 #include "server/references.h"
+#include "server/replies.h"
+#include "server/table_calls.h"
 
 namespace hopwave::server {
 namespace {
@@ -34,7 +38,7 @@ class WeightCollector {
            "{} edges have come with {} weights; give every edge one, or none at all", edges_,
            weights_);
     }
-    if (!ignore_) chunks_.AppendAll(piece_);
+    if (!ignore_) AppendWeights(piece_, chunks_);
   }
 
   EdgeList AttachTo(EdgeList edges) && {
@@ -53,8 +57,10 @@ class WeightCollector {
 // Joins the EdgeChunks of one list.
 class ChunkCollector {
  public:
-  ChunkCollector(EdgeCollector edges, Ignored ignored)
-      : edges_(std::move(edges)), weights_(ignored.weights), ignore_types_(ignored.types) {}
+  ChunkCollector(EdgeCollector edges, const ReadOptions& options)
+      : edges_(std::move(edges)),
+        weights_(options.ignore_weights),
+        ignore_types_(options.ignore_types) {}
 
   void Add(const v1::EdgeChunk& chunk) {
     const IdColumn from = sources_.Decode(chunk.sources(), "sources");
@@ -99,8 +105,10 @@ class ChunkCollector {
 };
 
 template <typename Header>
-Ignored IgnoredBy(const Header& header) {
-  return {.weights = header.ignore_weights(), .types = header.ignore_types()};
+ReadOptions OptionsOf(const Header& header, ReadOptions options = {}) {
+  options.ignore_weights |= header.ignore_weights();
+  options.ignore_types = header.ignore_types();
+  return options;
 }
 
 // Calls read(FileReader&), which must take all that is left of the stream.
@@ -134,9 +142,12 @@ EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces<Request>& pieces, Check
   } else {
     piece = pieces.Next(Request::kEdges);
   }
-  ChunkCollector collector(std::move(edges), IgnoredBy(pieces.header()));
+  ChunkCollector collector(std::move(edges), OptionsOf(pieces.header()));
   for (; piece != nullptr; piece = pieces.Next(Request::kEdges)) collector.Add(piece->edges());
-  return std::move(collector).Finish(checkpoint);
+  EdgeList graph = std::move(collector).Finish(checkpoint);
+  graph.columns = DecodeNames(input.table());
+  if (input.has_table() && !input.lists_vertices()) RefuseOddRows(graph);
+  return graph;
 }
 
 void AddNeighbors(const IdColumn& neighbors, CsrCollector& collector) {
@@ -165,42 +176,41 @@ EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces<Request>& pieces) {
   return std::move(weights).AttachTo(std::move(collector).Finish());
 }
 
-std::optional<size_t> FindUnreadTypes(std::span<const ColumnReport> columns) {
-  if (std::ranges::count(columns, ColumnRole::kType, &ColumnReport::role) > 0) return std::nullopt;
-  const auto unread = std::ranges::find_if(columns, [](const ColumnReport& column) {
-    return column.role == ColumnRole::kIgnored && PlainName(column.name) != "weight";
-  });
-  return unread != columns.end() ? std::optional(unread - columns.begin()) : std::nullopt;
-}
-
 }  // namespace
 
-Upload ReceiveUpload(Receive<Request> receive, const DataDir* data_dir, Checkpoint checkpoint) {
+v1::LoadGraphResponse LoadGraph(Engine& engine, Receive<Request> receive, const DataDir* data_dir,
+                                Checkpoint checkpoint) {
+  const Stopwatch watch;
   Pieces pieces(receive);
   const v1::LoadHeader& header = pieces.header();
-  CheckName(header.graph(), "a graph");
-  Upload upload{.graph = header.graph(),
-                .options = {.undirected = header.undirected(),
-                            .deduplicate = header.deduplicate(),
-                            .staged = header.stage()}};
+  Catalog::Loading load(engine.catalog(), header.graph(),
+                        {.undirected = header.undirected(),
+                         .deduplicate = header.deduplicate(),
+                         .staged = header.stage(),
+                         .fresh = header.fresh()});
+  v1::LoadGraphResponse response;
+  EdgeList edges;
   if (header.has_file()) {
     ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
-      ReadResult read = files.Read(header.file(), IgnoredBy(header), checkpoint);
-      upload.report = Describe(read);
-      upload.edges = std::move(read.edges);
+      ReadResult read = files.Read(header.file(), OptionsOf(header), checkpoint);
+      *response.mutable_report() = Describe(read);
+      edges = std::move(read.edges);
     });
   } else if (header.has_edges()) {
-    upload.edges = ReceiveEdges(header.edges(), pieces, checkpoint);
+    edges = ReceiveEdges(header.edges(), pieces, checkpoint);
   } else if (header.has_csr()) {
-    upload.edges = ReceiveCsr(header.csr(), pieces);
+    edges = ReceiveCsr(header.csr(), pieces);
   } else {
     Fail(ErrorCode::kInvalidArgument, "a load's header must set one of file, edges and csr");
   }
-  return upload;
+  const auto graph = engine.Load(load, std::move(edges), checkpoint);
+  *response.mutable_graph() = Describe(*graph, load.stage());
+  LogLoad(*graph, load.stage(), watch.elapsed());
+  return response;
 }
 
-BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir* data_dir,
-                         Checkpoint checkpoint) {
+v1::ChangeEdgesResponse ChangeEdges(Engine& engine, Receive<v1::ChangeEdgesRequest> receive,
+                                    const DataDir* data_dir, Checkpoint checkpoint) {
   using Message = v1::ChangeEdgesRequest;
   Pieces pieces(receive);
   const v1::ChangeEdgesHeader& header = pieces.header();
@@ -213,41 +223,39 @@ BatchUpload ReceiveBatch(Receive<v1::ChangeEdgesRequest> receive, const DataDir*
   if (header.add_files().has_vertex_list() || header.remove_files().has_vertex_list()) {
     Fail(ErrorCode::kInvalidArgument, "a batch takes no vertex list; its new ids become vertices");
   }
+  const Stage stage = graph.staged ? Stage::kStaged : Stage::kActive;
+  const auto options = [&](bool removes) {
+    return OptionsOf(header, OptionsForBatch(*engine.catalog().Find(graph.name, stage), removes));
+  };
 
-  BatchUpload batch{.graph = graph.name, .stage = graph.staged ? Stage::kStaged : Stage::kActive};
-  const Ignored in_additions = IgnoredBy(header);
-  const Ignored in_removals = {.weights = true, .types = header.ignore_types()};
+  EdgeBatch batch;
+  uint64_t incomplete_rows = 0;
   if (header.has_remove_files() || header.has_add_files()) {
     ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
-      if (header.has_remove_files()) {
-        ReadResult read = files.Read(header.remove_files(), in_removals, checkpoint);
-        if (!header.ignore_types()) batch.unread_column = FindUnreadTypes(read.report.columns);
-        batch.edges.remove = std::move(read.edges);
-      }
-      if (header.has_add_files()) {
-        batch.edges.add = files.Read(header.add_files(), in_additions, checkpoint).edges;
-      }
+      const auto read = [&](const v1::FileInput& input, bool removes) {
+        ReadResult result = files.Read(input, options(removes), checkpoint);
+        incomplete_rows += result.report.incomplete_rows;
+        return std::move(result.edges);
+      };
+      if (header.has_remove_files()) batch.remove = read(header.remove_files(), /*removes=*/true);
+      if (header.has_add_files()) batch.add = read(header.add_files(), /*removes=*/false);
     });
-    return batch;
+  } else {
+    ChunkCollector removals(EdgeCollector(), options(/*removes=*/true));
+    ChunkCollector additions(EdgeCollector(), options(/*removes=*/false));
+    while (const Message* piece = pieces.Next(Message::kRemove, Message::kAdd)) {
+      piece->has_add() ? additions.Add(piece->add()) : removals.Add(piece->remove());
+    }
+    batch = {.add = std::move(additions).Finish(checkpoint),
+             .remove = std::move(removals).Finish(checkpoint)};
   }
-  ChunkCollector removals(EdgeCollector(), in_removals);
-  ChunkCollector additions(EdgeCollector(), in_additions);
-  while (const Message* piece = pieces.Next(Message::kRemove, Message::kAdd)) {
-    piece->has_add() ? additions.Add(piece->add()) : removals.Add(piece->remove());
-  }
-  batch.edges = {.add = std::move(additions).Finish(checkpoint),
-                 .remove = std::move(removals).Finish(checkpoint)};
-  return batch;
-}
+  batch.add.undirected |= header.undirected();
 
-void CheckTypesOfRemovals(const BatchUpload& batch, const Catalog& catalog) {
-  if (!batch.unread_column) return;
-  if (catalog.Find(batch.graph, batch.stage)->info().type_names.empty()) return;
-  Fail(
-      ErrorCode::kInvalidArgument,
-      "the graph's edges have types, and column {} of the removals is not read; choose their types "
-      "with --type-column, or pass --ignore-types to remove every edge between their ends",
-      *batch.unread_column + 1);
+  const BatchResult result = engine.ChangeEdges(graph.name, std::move(batch), stage, checkpoint);
+  LogBatch(result);
+  v1::ChangeEdgesResponse response = Describe(result, stage);
+  response.set_incomplete_rows(incomplete_rows);
+  return response;
 }
 
 }  // namespace hopwave::server

@@ -4,30 +4,35 @@
 #include <optional>
 #include <string>
 
+#include "graph/spellings.h"
 #include "server/references.h"
 
 namespace hopwave::server {
 namespace {
 
 // From `request`, which is the first piece, onwards.
-Array<Vertex> ReceiveVertices(const Graph& graph, v1::PutVertexSetRequest& request,
-                              Receive<v1::PutVertexSetRequest> receive) {
+VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
+                     Receive<v1::PutVertexSetRequest> receive) {
   const auto count = request.has_count() ? std::optional(request.count()) : std::nullopt;
-  Array<Vertex> vertices;
+  SetBuilder set(graph);
+  uint64_t received = 0;
   for (IdDecoder decoder;;) {
-    graph.Find(decoder.Decode(request.vertices(), "vertices"), vertices);
+    const IdColumn ids = decoder.Decode(request.vertices(), "vertices");
+    for (size_t i = 0; i < SizeOf(ids); ++i) {
+      if (!set.Add(IdAt(ids, i))) RefuseOtherSpelling(graph.ids(), IdAt(ids, i));
+    }
+    received += SizeOf(ids);
     if (!receive(request)) break;
     if (!request.graph().empty() || !request.name().empty() || request.has_count()) {
       Fail(ErrorCode::kInvalidArgument,
            "only a set's first message may have its graph, name and count");
     }
   }
-  if (count && *count != vertices.size()) {
+  if (count && *count != received) {
     Fail(ErrorCode::kInvalidArgument,
-         "the stream has {} ids, but its count is {}, so nothing was stored", vertices.size(),
-         *count);
+         "the stream has {} ids, but its count is {}, so nothing was stored", received, *count);
   }
-  return vertices;
+  return std::move(set).Finish();
 }
 
 }  // namespace
@@ -39,11 +44,12 @@ v1::PutVertexSetResponse PutVertexSet(Engine& engine, Receive<v1::PutVertexSetRe
     Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph, a name and vertices");
   const auto graph = FindGraph(engine.catalog(), request.graph());
   const std::string name = request.name();
-  const auto set = engine.catalog().PutVertexSet(
-      *graph, name, ReceiveVertices(*graph, request, receive), checkpoint);
+  const auto [set, version] =
+      engine.catalog().PutVertexSet(*graph, name, ReceiveSet(*graph, request, receive), checkpoint);
   v1::PutVertexSetResponse response;
   response.set_size(set->vertices().size());
-  response.set_graph_version(graph->version());
+  response.set_unknown_ids(set->absent().size());
+  response.set_graph_version(version);
   return response;
 }
 

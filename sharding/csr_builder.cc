@@ -9,6 +9,7 @@
 
 #include "base/prefetch.h"
 #include "graph/layout.h"
+#include "graph/mirrors.h"
 #include "kernels/cpu/crew.h"
 #include "kernels/cpu/dispatch.h"
 #include "sharding/radix_sort.h"
@@ -30,6 +31,7 @@ CsrBuilder::CsrBuilder(const Ownership& ownership, uint32_t rank, RowRules rules
       place_bits_(std::bit_width(ownership.vertices() | 1)),
       groups_(annotated() ? 0 : 32 - place_bits_),
       csr_(ownership, rank, degrees, rules.typed, rules.weights != Weights::kNone),
+      reversed_(rules.row_end == RowEnd::kEither && !rules.deduplicate ? csr_.offsets.back() : 0),
       filled_(groups_.GroupOf(ownership.rows() - 1) + 1) {
   for (uint32_t group = 0; group < filled_.size(); ++group) filled_[group] = FirstEntryOf(group);
   for (int member = 0; member < team.size(); ++member) {
@@ -98,6 +100,7 @@ HOPWAVE_HOT void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) 
       const bool negated = rules_.weights == Weights::kSkew && keys[i] != chunk.edges[edge].from;
       csr_.weights[slots[i]] = chunk.weights[edge] * (negated ? -1 : 1);
     }
+    for (uint32_t i = 0; !reversed_.empty() && i < count; ++i) reversed_[slots[i]] = picked[i] % 2;
   }
 }
 
@@ -108,16 +111,22 @@ uint64_t CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
   const std::span entries(scratch, filled_[row] - begin);
   for (uint64_t i = begin; i < filled_[row]; ++i) {
     entries[i - begin] = {RowBlock::KeyOf(csr_.neighbors[i], rules_.typed ? csr_.types[i] : 0), i,
-                          weighted ? csr_.weights[i] : 0};
+                          !reversed_.empty() && reversed_[i] != 0, weighted ? csr_.weights[i] : 0};
   }
-  std::ranges::sort(entries, {}, [](const Annotated& a) { return std::pair(a.key, a.entry); });
+  std::ranges::sort(entries, {}, [](const Annotated& one) {
+    return std::pair<uint64_t, uint64_t>(one.key, one.arrival);
+  });
   uint64_t end = begin;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    if (rules_.deduplicate && i > 0 && entries[i].key == entries[i - 1].key) continue;
-    csr_.neighbors[end] = ownership_.VertexAt(entries[i].key >> RowBlock::kTypeBits);
-    if (rules_.typed) csr_.types[end] = static_cast<EdgeType>(entries[i].key);
-    if (weighted) csr_.weights[end] = entries[i].weight;
-    ++end;
+  for (auto first = entries.begin(), last = first; first != entries.end(); first = last) {
+    while (last != entries.end() && last->key == first->key) ++last;
+    std::span<Annotated> parallel(first, rules_.deduplicate ? first + 1 : last);
+    if (!reversed_.empty()) parallel = WithoutMirrors(parallel);
+    for (const Annotated& entry : parallel) {
+      csr_.neighbors[end] = ownership_.VertexAt(entry.key >> RowBlock::kTypeBits);
+      if (rules_.typed) csr_.types[end] = static_cast<EdgeType>(entry.key);
+      if (weighted) csr_.weights[end] = entry.weight;
+      ++end;
+    }
   }
   ends_[row] = end;
   return std::count(&csr_.neighbors[begin], &csr_.neighbors[end], ownership_.BaseOf(rank_) + row);
@@ -189,6 +198,7 @@ bool CsrBuilder::Sort() {
     Pack(row);
   if (sorted_groups_ < filled_.size()) return false;
   // The other side of the shard may be sorted next.
+  reversed_ = Array<uint8_t>();
   filled_ = Array<uint64_t>();
   ends_ = Array<uint64_t>();
   plain_scratch_ = Array<uint32_t>();

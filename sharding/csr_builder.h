@@ -21,7 +21,7 @@ enum class Weights { kNone, kSymmetric, kSkew };
 
 struct RowRules {
   RowEnd row_end;
-  bool deduplicate;
+  bool deduplicate;  // Rows that take either end need this, or else weights.
   bool typed;
   Weights weights;
 };
@@ -53,8 +53,9 @@ class CsrBuilder {
 
  private:
   struct Annotated {
-    uint64_t key;    // As in RowBlock.
-    uint64_t entry;  // Where it arrived.
+    uint64_t key;  // As in RowBlock.
+    uint64_t arrival : 63;
+    uint64_t reversed : 1;
     double weight;
   };
 
@@ -77,8 +78,9 @@ class CsrBuilder {
   RowGroups groups_;  // Of one row each, if entries have types or weights.
 
   HostCsr csr_;
-  Array<uint64_t> filled_;             // How far each group is.
-  Array<uint64_t> ends_;               // Of the sorted rows, without the repeats that were dropped.
+  Array<uint8_t> reversed_;  // By entry, where an edge that is listed each way is to count once.
+  Array<uint64_t> filled_;   // How far each group is.
+  Array<uint64_t> ends_;     // Of the sorted rows, without the repeats that were dropped.
   std::vector<uint32_t> member_rows_;  // Where each member's rows start. They hold equal edges.
   uint32_t sorted_groups_ = 0;
   uint64_t kept_ = 0;  // The entries of the sorted rows, which are packed to the front.

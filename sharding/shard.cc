@@ -19,7 +19,7 @@ ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
     builders_.emplace_back(ownership_, rank.index, rules, degrees, *rank.team);
   };
   if (spec.undirected) {
-    add({RowEnd::kEither, /*deduplicate=*/true, spec.typed, spec.weights}, spec.out_degrees);
+    add({RowEnd::kEither, spec.deduplicate, spec.typed, spec.weights}, spec.out_degrees);
   } else {
     add({RowEnd::kFrom, spec.deduplicate, spec.typed, Weights::kNone}, spec.out_degrees);
     add({RowEnd::kTo, spec.deduplicate, spec.typed, spec.weights}, spec.in_degrees);

@@ -49,7 +49,8 @@ class FileSystem {
   virtual void RemoveFile(const Path& path) = 0;
 
   virtual bool IsFolder(const Path& path) = 0;
-  virtual void MakeFolder(const Path& path) = 0;  // Unless it is there. Its parent must be.
+  virtual void MakeFolder(const Path& path) = 0;    // Unless it is there. Its parent must be.
+  virtual void RemoveFolder(const Path& path) = 0;  // It must be empty.
   virtual void SyncFolder(const Path& path) = 0;
   virtual std::vector<std::string> List(const Path& folder) = 0;  // Sorted.
 

@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "graph/names.h"
+#include "storage/id_records.h"
 
 namespace hopwave {
 namespace {
@@ -33,13 +34,9 @@ void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
   file.WriteNumbers("graph", {traits.undirected, traits.deduplicated, traits.weighted, traits.skew,
                               traits.type_names.size()});
   for (const std::string& name : traits.type_names) file.Write("type", name);
+  for (const std::string* name : FieldsOf(traits.columns)) file.Write("column", *name);
 
-  const IdArrays& arrays = ids.arrays();
-  file.WriteNumbers("ids", {arrays.size, arrays.first});
-  file.Write("integers", arrays.integers);
-  file.Write("text", arrays.text);
-  file.Write("starts", arrays.text_offsets);
-  file.Write("sorted", arrays.ascending);
+  WriteIds(file, ids);
   file.Write("places", place_of);
 
   RowBlock block;
@@ -61,7 +58,7 @@ GraphReader::GraphReader(RecordReader& file) : file_(file) {
 
 Layout GraphReader::ReadLayout() {
   ReadTraits();
-  Layout layout{.traits = traits_, .ids = ReadIds()};
+  Layout layout{.traits = traits_, .ids = ReadIds(file_)};
   vertices_ = layout.ids.size();
   file_.Read("places", layout.place_of, vertices_);
   file_.Expect(IsPermutation(layout.place_of), "the vertices do not have a place each");
@@ -70,8 +67,7 @@ Layout GraphReader::ReadLayout() {
 
 void GraphReader::ReadTraits() {
   const auto [undirected, deduplicated, weighted, skew, types] = file_.ReadNumbers<5>("graph");
-  file_.Expect((undirected | deduplicated | weighted | skew) <= 1 && deduplicated >= undirected &&
-                   types <= kMaxEdgeTypes,
+  file_.Expect((undirected | deduplicated | weighted | skew) <= 1 && types <= kMaxEdgeTypes,
                "no graph has these traits");
   traits_ = {undirected == 1, deduplicated == 1, weighted == 1, skew == 1};
   for (std::set<std::string> seen; seen.size() < types;) {
@@ -79,22 +75,8 @@ void GraphReader::ReadTraits() {
     file_.Expect(name.size() <= kMaxTypeNameBytes && IsUtf8(name) && seen.insert(name).second,
                  "a type's name is repeated or not valid");
   }
-}
-
-IdMap GraphReader::ReadIds() {
-  const auto [size, first] = file_.ReadNumbers<2>("ids");
-  file_.Expect(size <= kMaxVertices && first <= UINT32_MAX, "the ids are out of range");
-  IdArrays arrays{.size = static_cast<uint32_t>(size), .first = static_cast<uint32_t>(first)};
-  file_.Read("integers", arrays.integers);
-  file_.Read("text", arrays.text);
-  file_.Read("starts", arrays.text_offsets);
-  file_.Read("sorted", arrays.ascending);
-  try {
-    return IdMap::FromArrays(std::move(arrays));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kInvalidArgument) throw;
-    file_.Refuse(error.what());
-  }
+  if (file_.format() == 1) return;
+  for (std::string* name : FieldsOf(traits_.columns)) *name = file_.ReadText("column");
 }
 
 std::span<const uint64_t> GraphReader::Open(Side side) {

@@ -29,7 +29,6 @@ class GraphReader final : public RowSource {
 
  private:
   void ReadTraits();
-  IdMap ReadIds();
 
   template <bool kForward, bool kBackward, bool kTyped>
   void Check(const RowBlock& block);

@@ -17,44 +17,63 @@ constexpr const char* kManifest = "manifest";
 // unload needs on a full disk.
 constexpr const char* kSpare = "manifest.spare";
 
-constexpr std::array kExtensions = {".graph", ".matrix", ".set"};  // By FileKind.
+constexpr std::array kExtensions = {".graph", ".matrix", ".set", ".index"};  // By FileKind.
+
+// The most items that a manifest lists itself. It takes more drops, which then need no other room.
+constexpr size_t kMostLatest = 16;
+constexpr size_t kMostLatestDrops = 128;
 
 bool HoldsData(const Path& name) {
   return std::ranges::find(kExtensions, name.extension().native()) != kExtensions.end();
 }
 
-Manifest ReadManifest(FileSystem& files, const Path& path) {
-  RecordReader file(files, path);
-  return Manifest::Read(file);
+template <typename Visit>
+void ForEachFile(const GraphFolder::Contents& contents, Visit visit) {
+  for (const std::optional<StoredVersion>& stage : contents.manifest.stages) {
+    if (stage) visit(FileKind::kGraph, stage->graph);
+    if (stage && stage->listing.index.number > 0) visit(FileKind::kIndex, stage->listing.index);
+  }
+  for (const StoredItems& items : contents.items) {
+    for (const auto& [key, item] : items) visit(key.first, item.file);
+  }
 }
 
-template <typename Visit>
-void ForEachFile(const Manifest& manifest, Visit visit) {
-  for (const std::optional<StoredVersion>& stage : manifest.stages) {
-    if (!stage) continue;
-    visit(FileKind::kGraph, stage->graph.number);
-    for (const auto& [name, matrix] : stage->features) visit(FileKind::kMatrix, matrix.file.number);
-    for (const auto& [name, file] : stage->vertex_sets) visit(FileKind::kSet, file.number);
+void Apply(const ItemKey& key, const StoredItem& item, StoredItems& items) {
+  if (item.file.number > 0) {
+    items[key] = item;
+  } else {
+    items.erase(key);
   }
 }
 
 }  // namespace
 
-GraphFolder::GraphFolder(FileSystem& files, Path path) : files_(files), path_(std::move(path)) {
+GraphFolder::GraphFolder(FileSystem& files, Path path)
+    : files_(files), path_(std::move(path)), exists_(files.IsFolder(path_)) {
   // A folder gets its manifest before any data, so data without one is damage, and not a leftover.
   const auto needs_manifest = [](const Path& name) { return name == kManifest || HoldsData(name); };
-  if (!files.IsFolder(path_) || std::ranges::none_of(files.List(path_), needs_manifest)) return;
-  manifest_ = ReadManifest(files, path_ / kManifest);
+  if (!exists_ || std::ranges::none_of(files.List(path_), needs_manifest)) return;
+  RecordReader manifest(files, path_ / kManifest);
+  contents_.manifest = Manifest::Read(manifest);
   disk_ = Disk::kUnsynced;
-  ForEachFile(manifest_, [&](FileKind /*kind*/, uint64_t number) {
-    last_number_ = std::max(last_number_, number);
+  for (size_t stage = 0; stage < contents_.items.size(); ++stage) {
+    const std::optional<StoredVersion>& stored = contents_.manifest.stages[stage];
+    if (stored) contents_.items[stage] = ReadItems(stored->listing);
+  }
+  std::set<uint64_t> numbers;
+  ForEachFile(contents_, [&](FileKind /*kind*/, const StoredFile& file) {
+    manifest.Expect(
+        std::max(file.number, file.bytes) <= INT64_MAX && numbers.insert(file.number).second,
+        "a file is out of range, or listed twice");
+    last_number_ = std::max(last_number_, file.number);
   });
 }
 
 uint64_t GraphFolder::LastVersionIn(FileSystem& files, const Path& path) {
   for (const char* const name : {kManifest, kSpare}) {
     try {
-      return ReadManifest(files, path / name).last_version;
+      RecordReader file(files, path / name);
+      return Manifest::Read(file).last_version;
     } catch (const Error&) {
       continue;
     }
@@ -70,14 +89,89 @@ RecordReader GraphFolder::Read(FileKind kind, const StoredFile& file) const {
   return {files_, PathOf(kind, file.number), file.bytes};
 }
 
-void GraphFolder::Change(absl::FunctionRef<void(Manifest&)> edit) {
+StoredItems GraphFolder::ReadItems(const Listing& listing) const {
+  StoredItems items;
+  if (listing.index.number > 0) {
+    for (RecordReader file = Read(FileKind::kIndex, listing.index); !file.at_end();) {
+      const auto [key, item] = ReadItem(file);
+      Apply(key, item, items);
+    }
+  }
+  for (const auto& [key, item] : listing.latest) Apply(key, item, items);
+  return items;
+}
+
+Listing GraphFolder::List(const StoredItems& items) {
+  if (items.size() <= kMostLatest) return {.latest = items};
+  return {Create(FileKind::kIndex, [&](RecordWriter& file) { WriteItems(file, items); }),
+          items.size()};
+}
+
+// Moves the latest items to the index, which is written anew once half of it has been overridden.
+void GraphFolder::Shorten(Listing& listing, const StoredItems& before) {
+  listing.indexed += listing.latest.size();
+  if (listing.index.number > 0 && listing.indexed <= 2 * before.size()) {
+    Extend(FileKind::kIndex, listing.index,
+           [&](RecordWriter& file) { WriteItems(file, listing.latest); });
+    return listing.latest.clear();
+  }
+  StoredItems items = before;
+  for (const auto& [key, item] : listing.latest) Apply(key, item, items);
+  listing = List(items);
+}
+
+void GraphFolder::Change(absl::FunctionRef<void(Contents&)> edit) {
   Settle();
   const absl::Cleanup tidy = [this] { Tidy(); };
-  Manifest next = manifest_;
+  Contents next = contents_;
   edit(next);
-  if (std::exchange(has_new_files_, false)) files_.SyncFolder(path_);
+  for (size_t stage = 0; stage < next.items.size(); ++stage) {
+    const std::optional<StoredVersion>& before = contents_.manifest.stages[stage];
+    std::optional<StoredVersion>& after = next.manifest.stages[stage];
+    if (!after) {
+      next.items[stage].clear();
+    } else if (before && next.items[stage] == contents_.items[stage]) {
+      after->listing = before->listing;
+    } else {
+      after->listing = List(next.items[stage]);
+    }
+  }
+  Install(next.manifest);
+  contents_ = std::move(next);
+}
+
+void GraphFolder::ChangeItem(size_t stage, const ItemKey& key,
+                             absl::FunctionRef<void(StoredItem&)> edit) {
+  Settle();
+  absl::Cleanup tidy = [this] { Tidy(); };
+  StoredItems& items = contents_.items[stage];
+  const StoredItem before = items.contains(key) ? items.at(key) : StoredItem();
+  StoredItem item = before;
+  edit(item);
+
+  Manifest next = contents_.manifest;
+  Listing& listing = next.stages[stage]->listing;
+  const uint64_t index = listing.index.number;
+  const bool dropped = item.file.number == 0;
+  listing.latest[key] = item;
+  if (dropped && index == 0) listing.latest.erase(key);
+  if (listing.latest.size() > (dropped ? kMostLatestDrops : kMostLatest)) Shorten(listing, items);
   Install(next);
-  manifest_ = std::move(next);
+  Apply(key, item, items);
+  contents_.manifest = next;
+
+  try {
+    if (before.file.number > 0 && before.file.number != item.file.number) {
+      files_.RemoveFile(PathOf(key.first, before.file.number));
+    }
+    if (index > 0 && index != listing.index.number) {
+      files_.RemoveFile(PathOf(FileKind::kIndex, index));
+    }
+    WriteSpare();
+    std::move(tidy).Cancel();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // The change has been made, and Tidy() tries again.
+  }
 }
 
 StoredFile GraphFolder::Create(FileKind kind, Writer write) {
@@ -101,26 +195,47 @@ void GraphFolder::Extend(FileKind kind, StoredFile& file, Writer write) {
 
 void GraphFolder::Tidy() noexcept {
   try {
-    Settle();
-    std::set<Path> listed;
-    ForEachFile(manifest_,
-                [&](FileKind kind, uint64_t number) { listed.insert(PathOf(kind, number)); });
-    for (const std::string& name : files_.List(path_)) {
-      if (HoldsData(name) && !listed.contains(path_ / name)) files_.RemoveFile(path_ / name);
-    }
-    RecordWriter spare(files_, path_ / kSpare);
-    manifest_.Write(spare);
+    RemoveUnlisted();
+    WriteSpare();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // What is left only takes room, and the next change tries again.
+    // What is left only takes room, until the next load or start.
   }
+}
+
+void GraphFolder::Erase() {
+  RemoveUnlisted();
+  files_.SyncFolder(path_);  // No power cut may leave data without a manifest.
+  disk_ = Disk::kUnknown;
+  for (const std::string& name : files_.List(path_)) {
+    if (name == kManifest || name == kSpare) files_.RemoveFile(path_ / name);
+  }
+  files_.RemoveFolder(path_);
+  exists_ = false;
+}
+
+void GraphFolder::RemoveUnlisted() {
+  Settle();
+  std::set<Path> listed;
+  ForEachFile(contents_, [&](FileKind kind, const StoredFile& file) {
+    listed.insert(PathOf(kind, file.number));
+  });
+  for (const std::string& name : files_.List(path_)) {
+    if (HoldsData(name) && !listed.contains(path_ / name)) files_.RemoveFile(path_ / name);
+  }
+}
+
+void GraphFolder::WriteSpare() {
+  RecordWriter spare(files_, path_ / kSpare);
+  contents_.manifest.Write(spare);
 }
 
 // No file may be cut or removed while a power cut could bring back a manifest that lists it.
 void GraphFolder::Settle() {
   if (disk_ == Disk::kUnknown) {
+    exists_ = true;
     files_.MakeFolder(path_);
     files_.SyncFolder(path_.parent_path());
-    Install(manifest_);
+    Install(contents_.manifest);
   } else if (disk_ == Disk::kUnsynced) {
     files_.SyncFolder(path_);
     disk_ = Disk::kSettled;
@@ -128,6 +243,7 @@ void GraphFolder::Settle() {
 }
 
 void GraphFolder::Install(const Manifest& manifest) {
+  if (std::exchange(has_new_files_, false)) files_.SyncFolder(path_);
   RecordWriter spare(files_, path_ / kSpare);
   manifest.Write(spare);
   spare.Sync();

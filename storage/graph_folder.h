@@ -1,4 +1,4 @@
-// The folder of one graph's name, and the one way in which it changes.
+// The folder of one graph's name, and the two ways in which it changes.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -9,12 +9,16 @@
 
 namespace hopwave {
 
-enum class FileKind { kGraph, kMatrix, kSet };
-
-// One caller at a time.
+// Once a change returns, no crash undoes it. If it raises, the old manifest stays, and the new
+// files are removed. One caller at a time.
 class GraphFolder {
  public:
   using Writer = absl::FunctionRef<void(RecordWriter&)>;
+
+  struct Contents {
+    Manifest manifest;
+    std::array<StoredItems, 2> items;  // All that each stage's listing comes to.
+  };
 
   // Reads the manifest, and changes nothing. The folder need not be there yet. Raises Damage, or
   // else an Error if the manifest has a newer format or cannot be read.
@@ -23,12 +27,15 @@ class GraphFolder {
   // The last version that a folder had, as far as either copy of its manifest still tells.
   static uint64_t LastVersionIn(FileSystem& files, const Path& path);
 
-  const Manifest& manifest() const { return manifest_; }
+  bool exists() const { return exists_; }
+  const Contents& contents() const { return contents_; }
   RecordReader Read(FileKind kind, const StoredFile& file) const;
 
-  // Has `edit` alter a copy of the manifest, and makes that the manifest. Once this returns, no
-  // crash undoes it. If it raises, the old manifest stays, and the new files are removed.
-  void Change(absl::FunctionRef<void(Manifest&)> edit);
+  // Has `edit` alter a copy of the contents, apart from the listings, which follow from the items.
+  void Change(absl::FunctionRef<void(Contents&)> edit);
+
+  // Has `edit` alter one item, which starts with no file if it is new. This takes constant time.
+  void ChangeItem(size_t stage, const ItemKey& key, absl::FunctionRef<void(StoredItem&)> edit);
 
   // Only for an `edit` to call.
   StoredFile Create(FileKind kind, Writer write);
@@ -37,21 +44,30 @@ class GraphFolder {
   // Removes the files that the manifest does not list. It does what it can, and does not raise.
   void Tidy() noexcept;
 
+  // Removes a folder whose manifest lists no version. A later change makes it again.
+  void Erase();
+
  private:
   Path PathOf(FileKind kind, uint64_t number) const;
+  StoredItems ReadItems(const Listing& listing) const;
+  Listing List(const StoredItems& items);
+  void Shorten(Listing& listing, const StoredItems& before);
+  void RemoveUnlisted();
+  void WriteSpare();
   void Settle();
   void Install(const Manifest& manifest);
 
   FileSystem& files_;
   Path path_;
-  Manifest manifest_;
+  bool exists_;
+  Contents contents_;
   uint64_t last_number_ = 0;
   bool has_new_files_ = false;
 
   // What is known of the manifest on the disk.
   enum class Disk {
     kUnknown,   // There may be none, or one from a change that failed.
-    kUnsynced,  // It is `manifest_`, but the process that wrote it may not have synced the folder.
+    kUnsynced,  // It is this one, but the process that wrote it may not have synced the folder.
     kSettled,
   };
   Disk disk_ = Disk::kUnknown;

@@ -139,6 +139,10 @@ class Local final : public FileSystem {
     if (!IsFolder(path)) FailTo("make the folder", path, error);
   }
 
+  void RemoveFolder(const Path& path) override {
+    Checked("remove", path, [&] { return rmdir(path.c_str()); });
+  }
+
   void SyncFolder(const Path& path) override {
     Descriptor(path, O_RDONLY | O_DIRECTORY).Call("sync", fsync);
   }

@@ -1,73 +1,87 @@
 #include "storage/manifest.h"
 
 #include <algorithm>
-#include <set>
 
 namespace hopwave {
 namespace {
 
-// The last number, the count of vertex sets, may be left out if it is 0.
-std::array<uint64_t, 5> ReadVersion(RecordReader& file) {
-  std::array<uint64_t, 5> numbers{};
-  Array<uint64_t> given;
-  file.Read("version", given);
-  file.Expect(given.size() == numbers.size() || given.size() == numbers.size() - 1,
-              "the record has the wrong length");
-  std::ranges::copy(given, numbers.begin());
-  return numbers;
+void AddItem(RecordReader& file, const std::pair<ItemKey, StoredItem>& item, Listing& listing) {
+  file.Expect(listing.latest.insert(item).second, "a matrix or a set is listed twice");
+}
+
+// Format 1 lists every item here, and may leave out a count of no sets.
+StoredVersion ReadVersionOfFormat1(RecordReader& file) {
+  Array<uint64_t> numbers;
+  file.Read("version", numbers);
+  file.Expect(numbers.size() == 4 || numbers.size() == 5, "the record has the wrong length");
+  numbers.resize(5, 0);
+  StoredVersion stored{.version = numbers[0], .graph = {numbers[1], numbers[2]}};
+  for (uint64_t matrices = numbers[3]; matrices > 0; --matrices) {
+    const ItemKey key(FileKind::kMatrix, file.ReadText("features"));
+    const auto [number, bytes, log_begin, updates] = file.ReadNumbers<4>("matrix");
+    AddItem(file, {key, {{number, bytes}, /*serial=*/1, log_begin, updates}}, stored.listing);
+  }
+  for (uint64_t sets = numbers[4]; sets > 0; --sets) {
+    const ItemKey key(FileKind::kSet, file.ReadText("set"));
+    const auto [number, bytes] = file.ReadNumbers<2>("file");
+    AddItem(file, {key, {{number, bytes}, /*serial=*/1}}, stored.listing);
+  }
+  return stored;
+}
+
+StoredVersion ReadVersion(RecordReader& file) {
+  const auto [version, graph, graph_bytes, keeps_after, overtaken] = file.ReadNumbers<5>("version");
+  const auto [index, index_bytes, indexed, latest] = file.ReadNumbers<4>("items");
+  StoredVersion stored{
+      version, {graph, graph_bytes}, {{index, index_bytes}, indexed}, keeps_after, overtaken != 0};
+  while (stored.listing.latest.size() < latest) AddItem(file, ReadItem(file), stored.listing);
+  return stored;
 }
 
 }  // namespace
 
+void WriteItems(RecordWriter& file, const StoredItems& items) {
+  for (const auto& [key, item] : items) {
+    file.Write("name", key.second);
+    file.WriteNumbers("item", {static_cast<uint64_t>(key.first), item.file.number, item.file.bytes,
+                               item.serial, item.log_begin, item.updates});
+  }
+}
+
+std::pair<ItemKey, StoredItem> ReadItem(RecordReader& file) {
+  std::string name = file.ReadText("name");
+  const auto [kind, number, bytes, serial, log_begin, updates] = file.ReadNumbers<6>("item");
+  file.Expect((kind == 1 || kind == 2) && log_begin <= bytes && serial <= INT64_MAX,
+              "a matrix or a set is out of range");
+  return {{static_cast<FileKind>(kind), std::move(name)},
+          {{number, bytes}, serial, log_begin, updates}};
+}
+
 Manifest Manifest::Read(RecordReader& file) {
   Manifest manifest{.last_version = file.ReadNumbers<1>("manifest").front()};
-  file.Expect(manifest.last_version <= INT64_MAX, "the version is out of range");
-  std::set<uint64_t> numbers;
-  const auto checked = [&](StoredFile stored) {
-    file.Expect(stored.number <= INT64_MAX && stored.bytes <= INT64_MAX &&
-                    numbers.insert(stored.number).second,
-                "a file is out of range, or listed twice");
-    return stored;
-  };
-
   for (std::optional<StoredVersion>& stage : manifest.stages) {
-    const auto [version, graph, graph_bytes, matrices, sets] = ReadVersion(file);
-    if (version == 0) continue;
-    file.Expect(version <= manifest.last_version, "the version is out of range");
-    stage = {.version = version, .graph = checked({graph, graph_bytes})};
-    while (stage->features.size() < matrices) {
-      const std::string name = file.ReadText("features");
-      const auto [number, bytes, log_begin, updates] = file.ReadNumbers<4>("matrix");
-      const StoredMatrix matrix{checked({number, bytes}), log_begin, updates};
-      file.Expect(log_begin <= bytes && stage->features.emplace(name, matrix).second,
-                  "features are out of range, or listed twice");
-    }
-    while (stage->vertex_sets.size() < sets) {
-      const std::string name = file.ReadText("set");
-      const auto [number, bytes] = file.ReadNumbers<2>("file");
-      file.Expect(stage->vertex_sets.emplace(name, checked({number, bytes})).second,
-                  "a vertex set is listed twice");
-    }
+    StoredVersion stored = file.format() == 1 ? ReadVersionOfFormat1(file) : ReadVersion(file);
+    file.Expect(stored.version <= manifest.last_version &&
+                    std::max(manifest.last_version, stored.keeps_after) <= INT64_MAX,
+                "the version is out of range");
+    if (stored.version > 0) stage = std::move(stored);
   }
   file.Expect(file.at_end(), "something follows the last version");
+
+  // Format 1 does not say whether a later active version came of a batch.
+  auto& [active, staged] = manifest.stages;
+  if (file.format() == 1 && active && staged) staged->overtaken = active->version > staged->version;
   return manifest;
 }
 
 void Manifest::Write(RecordWriter& file) const {
   file.WriteNumbers("manifest", {last_version});
   for (const std::optional<StoredVersion>& stage : stages) {
-    const auto [version, graph, features, sets] = stage.value_or(StoredVersion());
-    file.WriteNumbers("version",
-                      {version, graph.number, graph.bytes, features.size(), sets.size()});
-    for (const auto& [name, matrix] : features) {
-      file.Write("features", name);
-      file.WriteNumbers("matrix",
-                        {matrix.file.number, matrix.file.bytes, matrix.log_begin, matrix.updates});
-    }
-    for (const auto& [name, stored] : sets) {
-      file.Write("set", name);
-      file.WriteNumbers("file", {stored.number, stored.bytes});
-    }
+    const auto [version, graph, listing, keeps_after, overtaken] = stage.value_or(StoredVersion());
+    file.WriteNumbers("version", {version, graph.number, graph.bytes, keeps_after, overtaken});
+    file.WriteNumbers("items", {listing.index.number, listing.index.bytes, listing.indexed,
+                                listing.latest.size()});
+    WriteItems(file, listing.latest);
   }
 }
 

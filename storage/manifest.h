@@ -6,27 +6,53 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "storage/records.h"
 
 namespace hopwave {
 
+enum class FileKind { kGraph, kMatrix, kSet, kIndex };
+
 struct StoredFile {
-  uint64_t number = 0;
-  uint64_t bytes = 0;  // Any more are from a change that did not take effect.
+  uint64_t number = 0;  // 0 for none.
+  uint64_t bytes = 0;   // Any more are from a change that did not take effect.
+
+  bool operator==(const StoredFile&) const = default;
 };
 
-struct StoredMatrix {
+// A feature matrix or a vertex set. One with no file says that it has been dropped.
+struct StoredItem {
   StoredFile file;
-  uint64_t log_begin = 0;  // The file's length before its first update.
+  uint64_t serial = 0;     // From 1, in the order in which the name's items were put.
+  uint64_t log_begin = 0;  // A matrix's length before its first update.
   uint64_t updates = 0;
+
+  bool operator==(const StoredItem&) const = default;
+};
+
+using ItemKey = std::pair<FileKind, std::string>;
+using StoredItems = std::map<ItemKey, StoredItem>;
+
+void WriteItems(RecordWriter& file, const StoredItems& items);
+std::pair<ItemKey, StoredItem> ReadItem(RecordReader& file);
+
+// A version's items: those of an index file, where a later entry overrides an earlier, and then the
+// latest few. So a change costs the same however many there are.
+struct Listing {
+  StoredFile index;
+  uint64_t indexed = 0;  // The file's entries.
+  StoredItems latest;
 };
 
 struct StoredVersion {
   uint64_t version = 0;
   StoredFile graph;
-  std::map<std::string, StoredMatrix> features;
-  std::map<std::string, StoredFile> vertex_sets;
+  Listing listing;
+
+  // Of a staged version.
+  uint64_t keeps_after = 0;  // The active one's items up to this serial go when it is activated.
+  bool overtaken = false;    // The active one has taken a batch of edges that it lacks.
 };
 
 struct Manifest {

@@ -11,9 +11,11 @@ constexpr std::array kDTypes = {DType::kFloat32,  DType::kFloat64, DType::kFloat
 
 }  // namespace
 
-void WriteMatrixHeader(RecordWriter& file, DType dtype, const Shape& shape) {
+void WriteMatrixHeader(RecordWriter& file, DType dtype, const Shape& shape,
+                       std::span<const uint32_t> missing) {
   file.Write("dtype", std::string_view(NameOf(dtype)));
   file.Write("shape", shape);
+  file.Write("missing", missing);
 }
 
 void WriteMatrixRows(RecordWriter& file, std::span<const std::byte> rows) {
@@ -42,6 +44,9 @@ MatrixReader::MatrixReader(RecordReader& file, uint32_t vertices)
   file.Expect(
       row_bytes_ > 0 && static_cast<uint64_t>(shape.front()) <= file.bytes_left() / row_bytes_,
       "the shape does not fit the file");
+  if (file.format() > 1) file.Read("missing", missing_);
+  file.Expect(missing_.empty() || std::ranges::max(missing_) < shape.front(),
+              "a missing row names no vertex");
 }
 
 bool MatrixReader::Next(MatrixPatch& patch) {

@@ -10,7 +10,9 @@
 namespace hopwave {
 
 // Write the header, then all the rows in pieces of any size, and later any number of updates.
-void WriteMatrixHeader(RecordWriter& file, DType dtype, const Shape& shape);
+// `missing` are the positions whose rows stand for none, until an update gives them one.
+void WriteMatrixHeader(RecordWriter& file, DType dtype, const Shape& shape,
+                       std::span<const uint32_t> missing);
 void WriteMatrixRows(RecordWriter& file, std::span<const std::byte> rows);
 void WriteMatrixUpdate(RecordWriter& file, std::span<const uint32_t> positions,
                        std::span<const std::byte> rows);
@@ -30,6 +32,7 @@ class MatrixReader {
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }  // As it was written.
+  std::span<const uint32_t> missing() const { return missing_; }
 
   // The rows, and then the updates. Returns false after the last.
   bool Next(MatrixPatch& patch);
@@ -39,6 +42,7 @@ class MatrixReader {
   uint32_t vertices_;
   DType dtype_ = DType::kFloat32;
   Shape shape_;
+  Array<uint32_t> missing_;
   uint64_t row_bytes_ = 0;
   uint32_t rows_read_ = 0;
 };

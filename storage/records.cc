@@ -53,12 +53,12 @@ RecordReader::RecordReader(FileSystem& files, const Path& path, uint64_t length)
   if (size < length_) {
     throw Damage(fmt::format("the file {} has only {} of its {} bytes", name_, size, length_));
   }
-  const auto [format] = ReadNumbers<1>(kFormatTag);
-  Expect(format > 0, "there is no format 0");
-  if (format > kStorageFormat) {
+  format_ = ReadNumbers<1>(kFormatTag).front();
+  Expect(format_ > 0, "there is no format 0");
+  if (format_ > kStorageFormat) {
     Fail(ErrorCode::kFailedPrecondition,
          "the file {} has format {}, and this release reads formats up to {}; run a newer release",
-         name_, format, kStorageFormat);
+         name_, format_, kStorageFormat);
   }
 }
 

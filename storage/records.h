@@ -19,7 +19,7 @@ namespace hopwave {
 static_assert(std::endian::native == std::endian::little, "arrays are stored as they lie");
 
 // What this release writes. It reads every format up to this.
-inline constexpr uint64_t kStorageFormat = 1;
+inline constexpr uint64_t kStorageFormat = 2;
 
 // A file that is not as any release wrote it.
 class Damage : public Error {
@@ -68,6 +68,7 @@ class RecordReader {
   // Reads the first `length` bytes, or all. Raises kFailedPrecondition for a newer format.
   RecordReader(FileSystem& files, const Path& path, uint64_t length = kAny);
 
+  uint64_t format() const { return format_; }
   bool at_end() const { return offset_ == length_; }
   uint64_t bytes_left() const { return length_ - offset_; }
 
@@ -99,6 +100,7 @@ class RecordReader {
 
   std::string name_;
   std::unique_ptr<InputFile> file_;
+  uint64_t format_ = 0;
   uint64_t length_ = 0;
   uint64_t offset_ = 0;
   uint64_t record_ = 0;  // Where `header_` was.

@@ -3,21 +3,26 @@
 #include <algorithm>
 #include <functional>
 
+#include "storage/id_records.h"
+
 namespace hopwave {
 
-void WriteSet(RecordWriter& file, Array<uint32_t> positions) {
+void WriteSet(RecordWriter& file, Array<uint32_t> positions, const IdMap& absent) {
   std::ranges::sort(positions);
   file.Write("members", positions);
+  if (absent.size() > 0) WriteIds(file, absent);
 }
 
-Array<uint32_t> ReadSet(RecordReader& file, uint32_t vertices) {
-  Array<uint32_t> positions;
+StoredSet ReadSet(RecordReader& file, uint32_t vertices) {
+  StoredSet set;
+  Array<uint32_t>& positions = set.positions;
   file.Read("members", positions);
   file.Expect(std::ranges::adjacent_find(positions, std::greater_equal()) == positions.end(),
               "the members are repeated, or out of order");
   file.Expect(positions.empty() || positions.back() < vertices, "a member names no vertex");
+  if (!file.at_end()) set.absent = ReadIds(file);
   file.Expect(file.at_end(), "something follows the members");
-  return positions;
+  return set;
 }
 
 }  // namespace hopwave

@@ -3,14 +3,20 @@
 
 #include <cstdint>
 
+#include "graph/id_map.h"
 #include "storage/records.h"
 
 namespace hopwave {
 
-// `positions` are distinct, and in any order.
-void WriteSet(RecordWriter& file, Array<uint32_t> positions);
+struct StoredSet {
+  Array<uint32_t> positions;  // Ascending.
+  IdMap absent;               // The members that the graph lacked when the set was written.
+};
 
-// Ascending. Whatever is not a set for a graph of that many vertices raises Damage.
-Array<uint32_t> ReadSet(RecordReader& file, uint32_t vertices);
+// `positions` are distinct, and in any order.
+void WriteSet(RecordWriter& file, Array<uint32_t> positions, const IdMap& absent);
+
+// Whatever is not a set for a graph of that many vertices raises Damage.
+StoredSet ReadSet(RecordReader& file, uint32_t vertices);
 
 }  // namespace hopwave

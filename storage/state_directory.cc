@@ -17,7 +17,7 @@ void MakeFolders(FileSystem& files, const Path& path) {
 }  // namespace
 
 StateDirectory::StateDirectory(FileSystem& files, const Path& path)
-    : files_(files), graphs_(path / "graphs"), damaged_(path / "damaged") {
+    : files_(files), path_(path), graphs_(path / "graphs"), damaged_(path / "damaged") {
   MakeFolders(files, path);
   lock_ = files.TryLock(path / "lock");
   if (lock_ == nullptr) {
@@ -57,6 +57,21 @@ std::vector<StateDirectory::Aside> StateDirectory::ListAside() const {
     found.push_back({entry.substr(0, entry.find('@')), damaged_ / entry});
   }
   return found;
+}
+
+UnloadedNames StateDirectory::ReadUnloaded() const {
+  if (files_.OpenToRead(unloaded_path()) == nullptr) return {};
+  RecordReader file(files_, unloaded_path());
+  return UnloadedNames::Read(file);
+}
+
+void StateDirectory::WriteUnloaded(const UnloadedNames& names) const {
+  const Path next = path_ / "unloaded.next";
+  RecordWriter file(files_, next);
+  names.Write(file);
+  file.Sync();
+  files_.Rename(next, unloaded_path());
+  files_.SyncFolder(path_);
 }
 
 }  // namespace hopwave

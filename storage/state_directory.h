@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "storage/file_system.h"
+#include "storage/unloaded_names.h"
 
 namespace hopwave {
 
@@ -30,8 +31,14 @@ class StateDirectory {
   };
   std::vector<Aside> ListAside() const;
 
+  // One caller at a time. The first raises as a RecordReader does.
+  Path unloaded_path() const { return path_ / "unloaded"; }
+  UnloadedNames ReadUnloaded() const;
+  void WriteUnloaded(const UnloadedNames& names) const;
+
  private:
   FileSystem& files_;
+  Path path_;
   Path graphs_;
   Path damaged_;
   std::shared_ptr<void> lock_;

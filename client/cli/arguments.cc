@@ -9,13 +9,13 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "client/cli/access_options.h"
+#include "client/cli/load_options.h"
 #include "client/cli/options.h"
 #include "client/cli/settle.h"
 
 namespace hopwave::cli {
 namespace {
 
-constexpr const char* kLoadGroup = "Reading a file";
 constexpr const char* kFilterGroup = "Filters and limits";
 constexpr const char* kPrivateGroup = "The private server, when there is no --server";
 
@@ -34,56 +34,6 @@ void AddCommonOptions(CLI::App& app, Arguments& args) {
   AddAccessOptions(app, args);
 }
 
-void AddLayoutOptions(CLI::App& app, Arguments& args) {
-  using client::FileFormat;
-  AddChoice(app, "--format", "Default: from the name and first lines", args.file_options.format,
-            {{"edgelist", FileFormat::kEdgeList},
-             {"csv", FileFormat::kEdgeList},
-             {"mtx", FileFormat::kMatrixMarket},
-             {"metis", FileFormat::kMetis},
-             {"dimacs", FileFormat::kDimacs},
-             {"npy", FileFormat::kNpy},
-             {"npz", FileFormat::kNpz}})
-      ->group(kLoadGroup);
-  const auto add_column = [&](const char* name, std::string& column) {
-    app.add_option(name, column, "A name in an edge list's header, or a position from 1")
-        ->type_name("COLUMN")
-        ->group(kLoadGroup);
-  };
-  add_column("--source-column", args.file_options.source_column);
-  add_column("--target-column", args.file_options.target_column);
-  add_column("--type-column", args.file_options.type_column);
-  add_column("--weight-column", args.file_options.weight_column);
-  const auto add_flag = [&](const char* name, const char* help, const std::function<void()>& set) {
-    return app.add_flag_callback(name, set, help)->group(kLoadGroup);
-  };
-  add_flag("--ignore-types", "Keep no edge types",
-           [&args] { args.load_options.ignore_types = true; });
-  CLI::Option* header = add_flag("--header", "An edge list's first row holds column names",
-                                 [&args] { args.file_options.has_header = true; });
-  add_flag("--no-header", "Its first row is an edge", [&args] {
-    args.file_options.has_header = false;
-  })->excludes(header);
-}
-
-void AddLoadOptions(CLI::App& app, Arguments& args) {
-  AddLayoutOptions(app, args);
-  AddText(app, "--vertices", "FILE", "Declare the vertices, and their order, one on each row",
-          [&args](const std::string& path) { args.file_options.vertex_list = path; })
-      ->group(kLoadGroup);
-  app.add_flag("--undirected", args.load_options.undirected,
-               "Add each edge's reverse, and drop repeats")
-      ->group(kLoadGroup);
-  app.add_flag("--deduplicate", args.load_options.deduplicate, "Drop repeated edges")
-      ->group(kLoadGroup);
-}
-
-void AddWeightsOption(CLI::App& app, Arguments& args) {
-  app.add_flag("--ignore-weights", args.load_options.ignore_weights,
-               "Keep no edge weights, which saves memory")
-      ->group(kLoadGroup);
-}
-
 void AddServerFlag(CLI::App& app, const std::string& name, const char* type, const char* help,
                    Arguments& args) {
   AddText(app, name, type, help, [name, &args](const std::string& value) {
@@ -93,7 +43,8 @@ void AddServerFlag(CLI::App& app, const std::string& name, const char* type, con
 
 void AddDeviceOptions(CLI::App& app, Arguments& args) {
   AddServerFlag(app, "--devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1", args);
-  AddServerFlag(app, "--threads", "N", "CPU threads (default: every core)", args);
+  AddServerFlag(app, "--threads", "N",
+                "CPU threads (default: every core, up to a container's quota)", args);
 }
 
 void AddPrivateServerOptions(CLI::App& app, Arguments& args) {
@@ -108,12 +59,6 @@ CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client:
     place.assign(paths.begin(), paths.end());
   };
   return app.add_option_function<std::vector<std::string>>(name, store, help)->type_name("");
-}
-
-void AddOnServerOption(CLI::App& app, Arguments& args) {
-  app.add_flag("--on-server", args.file_options.on_server,
-               "The files are under the server's --data-dir")
-      ->group(kLoadGroup);
 }
 
 CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args) {
@@ -277,10 +222,15 @@ void AddAggregate(CLI::App& app, Arguments& args) {
 }
 
 void AddLoad(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME", "What to call the graph; one of that name is replaced", args)->required();
+  AddGraph(app, "NAME",
+           "What to call the graph; one of that name is replaced, and its features and sets kept",
+           args)
+      ->required();
   AddFiles(app, "FILE", "A graph file, plain or gzipped, or its parts", args.files)->required();
   app.add_flag("--stage", args.load_options.stage,
                "Keep the older version serving until `hopwave activate`");
+  app.add_flag("--fresh", args.load_options.fresh,
+               "Drop the features and sets of the older version");
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddWeightsOption(app, args);
@@ -322,6 +272,11 @@ void AddInfo(CLI::App& app, Arguments& args) {
 void AddName(CLI::App& app, Arguments& args) {
   AddLoadedName(app, args);
   AddCommonOptions(app, args);
+}
+
+void AddActivate(CLI::App& app, Arguments& args) {
+  AddName(app, args);
+  app.add_flag("--force", args.force, "Lose any batch of edges that came since it was staged");
 }
 
 void AddGenerate(CLI::App& app, Arguments& args) {
@@ -374,7 +329,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
   add(Command::kLoad, "load", "Load files into a server", AddLoad);
   add(Command::kEstimate, "estimate", "Say how much memory a load would take", AddEstimate);
-  add(Command::kActivate, "activate", "Serve a staged version", AddName);
+  add(Command::kActivate, "activate", "Serve a staged version", AddActivate);
   add(Command::kDiscard, "discard", "Remove a staged version", AddName);
   add(Command::kChangeEdges, "change-edges", "Add and remove edges", AddChangeEdges);
   add(Command::kPutSet, "put-set", "Store a set of vertices with a graph", AddPutSet);

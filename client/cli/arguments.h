@@ -61,6 +61,7 @@ struct Arguments {
   client::FileOptions file_options;
   client::LoadOptions load_options;
   client::GraphSize size;
+  bool force = false;
 
   client::BfsQuery query;
   bool each = false;         // A search from each source.

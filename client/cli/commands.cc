@@ -150,7 +150,8 @@ std::string Run(const client::Client& client, const Arguments& args) {
     case Command::kEstimate:
       return show(client.EstimateLoad(args.size));
     case Command::kActivate:
-      return show(client.ActivateGraph(*args.graph));
+      return show(args.force ? client.ForceActivateGraph(*args.graph)
+                             : client.ActivateGraph(*args.graph));
     case Command::kDiscard:
       return show(Removed{*args.graph, client.DiscardGraph(*args.graph), /*staged=*/true});
     case Command::kChangeEdges:

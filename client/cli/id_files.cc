@@ -42,12 +42,12 @@ class FileInMemory : public FileSequence {
   std::string_view bytes_;
 };
 
-IdMap ParseList(const std::string& path, std::string_view bytes) {
+VertexList ParseList(const std::string& path, std::string_view bytes) {
   FileInMemory file({.name = path, .lists_vertices = true}, bytes);
   Input input(file, NeverStop);
   try {
     input.NextFile();
-    return ReadVertexList(input, Repeats::kSkip).ids;
+    return ReadVertexList(input, Repeats::kSkip);
   } catch (const Error& error) {
     throw input.Locate(error);
   }
@@ -64,7 +64,7 @@ Pairs ParsePairs(const PairsFile& file, std::string_view bytes, std::optional<bo
                             .ignore_weights = true,
                             .columns = {.source = file.source_column, .target = file.target_column},
                             .ignore_types = true,
-                            .allow_empty = true};
+                            .lists_pairs = true};
   const EdgeList rows = ReadGraph(input, options).edges;
   Pairs pairs;
   for (const ChunkView<Edge>& chunk : rows.chunks.views()) {
@@ -84,6 +84,7 @@ Error AboutPairs(const Error& error) {
                                              {"--source-column", "--pairs-source-column"},
                                              {"--target-column", "--pairs-target-column"},
                                              {"--type-column 2 ", ""},
+                                             {"pass --delimiter, or ", ""},
                                              {"--format edgelist", "--pairs-source-column 1"},
                                              {" an edge", " a pair"}})};
 }
@@ -107,12 +108,12 @@ Pairs ReadPairs(const PairsFile& file) {
   }
 }
 
-std::vector<std::string> ReadVertices(const std::string& path) {
-  const IdMap list = ParseList(path, ReadBytes(path));
+Vertices ReadVertices(const std::string& path) {
+  const VertexList list = ParseList(path, ReadBytes(path));
   client::VertexIds ids;
-  for (uint32_t i = 0; i < list.size(); ++i) Add(list.IdAt(Position{i}), ids);
+  for (uint32_t i = 0; i < list.ids.size(); ++i) Add(list.ids.IdAt(Position{i}), ids);
   for (const int64_t id : ids.integers) ids.strings.push_back(std::to_string(id));
-  return std::move(ids.strings);
+  return {std::move(ids.strings), list.guessed_column};
 }
 
 }  // namespace hopwave::cli

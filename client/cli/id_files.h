@@ -29,7 +29,11 @@ struct Pairs {
 // In the file's order, with its repeats. It may have none.
 Pairs ReadPairs(const PairsFile& file);
 
-// In the file's order. A repeated id counts once.
-std::vector<std::string> ReadVertices(const std::string& path);
+struct Vertices {
+  std::vector<std::string> ids;  // In the file's order. A repeated id counts once.
+  bool guessed_column = false;   // They are the first of several columns, under no known header.
+};
+
+Vertices ReadVertices(const std::string& path);
 
 }  // namespace hopwave::cli

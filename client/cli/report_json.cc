@@ -26,7 +26,8 @@ Json Describe(const client::ReadReport& report) {
           {"columns", columns},
           {"title_rows", report.title_rows},
           {"comment_lines", report.comment_lines},
-          {"empty_lines", report.empty_lines}};
+          {"empty_lines", report.empty_lines},
+          {"incomplete_rows", report.incomplete_rows}};
 }
 
 // `shards` is a count here, as it is for a search.
@@ -39,6 +40,7 @@ Json Describe(const client::GraphInfo& graph) {
   for (const client::FeatureInfo& matrix : graph.features) {
     features.push_back(
         {{"name", matrix.name}, {"dtype", NameOf(matrix.dtype)}, {"shape", matrix.shape}});
+    if (matrix.missing_rows > 0) features.back()["missing_rows"] = matrix.missing_rows;
   }
   Json sets = Json::array();
   for (const client::VertexSetInfo& set : graph.vertex_sets) {
@@ -150,6 +152,7 @@ std::string ToJson(const Reachability& reach) {
   object["elapsed_ms"] = result.elapsed_ms;
   object["items_on_devices"] = result.items_on_devices;
   if (!reach.arguments.pairs_file.path) {
+    if (!reach.query.set_pairs.empty()) object["unknown_ids"] = result.unknown_ids;
     object.update(DescribeAnswer(reach, 0));
     return Line(object);
   }
@@ -165,6 +168,7 @@ std::string ToJson(const Reachability& reach) {
 std::string ToJson(const StoredSet& stored) {
   Json object = DescribeSet(stored.arguments, stored.set.version);
   object["size"] = stored.set.size;
+  object["unknown_ids"] = stored.set.unknown_ids;
   return Line(object);
 }
 
@@ -235,7 +239,8 @@ std::string ToJson(const client::EdgeChange& change) {
                  {"removed", change.removed},
                  {"repeats", change.repeats},
                  {"missing", change.missing},
-                 {"new_vertices", change.new_vertices}});
+                 {"new_vertices", change.new_vertices},
+                 {"incomplete_rows", change.incomplete_rows}});
   return Line(object);
 }
 

@@ -23,10 +23,16 @@ uint64_t TotalBytes(const client::GraphInfo& graph) {
   return bytes;
 }
 
+std::string MissingRows(const client::FeatureInfo& matrix) {
+  if (matrix.missing_rows == 0) return "";
+  return " (" + Count(matrix.missing_rows, "row", "rows") + " missing)";
+}
+
 std::string FeatureTable(std::span<const client::FeatureInfo> features) {
   std::vector<TextRow> rows = {{"Features", "Type", "Shape"}};
   for (const client::FeatureInfo& matrix : features) {
-    rows.push_back({matrix.name, std::string(NameOf(matrix.dtype)), FormatShape(matrix.shape)});
+    rows.push_back({matrix.name, std::string(NameOf(matrix.dtype)),
+                    FormatShape(matrix.shape) + MissingRows(matrix)});
   }
   return Table("<<<", rows);
 }
@@ -40,7 +46,7 @@ std::string SetTable(std::span<const client::VertexSetInfo> sets) {
 std::string FeatureNames(std::span<const client::FeatureInfo> features) {
   std::string names;
   for (const client::FeatureInfo& matrix : features) {
-    names += (names.empty() ? "" : ", ") + matrix.name;
+    names += (names.empty() ? "" : ", ") + matrix.name + MissingRows(matrix);
   }
   return names;
 }
@@ -97,6 +103,7 @@ std::string DescribeReading(const client::ReadReport& report) {
   note(report.title_rows, "title row");
   note(report.comment_lines, "comment");
   note(report.empty_lines, "empty line");
+  note(report.incomplete_rows, "incomplete row");
   if (!skipped.empty()) text += fmt::format("Skipped {}\n", fmt::join(skipped, ", "));
   return text;
 }
@@ -116,7 +123,7 @@ std::string_view NameOf(client::FileFormat format) {
 }
 
 std::string_view NameOf(client::ColumnRole role) {
-  constexpr std::array kNames = {"", "source", "target", "type", "weight"};
+  constexpr std::array kNames = {"", "source", "target", "type", "weight", "direction"};
   const auto index = static_cast<size_t>(role);
   return index < kNames.size() ? kNames[index] : "unknown";
 }
@@ -203,6 +210,8 @@ std::string ToText(const client::EdgeChange& change) {
     text += Count(change.missing, "removal", "removals") + " matched no edge\n";
   if (change.repeats > 0)
     text += "Skipped " + Count(change.repeats, "edge", "edges") + " that the graph had\n";
+  if (change.incomplete_rows > 0)
+    text += "Skipped " + Count(change.incomplete_rows, "incomplete row", "incomplete rows") + "\n";
   return text + DescribeGraph(change.graph);
 }
 

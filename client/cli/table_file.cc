@@ -1,32 +1,22 @@
 #include "client/cli/table_file.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "graph/ids.h"
+#include "graph/readers/id_checks.h"
+#include "graph/spellings.h"
 
 namespace hopwave::cli {
 namespace {
 
-bool LooksLikeFormula(std::string_view id) {
-  id.remove_prefix(std::min(id.find_first_not_of(' '), id.size()));
-  if (id.starts_with('-')) return !std::ranges::all_of(id.substr(1), absl::ascii_isdigit);
-  return id.find_first_of("=+@\t\r") == 0;
-}
-
 std::string CsvField(const std::string& id) {
-  const bool formula = LooksLikeFormula(id);
-  // Some spreadsheets split at semicolons and tabs. Some readers drop blanks around a field, and
-  // start a comment at # or %.
-  const bool plain = !formula && id.find_first_of("\",;\t\r\n#%") == std::string::npos &&
-                     absl::StripAsciiWhitespace(id).size() == id.size();
-  if (plain) return id;
-  return (formula ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
+  const bool guarded = NeedsGuard(id);
+  if (!guarded && !NeedsQuotes(id)) return id;
+  return (guarded ? "\"'" : "\"") + absl::StrReplaceAll(id, {{"\"", "\"\""}}) + '"';
 }
 
 std::string JsonValue(const std::string& id) { return nlohmann::json(id).dump(); }

@@ -50,25 +50,30 @@ Ids FindUnknown(const client::Client& client, const Arguments& args, const Ids& 
 class VertexFile {
  public:
   explicit VertexFile(const std::optional<std::string>& path)
-      : path_(path.value_or("")), ids_(path ? ReadVertices(*path) : Ids()) {}
+      : path_(path.value_or("")), list_(path ? ReadVertices(*path) : Vertices()) {}
 
   // Under a header with a name of its own, the list starts with an id that is none.
   void CheckFirst(const client::Client& client, const Arguments& args) const {
-    if (ids_.empty() || FindUnknown(client, args, {ids_[0]}).empty()) return;
+    if (list_.ids.empty() || FindUnknown(client, args, {list_.ids[0]}).empty()) return;
     Fail(
         ErrorCode::kNotFound,
         "the graph has no vertex {}, with which {} starts; if that is a header, name the column of "
         "ids \"id\", or put # and a space before it",
-        Quote(ids_[0]), Quote(path_));
+        Quote(list_.ids[0]), Quote(path_));
+  }
+
+  // A set may have ids that the graph lacks, but must not be read from the wrong column.
+  void CheckColumn(const client::Client& client, const Arguments& args) const {
+    if (list_.guessed_column) CheckFirst(client, args);
   }
 
   void AddTo(client::VertexIds& ids) const {
-    ids.strings.insert(ids.strings.end(), ids_.begin(), ids_.end());
+    ids.strings.insert(ids.strings.end(), list_.ids.begin(), list_.ids.end());
   }
 
  private:
   std::string path_;
-  Ids ids_;
+  Vertices list_;
 };
 
 // A first row that names a vertex is no header.
@@ -80,13 +85,14 @@ void SettleDoubt(const client::Client& client, const Arguments& args, const Pair
   }
 }
 
-[[noreturn]] void FailForUnknownVertex(const client::Client& client, const Reachability& reach) {
-  Ids ids = reach.arguments.pair;
-  for (const client::SetPair& sets : reach.query.set_pairs) {
-    std::ranges::copy(sets.sources.ids.strings, std::back_inserter(ids));
-    std::ranges::copy(sets.targets.ids.strings, std::back_inserter(ids));
-  }
-  const Ids unknown = FindUnknown(client, reach.arguments, ids);
+// A file may list vertices that the graph lacks, but an id that was typed must be one.
+void CheckTypedIds(const client::Client& client, const Reachability& reach) {
+  const Arguments& args = reach.arguments;
+  Ids ids = args.pair;
+  std::ranges::copy(args.sets.sources.ids.strings, std::back_inserter(ids));
+  std::ranges::copy(args.sets.targets.ids.strings, std::back_inserter(ids));
+  const Ids unknown = FindUnknown(client, args, ids);
+  if (unknown.empty() && args.pair.empty()) return;
   Fail(ErrorCode::kNotFound,
        "the graph {} has no vertex {}; give its id as the graph's file has it",
        Quote(reach.graph.name), unknown.empty() ? "of one of these ids" : Quote(unknown[0]));
@@ -142,8 +148,8 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
     query.sources.strings = {args.pair[0]};
     query.targets.strings = {args.pair[1]};
   } else {
-    sources.CheckFirst(client, args);
-    targets.CheckFirst(client, args);
+    sources.CheckColumn(client, args);
+    targets.CheckColumn(client, args);
     client::SetPair& sets = query.set_pairs.emplace_back(args.sets);
     sources.AddTo(sets.sources.ids);
     targets.AddTo(sets.targets.ids);
@@ -151,8 +157,9 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
   reach.result = AskOneVersion(client, args, reach.graph, [&](const auto& name, const auto& limit) {
     return client.Reach(name, query, limit);
   });
-  if (!args.pairs_file.path && reach.result.statuses[0] == ReachStatus::kUnknownVertex) {
-    FailForUnknownVertex(client, reach);
+  if (!args.pairs_file.path &&
+      (reach.result.statuses[0] == ReachStatus::kUnknownVertex || reach.result.unknown_ids > 0)) {
+    CheckTypedIds(client, reach);
   }
   if (args.output) WriteAnswers(reach);
   return reach;
@@ -160,7 +167,7 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
 
 StoredSet PutSet(const client::Client& client, const Arguments& args) {
   const VertexFile file(args.sources_file);
-  file.CheckFirst(client, args);
+  file.CheckColumn(client, args);
   client::VertexIds vertices;
   file.AddTo(vertices);
   return {args, client.PutVertexSet(*args.graph, args.set_name, vertices)};

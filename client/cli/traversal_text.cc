@@ -104,6 +104,10 @@ std::string CountAnswers(const client::ReachResult& result) {
                      counts.empty() ? "" : ": ", fmt::join(counts, ", "));
 }
 
+std::string NoteUnknown(uint64_t ids) {
+  return ids == 0 ? "" : fmt::format("The graph lacks {} of the list\n", Count(ids, "id", "ids"));
+}
+
 std::string AnswerTable(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
   std::vector<TextRow> rows = {{"Source", "Target", "Status", "Hops"}};
@@ -191,6 +195,7 @@ std::string ToText(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
   std::string text = Introduce(reach.graph);
   text += args.pairs_file.path ? CountAnswers(result) : DescribeOneAnswer(reach);
+  text += NoteUnknown(result.unknown_ids);
   text += fmt::format("Answered {}\n",
                       DescribeRun(reach, result.elapsed_ms, result.items_on_devices == 0));
   text += Wrote(result.statuses.size(), args.output);
@@ -201,7 +206,8 @@ std::string ToText(const Reachability& reach) {
 std::string ToText(const StoredSet& stored) {
   return fmt::format("Stored the set {} of {} with {}, version {}\n", stored.set.name,
                      Count(stored.set.size, "vertex", "vertices"), *stored.arguments.graph,
-                     stored.set.version);
+                     stored.set.version) +
+         NoteUnknown(stored.set.unknown_ids);
 }
 
 std::string ToText(const ListedSet& listed) {

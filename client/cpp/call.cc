@@ -5,18 +5,28 @@
 #include <utility>
 
 #include "base/error.h"
-#include "client/cpp/channel.h"
 #include "proto/credentials.h"
 
 namespace hopwave::client {
 
 Connection::Connection(const std::string& address, Credentials given)
     : credentials(std::move(given)),
-      channel(OpenChannel(address, credentials)),
-      stub(v1::Hopwave::NewStub(channel)) {}
+      open_(PrepareChannel(address, credentials)),
+      link_(std::make_shared<Link>(open_())) {}
+
+std::shared_ptr<Connection::Link> Connection::link() const {
+  constexpr std::chrono::milliseconds kShortestLife{250};
+  const std::lock_guard lock(mutex_);
+  if (link_->channel->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE &&
+      std::chrono::steady_clock::now() - link_->opened > kShortestLife) {
+    link_ = std::make_shared<Link>(open_());
+  }
+  return link_;
+}
 
 Call::Call(const Connection& connection, const CallOptions& options)
     : credentials_(connection.credentials),
+      link_(connection.link()),
       on_stop_(options.stop, [this] { context_.TryCancel(); }) {
   if (!credentials_.token.empty()) {
     context_.AddMetadata(std::string(wire::kTokenHeader),

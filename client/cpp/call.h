@@ -3,11 +3,14 @@
 
 #include <grpcpp/channel.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <stop_token>
 #include <string>
 
+#include "client/cpp/channel.h"
 #include "client/cpp/credentials.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
@@ -25,9 +28,25 @@ struct Connection {
   // Raises as Client's constructor does. It connects when first used.
   explicit Connection(const std::string& address, Credentials given = {});
 
-  Credentials credentials;
-  std::shared_ptr<grpc::Channel> channel;
-  std::unique_ptr<Stub> stub;
+  struct Link {
+    explicit Link(std::shared_ptr<grpc::Channel> opened_channel)
+        : channel(std::move(opened_channel)) {}
+
+    std::shared_ptr<grpc::Channel> channel;
+    Stub stub{channel};
+    std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();
+  };
+
+  // A channel that has failed fails its calls until it next tries the server or its name, which can
+  // be minutes away. So this gives a new one in its place.
+  std::shared_ptr<Link> link() const;
+
+  const Credentials credentials;
+
+ private:
+  const ChannelOpener open_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<Link> link_;
 };
 
 // The context of one call. Destroying it cancels a call that has not finished.
@@ -36,12 +55,14 @@ class Call {
   Call(const Connection& connection, const CallOptions& options);
 
   grpc::ClientContext* context() { return &context_; }
+  Stub& stub() const { return link_->stub; }
 
   // Raises the Error for any status but OK.
   void Finish(const grpc::Status& status) const;
 
  private:
   const Credentials& credentials_;
+  const std::shared_ptr<Connection::Link> link_;
   grpc::ClientContext context_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
@@ -56,7 +77,7 @@ Response Ask(const Connection& connection,
              const Request& request, const CallOptions& options) {
   Call call(connection, options);
   Response response;
-  call.Finish((*connection.stub.*method)(call.context(), request, &response));
+  call.Finish((call.stub().*method)(call.context(), request, &response));
   return response;
 }
 

@@ -74,8 +74,7 @@ std::string ReadToken(const std::filesystem::path& file) {
               "cannot use the token file: a client's holds one token alone, with no role");
 }
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
-                                           const Credentials& credentials) {
+ChannelOpener PrepareChannel(const std::string& address, const Credentials& credentials) {
   RefuseUrl(address);
   CheckToken(address, credentials);
   wire::KeepGrpcRunning();
@@ -84,7 +83,16 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
   // Otherwise a new client inherits an older one's back-off from a server that has since started.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  return grpc::CreateCustomChannel(address, ReadTls(credentials), arguments);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
+  // A server that is alive answers a ping, however long its call takes.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 30'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 30'000);  // Which later releases go by instead.
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  return [=, tls = ReadTls(credentials)] {
+    return grpc::CreateCustomChannel(address, tls, arguments);
+  };
 }
 
 // gRPC gives these causes only in words.

@@ -3,6 +3,7 @@
 
 #include <grpcpp/channel.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,9 +11,11 @@
 
 namespace hopwave::client {
 
-// Raises as Client's constructor does. The channel connects when first used.
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address,
-                                           const Credentials& credentials);
+// Each call opens a channel of its own, which connects when first used.
+using ChannelOpener = std::function<std::shared_ptr<grpc::Channel>()>;
+
+// Reads the credentials' files. Raises as Client's constructor does.
+ChannelOpener PrepareChannel(const std::string& address, const Credentials& credentials);
 
 // Raises HandshakeError if `status` says that a server was found, but would not talk.
 void CheckHandshake(const grpc::Status& status, const Credentials& credentials);

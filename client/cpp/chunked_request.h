@@ -61,7 +61,7 @@ class ChunkedRequest {
                const CallOptions& options) {
     Call call(connection, options);
     Response response;
-    const auto stream = (*connection.stub.*method)(call.context(), &response);
+    const auto stream = (call.stub().*method)(call.context(), &response);
     WriteTo(*stream);
     call.Finish(stream->Finish());
     return response;

@@ -31,7 +31,7 @@ Client::Client(const std::string& address, const Credentials& credentials)
     : connection_(std::make_shared<Connection>(address, credentials)) {}
 
 bool Client::WaitForServer(std::chrono::milliseconds limit) const {
-  return connection_->channel->WaitForConnected(std::chrono::system_clock::now() + limit);
+  return connection_->link()->channel->WaitForConnected(std::chrono::system_clock::now() + limit);
 }
 
 Estimate Client::EstimateLoad(const GraphSize& size, const CallOptions& call_options) const {
@@ -40,6 +40,14 @@ Estimate Client::EstimateLoad(const GraphSize& size, const CallOptions& call_opt
 
 GraphInfo Client::ActivateGraph(const std::string& graph, const CallOptions& call_options) const {
   return FromMessage(AskAbout(graph, *connection_, &Stub::ActivateGraph, call_options).graph());
+}
+
+GraphInfo Client::ForceActivateGraph(const std::string& graph,
+                                     const CallOptions& call_options) const {
+  v1::ActivateGraphRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  request.set_force(true);
+  return FromMessage(Ask(*connection_, &Stub::ActivateGraph, request, call_options).graph());
 }
 
 uint64_t Client::DiscardGraph(const std::string& graph, const CallOptions& call_options) const {
@@ -71,7 +79,7 @@ Versioned<VertexIds> Client::ListVertices(const std::string& graph,
   v1::ListVerticesRequest request;
   request.set_graph(CheckedGraphName(graph));
   Call call(*connection_, call_options);
-  const auto stream = connection_->stub->ListVertices(call.context(), request);
+  const auto stream = call.stub().ListVertices(call.context(), request);
   return ReadAll<Versioned<VertexIds>, v1::ListVerticesResponse>(call, *stream);
 }
 

@@ -37,7 +37,8 @@ class Client {
   // For a server that may still be starting. Returns whether it was reached in time.
   bool WaitForServer(std::chrono::milliseconds limit) const;
 
-  // Each load replaces any graph of that name. One that is refused or broken off changes nothing.
+  // Each load replaces any graph of that name, and keeps its features and vertex sets. One that is
+  // refused or broken off changes nothing.
   // `file` is read here, not by the server, and may be a pipe.
   GraphInfo LoadFile(const std::string& graph, const std::filesystem::path& file,
                      const FileOptions& file_options = {}, const LoadOptions& options = {},
@@ -53,8 +54,11 @@ class Client {
 
   Estimate EstimateLoad(const GraphSize& size, const CallOptions& call_options = {}) const;
 
-  // For a staged version. The second returns its number.
+  // For a staged version. The first raises kFailedPrecondition where the second loses a batch of
+  // edges that the active version has taken meanwhile. The third returns its number.
   GraphInfo ActivateGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+  GraphInfo ForceActivateGraph(const std::string& graph,
+                               const CallOptions& call_options = {}) const;
   uint64_t DiscardGraph(const std::string& graph, const CallOptions& call_options = {}) const;
 
   // Each makes one new version, which keeps the features and vertex sets, or else changes nothing.
@@ -88,7 +92,7 @@ class Client {
   ReachResult Reach(const std::string& graph, const ReachQuery& query,
                     const CallOptions& call_options = {}) const;
 
-  // Stores the set in place of any of that name. An unknown id raises kNotFound.
+  // Stores the set in place of any of that name. An id that the graph lacks counts once it has it.
   Versioned<VertexSetInfo> PutVertexSet(const std::string& graph, const std::string& name,
                                         const VertexIds& vertices,
                                         const CallOptions& call_options = {}) const;
@@ -129,7 +133,8 @@ class Client {
   Versioned<FeatureInfo> PutTemporaryFeatures(const std::string& graph, const std::string& features,
                                               const TensorView& rows,
                                               const CallOptions& call_options = {}) const;
-  // Overwrites some rows of a stored matrix. A query sees all of the change or none of it.
+  // Overwrites some rows of a stored matrix, or makes a new one from a row for every vertex. A
+  // query sees all of the change or none of it.
   Versioned<FeatureInfo> UpdateFeatures(const std::string& graph, const std::string& features,
                                         const VertexIds& vertices, const TensorView& rows,
                                         const CallOptions& call_options = {}) const;

@@ -65,6 +65,7 @@ v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options) {
   message.set_ignore_weights(options.ignore_weights);
   message.set_ignore_types(options.ignore_types);
   message.set_stage(options.stage);
+  message.set_fresh(options.fresh);
   return message;
 }
 
@@ -83,6 +84,8 @@ v1::FileInput ToMessage(const Paths& parts, const FileOptions& options) {
   message.set_target_column(wire::ToValidUtf8(options.target_column));
   message.set_weight_column(wire::ToValidUtf8(options.weight_column));
   message.set_type_column(wire::ToValidUtf8(options.type_column));
+  message.set_delimiter(CheckedText(options.delimiter, "the delimiter"));
+  message.set_skip_incomplete(options.skip_incomplete);
   if (options.has_header) message.set_has_header(*options.has_header);
   return message;
 }
@@ -136,7 +139,8 @@ GraphInfo FromMessage(const v1::LoadGraphResponse& message) {
                  .has_header = report.has_header(),
                  .title_rows = report.title_rows(),
                  .comment_lines = report.comment_lines(),
-                 .empty_lines = report.empty_lines()};
+                 .empty_lines = report.empty_lines(),
+                 .incomplete_rows = report.incomplete_rows()};
   static_assert(static_cast<int>(ColumnRole::kWeight) == v1::COLUMN_ROLE_WEIGHT);
   for (const v1::Column& column : report.columns()) {
     info.report->columns.push_back({column.name(), static_cast<ColumnRole>(column.role())});
@@ -150,7 +154,8 @@ EdgeChange FromMessage(const v1::ChangeEdgesResponse& message) {
           .removed = message.removed(),
           .repeats = message.repeats(),
           .missing = message.missing(),
-          .new_vertices = message.new_vertices()};
+          .new_vertices = message.new_vertices(),
+          .incomplete_rows = message.incomplete_rows()};
 }
 
 Estimate FromMessage(const v1::EstimateLoadResponse& message) {

@@ -18,7 +18,7 @@ Result Exchange(const Connection& connection, StreamingMethod<Request, Reply> me
   Call call(connection, options);
   // The headers wait for the first message, so that a small call leaves in one write.
   call.context()->set_initial_metadata_corked(true);
-  const auto stream = (*connection.stub.*method)(call.context());
+  const auto stream = (call.stub().*method)(call.context());
   request.WriteTo(*stream);
   auto result = ReadAll<Result, Reply>(call, *stream);
   CheckWhole(result);

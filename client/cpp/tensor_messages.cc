@@ -72,7 +72,8 @@ void Describe(const TensorView& tensor, v1::Tensor& message) {
 FeatureInfo FromMessage(const v1::FeatureInfo& message) {
   return {.name = message.name(),
           .dtype = FromMessage(message.dtype()),
-          .shape = Shape(message.shape().begin(), message.shape().end())};
+          .shape = Shape(message.shape().begin(), message.shape().end()),
+          .missing_rows = message.missing_rows()};
 }
 
 void Append(const v1::TensorResponse& piece, TensorResult& result) {

@@ -94,6 +94,12 @@ struct ReachQuery {
   std::optional<uint32_t> max_depth;
   std::optional<uint64_t> max_edges;  // A budget for each item, over the levels of both its ends.
   bool paths = false;
+
+  // A stored set that every pair has on that side, in place of `sources` or of `targets`.
+  std::string source_set;
+  std::string target_set;
+
+  size_t pairs() const { return (source_set.empty() ? sources : targets).size(); }
 };
 
 enum class ReachStatus : uint8_t {
@@ -118,6 +124,7 @@ struct ReachResult {
   double elapsed_ms = 0;         // In the engine, without the transfer.
   uint64_t items_on_devices = 0;
   uint64_t version = 0;
+  uint64_t unknown_ids = 0;  // In the pairs of sets, where they match nothing.
 };
 
 struct Expansion {

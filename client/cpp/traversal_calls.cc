@@ -65,7 +65,7 @@ BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
   const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
   CheckSize(request);
   Call call(*connection_, call_options);
-  const auto stream = connection_->stub->Bfs(call.context(), request);
+  const auto stream = call.stub().Bfs(call.context(), request);
   return ReadAll<BfsResult, v1::BfsResponse>(call, *stream);
 }
 
@@ -80,7 +80,7 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
     *request.mutable_searches() = ToMessage(name, query, begin, end);
     CheckSize(request);
     Call call(*connection_, options);
-    const auto stream = connection_->stub->BfsBatch(call.context(), request);
+    const auto stream = call.stub().BfsBatch(call.context(), request);
     uint64_t version = 0;
     for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
       Append(piece, std::span(results).subspan(begin, end - begin));
@@ -95,15 +95,17 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
 
 ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
                           const CallOptions& call_options) const {
-  const size_t pairs = query.sources.size();
-  if (query.targets.size() != pairs) {
-    Refuse("there are " + std::to_string(pairs) + " sources but " +
-           std::to_string(query.targets.size()) + " targets; give one of each a pair");
+  const size_t pairs = query.pairs();
+  if (query.sources.size() != (query.source_set.empty() ? pairs : 0) ||
+      query.targets.size() != (query.target_set.empty() ? pairs : 0)) {
+    Refuse("there are " + std::to_string(query.sources.size()) + " sources but " +
+           std::to_string(query.targets.size()) +
+           " targets; give one of each a pair, or a set in place of all on one side");
   }
   const auto item_bytes = [&](size_t i) {
-    constexpr size_t kTagAndLength = 6;
+    constexpr size_t kParsedBytes = 128;  // Much of what it takes on the server.
     return i < pairs ? EncodedSize(query.sources, i) + EncodedSize(query.targets, i)
-                     : ToMessage(query.set_pairs[i - pairs]).ByteSizeLong() + kTagAndLength;
+                     : ToMessage(query.set_pairs[i - pairs]).ByteSizeLong() + kParsedBytes;
   };
   ReachResult result;
   const auto ask = [&](const std::string& name, size_t begin, size_t end,
@@ -113,11 +115,11 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
     Call call(*connection_, options);
     ReachAnswer answer;
     if (query.paths) {
-      const auto stream = connection_->stub->ReachStream(call.context(), request);
+      const auto stream = call.stub().ReachStream(call.context(), request);
       answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
     } else {
       v1::ReachResponse response;
-      call.Finish(connection_->stub->Reach(call.context(), request, &response));
+      call.Finish(call.stub().Reach(call.context(), request, &response));
       Append(response, answer);
       answer.version = response.graph_version();
     }
@@ -133,7 +135,7 @@ Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint3
   v1::ExpandFrontierRequest request;
   request.set_graph(CheckedGraphName(graph));
   Call call(*connection_, call_options);
-  const auto stream = connection_->stub->ExpandFrontier(call.context());
+  const auto stream = call.stub().ExpandFrontier(call.context());
   bool open = true;  // A stream that has closed says why in its status.
   wire::ForEachChunk(frontier, [&](auto words) {
     request.set_frontier(wire::Pack(words));
@@ -152,7 +154,7 @@ Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const st
   request->set_count(vertices.size());
   request.Add(&v1::PutVertexSetRequest::mutable_vertices, vertices);
   const auto response = request.Ask(*connection_, &Stub::PutVertexSet, call_options);
-  return {{name, response.size()}, response.graph_version()};
+  return {{name, response.size(), response.unknown_ids()}, response.graph_version()};
 }
 
 Versioned<VertexIds> Client::GetVertexSet(const std::string& graph, const std::string& name,
@@ -160,7 +162,7 @@ Versioned<VertexIds> Client::GetVertexSet(const std::string& graph, const std::s
   v1::GetVertexSetRequest request;
   NameSet(graph, name, request);
   Call call(*connection_, call_options);
-  const auto stream = connection_->stub->GetVertexSet(call.context(), request);
+  const auto stream = call.stub().GetVertexSet(call.context(), request);
   return ReadAll<Versioned<VertexIds>, v1::GetVertexSetResponse>(call, *stream);
 }
 

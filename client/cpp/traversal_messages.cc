@@ -135,11 +135,14 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   v1::ReachRequest message;
   PutTraversal(graph, query, message);
   message.set_paths(query.paths);
-  const size_t pairs = query.sources.size();
-  if (begin < pairs) {
-    PutIds(query.sources, begin, std::min(end, pairs), *message.mutable_sources());
-    PutIds(query.targets, begin, std::min(end, pairs), *message.mutable_targets());
-  }
+  message.set_source_set(CheckedSetName(query.source_set));
+  message.set_target_set(CheckedSetName(query.target_set));
+  const size_t last = std::min(end, query.pairs());
+  if (begin < last && query.source_set.empty())
+    PutIds(query.sources, begin, last, *message.mutable_sources());
+  if (begin < last && query.target_set.empty())
+    PutIds(query.targets, begin, last, *message.mutable_targets());
+  const size_t pairs = query.pairs();
   for (size_t item = std::max(begin, pairs); item < end; ++item) {
     *message.add_set_pairs() = ToMessage(query.set_pairs[item - pairs]);
   }
@@ -184,6 +187,7 @@ void Append(const v1::ReachResponse& piece, ReachAnswer& answer) {
                            piece.type_names().end());
   answer.elapsed_ms += piece.elapsed_ms();
   answer.items_on_devices += piece.items_on_devices();
+  answer.unknown_ids += piece.unknown_ids();
 }
 
 void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
@@ -198,6 +202,7 @@ void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& resu
   result.hops.insert(result.hops.end(), answer.hops.begin(), answer.hops.end());
   result.elapsed_ms += answer.elapsed_ms;
   result.items_on_devices += answer.items_on_devices;
+  result.unknown_ids += answer.unknown_ids;
   result.version = answer.version;
   if (!paths) return;
   const VertexIds& vertices = answer.path_vertices;

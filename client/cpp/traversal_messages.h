@@ -20,6 +20,7 @@ struct ReachAnswer {
   std::vector<std::string> type_names;
   double elapsed_ms = 0;
   uint64_t items_on_devices = 0;
+  uint64_t unknown_ids = 0;
   uint64_t version = 0;
 };
 

@@ -80,16 +80,20 @@ struct FileOptions {
   // A file with a vertex on each row. It declares them all, and the order of feature rows.
   std::optional<std::filesystem::path> vertex_list;
   bool on_server = false;  // The paths are under the server's --data-dir, and nothing is sent.
+
+  std::string delimiter;         // One character, "tab", or empty to be found.
+  bool skip_incomplete = false;  // Leave out the rows that lack an end, a weight or a type.
 };
 
 struct LoadOptions {
-  bool undirected = false;   // Add each edge's reverse, then drop repeats.
+  bool undirected = false;   // Have each edge run both ways. Without weights, drop repeats.
   bool deduplicate = false;  // Drop repeats.
   // Called on the caller's thread after each chunk. If it throws, nothing is loaded.
   std::function<void(const LoadProgress&)> progress;
   bool ignore_weights = false;  // Keep none, which saves memory. Searches never use them.
   bool ignore_types = false;
   bool stage = false;  // Leave the older version serving until this one is activated.
+  bool fresh = false;  // Drop the name's features and vertex sets, which are otherwise kept by id.
 };
 
 struct Edges {
@@ -126,7 +130,7 @@ struct FileBatch {
   bool ignore_types = false;
 };
 
-enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight };
+enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
 
 struct Column {
   std::string name;  // Empty where there is no header.
@@ -149,6 +153,7 @@ struct ReadReport {
   uint64_t title_rows = 0;
   uint64_t comment_lines = 0;
   uint64_t empty_lines = 0;
+  uint64_t incomplete_rows = 0;
 };
 
 struct GraphSize {
@@ -179,12 +184,14 @@ struct ShardInfo {
 struct FeatureInfo {
   std::string name;
   DType dtype = DType::kFloat32;
-  Shape shape;  // The number of vertices, and then the shape of one vertex's row.
+  Shape shape;                // The number of vertices, and then the shape of one vertex's row.
+  uint64_t missing_rows = 0;  // Of vertices that a reload brought. They cannot be read.
 };
 
 struct VertexSetInfo {
   std::string name;
   uint64_t size = 0;
+  uint64_t unknown_ids = 0;  // Only from PutVertexSet(): those that the graph lacks.
 };
 
 struct GraphInfo {
@@ -209,9 +216,10 @@ struct EdgeChange {
   GraphInfo graph;  // The new version.
   uint64_t added = 0;
   uint64_t removed = 0;
-  uint64_t repeats = 0;  // Additions that were skipped, in a graph that was loaded without repeats.
+  uint64_t repeats = 0;  // Additions that were skipped, since they repeat an edge.
   uint64_t missing = 0;  // Removals that matched no edge.
   uint64_t new_vertices = 0;
+  uint64_t incomplete_rows = 0;  // Of its files, which were left out.
 };
 
 // A stored graph that the server could not restore.

@@ -22,8 +22,7 @@ class Upload {
   template <typename Header>
   Upload(const Connection& connection, UploadMethod<Request, Response> method, const Header& header,
          const CallOptions& options)
-      : call_(connection, options),
-        stream_((*connection.stub.*method)(call_.context(), &response_)) {
+      : call_(connection, options), stream_((call_.stub().*method)(call_.context(), &response_)) {
     Request request;
     *request.mutable_header() = header;
     Write(request);

@@ -1,19 +1,23 @@
 #include "graph/readers/column_names.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
-#include <initializer_list>
-#include <utility>
+#include <set>
 #include <vector>
 
 #include "graph/ids.h"
+#include "graph/readers/read_report.h"
+#include "graph/readers/row.h"
 
 namespace hopwave {
 namespace {
 
-// As PlainName() spells them. Where a header has several pairs, the earliest here counts.
-constexpr std::pair<std::string_view, std::string_view> kEndNames[] = {
+using NamePair = std::pair<std::string_view, std::string_view>;
+
+// Where a header has several of these pairs, the earliest here counts.
+constexpr NamePair kEndNames[] = {
     {"startid", "endid"},
     {"source", "target"},
     {"src", "dst"},
@@ -32,31 +36,19 @@ constexpr std::pair<std::string_view, std::string_view> kEndNames[] = {
     {"id1", "id2"},
 };
 
-class PlainNames {
- public:
-  explicit PlainNames(const Row& row) : row_(row) {
-    for (size_t i = 0; i < row.size(); ++i) names_.push_back(PlainName(row[i]));
-  }
-
-  // The column of the earliest of `wanted` that there is. Gremlin's "~from" and Neo4j's ":TYPE" go
-  // before a property that is merely called from or type.
-  std::optional<size_t> Find(std::initializer_list<std::string_view> wanted) const {
-    for (const bool marked : {true, false}) {
-      for (const std::string_view name : wanted) {
-        for (size_t i = 0; i < names_.size(); ++i) {
-          if (names_[i] == name && (!marked || IsMarked(i))) return i;
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-  bool IsMarked(size_t i) const { return row_[i].find_first_of("~:") == 0; }
-
- private:
-  const Row& row_;
-  std::vector<std::string> names_;
+// Words that tell the ends apart. The first few, before or after a word for a vertex, make a
+// well-known pair too. With any other word they may not: from_date and to_date are no ends.
+constexpr NamePair kEndWords[] = {
+    {"from", "to"},           {"source", "target"},      {"src", "dst"},
+    {"src", "dest"},          {"source", "destination"}, {"origin", "destination"},
+    {"start", "end"},         {"orig", "tgt"},           {"payer", "payee"},
+    {"sender", "receiver"},   {"sender", "recipient"},   {"caller", "callee"},
+    {"follower", "followee"}, {"citing", "cited"},       {"originator", "beneficiary"},
 };
+constexpr size_t kPairingWords = 7;
+constexpr std::string_view kVertexWords[] = {"node", "vertex", "account", "acct",
+                                             "user", "entity", "address", "addr",
+                                             "ip",   "wallet", "key",     "name"};
 
 std::string LettersOf(std::string_view text) {
   std::string letters;
@@ -66,42 +58,91 @@ std::string LettersOf(std::string_view text) {
   return letters;
 }
 
-}  // namespace
-
 std::string PlainName(std::string_view name) {
   const size_t colon = name.find(':');
   if (colon == std::string_view::npos) return LettersOf(name);
   std::string role = LettersOf(name.substr(colon, name.find('(', colon) - colon));
   if (role == "id" || role == "startid" || role == "endid" || role == "type") return role;
-  const bool number = role == "int" || role == "long" || role == "float" || role == "double";
-  return LettersOf(number ? name.substr(0, colon) : name);
+  const bool of_value =
+      role == "int" || role == "long" || role == "float" || role == "double" || role == "string";
+  return LettersOf(of_value ? name.substr(0, colon) : name);
 }
 
-std::optional<Columns> FindEdgeColumns(const Row& names) {
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (IsNumber(names[i]) && !IsYear(names[i])) return std::nullopt;
+// "from" for "fromaccountid" and "accountfrom".
+std::set<std::pair<std::string, std::string>> SplitsOf(const std::string& plain) {
+  std::set<std::pair<std::string, std::string>> splits;
+  for (const std::string_view word : kVertexWords) {
+    for (const std::string& stem : {std::string(word), std::string(word) + "id"}) {
+      if (plain.starts_with(stem)) splits.emplace(plain.substr(stem.size()), stem);
+      if (plain.ends_with(stem)) splits.emplace(plain.substr(0, plain.size() - stem.size()), stem);
+    }
   }
-  const PlainNames plain(names);
-  for (const auto& [source_name, target_name] : kEndNames) {
-    const auto source = plain.Find({source_name});
-    const auto target = plain.Find({target_name});
-    if (!source || !target) continue;
-    // "Flights from Paris to Rome" is no header.
-    const size_t apart = std::max(*source, *target) - std::min(*source, *target);
-    const auto label = plain.Find({"label"});
-    const auto type =
-        label && plain.IsMarked(*label) ? label : plain.Find({"type", "edgetype", "relation"});
-    const auto weight = plain.Find({"weight"});
-    const auto between = (*source + *target) / 2;
-    if (names.separator() == ' ' && apart > (type == between || weight == between ? 2 : 1))
-      continue;
-    return Columns{*source, *target, type, weight};
+  return splits;
+}
+
+}  // namespace
+
+std::optional<size_t> FindKnown(Names names, std::initializer_list<std::string_view> wanted) {
+  for (const bool marked : {true, false}) {
+    for (const std::string_view name : wanted) {
+      for (size_t i = 0; i < names.size(); ++i) {
+        if (marked && names[i].find_first_of("~:") != 0) continue;
+        if (PlainName(names[i]) == name || absl::EqualsIgnoreCase(names[i], std::string(name)))
+          return i;
+      }
+    }
   }
   return std::nullopt;
 }
 
-std::optional<size_t> FindIdColumn(const Row& names) {
-  return PlainNames(names).Find({"id", "nodeid", "vertexid", "node", "vertex", "name"});
+std::optional<size_t> FindNamed(Names names, const std::string& name) {
+  const auto find = [&](auto spell) -> std::optional<size_t> {
+    const auto found = std::ranges::find(names, spell(name), spell);
+    return name.empty() || found == names.end() ? std::nullopt
+                                                : std::optional<size_t>(found - names.begin());
+  };
+  const auto bare = [](const std::string& text) {
+    const size_t start = text.starts_with('#') ? 1 : 0;
+    return absl::AsciiStrToLower(text.substr(start, text.find(':', start + 1) - start));
+  };
+  if (const auto exact = find(std::identity())) return exact;
+  const auto any_case = find([](const std::string& text) { return absl::AsciiStrToLower(text); });
+  return any_case || name.find(':') != std::string::npos ? any_case : find(bare);
+}
+
+std::optional<std::pair<size_t, size_t>> FindEnds(Names names) {
+  for (const auto& [source_name, target_name] : kEndNames) {
+    const auto source = FindKnown(names, {source_name});
+    const auto target = source ? FindKnown(names, {target_name}) : std::nullopt;
+    if (target) return std::pair(*source, *target);
+  }
+  std::set<std::pair<size_t, size_t>> pairs;
+  for (size_t source = 0; source < std::min(names.size(), kMaxReportedColumns); ++source) {
+    for (const auto& [word, stem] : SplitsOf(PlainName(names[source]))) {
+      for (const auto& [from, to] : std::span(kEndWords).first(kPairingWords)) {
+        if (word != from) continue;
+        const auto target = FindKnown(names, {std::string(to) + stem, stem + std::string(to)});
+        if (target) pairs.emplace(source, *target);
+      }
+    }
+  }
+  return pairs.size() == 1 ? std::optional(*pairs.begin()) : std::nullopt;
+}
+
+std::optional<End> EndSuggestedBy(std::string_view name) {
+  std::set<End> ends;
+  for (size_t begin = 0, end = 1; begin < name.size(); begin = end++) {
+    while (end < name.size() && absl::ascii_isalpha(name[end - 1]) &&
+           absl::ascii_isalpha(name[end]) &&
+           !(absl::ascii_islower(name[end - 1]) && absl::ascii_isupper(name[end]))) {
+      ++end;
+    }
+    const std::string word = LettersOf(name.substr(begin, end - begin));
+    for (const auto& [from, to] : kEndWords) {
+      if (word == from || word == to) ends.insert(word == from ? End::kSource : End::kTarget);
+    }
+  }
+  return ends.size() == 1 ? std::optional(*ends.begin()) : std::nullopt;
 }
 
 std::string_view IdSpaceOf(std::string_view name) {

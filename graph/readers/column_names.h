@@ -1,31 +1,31 @@
-// The well-known names of columns.
+// What the name of a column says about it.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
-
-#include "graph/readers/row.h"
+#include <utility>
 
 namespace hopwave {
 
-// From 0.
-struct Columns {
-  size_t source = 0;
-  size_t target = 1;
-  std::optional<size_t> type;
-  std::optional<size_t> weight;
-};
+using Names = std::span<const std::string>;
 
-// In lower case, and without punctuation or Neo4j's annotations: "~from" is "from",
-// "person:START_ID(People)" is "startid", and "Weight:float" is "weight".
-std::string PlainName(std::string_view name);
+// The column of the earliest of `wanted` that there is. Letter case, punctuation and Neo4j's
+// annotations do not count, so "person:START_ID(People)" is "startid" and "Weight:float" is
+// "weight". Gremlin's "~from" and Neo4j's ":TYPE" go before a column that is merely called so.
+std::optional<size_t> FindKnown(Names names, std::initializer_list<std::string_view> wanted);
 
-// What a header's names mean, if they hold a well-known pair such as source and target.
-std::optional<Columns> FindEdgeColumns(const Row& names);
+// The column that a user means by `name`: as written, in any letter case, or less its annotation.
+std::optional<size_t> FindNamed(Names names, const std::string& name);
 
-// The column of a vertex list's ids, if it has a well-known name.
-std::optional<size_t> FindIdColumn(const Row& names);
+// The source's and the target's column, if the names hold a well-known pair.
+std::optional<std::pair<size_t, size_t>> FindEnds(Names names);
+
+// Which end a word of the name points to, as "payer" and "assigned_to" do. Nothing for most names.
+enum class End { kSource, kTarget };
+std::optional<End> EndSuggestedBy(std::string_view name);
 
 // The "People" of ":START_ID(People)", or nothing.
 std::string_view IdSpaceOf(std::string_view name);

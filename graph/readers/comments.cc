@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/readers/line_reader.h"
+#include "graph/readers/table_layout.h"
 
 namespace hopwave {
 namespace {
@@ -21,8 +22,8 @@ void RefuseSpreadsheetError(std::string_view line) {
   }
 }
 
-// The next line that is not empty, if it is a row.
-std::string_view RowAhead(std::string_view ahead) {
+// Removes the next line that is not empty from `ahead`, and returns it if it is a row.
+std::string_view TakeRow(std::string_view& ahead) {
   while (!ahead.empty()) {
     const std::string_view line = TakeLine(ahead);
     if (IsComment(line)) break;
@@ -36,15 +37,17 @@ std::string_view RowAhead(std::string_view ahead) {
 std::optional<std::string_view> Comments::AsHeader(std::string_view line) const {
   if (!IsComment(line)) return std::nullopt;
   const std::string_view header = line.substr(line.find_first_of("#%") + 1);
-  const std::string_view below = RowAhead(input_.lines().ahead());
+  std::string_view ahead = input_.lines().ahead();
+  const std::string_view below = TakeRow(ahead);
   Row names;
   Row row;
-  for (const char separator : kSeparators) {
+  for (const char usual : kSeparators) {
+    const char separator = table_.delimiter.value_or(usual);
     if (!names.Split(header, separator) || names.CountFilled() == 0 || names.size() < 2) continue;
     if (!row.Split(below, separator) || row.size() != names.size() || table_.is_header(row)) break;
     // Spreadsheets call their column of row numbers "#".
     const bool numbers_rows = names[0].empty() && !IsNumber(names[1]) && IsNumber(row[0]);
-    if (numbers_rows || table_.needs_header(names)) return header;
+    if (numbers_rows || table_.heads(names, SampleRows(below, ahead))) return header;
   }
   return std::nullopt;
 }

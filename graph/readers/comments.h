@@ -2,6 +2,7 @@
 // "#,from,to" is, or may be rows, as "#rust,#go" may.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,12 +15,14 @@ namespace hopwave {
 class Comments {
  public:
   struct Table {
-    std::string_view row_is;                 // For messages, as in "an edge".
-    bool (*is_header)(const Row& names);     // Whether these are well-known names.
-    bool (*needs_header)(const Row& names);  // Whether the rows mean something else without them.
+    std::string_view row_is;                          // For messages, as in "an edge".
+    std::function<bool(const Row& names)> is_header;  // Whether these are well-known names.
+    std::function<bool(const Row& names, Rows below)>
+        heads;  // Whether a comment with them is the header.
+    std::optional<char> delimiter;
   };
 
-  Comments(Input& input, Table table) : input_(input), table_(table) {}
+  Comments(Input& input, Table table) : input_(input), table_(std::move(table)) {}
 
   // For the line just taken, above a file's first row. If it is a header that the rows need, this
   // gives it without its mark.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/row.h"
+#include "graph/weights.h"
 
 namespace hopwave {
 namespace {
@@ -66,7 +67,7 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
     if (edges.edge_count() == arcs) RefuseSurplus("arcs", arcs);
     const double length = ParseValue(row[3]);
     edges.AddEdge(*from, *to);
-    if (!ignore_weights) weights.Append(length);
+    if (!ignore_weights) AppendWeight(length, weights);
   }
   if (edges.edge_count() < arcs) RefuseShortfall("arcs", arcs, edges.edge_count());
   EdgeList graph = std::move(edges).Finish();

@@ -13,9 +13,13 @@
 #include "graph/readers/integer_rows.h"
 #include "graph/readers/matrix_market_reader.h"
 #include "graph/readers/numbered_edges.h"
+#include "graph/readers/odd_rows.h"
 #include "graph/readers/other_formats.h"
+#include "graph/readers/preamble.h"
 #include "graph/readers/row.h"
 #include "graph/readers/table_layout.h"
+#include "graph/readers/weight_parser.h"
+#include "graph/spellings.h"
 #include "graph/type_collector.h"
 
 namespace hopwave {
@@ -32,11 +36,6 @@ std::string ShapeOf(const Row& row) {
   return shape;
 }
 
-// Whether rows are read as they would be under no header.
-bool IsPlain(const Columns& columns) {
-  return !columns.weight && !columns.type && columns.source == 0 && columns.target == 1;
-}
-
 // The fields up to the last that is text, and at least the two ids.
 size_t TextWidth(const Row& row) {
   size_t width = row.size();
@@ -44,11 +43,16 @@ size_t TextWidth(const Row& row) {
   return width;
 }
 
-constexpr Comments::Table kEdgeTable = {
-    .row_is = "an edge",
-    .is_header = [](const Row& names) { return FindEdgeColumns(names).has_value(); },
-    .needs_header =
-        [](const Row& names) { return !IsPlain(FindEdgeColumns(names).value_or(Columns())); }};
+Comments::Table EdgeTable(const ReadOptions& options) {
+  return {"an edge", [&](const Row& names) { return IsKnownHeader(names, options); },
+          [&](const Row& names, Rows below) { return IsCommentedHeader(names, below, options); },
+          options.delimiter};
+}
+
+struct NotedRow {
+  Place place;
+  std::string line;
+};
 
 // A first row with text in it, which may be an edge, a header or a title.
 struct DoubtfulRow {
@@ -73,24 +77,29 @@ struct DoubtfulRow {
 class EdgeListReader {
  public:
   EdgeListReader(Input& input, EdgeCollector edges, const ReadOptions& options)
-      : input_(input), options_(options), comments_(input, kEdgeTable), edges_(std::move(edges)) {}
+      : input_(input),
+        options_(options),
+        comments_(input, EdgeTable(options)),
+        edges_(std::move(edges)) {}
 
   EdgeList Read() && {
     do {
       ReadPart();
     } while (input_.NextFile());
-    if (edges_.edge_count() < declared_edges_) {
-      RefuseShortfall("edges", declared_edges_, edges_.edge_count());
-    }
+    const uint64_t rows = edges_.edge_count() + input_.report().incomplete_rows;
+    if (rows < preamble_.edges) RefuseShortfall("edges", preamble_.edges, rows);
     // A lone row may be the header of an export that came out empty.
     if (doubtful_ && (edges_.edge_count() > 1 || !(options_.header || doubtful_->has_number()))) {
       RefuseDoubtfulRow();
     }
+    const bool may_have_odd_rows = edges_.list() == nullptr && !options_.lists_pairs;
     EdgeList graph = std::move(edges_).Finish([this] { input_.CheckIn(); });
     RefuseTwoSpellings(graph.ids);
+    if (may_have_odd_rows) RefuseOddRows(graph);
+    graph.columns = names_;
     graph.weights = std::move(weights_);
     std::move(types_).AttachTo(graph);
-    graph.undirected = undirected_;
+    graph.undirected = undirected_.value_or(preamble_.undirected);
     return graph;
   }
 
@@ -109,7 +118,7 @@ class EdgeListReader {
         input_.Skip(IsComment(*line));
         if (IsComment(*line)) ReadComment(TrimBlanks(*line));
       }
-      if (rows_ > layout_.heading_rows && IsPlain(layout_.columns)) {
+      if (rows_ > layout_.heading_rows && layout_.columns.plain() && first_row_) {
         TakeIntegerRows(lines, layout_.separator, edges_);
       }
     }
@@ -120,33 +129,8 @@ class EdgeListReader {
     if (IsMatrixMarketBanner(comment)) {
       Refuse("this starts a Matrix Market file, not an edge list; pass --format mtx");
     }
-    if (rows_ == 0) {
-      row_.Split(comment.substr(1), ' ');
-      comment.starts_with('%') ? ReadKonectComment() : ReadSnapComment();
-    }
+    if (rows_ == 0) preamble_.Read(comment);
     comments_.Skip(comment);
-  }
-
-  // "% sym unweighted" gives the kinds of the graph and its weights, and then "% 8 5 5" may count
-  // its edges and vertices. Under "positive", one row may stand for several edges.
-  void ReadKonectComment() {
-    if (konect_count_follows_ && row_.size() == 3) DeclareEdges(row_[0]);
-    konect_count_follows_ = (row_[0] == "sym" || row_[0] == "asym") && row_[1] != "positive";
-    if (row_[0] == "sym") undirected_ = true;
-    if (row_[0] == "bip") {
-      Refuse(
-          "this is a bipartite KONECT file, in which one number names a different vertex in "
-          "each column; give the two sides different ids and remove this line");
-    }
-  }
-
-  // "# Nodes: 5 Edges: 8". Some of SNAP's files list each of those edges both ways round.
-  void ReadSnapComment() {
-    if (row_.size() == 4 && row_[0] == "Nodes:" && row_[2] == "Edges:") DeclareEdges(row_[3]);
-  }
-
-  void DeclareEdges(std::string_view count) {
-    declared_edges_ = std::max<int64_t>(ParseIntegerId(count).value_or(0), 0);
   }
 
   void ReadRow(std::string_view line) {
@@ -158,34 +142,80 @@ class EdgeListReader {
     if (!row_.Split(line, layout_.separator)) Refuse(DescribeOpenQuote(line));
     const Columns& columns = layout_.columns;
     // A run of separators leaves no value out, whereas "1,,0.5" under three columns does.
-    if (!columns.weight && !columns.type && columns.source + columns.target == 1 &&
-        row_.CountFilled() >= layout_.filled_width) {
+    if (layout_.padded && !columns.weight && !columns.type && !columns.direction &&
+        columns.source + columns.target == 1 && row_.CountFilled() >= layout_.filled_width) {
       row_.DropEmptyFields();
     }
-    const auto from = row_[columns.source];
-    const auto to = row_[columns.target];
-    if (from.empty() || to.empty()) {
-      Refuse(
-          fmt::format("{} lacks an id; give every row a source and a target, separated as in "
-                      "the first row",
-                      Quote(line)));
-    }
-    const auto from_integer = ParseIntegerId(from);
-    const auto to_integer = ParseIntegerId(to);
-    if (!from_integer || !to_integer || columns.weight || columns.type) CheckStrayCommas(line);
-    if (columns.weight) ReadWeight(row_[*columns.weight]);
-    if (columns.type) ReadType(line, *columns.type);
+    if (!IsComplete(line)) return;
+    if (!first_row_) first_row_ = {input_.place(), std::string(line)};
+    const auto from_integer = ParseIntegerId(row_[columns.source]);
+    const auto to_integer = ParseIntegerId(row_[columns.target]);
+    if (!from_integer || !to_integer || !columns.plain()) CheckStrayFields(line);
+    if (columns.weight) weights_.Append(weight_parser_.Parse(row_[*columns.weight]));
+    if (columns.type) ReadType(*columns.type);
+    if (columns.direction) ReadDirection(row_[*columns.direction]);
     if (from_integer && to_integer) return edges_.AddEdge(*from_integer, *to_integer);
-    CheckId(columns.source);
-    CheckId(columns.target);
+    const std::string_view from = ReadId(columns.source);
+    const std::string_view to = ReadId(columns.target);
     if (!IsNumber(from) || !IsNumber(to)) CheckTextRow(line);
     edges_.AddEdge(from, to);
   }
 
+  // Counts a row that is not, or refuses it.
+  bool IsComplete(std::string_view line) {
+    const Columns& columns = layout_.columns;
+    const bool has_ends = !IsMissing(row_, columns.source) && !IsMissing(row_, columns.target);
+    const bool has_weight = !columns.weight || !IsMissing(row_, *columns.weight);
+    if (has_ends && has_weight && columns.type.value_or(0) < row_.size()) return true;
+    const bool split_otherwise =
+        row_.size() == 1 && row_[0].find_first_of("\t|;,") != std::string_view::npos;
+    if (options_.skip_incomplete && !split_otherwise) {
+      ++input_.report().incomplete_rows;
+      return false;
+    }
+    const char* const skip =
+        options_.lists_pairs || split_otherwise ? "" : ", or pass --skip-incomplete";
+    if (has_ends && has_weight) {
+      Refuse(fmt::format("{} lacks a type; add it, or pass --ignore-types{}", Quote(line), skip));
+    }
+    if (has_ends) {
+      Refuse(fmt::format("the weight in {} is missing; fill it in, or pass --ignore-weights{}",
+                         Quote(line), skip));
+    }
+    const std::string_view mark =
+        row_[IsMissing(row_, columns.source) ? columns.source : columns.target];
+    Refuse(mark.empty() ? fmt::format("{} lacks an id; give every row a source and a target, "
+                                      "separated as in the first row{}",
+                                      Quote(line), skip)
+                        : fmt::format("{} lacks an id, since {} stands for a missing one; put it "
+                                      "in double quotes if it is an id{}",
+                                      Quote(line), Quote(mark), skip));
+  }
+
+  // Under a header that is not quoted, quotes are put where they matter, as in our own files.
+  bool QuotesMatter(size_t column) const {
+    return row_.quoted(column) && !layout_.header.starts_with('"');
+  }
+
+  std::string_view Text(size_t column) const {
+    return QuotesMatter(column) && !layout_.header.empty() ? Unguarded(row_[column]) : row_[column];
+  }
+
+  void ReadDirection(std::string_view text) {
+    const std::optional<bool> undirected = IsUndirected(text);
+    if (!undirected || undirected_.value_or(*undirected) != undirected) {
+      Refuse(fmt::format(
+          "this edge's Type is {}, unlike those above, and a graph is directed or undirected as a "
+          "whole; list each undirected edge both ways round, or keep the column with --type-column",
+          Quote(text)));
+    }
+    undirected_ = undirected;
+  }
+
   // "0,5", "1,000" and "Lee, Ann" each push a value out past the header's last column.
-  void CheckStrayCommas(std::string_view line) const {
-    if (!layout_.known_header || layout_.separator != ',') return;
-    for (size_t column = layout_.width; column < row_.size(); ++column) {
+  void CheckStrayFields(std::string_view line) const {
+    if (layout_.names.empty() || layout_.separator != ',' || IsNumber(layout_.names.back())) return;
+    for (size_t column = layout_.names.size(); column < row_.size(); ++column) {
       if (row_[column].empty()) continue;
       Refuse(
           fmt::format("{} has more fields than the header; put double quotes around text that "
@@ -194,22 +224,9 @@ class EdgeListReader {
     }
   }
 
-  void ReadWeight(std::string_view text) {
-    const auto weight = ParseNumber(text);
-    if (!weight) {
-      Refuse(fmt::format(
-          "the weight {} is not a number; write it as 2, 0.5 or 1e-3, or pass --ignore-weights",
-          Quote(text)));
-    }
-    weights_.Append(*weight);
-  }
-
-  void ReadType(std::string_view line, size_t column) {
-    if (column >= row_.size()) {
-      Refuse(fmt::format("{} lacks a type; add it, or pass --ignore-types", Quote(line)));
-    }
+  void ReadType(size_t column) {
     try {
-      types_.Add(row_[column]);
+      types_.Add(Text(column));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kInvalidArgument) throw;
       Fail(ErrorCode::kInvalidArgument, "{}, or pass --ignore-types", error.what());
@@ -229,6 +246,12 @@ class EdgeListReader {
       report.delimiter = layout_.separator;
       report.header = layout_.heading_rows > 0;
       report.columns = DescribeColumns(layout_);
+      for (const auto& [name, role] : report.columns) {
+        if (role == ColumnRole::kSource) names_.source = name;
+        if (role == ColumnRole::kTarget) names_.target = name;
+        if (role == ColumnRole::kWeight) names_.weight = name;
+        if (role == ColumnRole::kType) names_.type = name;
+      }
     }
     if (layout_.heading_rows > 0) report.title_rows += layout_.heading_rows - 1;
   }
@@ -239,20 +262,21 @@ class EdgeListReader {
       Refuse("the header is repeated; remove this row, or quote its ids if it is an edge");
     }
     comments_.NoteTextId();
+    NoteTotals(line);
     if (edges_.edge_count() == 0) {
       NoteFirstRow(line);
     } else if (rows_ == 1 && !has_text_ids_ && !options_.header.has_value()) {
       Doubt(line, "put # before it, or pass --no-header to read it as an edge");
     } else if (rows_ == 1 && !has_text_ids_ && *options_.header) {
       Doubt(line, "give every part the same header, or move this row down if it is an edge");
-    } else if (doubtful_ &&
-               (layout_.heading_rows > 0 || doubtful_->IsVouchedForBy(row_, layout_.columns))) {
+    } else if (doubtful_ && doubtful_->IsVouchedForBy(row_, layout_.columns)) {
       doubtful_.reset();
     }
     has_text_ids_ = true;
 
     // Spaces cannot mark an empty field, so there even a shorter row is suspect.
     const size_t width = TextWidth(row_);
+    if (row_.size() == layout_.names.size()) return;
     if (width > layout_.width || (layout_.separator == ' ' && width < first_text_width_)) {
       Refuse(
           fmt::format("{} has another number of fields than the first row; put double quotes "
@@ -261,11 +285,47 @@ class EdgeListReader {
     }
   }
 
+  // Only a row that follows integers, or that has a label, can turn out to be one of totals.
+  void NoteTotals(std::string_view line) {
+    const size_t source = layout_.columns.source;
+    const bool labelled =
+        IsLabelOfTotals(row_[source]) || IsLabelOfTotals(row_[layout_.columns.target]);
+    if (has_text_ids_ && !labelled) return;
+    last_text_row_.reset();
+    if (!QuotesMatter(source)) last_text_row_ = {input_.place(), std::string(line)};
+    if (labelled && last_text_row_ && !has_text_ids_ && edges_.edge_count() > 0 &&
+        edges_.list() == nullptr && !options_.lists_pairs)
+      RefuseTotals();
+  }
+
+  void RefuseOddRows(const EdgeList& graph) {
+    const bool settled = options_.header == false || !first_row_ ||
+                         (!layout_.header.empty() && StartsWithNumber(first_row_->line));
+    if (settled || !FirstEdgeStandsApart(graph)) {
+      if (last_text_row_ && LastEdgeStandsApart(graph)) RefuseTotals();
+      return;
+    }
+    input_.Blame(first_row_->place);
+    Fail(ErrorCode::kInvalidArgument, "{} may be a header, a title or an edge; {}",
+         Quote(first_row_->line),
+         layout_.header.empty() ? "pass --header to skip it, or --no-header to read it as an edge"
+                                : "put # before it, or move it down if it is an edge");
+  }
+
+  [[noreturn]] void RefuseTotals() {
+    input_.Blame(last_text_row_->place);
+    Fail(ErrorCode::kInvalidArgument,
+         "{} is unlike the rows above it, and may be a row of totals; remove it or, if it is an "
+         "edge, "
+         "move it to the top",
+         Quote(last_text_row_->line));
+  }
+
   void NoteFirstRow(std::string_view line) {
     first_text_width_ = TextWidth(row_);
     if (layout_.header.empty() && !options_.header) {
       Doubt(line, "pass --header to skip it, or --no-header to read it as an edge");
-    } else if (!layout_.header.empty() && !layout_.known_header &&
+    } else if (!layout_.header.empty() && layout_.names.empty() &&
                ShapeOf(row_).find('n') == std::string::npos) {
       Doubt(line,
             "--header skips one row only, so put # before this one, or move it down if it is an "
@@ -291,23 +351,27 @@ class EdgeListReader {
                  remedy};
   }
 
-  void CheckId(size_t column) {
+  // One missing value makes pandas write a column as reals, which would split every vertex in two.
+  // So they are read as integers where gaps are expected, and are otherwise watched.
+  std::string_view ReadId(size_t column) {
     if (const auto fault = FindIdFault(row_, column)) Refuse(*fault);
-    if (!row_.quoted(column) && whole_reals_.size() < kMostWholeReals &&
-        !IntegerPartOfWholeReal(row_[column]).empty()) {
+    const std::string_view integer =
+        row_.quoted(column) ? "" : IntegerPartOfWholeReal(row_[column]);
+    if (integer.empty()) return Text(column);
+    if (whole_reals_.size() < kMostWholeReals) {
       whole_reals_.try_emplace(std::string(row_[column]), input_.place());
     }
+    return options_.skip_incomplete ? integer : row_[column];
   }
 
-  // One missing value makes pandas write a column as reals, which would split every vertex in two.
   void RefuseTwoSpellings(const IdMap& ids) {
     for (const auto& [id, place] : whole_reals_) {
-      if (!ids.Find(IntegerPartOfWholeReal(id))) continue;
+      if (!ids.has_string_ids() || !ids.Find(IntegerPartOfWholeReal(id))) continue;
       input_.Blame(place);
       Fail(ErrorCode::kInvalidArgument,
-           "the id {} is a formatted number, and {} is an id too; save the ids as plain digits, or "
+           "the id {} is a formatted number, and {} {} an id too; save the ids as plain digits, or "
            "put it in double quotes if the two differ",
-           Quote(id), IntegerPartOfWholeReal(id));
+           Quote(id), IntegerPartOfWholeReal(id), options_.skip_incomplete ? "may be" : "is");
     }
   }
 
@@ -321,8 +385,11 @@ class EdgeListReader {
   [[noreturn]] void Refuse(std::string_view message) const {
     const bool may_be_title =
         !options_.header && layout_.heading_rows == 0 && (rows_ == 1 || (rows_ == 2 && doubtful_));
+    const bool skipped_a_title =
+        !layout_.header.empty() && layout_.names.empty() && rows_ <= kMostTitles;
     Fail(ErrorCode::kInvalidArgument, "{}{}", message,
-         may_be_title
+         skipped_a_title ? " (--header skips one row only, so put # before each title)"
+         : may_be_title
              ? " (if the first row is a title, put # before it; pass --header if there is a header)"
              : "");
   }
@@ -338,12 +405,15 @@ class EdgeListReader {
   bool surveyed_ = false;
   uint64_t rows_ = 0;  // Of those in this part that took the general path.
   bool has_text_ids_ = false;
-  uint64_t declared_edges_ = 0;
+  Preamble preamble_;
   size_t first_text_width_ = 0;
   std::optional<DoubtfulRow> doubtful_;
-  bool konect_count_follows_ = false;
   std::map<std::string, Place> whole_reals_;
-  bool undirected_ = false;
+  std::optional<bool> undirected_;
+  std::optional<NotedRow> first_row_;
+  std::optional<NotedRow> last_text_row_;  // Unless its quotes vouch for it.
+  ColumnNames names_;
+  WeightParser weight_parser_;
 };
 
 }  // namespace

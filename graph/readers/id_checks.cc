@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "graph/ids.h"
+#include "graph/spellings.h"
 
 namespace hopwave {
 namespace {
@@ -30,9 +31,23 @@ bool HasThousandsSeparators(std::string_view text) {
   return true;
 }
 
-bool IsSeparator(char c) { return c == ',' || c == ';'; }
+bool IsSeparator(char c) { return c == ',' || c == ';' || c == '|'; }
 
 }  // namespace
+
+bool IsMissing(const Row& row, size_t column) {
+  return row[column].empty() ||
+         (!row.quoted(column) && std::ranges::count(kMissingMarks, row[column]) > 0);
+}
+
+bool NeedsQuotes(std::string_view id) {
+  // Some spreadsheets split at semicolons and tabs. Some readers start a comment at # or %.
+  if (id.find_first_of("\",;|\t\r\n#%") != kNone || TrimBlanks(id) != id) return true;
+  if (id.empty() || ParseIntegerId(id)) return false;
+  Row row;
+  row.Split(id, ',');
+  return FindIdFault(row, 0) || !IntegerPartOfWholeReal(id).empty();
+}
 
 std::optional<std::string> FindIdFault(const Row& row, size_t column) {
   const std::string_view id = row[column];
@@ -42,6 +57,10 @@ std::optional<std::string> FindIdFault(const Row& row, size_t column) {
         Quote(id));
   }
   if (row.quoted(column)) return std::nullopt;
+  if (IsMissing(row, column)) {
+    return fmt::format("{} stands for a missing id; put it in double quotes if it is one",
+                       Quote(id));
+  }
   if (HasExponent(id) || HasThousandsSeparators(id)) {
     return fmt::format(
         "the id {} is a formatted number; save the ids as plain digits, or put them in double "
@@ -57,13 +76,6 @@ std::optional<std::string> FindIdFault(const Row& row, size_t column) {
         Quote(id));
   }
   return std::nullopt;
-}
-
-std::string_view IntegerPartOfWholeReal(std::string_view id) {
-  if (!id.ends_with('0')) return {};
-  const size_t point = id.find_last_not_of('0');
-  if (point == kNone || id[point] != '.' || !ParseIntegerId(id.substr(0, point))) return {};
-  return id.substr(0, point);
 }
 
 std::string DescribeOpenQuote(std::string_view line) {

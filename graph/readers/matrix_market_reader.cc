@@ -13,6 +13,7 @@
 #include "graph/readers/integer_rows.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/row.h"
+#include "graph/weights.h"
 
 namespace hopwave {
 namespace {
@@ -135,7 +136,7 @@ EdgeList ReadMatrixMarket(Input& input, bool ignore_weights) {
     if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);
     if (IsComment(*line)) break;  // The banner of the next part.
     const double value = ReadEntry(*line, banner.values, row, edges);
-    if (weighted) weights.Append(value);
+    if (weighted) AppendWeight(value, weights);
     if (banner.values == 0) TakeIntegerRows(input.lines(), ' ', edges, size.entries);
   }
   if (edges.edge_count() < size.entries) {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/row.h"
+#include "graph/weights.h"
 
 namespace hopwave {
 namespace {
@@ -110,7 +111,7 @@ class MetisReader {
     if (neighbor > vertex_) imbalance_ += hash;
     if (edges_.edge_count() == header_.edges) RefuseSurplus("edges", header_.edges);
     edges_.AddEdge(vertex_, neighbor);
-    if (keep_weights_) weights_.Append(weight);
+    if (keep_weights_) AppendWeight(weight, weights_);
   }
 
   const Header header_;

@@ -14,7 +14,7 @@ NpyStream OpenArray(Input& input) {
   return NpyStream([&input](std::span<char> out) { return input.ReadBytes(out); });
 }
 
-// A 2 x 2 array lies as the part before it did, and otherwise as PyTorch Geometric's edge_index.
+// A 2 x 2 array lies as the part before it did.
 size_t FindEdgeAxis(const NpyStream& array, std::optional<size_t> before) {
   const std::vector<int64_t>& shape = array.header().shape;
   if (shape.size() != 2 || (shape[0] != 2 && shape[1] != 2)) {
@@ -23,13 +23,23 @@ size_t FindEdgeAxis(const NpyStream& array, std::optional<size_t> before) {
          "or a matrix with scipy.sparse.save_npz",
          array.ShapeText());
   }
-  const size_t axis = shape[0] == shape[1] ? before.value_or(1) : shape[0] == 2 ? 1 : 0;
+  const size_t axis = shape[0] == shape[1] ? before.value_or(0) : shape[0] == 2 ? 1 : 0;
   if (axis != before.value_or(axis)) {
     Fail(ErrorCode::kInvalidArgument,
          "the array has the shape {}, but the first part was read as {}; save all alike",
          array.ShapeText(), axis == 0 ? "(2, E)" : "(E, 2)");
   }
   return axis;
+}
+
+// With nothing to say which way it lies, it must be the same two edges either way.
+void AddSquare(std::span<const int64_t> ends, EdgeCollector& edges) {
+  if (ends[1] != ends[2]) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the edges of a 2 x 2 array may be its rows or its columns; save the two as text, or each "
+         "as a part of its own");
+  }
+  edges.Add(ends.first(2), ends.last(2));
 }
 
 }  // namespace
@@ -79,6 +89,10 @@ EdgeList ReadNpyEdges(Input& input, EdgeCollector edges) {
   std::optional<size_t> edge_axis;
   do {
     NpyStream array = OpenArray(input);
+    if (!edge_axis && array.header().shape == std::vector<int64_t>{2, 2}) {
+      AddSquare(array.NextIntegers(), edges);
+      continue;
+    }
     edge_axis = FindEdgeAxis(array, edge_axis);
     AddEdgeArray(array, *edge_axis, edges);
   } while (input.NextFile());

@@ -9,6 +9,7 @@
 #include "graph/readers/npy_edges.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/zip_archive.h"
+#include "graph/weights.h"
 
 namespace hopwave {
 namespace {
@@ -121,9 +122,23 @@ class NpzReader {
   void ReadValues(bool ignore_weights, EdgeList& graph) {
     NpyStream values = Open("data.npy");
     CheckLength(values, graph.chunks.entries());
+    if (values.header().type.kind == 'b') return DropFalse(values, graph);
     const bool keep = !ignore_weights && values.header().type.is_real();
     while (values.left() > 0 && !keep) values.NextBytes();
-    while (values.left() > 0) graph.weights.AppendAll(values.NextReals());
+    while (values.left() > 0) AppendWeights(values.NextReals(), graph.weights);
+  }
+
+  static void DropFalse(NpyStream& values, EdgeList& graph) {
+    Chunks<Edge> stored = std::exchange(graph.chunks, {});
+    for (size_t i = 0; i < stored.size(); ++i) {
+      const Array<Edge> chunk = stored.Take(i);
+      for (size_t done = 0; done < chunk.size();) {
+        for (const char is_true : values.NextBytes(chunk.size() - done)) {
+          if (is_true != 0) graph.chunks.Append(chunk[done]);
+          ++done;
+        }
+      }
+    }
   }
 
   Input& input_;

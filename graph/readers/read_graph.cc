@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "graph/edge_collector.h"
 #include "graph/readers/dimacs_reader.h"
 #include "graph/readers/edge_list_reader.h"
@@ -77,11 +78,13 @@ EdgeList ReadNumbered(Input& input, FileFormat format, bool ignore_weights) {
 
 EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadOptions& options) {
   const FileFormat format = input.report().format;
-  const ColumnChoice& columns = options.columns;
+  const ColumnNames& columns = options.columns;
   if (format != FileFormat::kEdgeList &&
-      (columns.has_ends() || !columns.weight.empty() || !columns.type.empty())) {
+      (columns.has_ends() || !columns.weight.empty() || !columns.type.empty() ||
+       options.delimiter || options.skip_incomplete)) {
     Fail(ErrorCode::kInvalidArgument,
-         "only an edge list has columns to choose; drop those options, or pass --format edgelist");
+         "only an edge list has columns to choose, a delimiter or incomplete rows; drop those "
+         "options, or pass --format edgelist");
   }
   if (format != FileFormat::kEdgeList && format != FileFormat::kNpy) {
     if (vertices)
@@ -95,9 +98,10 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
   EdgeList graph = format == FileFormat::kNpy ? ReadNpyEdges(input, std::move(edges))
                                               : ReadEdgeList(input, std::move(edges), options);
   if (vertices) CheckFirstVertex(input, *vertices, graph);
-  if (graph.ids.size() == 0 && !options.allow_empty) {
+  if (graph.ids.size() == 0 && !options.lists_pairs) {
     Fail(ErrorCode::kInvalidArgument,
-         "the file holds no edges; write one \"source target\" row an edge");
+         "the file holds no {}edges; write one \"source target\" row an edge",
+         input.report().incomplete_rows > 0 ? "complete " : "");
   }
   return graph;
 }
@@ -106,17 +110,32 @@ EdgeList ReadFiles(Input& input, const ReadOptions& options) {
   bool has_contents = input.NextFile();
   std::optional<VertexList> vertices;
   if (input.lists_vertices()) {
-    vertices = IsNpy(input) ? VertexList{ReadNpyVertices(input)} : ReadVertexList(input);
+    vertices = IsNpy(input) ? VertexList{ReadNpyVertices(input)}
+                            : ReadVertexList(input, Repeats::kRefuse, options.delimiter);
     has_contents = input.NextFile();
   }
   if (input.report().parts == 0)
     Fail(ErrorCode::kInvalidArgument, "no file of edges came; give one, even if it is empty");
-  if (!has_contents && options.allow_empty && !vertices) return {};
+  if (!has_contents && options.lists_pairs && !vertices) return {};
   input.report().format = options.format ? *options.format : ChooseFormat(input, options);
   return ReadParts(input, std::move(vertices), options);
 }
 
 }  // namespace
+
+std::optional<char> ParseDelimiter(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text.size() == 1 && !IsWordByte(text[0]) && !IsLineEnd(text[0]) && text[0] != '"' &&
+      text[0] != '\0') {
+    return text[0];
+  }
+  Fail(ErrorCode::kInvalidArgument,
+       "a delimiter is \"tab\", or one ASCII character that is no letter, digit or double quote, "
+       "and "
+       "not {}",
+       Quote(text));
+}
 
 ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
   Input input(files, checkpoint);

@@ -13,25 +13,26 @@
 
 namespace hopwave {
 
-// An edge list's columns. Each is a name in its header, a position from 1, or empty to be found.
-struct ColumnChoice {
-  std::string source;
-  std::string target;
-  std::string weight;
-  std::string type;
-
-  bool has_ends() const { return !source.empty() || !target.empty(); }
-};
-
 struct ReadOptions {
   std::string file_name;             // Of the one file that a ByteSource gives. May be empty.
   std::optional<FileFormat> format;  // Unset: from the name and the first lines.
   std::optional<bool> header;        // Edge lists: whether the first row names the columns.
   bool ignore_weights = false;
-  ColumnChoice columns;
+  ColumnNames columns;  // Each is a name in the header, a position from 1, or empty to be found.
   bool ignore_types = false;
-  bool allow_empty = false;  // Whether files with no edges and no vertices are a graph.
+  std::optional<char> delimiter;
+  bool skip_incomplete = false;  // Leave out rows that lack an end, a weight or a type.
+
+  // The rows are questions, and no graph: there may be none, and any may be unlike the rest.
+  bool lists_pairs = false;
+
+  // For a batch: the columns that its graph was loaded from, and whether it removes typed edges.
+  ColumnNames usual_columns;
+  bool removes_typed_edges = false;
 };
+
+// One character, or "tab". Nothing for no text. Raises kInvalidArgument.
+std::optional<char> ParseDelimiter(std::string_view text);
 
 struct FileStart {
   std::string name;             // For messages, and to choose the format. May be empty.

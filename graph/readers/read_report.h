@@ -10,7 +10,7 @@ namespace hopwave {
 
 enum class FileFormat { kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
 
-enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight };
+enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
 
 struct ColumnReport {
   std::string name;  // Valid UTF-8, from the header. Empty where there is none.
@@ -36,6 +36,7 @@ struct ReadReport {
   uint64_t title_rows = 0;
   uint64_t comment_lines = 0;
   uint64_t empty_lines = 0;
+  uint64_t incomplete_rows = 0;
 
   bool operator==(const ReadReport&) const = default;
 };

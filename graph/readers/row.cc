@@ -65,7 +65,7 @@ std::optional<double> ParseNumber(std::string_view text) {
 
 bool StartsWithNumber(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(" \t\""), line.size()));
-  return IsNumber(line.substr(0, line.find_first_of(" \t,;\"")));
+  return IsNumber(line.substr(0, line.find_first_of(" \t,;|\"")));
 }
 
 bool IsComment(std::string_view line) {
@@ -75,7 +75,7 @@ bool IsComment(std::string_view line) {
 
 bool IsRow(std::string_view line) {
   return !IsComment(line) &&
-         TrimBlanks(line).find_first_not_of(" \t,;\"") != std::string_view::npos;
+         TrimBlanks(line).find_first_not_of(" \t,;|\"") != std::string_view::npos;
 }
 
 bool Row::Split(std::string_view line, char separator) {
@@ -85,6 +85,12 @@ bool Row::Split(std::string_view line, char separator) {
 
 size_t Row::CountFilled() const {
   return std::ranges::count_if(fields_, [](const Field& field) { return !field.text.empty(); });
+}
+
+std::vector<std::string> Row::Texts() const {
+  std::vector<std::string> texts;
+  for (const Field& field : fields_) texts.emplace_back(field.text);
+  return texts;
 }
 
 void Row::DropEmptyFields() {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/memory.h"
 
@@ -14,7 +15,7 @@ namespace hopwave {
 using Rows = std::span<const std::string_view>;
 
 // In the order in which they are tried.
-inline constexpr char kSeparators[] = {'\t', ';', ',', ' '};
+inline constexpr char kSeparators[] = {'\t', '|', ';', ',', ' '};
 
 // Without the spaces, tabs and no-break spaces at either end.
 std::string_view TrimBlanks(std::string_view text);
@@ -48,6 +49,7 @@ class Row {
 
   size_t size() const { return fields_.size(); }
   size_t CountFilled() const;
+  std::vector<std::string> Texts() const;
   void DropEmptyFields();
 
   // A field past the last is empty, and not quoted.

@@ -1,7 +1,5 @@
 #include "graph/readers/table_layout.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -16,47 +14,40 @@ namespace {
 
 constexpr size_t kSampledRows = 1000;
 
-// The first column that was chosen by name, or nothing.
-std::string ChosenName(const ColumnChoice& columns) {
-  for (const auto* column : {&columns.source, &columns.target, &columns.weight, &columns.type}) {
-    if (!column->empty() && !ParseIntegerId(*column)) return *column;
-  }
-  return {};
-}
-
-// As written, or else in any letter case.
-std::optional<size_t> FindName(const Row& names, const std::string& name) {
-  for (const bool exact : {true, false}) {
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (exact ? names[i] == name : absl::EqualsIgnoreCase(std::string(names[i]), name)) return i;
-    }
-  }
-  return std::nullopt;
-}
-
-// Where a column was chosen by `name`, a header is any row that has it.
-std::optional<TableLayout> MatchHeader(std::string_view line, const std::string& name) {
+// Empty if a quote does not close.
+std::vector<std::string> Fields(std::string_view line, char separator) {
   Row row;
-  for (const char separator : kSeparators) {
-    if (!row.Split(line, separator) || row.size() < 2) continue;
-    const auto columns = FindEdgeColumns(row);
-    if (name.empty() ? !columns : !FindName(row, name)) continue;
-    return TableLayout{
-        .separator = separator, .known_header = true, .columns = columns.value_or(Columns())};
-  }
-  return std::nullopt;
-}
-
-bool StartsWithTwoIntegers(std::string_view line, char separator) {
-  Row row;
-  row.Split(line, separator);
-  return ParseIntegerId(row[0]) && ParseIntegerId(row[1]);
+  return row.Split(line, separator) ? row.Texts() : std::vector<std::string>();
 }
 
 size_t CountFilled(std::string_view line, char separator) {
   Row row;
   row.Split(line, separator);
   return row.CountFilled();
+}
+
+bool HasTwoIntegers(std::string_view line, char separator, const Columns& at = {}) {
+  Row row;
+  row.Split(line, separator);
+  return ParseIntegerId(row[at.source]) && ParseIntegerId(row[at.target]);
+}
+
+// Whether rows[0] has two integers where ids would be, or shares a text id with a later row.
+bool MayBeEdge(Rows rows, char separator, const Columns& at = {}) {
+  if (HasTwoIntegers(rows[0], ' ') || HasTwoIntegers(rows[0], separator) ||
+      HasTwoIntegers(rows[0], separator, at)) {
+    return true;
+  }
+  Row first;
+  first.Split(rows[0], separator);
+  Row row;
+  const auto recurs = [&](std::string_view id) {
+    return !id.empty() && !IsNumber(id) && (row[at.source] == id || row[at.target] == id);
+  };
+  return std::ranges::any_of(rows, [&](std::string_view line) {
+    return line != rows[0] && row.Split(line, separator) &&
+           (recurs(first[at.source]) || recurs(first[at.target]));
+  });
 }
 
 // What is left of a row without its quoted text, trailing comment or NetworkX attributes.
@@ -70,236 +61,151 @@ std::string Skeleton(std::string_view line) {
   return skeleton.substr(0, std::min(skeleton.find(" {"), skeleton.find(" # ")));
 }
 
-char ChooseSeparator(std::string_view line) {
-  for (const char separator : {';', ','}) {
-    if (StartsWithTwoIntegers(line, separator)) return separator;
+// `header` is empty if there is none.
+char ChooseSeparator(std::string_view header, Rows rows, const ReadOptions& options) {
+  if (options.delimiter) return *options.delimiter;
+  const std::string_view line = rows[0];
+  for (const char separator : {'|', ';', ','}) {
+    const size_t names = Fields(header, separator).size();
+    if (HasTwoIntegers(line, separator) || (names > 1 && names == Fields(line, separator).size() &&
+                                            header.find('\t') == std::string_view::npos)) {
+      return separator;
+    }
   }
-  const std::string skeleton = Skeleton(line);
-  if (skeleton.find('\t') != std::string_view::npos) {
-    Row row;
-    row.Split(line, '\t');
-    return row.separator();
-  }
-  const size_t comma = skeleton.find(',');
-  const size_t semicolon = skeleton.find(';');
-  if (comma == semicolon || StartsWithTwoIntegers(line, ' ')) return ' ';
-  if (semicolon == std::string_view::npos) return ',';
-  // Semicolons are used where commas mark decimals, or stand in names: "Lee, Ann;Roy, Bo".
-  if (semicolon < comma || skeleton[comma + 1] == ' ') return ';';
-  Fail(ErrorCode::kInvalidArgument,
-       "either commas or semicolons may separate the fields of {}; quote the fields that hold one, "
-       "or add a header such as source,target",
-       Quote(line));
-}
-
-// Whether `line` has two integers where ids would be, or shares a text id with the rows `below`.
-bool MayBeEdge(std::string_view line, Rows below, const TableLayout& layout) {
-  if (StartsWithTwoIntegers(line, ' ') || StartsWithTwoIntegers(line, layout.separator))
-    return true;
   Row row;
-  row.Split(line, layout.separator);
-  const size_t source = layout.columns.source;
-  const size_t target = layout.columns.target;
-  const std::string ids[] = {std::string(row[source]), std::string(row[target])};
-  if (ParseIntegerId(ids[0]) && ParseIntegerId(ids[1])) return true;
-  const auto shares = [&](const std::string& id) {
-    return !id.empty() && !IsNumber(id) && (row[source] == id || row[target] == id);
+  if (Skeleton(line).find('\t') != std::string::npos && row.Split(line, '\t'))
+    return row.separator();
+  const bool is_spaced = Skeleton(header).find_first_of("|;,") == std::string::npos &&
+                         row.Split(header, ' ') && IsKnownHeader(row, options) &&
+                         row.size() == Fields(line, ' ').size();
+  if (is_spaced || HasTwoIntegers(line, ' ')) return ' ';
+
+  const auto splits = [](char separator, std::string_view one) {
+    return Skeleton(one).find(separator) != std::string::npos;
   };
-  return std::ranges::any_of(below, [&](std::string_view other) {
-    return other != line && row.Split(other, layout.separator) && std::ranges::any_of(ids, shares);
-  });
-}
-
-// A well-known header, perhaps below titles.
-std::optional<TableLayout> FindKnownHeader(Rows rows, const ReadOptions& options) {
-  if (options.header == false) return std::nullopt;
-  const std::string name = ChosenName(options.columns);
-  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
-    auto layout = MatchHeader(rows[index], name);
-    if (!layout) continue;
-    const Rows below = rows.subspan(index + 1);
-    // --header vouches for the first row, whatever it looks like.
-    for (size_t above = options.header ? 1 : 0; above < index; ++above) {
-      const bool fits = CountFilled(rows[above], layout->separator) >= 2;
-      if (MayBeEdge(rows[above], rows.subspan(above + 1), *layout) ||
-          (fits && MayBeEdge(rows[index], below, *layout))) {
-        Fail(ErrorCode::kInvalidArgument,
-             "{} may be a title or an edge, since {} below it looks like a header; put # before "
-             "each title (--header skips one), or pass --no-header if all the rows are edges",
-             Quote(rows[above]), Quote(rows[index]));
-      }
-    }
-    layout->heading_rows = index + 1;
-    return layout;
+  const auto fits = [&](char separator) {
+    return std::ranges::all_of(rows, [&](std::string_view one) {
+      return splits(separator, one) &&
+             (separator != ' ' || Fields(one, ' ').size() == Fields(line, ' ').size());
+    });
+  };
+  const bool pipes = fits('|');
+  const bool commas = fits(',') || (!pipes && !fits(';') && splits(',', line));
+  const bool semicolons = fits(';') || (!pipes && !fits(',') && splits(';', line));
+  // Semicolons are used where commas mark decimals, or stand in names: "Lee, Ann;Roy, Bo".
+  const size_t comma = line.find(',');
+  const bool commas_are_text = semicolons && (line.find(';') < comma || line.find(", ") == comma);
+  if (pipes ? commas || semicolons || fits(' ') : commas && semicolons && !commas_are_text) {
+    Fail(ErrorCode::kInvalidArgument,
+         "either {} may separate the fields of {}; pass --delimiter, or add a header such as "
+         "source,target",
+         pipes ? "pipes or another character" : "commas or semicolons", Quote(line));
   }
-  return std::nullopt;
-}
-
-// Under --header, rows of one cell are titles if the row below them can be the header.
-size_t CountHeadingRows(Rows rows) {
-  for (size_t index = 1; index + 1 < rows.size() && index <= kMostTitles; ++index) {
-    for (const char separator : kSeparators) {
-      const auto is_title = [&](auto line) { return CountFilled(line, separator) < 2; };
-      if (is_title(rows[index]) || is_title(rows[index + 1]) ||
-          !std::ranges::all_of(rows.first(index), is_title)) {
-        continue;
-      }
-      const TableLayout layout{.separator = separator};
-      const auto may_be_edge = [&](auto line) {
-        return MayBeEdge(line, rows.subspan(index + 1), layout);
-      };
-      const bool edge =
-          StartsWithNumber(rows[index]) || std::ranges::any_of(rows.subspan(1, index), may_be_edge);
-      return edge ? 1 : index + 1;
-    }
-  }
-  return 1;
+  return pipes ? '|' : semicolons ? ';' : commas ? ',' : ' ';
 }
 
 // pandas writes row numbers first, under an empty name, which it reads back as "Unnamed: 0".
-std::optional<TableLayout> FindPandasHeader(Rows rows) {
+bool IsPandasHeader(Rows rows, char separator) {
   Row row;
-  for (const char separator : {'\t', ';', ','}) {
-    if (!row.Split(rows[0], separator) || row.size() < 3 || row[1].empty() || row[2].empty() ||
-        !(row[0].empty() || row[0] == "Unnamed: 0")) {
-      continue;
+  if (separator == ' ' || rows.size() < 2 || !row.Split(rows[0], separator) || row[1].empty() ||
+      row[2].empty() || !(row[0].empty() || row[0] == "Unnamed: 0")) {
+    return false;
+  }
+  // Rows that were filtered keep their numbers, but a row that lacks its source is no header.
+  const bool has_names =
+      (!IsNumber(row[1]) && !IsNumber(row[2])) || (row[1] == "0" && row[2] == "1");
+  return has_names && std::ranges::all_of(rows.subspan(1), [&](std::string_view line) {
+           return row.Split(line, separator) && ParseIntegerId(row[0]);
+         });
+}
+
+// The rows above a known header are titles, unless they or the header may be rows of the table.
+void CheckTitles(Rows rows, size_t index, char separator, const ReadOptions& options) {
+  const std::vector<std::string> names = Fields(rows[index], separator);
+  const auto ends = FindEnds(names).value_or(std::pair(0, 1));
+  const Columns at{ends.first, ends.second};
+  const Rows below = rows.subspan(index + 1);
+  const bool ids_are_text = !below.empty() && !HasTwoIntegers(below[0], separator, at);
+  for (size_t above = 0; above < index; ++above) {
+    const size_t filled = CountFilled(rows[above], separator);
+    const bool is_as_wide = filled >= 2 && Fields(rows[above], separator).size() == names.size();
+    const bool vouched_for = above == 0 && options.header;
+    if ((is_as_wide && ids_are_text) ||
+        (!vouched_for && (MayBeEdge(rows.subspan(above), separator, at) ||
+                          (filled >= 2 && MayBeEdge(rows.subspan(index), separator, at))))) {
+      Fail(ErrorCode::kInvalidArgument,
+           "{} may be a title or {}, since {} below it looks like a header; put # before each "
+           "title, "
+           "or else {}",
+           Quote(rows[above]), options.header ? "the header" : "an edge", Quote(rows[index]),
+           options.header ? "move that row down" : "pass --no-header if all the rows are edges");
     }
-    const size_t first_named = row[1] == "Unnamed: 0" ? 2 : 1;
-    const auto is_numbered = [&](auto line) {
-      return row.Split(line, separator) && ParseIntegerId(row[0]);
-    };
-    // Rows that were filtered keep their numbers, but a row that lacks its source is no header.
-    const bool names_are_text = !IsNumber(row[1]) && !IsNumber(row[2]);
-    const bool names_are_places = row[1] == "0" && row[2] == "1";
-    if (rows.size() < 2 || !(names_are_text || names_are_places) ||
-        !std::ranges::all_of(rows.subspan(1), is_numbered)) {
-      continue;
+  }
+}
+
+// The separator of a known header, and its row.
+std::optional<std::pair<char, size_t>> FindKnownHeader(Rows rows, const ReadOptions& options) {
+  const auto separators =
+      options.delimiter ? std::span(&*options.delimiter, 1) : std::span<const char>(kSeparators);
+  Row row;
+  for (size_t index = 0; options.header != false && index < std::min(rows.size(), kMostTitles + 1);
+       ++index) {
+    for (const char separator : separators) {
+      if (!(row.Split(rows[index], separator) && IsKnownHeader(row, options)) &&
+          !(index == 0 && IsPandasHeader(rows, separator))) {
+        continue;
+      }
+      CheckTitles(rows, index, separator, options);
+      return std::pair(separator, index);
     }
-    return TableLayout{.separator = separator,
-                       .heading_rows = 1,
-                       .known_header = true,
-                       .columns = {first_named, first_named + 1}};
   }
   return std::nullopt;
 }
 
-// R gives its row numbers no name at all.
-void RefuseRowNumbers(const TableLayout& layout, std::string_view first_edge) {
-  Row names;
-  names.Split(layout.header, layout.separator);
+// R gives its row numbers no name at all, and an index of pandas' need not be numbers.
+void RefuseRowNames(const TableLayout& layout, std::string_view first_edge) {
   Row edge;
   edge.Split(first_edge, layout.separator);
-  const bool empty_name = layout.columns.source == 0 && names[0].empty();
-  const bool no_name =
-      edge.size() == names.size() + 1 && edge.quoted(0) && edge[0] == "1" && names.quoted(0);
-  if (empty_name || no_name) {
-    Fail(ErrorCode::kInvalidArgument,
-         "the header {} has no name for the first column, which seems to number the rows; save the "
-         "file without row numbers",
-         Quote(layout.header));
-  }
-  const std::string first_name = PlainName(names[0]);
-  if (!layout.known_header && names.CountFilled() > 2 &&
-      (first_name == "id" || first_name == "edgeid" || first_name == "index")) {
-    Fail(ErrorCode::kInvalidArgument,
-         "the first column of {} seems to number the edges; name the columns of their ends source "
-         "and target, or choose them with --source-column and --target-column",
-         Quote(layout.header));
-  }
-}
-
-void RefuseTwoIdSpaces(const TableLayout& layout) {
-  Row names;
-  names.Split(layout.header, layout.separator);
-  if (IdSpaceOf(names[layout.columns.source]) == IdSpaceOf(names[layout.columns.target])) return;
+  const bool empty_name = !layout.known_header && !layout.names.empty() && layout.names[0].empty();
+  const bool no_name = edge.size() == Fields(layout.header, layout.separator).size() + 1 &&
+                       edge.quoted(0) && edge[0] == "1" && layout.header.starts_with('"');
+  if (!empty_name && !no_name) return;
   Fail(ErrorCode::kInvalidArgument,
-       "in {} the two ends have different id spaces, in which one id may name two vertices; if "
-       "none does, choose the ends with --source-column and --target-column",
+       "the header {} has no name for the first column, which seems to number the rows; save the "
+       "file without row numbers",
        Quote(layout.header));
 }
 
-size_t FindColumn(const std::string& column, const TableLayout& layout) {
-  if (const auto position = ParseIntegerId(column)) {
-    if (*position >= 1 && std::cmp_less_equal(*position, layout.width)) return *position - 1;
-    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
-         layout.width);
-  }
-  Row names;
-  names.Split(layout.header, layout.separator);
-  if (const auto found = FindName(names, column)) return *found;
-  Fail(ErrorCode::kInvalidArgument,
-       "no header names a column {}; give its name as written there, or its position from 1",
-       Quote(column));
-}
-
-void ChooseColumns(const ReadOptions& options, TableLayout& layout) {
-  const ColumnChoice& choice = options.columns;
-  Columns& columns = layout.columns;
-  if (!choice.source.empty()) columns.source = FindColumn(choice.source, layout);
-  if (!choice.target.empty()) columns.target = FindColumn(choice.target, layout);
-  if (columns.source == columns.target) {
-    Fail(ErrorCode::kInvalidArgument,
-         "column {} would be both the source and the target; choose two different ones",
-         columns.source + 1);
-  }
-  const auto choose = [&](std::string_view role, const std::string& chosen,
-                          std::optional<size_t>& column) {
-    if (!chosen.empty()) column = FindColumn(chosen, layout);
-    if (column != columns.source && column != columns.target) return;
-    if (!chosen.empty()) {
-      Fail(ErrorCode::kInvalidArgument,
-           "column {} would be both an end and the {}; choose the ends with --source-column "
-           "and --target-column",
-           *column + 1, role);
-    }
-    column.reset();
-  };
-  choose("type", choice.type, columns.type);
-  choose("weight", choice.weight, columns.weight);
-  if (options.ignore_types) columns.type.reset();
-  if (options.ignore_weights) columns.weight.reset();
-}
-
 void MeasureRows(Rows rows, TableLayout& layout) {
-  Row row;
-  for (const auto line : rows) {
-    row.Split(line, layout.separator);
-    if (layout.width < 2) layout.width = row.size();
-    layout.filled_width = std::max(layout.filled_width, row.CountFilled());
+  if (rows.empty()) return;
+  const std::vector<std::string> first = Fields(rows[0], layout.separator);
+  if (layout.width < 2) layout.width = first.size();
+  layout.padded =
+      layout.separator == '\t' || (first.size() > 1 && (first[0].empty() || first[1].empty()));
+  for (const std::string_view line : rows) {
+    layout.filled_width = std::max(layout.filled_width, CountFilled(line, layout.separator));
   }
-}
-
-// The fields of a header, whichever way it is separated and quoted.
-std::vector<std::string> NamesOf(std::string_view line, char separator) {
-  Row row;
-  row.Split(line, separator);
-  std::vector<std::string> names(row.size());
-  for (size_t i = 0; i < row.size(); ++i) names[i] = row[i];
-  return names;
 }
 
 // How many rows a later part spends on repeating a header that is not well known.
 size_t CountRepeatedHeading(Rows rows, const TableLayout& layout) {
   if (layout.header.empty()) return 0;
-  const std::vector<std::string> names = NamesOf(layout.header, layout.separator);
-  for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
-    if (NamesOf(rows[index], layout.separator) == names) return index + 1;
-    if (CountFilled(rows[index], layout.separator) >= 2) break;
-  }
-  if (layout.known_header) return 0;
+  const std::vector<std::string> names = Fields(layout.header, layout.separator);
+  const std::vector<std::string> first = Fields(rows[0], layout.separator);
+  if (first == names) return 1;
   // Counts differ from part to part, and so may the names' order or letter case.
-  Row row;
-  row.Split(rows[0], layout.separator);
   const auto is_shared = [&](const std::string& name) {
-    return !name.empty() && FindName(row, name);
+    return FindNamed(first, name).has_value();
   };
-  if (StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared)) {
-    Fail(ErrorCode::kInvalidArgument,
-         "{} may be a header like the first part's {}, or an edge; give every part the same "
-         "header, or put # before each and drop --header",
-         Quote(rows[0]), Quote(layout.header));
+  if (layout.known_header ||
+      !(StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared))) {
+    return 0;
   }
-  return 0;
+  Fail(ErrorCode::kInvalidArgument,
+       "{} may be a header like the first part's {}, or an edge; give every part the same header, "
+       "or "
+       "put # before each and drop --header",
+       Quote(rows[0]), Quote(layout.header));
 }
 
 }  // namespace
@@ -312,25 +218,70 @@ std::vector<std::string_view> SampleRows(std::string_view first_row, std::string
   return rows;
 }
 
+bool IsKnownHeader(const Row& row, const ReadOptions& options) {
+  if (row.size() < 2) return false;
+  const std::vector<std::string> names = row.Texts();
+  for (const std::string* chosen : FieldsOf(options.columns)) {
+    if (!chosen->empty() && !ParseIntegerId(*chosen)) return FindNamed(names, *chosen).has_value();
+  }
+  const auto is_value = [](const std::string& name) { return IsNumber(name) && !IsYear(name); };
+  const auto ends = std::ranges::any_of(names, is_value) ? std::nullopt : FindEnds(names);
+  if (!ends || row.separator() != ' ') return ends.has_value();
+  // "Flights from Paris to Rome" is no header.
+  const auto [left, right] = std::minmax(ends->first, ends->second);
+  const Names between = Names(names).subspan(left + 1, right - left - 1);
+  return between.empty() ||
+         (between.size() == 1 &&
+          FindKnown(between, {"type", "edgetype", "relation", "weight", "~label"}));
+}
+
+bool IsCommentedHeader(const Row& names, Rows below, const ReadOptions& options) {
+  const std::vector<std::string> texts = names.Texts();
+  const bool spaced = names.separator() == ' ';
+  const bool known = IsKnownHeader(names, options);
+  const auto is_prose = [](const std::string& name) {
+    return IsNumber(name) || name.find(' ') != std::string::npos;
+  };
+  if (!known && std::ranges::any_of(texts, is_prose)) return false;
+  if (options.header && (known || (!spaced && MayBeEdge(below, names.separator())))) return true;
+  if (options.header) {
+    Fail(ErrorCode::kInvalidArgument,
+         "either this comment or {} below it may be the header; remove the comment, or its mark",
+         Quote(below[0]));
+  }
+  if (!known && spaced) return false;
+  try {
+    return (known && options.columns.has_ends()) || !ChooseColumns(texts, {}, options).plain();
+  } catch (const Error&) {
+    return true;  // And so it is refused as a header.
+  }
+}
+
 TableLayout FindLayout(Rows rows, const ReadOptions& options) {
-  auto known = FindKnownHeader(rows, options);
-  if (!known && options.header != false) known = FindPandasHeader(rows);
-  TableLayout layout =
-      known ? *known
-            : TableLayout{.heading_rows = options.header == true ? CountHeadingRows(rows) : 0};
-  const Rows edges = rows.subspan(layout.heading_rows);
+  const auto known = FindKnownHeader(rows, options);
+  TableLayout layout{.heading_rows = known ? known->second + 1 : size_t{options.header == true},
+                     .known_header = known.has_value()};
   if (layout.heading_rows > 0) layout.header = rows[layout.heading_rows - 1];
-  if (edges.empty()) {
-    if (!known) layout.separator = ChooseSeparator(layout.header);
-  } else if (layout.separator == ' ' || CountFilled(edges[0], layout.separator) < 2) {
-    layout.separator = ChooseSeparator(edges[0]);
-  }
-  if (layout.heading_rows > 0 && !options.columns.has_ends()) {
-    if (!edges.empty()) RefuseRowNumbers(layout, edges[0]);
-    RefuseTwoIdSpaces(layout);
-  }
-  MeasureRows(known || edges.empty() ? rows.subspan(layout.heading_rows - 1) : edges, layout);
-  ChooseColumns(options, layout);
+  const Rows edges = rows.subspan(layout.heading_rows);
+  const bool shares_separator =
+      known &&
+      (edges.empty() || (known->first != ' ' && Fields(edges[0], known->first).size() > 1));
+  layout.separator = shares_separator
+                         ? known->first
+                         : ChooseSeparator(layout.header, edges.empty() ? rows : edges, options);
+  const std::vector<std::string> first = Fields(edges.empty() ? "" : edges[0], layout.separator);
+
+  layout.names = Fields(layout.header, known ? known->first : layout.separator);
+  if (layout.names.size() < 2) layout.names = Fields(layout.header, ' ');
+  const bool is_title =
+      CountFilled(layout.header, layout.separator) < 2 && layout.names.size() != first.size();
+  if (!known && (is_title || layout.names.size() < 2)) layout.names.clear();
+  if (known) layout.width = layout.names.size();
+  if (known) layout.filled_width = CountFilled(layout.header, known->first);
+  MeasureRows(edges, layout);
+  if (!options.columns.has_ends() && layout.heading_rows > 0 && !edges.empty())
+    RefuseRowNames(layout, edges[0]);
+  layout.columns = ChooseColumns(layout.names, first, options);
   return layout;
 }
 
@@ -350,8 +301,8 @@ TableLayout FindLaterLayout(Rows rows, const TableLayout& before, const ReadOpti
   TableLayout layout = before;
   layout.heading_rows = CountRepeatedHeading(rows, before);
   const Rows edges = rows.subspan(layout.heading_rows);
-  if (!edges.empty() && CountFilled(edges[0], layout.separator) < 2) {
-    layout.separator = ChooseSeparator(edges[0]);
+  if (!edges.empty() && Fields(edges[0], layout.separator).size() < 2) {
+    layout.separator = ChooseSeparator({}, edges, options);
   }
   MeasureRows(edges, layout);
   return layout;
@@ -359,19 +310,12 @@ TableLayout FindLaterLayout(Rows rows, const TableLayout& before, const ReadOpti
 
 std::vector<ColumnReport> DescribeColumns(const TableLayout& layout) {
   constexpr size_t kLongestName = 200;
-  const Columns& columns = layout.columns;
-  Row names;
-  names.Split(layout.header, layout.separator);
-  if (names.size() < 2) names.Split(layout.header, ' ');
   std::vector<ColumnReport> report(
       std::min(std::max(layout.width, layout.filled_width), kMaxReportedColumns));
   for (size_t i = 0; i < report.size(); ++i) {
-    const bool plain = names[i].size() <= kLongestName && IsUtf8(names[i]);
-    report[i].name = plain ? std::string(names[i]) : Quote(names[i]);
-    if (i == columns.type) report[i].role = ColumnRole::kType;
-    if (i == columns.weight) report[i].role = ColumnRole::kWeight;
-    if (i == columns.source) report[i].role = ColumnRole::kSource;
-    if (i == columns.target) report[i].role = ColumnRole::kTarget;
+    const std::string name = i < layout.names.size() ? layout.names[i] : "";
+    report[i] = {name.size() <= kLongestName && IsUtf8(name) ? name : Quote(name),
+                 layout.columns.RoleOf(i)};
   }
   return report;
 }

@@ -8,8 +8,10 @@
 #include "graph/readers/column_names.h"
 #include "graph/readers/comments.h"
 #include "graph/readers/id_checks.h"
+#include "graph/readers/odd_rows.h"
 #include "graph/readers/row.h"
 #include "graph/readers/table_layout.h"
+#include "graph/spellings.h"
 
 namespace hopwave {
 namespace {
@@ -17,13 +19,16 @@ namespace {
 // No line holds it, so it splits none: the ids of a plain list may have spaces.
 constexpr char kWholeLine = '\n';
 
-constexpr Comments::Table kVertexTable = {
-    .row_is = "a vertex",
-    .is_header = [](const Row& names) { return FindIdColumn(names).has_value(); },
-    .needs_header =
-        [](const Row& names) {
-          return names.separator() != ' ' && FindIdColumn(names).value_or(0) > 0;
-        }};
+std::optional<size_t> FindIdColumn(const Row& names) {
+  return FindKnown(names.Texts(), {"id", "nodeid", "vertexid", "node", "vertex", "name"});
+}
+
+Comments::Table VertexTable() {
+  return {"a vertex", [](const Row& names) { return FindIdColumn(names).has_value(); },
+          [](const Row& names, Rows /*below*/) {
+            return names.separator() != ' ' && FindIdColumn(names).value_or(0) > 0;
+          }};
+}
 
 struct ListLayout {
   char separator = kWholeLine;
@@ -32,8 +37,8 @@ struct ListLayout {
   std::string header;
 };
 
-// A list may be of names with commas or spaces in them. So a separator must split every row, unless
-// each starts with an integer or a quoted field.
+// A list may be of names with commas, pipes or spaces in them. So a separator must split every row,
+// and be neither of the last two, unless each row starts with an integer or a quoted field.
 char ChooseListSeparator(Rows rows) {
   Row row;
   for (const char separator : kSeparators) {
@@ -43,7 +48,7 @@ char ChooseListSeparator(Rows rows) {
     };
     if (std::ranges::all_of(rows, starts_plainly)
             ? std::ranges::any_of(rows, splits)
-            : separator != ' ' && std::ranges::all_of(rows, splits)) {
+            : separator != ' ' && separator != '|' && std::ranges::all_of(rows, splits)) {
       return separator;
     }
   }
@@ -51,7 +56,7 @@ char ChooseListSeparator(Rows rows) {
 }
 
 // A well-known header, perhaps below titles.
-std::optional<ListLayout> FindHeader(Rows rows) {
+std::optional<ListLayout> FindHeader(Rows rows, std::optional<char> delimiter) {
   Row names;
   for (size_t index = 0; index < std::min(rows.size(), kMostTitles + 1); ++index) {
     const std::string_view line = rows[index];
@@ -59,7 +64,7 @@ std::optional<ListLayout> FindHeader(Rows rows) {
     const auto splits = [&](char separator, std::string_view row) {
       return names.Split(row, separator) && names.size() > 1;
     };
-    for (const char separator : {'\t', ';', ',', ' ', kWholeLine}) {
+    for (const char separator : {delimiter.value_or('\t'), '\t', '|', ';', ',', ' ', kWholeLine}) {
       if (separator != kWholeLine && !splits(separator, line)) continue;
       // "Node list" is no header over single ids.
       if (separator == ' ' && (below.empty() || !splits(' ', below[0]))) continue;
@@ -67,7 +72,7 @@ std::optional<ListLayout> FindHeader(Rows rows) {
       const auto column = FindIdColumn(names);
       if (!column) continue;
       // The other names are plain words, which may be in a title or an id.
-      const bool sure = PlainName(names[*column]) == "id";
+      const bool sure = FindKnown(names.Texts(), {"id"}) == column;
       if (!sure && (index > 0 || separator == ' ')) continue;
       return ListLayout{separator, index + 1, *column, std::string(line)};
     }
@@ -96,8 +101,8 @@ bool LooksLikeHeader(Rows rows, char separator) {
 
 class VertexListReader {
  public:
-  VertexListReader(Input& input, Repeats repeats)
-      : input_(input), repeats_(repeats), comments_(input, kVertexTable) {}
+  VertexListReader(Input& input, Repeats repeats, std::optional<char> delimiter)
+      : input_(input), repeats_(repeats), delimiter_(delimiter), comments_(input, VertexTable()) {}
 
   VertexList Read() && {
     while (const auto line = input_.lines().Next()) {
@@ -119,7 +124,9 @@ class VertexListReader {
  private:
   void Survey(std::string_view first_row) {
     const std::vector<std::string_view> rows = SampleRows(first_row, input_.lines().ahead());
-    layout_ = FindHeader(rows).value_or(ListLayout{ChooseListSeparator(rows)});
+    layout_ = FindHeader(rows, delimiter_)
+                  .value_or(ListLayout{delimiter_.value_or(ChooseListSeparator(rows))});
+    list_.guessed_column = layout_.heading_rows == 0 && layout_.separator != kWholeLine;
     if (layout_.heading_rows > 0) {
       input_.report().title_rows += layout_.heading_rows - 1;
     } else if (LooksLikeHeader(rows, layout_.separator)) {
@@ -139,7 +146,15 @@ class VertexListReader {
       Fail(ErrorCode::kInvalidArgument, "the header is repeated; remove this row");
     if (!row_.Split(line, layout_.separator))
       Fail(ErrorCode::kInvalidArgument, "{}", DescribeOpenQuote(line));
-    const std::string_view id = row_[layout_.id_column];
+    std::string_view id = row_[layout_.id_column];
+    const bool quoted = row_.quoted(layout_.id_column);
+    if (quoted && !layout_.header.empty() && !layout_.header.starts_with('"')) id = Unguarded(id);
+    if (std::exchange(after_integer_, ParseIntegerId(id).has_value()) && IsLabelOfTotals(id) &&
+        !quoted) {
+      Fail(ErrorCode::kInvalidArgument,
+           "{} seems to be a row of totals; remove it, or put the id in double quotes",
+           Quote(line));
+    }
     if (id.empty()) {
       Fail(ErrorCode::kInvalidArgument, "{} lacks an id; put it first, or in a column named id",
            Quote(line));
@@ -154,6 +169,8 @@ class VertexListReader {
 
   Input& input_;
   Repeats repeats_;
+  std::optional<char> delimiter_;
+  bool after_integer_ = false;
   ListLayout layout_;
   Comments comments_;
   Row row_;
@@ -164,8 +181,8 @@ class VertexListReader {
 
 }  // namespace
 
-VertexList ReadVertexList(Input& input, Repeats repeats) {
-  return VertexListReader(input, repeats).Read();
+VertexList ReadVertexList(Input& input, Repeats repeats, std::optional<char> delimiter) {
+  return VertexListReader(input, repeats, delimiter).Read();
 }
 
 void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph) {

@@ -16,9 +16,12 @@ struct VertexList {
   // Set where the first row was read as a vertex, but looks like a header.
   std::optional<Place> doubtful_place;
   std::string doubtful_row;
+
+  bool guessed_column = false;  // It has several columns, and no header that says which holds ids.
 };
 
-VertexList ReadVertexList(Input& input, Repeats repeats = Repeats::kRefuse);
+VertexList ReadVertexList(Input& input, Repeats repeats,
+                          std::optional<char> delimiter = std::nullopt);
 
 // Raises if the list's first row is in doubt, and no edge of `graph` shows it to be a vertex.
 void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& graph);

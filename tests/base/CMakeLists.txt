@@ -1,1 +1,1 @@
-hopwave_test(base_test SOURCES base_test.cc)
+hopwave_test(base_test SOURCES base_test.cc cgroup_test.cc)

@@ -138,8 +138,9 @@ TEST_P(AggregateTest, AWeightStaysWithItsEdgeThroughALoad) {
   };
   EXPECT_THAT(sums({}), ElementsAre(30, 402));
   EXPECT_THAT(sums({.deduplicate = true}), ElementsAre(30, 2));
-  EXPECT_THAT(sums({.undirected = true}), ElementsAre(2, 2));
-  EXPECT_THAT(sums({.undirected = true}, /*skew=*/true), ElementsAre(-2, 2));
+  EXPECT_THAT(sums({.undirected = true}), ElementsAre(432, 432));
+  EXPECT_THAT(sums({.undirected = true, .deduplicate = true}), ElementsAre(2, 2));
+  EXPECT_THAT(sums({.undirected = true}, /*skew=*/true), ElementsAre(-372, 372));
 }
 
 TEST_P(AggregateTest, EveryDTypeAggregates) {
@@ -176,7 +177,7 @@ TEST_P(AggregateTest, RandomGraphsAgreeWithTheReference) {
   for (uint64_t seed = 0; seed < 16; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    TestGraph plain = Tangle(seed);
+    const TestGraph plain = Tangle(seed);
     const int64_t width = 1 + random.Below(4);
     const Numbers x = RandomNumbers(random, plain.vertices * width);
     const Featured graph(engine, plain, MakeTensor(DType::kFloat64, x, {{plain.vertices, width}}));
@@ -184,8 +185,9 @@ TEST_P(AggregateTest, RandomGraphsAgreeWithTheReference) {
     const Aggregation what{
         "x", reduces[random.Below(4)], seed / 4 % 2 == 1, 1 + random.Below(3), seed % 3 == 0, true};
 
-    if (what.ignore_weights) plain.weights.clear();
-    const auto arcs = what.gcn ? GcnNormalized(ArcsOf(plain), plain.vertices) : ArcsOf(plain);
+    std::vector<WeightedEdge> arcs = ArcsOf(plain);
+    for (WeightedEdge& arc : arcs) arc.weight = what.ignore_weights ? 1 : arc.weight;
+    if (what.gcn) arcs = GcnNormalized(arcs, plain.vertices);
     Numbers right = x;
     for (uint32_t hop = 0; hop < what.hops; ++hop)
       right = AggregateOnce(arcs, right, width, what.reduce);

@@ -38,7 +38,13 @@ void RunRandomBatches(Engine& engine, uint64_t seed) {
   const bool weighted = (seed & 2) != 0;
   Model model{.undirected = (seed & 8) != 0, .deduplicated = (seed & 4) != 0};
   model.skew = model.undirected && model.deduplicated;
-  const NamedEdges loaded = RandomEdges(random, 130, 20, "", typed, weighted);
+  const auto edges = [&](size_t count, uint32_t vertices) {
+    NamedEdges drawn = RandomEdges(random, count, vertices, "v", typed, weighted);
+    // With few weights, many an edge is also listed the other way round.
+    for (NamedEdge& edge : drawn) edge.weight = weighted ? 1 + random.Below(2) : 0;
+    return drawn;
+  };
+  const NamedEdges loaded = edges(130, 20);
   model.Apply(loaded, {});
   EdgeList list = ListOf(loaded);
   list.skew = model.skew;
@@ -46,9 +52,8 @@ void RunRandomBatches(Engine& engine, uint64_t seed) {
   const Model at_first = model;
 
   for (const uint32_t round : {0, 1, 2}) {
-    const NamedEdges remove = RandomEdges(random, 15, 25, "", typed && round != 1, false);
-    const NamedEdges add =
-        RandomEdges(random, 30, 20 + 10 * round, round == 2 ? "v" : "", typed, weighted);
+    const NamedEdges remove = RandomEdges(random, 15, 25, "v", typed && round != 1, false);
+    const NamedEdges add = edges(30, 3 + 20 * round);
     const BatchResult result = engine.ChangeEdges("g", {ListOf(add), ListOf(remove)});
     EXPECT_EQ((std::vector{result.added, result.repeats, result.removed, result.missing,
                            result.new_vertices}),

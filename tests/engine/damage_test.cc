@@ -81,11 +81,11 @@ TEST_F(DamageTest, RightChecksumsDoNotExcuseWrongContents) {
   ExpectRefused(kGraph, "type", 0, 't', "repeated");
   ExpectRefused(kMatrix, "shape", 0, int64_t{5}, "does not fit");
   ExpectRefused(kMatrix, "update", 0, uint32_t{4}, "names no vertex");
-  ExpectRefused(kManifest, "features", 0, '/', "cannot name");
+  ExpectRefused(kManifest, "name", 0, '/', "cannot name");
   ExpectRefused(kSet, "members", 1, uint32_t{4}, "names no vertex");
   ExpectRefused(kSet, "members", 1, uint32_t{0}, "repeated");
-  ExpectRefused(kManifest, "set", 0, '/', "cannot name");
-  ExpectRefused(kManifest, "file", 0, uint64_t{2}, "listed twice");
+  ExpectRefused(kManifest, "item", 0, uint64_t{3}, "out of range");
+  ExpectRefused(kManifest, "item", 1, uint64_t{2}, "listed twice");
 }
 
 TEST_F(DamageTest, AManifestThatIsCutBetweenRecordsIsNotTakenForAShorterOne) {
@@ -104,7 +104,9 @@ TEST_F(DamageTest, ADamagedNameIsReportedAgainAndItsVersionsGoOn) {
     Server again(Server(MemoryFileSystem(damaged)).files.AfterPowerCut());
     EXPECT_EQ(again.report.at(0).outcome, kDamaged);
     EXPECT_EQ(again.report.at(0).path, "/state/damaged/g@1");
+    EXPECT_FALSE(again.engine.catalog().IsWhole());
     EXPECT_EQ(again.engine.Load("g", {})->version(), 3);
+    EXPECT_TRUE(Server(again.files.AfterPowerCut()).engine.catalog().IsWhole());
   }
 }
 
@@ -123,7 +125,8 @@ TEST_F(DamageTest, ANewerFormatIsLeftAloneAndCannotBeOverwritten) {
 
 TEST_F(DamageTest, AGraphThatDoesNotFitIsLeftInPlaceUntilItIsUnloaded) {
   Server large{MemoryFileSystem(whole)};
-  large.engine.Load("g", Chain(9000).ToEdgeList());
+  large.engine.Load("g", Chain(9000).ToEdgeList(), {.fresh = true});
+  Keep(large.engine, "s", {"1"});
   const uint64_t limit = HostBudget().limit();
   HostBudget().set_limit(HostBudget().used() + 150'000);
   Server small(large.files.AfterKill());
@@ -132,7 +135,11 @@ TEST_F(DamageTest, AGraphThatDoesNotFitIsLeftInPlaceUntilItIsUnloaded) {
   EXPECT_THAT(small.report[0].cause, HasSubstr("--memory-limit"));
   EXPECT_EQ(Summary(small.engine), sound);
   EXPECT_TRUE(small.files.contents() == large.files.contents());
+  EXPECT_FALSE(small.engine.catalog().IsWhole());
+  EXPECT_THAT([&] { small.engine.Load("g", {}); },
+              Raises(ErrorCode::kFailedPrecondition, "--fresh"));
   small.engine.catalog().Remove("g");
+  EXPECT_TRUE(small.engine.catalog().IsWhole());
   EXPECT_EQ(SummaryOn(small.files.AfterPowerCut()), sound);
 }
 

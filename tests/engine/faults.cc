@@ -156,8 +156,14 @@ std::string FaultIn(const ReachResult& result, const Items& query, const Referen
   }
   std::span<const uint32_t> paths = Ids(result.path_vertices);
   size_t steps = 0;
+  bool in_sets = false;
   for (size_t i = 0; i < query.items.size(); ++i) {
-    const Item& item = query.items[i];
+    Item item = query.items[i];
+    // From the first pair of sets on, an unknown id matches nothing.
+    in_sets = in_sets || item.sources.size() != 1 || item.targets.size() != 1;
+    for (std::vector<uint32_t>* side : {&item.sources, &item.targets}) {
+      std::erase_if(*side, [&](uint32_t id) { return in_sets && id >= reference.vertices(); });
+    }
     std::string fault =
         FaultInStatus(result.statuses[i], result.hops[i], item, query, reference, info);
     if (fault.empty() && query.paths && result.hops[i] >= 0) {

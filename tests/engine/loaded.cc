@@ -26,7 +26,7 @@ Selection Loaded::Select(std::span<const uint32_t> ids, bool stored_sets) {
     Array<Vertex> vertices;
     graph_->Find(part, vertices);
     selection.sets.push_back(fmt::format("set{}", ++sets_stored_));
-    engine_.catalog().PutVertexSet(*graph_, selection.sets.back(), std::move(vertices));
+    engine_.catalog().PutVertexSet(*graph_, selection.sets.back(), VertexSet(std::move(vertices)));
   }
   return selection;
 }

@@ -23,6 +23,16 @@ NamedEdges Sorted(NamedEdges edges) {
   return edges;
 }
 
+// Whether the other way round is listed more often, or as often and first.
+bool IsMirror(const NamedEdges& edges, size_t i) {
+  const NamedEdge& edge = edges[i];
+  const NamedEdge mirror{edge.to, edge.from, edge.type, edge.weight};
+  const auto claim = [&](const NamedEdge& way) {
+    return std::pair(std::ranges::count(edges, way), edges.end() - std::ranges::find(edges, way));
+  };
+  return claim(mirror) > claim(edge);
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const NamedEdge& edge) {
@@ -61,8 +71,10 @@ std::vector<uint64_t> Model::Apply(const NamedEdges& add, const NamedEdges& remo
 
   const size_t old_edges = edges.size();
   const size_t old_vertices = vertices.size();
-  for (const NamedEdge& edge : add) {
-    if (!(undirected || deduplicated) || !is_there(edge)) edges.push_back(edge);
+  for (size_t i = 0; i < add.size(); ++i) {
+    const NamedEdge& edge = add[i];
+    const bool has_repeats = !deduplicated && (!undirected || edge.weight != 0);
+    if (has_repeats ? !(undirected && IsMirror(add, i)) : !is_there(edge)) edges.push_back(edge);
     for (const std::string& id : {edge.from, edge.to}) {
       if (std::ranges::count(vertices, id) == 0) vertices.push_back(id);
     }
@@ -117,9 +129,9 @@ NamedEdges RandomEdges(Random& random, size_t count, uint32_t vertices, const st
 
 void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
             const std::vector<std::string>& ids) {
-  Array<Vertex> vertices;
-  for (const std::string_view id : ids) vertices.push_back(graph.Find(id));
-  catalog.PutVertexSet(graph, name, std::move(vertices));
+  SetBuilder set(graph);
+  for (const std::string_view id : ids) set.Add(id);
+  catalog.PutVertexSet(graph, name, std::move(set).Finish());
 }
 
 std::vector<std::string> MembersOf(const Graph& graph, const std::string& name) {
@@ -145,10 +157,13 @@ std::string Summary(Engine& engine) {
         const Tensor rows = features->Read(graph->vertices());
         out << "\n " << key << ' ' << NameOf(rows.dtype) << Describe(rows.shape) << ':';
         for (const double number : NumbersOf(rows.view())) out << ' ' << number;
+        if (features->missing_count() > 0)
+          out << " with " << features->missing_count() << " missing";
       }
       for (const auto& [key, set] : graph->vertex_sets().List()) {
         out << "\n set " << key << ':';
         for (const std::string& id : MembersOf(*graph, key)) out << ' ' << id;
+        if (set->absent().size() > 0) out << " and " << set->absent().size() << " absent";
       }
       out << '\n';
     }

@@ -86,7 +86,8 @@ Items RandomItems(uint64_t seed, const TestGraph& graph, uint32_t pairs, uint32_
 
   const Reference reference(graph, query.direction, query.rules);
   for (uint32_t i = 0; i < pairs + set_pairs; ++i) {
-    const auto size = [&] { return i < pairs ? 1 : random.Below(7); };
+    // A side that is far larger than the other is searched in another way.
+    const auto size = [&] { return i < pairs ? 1 : random.Below(OneIn(5, random) ? 120 : 7); };
     Item item{RandomIds(random, size(), graph), RandomIds(random, size(), graph)};
     if (!item.targets.empty() && OneIn(2, random)) {
       // Under filters few random targets are reachable, so this is the farthest one that is.

@@ -82,8 +82,7 @@ TEST_P(ReachTest, SetsGiveTheShortestWayFromAnyToAny) {
   const std::vector<Item> items = {
       {{0, 4, 9}, {3, 6, 8}}, {{5, 6}, {6, 7}}, {{}, {1}}, {{1}, {}}, {{0, 15}, {1}}};
   for (const bool stored : {false, true}) {
-    EXPECT_THAT(Hops(chain, {.items = items, .stored_sets = stored}),
-                ElementsAre(2, 0, -1, -1, -1));
+    EXPECT_THAT(Hops(chain, {.items = items, .stored_sets = stored}), ElementsAre(2, 0, -1, -1, 1));
   }
 }
 

@@ -64,6 +64,7 @@ inline const std::vector<std::function<void(Engine&)>> kChanges = {
     [](Engine& e) { Put(e, {5, 6}, Stage::kStaged); },
     [](Engine& e) { Keep(e, "s", {"2"}, Stage::kStaged); },
     [](Engine& e) { e.Load("g", ListOf({{"3", "4"}}), {.undirected = true}); },
+    [](Engine& e) { Keep(e, "t", {"1", "4", "5"}); },
     [](Engine& e) { e.catalog().Activate("g"); },
     [](Engine& e) { e.Load("g", ListOf({{"5", "6"}}), {.staged = true}); },
     [](Engine& e) { e.catalog().Discard("g"); },

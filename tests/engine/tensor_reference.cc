@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
 #include <numeric>
-#include <set>
 #include <utility>
 
 namespace hopwave::testing {
@@ -244,12 +244,22 @@ std::string FaultInRandomTensorCall(Engine& engine, uint64_t seed) {
 
 std::vector<WeightedEdge> ArcsOf(const TestGraph& graph) {
   std::vector<WeightedEdge> arcs;
-  std::set<std::pair<uint32_t, uint32_t>> seen;
+  const auto listed = [&](size_t i) {
+    return WeightedEdge{graph.edges[i].from, graph.edges[i].to,
+                        graph.weights.empty() ? 1 : graph.weights[i]};
+  };
+  // How often each is listed, and how early. An undirected edge counts the way with more of both.
+  std::map<WeightedEdge, std::pair<size_t, size_t>> claims;
+  for (size_t i = graph.edges.size(); i-- > 0;) {
+    claims[listed(i)] = {claims[listed(i)].first + 1, graph.edges.size() - i};
+  }
   for (size_t i = 0; i < graph.edges.size(); ++i) {
-    const auto [from, to] = graph.edges[i];
-    const double weight = graph.weights.empty() ? 1 : graph.weights[i];
-    if (!graph.undirected || seen.emplace(from, to).second) arcs.push_back({from, to, weight});
-    if (graph.undirected && seen.emplace(to, from).second) arcs.push_back({to, from, weight});
+    const WeightedEdge arc = listed(i);
+    const WeightedEdge mirror{arc.to, arc.from, arc.weight};
+    const bool is_repeat = graph.weights.empty() && claims[arc].second != graph.edges.size() - i;
+    if (graph.undirected && (is_repeat || claims[mirror] > claims[arc])) continue;
+    arcs.push_back(arc);
+    if (graph.undirected && arc.from != arc.to) arcs.push_back(mirror);
   }
   return arcs;
 }

@@ -80,9 +80,11 @@ TEST_F(VersionTest, AFeatureWriteThatABatchOvertookReachesTheNewVersion) {
   catalog.DropFeatures(*old, "x");
   EXPECT_TRUE(graph->features().List().empty());
 
-  const auto reloaded = Load(3);
+  const auto reloaded = Load(2);
   engine.PutFeatures(*graph, "x", Floats({1, 2, 3, 4}).view());
-  EXPECT_TRUE(reloaded->features().List().empty());
+  const Vertex gone_and_kept[] = {graph->Find(int64_t{9}), graph->Find(int64_t{0})};
+  EXPECT_EQ(catalog.UpdateFeatures(*graph, "x", gone_and_kept, Floats({8, 9}).view()).version, 3);
+  EXPECT_THAT(Read(*reloaded), ElementsAre(9, 2));
 }
 
 TEST_F(VersionTest, ASetStaysThroughBatchesThatRenumberItsVertices) {
@@ -101,7 +103,7 @@ TEST_F(VersionTest, ASetStaysThroughBatchesThatRenumberItsVertices) {
   EXPECT_EQ(MembersOf(*old, "early"), members);
 }
 
-TEST_F(VersionTest, ASetBelongsToOneLoad) {
+TEST_F(VersionTest, ASetFollowsTheVersionThatItWasPutToUntilThatIsRemoved) {
   const auto active = Load(3);
   PutSet(catalog, *active, "s", {"0"});
   const auto staged = Load(3, /*staged=*/true);
@@ -112,7 +114,14 @@ TEST_F(VersionTest, ASetBelongsToOneLoad) {
 
   const auto reloaded = Load(3);
   PutSet(catalog, *staged, "late", {"0"});
-  EXPECT_TRUE(reloaded->vertex_sets().List().empty());
+  EXPECT_THAT(MembersOf(*reloaded, "s"), ElementsAre("1", "2"));
+  EXPECT_THAT(MembersOf(*reloaded, "late"), ElementsAre("0"));
+
+  const auto discarded = Load(3, /*staged=*/true);
+  catalog.Discard("g");
+  Load(3, /*staged=*/true);
+  EXPECT_THAT([&] { PutSet(catalog, *discarded, "s", {}); },
+              Raises(ErrorCode::kNotFound, "removed"));
 }
 
 TEST_F(VersionTest, ASetNeedsAFitNameAndOutlastsItsDropForWhoeverHoldsIt) {
@@ -121,7 +130,7 @@ TEST_F(VersionTest, ASetNeedsAFitNameAndOutlastsItsDropForWhoeverHoldsIt) {
     EXPECT_THAT([&] { PutSet(catalog, *graph, name, {}); },
                 Raises(ErrorCode::kInvalidArgument, "name a vertex set"));
   }
-  const auto set = catalog.PutVertexSet(*graph, "s", {graph->vertices()[1]});
+  const auto set = catalog.PutVertexSet(*graph, "s", VertexSet({graph->vertices()[1]})).item;
   catalog.DropVertexSet(*graph, "s");
   EXPECT_THAT(set->vertices(), ElementsAre(graph->vertices()[1]));
   EXPECT_THAT([&] { catalog.DropVertexSet(*graph, "s"); }, Raises(ErrorCode::kNotFound, "\"s\""));

@@ -21,7 +21,8 @@ TEST(NpyFile, EitherShapeOrderAndAnyIntegerGiveTheSameGraph) {
     ExpectEdges({{file, "1>2 2>200 200>1"}});
     EXPECT_EQ(Read(file).ids.size(), 3);
   }
-  ExpectEdges({{Npy<int8_t>("|i1", {-1, 2, 3, 4}, "2, 2"), "-1>3 2>4"}});
+  ExpectEdges({{Npy<int8_t>("|i1", {-1, 2, 2, 4}, "2, 2"), "-1>2 2>4"}});
+  ExpectRefusals({{Ints({1, 2, 3, 4}, "2, 2"), "may be its rows or its columns"}});
 }
 
 TEST(NpyFile, ALongArrayKeepsEveryEdgeInOrder) {

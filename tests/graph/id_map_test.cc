@@ -67,7 +67,11 @@ TEST(IdMap, ListedIdsKeepTheirPositionsWhenStoredAndExtended) {
       return text ? a < b : std::stoll(a) < std::stoll(b);
     });
     const IdColumn column = std::span<const std::string_view>(views);
-    ExpectHolds(map.Extended(column), ids);
+    if (text && map.size() > 0 && !map.has_string_ids()) {
+      EXPECT_THAT([&] { map.Extended(column); }, Raises(ErrorCode::kInvalidArgument, "integers"));
+    } else {
+      ExpectHolds(map.Extended(column), ids);
+    }
   }
 }
 

@@ -112,14 +112,14 @@ TEST(EdgeListFile, ADoubtfulFirstRowIsSettledByTheHeaderOption) {
   ExpectEdges({{"boss,worker\n1,2\n", "1>2"},
                {"My graph\n1,2\n", "1>2"},
                {"0,1\n0,1\n", "0>1"},
-               {"Staff,\nin March\nboss,worker\nann,bo\n", "ann>bo"},
                {"Staff\nann,bo\nbo,cy\n", "ann>bo bo>cy"},
-               {"a,b,2020\nx,y,5\n", "x>y"},
                {"x y\na b\nc d\n", "a>b c>d"},
                {"Links, March\ntarget,source\n1,2\n", "2>1"}},
               {.header = true});
   ExpectEdges({{"a b\nc d\n", "a>b c>d"}, {"from to\n1 2\n", "from>to 1>2"}}, {.header = false});
-  ExpectRefusals({{"edge_id,u,v\n0,5,6\n", "seems to number the edges"},
+  ExpectRefusals({{"edge_id,u,v\n0,5,6\n", R"(from "edge_id", "u", "v")"},
+                  {"Staff,\nin March\nboss,worker\nann,bo\n", "put # before each title"},
+                  {"Staff\nboss,worker\nann,bo\n", "line 2: \"boss,worker\" may be a header"},
                   {"Staff,March\nboss,worker\n1,2\n", "line 2: \"boss,worker\" may be a header"},
                   {",boss,worker\nx,1,2\n", "without row numbers"}},
                  {.header = true});

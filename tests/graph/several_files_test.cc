@@ -125,7 +125,7 @@ TEST(Parts, AFaultIsRefusedWithItsPartAndLine) {
 
 TEST(Parts, WithNoEdgesAreAGraphWhereThatIsAllowed) {
   for (const std::string& text : {std::string(), std::string("from,to\n"), Ints({}, "2, 0")}) {
-    EXPECT_EQ(OutcomeOfParts({text}, {.allow_empty = true}), "");
+    EXPECT_EQ(OutcomeOfParts({text}, {.lists_pairs = true}), "");
     EXPECT_THAT(OutcomeOfParts({text}), HasSubstr("holds no edges"));
   }
 }

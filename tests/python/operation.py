@@ -21,7 +21,7 @@ from google.protobuf import message_factory
 import hopwave
 from hopwave.v1 import hopwave_pb2
 from mpi import on_this_host, start_server
-from support import DEVICES, ROOT
+from support import DEVICES, ROOT, Server
 
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 PATIENCE = 120
@@ -37,6 +37,10 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.005)
     return found
+
+
+def message_of(rpc):
+    return message_factory.GetMessageClass(SERVICE.methods_by_name[rpc].input_type)
 
 
 def start_call(channel, rpc, requests, timeout=PATIENCE):
@@ -137,6 +141,8 @@ class Watched:
             return (now["hopwave_calls_running"], now["hopwave_calls_queued"]) == (running, queued)
 
         eventually(holds)
+
+    memory = Server.memory
 
     def health(self):
         return self.channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=PATIENCE)

@@ -42,8 +42,8 @@ def next_change(client, model, random):
     if held is None or kind == "load":
         model[name] = {
             "edges": sorted(zip(*edges.tolist(), strict=True)),
-            "features": {},
-            "sets": {},
+            "features": held["features"] if held else {},
+            "sets": held["sets"] if held else {},
         }
         return lambda: client.load(plain, edges, num_vertices=VERTICES, stage=name != plain)
     if kind == "batch":
@@ -52,8 +52,10 @@ def next_change(client, model, random):
         held["edges"] = sorted([*kept, *zip(*added.tolist(), strict=True)])
         return lambda: graph.change_edges(added, np.array(list(gone)).T)
     if kind == "end" and name != plain:
+        for part in ("features", "sets"):
+            held[part] = model.get(plain, held)[part] | held[part]
         model[plain] = model.pop(name)
-        return graph.activate
+        return lambda: graph.activate(force=True)
     if kind == "end":
         model.pop(name)
         model.pop(name + "@staged", None)

@@ -59,14 +59,14 @@ def test_a_write_that_fails_changes_nothing(graph):
     assert_same(graph.get_features("x"), X)
 
 
-def test_a_matrix_goes_when_it_is_dropped_or_its_graph_is_replaced(client, graph):
+def test_a_matrix_goes_when_it_is_dropped_or_a_load_is_fresh(client, graph):
     graph.put_features("y", X)
     graph.drop_features("x")
     assert list(graph.describe().features) == ["y"]
     for call in [graph.get_features, graph.drop_features, graph.aggregate]:
         with pytest.raises(hopwave.NotFound):
             call("x")
-    client.load(graph.name, [[0], [1]])
+    client.load(graph.name, [[0], [1]], fresh=True)
     assert graph.describe().features == {}
 
 

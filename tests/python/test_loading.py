@@ -12,7 +12,7 @@ from support import assert_same, edges_of, refused
 
 @pytest.fixture
 def load(any_client):
-    return lambda *args, **options: any_client.load("loaded", *args, **options)
+    return lambda *args, **options: any_client.load("loaded", *args, fresh=True, **options)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_dataframe_has_known_columns_or_else_the_first_two(load):
         ("Unnamed: 0,u,v", [(2, 3)]),
         ("to:END_ID(P),who:START_ID(P),Weight:float", [(2, 1, 3)]),
         ("#,from,to", [(2, 3)]),
-        ("id,u,v", "number the edges"),
+        ("id,u,v", '"id", "u", "v"'),
         (":START_ID(A),:END_ID(B),km", "different id spaces"),
     ],
 )
@@ -105,7 +105,7 @@ def test_a_marked_column_goes_before_a_property_of_the_same_name(load):
     table = pd.DataFrame({"from": [8], "type": ["no"], "~from": [1], "~to": [2], "~label": ["yes"]})
     graph = load(table)
     assert (edges_of(graph), graph.describe().edge_types) == ([(1, 2)], ["yes"])
-    assert load(pd.DataFrame({"a": [1], "b": [2], "label": [0.5]})).describe().edge_types == []
+    assert load(pd.DataFrame({"src": [1], "dst": [2], "label": [0.5]})).describe().edge_types == []
 
 
 def test_a_networkx_graph_keeps_its_direction_and_weights(load):
@@ -183,7 +183,7 @@ def test_parquet_that_would_be_misread_is_refused(load, tmp_path):
         pd.DataFrame({"src": sources, "dst": 1}).to_parquet(tmp_path / name)
         return tmp_path / name
 
-    with refused("row 2: the column 'src' has no value"):
+    with refused("row 2: the source column 'src' has no value"):
         load(saved("gap.parquet", pd.array([1, None], "Int64")))
     with refused("b.parquet' has other columns or types"):
         load([saved("a.parquet", [7]), saved("b.parquet", ["007"])])
@@ -236,7 +236,10 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
     ("data", "options", "message"),
     [
         (np.zeros((3, 2), int), {}, r"shape \(3, 2\)"),
-        ([(0, 1), (1, 2), (2, 3)], {}, "two rows"),
+        ([[0, 1], [1, 2], [2, 3]], {}, "two rows"),
+        ([(0, 1, 5), (1, 2, 5)], {}, "list of edges"),
+        ([(0, 1)], {"skip_incomplete": True}, "skip_incomplete"),
+        ([(0, 1)], {"delimiter": ","}, "delimiter"),
         (["ab", ["c", "d"]], {}, "two rows"),
         ({0: 1}, {}, "dict"),
         ([[0, 1], [1]], {}, "2 sources but 1 targets"),
@@ -259,7 +262,11 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
         ([[0], [1]], {"vertices": [0, 1], "num_vertices": 2}, "num_vertices"),
         ([[0], [1]], {"vertices": "v.txt"}, "list of ids"),
         ("edges.txt", {"vertices": [0, 1]}, "path"),
-        (pd.DataFrame({"a": [1], "b": [2]}), {"source_column": "b"}, "both ends"),
+        (
+            pd.DataFrame({"a": [1], "b": [2]}),
+            {"source_column": "b"},
+            "both the source and the target",
+        ),
         (nx.empty_graph([9]), {"num_vertices": 2}, "9"),
         ([[0], [1]], {"format": "mtx"}, "format"),
         ("edges.txt", {"num_vertices": 2}, "num_vertices"),
@@ -268,7 +275,7 @@ def test_a_graph_of_many_chunks_arrives_whole(load, tmp_path, form):
         (sp.eye(2), {"weights": [1, 2]}, "weights"),
         (sp.eye(2, format="csr") * 1j, {}, "real"),
         (pd.DataFrame({"a": [1]}), {}, "column"),
-        (pd.DataFrame({"a": ["x", None], "b": ["y", "z"]}), {}, "sources"),
+        (pd.DataFrame({"a": ["x", None], "b": ["y", "z"]}), {}, "row 2.*'a' has no value"),
         (pd.DataFrame({"a": [1], "b": [2]}), {"weights": "km"}, "km"),
         (nx.Graph([(7, "7")]), {}, "one id"),
         (nx.grid_2d_graph(2, 2), {}, "integers or strings"),

@@ -6,6 +6,7 @@ import inspect
 import re
 import subprocess
 
+import pandas as pd
 import pytest
 from google.protobuf import descriptor_pb2
 
@@ -77,7 +78,8 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
 
     monkeypatch.setattr(type(any_client._connection), "exchange", record)
     methods = {
-        "LoadGraph": lambda: any_client.load("covered", [[0], [1]]),
+        "ChooseColumns": lambda: None,  # The load of a table makes both calls.
+        "LoadGraph": lambda: any_client.load("covered", pd.DataFrame([[0, 1]])),
         "EstimateLoad": lambda: any_client.estimate(2, 1),
         "ActivateGraph": staged[0].activate,
         "DiscardGraph": staged[1].discard,

@@ -106,8 +106,8 @@ def test_a_batch_may_be_empty(chain):
 
 def test_sets_may_be_empty_overlap_or_hold_an_unknown_id(chain):
     answer = chain.reach_sets([([], 1), (1, []), ({1, 2}, [2, 3]), ([1, 77], 2), ([0, 4], [3, 9])])
-    assert answer.hops.tolist() == [-1, -1, 0, -1, 3]
-    assert answer.status[[0, 1, 3]].tolist() == ["unreachable", "unreachable", "unknown_vertex"]
+    assert answer.hops.tolist() == [-1, -1, 0, 1, 3]
+    assert (answer.status[:2].tolist(), answer.unknown_ids) == (["unreachable"] * 2, 1)
 
 
 def test_bad_questions_are_refused(chain):

@@ -10,7 +10,9 @@ from support import assert_same, refused
 
 @pytest.fixture
 def graph(client):
-    return client.load("sets", [["d", "c", "b"], ["c", "b", "a"]], vertices=["d", "c", "b", "a"])
+    return client.load(
+        "sets", [["d", "c", "b"], ["c", "b", "a"]], vertices=["d", "c", "b", "a"], fresh=True
+    )
 
 
 def test_a_set_is_stored_listed_replaced_and_dropped(graph):
@@ -35,8 +37,8 @@ def test_a_set_is_stored_listed_replaced_and_dropped(graph):
 
 def test_a_set_that_is_refused_changes_nothing(graph):
     graph.put_vertex_set("s", "a")
-    with pytest.raises(hopwave.NotFound, match="who"):
-        graph.put_vertex_set("s", ["b", "who"])
+    with refused("empty"):
+        graph.put_vertex_set("s", ["b", ""])
     for name in ("", "../s", 7):
         with refused("name"):
             graph.put_vertex_set(name, "b")
@@ -53,7 +55,7 @@ def test_a_set_serves_as_sources_targets_and_vertices_to_avoid(graph):
     assert graph.reach(graph.put_vertex_set("top", ["d", "c"]), named_a).hops.tolist() == [1]
 
 
-def test_a_set_stays_through_edge_batches_and_goes_with_a_load(client, graph):
+def test_a_set_stays_through_edge_batches_and_activations(client, graph):
     stored = graph.put_vertex_set("s", ["c", "a"])
     graph.change_edges([["a"] * 300, [f"new{i}" for i in range(300)]])
     assert graph.get_vertex_set(stored).tolist() == ["c", "a"]
@@ -62,12 +64,12 @@ def test_a_set_stays_through_edge_batches_and_goes_with_a_load(client, graph):
     staged = client.load("sets", [["x"], ["y"]], stage=True)
     staged.put_vertex_set("t", "y")
     assert graph.describe().vertex_sets == {"s": 2}
-    assert staged.activate().describe().vertex_sets == {"t": 1}
+    assert staged.activate().describe().vertex_sets == {"s": 0, "t": 1}
 
 
 def test_a_set_of_several_messages_arrives_whole(any_client):
     size = 300_000
-    graph = any_client.load("sets", [[0], [1]], num_vertices=size)
+    graph = any_client.load("sets", [[0], [1]], num_vertices=size, fresh=True)
     graph.put_vertex_set("all", np.arange(size)[::-1])
     assert_same(graph.get_vertex_set("all"), np.arange(size))
     graph.unload()

@@ -139,7 +139,7 @@ TEST_P(TensorCommand, APipeIsReadAndCheckedLikeAFile) {
 }
 
 TEST_P(TensorCommand, AggregatesAFileAndLeavesNothingOnTheServer) {
-  EXPECT_THAT(Answer({"load", "g", mtx_}, remote_), HasSubstr("weighted"));
+  EXPECT_THAT(Answer({"load", "g", mtx_, "--fresh"}, remote_), HasSubstr("weighted"));
   const Strings of_x = {"aggregate", "g", x_};
   EXPECT_EQ(Written(of_x), Column({0, 3, 11}));
   EXPECT_EQ(Written(of_x + Strings{"--reduce", "max", "--hops", "2"}), Column({0, 0, 15}));
@@ -153,9 +153,9 @@ TEST_P(TensorCommand, AggregatesAFileAndLeavesNothingOnTheServer) {
 }
 
 TEST_P(TensorCommand, ShowsAndAggregatesAStoredMatrix) {
-  EXPECT_EQ(
-      Json::parse(Answer({"load", "g", mtx_, "--ignore-weights", "--json"}, remote_))["weighted"],
-      false);
+  EXPECT_EQ(Json::parse(Answer({"load", "g", mtx_, "--fresh", "--ignore-weights", "--json"},
+                               remote_))["weighted"],
+            false);
   client_.PutFeatures("g", "ones", client::View(std::vector(3, client::BFloat16{0x3f80})));
   EXPECT_THAT(Answer({"info", "g"}, remote_), ContainsRegex("ones +bfloat16 +\\[3\\]"));
   EXPECT_THAT(Answer({"list"}, remote_), ContainsRegex("\ng .* no +ones +[0-9]+\n"));

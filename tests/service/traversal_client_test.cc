@@ -162,18 +162,19 @@ TEST_P(Traversals, ABatchOfManySmallRepliesArrivesWhole) {
 }
 
 TEST_P(Traversals, ASetIsStoredListedReplacedAndDropped) {
-  const auto stored = client_.PutVertexSet("g", "s", {"y", "b", "hub", "b"});
+  const auto stored = client_.PutVertexSet("g", "s", {"y", "b", "zz", "hub", "b"});
   EXPECT_EQ(stored.size, 3);
+  EXPECT_EQ(stored.unknown_ids, 1);
+  EXPECT_THAT(client_.Reach("g", {.sources = {"hub", "zz"}, .target_set = "s"}).hops,
+              ElementsAre(0, -1));
+  EXPECT_THAT(client_.Reach("g", {.targets = {"y"}, .source_set = "s"}).hops, ElementsAre(0));
   EXPECT_EQ(stored.version, client_.DescribeGraph("g").version);
-  EXPECT_THAT([&] { client_.PutVertexSet("g", "s", {"a", "zz"}); }, Raises(kNotFound, "zz"));
   EXPECT_THAT([&] { client_.PutVertexSet("g", "../s", {"a"}); }, Raises(kInvalidArgument, "../s"));
   EXPECT_THAT(client_.GetVertexSet("g", "s").strings, ElementsAre("b", "hub", "y"));
   EXPECT_THAT(Reached({.sources = {"a"}, .max_depth = 0, .source_sets = {"s"}}),
               UnorderedElementsAre("a", "b", "hub", "y"));
-  const auto sets = client_.DescribeGraph("g").vertex_sets;
-  ASSERT_EQ(sets.size(), 1);
-  EXPECT_EQ(sets[0].name, "s");
-  EXPECT_EQ(sets[0].size, 3);
+  EXPECT_THAT(client_.DescribeGraph("g").vertex_sets,
+              ::testing::Contains(::testing::FieldsAre("s", 3, 0)));
 
   client_.PutVertexSet("g", "s", {});
   const auto empty = client_.GetVertexSet("g", "s");

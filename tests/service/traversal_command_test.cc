@@ -98,7 +98,7 @@ TEST_F(TraversalCommand, IdsAndTypesStayTextInTerminalsAndSpreadsheets) {
   EXPECT_EQ(Json::parse(Written(ask + Strings{"--output"}, "out.jsonl")),
             AskJson(ask)["results"][0]);
   EXPECT_THAT(Written({"bfs", "g", "--source", "=1+1", "--subgraph", "traversed", "--edge-output"}),
-              HasSubstr("\"'=1+1\",\x1b[2J,\"'@a\"\n"));
+              HasSubstr("\"'=1+1\",\"\x1b[2J\",\"'@a\"\n"));
 }
 
 TEST_F(TraversalCommand, StoresListsUsesAndDropsASet) {
@@ -110,8 +110,8 @@ TEST_F(TraversalCommand, StoresListsUsesAndDropsASet) {
     EXPECT_EQ(AskJson(put(content))["size"], 2) << content;
     EXPECT_EQ(Ask({"get-set", "g", "s"}), "hub\nx\n");
   }
-  EXPECT_THAT(Remote(put("account\nx\n")), FailsWith(1, "if that is a header"));
-  EXPECT_THAT(Remote(put("x\nzz\n")), FailsWith(1, "zz"));
+  EXPECT_THAT(Remote(put("risk,account\n1,x\n")), FailsWith(1, "if that is a header"));
+  EXPECT_EQ(AskJson(put("zz\nx\nhub\n"))["unknown_ids"], 1);
   EXPECT_EQ(Written({"get-set", "g", "s", "--output"}), "id\nhub\nx\n");
   EXPECT_EQ(AskJson({"get-set", "g", "s"})["ids"], Json({"hub", "x"}));
   EXPECT_THAT(Ask({"info", "g"}), ContainsRegex("Set +Vertices\ns +2\n"));

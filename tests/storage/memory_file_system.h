@@ -42,6 +42,7 @@ class MemoryFileSystem final : public FileSystem {
   void RemoveFile(const Path& path) override;
   bool IsFolder(const Path& path) override;
   void MakeFolder(const Path& path) override;
+  void RemoveFolder(const Path& path) override { RemoveFile(path); }
   void SyncFolder(const Path& path) override;
   std::vector<std::string> List(const Path& folder) override;
   std::shared_ptr<void> TryLock(const Path& path) override;

@@ -16,6 +16,9 @@ from hopwave.v1 import reach_pb2, search_pb2
 REQUEST_BYTES = (16 << 20) - 1024
 REQUEST_ITEMS = 1 << 20
 
+# A pair of sets is several objects to the server, so a request has fewer of those.
+_SET_PAIRS = 1 << 15
+
 # A nested message's tag and length on the wire, at most.
 _NESTING_BYTES = 5
 
@@ -50,10 +53,14 @@ def search_parts(
 
 def pair_parts(common: reach_pb2.ReachRequest, sources: Any, targets: Any) -> Iterator[ReachPart]:
     """One vertex or one stored set, on either side, is paired with all of the other."""
-    if isinstance(sources, VertexSet) or isinstance(targets, VertexSet):
-        starts, ends = _selections(sources, "sources"), _selections(targets, "targets")
-        pairs = (reach_pb2.SetPair(sources=s, targets=t) for s in starts for t in ends)
-        return set_pair_parts(common, pairs)
+    if isinstance(sources, VertexSet) and isinstance(targets, VertexSet):
+        return set_pair_parts(common, as_set_pairs([(sources, targets)]))
+    if isinstance(sources, VertexSet):
+        common.source_set = sources.name
+        return _id_parts(common, targets=in_order(targets, "targets"))
+    if isinstance(targets, VertexSet):
+        common.target_set = targets.name
+        return _id_parts(common, sources=in_order(sources, "sources"))
     firsts, lasts = in_order(sources, "sources"), in_order(targets, "targets")
     if is_one_vertex(sources):
         firsts = firsts.repeated(len(lasts))
@@ -64,27 +71,15 @@ def pair_parts(common: reach_pb2.ReachRequest, sources: Any, targets: Any) -> It
             f"there are {len(firsts)} sources and {len(lasts)} targets; give as many of each, or a "
             "single vertex for one side; reach_sets asks about any of many"
         )
-    return _id_pair_parts(common, firsts, lasts)
+    return _id_parts(common, sources=firsts, targets=lasts)
 
 
-def _selections(side: Any, name: str) -> list[reach_pb2.Selection]:
-    if isinstance(side, VertexSet):
-        return [as_selection(side, name)]
-    ids = in_order(side, name)
-    selections = [reach_pb2.Selection() for _ in range(len(ids))]
-    for item, selection in enumerate(selections):
-        ids.write(slice(item, item + 1), selection.ids)
-    return selections
-
-
-def _id_pair_parts(
-    common: reach_pb2.ReachRequest, sources: OutgoingIds, targets: OutgoingIds
-) -> Iterator[ReachPart]:
-    items = range(len(sources))
-    for part in _slices(common, len(items), sources.item_bytes + targets.item_bytes):
+def _id_parts(common: reach_pb2.ReachRequest, **sides: OutgoingIds) -> Iterator[ReachPart]:
+    items = range(max(map(len, sides.values())))
+    for part in _slices(common, len(items), sum(ids.item_bytes for ids in sides.values())):
         request = copy.copy(common)
-        sources.write(part, request.sources)
-        targets.write(part, request.targets)
+        for name, ids in sides.items():
+            ids.write(part, getattr(request, name))
         yield request, len(items[part])
 
 
@@ -103,7 +98,7 @@ def set_pair_parts(
     request, room = copy.copy(common), room_beside(common)
     for pair in pairs:
         room -= pair.ByteSize() + _NESTING_BYTES
-        if room < 0 or len(request.set_pairs) == REQUEST_ITEMS:
+        if room < 0 or len(request.set_pairs) == min(REQUEST_ITEMS, _SET_PAIRS):
             room = room_beside(common, pair)
             yield request, len(request.set_pairs)
             request = copy.copy(common)

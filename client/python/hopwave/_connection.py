@@ -4,7 +4,9 @@ import itertools
 import numbers
 import os
 import re
+import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
@@ -31,13 +33,34 @@ _CHANNEL_OPTIONS = [
     # Otherwise a new client inherits an older one's back-off from a server that has since started.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    # A server that is alive answers a ping, however long its call takes.
+    ("grpc.keepalive_time_ms", 15_000),
+    ("grpc.keepalive_timeout_ms", 30_000),
+    ("grpc.http2.ping_timeout_ms", 30_000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
+
+# A channel that has failed is replaced, but no sooner than this many seconds after it was opened.
+_SHORTEST_LIFE = 0.25
 
 # gRPC's clock overflows on a timeout that means "for ever".
 _LONGEST_TIMEOUT = 1e9
 
 # A call that is made while this holds a future is cancelled when the future is done.
 cancel_when: ContextVar[Future[None] | None] = ContextVar("cancel_when", default=None)
+
+
+class _Link:
+    """One channel. It closes when nothing uses it."""
+
+    def __init__(self, channel: grpc.Channel) -> None:
+        self.channel = channel
+        self.opened = time.monotonic()
+        self.failed = False
+        self.blocking_reach: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(
+            f"/{_SERVICE.full_name}/Reach"
+        )
 
 
 class Connection:
@@ -52,15 +75,17 @@ class Connection:
         target = _target(address)
         self._credentials = credentials
         self._metadata = credentials.metadata(address)
-        self._channel = credentials.channel(target, _CHANNEL_OPTIONS)
-        self._blocking_reach: grpc.UnaryUnaryMultiCallable[bytes, bytes] = (
-            self._channel.unary_unary(f"/{_SERVICE.full_name}/Reach")
-        )
+        self._open = credentials.opener(target, _CHANNEL_OPTIONS)
+        self._link = _Link(self._open())
+        self._links = weakref.WeakSet([self._link])  # Earlier ones may still have calls.
+        self._relinking = threading.Lock()
 
     def close(self) -> None:
         self._closed = True
         if os.getpid() == self._process:
-            self._channel.close()
+            with self._relinking:
+                for link in self._links:
+                    link.channel.close()
 
     def countdown(self, timeout: float | None) -> Callable[[], float | None]:
         """What gives the time that is left, for several RPCs that share one timeout."""
@@ -103,27 +128,38 @@ class Connection:
             )
         timeout = self._timeout if timeout is None else _seconds(timeout)
         cancelled = cancel_when.get()
+        link = self._fresh_link() if self._link.failed else self._link
         if isinstance(requests, Message) and rpc == "Reach" and cancelled is None:
-            return read(iter([kind.FromString(self._reach(requests, timeout))]))
+            return read(iter([kind.FromString(self._reach(link, requests, timeout))]))
         upload = _Upload([requests] if isinstance(requests, Message) else requests)
-        running = upload.start(self._channel, timeout, self._metadata, rpc)
+        running = upload.start(link.channel, timeout, self._metadata, rpc)
         try:
             if cancelled is not None:
                 cancelled.add_done_callback(lambda _: running.cancel())
             return read(map(kind.FromString, running))
         except grpc.RpcError:
-            raise upload.failure or self._error_of(running) from None
+            raise upload.failure or self._error_of(link, running) from None
         finally:
             running.cancel()  # After a KeyboardInterrupt, the server should stop too.
 
-    def _reach(self, request: Message, timeout: float | None) -> bytes:
+    def _fresh_link(self) -> _Link:
+        """A failed channel fails every call until it tries again, which can be minutes away."""
+        with self._relinking:
+            is_due = time.monotonic() - self._link.opened > _SHORTEST_LIFE
+            if self._link.failed and is_due and not self._closed:
+                self._link = _Link(self._open())
+                self._links.add(self._link)
+            return self._link
+
+    def _reach(self, link: _Link, request: Message, timeout: float | None) -> bytes:
         """Waits on this thread, where a call that another can cancel goes through one of gRPC's."""
         try:
-            return self._blocking_reach(request.SerializeToString(), timeout, self._metadata)
+            return link.blocking_reach(request.SerializeToString(), timeout, self._metadata)
         except grpc.RpcError as error:
-            raise self._error_of(error) from None
+            raise self._error_of(link, error) from None
 
-    def _error_of(self, failed: Any) -> Error:
+    def _error_of(self, link: _Link, failed: Any) -> Error:
+        link.failed |= failed.code() == grpc.StatusCode.UNAVAILABLE
         return BY_STATUS.get(failed.code(), Error)(self._credentials.explain(failed.details()))
 
 
@@ -133,7 +169,12 @@ class _Upload:
     def __init__(self, requests: Iterable[Message]) -> None:
         self.failure: Exception | None = None
         self._rest = iter(requests)
-        self._first = list(itertools.islice(self._rest, 2))
+        self._first = next(self._rest)
+        # A load says whether more will follow, and must not wait for it: see _loading._announced.
+        self._is_lone = getattr(self._first, "last", None)
+        if self._is_lone is None:
+            second = list(itertools.islice(self._rest, 1))
+            self._is_lone, self._rest = not second, itertools.chain(second, self._rest)
         self._rpc: Future[Any] = Future()
 
     def start(
@@ -141,15 +182,15 @@ class _Upload:
     ) -> Any:
         # On the wire every call is two streams, whatever its declaration. A lone request is sent as
         # unary, which spares it the thread that gRPC starts to feed a stream.
-        path = f"/{_SERVICE.full_name}/{rpc or _METHODS[self._first[0].DESCRIPTOR.full_name].name}"
-        if len(self._first) == 1:
-            return channel.unary_stream(path)(self._first[0].SerializeToString(), timeout, metadata)
+        path = f"/{_SERVICE.full_name}/{rpc or _METHODS[self._first.DESCRIPTOR.full_name].name}"
+        if self._is_lone:
+            return channel.unary_stream(path)(self._first.SerializeToString(), timeout, metadata)
         self._rpc.set_result(channel.stream_stream(path)(self._serialized(), timeout, metadata))
         return self._rpc.result()
 
     def _serialized(self) -> Iterator[bytes]:
         try:
-            for request in itertools.chain(self._first, self._rest):
+            for request in itertools.chain([self._first], self._rest):
                 yield request.SerializeToString()
         except Exception as error:
             self.failure = error

@@ -5,6 +5,7 @@ import ipaddress
 import os
 import re
 import ssl
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -58,16 +59,18 @@ class Credentials:
             )
         return (("authorization", f"Bearer {token}"),)
 
-    def channel(self, target: str, options: list[tuple[str, Any]]) -> grpc.Channel:
+    def opener(self, target: str, options: list[tuple[str, Any]]) -> Callable[[], grpc.Channel]:
+        """Reads the files once, for any number of channels."""
         if not self.uses_tls:
-            return grpc.insecure_channel(target, options)
+            return lambda: grpc.insecure_channel(target, options)
         roots = _read(self.tls_ca, "tls_ca")
         key, chain = _read(self.tls_key, "tls_key"), _read(self.tls_cert, "tls_cert")
         self._check_files()
         if target.startswith("unix:"):
             # The name that the server's certificate must have. gRPC would ask for the path.
             options = [*options, ("grpc.default_authority", "localhost")]
-        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots, key, chain), options)
+        tls = grpc.ssl_channel_credentials(roots, key, chain)
+        return lambda: grpc.secure_channel(target, tls, options)
 
     def _check_files(self) -> None:
         """gRPC would only log what is wrong with one."""

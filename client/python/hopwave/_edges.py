@@ -1,15 +1,21 @@
 """Other libraries' graphs as plain arrays of edges."""
 
-from collections.abc import Sized
+import numbers
+from collections.abc import Iterable, Iterator, Set, Sized
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
+
+import numpy as np
 
 from hopwave._arguments import is_a, refuse_given
 from hopwave._ids import OutgoingIds
-from hopwave._tables import Column, Table, from_dataframe
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
 from hopwave.results import ColumnInfo
+
+# A name, or a position from 1.
+Column = str | int
 
 
 @dataclass(frozen=True)
@@ -21,20 +27,30 @@ class Given:
     vertex_count: int | None = None
     vertices: Any = None
     columns: dict[str, Column | None] = field(default_factory=dict)  # By role.
+    skip_incomplete: bool = False
 
 
 @dataclass(frozen=True)
-class Edges:
+class Run:
+    """Consecutive edges."""
+
     sources: OutgoingIds
     targets: OutgoingIds
     weights: Array | None
     types: list[str] | None
-    vertex_count: int | None
-    vertices: OutgoingIds | None
+
+
+@dataclass
+class Edges:
+    runs: Iterable[Run]  # A table's are read as they are asked for.
+    rows: int
+    vertex_count: int | None = None
+    vertices: OutgoingIds | None = None
     undirected: bool = False
     format: str = "arrays"
-    columns: list[ColumnInfo] = field(default_factory=list)
+    columns: list[ColumnInfo] = field(default_factory=list)  # Only a table has them.
     parts: int = 1
+    sent: int = 0  # The rows but for those that were left out, once all have been read.
 
 
 @dataclass(frozen=True)
@@ -46,63 +62,80 @@ class Csr:
 
 def as_graph(data: Any, given: Given) -> Edges | Csr:
     """As `as_edges`, but leaves compressed sparse rows as they are."""
-    if _is_sparse(data) and data.format == "csr":
-        _refuse_columns(given)
-        weights = _sparse_weights(data, given)
+    if _is_sparse(data) and data.format == "csr" and data.dtype != bool:
+        _refuse_table_options(given)
+        weights = _sparse_weights(data.data[: data.nnz], data.shape, given)
         neighbors = OutgoingIds(data.indices[: data.nnz], "indices")
         return Csr(data.indptr, neighbors, _as_weights(weights, len(neighbors)))
     return as_edges(data, given)
 
 
 def as_edges(data: Any, given: Given) -> Edges:
-    if is_a(data, "pandas", "DataFrame"):
-        data = from_dataframe(data)
-    if isinstance(data, Table):
-        return _from_table(data, given)
-    _refuse_columns(given)
+    """From anything but a file or a table."""
+    _refuse_table_options(given)
     if _is_sparse(data):
-        return _from_sparse(data.tocoo(), given)  # tocsr() would add parallel edges together.
+        return _from_sparse(data, given)
     if is_a(data, "networkx", "Graph"):
         return _from_networkx(data, given)
-    return _from_two_rows(data, given)
+    sources, targets = _two_rows(data)
+    return _from_columns(sources, targets, given)
 
 
 def _is_sparse(data: Any) -> bool:
     return is_a(data, "scipy.sparse", "spmatrix", "sparray")
 
 
-def _refuse_columns(given: Given) -> None:
+def _refuse_table_options(given: Given) -> None:
     columns = {f"{role}_column": column for role, column in given.columns.items()}
-    refuse_given("unless the graph is a file or a table", **columns)
+    skip = given.skip_incomplete or None
+    refuse_given("unless the graph is a file or a table", **columns, skip_incomplete=skip)
 
 
-def _from_two_rows(data: Any, given: Given) -> Edges:
+def _two_rows(data: Any) -> Any:
+    """The sources and the targets. What a list means never depends on its length."""
+    if isinstance(data, Set | Iterator):
+        data = list(data)
     if hasattr(data, "__array__"):
         data = as_numpy(data, "data")
         found, fits = f"an array of shape {data.shape}", data.ndim == 2 and len(data) == 2
+    elif isinstance(data, list) and (not data or any(isinstance(item, tuple) for item in data)):
+        if not all(isinstance(item, tuple) and len(item) == 2 for item in data):
+            raise InvalidArgument(
+                "a list of tuples is a list of edges, each of a source and a target; give weights "
+                "and types apart, or two rows of sources and of targets as a tuple"
+            )
+        return [edge[0] for edge in data], [edge[1] for edge in data]
     elif isinstance(data, list | tuple):
-        found = f"a list of {len(data)} items that are not those two"
+        found = f"a {type(data).__name__} of {len(data)} items that are not those"
         fits = len(data) == 2 and all(isinstance(r, Sized) and not isinstance(r, str) for r in data)
     else:
         found, fits = f"a value of type {type(data).__name__}", False
     if not fits:
         raise InvalidArgument(
-            "a graph is a path, a SciPy sparse matrix, a DataFrame, a NetworkX graph, or two rows, "
-            f"of sources and of targets, as in a (2, E) array; not {found}"
+            "a graph is a path, a SciPy sparse matrix, a DataFrame, a NetworkX graph, a list of "
+            f"(source, target) tuples, or two rows, of sources and of targets; not {found}"
         )
-    return _from_columns(data[0], data[1], given)
+    return data
 
 
 def _from_columns(sources: Any, targets: Any, given: Given) -> Edges:
+    run = as_run(sources, targets, given)
+    return with_vertices(Edges([run], len(run.sources)), given)
+
+
+def as_run(sources: Any, targets: Any, given: Given) -> Run:
     starts, ends = OutgoingIds(sources, "sources"), OutgoingIds(targets, "targets")
     if len(starts) != len(ends):
         raise InvalidArgument(f"there are {len(starts)} sources but {len(ends)} targets")
-    vertices = None
-    if given.vertices is not None:
-        refuse_given("beside a list of vertices", num_vertices=given.vertex_count)
-        vertices = OutgoingIds(given.vertices, "vertices")
     weights, types = _as_weights(given.weights, len(starts)), _as_types(given.types, len(starts))
-    return Edges(starts, ends, weights, types, given.vertex_count, vertices)
+    return Run(starts, ends, weights, types)
+
+
+def with_vertices(edges: Edges, given: Given) -> Edges:
+    if given.vertices is None:
+        return replace(edges, vertex_count=given.vertex_count)
+    refuse_given("beside a list of vertices", num_vertices=given.vertex_count)
+    return replace(edges, vertices=OutgoingIds(given.vertices, "vertices"))
 
 
 def _as_types(types: Any, edge_count: int) -> list[str] | None:
@@ -118,6 +151,8 @@ def _as_weights(weights: Any, edge_count: int) -> Array | None:
     if weights is None:
         return None
     array = as_numpy(weights, "weights")
+    if array.dtype == object and all(isinstance(w, numbers.Real | Decimal) for w in array.flat):
+        array = array.astype(np.float64)
     if array.dtype.kind not in "biuf" or array.shape != (edge_count,):
         raise InvalidArgument(
             f"weights must be a real number for each of the {edge_count} edges, "
@@ -126,43 +161,27 @@ def _as_weights(weights: Any, edge_count: int) -> Array | None:
     return array
 
 
-def _sparse_weights(matrix: Any, given: Given) -> Any:
+def _sparse_weights(values: Array, shape: tuple[int, ...], given: Given) -> Any:
     refuse_given("to a sparse matrix, whose values are its weights", weights=given.weights)
     refuse_given("to a sparse matrix", types=given.types, vertices=given.vertices)
-    size = matrix.shape[0]
-    if matrix.shape != (size, size):
-        raise InvalidArgument(f"an adjacency matrix must be square, not of shape {matrix.shape}")
+    size = shape[0]
+    if shape != (size, size):
+        raise InvalidArgument(f"an adjacency matrix must be square, not of shape {shape}")
     if given.vertex_count not in (None, size):
         raise InvalidArgument(
             f"num_vertices is {given.vertex_count}, but the matrix has {size} rows"
         )
-    values = matrix.data[: matrix.nnz]
     return None if values.dtype == bool or (values == 1).all() else values
 
 
 def _from_sparse(matrix: Any, given: Given) -> Edges:
-    given = Given(_sparse_weights(matrix, given), vertex_count=matrix.shape[0])
-    return replace(_from_columns(matrix.row, matrix.col, given), format="sparse")
-
-
-def _from_table(table: Table, given: Given) -> Edges:
-    chosen = dict(given.columns)
-    values = {"weight": given.weights, "type": given.types}
-    for role, value in values.items():
-        if value is not None:
-            refuse_given(f"beside {role}s", **{f"{role}_column": chosen.pop(role, None)})
-        if isinstance(value, str):
-            chosen[role] = value
-    roles = table.choose(chosen)
-    values |= {role: table.column(index) for role, index in roles.items()}
-    given = replace(given, weights=values["weight"], types=values["type"])
-    role_at = {index: role for role, index in roles.items()}
-    return replace(
-        _from_columns(values["source"], values["target"], given),
-        format=table.format,
-        columns=[ColumnInfo(name, role_at.get(index)) for index, name in enumerate(table.names)],
-        parts=table.parts,
-    )
+    entries = matrix.tocoo()  # tocsr() would add parallel edges together.
+    # Blocks and diagonals are filled up with zeros, which nothing tells from stored ones.
+    has_filler = matrix.dtype == bool or matrix.format in ("bsr", "dia")
+    kept = entries.data != 0 if has_filler else slice(None)
+    weights = _sparse_weights(entries.data[kept], matrix.shape, given)
+    given = Given(weights, vertex_count=matrix.shape[0])
+    return replace(_from_columns(entries.row[kept], entries.col[kept], given), format="sparse")
 
 
 def _from_networkx(graph: Any, given: Given) -> Edges:

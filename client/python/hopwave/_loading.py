@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from hopwave._arguments import choice, open_file, refuse_given
-from hopwave._edges import Csr, Edges, Given
+from hopwave._arguments import choice, is_a, open_file, refuse_given, text
+from hopwave._edges import Csr, Edges, Given, Run
 from hopwave._streams import CHUNK_BYTES, chunks
+from hopwave._tables import Table, from_dataframe, from_parquet, is_parquet
 from hopwave._tensors import Array
 from hopwave.errors import InvalidArgument
 from hopwave.results import FORMAT_NAMES
@@ -18,6 +19,7 @@ from hopwave.v1.loading_pb2 import (
     FILE_FORMAT_UNSPECIFIED,
     ChangeEdgesHeader,
     ChangeEdgesRequest,
+    ColumnNames,
     EdgeChunk,
     EdgeInput,
     FileChunk,
@@ -44,12 +46,25 @@ def as_paths(data: Any) -> list[str]:
     return []
 
 
+def names_parquet(paths: list[str], format: Format | None) -> bool:
+    return format == "parquet" or (format is None and is_parquet(paths[0]))
+
+
+def as_table(data: Any, format: Format | None = None) -> Table | None:
+    """None unless `data` is a DataFrame, or the paths of Parquet files."""
+    if is_a(data, "pandas", "DataFrame"):
+        return from_dataframe(data)
+    paths = as_paths(data)
+    return from_parquet(paths) if paths and names_parquet(paths, format) else None
+
+
 def file_requests(
     header: LoadHeader,
     paths: list[str],
     given: Given,
     format: Format | None,
     has_header: bool | None,
+    delimiter: str | None,
     on_server: bool,
 ) -> Iterator[LoadGraphRequest]:
     refuse_given(
@@ -67,12 +82,17 @@ def file_requests(
         header.file.vertex_list = name(paths[0])
     header.file.on_server = on_server
     header.file.format = choice(format, "format", _FORMATS)
+    header.file.skip_incomplete = given.skip_incomplete
+    if delimiter is not None:
+        if not text(delimiter, "delimiter").isascii() or not delimiter:
+            raise InvalidArgument(f"delimiter must be one ASCII character, not {delimiter!r}")
+        header.file.delimiter = delimiter
     if has_header is not None:
         header.file.has_header = has_header
     for role, column in given.columns.items():
         if column is not None:
             setattr(header.file, f"{role}_column", str(column))
-    return _framed(LoadGraphRequest(header=header), _file_pieces([] if on_server else paths))
+    return _announced(header, _file_pieces([] if on_server else paths))
 
 
 def array_requests(header: LoadHeader, graph: Edges | Csr) -> Iterator[LoadGraphRequest]:
@@ -84,7 +104,13 @@ def array_requests(header: LoadHeader, graph: Edges | Csr) -> Iterator[LoadGraph
     )
     header.undirected |= graph.undirected
     edges = (LoadGraphRequest(edges=chunk) for chunk in _edge_chunks(graph))
-    return _framed(LoadGraphRequest(header=header), itertools.chain(_vertex_pieces(graph), edges))
+    pieces = itertools.chain(_vertex_pieces(graph), edges)
+    if not graph.columns:
+        return _framed(LoadGraphRequest(header=header), pieces)
+    roles = ColumnNames.DESCRIPTOR.fields_by_name
+    names = {one.role: one.name for one in graph.columns if one.role and one.role in roles}
+    header.edges.table.MergeFrom(ColumnNames(**names))
+    return _announced(header, pieces)
 
 
 def batch_requests(
@@ -95,6 +121,15 @@ def batch_requests(
         (ChangeEdgesRequest(add=chunk) for chunk in (_edge_chunks(add) if add else ())),
     )
     return _framed(ChangeEdgesRequest(header=header), pieces)
+
+
+def _announced(
+    header: LoadHeader, pieces: Iterator[LoadGraphRequest]
+) -> Iterator[LoadGraphRequest]:
+    """Sends the header before anything is read: from then on, the load keeps what is written."""
+    yield LoadGraphRequest(header=header)
+    yield from pieces
+    yield LoadGraphRequest(last=True)
 
 
 def _framed(header: Request, pieces: Iterator[Request]) -> Iterator[Request]:
@@ -126,16 +161,22 @@ def _vertex_pieces(graph: Edges) -> Iterator[LoadGraphRequest]:
 
 
 def _edge_chunks(graph: Edges) -> Iterator[EdgeChunk]:
-    edge_bytes = graph.sources.item_bytes + graph.targets.item_bytes + _weight_bytes(graph.weights)
-    if graph.types:  # At worst each has a name of its own.
-        edge_bytes += 8 + max(len(name.encode()) for name in set(graph.types))
-    for part in chunks(len(graph.sources), edge_bytes):
-        chunk = EdgeChunk(weights=_encode_weights(graph.weights, part))
-        graph.sources.write(part, chunk.sources)
-        graph.targets.write(part, chunk.targets)
-        if graph.types:
+    for run in graph.runs:
+        yield from _run_chunks(run)
+        graph.sent += len(run.sources)
+
+
+def _run_chunks(run: Run) -> Iterator[EdgeChunk]:
+    edge_bytes = run.sources.item_bytes + run.targets.item_bytes + _weight_bytes(run.weights)
+    if run.types:  # At worst each has a name of its own.
+        edge_bytes += 8 + max(len(name.encode()) for name in set(run.types))
+    for part in chunks(len(run.sources), edge_bytes):
+        chunk = EdgeChunk(weights=_encode_weights(run.weights, part))
+        run.sources.write(part, chunk.sources)
+        run.targets.write(part, chunk.targets)
+        if run.types:
             numbers: dict[str, int] = {}
-            types = (numbers.setdefault(name, len(numbers)) for name in graph.types[part])
+            types = (numbers.setdefault(name, len(numbers)) for name in run.types[part])
             chunk.types = np.fromiter(types, "<u4").tobytes()
             chunk.type_names.extend(numbers)
         yield chunk

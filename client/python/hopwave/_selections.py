@@ -1,7 +1,7 @@
 """What a traversal starts from, ends at and keeps away from, as the API's messages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from hopwave._arguments import UINT64, optional_integer, text
@@ -22,6 +22,10 @@ class VertexSet:
     """Stands for the set of this name that is stored with a graph. A bare string is a vertex."""
 
     name: str
+
+    # Where `put_vertex_set` returned it: how many of its ids the graph had, and how many it lacked.
+    size: int | None = field(default=None, compare=False, repr=False)
+    unknown_ids: int | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         text(self.name, "a vertex set's name")

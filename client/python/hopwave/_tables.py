@@ -1,150 +1,184 @@
-"""DataFrames and Parquet files, and which of their columns hold the edges."""
+"""DataFrames and Parquet files, as columns that are read a piece at a time."""
 
-import re
-from collections.abc import Callable, Sequence
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from hopwave._arguments import integer, open_file
+import numpy as np
+
+from hopwave._arguments import open_file
+from hopwave._tensors import Array
 from hopwave.errors import FailedPrecondition, InvalidArgument
 
-Column = str | int
-
-# As the server knows them in files. Where a table has several pairs, the earliest here counts.
-_END_NAMES = [
-    ("startid", "endid"),
-    ("source", "target"),
-    ("src", "dst"),
-    ("from", "to"),
-    ("fromnodeid", "tonodeid"),
-    ("fromnode", "tonode"),
-    ("fromid", "toid"),
-    ("sourceid", "targetid"),
-    ("srcid", "dstid"),
-    ("sourcenode", "targetnode"),
-    ("source", "destination"),
-    ("src", "dest"),
-    ("origin", "destination"),
-    ("head", "tail"),
-    ("node1", "node2"),
-    ("id1", "id2"),
-]
-_OTHER_NAMES = {"weight": ["weight"], "type": ["~label", "type", "edgetype", "relation"]}
 _ID_NAMES = ["id", "nodeid", "vertexid", "node", "vertex", "name"]
 
 
-def _plain(name: str) -> str:
-    """Without letter case, punctuation or Neo4j's annotations."""
-    name = re.sub(r"(?i)^.*(?=:(id|start_id|end_id|type)\b)|:(int|long|float|double)$", "", name)
-    return re.sub(r"\(.*\)$|[\W_]", "", name).lower()
+@dataclass(frozen=True)
+class Cells:
+    """Some rows of one column."""
+
+    values: Array  # Of the rows that have one.
+    is_null: Array
 
 
-def _id_space(name: str) -> str:
-    """The "People" of ":START_ID(People)"."""
-    return "".join(re.findall(r":.*\((.*)\)$", name))
+@dataclass(frozen=True)
+class Piece:
+    """Some rows of the chosen columns."""
+
+    columns: list[Cells]
+    place: Callable[[int], str]  # Names one of them, for a message.
 
 
 @dataclass(frozen=True)
 class Table:
     format: str
     names: list[str]
-    column: Callable[[int], Any]
+    first_row: list[str]
+    rows: int
+    read: Callable[[list[int]], Iterator[Piece]]  # Given the columns' positions.
     parts: int = 1
 
-    def find(self, column: Column) -> int:
-        """A name, or a position from 1."""
-        if not isinstance(column, str):
-            return integer(column, "a column's position", range(1, len(self.names) + 1)) - 1
-        if column not in self.names:
-            raise InvalidArgument(f"no column is named {column!r}: there are {self.names}")
-        return self.names.index(column)
-
-    def choose(self, chosen: dict[str, Column | None]) -> dict[str, int]:
-        """Where each role of `chosen` is: as it says, or else by the well-known names."""
-        if len(self.names) < 2:
-            raise InvalidArgument("a table needs a column of sources and one of targets")
-        source, target = self._ends(chosen.get("source") is None and chosen.get("target") is None)
-        roles = {"source": source, "target": target}
-        roles |= {role: self.find(column) for role, column in chosen.items() if column is not None}
-        if roles["source"] == roles["target"]:
-            raise InvalidArgument(
-                f"the column {self.names[roles['source']]!r} cannot hold both ends of the edges; "
-                "give source_column and target_column"
-            )
-        for role in chosen.keys() - roles.keys():
-            found = self._known(_OTHER_NAMES[role])
-            if found is not None and found not in roles.values():
-                roles[role] = found
-        return roles
-
-    def ids(self) -> Any:
+    def ids(self) -> Array:
         """The column of a vertex list."""
-        return self.column(self._known(_ID_NAMES) or 0)
-
-    def _ends(self, unchosen: bool) -> tuple[int, int]:
-        pairs = ((self._known([source]), self._known([target])) for source, target in _END_NAMES)
-        known = next(((s, t) for s, t in pairs if s is not None and t is not None), None)
-        if known is None and len(self.names) > 2 and self.names[0] == "Unnamed: 0":
-            return 1, 2  # pandas has read back its own row numbers.
-        remedy = "give source_column and target_column"
-        if unchosen and known is None and len(self.names) > 2:
-            if _plain(self.names[0]) in ("id", "edgeid", "index"):
-                raise InvalidArgument(f"{self.names[0]!r} seems to number the edges; {remedy}")
-        elif unchosen and known and len({_id_space(self.names[end]) for end in known}) > 1:
-            raise InvalidArgument(
-                "the two ends have different id spaces, in which one id may name two vertices; "
-                f"if none does, {remedy}"
-            )
-        return known or (0, 1)
-
-    def _known(self, wanted: list[str]) -> int | None:
-        """Gremlin's "~from" and Neo4j's ":TYPE" go before a column that is merely called so."""
-        found = [
-            (not name.startswith(("~", ":")), wanted.index(spelling), index)
-            for index, name in enumerate(self.names)
-            for spelling in (name.lower(), _plain(name))
-            if spelling in wanted
+        plain = ["".join(filter(str.isalnum, name.lower())) for name in self.names]
+        plain = [
+            "id" if name.upper().partition("(")[0].endswith(":ID") else short
+            for name, short in zip(self.names, plain, strict=True)
         ]
-        return min(found)[-1] if found else None
+        index = next((plain.index(name) for name in _ID_NAMES if name in plain), 0)
+        pieces = []
+        for piece in self.read([index]):
+            (cells,) = piece.columns
+            if cells.is_null.any():
+                where = piece.place(int(cells.is_null.argmax()))
+                raise InvalidArgument(f"{where}: the column {self.names[index]!r} has no value")
+            pieces.append(cells.values)
+        return np.concatenate(pieces) if pieces else np.empty(0, np.int64)
 
 
 def from_dataframe(frame: Any) -> Table:
-    return Table("dataframe", list(map(str, frame.columns)), lambda index: frame.iloc[:, index])
+    def read(positions: list[int]) -> Iterator[Piece]:
+        columns = [frame.iloc[:, position] for position in positions]
+        cells = [Cells(np.asarray(one.dropna()), one.isna().to_numpy()) for one in columns]
+        yield Piece(cells, lambda row: f"row {row + 1} (index {frame.index[row]})")
+
+    first_row = [str(value) for row in frame.iloc[:1].itertuples(index=False) for value in row]
+    return Table("dataframe", list(map(str, frame.columns)), first_row, len(frame), read)
 
 
 def is_parquet(path: str) -> bool:
-    return path.lower().endswith((".parquet", ".pq"))
+    return path.lower().endswith((".parquet", ".pq")) or os.path.isdir(path)
+
+
+class _Part:
+    """A Parquet file. Folders above it that are named KEY=VALUE give it further columns."""
+
+    def __init__(self, path: Path, top: Path) -> None:
+        self.path = str(path)
+        named = (folder.partition("=") for folder in path.parent.relative_to(top).parts)
+        self.constants = {unquote(key): unquote(value) for key, has, value in named if has}
+        with self.opened() as file:
+            self.rows: int = file.metadata.num_rows
+            # pandas stores an index that has no name as a column.
+            self.fields = {
+                field.name: field.type
+                for field in file.schema_arrow
+                if not field.name.startswith("__index_level_")
+            }
+        self.names = list(self.fields | self.constants)
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[Any]:
+        try:
+            import pyarrow
+            import pyarrow.parquet
+        except ImportError:
+            raise FailedPrecondition("reading Parquet needs pyarrow: pip install pyarrow") from None
+        with open_file(self.path) as file:
+            try:
+                yield pyarrow.parquet.ParquetFile(file, page_checksum_verification=True)
+            except (pyarrow.ArrowException, OSError) as error:
+                raise InvalidArgument(
+                    f"{self.path!r} is not a sound Parquet file: {error}"
+                ) from None
+
+    def first_row(self) -> list[str]:
+        """Only a text can say anything about its column."""
+        texts = [name for name, kind in self.fields.items() if "string" in str(kind)]
+        with self.opened() as file:
+            batch = next(file.iter_batches(1, columns=texts), None) if texts else None
+        row = self.constants | (batch.to_pylist()[0] if batch else {})
+        return [str(row.get(name, "")) for name in self.names]
+
+    def read(self, positions: list[int]) -> Iterator[Piece]:
+        names, start = [self.names[position] for position in positions], 1
+        with self.opened() as file:
+            for batch in file.iter_batches(columns=[name for name in names if name in self.fields]):
+
+                def place(row: int, start: int = start) -> str:
+                    return f"{self.path!r}, row {start + row}"
+
+                yield Piece([self._cells(batch, name) for name in names], place)
+                start += batch.num_rows
+
+    def _cells(self, batch: Any, name: str) -> Cells:
+        if name not in self.fields:
+            is_null = np.full(batch.num_rows, self.constants[name] == "__HIVE_DEFAULT_PARTITION__")
+            return Cells(np.full(np.sum(~is_null), self.constants[name], object), is_null)
+        column = batch.column(name)
+        is_null = column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
+        return Cells(column.filter(~is_null).to_numpy(zero_copy_only=False), is_null)
+
+
+def _parts_at(top: Path) -> list[_Part]:
+    if not top.is_dir():
+        return [_Part(top, top.parent)]
+    if (top / "_delta_log").exists() or (top / ".hoodie").exists():
+        raise InvalidArgument(
+            f"{str(top)!r} is a table with a log, which alone says which of its files count; "
+            "read it into a DataFrame, or export it"
+        )
+    # Writers put their markers, checksums and unfinished files under such names.
+    paths = [
+        path
+        for path in sorted(top.rglob("*"))
+        if path.is_file() and not any(name[0] in "._" for name in path.relative_to(top).parts)
+    ]
+    remedy = "a directory must hold the parts of one Parquet table, and nothing else"
+    if not paths:
+        raise InvalidArgument(f"{str(top)!r} has no files; {remedy}")
+    try:
+        return [_Part(path, top) for path in paths]
+    except InvalidArgument as error:
+        raise InvalidArgument(f"{remedy}, but {error}") from None
 
 
 def from_parquet(paths: Sequence[str]) -> Table:
-    """A column is read when it is asked for."""
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise FailedPrecondition("reading Parquet needs pyarrow: pip install pyarrow") from None
-
-    def read(path: str, take: Callable[[Any], Any]) -> Any:
-        with open_file(path) as file:
-            try:
-                return take(pyarrow.parquet.ParquetFile(file, page_checksum_verification=True))
-            except (pyarrow.ArrowException, OSError) as error:
-                raise InvalidArgument(f"{path!r} is not a sound Parquet file: {error}") from None
-
-    schema, *others = (read(path, lambda file: file.schema_arrow) for path in paths)
-    for path, other in zip(paths[1:], others, strict=True):
+    """Each path is a file, or a folder of them."""
+    every = [part for path in paths for part in _parts_at(Path(path))]
+    first, *others = parts = [part for part in every if part.rows] or every[:1]
+    for other in others:
         # Joining them would convert values, and could turn the id "007" into 7.
-        if (other.names, other.types) != (schema.names, schema.types):
-            raise InvalidArgument(f"{path!r} has other columns or types than {paths[0]!r}")
+        kinds = zip(first.fields.values(), other.fields.values(), strict=False)
+        differ = any(len({_kind_of(a), _kind_of(b)} - {"null"}) > 1 for a, b in kinds)
+        if other.names != first.names or differ:
+            raise InvalidArgument(f"{other.path!r} has other columns or types than {first.path!r}")
 
-    def column(index: int) -> Any:
-        name, chunks = schema.names[index], []
-        for path in paths:
-            values = read(path, lambda file: file.read([name]).column(0))
-            if values.null_count:
-                row = values.is_null().index(True).as_py() + 1
-                raise InvalidArgument(f"{path!r}, row {row}: the column {name!r} has no value")
-            chunks += values.chunks
-        return pyarrow.chunked_array(chunks, schema.types[index]).to_numpy()
+    def read(positions: list[int]) -> Iterator[Piece]:
+        for part in parts:
+            yield from part.read(positions)
 
-    return Table("parquet", schema.names, column, len(paths))
+    rows = sum(part.rows for part in parts)
+    return Table("parquet", first.names, first.first_row(), rows, read, len(every))
+
+
+def _kind_of(arrow_type: Any) -> str:
+    """A gap makes pandas save integers as floats, so numbers are of one kind."""
+    name = str(arrow_type)
+    if "string" in name:
+        return "text"
+    return "number" if name.startswith(("int", "uint", "float", "double", "decimal")) else name

@@ -174,7 +174,8 @@ class Traversals:
     ) -> ReachResult:
         """For each (sources, targets), the shortest way from any of the one to any of the other.
 
-        A side is some vertices, a `VertexSet`, or a list of both. The rest is as in `reach`.
+        A side is some vertices, a `VertexSet`, or a list of both. An id that the graph lacks
+        matches nothing, and is counted in `unknown_ids`. The rest is as in `reach`.
         """
         common = self._request(
             reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
@@ -237,14 +238,15 @@ class Traversals:
         """Stores vertices under a name, in place of any set that had it.
 
         The result, like `VertexSet(name)`, can be given as sources, targets or vertices to avoid.
+        An id that the graph lacks matches nothing, until a load or a batch brings it.
         """
         ids = OutgoingIds(vertices, "vertices")
         first = vertex_sets_pb2.PutVertexSetRequest(
             graph=self.name, name=set_name(name), count=len(ids)
         )
         requests = stream(first, vertices=ids)
-        self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
-        return VertexSet(set_name(name))
+        reply = self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
+        return VertexSet(set_name(name), reply.fields.size, reply.fields.unknown_ids)
 
     def get_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> Array:
         """A stored set's vertices, in public order."""

@@ -21,11 +21,19 @@ from hopwave._arguments import (
 )
 from hopwave._connection import Connection
 from hopwave._credentials import Credentials, File
-from hopwave._edges import Csr, Edges, Given, as_graph
-from hopwave._loading import Format, array_requests, as_paths, file_requests
+from hopwave._edges import Column, Csr, Edges, Given, as_graph
+from hopwave._loading import (
+    Format,
+    array_requests,
+    as_paths,
+    as_table,
+    file_requests,
+    names_parquet,
+)
 from hopwave._private_server import PrivateServer
 from hopwave._streams import Reply, stream
-from hopwave._tables import Column, from_parquet, is_parquet
+from hopwave._table_edges import asker, from_table
+from hopwave._tables import from_parquet, is_parquet
 from hopwave._tensors import Array, as_factors, as_fill, as_index, as_tensor
 from hopwave.errors import InvalidArgument
 from hopwave.graph import Graph
@@ -153,12 +161,15 @@ class Client:
         types: Any = None,
         vertices: Any = None,
         stage: bool = False,
+        fresh: bool = False,
         deduplicate: bool = False,
         ignore_weights: bool = False,
         ignore_types: bool = False,
         on_server: bool = False,
         format: Format | None = None,
         header: bool | None = None,
+        delimiter: str | None = None,
+        skip_incomplete: bool = False,
         source_column: Column | None = None,
         target_column: Column | None = None,
         weight_column: Column | None = None,
@@ -167,14 +178,17 @@ class Client:
     ) -> Graph:
         """Loads a graph, as a new version in place of any of the same name.
 
-        `data` is a path or a list of them, a (2, E) array or tensor, a SciPy sparse matrix, a
-        DataFrame or a NetworkX graph. The vertices are the ids that appear, unless `num_vertices`
-        declares them from 0, or `vertices` lists them in the order of feature rows: as ids, or for
-        files as a path. `weights` and `types` have an entry for each edge, or name a column or an
-        edge attribute. `format`, `header` and the columns say how to read a file or a table. A
-        column is a name, or a position from 1. With `on_server`, the paths are under the server's
-        --data-dir.
+        `data` is a path or a list of them, a (2, E) array or tensor, a list of (source, target)
+        tuples, a SciPy sparse matrix, a DataFrame or a NetworkX graph. The vertices are the ids
+        that appear, unless `num_vertices` declares them from 0, or `vertices` lists them in the
+        order of feature rows: as ids, or for files as a path. `weights` and `types` have an entry
+        for each edge, or name a column or an edge attribute.
 
+        `format`, `header`, `delimiter` and the columns say how to read a file or a table. A column
+        is a name, or a position from 1. `skip_incomplete` leaves out rows with gaps. With
+        `on_server`, the paths are under the server's --data-dir.
+
+        The name's feature matrices and vertex sets are kept, by id, unless the load is `fresh`.
         With `stage`, the older version keeps serving until the result's `activate` is called. The
         result's `report` says what was understood.
         """
@@ -185,30 +199,33 @@ class Client:
             ignore_weights=ignore_weights,
             ignore_types=ignore_types,
             stage=stage,
+            fresh=fresh,
         )
         columns = {"source": source_column, "target": target_column}
-        # A table's column that is to be ignored is not looked for.
-        columns |= {} if ignore_weights and weight_column is None else {"weight": weight_column}
-        columns |= {} if ignore_types and type_column is None else {"type": type_column}
+        columns |= {"weight": weight_column, "type": type_column}
         vertex_count = optional_integer(num_vertices, "num_vertices", UINT64)
-        given = Given(weights, types, vertex_count, vertices, columns)
+        given = Given(weights, types, vertex_count, vertices, columns, skip_incomplete)
 
+        time_left = self._connection.countdown(timeout)
         paths = as_paths(data)
-        parquet = paths and (format == "parquet" or (format is None and is_parquet(paths[0])))
-        if paths and not parquet:
-            requests = file_requests(options, paths, given, format, header, on_server)
-            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, timeout)
+        if paths and not names_parquet(paths, format):
+            requests = file_requests(options, paths, given, format, header, delimiter, on_server)
+            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, time_left())
             report = file_report(reply.fields)
         else:
             refuse_given(
                 "unless the server reads the graph from a file; it does not read Parquet",
-                format=None if parquet else format,
+                format=None if paths else format,
                 header=header,
+                delimiter=delimiter,
                 on_server=on_server or None,
             )
-            graph = as_graph(from_parquet(paths) if parquet else data, _with_vertex_ids(given))
+            table, given = as_table(data, format), _with_vertex_ids(given)
+            ignored = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
+            ask = asker(self._connection, time_left, **ignored)
+            graph = from_table(table, given, ask) if table else as_graph(data, given)
             requests = array_requests(options, graph)
-            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, timeout)
+            reply = self._connection.call(requests, loading_pb2.LoadGraphResponse, time_left())
             report = _array_report(graph, graph_info(reply.fields.graph))
         return Graph(self, f"{name}@{report.graph.version}" if stage else name, report)
 
@@ -359,5 +376,7 @@ def _with_vertex_ids(given: Given) -> Given:
 def _array_report(sent: Edges | Csr, graph: GraphInfo) -> LoadReport:
     if isinstance(sent, Csr):
         return LoadReport(graph, "sparse", len(sent.neighbors), [])
-    listed = sent.vertices is not None
-    return LoadReport(graph, sent.format, len(sent.sources), sent.columns, sent.parts, listed)
+    listed, skipped = sent.vertices is not None, sent.rows - sent.sent
+    return LoadReport(
+        graph, sent.format, sent.sent, sent.columns, sent.parts, listed, incomplete_rows=skipped
+    )

@@ -15,11 +15,13 @@ from hopwave._arguments import (
     refuse_given,
     text,
 )
-from hopwave._edges import Given, as_edges
+from hopwave._edges import Column, Edges, Given, as_edges
+from hopwave._feature_rows import as_rows
 from hopwave._ids import OutgoingIds, Vertices
-from hopwave._loading import batch_requests
+from hopwave._loading import as_table, batch_requests
 from hopwave._streams import M, Reply, stream
-from hopwave._tensors import DTYPE_NAMES, DTYPES, Array, as_tensor
+from hopwave._table_edges import asker, from_table
+from hopwave._tensors import Array
 from hopwave._traversals import Traversals
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
@@ -80,9 +82,12 @@ class Graph(Traversals):
         request = graphs_pb2.UnloadGraphRequest(graph=self.name)
         self._call(request, graphs_pb2.UnloadGraphResponse, timeout)
 
-    def activate(self, *, timeout: float | None = None) -> "Graph":
-        """Serves the staged version in place of the older one. Returns the graph by its name."""
-        request = graphs_pb2.ActivateGraphRequest(graph=self.name)
+    def activate(self, force: bool = False, *, timeout: float | None = None) -> "Graph":
+        """Serves the staged version in place of the older one. Returns the graph by its name.
+
+        If the older one has taken a batch of edges meanwhile, it takes `force` to lose that.
+        """
+        request = graphs_pb2.ActivateGraphRequest(graph=self.name, force=force)
         reply = self._call(request, graphs_pb2.ActivateGraphResponse, timeout)
         return Graph(self._client, reply.fields.graph.name, self.report)
 
@@ -101,32 +106,44 @@ class Graph(Traversals):
         remove_types: Any = None,
         ignore_weights: bool = False,
         ignore_types: bool = False,
+        source_column: Column | None = None,
+        target_column: Column | None = None,
+        skip_incomplete: bool = False,
         timeout: float | None = None,
     ) -> EdgeChange:
         """Removes some edges and then adds others, as one new version.
 
-        Each is a (2, E) array or tensor, or a DataFrame. `weights` and `types` go with `add`, as in
-        `Client.load`. A removal takes every edge between its two ends or, with `remove_types`,
-        those of its type. A new id makes a vertex, whose features are zeros.
+        Each is a list of (source, target) tuples, a (2, E) array or tensor, or a table, whose
+        columns may have the names that the graph was loaded with. `weights` and `types` go with
+        `add`, as in `Client.load`. A removal takes every edge between its two ends or, if it has a
+        type, those of that type. A new id makes a vertex, whose features are zeros.
         """
         if add is None:
             refuse_given("without edges to add", weights=weights, types=types)
         if remove is None:
             refuse_given("without edges to remove", remove_types=remove_types)
-        # A table's column that is to be ignored is not looked for.
-        weight_role = [] if ignore_weights else ["weight"]
-        type_role = [] if ignore_types else ["type"]
-        to_add = Given(weights, types, columns=dict.fromkeys(weight_role + type_role))
-        to_remove = Given(types=remove_types, columns=dict.fromkeys(type_role))
-        requests = batch_requests(
-            loading_pb2.ChangeEdgesHeader(
-                graph=self.name, ignore_weights=ignore_weights, ignore_types=ignore_types
-            ),
-            remove=None if remove is None else as_edges(remove, to_remove),
-            add=None if add is None else as_edges(add, to_add),
+        time_left = self._connection.countdown(timeout)
+        ignored = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
+        ends = {"source": source_column, "target": target_column}
+
+        def read(data: Any, weights: Any, types: Any, removes: bool) -> Edges | None:
+            given = Given(weights, types, columns=ends, skip_incomplete=skip_incomplete)
+            if data is None:
+                return None
+            if (table := as_table(data)) is None:
+                return as_edges(data, given)
+            ask = asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
+            return from_table(table, given, ask)
+
+        sides = read(remove, None, remove_types, True), read(add, weights, types, False)
+        undirected = any(side.undirected for side in sides if side)
+        header = loading_pb2.ChangeEdgesHeader(graph=self.name, undirected=undirected, **ignored)
+        requests = batch_requests(header, *sides)
+        reply = self._call(requests, loading_pb2.ChangeEdgesResponse, time_left()).fields
+        skipped = sum(side.rows - side.sent for side in sides if side)
+        return from_message(
+            EdgeChange, reply, graph=graph_info(reply.graph), incomplete_rows=skipped
         )
-        reply = self._call(requests, loading_pb2.ChangeEdgesResponse, timeout).fields
-        return from_message(EdgeChange, reply, graph=graph_info(reply.graph))
 
     def put_features(
         self,
@@ -140,16 +157,20 @@ class Graph(Traversals):
     ) -> FeatureInfo:
         """Stores a row for every vertex or, given `vertices`, overwrites only theirs.
 
+        A DataFrame's index names the vertices of its rows, unless it is the default one. A new
+        matrix needs a row for every vertex, in any order if they are named.
+
         The rows are first converted to `dtype`, such as "bfloat16", if it is given. A `temporary`
         matrix is kept out of the server's state directory.
         """
-        rows = as_tensor(matrix, "matrix")
-        if dtype is not None:
-            rows = rows.to(DTYPE_NAMES[choice(dtype, "dtype", DTYPES)])
+        rows, named = as_rows(matrix, vertices, dtype)
         request = features_pb2.PutFeaturesRequest(
-            graph=self.name, features=text(name, "name"), temporary=temporary
+            graph=self.name,
+            features=text(name, "name"),
+            temporary=temporary,
+            replace=vertices is None,
         )
-        requests = stream(request, vertices=_chosen(vertices), rows=rows)
+        requests = stream(request, vertices=named, rows=rows)
         reply = self._call(requests, features_pb2.PutFeaturesResponse, timeout)
         return feature_info(reply.fields.features)
 

@@ -21,11 +21,12 @@ FORMAT_NAMES = {
     loading_pb2.FILE_FORMAT_NPY: "npy",
     loading_pb2.FILE_FORMAT_NPZ: "npz",
 }
-_ROLE_NAMES = {
+ROLE_NAMES = {
     loading_pb2.COLUMN_ROLE_SOURCE: "source",
     loading_pb2.COLUMN_ROLE_TARGET: "target",
     loading_pb2.COLUMN_ROLE_TYPE: "type",
     loading_pb2.COLUMN_ROLE_WEIGHT: "weight",
+    loading_pb2.COLUMN_ROLE_DIRECTION: "direction",
 }
 
 
@@ -85,6 +86,7 @@ class FeatureInfo:
     name: str
     dtype: str  # As "float32" or "bfloat16".
     shape: tuple[int, ...]
+    missing_rows: int = 0  # Of vertices that a reload brought. They cannot be read.
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class ColumnInfo:
     """One column of a table."""
 
     name: str  # Empty where there is no header.
-    role: str | None  # "source", "target", "type" or "weight". None if it was not kept.
+    role: str | None  # "source", "target", "type", "weight" or "direction". None if not kept.
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,8 @@ class LoadReport:
     title_rows: int = 0
     comment_lines: int = 0
     empty_lines: int = 0
+
+    incomplete_rows: int = 0  # Those that `skip_incomplete` left out.
 
 
 @dataclass(frozen=True)
@@ -153,9 +157,10 @@ class EdgeChange:
     graph: GraphInfo  # The new version.
     added: int
     removed: int
-    repeats: int  # Additions that were skipped, in a graph that was loaded without repeats.
+    repeats: int  # Additions that were skipped, since they repeat an edge.
     missing: int  # Removals that matched no edge.
     new_vertices: int
+    incomplete_rows: int  # Those that `skip_incomplete` left out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +195,8 @@ def server_info(message: hopwave_pb2.DescribeServerResponse) -> ServerInfo:
 
 
 def feature_info(message: features_pb2.FeatureInfo) -> FeatureInfo:
-    return FeatureInfo(message.name, DTYPE_NAMES[message.dtype], tuple(message.shape))
+    dtype = DTYPE_NAMES[message.dtype]
+    return from_message(FeatureInfo, message, dtype=dtype, shape=tuple(message.shape))
 
 
 def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
@@ -210,5 +216,5 @@ def file_report(message: loading_pb2.LoadGraphResponse) -> LoadReport:
         report,
         graph=graph_info(message.graph),
         format=FORMAT_NAMES.get(report.format, "unknown"),
-        columns=[ColumnInfo(entry.name, _ROLE_NAMES.get(entry.role)) for entry in report.columns],
+        columns=[ColumnInfo(entry.name, ROLE_NAMES.get(entry.role)) for entry in report.columns],
     )

@@ -76,6 +76,7 @@ class ReachResult:
     elapsed_ms: float
     items_on_devices: int  # The others were answered by host threads.
     version: int
+    unknown_ids: int  # Of `reach_sets`: the ids that the graph lacks, which match nothing.
 
     # All the paths, end to end.
     _path_vertices: Array | None = field(repr=False)
@@ -154,6 +155,7 @@ def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool
         elapsed_ms=sum(reply.fields.elapsed_ms for reply in replies),
         items_on_devices=sum(reply.fields.items_on_devices for reply in replies),
         version=first.graph_version,
+        unknown_ids=sum(reply.fields.unknown_ids for reply in replies),
         _path_vertices=vertices,
         _path_types=types,
     )

@@ -15,7 +15,7 @@ from hopwave.v1 import features_pb2 as hopwave_dot_v1_dot_features__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xc8\x02\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"%\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xc8\x02\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"4\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.graphs_pb2', globals())
@@ -41,15 +41,15 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _UNLOADGRAPHRESPONSE._serialized_start=784
   _UNLOADGRAPHRESPONSE._serialized_end=828
   _ACTIVATEGRAPHREQUEST._serialized_start=830
-  _ACTIVATEGRAPHREQUEST._serialized_end=867
-  _ACTIVATEGRAPHRESPONSE._serialized_start=869
-  _ACTIVATEGRAPHRESPONSE._serialized_end=930
-  _DISCARDGRAPHREQUEST._serialized_start=932
-  _DISCARDGRAPHREQUEST._serialized_end=968
-  _DISCARDGRAPHRESPONSE._serialized_start=970
-  _DISCARDGRAPHRESPONSE._serialized_end=1015
-  _LISTVERTICESREQUEST._serialized_start=1017
-  _LISTVERTICESREQUEST._serialized_end=1053
-  _LISTVERTICESRESPONSE._serialized_start=1055
-  _LISTVERTICESRESPONSE._serialized_end=1141
+  _ACTIVATEGRAPHREQUEST._serialized_end=882
+  _ACTIVATEGRAPHRESPONSE._serialized_start=884
+  _ACTIVATEGRAPHRESPONSE._serialized_end=945
+  _DISCARDGRAPHREQUEST._serialized_start=947
+  _DISCARDGRAPHREQUEST._serialized_end=983
+  _DISCARDGRAPHRESPONSE._serialized_start=985
+  _DISCARDGRAPHRESPONSE._serialized_end=1030
+  _LISTVERTICESREQUEST._serialized_start=1032
+  _LISTVERTICESREQUEST._serialized_end=1068
+  _LISTVERTICESRESPONSE._serialized_start=1070
+  _LISTVERTICESRESPONSE._serialized_end=1156
 # @@protoc_insertion_point(module_scope)

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1chopwave/v1/vertex_sets.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\"y\n\x13PutVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\x05\x63ount\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x08\n\x06_count\";\n\x14PutVertexSetResponse\x12\x0c\n\x04size\x18\x01 \x01(\x04\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"2\n\x13GetVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"V\n\x14GetVertexSetResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"3\n\x14\x44ropVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\".\n\x15\x44ropVertexSetResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1chopwave/v1/vertex_sets.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\"y\n\x13PutVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\x05\x63ount\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x08\n\x06_count\"P\n\x14PutVertexSetResponse\x12\x0c\n\x04size\x18\x01 \x01(\x04\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x12\x13\n\x0bunknown_ids\x18\x03 \x01(\x04\"2\n\x13GetVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"V\n\x14GetVertexSetResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"3\n\x14\x44ropVertexSetRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\".\n\x15\x44ropVertexSetResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.vertex_sets_pb2', globals())
@@ -24,13 +24,13 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _PUTVERTEXSETREQUEST._serialized_start=66
   _PUTVERTEXSETREQUEST._serialized_end=187
   _PUTVERTEXSETRESPONSE._serialized_start=189
-  _PUTVERTEXSETRESPONSE._serialized_end=248
-  _GETVERTEXSETREQUEST._serialized_start=250
-  _GETVERTEXSETREQUEST._serialized_end=300
-  _GETVERTEXSETRESPONSE._serialized_start=302
-  _GETVERTEXSETRESPONSE._serialized_end=388
-  _DROPVERTEXSETREQUEST._serialized_start=390
-  _DROPVERTEXSETREQUEST._serialized_end=441
-  _DROPVERTEXSETRESPONSE._serialized_start=443
-  _DROPVERTEXSETRESPONSE._serialized_end=489
+  _PUTVERTEXSETRESPONSE._serialized_end=269
+  _GETVERTEXSETREQUEST._serialized_start=271
+  _GETVERTEXSETREQUEST._serialized_end=321
+  _GETVERTEXSETRESPONSE._serialized_start=323
+  _GETVERTEXSETRESPONSE._serialized_end=409
+  _DROPVERTEXSETREQUEST._serialized_start=411
+  _DROPVERTEXSETREQUEST._serialized_end=462
+  _DROPVERTEXSETRESPONSE._serialized_start=464
+  _DROPVERTEXSETRESPONSE._serialized_end=510
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,76 @@
+#include "client/cli/load_options.h"
+
+#include "client/cli/options.h"
+#include "graph/readers/read_graph.h"
+
+namespace hopwave::cli {
+
+void AddLayoutOptions(CLI::App& app, Arguments& args) {
+  using client::FileFormat;
+  AddChoice(app, "--format", "Default: from the name and first lines", args.file_options.format,
+            {{"edgelist", FileFormat::kEdgeList},
+             {"csv", FileFormat::kEdgeList},
+             {"mtx", FileFormat::kMatrixMarket},
+             {"metis", FileFormat::kMetis},
+             {"dimacs", FileFormat::kDimacs},
+             {"npy", FileFormat::kNpy},
+             {"npz", FileFormat::kNpz}})
+      ->group(kLoadGroup);
+  const auto add_column = [&](const char* name, std::string& column) {
+    app.add_option(name, column, "A name in an edge list's header, or a position from 1")
+        ->type_name("COLUMN")
+        ->group(kLoadGroup);
+  };
+  add_column("--source-column", args.file_options.source_column);
+  add_column("--target-column", args.file_options.target_column);
+  add_column("--type-column", args.file_options.type_column);
+  add_column("--weight-column", args.file_options.weight_column);
+  const auto add_flag = [&](const char* name, const char* help, const std::function<void()>& set) {
+    return app.add_flag_callback(name, set, help)->group(kLoadGroup);
+  };
+  AddText(app, "--delimiter", "C", "What separates an edge list's fields: one character, or tab",
+          [&args](const std::string& text) {
+            try {
+              if (!ParseDelimiter(text))
+                throw UsageError("--delimiter takes a character, and none was given");
+            } catch (const Error& error) {
+              throw UsageError(error.what());
+            }
+            args.file_options.delimiter = text;
+          })
+      ->group(kLoadGroup);
+  add_flag("--skip-incomplete", "Leave out rows that lack an end, a weight or a type",
+           [&args] { args.file_options.skip_incomplete = true; });
+  add_flag("--ignore-types", "Keep no edge types",
+           [&args] { args.load_options.ignore_types = true; });
+  CLI::Option* header = add_flag("--header", "An edge list's first row holds column names",
+                                 [&args] { args.file_options.has_header = true; });
+  add_flag("--no-header", "Its first row is an edge", [&args] {
+    args.file_options.has_header = false;
+  })->excludes(header);
+}
+
+void AddLoadOptions(CLI::App& app, Arguments& args) {
+  AddLayoutOptions(app, args);
+  AddText(app, "--vertices", "FILE", "Declare the vertices, and their order, one on each row",
+          [&args](const std::string& path) { args.file_options.vertex_list = path; })
+      ->group(kLoadGroup);
+  app.add_flag("--undirected", args.load_options.undirected, "Have each edge run both ways")
+      ->group(kLoadGroup);
+  app.add_flag("--deduplicate", args.load_options.deduplicate, "Drop repeated edges")
+      ->group(kLoadGroup);
+}
+
+void AddWeightsOption(CLI::App& app, Arguments& args) {
+  app.add_flag("--ignore-weights", args.load_options.ignore_weights,
+               "Keep no edge weights, which saves memory")
+      ->group(kLoadGroup);
+}
+
+void AddOnServerOption(CLI::App& app, Arguments& args) {
+  app.add_flag("--on-server", args.file_options.on_server,
+               "The files are under the server's --data-dir")
+      ->group(kLoadGroup);
+}
+
+}  // namespace hopwave::cli

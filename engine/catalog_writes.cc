@@ -1,0 +1,126 @@
+// Writes of features and vertex sets, which follow a version to the one that has replaced it.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/catalog_entry.h"
+#include "engine/names.h"
+
+namespace hopwave {
+namespace {
+
+// The rows of `values` but for those whose entry in `rows` is kNoVertex.
+Tensor RowsOfVertices(const TensorView& values, std::span<const Vertex> rows) {
+  Shape shape = values.shape;
+  shape.front() -= std::ranges::count(rows, kNoVertex);
+  Tensor kept(values.dtype, shape);
+  Tensor storage;
+  const std::span<const std::byte> all = RowMajorBytes(values, storage);
+  const size_t width = all.size() / rows.size();
+  auto out = kept.bytes.begin();
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNoVertex) out = std::ranges::copy(all.subspan(i * width, width), out).out;
+  }
+  return kept;
+}
+
+}  // namespace
+
+// The right to change a graph's features and vertex sets.
+struct Catalog::Turn {
+  Visit entry;
+  UpdateLock::Hold hold;
+  Stage stage;
+  const Graph& graph;  // The caller's, or the one in its place.
+  GraphStore* store;   // Null if there is no state directory.
+};
+
+Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
+  Visit entry = EnterKnown(graph.name(), Stage::kActive);
+  UpdateLock::Hold hold = entry->Lock(checkpoint);
+  const std::optional<Stage> stage = graph.succession_->stage;
+  if (!stage || !entry->at(*stage).graph) {
+    Fail(ErrorCode::kNotFound, "version {} of graph {} was removed during the call",
+         graph.version(), Quote(graph.name()));
+  }
+  const Graph& latest = *entry->at(*stage).graph;
+  GraphStore* const store = entry->store ? &*entry->store : nullptr;
+  return {std::move(entry), std::move(hold), *stage, latest, store};
+}
+
+Written<const Features> Catalog::PutFeatures(const Graph& graph, const std::string& name,
+                                             std::shared_ptr<Features> features,
+                                             Checkpoint checkpoint, Lifetime lifetime) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (lifetime == Lifetime::kTemporary) turn.entry->RefuseToShadow(turn.stage, name);
+  if (&turn.graph != &graph) features = Heir(graph, turn.graph, checkpoint).Carry(*features);
+  features->serial = ++turn.entry->last_serial;
+  features->lifetime = lifetime;
+  if (turn.store != nullptr && lifetime == Lifetime::kDurable) {
+    turn.store->PutFeatures(turn.graph, turn.stage, name, *features, checkpoint);
+  }
+  turn.graph.features().Publish(name, features);
+  return {features, turn.graph.version()};
+}
+
+Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::string& name,
+                                                std::span<const Vertex> vertices,
+                                                const TensorView& values, Checkpoint checkpoint) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  const std::shared_ptr<Features> features = turn.graph.features().Find(name);
+  features->CheckRows(values);
+  CheckRowForEach(vertices.size(), values);
+
+  const Heir heir(graph, turn.graph, checkpoint);
+  Array<Vertex> rows(vertices.begin(), vertices.end());
+  for (Vertex& row : rows) row = heir.Translate(row);
+  std::optional<Tensor> kept;  // A row goes with a vertex that a reload has dropped.
+  if (std::ranges::count(rows, kNoVertex) > 0) kept = RowsOfVertices(values, rows);
+  std::erase(rows, kNoVertex);
+  const TensorView update = kept ? kept->view() : values;
+
+  features->Update(rows, update, checkpoint, [&] {
+    if (turn.store != nullptr) turn.store->LogUpdate(turn.graph, turn.stage, name, rows, update);
+  });
+  if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, name)) {
+    try {
+      turn.store->PutFeatures(turn.graph, turn.stage, name, *features, NeverStop);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The update is in the log, and the next one tries again.
+    }
+  }
+  return {features, turn.graph.version()};
+}
+
+uint64_t Catalog::DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (turn.store != nullptr) turn.store->DropFeatures(turn.stage, name);
+  turn.graph.features().Remove(name);
+  return turn.graph.version();
+}
+
+Written<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::string& name,
+                                               VertexSet set, Checkpoint checkpoint) {
+  CheckName(name, "a vertex set");
+  const Turn turn = TakeTurn(graph, checkpoint);
+  const auto stored = &turn.graph == &graph ? std::make_shared<VertexSet>(std::move(set))
+                                            : Heir(graph, turn.graph, checkpoint).Carry(set);
+  stored->serial = ++turn.entry->last_serial;
+  if (turn.store != nullptr) {
+    turn.store->PutVertexSet(turn.graph, turn.stage, name, *stored, checkpoint);
+  }
+  turn.graph.vertex_sets().Publish(name, stored);
+  return {stored, turn.graph.version()};
+}
+
+uint64_t Catalog::DropVertexSet(const Graph& graph, const std::string& name,
+                                Checkpoint checkpoint) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
+  turn.graph.vertex_sets().Remove(name);
+  return turn.graph.version();
+}
+
+}  // namespace hopwave
