@@ -39,6 +39,7 @@ add_library(hopwave_graph
   readers/table_layout.cc
   readers/vertex_list_reader.cc
   readers/weight_parser.cc
+  readers/whole_reals.cc
   readers/zip_archive.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map

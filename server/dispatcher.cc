@@ -1,7 +1,7 @@
 #include "server/dispatcher.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 

@@ -1,6 +1,6 @@
 #include "server/graph_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "engine/graph.h"

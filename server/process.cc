@@ -4,7 +4,7 @@
 // Ending without destructors loses nothing, since the state directory is safe at every moment.
 #include "server/process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "server/status.h"
 
 #include <absl/status/status.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

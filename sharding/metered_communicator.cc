@@ -1,6 +1,6 @@
 #include "sharding/metered_communicator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #include "storage/graph_folder.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "client/cli/temporary_features.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cstdio>

@@ -1,6 +1,7 @@
 // What the searches and the commands on vertex sets print for a person.
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

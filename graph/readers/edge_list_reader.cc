@@ -1,7 +1,6 @@
 #include "graph/readers/edge_list_reader.h"
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,14 +18,12 @@
 #include "graph/readers/row.h"
 #include "graph/readers/table_layout.h"
 #include "graph/readers/weight_parser.h"
+#include "graph/readers/whole_reals.h"
 #include "graph/spellings.h"
 #include "graph/type_collector.h"
 
 namespace hopwave {
 namespace {
-
-// A column of reals shows among this many of its ids.
-constexpr size_t kMostWholeReals = 4096;
 
 // One letter a field: a year, another number, or text.
 std::string ShapeOf(const Row& row) {
@@ -94,7 +91,7 @@ class EdgeListReader {
     }
     const bool may_have_odd_rows = edges_.list() == nullptr && !options_.lists_pairs;
     EdgeList graph = std::move(edges_).Finish([this] { input_.CheckIn(); });
-    RefuseTwoSpellings(graph.ids);
+    whole_reals_.RefuseTwoSpellings(graph.ids);
     if (may_have_odd_rows) RefuseOddRows(graph);
     graph.columns = names_;
     graph.weights = std::move(weights_);
@@ -316,8 +313,7 @@ class EdgeListReader {
     input_.Blame(last_text_row_->place);
     Fail(ErrorCode::kInvalidArgument,
          "{} is unlike the rows above it, and may be a row of totals; remove it or, if it is an "
-         "edge, "
-         "move it to the top",
+         "edge, move it to the top",
          Quote(last_text_row_->line));
   }
 
@@ -351,28 +347,9 @@ class EdgeListReader {
                  remedy};
   }
 
-  // One missing value makes pandas write a column as reals, which would split every vertex in two.
-  // So they are read as integers where gaps are expected, and are otherwise watched.
   std::string_view ReadId(size_t column) {
     if (const auto fault = FindIdFault(row_, column)) Refuse(*fault);
-    const std::string_view integer =
-        row_.quoted(column) ? "" : IntegerPartOfWholeReal(row_[column]);
-    if (integer.empty()) return Text(column);
-    if (whole_reals_.size() < kMostWholeReals) {
-      whole_reals_.try_emplace(std::string(row_[column]), input_.place());
-    }
-    return options_.skip_incomplete ? integer : row_[column];
-  }
-
-  void RefuseTwoSpellings(const IdMap& ids) {
-    for (const auto& [id, place] : whole_reals_) {
-      if (!ids.has_string_ids() || !ids.Find(IntegerPartOfWholeReal(id))) continue;
-      input_.Blame(place);
-      Fail(ErrorCode::kInvalidArgument,
-           "the id {} is a formatted number, and {} {} an id too; save the ids as plain digits, or "
-           "put it in double quotes if the two differ",
-           Quote(id), IntegerPartOfWholeReal(id), options_.skip_incomplete ? "may be" : "is");
-    }
+    return row_.quoted(column) ? Text(column) : whole_reals_.Read(row_[column]);
   }
 
   [[noreturn]] void RefuseDoubtfulRow() {
@@ -408,7 +385,7 @@ class EdgeListReader {
   Preamble preamble_;
   size_t first_text_width_ = 0;
   std::optional<DoubtfulRow> doubtful_;
-  std::map<std::string, Place> whole_reals_;
+  WholeReals whole_reals_{input_, options_.skip_incomplete};
   std::optional<bool> undirected_;
   std::optional<NotedRow> first_row_;
   std::optional<NotedRow> last_text_row_;  // Unless its quotes vouch for it.

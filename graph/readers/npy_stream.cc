@@ -1,6 +1,7 @@
 #include "graph/readers/npy_stream.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "sharding/mpi/heartbeat.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <condition_variable>

@@ -1,6 +1,6 @@
 #include "sharding/gpu_ranks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

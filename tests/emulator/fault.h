@@ -2,7 +2,7 @@
 // that no error handling in the code under test can swallow one.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <string_view>
