@@ -82,8 +82,8 @@ job_count() {
 configure() {
   install_packages ca-certificates ccache cmake g++ ninja-build pkg-config \
     libabsl-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgrpc++-dev \
-    libgtest-dev libprotobuf-dev libspdlog-dev libssl-dev libxxhash-dev libzip-dev \
-    nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
+    libgtest-dev libprotobuf-dev libspdlog-dev libssl-dev libutfcpp-dev libxxhash-dev \
+    libzip-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
 }
@@ -93,4 +93,16 @@ compile() {
   local preset=$1
   shift
   cmake --build "build/$preset" --parallel "$(job_count)" --target "$@"
+}
+
+# The option that compiles kernels for every kind of GPU, as programs for other hosts need.
+# shellcheck disable=SC2034
+readonly every_architecture=-UCMAKE_CUDA_ARCHITECTURES
+
+# The one for this host's GPU, or for an H100 if it has none. It takes a fifth of the time.
+one_architecture() {
+  local capability
+  capability=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -u) || true
+  [[ $capability =~ ^[0-9.[:space:]]+$ ]] || capability=9.0
+  echo "-DCMAKE_CUDA_ARCHITECTURES=$(xargs printf '%s-real;' <<<"${capability//./}")"
 }
