@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <utility>
 #include <vector>
@@ -67,16 +68,34 @@ class Charge {
 void* AllocateHost(size_t bytes);
 void FreeHost(void* block, size_t bytes) noexcept;
 
+// Another place for an Array to lie, such as pinned memory. It keeps its own account.
+class MemorySource {
+ public:
+  virtual ~MemorySource() = default;
+  virtual void* Allocate(size_t bytes) = 0;
+  virtual void Free(void* block) noexcept = 0;
+};
+
+// A source moves with its array, and a copy of the array lies in ordinary memory.
 template <typename T>
 struct HostAllocator {
   using value_type = T;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
 
   HostAllocator() = default;
+  explicit HostAllocator(std::shared_ptr<MemorySource> from) : source(std::move(from)) {}
   template <typename U>
-  HostAllocator(const HostAllocator<U>& /*other*/) {}
+  HostAllocator(const HostAllocator<U>& other) : source(other.source) {}
 
-  T* allocate(size_t count) { return static_cast<T*>(AllocateHost(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) noexcept { FreeHost(block, count * sizeof(T)); }
+  T* allocate(size_t count) {
+    const size_t bytes = count * sizeof(T);
+    return static_cast<T*>(source ? source->Allocate(bytes) : AllocateHost(bytes));
+  }
+  void deallocate(T* block, size_t count) noexcept {
+    source ? source->Free(block) : FreeHost(block, count * sizeof(T));
+  }
+  HostAllocator select_on_container_copy_construction() const { return {}; }
 
   template <typename U>
   void construct(U* place) {
@@ -84,16 +103,19 @@ struct HostAllocator {
   }
 
   bool operator==(const HostAllocator&) const = default;
+
+  std::shared_ptr<MemorySource> source;  // Null for AllocateHost().
 };
 
-// Unlike std::vector's, Array(n) and resize(n) leave numbers uninitialised.
+// Every result is written into one of these, wherever it is to leave from. Unlike std::vector's,
+// Array(n) and resize(n) leave numbers uninitialised.
 template <typename T>
 using Array = std::vector<T, HostAllocator<T>>;
 
 // Sizes a reused array whose old contents do not matter, without copying them.
 template <typename T>
 void ResizeForOverwrite(Array<T>& array, size_t size) {
-  if (size > array.capacity()) array = Array<T>();
+  if (size > array.capacity()) array = Array<T>(array.get_allocator());
   array.resize(size);
 }
 

@@ -37,8 +37,7 @@ class Searches {
   double TimeSingles(BfsOutput output) {
     const Stopwatch watch;
     for (size_t item = 0; item < proved_.size(); ++item) {
-      subject_.engine().Bfs(subject_.graph(), {.sources = roots_.only(item), .output = output},
-                            single_);
+      hopwave::Bfs(subject_.graph(), {.sources = roots_.only(item), .output = output}, single_);
       Check(item, output, single_);
     }
     return Seconds(watch.elapsed());
@@ -50,12 +49,12 @@ class Searches {
  private:
   void RunBatch(BfsOutput output, absl::FunctionRef<void(size_t, const BfsResult&)> take) {
     std::vector<int> answers(proved_.size());
-    subject_.engine().BfsBatch(subject_.graph(), {.sources = roots_.all(), .output = output},
-                               [&](size_t item, const BfsResult* result) {
-                                 if (result == nullptr) return;
-                                 ++answers.at(item);
-                                 take(item, *result);
-                               });
+    hopwave::BfsBatch(subject_.graph(), {.sources = roots_.all(), .output = output},
+                      [&](size_t item, const BfsResult* result) {
+                        if (result == nullptr) return;
+                        ++answers.at(item);
+                        take(item, *result);
+                      });
     if (std::ranges::count(answers, 1) != std::ssize(answers)) {
       Fail(ErrorCode::kInternal, "wrong answer: a batch did not answer each search once");
     }

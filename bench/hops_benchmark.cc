@@ -39,7 +39,7 @@ class Contender {
     for (size_t i = 0; i < positions.size(); ++i) {
       query.sources = sources.only(i);
       const Stopwatch watch;
-      subject_.engine().Bfs(subject_.graph(), query, result_);
+      hopwave::Bfs(subject_.graph(), query, result_);
       seconds += Seconds(watch.elapsed());
       for (size_t row = 0; row < SizeOf(result_.vertices); ++row) {
         fingerprints[i] += Fingerprint(IdAt(result_.vertices, row), result_.distances[row]);

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "bench/plain_graph.h"
 #include "bench/samples.h"
+#include "engine/reach/reach.h"
 
 namespace hopwave::bench {
 namespace {
@@ -30,7 +31,7 @@ void RunTrial(Subject& subject, PlainGraph& plain, Random& random, int pairs, bo
   std::vector<int32_t> hops;
   ReachResult result;
   const auto ask = [&](const ReachQuery& query) {
-    subject.engine().Reach(subject.graph(), query, result);
+    hopwave::Reach(subject.graph(), query, result);
     hops.insert(hops.end(), result.hops.begin(), result.hops.end());
     figures.on_devices += result.items_on_devices;
     figures.sharing_launches += result.items_sharing_launches;

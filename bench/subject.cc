@@ -70,7 +70,7 @@ int Subject::threads() const {
 
 const BfsResult& Subject::Search(uint32_t position, BfsOutput output) {
   const IdList source(ids(), {&position, 1});
-  engine_.Bfs(*graph_, {.sources = source.all(), .output = output}, result_);
+  hopwave::Bfs(*graph_, {.sources = source.all(), .output = output}, result_);
   return result_;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/bfs/bfs.h"
 #include "engine/engine.h"
 
 namespace hopwave::bench {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/thread_team.h"
-#include "engine/queries.h"
+#include "engine/bfs/bfs.h"
 #include "graph/edge_list.h"
 
 namespace hopwave::bench {

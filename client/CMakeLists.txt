@@ -1,4 +1,4 @@
-# Of base/, the library uses the header error.h alone, so it links no other part of the project.
+# Of base/, the library uses two headers alone, so it links no other part of the project.
 add_library(hopwave_client
   cpp/call.cc cpp/channel.cc cpp/client.cc cpp/messages.cc cpp/tensor.cc cpp/tensor_calls.cc
   cpp/tensor_messages.cc cpp/traversal_calls.cc cpp/traversal_messages.cc cpp/uploads.cc)
@@ -10,8 +10,14 @@ add_executable(hopwave
   cli/access_options.cc
   cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/id_files.cc
   cli/load_options.cc cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
-  cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/settle.cc
+  cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/resolve.cc
   cli/table_file.cc cli/temporary_features.cc cli/text.cc cli/traversal_commands.cc
   cli/traversal_tables.cc cli/traversal_text.cc)
 target_link_libraries(hopwave PRIVATE
   hopwave_client hopwave_graph absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# The keeper of a private server is the Python package's, as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS python/hopwave/keeper.sh)
+file(READ python/hopwave/keeper.sh keeper)
+file(CONFIGURE OUTPUT generated/keeper.sh.inc CONTENT "R\"sh(@keeper@)sh\"\n" @ONLY)
+target_include_directories(hopwave PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

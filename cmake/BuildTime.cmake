@@ -10,14 +10,30 @@ function(hopwave_set_on_targets property value)
   endforeach()
 endfunction()
 
-set(batched hopwave_storage hopwave_server hopwave_client hopwave hopwave_benchmarks hopwave_reference
-    hopwave_call_script hopwave_engine_suite engine_test graph_test service_test)
-if(HOPWAVE_SANITIZE)
-  # Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
-  list(APPEND batched hopwave_graph hopwave_sharding hopwave_engine)
+set(batched hopwave_base hopwave_graph hopwave_storage hopwave_sharding hopwave_server hopwave_client
+    hopwave hopwave_benchmarks hopwave_reference hopwave_call_script
+    hopwave_engine_suite engine_test emulated_engine_test emulator_test graph_test service_test)
+hopwave_set_on_targets(UNITY_BUILD ${HOPWAVE_UNITY} hopwave_engine ${batched})
+hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE 13 ${batched})
+
+# Each folder of the engine is a batch, so that editing a query compiles that query alone.
+set_property(TARGET hopwave_engine PROPERTY UNITY_BUILD_MODE GROUP)
+get_target_property(sources hopwave_engine SOURCES)
+foreach(source ${sources})
+  string(REGEX MATCH "^[a-z_]+/" folder ${source})
+  string(REPLACE "/" "_" folder "in_${folder}")
+  set_source_files_properties(engine/${source} TARGET_DIRECTORY hopwave_engine
+                              PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
+# Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
+if(NOT HOPWAVE_SANITIZE)
+  set_source_files_properties(
+    engine/traversal/host_search.cc graph/edge_collector.cc graph/id_interner.cc
+    graph/readers/edge_list_reader.cc sharding/csr_builder.cc
+    TARGET_DIRECTORY hopwave_engine hopwave_graph hopwave_sharding
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-hopwave_set_on_targets(UNITY_BUILD ${HOPWAVE_UNITY} ${batched})
-hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE 11 ${batched})
 
 if(HOPWAVE_SANITIZE)
   # Optimising the instrumented code around gRPC takes minutes. Only a fuzzer runs enough of it to gain.

@@ -4,13 +4,14 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/runtime/remote/chunk_store.h"
 
 namespace hopwave {
 
 Engine::Engine(std::vector<Rank> ranks, const Tuning& tuning)
-    : scheduler_(std::make_shared<Scheduler>(std::move(ranks), tuning)), catalog_(scheduler_) {
-  if (scheduler_->processes() > 1) depot_.emplace(scheduler_);
-}
+    : scheduler_(std::make_shared<Scheduler>(std::move(ranks), tuning)),
+      chunk_store_(OpenChunkStore(scheduler_)),
+      catalog_(scheduler_) {}
 
 std::span<const DeviceInfo> Engine::devices() const { return scheduler_->devices(); }
 
@@ -31,9 +32,10 @@ std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edge
 std::shared_ptr<const Graph> Engine::Load(Catalog::Loading& load, EdgeList edges,
                                           Checkpoint checkpoint) {
   RequireRoomToShard(*scheduler_, edges, load.options());
-  auto graph = std::make_shared<Graph>(scheduler_, load.name(), std::move(edges), load.options(),
-                                       checkpoint);
-  return catalog_.Publish(load, std::move(graph), checkpoint);
+  edges.undirected |= load.options().undirected;
+  auto topology = std::make_shared<Topology>(scheduler_, std::move(edges),
+                                             load.options().deduplicate, checkpoint);
+  return catalog_.Publish(load, std::move(topology), checkpoint);
 }
 
 BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage stage,
@@ -44,15 +46,8 @@ BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage 
 std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows) {
   CheckFeatures(name, rows, graph.ids().size());
-  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
-}
-
-Written<const Features> Engine::PutFeatures(const Graph& graph, const std::string& name,
-                                            const TensorView& rows, Checkpoint checkpoint,
-                                            Lifetime lifetime) {
-  std::shared_ptr<Features> features = NewFeatures(graph, name, rows);
-  features->Fill(graph.vertices(), rows, checkpoint);
-  return catalog_.PutFeatures(graph, name, std::move(features), checkpoint, lifetime);
+  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape,
+                                    graph.topology().ownership().rows());
 }
 
 Written<const Features> Engine::PutRows(const Graph& graph, const std::string& name,

@@ -1,24 +1,16 @@
-// The engine's front door: a catalog of graphs, and the queries on them.
+// The engine's front door: its devices, and a catalog of graphs. Each query is a function in a
+// folder of its own, which takes a Graph from the catalog.
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/checkpoint.h"
-#include "engine/activity.h"
-#include "engine/catalog.h"
-#include "engine/estimate.h"
-#include "engine/feature_queries.h"
-#include "engine/graph.h"
-#include "engine/plan.h"
-#include "engine/queries.h"
-#include "engine/rank_depot.h"
-#include "graph/edge_list.h"
-#include "sharding/rank.h"
-#include "tensor/operations.h"
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/estimate.h"
+#include "engine/runtime/scheduler.h"
 
 namespace hopwave {
 
@@ -57,38 +49,14 @@ class Engine {
                           Checkpoint checkpoint = NeverStop);
 
   Catalog& catalog() { return catalog_; }
+  Scheduler& scheduler() { return *scheduler_; }
 
-  // These three raise kNotFound for an unknown edge type or vertex set. A small search runs on the
-  // caller's thread, and does not wait for the devices.
-
-  // Also raises it for an unknown source or target.
-  void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
-           Checkpoint checkpoint = NeverStop);
-
-  // One independent search for each of query.sources, answered in any order.
-  void BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,
-                Checkpoint checkpoint = NeverStop);
-
-  void Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
-             Checkpoint checkpoint = NeverStop);
-
-  // One step along out-edges, with no visited set. Both bitsets are in public order, with
-  // ceil(vertices / 32) words. Returns the degree sum of `frontier`.
-  uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
-                          Array<uint32_t>& neighbors, Checkpoint checkpoint = NeverStop);
-
-  // A spec comes from Resolve(). Both raise kInvalidArgument for an index that is out of range.
-  TensorResult Run(ScatterSpec spec, Checkpoint checkpoint = NeverStop);
-  TensorResult Run(GatherSpec spec, Checkpoint checkpoint = NeverStop);
+  // For the edges of a load or a batch, as they are read. Null in one process.
+  ChunkStore* chunk_store() { return chunk_store_.get(); }
 
   // Room for a row for each vertex, to Fill() and then hand to the catalog. Reads no element.
   std::shared_ptr<Features> NewFeatures(const Graph& graph, const std::string& name,
                                         const TensorView& rows);
-
-  // `rows` has a row for each vertex, in public order. The matrix replaces any of that name.
-  Written<const Features> PutFeatures(const Graph& graph, const std::string& name,
-                                      const TensorView& rows, Checkpoint checkpoint = NeverStop,
-                                      Lifetime lifetime = Lifetime::kDurable);
 
   // Updates the rows of `vertices`. If those are all of the graph's, they make a whole matrix where
   // there is none, or where `replace` is set.
@@ -96,15 +64,9 @@ class Engine {
                                   std::span<const Vertex> vertices, const TensorView& rows,
                                   bool replace, Lifetime lifetime, Checkpoint checkpoint);
 
-  AggregateResult Aggregate(const Graph& graph, const AggregateQuery& query,
-                            Checkpoint checkpoint = NeverStop);
-
-  SampleResult Sample(const Graph& graph, const SampleQuery& query,
-                      Checkpoint checkpoint = NeverStop);
-
  private:
   std::shared_ptr<Scheduler> scheduler_;
-  std::optional<RankDepot> depot_;
+  std::unique_ptr<ChunkStore> chunk_store_;
   Catalog catalog_;
 };
 

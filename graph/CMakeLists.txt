@@ -3,7 +3,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 add_library(hopwave_graph
-  chunks.cc
   csr_collector.cc
   edge_collector.cc
   generators.cc

@@ -21,30 +21,26 @@ namespace hopwave {
 inline constexpr size_t kEntriesPerChunk = size_t{1} << 18;
 
 // Bytes that another process holds until this is destroyed.
-class Parcel {
+class RemoteChunk {
  public:
-  virtual ~Parcel() = default;
+  virtual ~RemoteChunk() = default;
   virtual void Fetch(std::span<std::byte> to) const = 0;
 };
 
 // Where this process sends chunks. Thread-safe.
-class Depot {
+class ChunkStore {
  public:
-  virtual ~Depot() = default;
+  virtual ~ChunkStore() = default;
 
   virtual uint32_t processes() const = 0;  // This one is the first.
-  virtual std::shared_ptr<const Parcel> Send(uint32_t process,
-                                             std::span<const std::byte> bytes) = 0;
+  virtual std::shared_ptr<const RemoteChunk> Send(uint32_t process,
+                                                  std::span<const std::byte> bytes) = 0;
 };
 
-// Like HostBudget(), a depot is the whole process's. It starts with none.
-void SetDepot(Depot* depot);
-
-// Null if it is this process's turn to hold the chunk.
-std::shared_ptr<const Parcel> SendInTurn(size_t chunk, std::span<const std::byte> bytes);
-
 // Raises kResourceExhausted unless this process has room for its share of so many bytes of chunks.
-void RequireRoomForChunks(uint64_t bytes);
+inline void RequireRoomForChunks(uint64_t bytes, const ChunkStore* store) {
+  HostBudget().Require(store != nullptr ? bytes / store->processes() : bytes);
+}
 
 // A chunk to read: where it lies, or in a copy that was fetched.
 template <typename T>
@@ -61,10 +57,15 @@ class ChunkView : public std::span<const T> {
   Array<T> copy_;
 };
 
-// Any call may raise what the depot does.
+// Any call may raise what the store does.
 template <typename T>
 class Chunks {
  public:
+  // With no store, this process holds them all.
+  explicit Chunks(ChunkStore* store) : store_(store) {}
+  Chunks() = default;
+
+  ChunkStore* store() const { return store_; }
   size_t size() const { return chunks_.size(); }
   bool empty() const { return chunks_.empty(); }
 
@@ -73,7 +74,7 @@ class Chunks {
   }
 
   // Whether this process holds them all.
-  bool local() const { return size() < 2 || chunks_[1].parcel == nullptr; }
+  bool local() const { return size() < 2 || chunks_[1].remote == nullptr; }
 
   // Only a short list's chunk grows by steps.
   void Append(T entry) {
@@ -99,7 +100,7 @@ class Chunks {
 
   ChunkView<T> operator[](size_t i) const {
     const Chunk& chunk = chunks_[i];
-    return chunk.parcel ? ChunkView(Fetch(*chunk.parcel)) : ChunkView(std::span(chunk.held));
+    return chunk.remote ? ChunkView(Fetch(*chunk.remote)) : ChunkView(std::span(chunk.held));
   }
 
   // A range of every ChunkView.
@@ -111,13 +112,17 @@ class Chunks {
   // Removes a chunk, until it is put back.
   Array<T> Take(size_t i) {
     Chunk chunk = std::move(chunks_[i]);
-    return chunk.parcel ? Fetch(*chunk.parcel) : std::move(chunk.held);
+    return chunk.remote ? Fetch(*chunk.remote) : std::move(chunk.held);
   }
 
   // The last stays here, where it can grow.
   void PutBack(size_t i, Array<T> entries) {
-    if (i + 1 < size()) chunks_[i].parcel = SendInTurn(i, std::as_bytes(std::span(entries)));
-    if (chunks_[i].parcel == nullptr) chunks_[i].held = std::move(entries);
+    const size_t holder = store_ != nullptr && i + 1 < size() ? i % store_->processes() : 0;
+    if (holder == 0) {
+      chunks_[i].held = std::move(entries);
+    } else {
+      chunks_[i].remote = store_->Send(holder, std::as_bytes(std::span(entries)));
+    }
   }
 
   // Calls change(span) on each chunk, in order.
@@ -133,12 +138,12 @@ class Chunks {
  private:
   struct Chunk {
     Array<T> held;
-    std::shared_ptr<const Parcel> parcel;  // Instead.
+    std::shared_ptr<const RemoteChunk> remote;  // Instead.
   };
 
-  static Array<T> Fetch(const Parcel& parcel) {
+  static Array<T> Fetch(const RemoteChunk& remote) {
     Array<T> entries(kEntriesPerChunk);
-    parcel.Fetch(std::as_writable_bytes(std::span(entries)));
+    remote.Fetch(std::as_writable_bytes(std::span(entries)));
     return entries;
   }
 
@@ -149,6 +154,7 @@ class Chunks {
     chunks_.back().held.reserve(kEntriesPerChunk);
   }
 
+  ChunkStore* store_ = nullptr;
   std::vector<Chunk> chunks_;
 };
 

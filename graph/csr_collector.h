@@ -18,6 +18,7 @@ class CsrCollector {
   // Raises at once for more vertices than kMaxVertices, or than HostBudget() has room for.
   explicit CsrCollector(uint64_t vertex_count);
 
+  void HoldIn(ChunkStore* store) { graph_.chunks = Chunks<Edge>(store); }  // Before the first edge.
   void AddOffsets(std::span<const uint64_t> offsets);
   void AddNeighbors(std::span<const uint32_t> neighbors);
   void AddNeighbors(std::span<const int64_t> neighbors);

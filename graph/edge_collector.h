@@ -33,6 +33,10 @@ class EdgeCollector {
   EdgeCollector& operator=(EdgeCollector&&) noexcept;
   ~EdgeCollector();
 
+  // Before the first edge.
+  void HoldIn(ChunkStore* store) { graph_.chunks = Chunks<Edge>(store); }
+  ChunkStore* store() const { return graph_.chunks.store(); }
+
   // Adds an edge from each from[i] to to[i]. A refusal names it by its index among all so far.
   void Add(const IdColumn& from, const IdColumn& to);
 

@@ -27,6 +27,9 @@ struct ColumnNames {
   std::string weight;
   std::string type;
 
+  // Of a table that was read: where its source and its target stood, from 0.
+  std::array<uint32_t, 2> end_positions = {0, 1};
+
   bool has_ends() const { return !source.empty() || !target.empty(); }
 };
 

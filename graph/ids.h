@@ -34,8 +34,14 @@ inline VertexId IdAt(const IdColumn& ids, size_t index) {
   return std::visit([index](auto column) { return VertexId(column[index]); }, ids);
 }
 
-// A vertex's place in the graph's public order: as declared, or else by ascending id.
+// A vertex's index in the graph's public order: as declared, or else by ascending id.
 enum class Position : uint32_t {};
+
+// Its index in the storage order, which suits searches and does not depend on the devices.
+enum class Place : uint32_t {};
+
+constexpr uint32_t IndexOf(Position position) { return static_cast<uint32_t>(position); }
+constexpr uint32_t IndexOf(Place place) { return static_cast<uint32_t>(place); }
 
 // The 32 bits by which devices report a vertex: the user's id itself in a graph whose ids all fit,
 // and otherwise its position. Most results therefore leave a device already in the user's ids.

@@ -1,5 +1,5 @@
-// A finished graph in a form that does not depend on the devices: its vertices in a line, where a
-// vertex's index is its place, and a row of neighbours for each.
+// A finished graph in a form that does not depend on the devices: its vertices in storage order,
+// and a row of neighbours for each.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,7 @@ struct EdgeTraits {
 struct Layout {
   EdgeTraits traits;
   IdMap ids;
-  Array<uint32_t> place_of;  // By position.
+  Array<Place> place_of;  // By position.
 };
 
 // The rows at consecutive places. Each is sorted by neighbour, then by type, and then by arrival.

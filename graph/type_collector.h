@@ -15,7 +15,7 @@ namespace hopwave {
 // Numbers names from 0, as they first appear. The empty name is a type like any other.
 class TypeCollector {
  public:
-  TypeCollector() = default;
+  explicit TypeCollector(ChunkStore* store = nullptr) : types_(store) {}
 
   // Starts from a graph's `type_names`, which keep their numbers. Raises if one is repeated.
   explicit TypeCollector(std::span<const std::string> names);

@@ -1,16 +1,15 @@
 add_library(hopwave_kernels
-  cpu/batch_spread.cc
-  cpu/copy_rows.cc
-  cpu/cpu_batch.cc
+  cpu/bfs/cpu_multi.cc
+  cpu/bfs/cpu_search.cc
+  cpu/bfs/mark.cc
+  cpu/bfs/push.cc
+  cpu/bfs/sweep.cc
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
   cpu/cpu_neighbors.cc
-  cpu/cpu_search.cc
-  cpu/group.cc
-  cpu/mark.cc
-  cpu/push.cc
-  cpu/reduce.cc
-  cpu/sweep.cc)
+  cpu/reduce/copy_rows.cc
+  cpu/reduce/group.cc
+  cpu/reduce/reduce.cc)
 target_link_libraries(hopwave_kernels PUBLIC hopwave_graph hopwave_tensor)
 # A fused multiply-add rounds once where others round twice, and results must not depend on the
 # machine. nvcc is told the same below.
@@ -18,7 +17,7 @@ target_compile_options(hopwave_kernels PRIVATE -ffp-contract=off)
 # Its loops over columns are short, and of lengths that are not known until they run. -O2 would leave
 # them scalar, or call memcpy. No vector crosses a call, so their ABI does not matter.
 set(vectorize -fvect-cost-model=dynamic -fno-trapping-math -fno-tree-loop-distribute-patterns)
-set_source_files_properties(cpu/reduce.cc PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(cpu/reduce/reduce.cc PROPERTIES COMPILE_OPTIONS
   "-Wno-psabi;$<$<CXX_COMPILER_ID:GNU>:${vectorize}>")
 
 # hopwave_backends is what a program links, after hopwave_engine, to get the real CUDA kernels and
@@ -29,10 +28,15 @@ if(HOPWAVE_HAS_CUDA)
   target_sources(hopwave_kernels PRIVATE
     cuda/block_pool.cc cuda/copier.cc cuda/cuda_device.cc cuda/status.cc)
   target_link_libraries(hopwave_kernels PRIVATE hopwave_cuda_headers)
+  target_compile_definitions(hopwave_kernels PUBLIC HOPWAVE_HAS_CUDA)
 
   add_library(hopwave_cuda_kernels OBJECT
-    cuda/cuda_batch.cu cuda/cuda_merge.cu cuda/cuda_neighbors.cu cuda/cuda_pairs.cu
-    cuda/cuda_search.cu cuda/cuda_tensor.cu)
+  cuda/bfs/cuda_multi.cu
+  cuda/bfs/cuda_pairs.cu
+  cuda/bfs/cuda_search.cu
+  cuda/cuda_merge.cu
+  cuda/cuda_neighbors.cu
+  cuda/reduce/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
                          --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

@@ -8,23 +8,13 @@
 #include <string>
 #include <utility>
 
+#include "base/by_type.h"
+#include "base/error.h"
 #include "base/memory.h"
-#include "kernels/batch_kernels.h"
-#include "kernels/merge_kernels.h"
-#include "kernels/neighbor_kernels.h"
-#include "kernels/pair_kernels.h"
-#include "kernels/search_kernels.h"
-#include "kernels/tensor_kernels.h"
+#include "base/terms.h"
+#include "kernels/kernels.h"
 
 namespace hopwave {
-
-struct DeviceInfo {
-  std::string backend;  // "cpu" or "cuda".
-  int ordinal = 0;      // The GPU's number, or the rank's among CPU ranks.
-  std::string name;
-  int threads = 0;  // The host threads of its rank.
-  uint64_t memory_bytes = 0;
-};
 
 enum class Placement {
   kDevice,
@@ -57,12 +47,31 @@ class Device {
   virtual void Fill(void* to, uint8_t value, size_t bytes) = 0;
   virtual void Wait() = 0;
 
-  virtual SearchKernels& search_kernels() = 0;
-  virtual BatchKernels& batch_kernels() = 0;
-  virtual PairKernels* pair_kernels() = 0;  // Null where host threads do as well.
-  virtual MergeKernels& merge_kernels() = 0;
-  virtual TensorKernels& tensor_kernels() = 0;
-  virtual NeighborKernels& neighbor_kernels() = 0;
+  // A set of kernels, as kernels.h describes. The first call loads them, which can deadlock against
+  // a waiting collective as allocating can.
+  template <typename Set>
+  Set& kernels() {
+    return kernels_.Get<Set>([this] { return Load<Set>(); });
+  }
+
+  // One of these is null.
+  virtual const cpu::Threads* cpu_threads() const { return nullptr; }
+  virtual const gpu::LaunchTarget* gpu_target() const { return nullptr; }
+
+ private:
+  template <typename Set>
+  std::unique_ptr<Set> Load() const {
+#ifdef HOPWAVE_HAS_CUDA
+    if (gpu_target() != nullptr) return Set::Load(*gpu_target());
+#endif
+    if constexpr (requires { Set::Load(*cpu_threads()); }) {
+      return Set::Load(*cpu_threads());
+    } else {
+      throw Error(ErrorCode::kInternal, "these kernels need a GPU");
+    }
+  }
+
+  ByType kernels_;
 };
 
 // An array that a device's kernels can reach.

@@ -5,13 +5,20 @@
 #include <cstdint>
 
 #include "base/bits.h"
+#include "kernels/kernels.h"
 
 namespace hopwave {
 
-enum class FoldOp { kOr, kSum };
+enum class FoldOp {
+  kOr,
+  kSum,
+  kMinOfHalves,  // A word is two unsigned numbers of 32 bits.
+};
 
 HOPWAVE_HOST_DEVICE constexpr Word Apply(FoldOp op, Word a, Word b) {
-  return op == FoldOp::kOr ? a | b : a + b;
+  if (op != FoldOp::kMinOfHalves) return op == FoldOp::kOr ? a | b : a + b;
+  constexpr Word kLow = UINT32_MAX;
+  return ((a < b ? a : b) & ~kLow) | (((a & kLow) < (b & kLow) ? a : b) & kLow);
 }
 
 // A sum can stand in for OR if every bit has a lane to itself that is too wide to carry out of.
@@ -50,6 +57,8 @@ struct Lanes {
 
 class MergeKernels {
  public:
+  static std::unique_ptr<MergeKernels> Load(const cpu::Threads& threads);
+  static std::unique_ptr<MergeKernels> Load(const gpu::LaunchTarget& target);
   virtual ~MergeKernels() = default;
 
   // Combines `parts` consecutive arrays of `words` words at `from` into `to`.

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "base/random.h"
-#include "kernels/search_view.h"
-#include "kernels/subgraph_view.h"
+#include "kernels/bfs/subgraph_view.h"
+#include "kernels/kernels.h"
 
 namespace hopwave {
 
@@ -173,6 +173,8 @@ struct SetNumbering {
 
 class NeighborKernels {
  public:
+  static std::unique_ptr<NeighborKernels> Load(const cpu::Threads& threads);
+  static std::unique_ptr<NeighborKernels> Load(const gpu::LaunchTarget& target);
   virtual ~NeighborKernels() = default;
 
   virtual void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) = 0;

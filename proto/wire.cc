@@ -1,8 +1,9 @@
 #include "proto/wire.h"
 
-#include <google/protobuf/stubs/common.h>
 #include <grpc/grpc.h>
+#include <utf8.h>
 
+#include <iterator>
 #include <mutex>
 
 namespace hopwave::wire {
@@ -13,10 +14,8 @@ void KeepGrpcRunning() {
 }
 
 std::string ToValidUtf8(std::string_view text) {
-  std::string valid(text);
-  // It writes to the buffer only if there is something to replace.
-  google::protobuf::internal::UTF8CoerceToStructurallyValid({text.data(), text.size()},
-                                                            valid.data(), '?');
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid), '?');
   return valid;
 }
 

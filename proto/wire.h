@@ -75,7 +75,8 @@ template <typename Vector>
 // shuts it down, which after a large write waits up to 10 s for a poller.
 void KeepGrpcRunning();
 
-// `text` with '?' for each byte that is not part of valid UTF-8, which a `string` field must be.
+// `text` with '?' for each sequence of bytes that is not valid UTF-8, which a `string` field must
+// be.
 std::string ToValidUtf8(std::string_view text);
 
 }  // namespace hopwave::wire

@@ -3,11 +3,39 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 
 # All but main() and the choice of kernels, so that tests can link it to emulated GPUs, or fuzz it.
 add_library(hopwave_server
-  access.cc admission.cc call.cc data_dir.cc dispatcher.cc endpoint.cc file_input.cc flags.cc
-  gate.cc graph_log.cc health_check.cc log.cc message_memory.cc metrics.cc preload.cc process.cc
-  references.cc replies.cc requests.cc server.cc service.cc settings_file.cc status.cc
-  table_calls.cc tensor_calls.cc tensor_stream.cc tokens.cc traversal_replies.cc
-  traversal_requests.cc upload.cc vertex_set_calls.cc)
+  access/access.cc
+  access/data_dir.cc
+  access/endpoint.cc
+  access/gate.cc
+  access/tokens.cc
+  calls/admission.cc
+  calls/call.cc
+  calls/dispatcher.cc
+  calls/message_memory.cc
+  calls/status.cc
+  process/flags.cc
+  process/graph_log.cc
+  process/health_check.cc
+  process/log.cc
+  process/metrics.cc
+  process/preload.cc
+  process/process.cc
+  process/settings_file.cc
+  rpc/file_input.cc
+  rpc/graph_calls.cc
+  rpc/references.cc
+  rpc/replies.cc
+  rpc/requests.cc
+  rpc/service.cc
+  rpc/table_calls.cc
+  rpc/tensor_calls.cc
+  rpc/tensor_stream.cc
+  rpc/traversal_calls.cc
+  rpc/traversal_replies.cc
+  rpc/traversal_requests.cc
+  rpc/upload_calls.cc
+  rpc/vertex_set_calls.cc
+  server.cc)
 target_link_libraries(hopwave_server
   PUBLIC hopwave_engine hopwave_proto absl::inlined_vector
   PRIVATE absl::cleanup absl::status absl::strings CLI11::CLI11 gRPC::grpc gRPC::grpc++_reflection

@@ -13,10 +13,10 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "proto/wire.h"
-#include "server/graph_log.h"
-#include "server/log.h"
-#include "server/preload.h"
-#include "server/service.h"
+#include "server/process/graph_log.h"
+#include "server/process/log.h"
+#include "server/process/preload.h"
+#include "server/rpc/service.h"
 
 namespace hopwave::server {
 namespace {
@@ -84,8 +84,8 @@ void Server::OpenDevices() {
                     device.ordinal, device.name, device.threads, FormatBytes(device.memory_bytes)),
         {{"rank", rank},
          {"backend", device.backend},
-         {"ordinal", static_cast<uint64_t>(device.ordinal)},
-         {"threads", static_cast<uint64_t>(device.threads)},
+         {"ordinal", uint64_t{device.ordinal}},
+         {"threads", uint64_t{device.threads}},
          {"memory_bytes", device.memory_bytes}});
     ++rank;
   }

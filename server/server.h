@@ -14,12 +14,12 @@
 
 #include "engine/engine.h"
 #include "hopwave/v1/loading.pb.h"
-#include "server/access.h"
-#include "server/data_dir.h"
-#include "server/dispatcher.h"
-#include "server/endpoint.h"
-#include "server/flags.h"
-#include "server/metrics.h"
+#include "server/access/access.h"
+#include "server/access/data_dir.h"
+#include "server/access/endpoint.h"
+#include "server/calls/dispatcher.h"
+#include "server/process/flags.h"
+#include "server/process/metrics.h"
 
 namespace hopwave::server {
 

@@ -38,6 +38,9 @@ class Communicator {
 
   virtual void AllReduceSum(Word* words, size_t count) = 0;
 
+  // `count` is even, and `numbers` are aligned as words are.
+  virtual void AllReduceMin(uint32_t* numbers, size_t count) = 0;
+
   // Fills in the other ranks' parts of each array. The arrays travel together.
   virtual void AllGather(std::initializer_list<Parts> arrays) = 0;
 

@@ -10,8 +10,8 @@
 #include "base/prefetch.h"
 #include "graph/layout.h"
 #include "graph/mirrors.h"
-#include "kernels/cpu/crew.h"
 #include "kernels/cpu/dispatch.h"
+#include "kernels/cpu/walk/thread_group.h"
 #include "sharding/radix_sort.h"
 
 namespace hopwave {
@@ -74,11 +74,11 @@ HOPWAVE_HOT void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) 
     uint32_t count = 0;
     const auto in_range = [&](uint32_t i) { return batch[i * step] - least < spread; };
     const auto own = [&](uint32_t i) {
-      return ownership.RankAt(batch[i * step]) == rank_ && in_range(i);
+      return ownership.RankAt(Place{batch[i * step]}) == rank_ && in_range(i);
     };
     const auto pick = [&](uint32_t i) {
       const uint32_t at = first + i * step;
-      const uint32_t row = ownership.RowAt(places[at]);
+      const uint32_t row = ownership.RowAt(Place{places[at]});
       picked[count] = at;
       keys[count] = uint64_t{row & ((1U << groups.BitsOf(row)) - 1)} << place_bits | places[at ^ 1];
       ends[count] = filled + groups.GroupOf(row);
@@ -122,7 +122,8 @@ uint64_t CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
     std::span<Annotated> parallel(first, rules_.deduplicate ? first + 1 : last);
     if (!reversed_.empty()) parallel = WithoutMirrors(parallel);
     for (const Annotated& entry : parallel) {
-      csr_.neighbors[end] = ownership_.VertexAt(entry.key >> RowBlock::kTypeBits);
+      csr_.neighbors[end] =
+          ownership_.VertexAt(static_cast<Place>(entry.key >> RowBlock::kTypeBits));
       if (rules_.typed) csr_.types[end] = static_cast<EdgeType>(entry.key);
       if (weighted) csr_.weights[end] = entry.weight;
       ++end;
@@ -142,14 +143,14 @@ HOPWAVE_HOT uint64_t CsrBuilder::SortGroup(uint32_t group, uint32_t* scratch) {
   const bool deduplicate = rules_.deduplicate;
   uint64_t loops = 0;
   for (uint32_t row = FirstRowOf(group), last = FirstRowOf(group + 1); row < last; ++row) {
-    const uint32_t own = ownership.PlaceOf(rank_, row);
+    const uint32_t own = IndexOf(ownership.PlaceOf(rank_, row));
     Vertex* end = all + csr_.offsets[row];
     uint32_t previous = kNoVertex;
     for (const uint32_t key : std::span(end, all + csr_.offsets[row + 1])) {
       const uint32_t place = key & place_mask;
       if (std::exchange(previous, place) == place && deduplicate) continue;
       loops += place == own ? 1 : 0;
-      *end++ = ownership.VertexAt(place);
+      *end++ = ownership.VertexAt(Place{place});
     }
     ends_[row] = end - all;
   }

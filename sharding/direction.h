@@ -1,11 +1,10 @@
 // Which way a traversal follows edges.
 #pragma once
 
-#include "kernels/search_view.h"
+#include "base/terms.h"
+#include "kernels/walk/edges.h"
 
 namespace hopwave {
-
-enum class Direction { kOut, kIn, kBoth };
 
 constexpr Direction Opposite(Direction direction) {
   if (direction == Direction::kBoth) return direction;

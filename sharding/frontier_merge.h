@@ -8,8 +8,9 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/device.h"
-#include "sharding/rank.h"
+#include "kernels/bfs/search_view.h"
+#include "kernels/merge_kernels.h"
+#include "sharding/level_reports.h"
 
 namespace hopwave {
 
@@ -23,16 +24,10 @@ struct MergeChoice {
 };
 
 // One rank's end of the merges of one search, with their buffers. With one rank, nothing is merged.
-//
-// A level is Open(), then kernels and merges, then one of the Close calls, which is the level's one
-// wait for the device. They return every rank's tally.
 class FrontierMerge {
  public:
   // A frontier has `words` words, an equal slice of them for each rank.
   FrontierMerge(Rank& rank, size_t words, MergeChoice choice);
-
-  // Returns this rank's tally, zeroed.
-  Tally* Open(bool vote_to_pause);
 
   // Sparse levels: the empty packets to fill, and then those that came for this rank.
   Packets Outbox(uint32_t capacity);
@@ -45,34 +40,24 @@ class FrontierMerge {
   // Fills in the other ranks' slices of `bits`.
   void Refresh(Word* bits);
 
-  std::span<const Tally> Close();
-
-  // Also fills in the other ranks' slices of `bits`, after a pull or an OrMarks() that was not
-  // whole.
-  std::span<const Tally> CloseSharing(Word* bits);
+  // Closes a level, and fills in the other ranks' slices of `bits`, after a pull or an OrMarks()
+  // that was not whole.
+  std::span<const LevelReport> CloseSharing(LevelReports<LevelReport>& reports, Word* bits);
 
  private:
   bool alone() const { return rank_.count == 1; }
   Parts Slices(Word* bits) const { return {bits, slice_words_ * sizeof(Word)}; }
-  Parts Tallies() const { return {tallies_.data(), sizeof(Tally)}; }
-  std::span<const Tally> ReadTallies();
 
   Rank& rank_;
+  MergeKernels& kernels_;
   MergeChoice choice_;
   Lanes lanes_;
   size_t words_;
   size_t slice_words_;
 
-  DeviceArray<Tally> tallies_;
-  DeviceArray<Tally> host_tallies_;
   DeviceArray<Word> scratch_;  // The lanes, or the slices that this rank is sent.
   DeviceArray<Word> outbox_;
   DeviceArray<Word> inbox_;
 };
-
-// Runs each collective once, since the first use of one sets up connections and allocates.
-// `scratch` is WarmUpWords() words of device memory.
-size_t WarmUpWords(const Rank& rank);
-void WarmUp(Rank& rank, Word* scratch);
 
 }  // namespace hopwave

@@ -8,7 +8,7 @@ HostCsr::HostCsr(const Ownership& ownership, uint32_t rank, std::span<const uint
   uint64_t entries = 0;
   for (uint32_t row = 0; row < ownership.rows(); ++row) {
     offsets[row] = entries;
-    const uint32_t place = ownership.PlaceOf(rank, row);
+    const uint32_t place = IndexOf(ownership.PlaceOf(rank, row));
     if (place < degrees.size()) entries += degrees[place];
   }
   offsets.back() = entries;

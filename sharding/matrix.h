@@ -7,12 +7,9 @@
 
 namespace hopwave {
 
-enum class MatrixId : uint64_t {};
-
 // Rank r holds the rows [r * stride, r * stride + rows), row-major on its device. Where the stride
 // is an Ownership's, a vertex is the number of its own row.
 struct Matrix {
-  MatrixId id;
   DType dtype;
   uint32_t width;  // At least 1.
   uint32_t stride;

@@ -51,6 +51,10 @@ void MeteredCommunicator::AllReduceSum(Word* words, size_t count) {
   Run("an all-reduce", count * sizeof(Word), [&] { inner_->AllReduceSum(words, count); });
 }
 
+void MeteredCommunicator::AllReduceMin(uint32_t* numbers, size_t count) {
+  Run("an all-reduce", count * sizeof(*numbers), [&] { inner_->AllReduceMin(numbers, count); });
+}
+
 void MeteredCommunicator::AllGather(std::initializer_list<Parts> arrays) {
   size_t bytes = 0;
   for (const Parts& parts : arrays) bytes += parts.bytes_each;

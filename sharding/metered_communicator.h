@@ -27,6 +27,7 @@ class MeteredCommunicator final : public Communicator {
   MeteredCommunicator(Rank& rank, Traffic& traffic);
 
   void AllReduceSum(Word* words, size_t count) override;
+  void AllReduceMin(uint32_t* numbers, size_t count) override;
   void AllGather(std::initializer_list<Parts> arrays) override;
   void AllToAll(Parts send, void* receive) override;
   void Exchange(UnevenParts send, UnevenParts receive) override;

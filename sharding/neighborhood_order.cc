@@ -48,28 +48,28 @@ Array<uint32_t> OrderByNeighborhood(const EdgeList& edges, const Array<uint64_t>
   const uint32_t vertices = edges.ids.size();
   Neighbors neighbors(edges, degrees, checkpoint);
   Array<Word> placed(CeilDiv(vertices, kWordBits), 0);
-  Array<uint32_t> line;
-  line.reserve(vertices);
+  Array<uint32_t> order;
+  order.reserve(vertices);
   Array<uint32_t> seeds;
 
   const auto place = [&](uint32_t position) {
     SetBit(placed.data(), position);
-    line.push_back(position);
+    order.push_back(position);
   };
   const auto grow_ball = [&](uint32_t seed) {
-    const size_t begin = line.size();
+    const size_t begin = order.size();
     place(seed);
-    for (size_t i = begin; i < line.size(); ++i) {
-      for (const uint32_t neighbor : neighbors.Sorted(line[i])) {
+    for (size_t i = begin; i < order.size(); ++i) {
+      for (const uint32_t neighbor : neighbors.Sorted(order[i])) {
         if (TestBit(placed.data(), neighbor)) continue;
-        if (line.size() - begin < kBallSize) {
+        if (order.size() - begin < kBallSize) {
           place(neighbor);
         } else {
           seeds.push_back(neighbor);
         }
       }
     }
-    if (line.size() - begin == kBallSize) checkpoint();
+    if (order.size() - begin == kBallSize) checkpoint();
   };
 
   for (uint32_t start = 0; start < vertices; ++start) {
@@ -78,7 +78,7 @@ Array<uint32_t> OrderByNeighborhood(const EdgeList& edges, const Array<uint64_t>
       if (!TestBit(placed.data(), seeds[i])) grow_ball(seeds[i]);
     }
   }
-  return line;
+  return order;
 }
 
 }  // namespace hopwave

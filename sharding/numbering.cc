@@ -92,33 +92,33 @@ Array<uint32_t> OrderByDegree(const Array<uint64_t>& degrees) {
   const uint32_t uncounted = next.front();
   std::exclusive_scan(next.begin(), next.end(), next.begin(), uint32_t{0});
 
-  Array<uint32_t> line(vertices);
+  Array<uint32_t> order(vertices);
   for (uint32_t position = 0; position < vertices; ++position) {
-    line[next[bucket(position)]++] = position;
+    order[next[bucket(position)]++] = position;
   }
-  std::sort(line.begin(), line.begin() + uncounted, [&](uint32_t a, uint32_t b) {
+  std::sort(order.begin(), order.begin() + uncounted, [&](uint32_t a, uint32_t b) {
     return degrees[a] != degrees[b] ? degrees[a] > degrees[b] : a < b;
   });
-  return line;
+  return order;
 }
 
 // The positions, by place. `degrees` counts the edges at either end.
-Array<uint32_t> LineUp(const EdgeList& edges, const Array<uint64_t>& degrees,
-                       Checkpoint checkpoint) {
+Array<uint32_t> ChooseOrder(const EdgeList& edges, const Array<uint64_t>& degrees,
+                            Checkpoint checkpoint) {
   if (degrees.empty()) return {};
   const uint64_t ends = std::reduce(degrees.begin(), degrees.end());
   if (std::ranges::max(degrees) / kHubFactor > ends / degrees.size()) return OrderByDegree(degrees);
   if (ends <= kSparseDegree * degrees.size() && edges.chunks.local()) {
     return OrderByNeighborhood(edges, degrees, checkpoint);
   }
-  Array<uint32_t> line(degrees.size());
-  std::iota(line.begin(), line.end(), 0);
-  return line;
+  Array<uint32_t> order(degrees.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
 }
 
-void Reorder(Array<uint64_t>& degrees, const Array<uint32_t>& line) {
+void Reorder(Array<uint64_t>& degrees, const Array<uint32_t>& order) {
   Array<uint64_t> by_place(degrees.size());
-  for (size_t place = 0; place < degrees.size(); ++place) by_place[place] = degrees[line[place]];
+  for (size_t place = 0; place < degrees.size(); ++place) by_place[place] = degrees[order[place]];
   degrees = std::move(by_place);
 }
 
@@ -126,28 +126,30 @@ void Reorder(Array<uint64_t>& degrees, const Array<uint32_t>& line) {
 
 Numbering NumberVertices(const EdgeList& edges, Checkpoint checkpoint, int threads) {
   const uint32_t vertices = edges.ids.size();
-  Numbering numbering{.place_of = Array<uint32_t>(vertices),
+  Numbering numbering{.place_of = Array<Place>(vertices),
                       .out_degrees = Array<uint64_t>(vertices, 0),
                       .in_degrees = Array<uint64_t>(edges.undirected ? 0 : vertices, 0)};
   CountDegrees(edges, numbering.out_degrees, numbering.in_degrees, checkpoint, threads);
 
   Array<uint64_t> degrees = numbering.out_degrees;
   for (size_t i = 0; i < numbering.in_degrees.size(); ++i) degrees[i] += numbering.in_degrees[i];
-  const Array<uint32_t> line = LineUp(edges, degrees, checkpoint);
-  for (uint32_t place = 0; place < vertices; ++place) numbering.place_of[line[place]] = place;
-  Reorder(numbering.out_degrees, line);
-  Reorder(numbering.in_degrees, line);
+  const Array<uint32_t> order = ChooseOrder(edges, degrees, checkpoint);
+  for (uint32_t place = 0; place < vertices; ++place)
+    numbering.place_of[order[place]] = Place{place};
+  Reorder(numbering.out_degrees, order);
+  Reorder(numbering.in_degrees, order);
   return numbering;
 }
 
 void PlaceEnds(EdgeList& edges, const Numbering& numbering, Checkpoint checkpoint, int threads) {
-  const uint32_t* const place_of = numbering.place_of.data();
+  const Place* const place_of = numbering.place_of.data();
   Chunks<Edge>& chunks = edges.chunks;
   const auto step = [&](ThreadTeam& team, IndexRange run) {
     std::vector<Array<Edge>> taken;
     for (size_t i = run.begin; i < run.end; ++i) taken.push_back(chunks.Take(i));
     team.ForEachRange(taken.size(), 1, [&taken, place_of](int /*member*/, IndexRange one) {
-      for (Edge& edge : taken[one.begin]) edge = {place_of[edge.from], place_of[edge.to]};
+      for (Edge& edge : taken[one.begin])
+        edge = {IndexOf(place_of[edge.from]), IndexOf(place_of[edge.to])};
     });
     for (size_t i = run.begin; i < run.end; ++i) chunks.PutBack(i, std::move(taken[i - run.begin]));
   };

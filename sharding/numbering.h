@@ -14,7 +14,7 @@ namespace hopwave {
 // first in each. A sparse graph with none, such as a road network, is lined up by neighbourhood,
 // if its edges are all in this process. Any other keeps its public order.
 struct Numbering {
-  Array<uint32_t> place_of;  // By position.
+  Array<Place> place_of;  // By position.
 
   // By place, and counted before repeats are dropped. An undirected graph has out-degrees only.
   Array<uint64_t> out_degrees;

@@ -5,12 +5,12 @@
 
 #include "base/bits.h"
 #include "base/random.h"
-#include "kernels/search_view.h"
+#include "kernels/walk/edges.h"
 
 namespace hopwave {
 
-// Vertices are lined up in an order that depends on the graph alone (see Numbering), and a vertex's
-// index in that line is its place. They are then dealt like cards: each round of `ranks` places
+// Vertices are put in a storage order that depends on the graph alone (see Numbering), and a
+// vertex's index there is its Place. They are then dealt like cards: each round of `ranks` places
 // gives every rank one row. Rounds start at a pseudo-random rank, so that no pattern in the degrees
 // favours one. Rank r's rows are the vertices [r * rows, (r + 1) * rows); its last few are padding.
 class Ownership {
@@ -30,20 +30,22 @@ class Ownership {
   Vertex BaseOf(uint32_t rank) const { return rank * rows_; }
 
   // A division costs more than all else that a build does to an edge, so one rank skips it.
-  uint32_t RowAt(uint32_t place) const { return ranks_ == 1 ? place : place / ranks_; }
-  uint32_t RankAt(uint32_t place) const {
+  uint32_t RowAt(Place place) const {
+    return ranks_ == 1 ? IndexOf(place) : IndexOf(place) / ranks_;
+  }
+  uint32_t RankAt(Place place) const {
     if (ranks_ == 1) return 0;
-    const uint32_t rank = place % ranks_ + FirstRankOf(place / ranks_);
+    const uint32_t rank = IndexOf(place) % ranks_ + FirstRankOf(RowAt(place));
     return rank < ranks_ ? rank : rank - ranks_;
   }
-  Vertex VertexAt(uint32_t place) const { return BaseOf(RankAt(place)) + RowAt(place); }
+  Vertex VertexAt(Place place) const { return BaseOf(RankAt(place)) + RowAt(place); }
 
   // At least vertices() for a row of padding.
-  uint32_t PlaceOf(uint32_t rank, uint32_t row) const {
-    return ranks_ == 1 ? row : row * ranks_ + (rank + ranks_ - FirstRankOf(row)) % ranks_;
+  Place PlaceOf(uint32_t rank, uint32_t row) const {
+    return Place{ranks_ == 1 ? row : row * ranks_ + (rank + ranks_ - FirstRankOf(row)) % ranks_};
   }
-  uint32_t PlaceOf(Vertex vertex) const {
-    return ranks_ == 1 ? vertex : PlaceOf(vertex / rows_, vertex % rows_);
+  Place PlaceOf(Vertex vertex) const {
+    return ranks_ == 1 ? Place{vertex} : PlaceOf(vertex / rows_, vertex % rows_);
   }
 
  private:

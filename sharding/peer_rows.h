@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "kernels/bfs/peer_view.h"
 #include "kernels/device.h"
 #include "sharding/direction.h"
 #include "sharding/ownership.h"

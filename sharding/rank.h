@@ -27,6 +27,12 @@ struct Rank {
   std::unique_ptr<Device> device;
   std::shared_ptr<Communicator> communicator;
   std::shared_ptr<ProcessGroup> processes;  // If the other ranks are in other processes.
+
+  // Whether it must fetch the other ranks' rows of a matrix, and cannot read them where they lie.
+  bool gathers_rows() const { return count > 1 && !(reads_peers && device->shares_host_memory()); }
+
+  // Whether it is in another process than the callers, and so has only copies of their arrays.
+  bool follows() const { return processes != nullptr && index != 0; }
 };
 
 // Makes whatever the rank waits for from its peers raise kUnavailable. Any thread may call it.

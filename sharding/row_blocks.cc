@@ -24,14 +24,14 @@ class OwnRows {
   IndexRange rows() const { return rows_; }
 
   IndexRange EntriesOf(uint32_t row) const {
-    const uint32_t index = ownership_.PlaceOf(rank_, row) - block_.first_place;
+    const uint32_t index = IndexOf(ownership_.PlaceOf(rank_, row)) - block_.first_place;
     return {block_.offsets[index], block_.offsets[index + 1]};
   }
 
  private:
   uint32_t RowsBefore(uint32_t place) const {
-    const uint32_t row = ownership_.RowAt(place);
-    return row + (ownership_.PlaceOf(rank_, row) < place ? 1 : 0);
+    const uint32_t row = ownership_.RowAt(Place{place});
+    return row + (IndexOf(ownership_.PlaceOf(rank_, row)) < place ? 1 : 0);
   }
 
   Ownership ownership_;
@@ -91,14 +91,14 @@ void CsrFiller::Append(const RowSpans& block) {
       CopyEntries<double>(block.weights.data(), entries, csr_.weights, at);
       if (ownership.ranks() == 1) continue;
       for (uint32_t& entry : std::span(csr_.neighbors).subspan(at, entries.size())) {
-        entry = ownership.VertexAt(entry);
+        entry = ownership.VertexAt(Place{entry});
       }
     }
     uint64_t found = 0;
     for (size_t row = part.begin; row < part.end; ++row) {
       const IndexRange entries = own.EntriesOf(row);
       found += CountIn(block.neighbors.subspan(entries.begin, entries.size()),
-                       ownership.PlaceOf(rank_.index, row));
+                       IndexOf(ownership.PlaceOf(rank_.index, row)));
     }
     loops += found;
   };
@@ -139,7 +139,7 @@ void FetchDegrees(Rank& rank, const Shard& shard, Side side, std::span<uint64_t>
   const uint64_t* const offsets =
       OnHost(*rank.device, shard.side(side).view().offsets, {0, ownership.rows() + 1}, storage);
   for (uint32_t row = 0; row < shard.info.vertices; ++row) {
-    degrees[ownership.PlaceOf(rank.index, row)] = offsets[row + 1] - offsets[row];
+    degrees[IndexOf(ownership.PlaceOf(rank.index, row))] = offsets[row + 1] - offsets[row];
   }
 }
 
@@ -162,7 +162,7 @@ void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block)
     const IndexRange entries{offsets[i] - all.begin, offsets[i + 1] - all.begin};
     const uint64_t at = own.EntriesOf(rows.begin + i).begin;
     std::transform(neighbors + entries.begin, neighbors + entries.end, block.neighbors.data() + at,
-                   [&](Vertex vertex) { return ownership.PlaceOf(vertex); });
+                   [&](Vertex vertex) { return IndexOf(ownership.PlaceOf(vertex)); });
     CopyEntries(types, entries, block.types, at);
     CopyEntries(weights, entries, block.weights, at);
   }

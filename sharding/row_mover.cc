@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/cpu_tensor.h"
+#include "kernels/cpu/reduce/cpu_tensor.h"
 
 namespace hopwave {
 namespace {
@@ -57,7 +57,7 @@ void RowMover::Read(const Matrix& matrix, const std::byte* part, std::span<const
                  row_bytes};
     if (!device.shares_host_memory()) {
       std::byte* const packed = buffers_.device_bytes.data();
-      device.tensor_kernels().CopyRows(
+      device.kernels<TensorKernels>().CopyRows(
           {packed, nullptr, part, buffers_.device_rows.data(), count, row_bytes});
       device.Copy(buffers_.staging.data(), packed, count * row_bytes);
       device.Wait();
@@ -81,7 +81,7 @@ void RowMover::Write(const Matrix& matrix, std::byte* part, std::span<const uint
     cpu::CopyRows(*rank_.team, copy);
     std::byte* const packed = buffers_.device_bytes.data();
     device.Copy(packed, buffers_.staging.data(), count * row_bytes);
-    device.tensor_kernels().CopyRows(
+    device.kernels<TensorKernels>().CopyRows(
         {part, buffers_.device_rows.data(), packed, nullptr, count, row_bytes});
     device.Wait();
   });

@@ -61,7 +61,8 @@ Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csr
   }
 
   const uint32_t full_rounds = ownership.vertices() / ownership.ranks();
-  const bool in_last_round = ownership.PlaceOf(rank.index, full_rounds) < ownership.vertices();
+  const bool in_last_round =
+      IndexOf(ownership.PlaceOf(rank.index, full_rounds)) < ownership.vertices();
   shard.info.vertices = full_rounds + (in_last_round ? 1 : 0);
   shard.info.arcs = shard.out().arcs();
   shard.info.loops = shard.out().loops();

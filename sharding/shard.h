@@ -7,6 +7,7 @@
 
 #include "graph/layout.h"
 #include "kernels/device.h"
+#include "kernels/neighbor_kernels.h"
 #include "sharding/csr_builder.h"
 #include "sharding/direction.h"
 #include "sharding/ownership.h"

@@ -5,6 +5,7 @@
 
 #include "base/barrier.h"
 #include "base/fail.h"
+#include "kernels/merge_kernels.h"
 
 namespace hopwave {
 namespace {
@@ -22,27 +23,16 @@ struct Table {
 class ThreadCommunicator final : public Communicator {
  public:
   ThreadCommunicator(std::shared_ptr<Table> table, uint32_t rank, Device& device)
-      : table_(std::move(table)), rank_(rank), device_(device), staging_(device, kStagingWords) {}
+      : table_(std::move(table)),
+        rank_(rank),
+        device_(device),
+        kernels_(device.kernels<MergeKernels>()),
+        staging_(device, kStagingWords) {}
 
-  // Each rank sums one share of the words, and then copies the other shares.
-  void AllReduceSum(Word* words, size_t count) override {
-    const Parts whole{words, count * sizeof(Word)};
-    const auto words_of = [](std::span<const Parts> offer) {
-      return static_cast<const Word*>(offer.front().data);
-    };
-    const IndexRange own = ShareOf(count, rank_, ranks());
-    ReadPeers({&whole, 1}, [&](size_t peer, std::span<const Parts> offer) {
-      for (size_t at = own.begin; peer != rank_ && at < own.end; at += kStagingWords) {
-        const size_t piece = std::min(kStagingWords, own.end - at);
-        device_.Copy(staging_.data(), words_of(offer) + at, piece * sizeof(Word));
-        device_.merge_kernels().Fold(FoldOp::kSum, words + at, staging_.data(), piece, 1);
-      }
-    });
-    ReadPeers({&whole, 1}, [&](size_t peer, std::span<const Parts> offer) {
-      const IndexRange share = ShareOf(count, peer, ranks());
-      if (peer == rank_ || share.size() == 0) return;
-      device_.Copy(words + share.begin, words_of(offer) + share.begin, share.size() * sizeof(Word));
-    });
+  void AllReduceSum(Word* words, size_t count) override { AllReduce(FoldOp::kSum, words, count); }
+
+  void AllReduceMin(uint32_t* numbers, size_t count) override {
+    AllReduce(FoldOp::kMinOfHalves, reinterpret_cast<Word*>(numbers), count / 2);
   }
 
   void AllGather(std::initializer_list<Parts> arrays) override {
@@ -78,6 +68,27 @@ class ThreadCommunicator final : public Communicator {
  private:
   size_t ranks() const { return table_->offers.size(); }
 
+  // Each rank reduces one share of the words, and then copies the other shares.
+  void AllReduce(FoldOp op, Word* words, size_t count) {
+    const Parts whole{words, count * sizeof(Word)};
+    const auto words_of = [](std::span<const Parts> offer) {
+      return static_cast<const Word*>(offer.front().data);
+    };
+    const IndexRange own = ShareOf(count, rank_, ranks());
+    ReadPeers({&whole, 1}, [&](size_t peer, std::span<const Parts> offer) {
+      for (size_t at = own.begin; peer != rank_ && at < own.end; at += kStagingWords) {
+        const size_t piece = std::min(kStagingWords, own.end - at);
+        device_.Copy(staging_.data(), words_of(offer) + at, piece * sizeof(Word));
+        kernels_.Fold(op, words + at, staging_.data(), piece, 1);
+      }
+    });
+    ReadPeers({&whole, 1}, [&](size_t peer, std::span<const Parts> offer) {
+      const IndexRange share = ShareOf(count, peer, ranks());
+      if (peer == rank_ || share.size() == 0) return;
+      device_.Copy(words + share.begin, words_of(offer) + share.begin, share.size() * sizeof(Word));
+    });
+  }
+
   // Shows `own` to the others, and calls read(rank, its offer) for every rank. No rank goes on
   // until all have finished reading.
   template <typename Read>
@@ -97,6 +108,7 @@ class ThreadCommunicator final : public Communicator {
   std::shared_ptr<Table> table_;
   uint32_t rank_;
   Device& device_;
+  MergeKernels& kernels_;
   DeviceArray<Word> staging_;  // A copy can read any GPU's memory, and a kernel may not.
   std::vector<Parts> offer_;   // A copy, which peers can still read after this rank has raised.
 };

@@ -18,11 +18,11 @@ uint64_t HashOf(uint64_t number, uint64_t key) {
   return product ^ product >> 29;
 }
 
-bool IsPermutation(std::span<const uint32_t> numbers) {
-  Array<Word> seen(CeilDiv(numbers.size(), kWordBits), 0);
-  for (const uint32_t number : numbers) {
-    if (number >= numbers.size() || TestBit(seen.data(), number)) return false;
-    SetBit(seen.data(), number);
+bool IsPermutation(std::span<const Place> places) {
+  Array<Word> seen(CeilDiv(places.size(), kWordBits), 0);
+  for (const Place place : places) {
+    if (IndexOf(place) >= places.size() || TestBit(seen.data(), IndexOf(place))) return false;
+    SetBit(seen.data(), IndexOf(place));
   }
   return true;
 }
@@ -30,11 +30,12 @@ bool IsPermutation(std::span<const uint32_t> numbers) {
 }  // namespace
 
 void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
-                std::span<const uint32_t> place_of, RowSource& rows, Checkpoint checkpoint) {
+                std::span<const Place> place_of, RowSource& rows, Checkpoint checkpoint) {
   file.WriteNumbers("graph", {traits.undirected, traits.deduplicated, traits.weighted, traits.skew,
                               traits.type_names.size()});
   for (const std::string& name : traits.type_names) file.Write("type", name);
   for (const std::string* name : FieldsOf(traits.columns)) file.Write("column", *name);
+  file.WriteNumbers("layout", {traits.columns.end_positions[0], traits.columns.end_positions[1]});
 
   WriteIds(file, ids);
   file.Write("places", place_of);
@@ -77,6 +78,7 @@ void GraphReader::ReadTraits() {
   }
   if (file_.format() == 1) return;
   for (std::string* name : FieldsOf(traits_.columns)) *name = file_.ReadText("column");
+  std::ranges::copy(file_.ReadNumbers<2>("layout"), traits_.columns.end_positions.begin());
 }
 
 std::span<const uint64_t> GraphReader::Open(Side side) {

@@ -13,7 +13,7 @@ namespace hopwave {
 
 // `rows` must give exact degrees.
 void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
-                std::span<const uint32_t> place_of, RowSource& rows, Checkpoint checkpoint);
+                std::span<const Place> place_of, RowSource& rows, Checkpoint checkpoint);
 
 // Trusts nothing, right checksums or not: whatever is not a graph raises Damage. That the two sides
 // hold the same edges is known only when the last Next() has returned false.

@@ -6,10 +6,9 @@
 #include <type_traits>
 
 #include "base/bits.h"
+#include "base/terms.h"
 
 namespace hopwave {
-
-enum class DType { kFloat32, kFloat64, kFloat16, kBFloat16, kInt32, kInt64 };
 
 template <typename To, typename From>
 HOPWAVE_HOST_DEVICE To BitCast(From from) {
@@ -119,10 +118,5 @@ inline size_t BytesOf(DType dtype) {
 }
 
 constexpr bool IsInteger(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
-
-inline const char* NameOf(DType dtype) {
-  constexpr const char* kNames[] = {"float32", "float64", "float16", "bfloat16", "int32", "int64"};
-  return kNames[static_cast<int>(dtype)];
-}
 
 }  // namespace hopwave

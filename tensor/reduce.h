@@ -1,9 +1,9 @@
 // The ways in which values that meet in one element are combined.
 #pragma once
 
-namespace hopwave {
+#include "base/terms.h"
 
-enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };
+namespace hopwave {
 
 // What becomes of the value that an element had before.
 enum class Prior {

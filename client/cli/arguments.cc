@@ -11,7 +11,7 @@
 #include "client/cli/access_options.h"
 #include "client/cli/load_options.h"
 #include "client/cli/options.h"
-#include "client/cli/settle.h"
+#include "client/cli/resolve.h"
 
 namespace hopwave::cli {
 namespace {
@@ -355,7 +355,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
                      std::string(absl::StripTrailingAsciiWhitespace(app.help())));
   }
 
-  Settle(WhatWasTyped(*app.get_subcommands()[0]), args);
+  Resolve(WhatWasTyped(*app.get_subcommands()[0]), args);
   return args;
 }
 

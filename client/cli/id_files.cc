@@ -113,7 +113,7 @@ Vertices ReadVertices(const std::string& path) {
   client::VertexIds ids;
   for (uint32_t i = 0; i < list.ids.size(); ++i) Add(list.ids.IdAt(Position{i}), ids);
   for (const int64_t id : ids.integers) ids.strings.push_back(std::to_string(id));
-  return {std::move(ids.strings), list.guessed_column};
+  return {std::move(ids.strings), list.has_columns, list.has_header};
 }
 
 }  // namespace hopwave::cli

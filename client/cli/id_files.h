@@ -31,7 +31,8 @@ Pairs ReadPairs(const PairsFile& file);
 
 struct Vertices {
   std::vector<std::string> ids;  // In the file's order. A repeated id counts once.
-  bool guessed_column = false;   // They are the first of several columns, under no known header.
+  bool has_columns = false;      // They are from one of several.
+  bool has_header = false;
 };
 
 Vertices ReadVertices(const std::string& path);

@@ -1,14 +1,14 @@
-// A killed process cannot clean up, so a third one, the keeper, owns the server and its folder. It
-// waits on a pipe, the lifeline, which the kernel closes however the command ends.
 #include "client/cli/private_server.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <fcntl.h>
+#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -22,6 +22,9 @@ namespace hopwave::cli {
 namespace {
 
 constexpr std::string_view kStarting = "start a private server";
+constexpr const char* kKeeper =
+#include "keeper.sh.inc"
+    ;
 constexpr int kKilledBySignal = 128;
 
 struct Pipe {
@@ -41,12 +44,6 @@ int WaitFor(pid_t child) {
   return WIFSIGNALED(status) ? kKilledBySignal + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-// For the forked processes, which must not unwind into the command's code.
-[[noreturn]] void Abandon(const std::string& action, const char* remedy) {
-  fmt::print(stderr, "cannot {}: {}; {}\n", action, std::strerror(errno), remedy);
-  _exit(1);
-}
-
 // Without the variables that stand in for the server's flags, which are meant for another server.
 std::vector<char*> ServerEnvironment() {
   std::vector<char*> kept;
@@ -57,61 +54,65 @@ std::vector<char*> ServerEnvironment() {
   return kept;
 }
 
-[[noreturn]] void BecomeServer(std::vector<std::string> arguments) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-
-  arguments.insert(arguments.begin(), "hopwave-server");
-  std::vector<char*> argv(arguments.size() + 1);
-  for (size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-  const std::vector<char*> environment = ServerEnvironment();
+// Beside this program, or else on PATH.
+std::string FindServer() {
+  const char* const path = std::getenv("PATH");
+  std::vector<std::string> folders = absl::StrSplit(path != nullptr ? path : "", ':');
   std::error_code ignored;
-  execve(std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(argv[0]).c_str(),
-         argv.data(), environment.data());
-  execvpe(argv[0], argv.data(), environment.data());
-  Abandon("run hopwave-server", "put it beside hopwave or on PATH, or pass --server ADDR");
+  folders.insert(folders.begin(),
+                 std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path());
+  for (const std::string& folder : folders) {
+    const std::string program = folder + "/hopwave-server";
+    if (access(program.c_str(), X_OK) == 0) return program;
+  }
+  Fail(ErrorCode::kUnavailable,
+       "cannot run hopwave-server; put it beside hopwave or on PATH, or pass --server ADDR");
 }
 
-int StopServer(pid_t server) {
-  sigset_t child_ended;
-  sigemptyset(&child_ended);
-  sigaddset(&child_ended, SIGCHLD);
-  constexpr timespec kPatience = {.tv_sec = 30};
-  kill(server, SIGTERM);
-  if (sigtimedwait(&child_ended, nullptr, &kPatience) < 0) kill(server, SIGKILL);
-  return WaitFor(server);
-}
-
-// Standard input is the lifeline. The keeper's exit status is the server's.
-[[noreturn]] void BecomeKeeper(std::vector<std::string> flags) {
-  // It has to outlive whatever ends the command: Ctrl-C, or a signal to the whole process group.
-  setsid();
-  sigset_t all;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, nullptr);
-
-  const char* chosen = std::getenv("TMPDIR");
+std::string MakeFolder() {
+  const char* const chosen = std::getenv("TMPDIR");
   const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   std::string folder = parent + "/hopwave-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    Abandon("make a folder in " + Quote(parent), "set TMPDIR to a folder that you can write to");
-  }
-  flags.insert(flags.end(), {"--listen", "unix:" + folder + "/socket"});
-  const pid_t server = fork();
-  if (server == 0) BecomeServer(std::move(flags));
-  if (server < 0) {
-    rmdir(folder.c_str());
-    Abandon("run hopwave-server", "end some processes, or pass --server ADDR");
-  }
-  close(STDOUT_FILENO);
+  if (mkdtemp(folder.data()) != nullptr) return folder;
+  Fail(ErrorCode::kUnavailable,
+       "cannot make a folder in {}: {}; set TMPDIR to a folder that you can write to",
+       Quote(parent), std::strerror(errno));
+}
 
-  for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) continue;
-  const int status = StopServer(server);
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
-  _exit(status);
+// With these standard streams. It has a session of its own, since it must outlive whatever ends the
+// command: Ctrl-C, or a signal to the whole process group.
+pid_t StartKeeper(const std::vector<std::string>& flags, const std::array<int, 3>& streams) {
+  const std::string server = FindServer();
+  const std::string folder = MakeFolder();
+  std::vector<std::string> words = {
+      "sh", "-c", kKeeper, folder, server, "--listen", "unix:" + folder + "/socket"};
+  words.insert(words.end(), flags.begin(), flags.end());
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int own = 0; const int stream : streams)
+    posix_spawn_file_actions_adddup2(&actions, stream, own++);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  pid_t keeper = 0;
+  const int error = posix_spawn(&keeper, "/bin/sh", &actions, &attributes, argv.data(),
+                                ServerEnvironment().data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error == 0) return keeper;
+  rmdir(folder.c_str());
+  Fail(ErrorCode::kUnavailable, "cannot run hopwave-server: {}; pass --server ADDR",
+       std::strerror(error));
 }
 
 // Nothing if the input ends first.
@@ -138,14 +139,7 @@ PrivateServer::PrivateServer(const std::vector<std::string>& flags)
   Pipe announcement = OpenPipe();
   // A parent that ignores SIGCHLD hands that down, and exit statuses would be lost.
   signal(SIGCHLD, SIG_DFL);
-  keeper_ = Checked(fork(), kStarting);
-  if (keeper_ == 0) {
-    dup2(lifeline.read_end.get(), STDIN_FILENO);
-    dup2(announcement.write_end.get(), STDOUT_FILENO);
-    dup2(log_.get(), STDERR_FILENO);
-    closefrom(STDERR_FILENO + 1);
-    BecomeKeeper(flags);
-  }
+  keeper_ = StartKeeper(flags, {lifeline.read_end.get(), announcement.write_end.get(), log_.get()});
   lifeline_ = std::move(lifeline.write_end);
   announcement.write_end.Close();
 

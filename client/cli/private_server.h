@@ -1,4 +1,4 @@
-// A hopwave-server that lives for one command.
+// A hopwave-server that lives for one command. The Python package's keeper.sh says how.
 #pragma once
 
 #include <sys/types.h>
@@ -15,7 +15,7 @@ namespace hopwave::cli {
 class PrivateServer {
  public:
   // Returns once the server listens. If it does not start, raises its message: as a UsageError if
-  // it refused `flags`. This forks, so the process must not have started a thread yet.
+  // it refused `flags`.
   explicit PrivateServer(const std::vector<std::string>& flags);
   ~PrivateServer() { Wait(); }
 

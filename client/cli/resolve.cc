@@ -1,4 +1,4 @@
-#include "client/cli/settle.h"
+#include "client/cli/resolve.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
@@ -29,7 +29,7 @@ bool RunsOnAPrivateServer(Command command) {
          command == kInfo || command == kEstimate;
 }
 
-// Settles whether GRAPH is a file or a name, and refuses the options that then do nothing.
+// Resolves whether GRAPH is a file or a name, and refuses the options that then do nothing.
 void ChooseServer(const Typed& typed, Arguments& args) {
   const char* from_environment = std::getenv("HOPWAVE_SERVER");
   if (!typed.server && from_environment != nullptr) args.server = from_environment;
@@ -99,8 +99,8 @@ std::optional<OutputFormat> FormatOf(const std::string& output) {
   return found == formats.end() ? std::nullopt : std::optional(found->second);
 }
 
-OutputFormat SettleTable(const Arguments& args, std::string_view option,
-                         const std::string& output) {
+OutputFormat ResolveTable(const Arguments& args, std::string_view option,
+                          const std::string& output) {
   const std::optional<OutputFormat> format = FormatOf(output);
   CheckOutput(args, option, output,
               format == OutputFormat::kCsv || format == OutputFormat::kJsonLines,
@@ -108,8 +108,8 @@ OutputFormat SettleTable(const Arguments& args, std::string_view option,
   return format.value_or(OutputFormat::kCsv);
 }
 
-void SettleEdgeOutput(Arguments& args) {
-  args.edge_output_format = SettleTable(args, "--edge-output", *args.edge_output);
+void ResolveEdgeOutput(Arguments& args) {
+  args.edge_output_format = ResolveTable(args, "--edge-output", *args.edge_output);
   if (!args.output || *args.output == "/dev/null") return;
   const auto resolved = [](const std::string& path) {
     std::error_code ignored;
@@ -119,19 +119,19 @@ void SettleEdgeOutput(Arguments& args) {
   throw UsageError("--output and --edge-output name the same file; choose two");
 }
 
-void SettleBfs(const Typed& typed, Arguments& args) {
+void ResolveBfs(const Typed& typed, Arguments& args) {
   if (args.query.sources.size() == 0 && !args.sources_file && args.query.source_sets.empty()) {
     throw UsageError("bfs needs --source ID, --sources FILE or --source-set SET");
   }
   if (args.output && args.each) {
-    args.output_format = SettleTable(args, "with --each, --output", *args.output);
+    args.output_format = ResolveTable(args, "with --each, --output", *args.output);
   } else if (args.output) {
     const std::optional<OutputFormat> format = FormatOf(*args.output);
     CheckOutput(args, "--output", *args.output, format.has_value(),
                 "CSV, JSON Lines, a NumPy array or Graphviz", ".csv, .jsonl, .npy or .dot");
     args.output_format = format.value_or(OutputFormat::kCsv);
   }
-  if (args.edge_output) SettleEdgeOutput(args);
+  if (args.edge_output) ResolveEdgeOutput(args);
   if (args.output) args.query.output = client::BfsOutput::kDistances;
   if (typed.parents || args.output_format == OutputFormat::kGraphviz) {
     args.query.output = client::BfsOutput::kParents;
@@ -153,7 +153,7 @@ void CheckReachItems(const Arguments& args) {
 }
 
 // FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
-void SettleAggregate(Arguments& args) {
+void ResolveAggregate(Arguments& args) {
   const client::Aggregation& aggregation = args.aggregate.aggregation;
   args.load_options.ignore_weights = aggregation.ignore_weights;
   const std::string extension = Extension(aggregation.features);
@@ -175,7 +175,7 @@ void CheckGenerateOutput(const Arguments& args) {
 
 }  // namespace
 
-void Settle(const Typed& typed, Arguments& args) {
+void Resolve(const Typed& typed, Arguments& args) {
   if (args.command == Command::kGenerate) return CheckGenerateOutput(args);
   if (args.command == Command::kChangeEdges && args.files.empty() && args.removals.empty()) {
     throw UsageError("change-edges needs --add FILE, --remove FILE or both");
@@ -184,12 +184,12 @@ void Settle(const Typed& typed, Arguments& args) {
   if (args.command == Command::kBfs || args.command == Command::kReach) {
     args.load_options.ignore_weights = true;  // A search never uses them.
   }
-  if (args.command == Command::kBfs) SettleBfs(typed, args);
+  if (args.command == Command::kBfs) ResolveBfs(typed, args);
   if (args.command == Command::kReach) CheckReachItems(args);
   if (args.output && (args.command == Command::kReach || args.command == Command::kGetSet)) {
-    args.output_format = SettleTable(args, "--output", *args.output);
+    args.output_format = ResolveTable(args, "--output", *args.output);
   }
-  if (args.command == Command::kAggregate) SettleAggregate(args);
+  if (args.command == Command::kAggregate) ResolveAggregate(args);
   if (args.command == Command::kAggregate || args.command == Command::kScatterAdd) {
     CheckOutput(args, "--output", *args.output, Extension(*args.output) == ".npy", "a NumPy array",
                 ".npy");

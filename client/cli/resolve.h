@@ -20,6 +20,6 @@ struct Typed {
 };
 
 // Raises UsageError.
-void Settle(const Typed& typed, Arguments& args);
+void Resolve(const Typed& typed, Arguments& args);
 
 }  // namespace hopwave::cli

@@ -64,7 +64,16 @@ class VertexFile {
 
   // A set may have ids that the graph lacks, but must not be read from the wrong column.
   void CheckColumn(const client::Client& client, const Arguments& args) const {
-    if (list_.guessed_column) CheckFirst(client, args);
+    if (!list_.has_columns) return;
+    if (!list_.has_header) return CheckFirst(client, args);
+    constexpr size_t kMostTried = 1000;
+    const auto end = list_.ids.begin() + std::min<ptrdiff_t>(std::ssize(list_.ids), kMostTried);
+    const std::vector<std::string> tried(list_.ids.begin(), end);
+    if (FindUnknown(client, args, tried).size() < tried.size()) return;
+    Fail(ErrorCode::kNotFound,
+         "the graph has none of the first ids of {}, such as {}; if they are the wrong column, "
+         "name the right one \"id\", and otherwise give that column alone",
+         Quote(path_), Quote(tried[0]));
   }
 
   void AddTo(client::VertexIds& ids) const {
@@ -77,7 +86,7 @@ class VertexFile {
 };
 
 // A first row that names a vertex is no header.
-void SettleDoubt(const client::Client& client, const Arguments& args, const Pairs& pairs) {
+void ResolveDoubt(const client::Client& client, const Arguments& args, const Pairs& pairs) {
   if (!pairs.doubt) return;
   if (pairs.sources.size() == 0 ||
       FindUnknown(client, args, {pairs.sources.Text(0), pairs.targets.Text(0)}).size() == 2) {
@@ -141,7 +150,7 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
   Reachability reach{Start(client, args), args.reach};
   client::ReachQuery& query = reach.query;
   if (args.pairs_file.path) {
-    SettleDoubt(client, args, pairs);
+    ResolveDoubt(client, args, pairs);
     query.sources = std::move(pairs.sources);
     query.targets = std::move(pairs.targets);
   } else if (!args.pair.empty()) {

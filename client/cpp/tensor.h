@@ -10,16 +10,17 @@
 #include <utility>
 #include <vector>
 
+#include "base/terms.h"
+
 namespace hopwave::client {
 
-enum class DType { kFloat32, kFloat64, kFloat16, kBFloat16, kInt32, kInt64 };
+using hopwave::DType;
+using hopwave::NameOf;
 
 // C++20 has no half types, so they travel as their bits.
 enum class Float16 : uint16_t {};
 enum class BFloat16 : uint16_t {};
 
-// As NumPy and PyTorch have it: "float32".
-std::string_view NameOf(DType dtype);
 size_t SizeOf(DType dtype);
 
 template <typename T>

@@ -10,15 +10,11 @@
 
 namespace hopwave::client {
 
-enum class Direction { kOut, kIn, kBoth };
-
-enum class BfsOutput { kLevelSizes, kDistances, kParents };  // Each includes those before it.
-
-enum class Subgraph {
-  kNone,
-  kTraversed,  // The edges from each vertex that the search passed through to a reached one.
-  kInduced,    // The edges between any two reached vertices.
-};
+using hopwave::BfsOutput;
+using hopwave::Direction;
+using hopwave::ReachStatus;
+using hopwave::SearchWork;
+using hopwave::Subgraph;
 
 // What a traversal may not use. The rules on vertices do not apply to a source.
 struct Filter {
@@ -40,14 +36,6 @@ struct BfsQuery {
   std::vector<std::string> source_sets;  // Stored sets. A batch takes none.
   std::optional<uint64_t> max_results;   // The most vertices, nearest first, and the most edges.
   Subgraph subgraph = Subgraph::kNone;   // Any other implies BfsOutput::kDistances at least.
-};
-
-struct SearchWork {
-  uint64_t edges = 0;
-  uint32_t push_levels = 0;
-  uint32_t pull_levels = 0;
-  bool on_host = false;    // A host thread ran it, and not the devices.
-  uint32_t shared_by = 0;  // The searches of a batch that all this is about, if they shared passes.
 };
 
 struct BfsResult {
@@ -100,14 +88,6 @@ struct ReachQuery {
   std::string target_set;
 
   size_t pairs() const { return (source_set.empty() ? sources : targets).size(); }
-};
-
-enum class ReachStatus : uint8_t {
-  kReachable = 1,
-  kUnreachable,
-  kNotWithinDepth,  // Any miss when a depth is set.
-  kTruncated,       // `max_edges` ran out, so the answer is not known.
-  kUnknownVertex,
 };
 
 // A shortest path, or nothing at all where there is none.

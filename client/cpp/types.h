@@ -18,6 +18,11 @@
 
 namespace hopwave::client {
 
+using hopwave::ColumnRole;
+using hopwave::DeviceInfo;
+using hopwave::GraphSize;
+using hopwave::Reduce;
+
 // A user's id. The integer 7 and the text "7" are one id; "007" is another.
 using VertexId = std::variant<int64_t, std::string>;
 
@@ -130,8 +135,6 @@ struct FileBatch {
   bool ignore_types = false;
 };
 
-enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
-
 struct Column {
   std::string name;  // Empty where there is no header.
   ColumnRole role = ColumnRole::kIgnored;
@@ -154,16 +157,6 @@ struct ReadReport {
   uint64_t comment_lines = 0;
   uint64_t empty_lines = 0;
   uint64_t incomplete_rows = 0;
-};
-
-struct GraphSize {
-  uint64_t vertices = 0;
-  uint64_t edges = 0;
-  bool undirected = false;
-  bool weighted = false;
-  bool typed = false;
-  uint64_t id_bytes = 0;       // The mean length of string ids. 0 for integers.
-  uint64_t feature_bytes = 0;  // Of one vertex's rows, in all its matrices.
 };
 
 struct Estimate {
@@ -229,14 +222,6 @@ struct SetAside {
   std::string cause;
 };
 
-struct DeviceInfo {
-  std::string backend;  // "cpu" or "cuda".
-  uint32_t ordinal = 0;
-  std::string name;
-  uint32_t threads = 0;
-  uint64_t memory_bytes = 0;
-};
-
 struct ServerInfo {
   std::string version;
   std::vector<DeviceInfo> devices;  // One a rank.
@@ -245,8 +230,6 @@ struct ServerInfo {
   bool durable = false;  // It keeps its graphs across restarts.
   std::vector<SetAside> set_aside;
 };
-
-enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };
 
 struct ScatterOptions {
   int64_t dim = -1;

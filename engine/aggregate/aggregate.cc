@@ -1,28 +1,50 @@
-// The engine's aggregations, each a chain of hops, and its samples.
+#include "engine/aggregate/aggregate.h"
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 #include <numeric>
-#include <optional>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/call_timer.h"
-#include "engine/engine.h"
-#include "engine/names.h"
-#include "engine/neighborhood.h"
-#include "engine/resident_rows.h"
+#include "engine/aggregate/pass_jobs.h"
+#include "engine/catalog/catalog.h"
+#include "engine/resident/names.h"
+#include "engine/resident/resident_rows.h"
 
 namespace hopwave {
 namespace {
 
-// One aggregation, checked against its graph.
+// A Topology's cache: the ranks' parts of its InEdgeIndex, for each scaling that has been used.
+class WholeGraphIndexes {
+ public:
+  explicit WholeGraphIndexes(const Topology& topology) : held_(topology.shared_scheduler()) {}
+
+  Handle<RankIndexes> With(const Graph& graph, Scaling scaling) {
+    const InEdgeIndex& index = InEdgesOf(graph, scaling);
+    const std::lock_guard lock(mutex_);
+    if (scalings_.contains(scaling)) return held_.handle();
+    held_.scheduler()->Run(AddIndex{held_.handle(),
+                                    graph.topology().shards(),
+                                    scaling,
+                                    {.offsets = index.offsets, .gcn = index.gcn}});
+    scalings_.insert(scaling);
+    return held_.handle();
+  }
+
+ private:
+  Held<RankIndexes> held_;
+  std::mutex mutex_;
+  std::set<Scaling> scalings_;
+};
+
+// One aggregation, checked against its graph. It is a chain of passes, one for each hop.
 class Aggregator {
  public:
-  Aggregator(std::shared_ptr<Scheduler> scheduler, const Graph& graph, const Aggregation& what,
-             KernelTimes times, Checkpoint checkpoint)
-      : scheduler_(std::move(scheduler)),
+  Aggregator(const Graph& graph, const Aggregation& what, KernelTimes times, Checkpoint checkpoint)
+      : scheduler_(graph.topology().shared_scheduler()),
         graph_(graph),
         what_(what),
         times_(times),
@@ -61,11 +83,12 @@ class Aggregator {
     auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
     CheckRowsForWholeGraph();
     const bool in_place = scheduler_->shares_host_memory() && scheduler_->processes() == 1;
-    AggregatedRows both{in_place
-                            ? RowReader(OverGraphInPlace())
-                            : RowReader(OverGraph(what_.hops), graph_.vertices(), checkpoint_)};
+    AggregatedRows both{
+        in_place ? RowReader(OverGraphInPlace())
+                 : RowReader(OverGraph(what_.hops), graph_.topology().vertices(), checkpoint_)};
     if (what_.own_rows)
-      both.own_rows.emplace(features_, graph_.vertices(), checkpoint_, std::move(frozen));
+      both.own_rows.emplace(features_, graph_.topology().vertices(), checkpoint_,
+                            std::move(frozen));
     return both;
   }
 
@@ -109,7 +132,7 @@ class Aggregator {
     const HostEdges& listed = around.edges();
     if (!what_.gcn)
       return {listed.offsets, listed.sources, weighted_ ? listed.weights : Array<double>()};
-    const GcnTerm* const terms = graph_.in_edges(scaling_).gcn.data();
+    const GcnTerm* const terms = InEdgesOf(graph_, scaling_).gcn.data();
     const InEdges in{listed.offsets.data(), listed.sources.data(),
                      weighted_ ? listed.weights.data() : nullptr};
     HostEdges scaled;
@@ -128,23 +151,24 @@ class Aggregator {
     if (features_->missing_count() == 0) return;
     Array<Vertex> read = features_->Missing();
     if (!what_.gcn && !what_.own_rows) {
-      ResidentRows rows(graph_);
+      ResidentRows rows(graph_.topology());
       const std::span<const uint64_t> degrees = rows.Open(Side::kOut);
-      std::erase_if(read,
-                    [&](Vertex one) { return degrees[graph_.ownership().PlaceOf(one)] == 0; });
+      std::erase_if(read, [&](Vertex one) {
+        return degrees[IndexOf(graph_.topology().ownership().PlaceOf(one))] == 0;
+      });
     }
     features_->CheckPresent(what_.features, read);
   }
 
-  HopSpec WholeGraph() const {
-    graph_.PrepareHops(scaling_);
+  PassSpec WholeGraph() const {
     return {.whole_graph = true, .scaling = scaling_, .weighted = weighted_};
   }
 
   std::shared_ptr<Features> OverGraph(uint32_t hops) {
     std::shared_ptr<Features> result = features_;
     for (uint32_t hop = 0; hop < hops; ++hop) {
-      result = Run(*result, graph_.ids().size(), graph_.ownership().rows(), WholeGraph());
+      result =
+          Run(*result, graph_.ids().size(), graph_.topology().ownership().rows(), WholeGraph());
     }
     return result;
   }
@@ -153,48 +177,53 @@ class Aggregator {
   Tensor OverGraphInPlace() {
     const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
     Tensor rows(from->matrix().dtype, from->shape());
-    HopSpec last = WholeGraph();
-    last.from = last.to = from->matrix();
-    last.from_parts = from->parts();
+    PassSpec last = WholeGraph();
     last.host = rows.bytes.data();
-    last.host_rows = graph_.positions();
-    Run(last);
+    last.host_rows = graph_.topology().positions();
+    Run(*from, *from, last);
     return rows;
   }
 
   // One hop, along the edges that `spec` names, into a new matrix.
-  std::shared_ptr<Features> Run(const Features& from, size_t rows, uint32_t stride, HopSpec spec) {
+  std::shared_ptr<Features> Run(const Features& from, size_t rows, uint32_t stride, PassSpec spec) {
     auto to =
         std::make_shared<Features>(scheduler_, from.matrix().dtype, from.ShapeOfRows(rows), stride);
-    spec.from = from.matrix();
-    spec.from_parts = from.parts();
-    spec.to = to->matrix();
-    Run(spec);
+    Run(from, *to, spec);
     return to;
   }
 
-  void Run(HopSpec spec) {
+  void Run(const Features& from, const Features& to, PassSpec spec) {
+    spec.from = from.matrix();
+    spec.from_parts = from.parts();
+    spec.to = to.matrix();
     spec.reduce = what_.reduce;
-    std::optional<Held<HopId, job::DropHop>> hop;
-    Begin(spec, hop);
-    for (uint32_t column = 0; column < spec.to.width; column += spec.slice_width) {
-      job::RunHop batch{.hop = hop->id, .first_column = column, .times = times_};
-      while (!scheduler_->Run(batch, checkpoint_)) batch.first_column.reset();
+    BeginPass begin{.shards = graph_.topology().shards(),
+                    .from = from.handle(),
+                    .to = to.handle(),
+                    .spec = spec};
+    if (spec.whole_graph) {
+      begin.indexes = graph_.topology().cache<WholeGraphIndexes>().With(graph_, scaling_);
+    }
+    std::optional<Held<Pass>> pass;
+    BeginWidest(begin, pass);
+    for (uint32_t column = 0; column < spec.to.width; column += begin.spec.slice_width) {
+      scheduler_->Run(RunPass{pass->handle(), column, times_}, checkpoint_);
     }
   }
 
   // Chooses the widest slice that every rank has room to gather.
-  void Begin(HopSpec& spec, std::optional<Held<HopId, job::DropHop>>& hop) {
+  void BeginWidest(BeginPass& begin, std::optional<Held<Pass>>& pass) {
+    const Matrix& matrix = begin.spec.to;
     const bool gathers = scheduler_->gathers_rows();
-    const uint64_t most_columns = scheduler_->tuning().slice_bytes / BytesOf(spec.to.dtype);
-    spec.slice_width = gathers ? std::min<uint64_t>(spec.to.width, most_columns) : spec.to.width;
-    for (;; spec.slice_width = std::bit_ceil(spec.slice_width) / 2) {
+    const uint64_t most_columns = scheduler_->tuning().slice_bytes / BytesOf(matrix.dtype);
+    uint32_t& width = begin.spec.slice_width;
+    width = gathers ? std::min<uint64_t>(matrix.width, most_columns) : matrix.width;
+    for (;; width = std::bit_ceil(width) / 2) {
       try {
-        scheduler_->Run(job::BeginHop{hop.emplace(scheduler_).id, graph_.id(), spec});
-        return;
+        begin.pass = pass.emplace(scheduler_).handle();
+        return scheduler_->Run(begin);
       } catch (const Error& error) {
-        if (error.code() != ErrorCode::kResourceExhausted || !gathers || spec.slice_width == 1)
-          throw;
+        if (error.code() != ErrorCode::kResourceExhausted || !gathers || width == 1) throw;
       }
     }
   }
@@ -209,52 +238,12 @@ class Aggregator {
   Scaling scaling_;
 };
 
-void CheckFanouts(const SampleQuery& query) {
-  if (query.fanouts.size() > kMaxHops) {
-    Fail(ErrorCode::kInvalidArgument, "there are {} fan-outs, and the limit is {}",
-         query.fanouts.size(), kMaxHops);
-  }
-  for (const int64_t fanout : query.fanouts) {
-    if (fanout < -1)
-      Fail(ErrorCode::kInvalidArgument, "a fan-out is {}; give a count, or -1 for every edge",
-           fanout);
-  }
-  if (query.aggregation && query.aggregation->hops > query.fanouts.size()) {
-    Fail(ErrorCode::kInvalidArgument,
-         "an aggregation of {} hops needs as many fan-outs, and there are {}",
-         query.aggregation->hops, query.fanouts.size());
-  }
-}
-
-void Export(const Graph& graph, const Neighborhood& around, SampleResult& result) {
-  const std::span<const uint32_t> positions = graph.positions();
-  result.nodes.reserve(around.nodes().size());
-  for (const Vertex vertex : around.nodes()) {
-    result.nodes.push_back(graph.ids().LabelAt(Position{positions[vertex]}));
-  }
-
-  const HostEdges& edges = around.edges();
-  const Shape shape{static_cast<int64_t>(edges.sources.size())};
-  result.row = Tensor(DType::kInt64, shape);
-  result.col = Tensor(DType::kInt64, shape);
-  std::ranges::transform(edges.sources, result.row.As<int64_t>().begin(),
-                         [&](Vertex source) { return around.NodeOf(source); });
-  int64_t* const col = result.col.As<int64_t>().data();
-  for (uint32_t node = 0; node < edges.lists(); ++node) {
-    std::fill(col + edges.offsets[node], col + edges.offsets[node + 1], node);
-  }
-  if (graph.info().weighted) {
-    std::ranges::copy(edges.weights,
-                      result.weights.emplace(DType::kFloat64, shape).As<double>().begin());
-  }
-}
-
 }  // namespace
 
-AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& query,
-                                  Checkpoint checkpoint) {
-  CallTimer timer(*scheduler_);
-  Aggregator aggregator(scheduler_, graph, query.aggregation, timer.kernels(), checkpoint);
+AggregateResult Aggregate(Catalog& catalog, const Graph& graph, const AggregateQuery& query,
+                          Checkpoint checkpoint) {
+  CallTimer timer(graph.topology().scheduler());
+  Aggregator aggregator(graph, query.aggregation, timer.kernels(), checkpoint);
   AggregateResult result;
   if (!query.store_as.empty()) {
     CheckName(query.store_as, "features");
@@ -262,12 +251,12 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
       Fail(ErrorCode::kInvalidArgument,
            "a stored result is for every vertex, and takes neither vertices nor own_rows");
     }
-    result.stored = catalog_.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint).item;
+    result.stored = catalog.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint).item;
   } else if (query.vertices) {
     Neighborhood around(graph, *query.vertices, aggregator.weighted());
     for (uint32_t hop = 0; hop < query.aggregation.hops; ++hop, checkpoint()) {
       if (hop > 0) around.AddSources();
-      around.ListEdges(*scheduler_, UINT64_MAX, /*seed=*/0, timer.kernels());
+      around.ListEdges(UINT64_MAX, /*seed=*/0, timer.kernels());
     }
     result.aggregated = aggregator.Over(around, query.aggregation.hops);
   } else {
@@ -277,29 +266,14 @@ AggregateResult Engine::Aggregate(const Graph& graph, const AggregateQuery& quer
   return result;
 }
 
-SampleResult Engine::Sample(const Graph& graph, const SampleQuery& query, Checkpoint checkpoint) {
-  CallTimer timer(*scheduler_);
-  CheckFanouts(query);
-  std::optional<Aggregator> aggregator;
-  if (query.aggregation) {
-    aggregator.emplace(scheduler_, graph, *query.aggregation, timer.kernels(), checkpoint);
-  }
+void CheckAggregation(const Graph& graph, const Aggregation& what) {
+  const Aggregator checked(graph, what, {}, NeverStop);
+}
 
-  SampleResult result{.node_counts = {query.seeds.size()}};
-  Neighborhood around(graph, query.seeds, graph.info().weighted);
-  for (const int64_t fanout : query.fanouts) {
-    checkpoint();
-    const size_t nodes = around.nodes().size();
-    const size_t edges = around.edges().sources.size();
-    around.ListEdges(*scheduler_, static_cast<uint64_t>(fanout), query.seed, timer.kernels());
-    around.AddSources();
-    result.node_counts.push_back(around.nodes().size() - nodes);
-    result.edge_counts.push_back(around.edges().sources.size() - edges);
-  }
-  Export(graph, around, result);
-  if (aggregator) result.aggregated = aggregator->Over(around, query.fanouts.size());
-  result.timing = timer.Read();
-  return result;
+AggregatedRows AggregateOver(const Graph& graph, const Aggregation& what,
+                             const Neighborhood& around, size_t depth, KernelTimes times,
+                             Checkpoint checkpoint) {
+  return Aggregator(graph, what, times, checkpoint).Over(around, depth);
 }
 
 }  // namespace hopwave

@@ -1,33 +1,17 @@
-// What callers ask of the engine about tensors and features, and what they get back.
+// Aggregating features along in-edges.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "engine/row_reader.h"
-#include "graph/ids.h"
+#include "engine/resident/row_reader.h"
+#include "engine/traversal/neighborhood.h"
 #include "tensor/reduce.h"
-#include "tensor/tensor.h"
 
 namespace hopwave {
-
-inline constexpr uint32_t kMaxHops = 64;
-
-struct Timing {
-  std::chrono::nanoseconds elapsed{};  // From the start of the call until its result was ready.
-  std::chrono::nanoseconds kernels{};  // The slowest rank's part of it, in kernels and collectives.
-};
-
-struct TensorResult {
-  Tensor out;
-  std::optional<Tensor> arg;
-  Timing timing;
-};
 
 // Each vertex reduces the rows of its in-edges' sources, times the edges' weights, `hops` times
 // over.
@@ -57,24 +41,18 @@ struct AggregateResult {
   Timing timing;
 };
 
-struct SampleQuery {
-  std::span<const Vertex> seeds;
-  std::vector<int64_t> fanouts;  // -1 takes every edge.
-  uint64_t seed = 0;
-  std::optional<Aggregation> aggregation;
-};
+class Catalog;
 
-// As in PyTorch Geometric. The aggregated rows are for the first nodes: those with enough hops of
-// the sample behind them.
-struct SampleResult {
-  Array<Label> nodes;  // For the graph's IdMap to resolve.
-  Tensor row;          // Each edge's source, as an index into `nodes`.
-  Tensor col;          // Its target.
-  std::optional<Tensor> weights;
-  std::vector<uint64_t> node_counts;  // The seeds, and then what each hop added.
-  std::vector<uint64_t> edge_counts;
-  AggregatedRows aggregated;
-  Timing timing;
-};
+// `catalog` takes a result that is to be stored.
+AggregateResult Aggregate(Catalog& catalog, const Graph& graph, const AggregateQuery& query,
+                          Checkpoint checkpoint = NeverStop);
+
+// Raises what an aggregation would before it reads any edge.
+void CheckAggregation(const Graph& graph, const Aggregation& what);
+
+// Over edges that are listed `depth` hops out, for the nodes that have enough hops behind them.
+AggregatedRows AggregateOver(const Graph& graph, const Aggregation& what,
+                             const Neighborhood& around, size_t depth, KernelTimes times,
+                             Checkpoint checkpoint);
 
 }  // namespace hopwave

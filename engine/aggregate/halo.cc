@@ -1,9 +1,10 @@
-#include "engine/halo.h"
+#include "engine/aggregate/halo.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <bit>
 #include <utility>
+#include "kernels/reduce/tensor_kernels.h"
 
 namespace hopwave {
 namespace {
@@ -55,7 +56,7 @@ Halo::Halo(Rank& rank, const Shard& shard) {
     const Mirror needs(device, std::span<Word>(needed));
     const Mirror wants(device, std::span<Word>(wanted));
     Upload(needs, wants);
-    device.neighbor_kernels().MarkCrossings(
+    device.kernels<NeighborKernels>().MarkCrossings(
         {shard.in().view(), shard.out().view(), ownership.rows(), needs.data(), wants.data()});
     needs.Download();
     wants.Download();
@@ -125,12 +126,12 @@ void Halo::Gather(Rank& rank, const std::byte* own, uint64_t step, uint64_t byte
                   std::byte* gathered) const {
   const auto pack = [&](uint64_t begin, uint64_t end, std::byte* to) {
     if (begin == end) return;
-    rank.device->tensor_kernels().CopyRows({.to = to,
-                                            .from = own,
-                                            .from_rows = rows_.data() + begin,
-                                            .count = static_cast<uint32_t>(end - begin),
-                                            .row_bytes = bytes,
-                                            .from_step = step});
+    rank.device->kernels<TensorKernels>().CopyRows({.to = to,
+                                                    .from = own,
+                                                    .from_rows = rows_.data() + begin,
+                                                    .count = static_cast<uint32_t>(end - begin),
+                                                    .row_bytes = bytes,
+                                                    .from_step = step});
   };
   const UnevenParts parts{gathered, bytes, gathered_starts_};
   pack(0, sent_rows(), sent);

@@ -1,4 +1,5 @@
-// The rows that a rank gathers for a hop of an aggregation, and those that it sends for the others.
+// The rows that a rank gathers for a pass of an aggregation, and those that it sends for the
+// others.
 #pragma once
 
 #include <cstdint>

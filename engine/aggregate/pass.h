@@ -1,8 +1,8 @@
-// One rank's part in one hop of an aggregation, from one Matrix to another.
+// One rank's part in one pass of an aggregation, which takes a Matrix one hop on.
 //
 // Edges stay where they are. A rank gathers the rows that its own targets' edges come from (see
 // Halo), and reduces them as a lone rank would, so the result does not depend on the ranks. If it
-// has no room for whole rows, the hop goes a slice of the columns at a time. CPU ranks of one
+// has no room for whole rows, the pass goes a slice of the columns at a time. CPU ranks of one
 // process gather nothing, and read each other's rows where they lie.
 #pragma once
 
@@ -11,31 +11,31 @@
 #include <span>
 #include <vector>
 
-#include "engine/halo.h"
-#include "engine/plan.h"
+#include "engine/aggregate/halo.h"
+#include "engine/traversal/in_edge_index.h"
+#include "kernels/reduce/tensor_kernels.h"
 #include "sharding/matrix.h"
 #include "sharding/rank.h"
 
 namespace hopwave {
 
-// Which edges a vertex reduces over, and how they are scaled.
-enum class Scaling { kPlain, kGcn, kGcnUnweighted };
-
 // Target t has the entries [offsets[t], offsets[t + 1]). Targets are rows of the result, padding
 // included, and sources are rows of the input.
-struct HopEdges {
+struct PassEdges {
   std::span<const uint64_t> offsets;
   std::span<const uint32_t> sources;  // Empty for the whole graph, whose shards have them.
   std::span<const double> weights;    // Likewise, and if there are none.
   std::span<const GcnTerm> gcn;       // For the whole graph, if it is to be normalised.
+
+  void List(Routes& routes) { routes.ToAll(offsets, sources, weights, gcn); }
 };
 
-struct HopSpec {
+struct PassSpec {
   Matrix from;
   Matrix to;
   Reduce reduce;
   uint32_t slice_width;  // The most columns at a time. As bytes, a power of two or the whole row.
-  HopEdges edges;  // Every rank's, unless it is over the whole graph. They must outlast the hop.
+  PassEdges edges;  // Every rank's, unless it is over the whole graph. They must outlast the pass.
   bool whole_graph = false;
   Scaling scaling = Scaling::kPlain;  // Of the whole graph, and so is the next.
   bool weighted = false;
@@ -48,19 +48,17 @@ struct HopSpec {
   std::span<const std::byte* const> from_parts;  // By rank, for those that gather nothing.
 };
 
-inline bool GathersRows(const Rank& rank) {
-  return rank.count > 1 && !(rank.reads_peers && rank.device->shares_host_memory());
-}
-
-// The part of some HopEdges that leads to one rank's targets, where its kernels can reach it.
+// The part of some PassEdges that leads to one rank's targets, where its kernels can reach it.
 struct OwnEdges {
-  // Of the whole graph. They are copied unless they will `last`.
-  OwnEdges(Rank& rank, const HopEdges& all, uint32_t rows, bool last);
+  // Of the whole graph.
+  OwnEdges(Rank& rank, const PassEdges& all, uint32_t rows);
 
-  // Of a hop that lists them.
-  OwnEdges(Rank& rank, const HopSpec& spec);
+  // Of a pass that lists them.
+  OwnEdges(Rank& rank, const PassSpec& spec);
 
+  // Copies, where the caller's arrays will not do or are in another process.
   Array<uint64_t> kept_offsets;
+  Array<double> kept_weights;
   Array<GcnTerm> kept_gcn;
   Array<uint32_t> kept_sources;
 
@@ -72,7 +70,7 @@ struct OwnEdges {
   std::shared_ptr<const Halo> halo;  // Null unless the rank gathers rows.
 };
 
-class Hop {
+class Pass {
  public:
   // This rank's parts of the two matrices.
   struct Memory {
@@ -80,31 +78,33 @@ class Hop {
     std::byte* to;
   };
 
-  // `in` is this rank's shard, for a hop over the whole graph.
-  Hop(Rank& rank, const Tuning& tuning, const HopSpec& spec, Memory memory,
-      std::shared_ptr<const OwnEdges> edges, const InEdges& in);
+  // `in` is this rank's shard, for a pass over the whole graph.
+  Pass(Rank& rank, const Tuning& tuning, const PassSpec& spec, Memory memory,
+       std::shared_ptr<const OwnEdges> edges, const InEdges& in);
 
   // Starts on the slice that begins with this column, together with the other ranks.
   void Start(uint32_t first_column);
 
-  // Reduces the slice for the next batch of targets, if one is left. Returns whether none is now.
+  // Reduces the slice for the next run of targets, if one is left. Returns whether none is now.
   bool Resume();
 
  private:
-  Segments SegmentsOf(IndexRange batch);
+  Segments SegmentsOf(IndexRange run);
   void PointAtValues(Reduction& reduction) const;
 
   Rank& rank_;
-  HopSpec spec_;
+  NeighborKernels& neighbors_;
+  TensorKernels& tensors_;
+  PassSpec spec_;
   Memory memory_;
   std::shared_ptr<const OwnEdges> edges_;
   InEdges in_;
 
-  std::vector<IndexRange> batches_;
-  size_t next_batch_ = 0;
+  std::vector<IndexRange> runs_;
+  size_t next_run_ = 0;
   IndexRange columns_{};
 
-  DeviceArray<uint32_t> sources_;  // A batch's edges, where the shard's will not do as they are.
+  DeviceArray<uint32_t> sources_;  // A run's edges, where the shard's will not do as they are.
   DeviceArray<double> weights_;
   DeviceArray<std::byte> pieces_;
   DeviceArray<std::byte> sent_;

@@ -1,4 +1,5 @@
-// What callers ask of the engine, and what they get back.
+// Breadth-first searches: what callers ask, and what they get back. A small search runs on the
+// caller's thread, and does not wait for the devices.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -10,37 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "base/memory.h"
-#include "engine/result_memory.h"
-#include "graph/edge_list.h"
-#include "graph/id_map.h"
-#include "sharding/direction.h"
+#include "base/checkpoint.h"
+#include "engine/bfs/result_columns.h"
+#include "engine/traversal/spec.h"
 
 namespace hopwave {
-
-struct LoadOptions {
-  bool undirected = false;   // Have each edge run both ways. Without weights, drop repeats.
-  bool deduplicate = false;  // Drop repeats.
-  bool staged = false;       // Leave the active version serving until this one is activated.
-  bool fresh = false;        // Keep none of the name's features and vertex sets.
-};
-
-enum class BfsOutput { kLevelSizes, kDistances, kParents };  // Each includes those before it.
-
-enum class Subgraph {
-  kNone,
-  kTraversed,  // The edges from each vertex that the search passed through to a reached one.
-  kInduced,    // The edges between any two reached vertices.
-};
-
-// What a traversal may not use. The rules on vertices do not apply to a source.
-struct Filter {
-  std::vector<std::string> edge_types;  // Empty allows all.
-  IdColumn avoid;                       // Never entered. Those that the graph lacks are ignored.
-  std::vector<std::string> avoid_sets;
-  // A vertex with more edges in the search's direction is reached, but not passed through.
-  std::optional<uint64_t> max_degree;
-};
 
 struct BfsQuery {
   IdColumn sources;  // With `source_sets`, at least one. They share one frontier.
@@ -57,23 +32,6 @@ struct BfsQuery {
   // The result is cut to this many vertices, nearest first, and to this many edges.
   std::optional<uint64_t> max_results;
   Subgraph subgraph = Subgraph::kNone;  // Any other implies BfsOutput::kDistances at least.
-};
-
-// How the levels of one search were run.
-struct SearchWork {
-  uint64_t edges = 0;  // The degree sum of the expanded levels.
-  uint32_t push_levels = 0;
-  uint32_t pull_levels = 0;
-  bool on_host = false;
-  uint32_t shared_by = 0;  // The searches of a batch that all this is about, if they shared passes.
-};
-
-// The memory behind an IdColumn of a result.
-struct ColumnStorage {
-  Array<Label> labels;
-  IdStorage ids;
-
-  IdColumn Resolve(const IdMap& map) { return map.Resolve(labels, ids); }
 };
 
 // A result that is used again keeps its memory, so a warm search allocates nothing.
@@ -95,7 +53,7 @@ struct BfsResult {
   IdColumn edge_targets;
   Array<EdgeType> edge_types;  // Empty if the graph has none.
 
-  ResultMemory memory;
+  ResultColumns columns;
   IdStorage vertex_ids;
   IdStorage parent_ids;
   ColumnStorage edge_source_storage;
@@ -106,59 +64,17 @@ struct BfsResult {
 // the graph has no such vertex.
 using BatchSink = absl::FunctionRef<void(size_t item, const BfsResult* result)>;
 
-// Some vertices: the union of these ids and stored sets. An id that the graph lacks matches
-// nothing.
-struct Selection {
-  IdColumn ids;
-  std::vector<std::string> sets;
-};
+// Raises kNotFound for an unknown source, target, edge type or vertex set.
+void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
+         Checkpoint checkpoint = NeverStop);
 
-struct SetPair {
-  Selection sources;
-  Selection targets;
-};
+// One independent search for each of query.sources, answered in any order.
+void BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,
+              Checkpoint checkpoint = NeverStop);
 
-// Independent items: the pairs (sources[i], targets[i]), and after them the pairs of sets.
-struct ReachQuery {
-  IdColumn sources;
-  IdColumn targets;
-  std::vector<SetPair> set_pairs;
-  Direction direction = Direction::kOut;
-  Filter filter;
-  std::optional<uint32_t> max_depth;
-  std::optional<uint64_t> max_edges;  // For each item, over the levels of both its ends.
-  bool paths = false;
-
-  // A stored set that every pair has on that side, in place of `sources` or of `targets`.
-  std::string source_set;
-  std::string target_set;
-
-  size_t pairs() const { return SizeOf(source_set.empty() ? sources : targets); }
-};
-
-// The numbers are those of the API.
-enum class ReachStatus : uint8_t {
-  kReachable = 1,
-  kUnreachable,
-  kNotWithinDepth,  // Any miss when a depth is set.
-  kTruncated,
-  kUnknownVertex,
-};
-
-struct ReachResult {
-  Array<ReachStatus> statuses;
-  Array<int32_t> hops;  // Or -1.
-
-  // The paths of the reachable items, end to end: hops + 1 vertices each and, if the graph has
-  // them, `hops` types. The column borrows from this result and from the graph.
-  IdColumn path_vertices;
-  Array<EdgeType> path_types;
-
-  uint64_t unknown_ids = 0;  // In the pairs of sets.
-  uint64_t items_on_devices = 0;
-  uint64_t items_sharing_launches = 0;  // Those of them that did not need every rank.
-  std::chrono::nanoseconds elapsed{};
-  ColumnStorage path_storage;
-};
+// One step along out-edges, with no visited set. Both bitsets are in public order, with
+// ceil(vertices / 32) words. Returns the degree sum of `frontier`.
+uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
+                        Array<uint32_t>& neighbors, Checkpoint checkpoint = NeverStop);
 
 }  // namespace hopwave

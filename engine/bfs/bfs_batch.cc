@@ -6,11 +6,50 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/bfs_call.h"
-#include "engine/engine.h"
+#include "engine/bfs/bfs_call.h"
+#include "engine/bfs/multi_search.h"
+#include "engine/resident/rank_shard.h"
 
 namespace hopwave {
 namespace {
+
+struct AddMulti {
+  Handle<MultiSearch> multi;
+  Handle<RankShard> shards;
+  uint64_t arcs;
+  MultiSpec spec;
+
+  void Run(RankWorker& worker) const {
+    worker.Make(multi, worker.rank(), *worker[shards].shard, arcs, worker.tuning(), spec);
+  }
+  void List(Routes& routes) { spec.rules.filter.List(routes); }
+};
+
+struct RunMulti {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<MultiSearch> multi;
+  std::span<const Vertex> sources;
+  MultiOutcome* outcome;
+
+  bool Run(RankWorker& worker) const {
+    if (!sources.empty()) worker[multi].Start(sources);
+    const bool done = RunLevels(worker[multi], worker.tuning().turn);
+    if (done && worker.leads()) *outcome = worker[multi].outcome();
+    return done;
+  }
+  void Continue() { sources = {}; }
+  void List(Routes& routes) { routes.ToAll(sources); }
+};
+
+struct ExportMulti {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<MultiSearch> multi;
+  uint32_t search;
+  std::span<Label> vertices;
+
+  void Run(RankWorker& worker) const { worker[multi].Export(search, vertices); }
+  void List(Routes& routes) { routes.FromAll(vertices); }
+};
 
 struct Item {
   size_t index;
@@ -19,8 +58,8 @@ struct Item {
 
 // The searches by their sums of distances. In that order, each one's levels are much like the last
 // one's.
-std::vector<uint32_t> NearestFirst(const BatchOutcome& outcome, size_t count) {
-  std::array<uint64_t, kBatchSearches> sums{};
+std::vector<uint32_t> NearestFirst(const MultiOutcome& outcome, size_t count) {
+  std::array<uint64_t, kMultiSearches> sums{};
   for (size_t distance = 0; distance < outcome.level_sizes.size(); ++distance) {
     for (size_t i = 0; i < count; ++i) sums[i] += distance * outcome.level_sizes[distance][i];
   }
@@ -30,11 +69,10 @@ std::vector<uint32_t> NearestFirst(const BatchOutcome& outcome, size_t count) {
   return searches;
 }
 
-class Batch {
+class BatchCall {
  public:
-  Batch(const std::shared_ptr<Scheduler>& scheduler, const Graph& graph, const BfsQuery& query,
-        BatchSink sink, Checkpoint checkpoint)
-      : scheduler_(scheduler),
+  BatchCall(const Graph& graph, const BfsQuery& query, BatchSink sink, Checkpoint checkpoint)
+      : scheduler_(graph.topology().shared_scheduler()),
         graph_(graph),
         query_(query),
         sink_(sink),
@@ -46,7 +84,7 @@ class Batch {
   void Run() {
     const Array<Item> large = RunSmall();
     for (std::span<const Item> left = large; !left.empty();) {
-      const size_t group = std::min<size_t>(left.size(), kBatchSearches);
+      const size_t group = std::min<size_t>(left.size(), kMultiSearches);
       const bool shared = ShouldShare(group) && MakeRoom();
       if (shared) {
         RunShared(left.first(group));
@@ -64,7 +102,7 @@ class Batch {
     for (size_t index = 0; index < SizeOf(query_.sources); ++index) {
       checkpoint_();
       const Stopwatch watch;
-      const Item item{index, graph_.TryFind(IdAt(query_.sources, index))};
+      const Item item{index, graph_.topology().TryFind(IdAt(query_.sources, index))};
       if (item.source == kNoVertex) {
         sink_(index, nullptr);
       } else if (call_.TryOnHost({&item.source, 1})) {
@@ -78,19 +116,19 @@ class Batch {
 
   // The last search that ran by itself shows what the others are like.
   bool ShouldShare(size_t count) const {
-    return can_share_ && scheduler_->tuning().forced_sharing.value_or(
-                             PlanSharing(graph_.ownership(), count, sample_levels_, sample_edges_));
+    return can_share_ && scheduler_->tuning().forced_sharing.value_or(PlanSharing(
+                             graph_.topology().ownership(), count, sample_levels_, sample_edges_));
   }
 
   // Without room, the searches run one by one.
   bool MakeRoom() {
     if (room_) return true;
-    const BatchSpec spec{.rules = call_.RulesForRanks(),
+    const MultiSpec spec{.rules = call_.RulesForRanks(),
                          .distances = call_.lists_vertices(),
                          .most_levels = PlanSharedLevels(sample_levels_)};
     try {
-      scheduler_->Run(
-          job::AddBatch{room_.emplace(scheduler_).id, graph_.id(), graph_.info().arcs, spec});
+      scheduler_->Run(AddMulti{room_.emplace(scheduler_).handle(), graph_.topology().shards(),
+                               graph_.info().arcs, spec});
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kResourceExhausted) throw;
       room_.reset();
@@ -109,12 +147,10 @@ class Batch {
 
   void RunShared(std::span<const Item> items) {
     const Stopwatch watch;
-    std::array<Vertex, kBatchSearches> sources{};
+    std::array<Vertex, kMultiSearches> sources{};
     std::ranges::transform(items, sources.begin(), &Item::source);
-    BatchOutcome all;
-    job::RunBatch turn{
-        .batch = room_->id, .start = {sources.data(), items.size()}, .outcome = &all};
-    for (checkpoint_(); !scheduler_->Run(turn); checkpoint_()) turn.start = {};
+    MultiOutcome all;
+    scheduler_->Run(RunMulti{room_->handle(), {sources.data(), items.size()}, &all}, checkpoint_);
     const auto elapsed = watch.elapsed();
     scheduler_->CountEdges(all.work.edges);
 
@@ -136,9 +172,7 @@ class Batch {
     if (!call_.HasRoomFor(outcome)) result_.level_sizes.clear();
     const SearchColumns columns = call_.Prepare(outcome);
     FillDistances(outcome.level_sizes, columns.distances, result_.level_sizes);
-    scheduler_->Run(
-        job::ExportBatch{.batch = room_->id, .search = search, .vertices = columns.vertices},
-        checkpoint_);
+    scheduler_->Run(ExportMulti{room_->handle(), search, columns.vertices}, checkpoint_);
   }
 
   void Deliver(const Item& item, std::chrono::nanoseconds elapsed) {
@@ -156,18 +190,17 @@ class Batch {
   bool can_share_;  // Shared passes keep no parents, and no account for any one search.
   size_t sample_levels_ = 0;
   uint64_t sample_edges_ = 0;
-  std::optional<Held<BatchId, job::DropBatch>> room_;
+  std::optional<Held<MultiSearch>> room_;
 };
 
 }  // namespace
 
-void Engine::BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,
-                      Checkpoint checkpoint) {
+void BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink, Checkpoint checkpoint) {
   if (!query.source_sets.empty()) {
     Fail(ErrorCode::kInvalidArgument,
          "a batch has one source a search, and so takes no set; fetch the set and send its ids");
   }
-  Batch(scheduler_, graph, query, sink, checkpoint).Run();
+  BatchCall(graph, query, sink, checkpoint).Run();
 }
 
 }  // namespace hopwave

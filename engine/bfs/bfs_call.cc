@@ -1,14 +1,41 @@
-#include "engine/bfs_call.h"
+#include "engine/bfs/bfs_call.h"
 
 #include <algorithm>
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/engine.h"
-#include "engine/subgraph.h"
+#include "engine/bfs/subgraph.h"
+#include "engine/runtime/result_memory.h"
+#include "engine/traversal/search.h"
 
 namespace hopwave {
 namespace {
+
+// Once the search is done, it writes the columns if they have room. It may then be run again, with
+// no `start`, for columns that have.
+struct RunSearch {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<Search> search;
+  std::optional<SearchSpec> start;
+  std::span<const Vertex* const> queues;
+  SearchOutcome* outcome;
+  SearchColumns columns;
+
+  bool Run(RankWorker& worker) const {
+    Search& own = worker[search];
+    if (start) own.Start(*start, Role::kAlone, queues);
+    if (!RunLevels(own, worker.tuning().turn)) return false;
+    if (worker.leads()) own.Report(*outcome);
+    if (own.reached() <= columns.vertices.size()) own.Export(columns);
+    return true;
+  }
+  void Continue() { start.reset(); }
+  void List(Routes& routes) {
+    if (start) routes.ToAll(start->sources);
+    if (start) start->rules.filter.List(routes);
+    routes.FromAll(columns.vertices, columns.distances, columns.parents);
+  }
+};
 
 // A search that nothing limits is small only if its component is, and should waste little on
 // finding that out. It gets a share of the budget and, unless that covers the graph, of the arcs.
@@ -52,9 +79,10 @@ BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
       query_(query),
       result_(result),
       checkpoint_(checkpoint),
-      workspace_(graph.host_workspaces().Borrow()),
+      workspaces_(graph.topology().cache<Workspaces>()),
+      workspace_(workspaces_.on_host.Borrow()),
       target_(query.target ? graph.Find(*query.target) : kNoVertex),
-      spec_{.rules = workspace_->rules.Assign(graph, query),
+      spec_{.rules = Rules::Of(graph, query, workspace_->filter),
             .parents = query.output == BfsOutput::kParents,
             .max_results = query.max_results.value_or(kNoLimit)} {}
 
@@ -68,31 +96,32 @@ SortedVertices BfsCall::FindSources() {
 }
 
 const Rules& BfsCall::RulesForRanks() {
-  spec_.rules.avoid = workspace_->rules.avoided().Merged();
+  spec_.rules.filter.avoid = workspace_->filter.avoided().Merged();
   return spec_.rules;
 }
 
 void BfsCall::Aim(SortedVertices sources) {
   spec_.sources = sources;
   const bool avoided =
-      workspace_->rules.avoided().view().Holds(target_) && !Holds(sources, target_);
+      workspace_->filter.avoided().view().Holds(target_) && !Holds(sources, target_);
   spec_.target = avoided ? kNoVertex : target_;
 }
 
 bool BfsCall::TryOnHost(SortedVertices sources) {
-  if (graph_.host() == nullptr) return false;
+  if (graph_.topology().host() == nullptr) return false;
   Aim(sources);
   const bool limited = query_.max_depth || query_.target || query_.max_edges || query_.max_results;
-  uint64_t budget = graph_.scheduler().tuning().small_query_edges;
+  uint64_t budget = graph_.topology().scheduler().tuning().small_query_edges;
   if (!limited) budget = UnlimitedBudget(budget, graph_.info().arcs);
   SearchOutcome& outcome = workspace_->outcome;
-  const VertexUnion avoid = workspace_->rules.avoided().view();
-  if (!workspace_->search.Bfs(*graph_.host(), spec_, avoid, budget, outcome)) return false;
+  const VertexUnion avoid = workspace_->filter.avoided().view();
+  if (!workspace_->search.Bfs(*graph_.topology().host(), spec_, avoid, budget, outcome))
+    return false;
 
   const Ball& ball = workspace_->search.reached();
   const SearchColumns columns = Prepare(outcome);
   for (size_t i = 0; i < columns.vertices.size(); ++i) {
-    columns.vertices[i] = graph_.LabelOf(ball.vertices()[i]);
+    columns.vertices[i] = graph_.topology().LabelOf(ball.vertices()[i]);
   }
   for (uint32_t i = 0; i < columns.parents.size(); ++i) {
     columns.parents[i] = columns.vertices[ball.ParentOf(i)];
@@ -107,44 +136,43 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
   RulesForRanks();
   SearchOutcome& outcome = workspace_->outcome;
   {
-    Scheduler& scheduler = graph_.scheduler();
-    const Graph::Lease search = graph_.Borrow(checkpoint_);
-    job::RunSearch turn{
-        .search = search->id, .start = spec_, .queues = search->queues, .outcome = &outcome};
+    Scheduler& scheduler = graph_.topology().scheduler();
+    const auto ranks = workspaces_.on_ranks.Borrow(checkpoint_);
+    RunSearch job{ranks->search.handle(), spec_, ranks->queues, &outcome};
     // Between processes, all of the room would travel at every turn.
     if (lists_vertices() && scheduler.processes() == 1) {
-      turn.columns = result_.memory.Columns(LayoutFor(/*on_host=*/false));
+      job.columns = result_.columns.Columns(LayoutFor(/*on_host=*/false));
     }
-    for (checkpoint_(); !scheduler.Run(turn); checkpoint_()) turn.start.reset();
-    if (lists_vertices() && outcome.reached > turn.columns.vertices.size()) {
-      turn.start.reset();
-      turn.columns = Prepare(outcome);
-      scheduler.Run(turn);
+    scheduler.Run(job, checkpoint_);
+    if (lists_vertices() && outcome.reached > job.columns.vertices.size()) {
+      job.Continue();
+      job.columns = Prepare(outcome);
+      scheduler.Run(job);
     }
   }
   Finish(outcome);
 }
 
-ResultMemory::Layout BfsCall::LayoutFor(bool on_host) const {
-  const Scheduler& scheduler = graph_.scheduler();
+ResultColumns::Layout BfsCall::LayoutFor(bool on_host) const {
   return {.parents = spec_.parents,
-          .pinned = !on_host && !scheduler.shares_host_memory() && scheduler.processes() == 1};
+          .pageable = on_host || !PinsResults(graph_.topology().scheduler())};
 }
 
 SearchColumns BfsCall::ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const {
   if (!lists_vertices()) return {};
-  const SearchColumns room = result_.memory.Columns(LayoutFor(outcome.work.on_host));
+  const SearchColumns room = result_.columns.Columns(LayoutFor(outcome.work.on_host));
   return {room.vertices.first(entries), room.distances.first(entries),
           room.parents.first(spec_.parents ? entries : 0)};
 }
 
 bool BfsCall::HasRoomFor(const SearchOutcome& outcome) const {
-  return outcome.reached <= result_.memory.Columns(LayoutFor(outcome.work.on_host)).vertices.size();
+  return outcome.reached <=
+         result_.columns.Columns(LayoutFor(outcome.work.on_host)).vertices.size();
 }
 
 SearchColumns BfsCall::Prepare(const SearchOutcome& outcome) {
-  result_.memory.Reserve(LayoutFor(outcome.work.on_host), lists_vertices() ? outcome.reached : 0,
-                         graph_.info().vertices, graph_.shared_scheduler());
+  result_.columns.Reserve(LayoutFor(outcome.work.on_host), lists_vertices() ? outcome.reached : 0,
+                          graph_.info().vertices, graph_.topology().shared_scheduler());
   return ColumnsOf(outcome, outcome.reached);
 }
 
@@ -152,7 +180,7 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   result_.level_sizes = outcome.level_sizes;
   result_.truncated = outcome.truncated;
   result_.work = outcome.work;
-  if (outcome.work.shared_by == 0) graph_.scheduler().CountEdges(outcome.work.edges);
+  if (outcome.work.shared_by == 0) graph_.topology().scheduler().CountEdges(outcome.work.edges);
   result_.target_distance.reset();
   if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
 
@@ -171,8 +199,7 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   }
 }
 
-void Engine::Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
-                 Checkpoint checkpoint) {
+void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result, Checkpoint checkpoint) {
   const Stopwatch watch;
   BfsCall call(graph, query, result, checkpoint);
   const SortedVertices sources = call.FindSources();

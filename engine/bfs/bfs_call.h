@@ -1,7 +1,9 @@
 // One caller's breadth-first searches, between users' ids and a host thread or the ranks' jobs.
 #pragma once
 
-#include "engine/graph.h"
+#include "engine/bfs/bfs.h"
+#include "engine/resident/graph.h"
+#include "engine/traversal/workspaces.h"
 
 namespace hopwave {
 
@@ -36,14 +38,15 @@ class BfsCall {
 
  private:
   void Aim(SortedVertices sources);
-  ResultMemory::Layout LayoutFor(bool on_host) const;
+  ResultColumns::Layout LayoutFor(bool on_host) const;
   SearchColumns ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const;
 
   const Graph& graph_;
   const BfsQuery& query_;
   BfsResult& result_;
   Checkpoint checkpoint_;
-  HostWorkspaces::Lease workspace_;
+  Workspaces& workspaces_;
+  Pool<HostWorkspace>::Lease workspace_;
   Vertex target_;
   SearchSpec spec_;
 };

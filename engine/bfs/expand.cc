@@ -4,12 +4,32 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/engine.h"
+#include "engine/bfs/bfs.h"
+#include "engine/resident/graph.h"
+#include "engine/traversal/search.h"
+#include "engine/traversal/workspaces.h"
 
 namespace hopwave {
 namespace {
 
 constexpr uint32_t kPublicWordBits = 32;
+
+struct Expand {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<Search> search;
+  std::span<const Vertex> sources;
+  std::span<Word> neighbors;
+  uint64_t* degree_sum;
+
+  void Run(RankWorker& worker) const {
+    const uint64_t sum = worker[search].Expand(sources, neighbors);
+    if (worker.leads()) *degree_sum = sum;
+  }
+  void List(Routes& routes) {
+    routes.ToAll(sources);
+    routes.ByRank(neighbors);
+  }
+};
 
 void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
   const uint32_t vertices = graph.ids().size();
@@ -29,19 +49,19 @@ void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
 
 }  // namespace
 
-uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
-                                Array<uint32_t>& neighbors, Checkpoint checkpoint) {
+uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
+                        Array<uint32_t>& neighbors, Checkpoint checkpoint) {
   CheckFrontier(graph, frontier);
-  const Graph::Lease workspace = graph.Borrow(checkpoint);
+  const auto workspace = graph.topology().cache<Workspaces>().on_ranks.Borrow(checkpoint);
   Array<Vertex>& sources = workspace->sources;
   Array<Word>& bits = workspace->bits;
 
   // Going by way of a bitset sorts the sources.
-  bits.assign(graph.ownership().words(), 0);
+  bits.assign(graph.topology().ownership().words(), 0);
   for (uint32_t word = 0; word < frontier.size(); ++word) {
     for (uint32_t rest = frontier[word]; rest != 0; rest &= rest - 1) {
       SetBit(bits.data(),
-             graph.VertexAt(Position{word * kPublicWordBits + std::countr_zero(rest)}));
+             graph.topology().VertexAt(Position{word * kPublicWordBits + std::countr_zero(rest)}));
     }
   }
   sources.clear();
@@ -51,15 +71,15 @@ uint64_t Engine::ExpandFrontier(const Graph& graph, std::span<const uint32_t> fr
     }
   }
 
-  checkpoint();
   uint64_t degree_sum = 0;
-  scheduler_->Run(job::Expand{
-      .search = workspace->id, .sources = sources, .neighbors = bits, .degree_sum = &degree_sum});
-  scheduler_->CountEdges(degree_sum);
+  graph.topology().scheduler().Run(Expand{workspace->search.handle(), sources, bits, &degree_sum},
+                                   checkpoint);
+  graph.topology().scheduler().CountEdges(degree_sum);
 
   neighbors.assign(frontier.size(), 0);
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {
-    const uint32_t found = TestBit(bits.data(), graph.VertexAt(Position{position})) ? 1 : 0;
+    const uint32_t found =
+        TestBit(bits.data(), graph.topology().VertexAt(Position{position})) ? 1 : 0;
     neighbors[position / kPublicWordBits] |= found << position % kPublicWordBits;
   }
   return degree_sum;

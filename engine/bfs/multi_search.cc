@@ -1,18 +1,17 @@
-#include "engine/batch_search.h"
+#include "engine/bfs/multi_search.h"
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 namespace hopwave {
 namespace {
 
-uint32_t PlanesFor(const BatchSpec& spec) {
+uint32_t PlanesFor(const MultiSpec& spec) {
   return spec.distances ? std::bit_width(spec.most_levels + 1) : 0;
 }
 
-Array<BatchMark> MarkForAll(SortedVertices vertices) {
-  Array<BatchMark> marks;
+Array<MultiMark> MarkForAll(SortedVertices vertices) {
+  Array<MultiMark> marks;
   marks.reserve(vertices.size());
   for (const Vertex vertex : vertices) marks.push_back({~Word{0}, vertex});
   return marks;
@@ -20,32 +19,31 @@ Array<BatchMark> MarkForAll(SortedVertices vertices) {
 
 }  // namespace
 
-BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
-                         const BatchSpec& spec)
+MultiSearch::MultiSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
+                         const MultiSpec& spec)
     : rank_(rank),
       device_(*rank.device),
-      kernels_(device_.batch_kernels()),
+      kernels_(device_.kernels<MultiKernels>()),
       shard_(shard),
       arcs_(arcs),
       tuning_(tuning),
       spec_(spec),
-      merge_(rank, shard.ownership.padded_vertices(), PlanBatchMerges(tuning, shard.ownership)),
+      merge_(rank, shard.ownership.padded_vertices(), PlanMultiMerges(tuning, shard.ownership)),
       seen_(device_, shard.ownership.rows()),
       frontier_(device_, shard.ownership.padded_vertices()),
       next_(device_, frontier_.size()),
-      distances_(device_, PlanesFor(spec) * BatchView::PlaneWords(shard.ownership.rows())),
-      types_(device_),
-      avoided_(device_, MarkForAll(Within(spec.rules.avoid, shard.ownership.BaseOf(rank.index),
-                                          shard.ownership.rows()))),
-      sources_(device_, kBatchSearches),
-      tallies_(device_, rank.count),
-      host_tallies_(device_, rank.count, Placement::kPinned),
+      distances_(device_, PlanesFor(spec) * MultiView::PlaneWords(shard.ownership.rows())),
+      filter_(device_),
+      avoided_(device_,
+               MarkForAll(Within(spec.rules.filter.avoid, shard.ownership.BaseOf(rank.index),
+                                 shard.ownership.rows()))),
+      sources_(device_, kMultiSearches),
+      reports_(rank),
       cursors_(device_, size_t{spec.most_levels} + 1),
       exported_(device_, spec.distances && !device_.shares_host_memory() ? seen_.size() : 0) {
   view_ = {.forward = shard.edges().Along(spec.rules.direction),
            .backward = shard.edges().Along(Opposite(spec.rules.direction)),
-           .types = types_.Set(spec.rules.types),
-           .max_degree = spec.rules.max_degree,
+           .filter = filter_.Set(spec.rules.filter),
            .base = shard.ownership.BaseOf(rank.index),
            .rows = shard.ownership.rows(),
            .seen = seen_.data(),
@@ -57,12 +55,12 @@ BatchSearch::BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tu
   device_.Wait();
 }
 
-void BatchSearch::Start(std::span<const Vertex> sources) {
-  std::array<BatchMark, kBatchSearches> marks{};
+void MultiSearch::Start(std::span<const Vertex> sources) {
+  std::array<MultiMark, kMultiSearches> marks{};
   auto end = marks.begin();
   for (uint32_t search = 0; search < sources.size(); ++search) {
     if (sources[search] - view_.base >= view_.rows) continue;
-    const auto mark = std::ranges::find(marks.begin(), end, sources[search], &BatchMark::vertex);
+    const auto mark = std::ranges::find(marks.begin(), end, sources[search], &MultiMark::vertex);
     if (mark == end) (end++)->vertex = sources[search];
     mark->searches |= BitOf(search);
   }
@@ -75,21 +73,16 @@ void BatchSearch::Start(std::span<const Vertex> sources) {
   view_.planes = 0;
   device_.Copy(sources_.data(), marks.data(), sizeof(marks));
   kernels_.Put(view_.next, 0, sources_.data(), static_cast<uint32_t>(end - marks.begin()));
-  Settle(false);
+  Commit(false);
   kernels_.Put(view_.seen, view_.base, avoided_.data(), static_cast<uint32_t>(avoided_.size()));
 }
 
-bool BatchSearch::Resume() {
-  using Clock = std::chrono::steady_clock;
-  const auto end_of_turn = Clock::now() + tuning_.turn;
-  for (bool paused = false; !Over(); paused = Settle(Clock::now() >= end_of_turn)) {
-    if (paused) return false;
-    Spread();
-  }
-  return true;
+bool MultiSearch::TakeLevel(const TimeSlice& slice) {
+  Spread();
+  return Commit(slice.over());
 }
 
-bool BatchSearch::Over() {
+bool MultiSearch::Done() {
   const size_t depth = outcome_.level_sizes.size() - 1;
   if (level_edges_ == 0 || spec_.rules.AtDepthLimit(depth)) return true;
   if (depth < spec_.most_levels) return false;
@@ -98,9 +91,9 @@ bool BatchSearch::Over() {
 }
 
 // Leaves in `next` the searches that come to each of this rank's vertices.
-void BatchSearch::Spread() {
+void MultiSearch::Spread() {
   outcome_.work.edges += level_edges_;
-  if (PlanBatchLevel(tuning_, level_edges_, open_edges_) == Step::kPull) {
+  if (PlanMultiLevel(tuning_, level_edges_, open_edges_) == Step::kPull) {
     ++outcome_.work.pull_levels;
     merge_.Refresh(view_.frontier);
     kernels_.Pull(view_, running_);
@@ -113,39 +106,32 @@ void BatchSearch::Spread() {
 }
 
 // Makes a level of what is new in `next`. Returns whether any rank voted to pause.
-bool BatchSearch::Settle(bool vote_to_pause) {
-  BatchTally* const own = tallies_.data() + rank_.index;
-  device_.Fill(own, 0, sizeof(*own));
-  if (vote_to_pause) device_.Fill(&own->pause, 1, sizeof(own->pause));
+bool MultiSearch::Commit(bool vote_to_pause) {
   const auto distance = static_cast<uint32_t>(outcome_.level_sizes.size());
   if (spec_.distances && std::has_single_bit(distance + 1)) {
-    const size_t words = BatchView::PlaneWords(view_.rows);
+    const size_t words = MultiView::PlaneWords(view_.rows);
     device_.Fill(view_.distances + view_.planes++ * words, 0, words * sizeof(Word));
   }
-  kernels_.Settle(view_, {distance, running_}, own);
-  if (rank_.count > 1) rank_.communicator->AllGather({{tallies_.data(), sizeof(*own)}});
-  device_.Copy(host_tallies_.data(), tallies_.data(), tallies_.bytes());
-  rank_.communicator->Wait();
+  kernels_.Commit(view_, {distance, running_}, reports_.Open(vote_to_pause));
+  const std::span<const MultiReport> reports = reports_.Close();
 
   auto& sizes = outcome_.level_sizes.emplace_back();
-  bool paused = false;
   running_ = 0;
   level_edges_ = 0;
-  for (const BatchTally& tally : std::span(host_tallies_.data(), rank_.count)) {
-    history_.push_back(tally);
-    for (uint32_t search = 0; search < kBatchSearches; ++search) {
-      sizes[search] += tally.vertices[search];
-      if (tally.vertices[search] > 0) running_ |= BitOf(search);
+  for (const MultiReport& report : reports) {
+    history_.push_back(report);
+    for (uint32_t search = 0; search < kMultiSearches; ++search) {
+      sizes[search] += report.vertices[search];
+      if (report.vertices[search] > 0) running_ |= BitOf(search);
     }
-    level_edges_ += tally.edges;
-    open_edges_ -= tally.closed_edges;
-    paused |= tally.pause != 0;
+    level_edges_ += report.edges;
+    open_edges_ -= report.closed_edges;
   }
-  return paused;
+  return AnyVoted(reports);
 }
 
 // In the result, each level has the ranks' parts end to end.
-void BatchSearch::Export(uint32_t search, std::span<Label> vertices) {
+void MultiSearch::Export(uint32_t search, std::span<Label> vertices) {
   std::vector<IndexRange> parts;
   for (size_t i = 0, first = 0; i < history_.size(); first += history_[i++].vertices[search]) {
     if (i % rank_.count == rank_.index)
@@ -153,7 +139,7 @@ void BatchSearch::Export(uint32_t search, std::span<Label> vertices) {
   }
   // The deeper levels of other searches need not be looked for, nor their digits read.
   while (!parts.empty() && outcome_.level_sizes[parts.size() - 1][search] == 0) parts.pop_back();
-  BatchView view = view_;
+  MultiView view = view_;
   view.planes = std::bit_width(parts.size());
 
   const bool in_place = device_.shares_host_memory();

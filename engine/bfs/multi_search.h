@@ -11,75 +11,78 @@
 #include <span>
 #include <vector>
 
-#include "engine/search.h"
+#include "engine/traversal/level_loop.h"
+#include "engine/traversal/plan.h"
+#include "engine/traversal/spec.h"
+#include "kernels/bfs/multi_kernels.h"
+#include "sharding/shard.h"
 
 namespace hopwave {
 
-struct BatchSpec {
+struct MultiSpec {
   Rules rules;  // With no budget.
   bool distances = false;
   uint32_t most_levels = 0;  // A search that needs more is left unfinished.
 };
 
 // The same on every rank.
-struct BatchOutcome {
-  std::vector<std::array<uint64_t, kBatchSearches>>
+struct MultiOutcome {
+  std::vector<std::array<uint64_t, kMultiSearches>>
       level_sizes;  // By distance, and then by search.
   Word unfinished = 0;
   SearchWork work;
 };
 
-// Owns all the memory that it needs, and serves one batch after another. Every rank makes the same
+// Owns all the memory that it needs, and serves one group after another. Every rank makes the same
 // calls.
-class BatchSearch {
+class MultiSearch {
  public:
   // `arcs` is the whole graph's.
-  BatchSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
-              const BatchSpec& spec);
+  MultiSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
+              const MultiSpec& spec);
 
-  // Starts a search from each of at most kBatchSearches vertices, which may repeat.
+  // Starts a search from each of at most kMultiSearches vertices, which may repeat.
   void Start(std::span<const Vertex> sources);
 
-  // Runs levels for one turn. Returns true if the batch is over.
-  bool Resume();
+  // For RunLevels().
+  bool Done();
+  bool TakeLevel(const TimeSlice& slice);
 
-  const BatchOutcome& outcome() const { return outcome_; }
+  const MultiOutcome& outcome() const { return outcome_; }
 
   // Writes this rank's part of the vertices that one search reached, nearest first, on the host.
   void Export(uint32_t search, std::span<Label> vertices);
 
  private:
-  bool Over();
   void Spread();
-  bool Settle(bool vote_to_pause);
+  bool Commit(bool vote_to_pause);
 
   Rank& rank_;
   Device& device_;
-  BatchKernels& kernels_;
+  MultiKernels& kernels_;
   const Shard& shard_;
   uint64_t arcs_;
   Tuning tuning_;
-  BatchSpec spec_;  // Its spans last for the constructor only.
+  MultiSpec spec_;  // Its spans last for the constructor only.
 
   FrontierMerge merge_;
   DeviceArray<Word> seen_;
   DeviceArray<Word> frontier_;
   DeviceArray<Word> next_;
   DeviceArray<Word> distances_;
-  DeviceTypes types_;
-  DeviceArray<BatchMark> avoided_;
-  DeviceArray<BatchMark> sources_;
-  DeviceArray<BatchTally> tallies_;
-  DeviceArray<BatchTally> host_tallies_;
+  DeviceFilter filter_;
+  DeviceArray<MultiMark> avoided_;
+  DeviceArray<MultiMark> sources_;
+  LevelReports<MultiReport> reports_;
   DeviceArray<uint64_t> cursors_;  // For an export, by distance.
   DeviceArray<Label> exported_;    // On their way from a GPU.
-  BatchView view_{};
+  MultiView view_{};
 
   Word running_ = 0;  // The searches that found something in the last level.
   uint64_t level_edges_ = 0;
-  uint64_t open_edges_ = 0;          // The most that a pull would read.
-  std::vector<BatchTally> history_;  // By distance, and then by rank.
-  BatchOutcome outcome_;
+  uint64_t open_edges_ = 0;           // The most that a pull would read.
+  std::vector<MultiReport> history_;  // By distance, and then by rank.
+  MultiOutcome outcome_;
 };
 
 }  // namespace hopwave

@@ -1,4 +1,4 @@
-#include "engine/rank_subgraph.h"
+#include "engine/bfs/rank_subgraph.h"
 
 namespace hopwave {
 namespace {
@@ -22,46 +22,57 @@ std::span<const Vertex> SlotsOf(const VertexTable& table) { return {table.slots,
 
 }  // namespace
 
-void CountEdgesOnRank(Rank& rank, const Shard& shard, Direction direction, SortedVertices vertices,
-                      std::span<uint64_t> degrees) {
-  Device& device = *rank.device;
-  const OwnVertices own(rank, shard, direction, vertices);
+void CountEdges::Run(RankWorker& worker) const {
+  Device& device = worker.device();
+  const OwnVertices own(worker.rank(), *worker[shards].shard, direction, vertices);
   if (own.host.empty()) return;
   const Mirror out(device, degrees.subspan(own.first, own.host.size()));
   own.mirror.Upload();
-  device.neighbor_kernels().CountEdges(own.rows, out.data());
+  device.kernels<NeighborKernels>().CountEdges(own.rows, out.data());
   out.Download();
   device.Wait();
 }
 
-void ListSubgraphOnRank(Rank& rank, const Shard& shard, const SubgraphTask& task) {
-  Device& device = *rank.device;
-  const OwnVertices own(rank, shard, task.direction, task.vertices);
-  const IndexRange room{task.offsets[own.first], task.offsets[own.first + own.host.size()]};
-  task.written[rank.index] = {room.begin, room.begin};
+void ListEdges::List(Routes& routes) {
+  filter.List(routes);
+  routes.ToAll(vertices, offsets);
+  for (VertexTable* table : {&subgraph.reached, &subgraph.scanned}) {
+    std::span slots = SlotsOf(*table);
+    routes.ToAll(slots);
+    table->slots = slots.data();
+  }
+  routes.FromAll(edges);
+  routes.ByRank(written);
+}
+
+void ListEdges::Run(RankWorker& worker) const {
+  Device& device = worker.device();
+  const OwnVertices own(worker.rank(), *worker[shards].shard, direction, vertices);
+  const IndexRange room{offsets[own.first], offsets[own.first + own.host.size()]};
+  written[worker.rank().index] = {room.begin, room.begin};
   if (room.size() == 0) return;
 
   uint64_t count = 0;
-  const std::span<SubgraphEdge> edges = task.edges.subspan(room.begin, room.size());
-  const Mirror types(device, task.types);
-  const Mirror reached(device, SlotsOf(task.subgraph.reached));
-  const Mirror scanned(device, SlotsOf(task.subgraph.scanned));
+  const std::span<SubgraphEdge> part = edges.subspan(room.begin, room.size());
+  const DeviceFilter device_filter(device);
+  const Mirror reached(device, SlotsOf(subgraph.reached));
+  const Mirror scanned(device, SlotsOf(subgraph.scanned));
   const Mirror cursor(device, std::span(&count, 1));
-  const Mirror out(device, edges);
-  SubgraphView subgraph = task.subgraph;
-  subgraph.types = {task.types.empty() ? nullptr : types.data()};
-  subgraph.reached.slots = reached.data();
-  subgraph.scanned.slots = scanned.data();
+  const Mirror out(device, part);
+  SubgraphView view = subgraph;
+  view.filter = device_filter.Set(filter);
+  view.reached.slots = reached.data();
+  view.scanned.slots = scanned.data();
 
-  Upload(own.mirror, types, reached, scanned, cursor);
-  device.neighbor_kernels().ListSubgraph(own.rows, subgraph, cursor.data(), out.data());
+  Upload(own.mirror, reached, scanned, cursor);
+  device.kernels<NeighborKernels>().ListSubgraph(own.rows, view, cursor.data(), out.data());
   cursor.Download();
   device.Wait();
-  if (out.data() != edges.data() && count > 0) {
-    device.Copy(edges.data(), out.data(), count * sizeof(SubgraphEdge));
+  if (out.data() != part.data() && count > 0) {
+    device.Copy(part.data(), out.data(), count * sizeof(SubgraphEdge));
     device.Wait();
   }
-  task.written[rank.index].end += count;
+  written[worker.rank().index].end += count;
 }
 
 }  // namespace hopwave

@@ -1,30 +1,42 @@
-// One rank's part in listing the subgraph of a search.
+// The jobs that list the subgraph of a search. Each rank does its own vertices.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
-#include "engine/traversal.h"
-#include "kernels/subgraph_view.h"
-#include "sharding/shard.h"
+#include "engine/resident/rank_shard.h"
+#include "engine/runtime/job.h"
+#include "engine/traversal/filter.h"
 
 namespace hopwave {
 
-// Lists the edges of some of the scanned vertices.
-struct SubgraphTask {
+struct CountEdges {
+  Handle<RankShard> shards;
   Direction direction;
-  std::span<const Word> types;
+  SortedVertices vertices;
+  std::span<uint64_t> degrees;
+
+  void Run(RankWorker& worker) const;
+  void List(Routes& routes) {
+    routes.ToAll(vertices);
+    routes.FromAll(degrees);
+  }
+};
+
+// Lists the edges of some of the scanned vertices.
+struct ListEdges {
+  Handle<RankShard> shards;
+  Direction direction;
+  CompiledFilter filter;
   SubgraphView subgraph;  // Its pointers are to the host.
 
   SortedVertices vertices;
   std::span<const uint64_t> offsets;  // The sums of their degrees, from 0 to the total.
   std::span<SubgraphEdge> edges;      // A rank writes from the offset of its first vertex on,
   std::span<IndexRange> written;      // and says where, by rank.
-};
 
-// Each does the rank's own vertices.
-void CountEdgesOnRank(Rank& rank, const Shard& shard, Direction direction, SortedVertices vertices,
-                      std::span<uint64_t> degrees);
-void ListSubgraphOnRank(Rank& rank, const Shard& shard, const SubgraphTask& task);
+  void Run(RankWorker& worker) const;
+  void List(Routes& routes);
+};
 
 }  // namespace hopwave

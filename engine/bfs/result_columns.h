@@ -4,41 +4,36 @@
 #include <cstdint>
 #include <memory>
 
-#include "kernels/search_kernels.h"
+#include "base/memory.h"
+#include "kernels/bfs/search_kernels.h"
 
 namespace hopwave {
 
 class Scheduler;
 
-// A result keeps it from search to search. For GPUs it is pinned, so that their kernels write each
-// entry once, into the memory that the reply leaves from. Host threads have a block of their own,
-// since pinning and unpinning wait for the devices.
-class ResultMemory {
+// A result keeps it from search to search. Where results are pinned, host threads have a block of
+// their own, since pinning waits for the devices.
+class ResultColumns {
  public:
   // Which block, and what it is to hold. Columns do not move while this and the block stay the
   // same.
   struct Layout {
     bool parents;
-    bool pinned;
+    bool pageable;
   };
 
   // As long as the block allows.
-  SearchColumns Columns(Layout layout) const;
+  SearchColumns Columns(Layout layout);
 
   // Replaces the block, unless each column has `entries` already. No result has over `most`.
-  // Pinning and unpinning are jobs of the scheduler's, since either can deadlock a waiting
-  // collective.
   void Reserve(Layout layout, uint64_t entries, uint64_t most,
                const std::shared_ptr<Scheduler>& scheduler);
 
  private:
-  struct Block {
-    std::shared_ptr<uint32_t> start;
-    size_t size = 0;
-  };
+  Array<uint32_t>& BlockFor(Layout layout) { return layout.pageable ? pageable_ : pinned_; }
 
-  Block pageable_;
-  Block pinned_;
+  Array<uint32_t> pageable_;
+  Array<uint32_t> pinned_;
 };
 
 }  // namespace hopwave

@@ -1,7 +1,10 @@
-#include "engine/subgraph.h"
+#include "engine/bfs/subgraph.h"
 
 #include <algorithm>
 #include <numeric>
+
+#include "engine/bfs/rank_subgraph.h"
+#include "engine/traversal/vertex_hash_set.h"
 
 namespace hopwave {
 namespace {
@@ -17,22 +20,25 @@ class Lister {
 
   void Run(Checkpoint checkpoint) {
     ChooseRows();
-    const SubgraphView subgraph{.types = spec_.rules.host_types(),
+    const SubgraphView subgraph{.filter = spec_.rules.filter.OnHost(),
                                 .reached = reached_.table(),
                                 .scanned = (induced_ ? reached_ : scanned_).table(),
                                 .undirected = graph_.info().undirected,
                                 .incoming = direction_ == Direction::kIn};
-    const Tuning& tuning = graph_.scheduler().tuning();
+    const Tuning& tuning = graph_.topology().scheduler().tuning();
     const uint64_t edges = std::reduce(degrees_.begin(), degrees_.end());
-    if (graph_.host() != nullptr && edges <= tuning.small_query_edges) return ListOnHost(subgraph);
+    if (graph_.topology().host() != nullptr && edges <= tuning.small_query_edges)
+      return ListOnHost(subgraph);
 
     // Each job sends the tables to the devices, so it is no smaller than they are.
     result_.work.on_host = false;
-    const uint64_t job_edges = std::max(tuning.batch_edges, subgraph.reached.size());
+    const uint64_t job_edges = std::max(tuning.edges_per_job, subgraph.reached.size());
     for (size_t done = 0; done < rows_.size() && !full_; checkpoint()) {
       done += ListOnDevices(subgraph, done, job_edges);
     }
   }
+
+  uint64_t Degree(uint32_t i) const { return degrees_[i]; }  // Of rows_[i].
 
  private:
   // Leaves in rows_ the vertices whose rows are read, ascending, and their degrees in degrees_.
@@ -45,13 +51,13 @@ class Lister {
       rows_.resize(std::reduce(result_.level_sizes.data(), result_.level_sizes.data() + expanded));
     }
     std::ranges::sort(rows_);
-    CountEdges();
+    FindDegrees();
 
+    const EdgeFilter filter = spec_.rules.filter.OnHost();
     size_t kept = 0;
     uint64_t budget = spec_.rules.max_edges;
     for (size_t i = 0; i < rows_.size(); ++i) {
-      if (!induced_ && degrees_[i] > spec_.rules.max_degree && !Holds(spec_.sources, rows_[i]))
-        continue;
+      if (!induced_ && filter.StopsAt(*this, i) && !Holds(spec_.sources, rows_[i])) continue;
       if (degrees_[i] > budget) {
         result_.truncated = true;
         break;
@@ -65,19 +71,20 @@ class Lister {
     if (!induced_) scanned_.Assign(rows_, rows_.size());
   }
 
-  void CountEdges() {
+  void FindDegrees() {
     degrees_.resize(rows_.size());
-    if (const HostGraph* const host = graph_.host()) {
+    if (const HostGraph* const host = graph_.topology().host()) {
       std::ranges::transform(rows_, degrees_.begin(),
                              [&](Vertex vertex) { return host->Along(direction_).Degree(vertex); });
     } else {
-      graph_.scheduler().Run(job::CountEdges{graph_.id(), direction_, rows_, degrees_});
+      graph_.topology().scheduler().Run(
+          CountEdges{graph_.topology().shards(), direction_, rows_, degrees_});
     }
   }
 
   void ListOnHost(const SubgraphView& subgraph) {
     for (const Vertex vertex : rows_) {
-      const auto [edges, row] = graph_.host()->Along(direction_)[vertex];
+      const auto [edges, row] = graph_.topology().host()->Along(direction_)[vertex];
       subgraph.ForEachEdge(edges, row, vertex, [&](SubgraphEdge edge) { Add(edge); });
     }
   }
@@ -90,9 +97,11 @@ class Lister {
     }
     const SortedVertices vertices = std::span(rows_).subspan(first, offsets.size() - 1);
     Array<SubgraphEdge> edges(offsets.back());
-    std::vector<IndexRange> written(graph_.ownership().ranks());
-    graph_.scheduler().Run(job::ListSubgraph{
-        graph_.id(), {direction_, spec_.rules.types, subgraph, vertices, offsets, edges, written}});
+    CompiledFilter filter = spec_.rules.filter;
+    filter.avoid = {};  // The search has reached none of those.
+    std::vector<IndexRange> written(graph_.topology().ownership().ranks());
+    graph_.topology().scheduler().Run(ListEdges{graph_.topology().shards(), direction_, filter,
+                                                subgraph, vertices, offsets, edges, written});
     for (const IndexRange part : written) {
       for (size_t i = part.begin; i < part.end; ++i) Add(edges[i]);
     }
@@ -103,9 +112,9 @@ class Lister {
     full_ = result_.edge_source_storage.labels.size() == spec_.max_results;
     result_.truncated |= full_;
     if (full_) return;
-    result_.edge_source_storage.labels.push_back(graph_.LabelOf(edge.from));
-    result_.edge_target_storage.labels.push_back(graph_.LabelOf(edge.to));
-    if (graph_.traits().typed()) result_.edge_types.push_back(edge.type);
+    result_.edge_source_storage.labels.push_back(graph_.topology().LabelOf(edge.from));
+    result_.edge_target_storage.labels.push_back(graph_.topology().LabelOf(edge.to));
+    if (graph_.topology().traits().typed()) result_.edge_types.push_back(edge.type);
   }
 
   const Graph& graph_;

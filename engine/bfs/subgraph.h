@@ -1,7 +1,8 @@
 // The edges among the vertices that a search reached.
 #pragma once
 
-#include "engine/graph.h"
+#include "engine/bfs/bfs.h"
+#include "engine/resident/graph.h"
 
 namespace hopwave {
 

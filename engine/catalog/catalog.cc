@@ -1,15 +1,16 @@
 // Finding a name's versions, and making, activating and removing them.
 
-#include "engine/catalog.h"
+#include "engine/catalog/catalog.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/catalog_entry.h"
-#include "engine/edge_batch.h"
-#include "engine/names.h"
+#include "engine/catalog/catalog_entry.h"
+#include "engine/catalog/edge_batch.h"
+#include "engine/resident/names.h"
+#include "engine/traversal/workspaces.h"
 #include "storage/state_directory.h"
 
 namespace hopwave {
@@ -31,10 +32,16 @@ void CheckStaged(std::string_view name, uint64_t staged, std::optional<uint64_t>
        Quote(name), staged, *wanted);
 }
 
-std::shared_ptr<Graph> Replay(const Graph& loaded, const EdgeBatch& batch, Checkpoint checkpoint) {
+// A graph that loads can be searched: it never finds later that there is no room to.
+Graph Searchable(const std::string& name, std::shared_ptr<const Topology> topology) {
+  topology->cache<Workspaces>();
+  return {name, std::move(topology)};
+}
+
+Graph Replay(const Graph& loaded, const EdgeBatch& batch, Checkpoint checkpoint) {
   try {
     BatchResult counts;
-    return ApplyBatch(loaded, batch, counts, checkpoint);
+    return Searchable(loaded.name(), ApplyBatch(loaded, batch, counts, checkpoint));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
     Fail(ErrorCode::kFailedPrecondition,
@@ -46,8 +53,8 @@ std::shared_ptr<Graph> Replay(const Graph& loaded, const EdgeBatch& batch, Check
 
 }  // namespace
 
-Inheritance Catalog::Entry::Bequeath(Stage stage, const Graph& heir, uint64_t after,
-                                     Checkpoint checkpoint) {
+Items Catalog::Entry::Bequeath(Stage stage, const Graph& heir, uint64_t after,
+                               Checkpoint checkpoint) {
   if (at(stage).graph) return Heir(*at(stage).graph, heir, checkpoint).CarryAll(after);
   if (!store || !store->HasItems(stage, after)) return {};
   Fail(ErrorCode::kFailedPrecondition,
@@ -108,15 +115,16 @@ Catalog::ByName Catalog::List(Stage stage) const {
   return graphs;
 }
 
-std::shared_ptr<const Graph> Catalog::Publish(Loading& load, std::shared_ptr<Graph> graph,
+std::shared_ptr<const Graph> Catalog::Publish(Loading& load,
+                                              std::shared_ptr<const Topology> topology,
                                               Checkpoint checkpoint) {
   Entry& entry = *load.entry_;
+  Graph graph = Searchable(entry.name, std::move(topology));
   const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  for (const auto& batch : load.batches_) graph = Replay(*graph, *batch, checkpoint);
-  entry.Bequeath(load.stage(), *graph, load.keeps_after_, checkpoint).GiveTo(*graph);
+  for (const auto& batch : load.batches_) graph = Replay(graph, *batch, checkpoint);
+  graph.items_ = entry.Bequeath(load.stage(), graph, load.keeps_after_, checkpoint);
   const Staging staging = load.options_.staged ? Staging{load.keeps_after_} : entry.staging;
-  Install(entry, load.stage(), graph, staging, checkpoint);
-  return graph;
+  return Install(entry, load.stage(), std::move(graph), staging, checkpoint);
 }
 
 BatchResult Catalog::Revise(std::string_view name, Stage stage, EdgeBatch batch,
@@ -126,13 +134,13 @@ BatchResult Catalog::Revise(std::string_view name, Stage stage, EdgeBatch batch,
   const UpdateLock::Hold hold = entry->Lock(checkpoint);
   const std::shared_ptr<const Graph> old = Find(name, stage);
   BatchResult result;
-  const std::shared_ptr<Graph> graph = ApplyBatch(*old, *kept, result, checkpoint);
-  graph->origin_ = old->origin_;
-  entry->Bequeath(stage, *graph, /*after=*/0, checkpoint).GiveTo(*graph);
+  Graph graph = Searchable(old->name(), ApplyBatch(*old, *kept, result, checkpoint));
+  graph.origin_ = old->origin_;
+  graph.items_ = entry->Bequeath(stage, graph, /*after=*/0, checkpoint);
   checkpoint();
   Staging staging = entry->staging;
   staging.overtaken |= stage == Stage::kActive;
-  Install(*entry, stage, graph, staging, checkpoint);
+  result.graph = Install(*entry, stage, std::move(graph), staging, checkpoint);
 
   const std::lock_guard lock(mutex_);
   for (Loading* load : entry->loads) {
@@ -147,14 +155,14 @@ std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
   const Visit entry = EnterKnown(name, Stage::kStaged);
   const UpdateLock::Hold hold = entry->Lock(checkpoint);
   CheckStaged(name, Find(name, Stage::kStaged)->version(), version);
-  const std::shared_ptr<Graph> graph = entry->at(Stage::kStaged).graph;
+  const auto graph = std::make_shared<Graph>(*entry->at(Stage::kStaged).graph);
   if (entry->staging.overtaken && !force) {
     Fail(ErrorCode::kFailedPrecondition,
          "graph {} has taken a batch of edges since version {} was staged, and activating that "
          "would undo it; stage the graph again, or activate it with --force",
          Quote(name), graph->version());
   }
-  const std::shared_ptr<Graph>& active = entry->at(Stage::kActive).graph;
+  const std::shared_ptr<const Graph>& active = entry->at(Stage::kActive).graph;
   for (const auto& [key, features] : graph->features().List()) {
     const auto other = active ? active->features().TryFind(key) : nullptr;
     if (features->lifetime == Lifetime::kTemporary && other &&
@@ -162,20 +170,23 @@ std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
       entry->RefuseToShadow(Stage::kStaged, key);
     }
   }
-  const Inheritance inherited =
+  const Items inherited =
       entry->Bequeath(Stage::kActive, *graph, entry->staging.keeps_after, checkpoint);
 
   const bool later = entry->VersionAt(Stage::kActive) > graph->version();
   const uint64_t number = later ? entry->last_version + 1 : graph->version();
   if (entry->store) entry->store->Activate(*graph, number, inherited, checkpoint);
   entry->last_version = std::max(entry->last_version, number);
-  inherited.GiveTo(*graph);
+  for (const auto& [key, item] : inherited.features.List()) graph->items_.features.Put(key, item);
+  for (const auto& [key, item] : inherited.vertex_sets.List())
+    graph->items_.vertex_sets.Put(key, item);
   graph->version_ = number;
   graph->succession_->stage = Stage::kActive;
 
-  Entry::Slot replaced;  // It is freed after the lock is, since that waits for the ranks.
+  std::array<Entry::Slot, 2> replaced;  // They are freed after the lock is, as in Replace().
   const std::lock_guard lock(mutex_);
-  replaced = std::exchange(entry->at(Stage::kActive), std::exchange(entry->at(Stage::kStaged), {}));
+  replaced.swap(entry->slots);
+  entry->at(Stage::kActive).graph = graph;
   return graph;
 }
 
@@ -239,23 +250,26 @@ void Catalog::Leave::operator()(Entry* entry) const {
 }
 
 // Numbers `graph`, stores it, and only then lets it be seen.
-void Catalog::Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
-                      const Staging& staging, Checkpoint checkpoint) {
+std::shared_ptr<const Graph> Catalog::Install(Entry& entry, Stage stage, Graph graph,
+                                              const Staging& staging, Checkpoint checkpoint) {
   using enum GraphStore::Origin;
-  const std::shared_ptr<Graph>& old = entry.at(stage).graph;
-  graph->succession_ = old ? old->succession_ : std::make_shared<Succession>(Succession{stage});
-  const uint64_t version = entry.last_version + 1;
+  const std::shared_ptr<const Graph>& old = entry.at(stage).graph;
+  graph.succession_ = old ? old->succession_ : std::make_shared<Succession>(Succession{stage});
+  graph.version_ = entry.last_version + 1;
+  const auto installed = std::make_shared<const Graph>(std::move(graph));
   if (entry.store) {
-    entry.store->PutGraph(*graph, stage, version, graph->origin_ == graph->id() ? kLoad : kRevision,
+    const bool loaded = installed->origin_ == installed->topology().shards().number;
+    entry.store->PutGraph(*installed, stage, installed->version_, loaded ? kLoad : kRevision,
                           staging, checkpoint);
   }
-  graph->version_ = entry.last_version = version;
+  entry.last_version = installed->version_;
   entry.staging = staging;
-  Replace(entry, stage, graph);
+  Replace(entry, stage, installed);
+  return installed;
 }
 
 // The old graph is freed after the lock is, since that waits for the ranks.
-void Catalog::Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph) {
+void Catalog::Replace(Entry& entry, Stage stage, std::shared_ptr<const Graph> graph) {
   const std::lock_guard lock(mutex_);
   entry.at(stage).graph.swap(graph);
   entry.at(stage).loss.clear();

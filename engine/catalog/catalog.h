@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/graph.h"
-#include "engine/versions.h"
+#include "engine/catalog/versions.h"
+#include "engine/resident/graph.h"
 #include "storage/file_system.h"
 
 namespace hopwave {
@@ -37,7 +37,7 @@ class Catalog {
   using Visit = std::unique_ptr<Entry, Leave>;
 
  public:
-  using ByName = Registry<const Graph>::ByName;
+  using ByName = std::map<std::string, std::shared_ptr<const Graph>>;
 
   // A load, from before its first edge is read. It collects the batches that it must not lose.
   class Loading {
@@ -76,9 +76,9 @@ class Catalog {
   std::shared_ptr<const Graph> Find(std::string_view name, Stage stage = Stage::kActive) const;
   ByName List(Stage stage = Stage::kActive) const;
 
-  // Makes `graph` the next version, with the batches that came during the load, and the features
+  // Makes `topology` the next version, with the batches that came during the load, and the features
   // and sets of the version that it replaces.
-  std::shared_ptr<const Graph> Publish(Loading& load, std::shared_ptr<Graph> graph,
+  std::shared_ptr<const Graph> Publish(Loading& load, std::shared_ptr<const Topology> topology,
                                        Checkpoint checkpoint);
 
   // Makes the next version from the one at `stage`, features and sets included.
@@ -114,10 +114,10 @@ class Catalog {
                                         Checkpoint checkpoint = NeverStop);
 
   // Both return the version.
-  uint64_t DropFeatures(const Graph& graph, const std::string& name,
-                        Checkpoint checkpoint = NeverStop);
-  uint64_t DropVertexSet(const Graph& graph, const std::string& name,
-                         Checkpoint checkpoint = NeverStop);
+  std::shared_ptr<const Graph> DropFeatures(const Graph& graph, const std::string& name,
+                                            Checkpoint checkpoint = NeverStop);
+  std::shared_ptr<const Graph> DropVertexSet(const Graph& graph, const std::string& name,
+                                             Checkpoint checkpoint = NeverStop);
 
  private:
   struct Turn;
@@ -125,9 +125,10 @@ class Catalog {
   Visit Enter(const std::string& name);
   Visit EnterKnown(std::string_view name, Stage stage);
   Turn TakeTurn(const Graph& graph, Checkpoint checkpoint);
-  void Install(Entry& entry, Stage stage, const std::shared_ptr<Graph>& graph,
-               const Staging& staging, Checkpoint checkpoint);
-  void Replace(Entry& entry, Stage stage, std::shared_ptr<Graph> graph);
+  std::shared_ptr<const Graph> Install(Entry& entry, Stage stage, Graph graph,
+                                       const Staging& staging, Checkpoint checkpoint);
+  std::shared_ptr<const Graph> Amend(const Turn& turn, absl::FunctionRef<void(Items&)> change);
+  void Replace(Entry& entry, Stage stage, std::shared_ptr<const Graph> graph);
   void Withdraw(Entry& entry, Stage stage);
   void Retire(Entry& entry);
 

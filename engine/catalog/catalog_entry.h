@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "engine/catalog.h"
-#include "engine/graph_store.h"
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/graph_store.h"
 
 namespace hopwave {
 
@@ -24,7 +24,7 @@ struct Succession {
 struct Catalog::Entry {
   // It changes under the catalog's mutex too, and so can be read under either.
   struct Slot {
-    std::shared_ptr<Graph> graph;
+    std::shared_ptr<const Graph> graph;
     std::string loss;  // Why what was stored is not served.
   };
 
@@ -44,7 +44,7 @@ struct Catalog::Entry {
   }
 
   // What `heir` is to get from the version at `stage`. Raises if that is stored, and out of reach.
-  Inheritance Bequeath(Stage stage, const Graph& heir, uint64_t after, Checkpoint checkpoint);
+  Items Bequeath(Stage stage, const Graph& heir, uint64_t after, Checkpoint checkpoint);
 
   // Raises kFailedPrecondition if temporary features of this name, at `stage`, would replace stored
   // ones now or at an activation.

@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/catalog_entry.h"
-#include "engine/names.h"
+#include "engine/catalog/catalog_entry.h"
+#include "engine/resident/names.h"
 #include "storage/state_directory.h"
 
 namespace hopwave {
@@ -85,9 +85,10 @@ std::vector<Restored> Catalog::Restore(const std::string& name, Checkpoint check
     Entry::Slot& slot = entry->at(stage);
     found.push_back({.name = name, .stage = stage, .path = directory_->FolderOf(name)});
     try {
-      found.back().graph = slot.graph = entry->store->Restore(name, stage, checkpoint);
-      slot.graph->version_ = entry->VersionAt(stage);
-      slot.graph->succession_ = std::make_shared<Succession>(Succession{stage});
+      Graph graph = entry->store->Restore(name, stage, checkpoint);
+      graph.version_ = entry->VersionAt(stage);
+      graph.succession_ = std::make_shared<Succession>(Succession{stage});
+      found.back().graph = slot.graph = std::make_shared<const Graph>(std::move(graph));
     } catch (const Error& error) {
       // A version that does not fit can still be replaced or unloaded.
       if (error.code() != ErrorCode::kResourceExhausted) throw;

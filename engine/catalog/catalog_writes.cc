@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/catalog_entry.h"
-#include "engine/names.h"
+#include "engine/catalog/catalog_entry.h"
+#include "engine/resident/names.h"
 
 namespace hopwave {
 namespace {
@@ -30,11 +30,14 @@ Tensor RowsOfVertices(const TensorView& values, std::span<const Vertex> rows) {
 
 // The right to change a graph's features and vertex sets.
 struct Catalog::Turn {
+  // Whether its version numbers the vertices as `other` does.
+  bool Numbers(const Graph& other) const { return &graph->topology() == &other.topology(); }
+
   Visit entry;
   UpdateLock::Hold hold;
   Stage stage;
-  const Graph& graph;  // The caller's, or the one in its place.
-  GraphStore* store;   // Null if there is no state directory.
+  std::shared_ptr<const Graph> graph;  // The caller's, or the one in its place.
+  GraphStore* store;                   // Null if there is no state directory.
 };
 
 Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
@@ -45,9 +48,18 @@ Catalog::Turn Catalog::TakeTurn(const Graph& graph, Checkpoint checkpoint) {
     Fail(ErrorCode::kNotFound, "version {} of graph {} was removed during the call",
          graph.version(), Quote(graph.name()));
   }
-  const Graph& latest = *entry->at(*stage).graph;
+  std::shared_ptr<const Graph> latest = entry->at(*stage).graph;
   GraphStore* const store = entry->store ? &*entry->store : nullptr;
-  return {std::move(entry), std::move(hold), *stage, latest, store};
+  return {std::move(entry), std::move(hold), *stage, std::move(latest), store};
+}
+
+// Puts a copy with other items in the place of the turn's version. It keeps its number.
+std::shared_ptr<const Graph> Catalog::Amend(const Turn& turn,
+                                            absl::FunctionRef<void(Items&)> change) {
+  const auto amended = std::make_shared<Graph>(*turn.graph);
+  change(amended->items_);
+  Replace(*turn.entry, turn.stage, amended);
+  return amended;
 }
 
 Written<const Features> Catalog::PutFeatures(const Graph& graph, const std::string& name,
@@ -55,25 +67,24 @@ Written<const Features> Catalog::PutFeatures(const Graph& graph, const std::stri
                                              Checkpoint checkpoint, Lifetime lifetime) {
   const Turn turn = TakeTurn(graph, checkpoint);
   if (lifetime == Lifetime::kTemporary) turn.entry->RefuseToShadow(turn.stage, name);
-  if (&turn.graph != &graph) features = Heir(graph, turn.graph, checkpoint).Carry(*features);
+  if (!turn.Numbers(graph)) features = Heir(graph, *turn.graph, checkpoint).Carry(*features);
   features->serial = ++turn.entry->last_serial;
   features->lifetime = lifetime;
   if (turn.store != nullptr && lifetime == Lifetime::kDurable) {
-    turn.store->PutFeatures(turn.graph, turn.stage, name, *features, checkpoint);
+    turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, checkpoint);
   }
-  turn.graph.features().Publish(name, features);
-  return {features, turn.graph.version()};
+  return {features, Amend(turn, [&](Items& items) { items.features.Put(name, features); })};
 }
 
 Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::string& name,
                                                 std::span<const Vertex> vertices,
                                                 const TensorView& values, Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
-  const std::shared_ptr<Features> features = turn.graph.features().Find(name);
+  const std::shared_ptr<Features> features = turn.graph->features().Find(name);
   features->CheckRows(values);
   CheckRowForEach(vertices.size(), values);
 
-  const Heir heir(graph, turn.graph, checkpoint);
+  const Heir heir(graph, *turn.graph, checkpoint);
   Array<Vertex> rows(vertices.begin(), vertices.end());
   for (Vertex& row : rows) row = heir.Translate(row);
   std::optional<Tensor> kept;  // A row goes with a vertex that a reload has dropped.
@@ -82,45 +93,43 @@ Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::s
   const TensorView update = kept ? kept->view() : values;
 
   features->Update(rows, update, checkpoint, [&] {
-    if (turn.store != nullptr) turn.store->LogUpdate(turn.graph, turn.stage, name, rows, update);
+    if (turn.store != nullptr) turn.store->LogUpdate(*turn.graph, turn.stage, name, rows, update);
   });
   if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, name)) {
     try {
-      turn.store->PutFeatures(turn.graph, turn.stage, name, *features, NeverStop);
+      turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, NeverStop);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // The update is in the log, and the next one tries again.
     }
   }
-  return {features, turn.graph.version()};
+  return {features, turn.graph};
 }
 
-uint64_t Catalog::DropFeatures(const Graph& graph, const std::string& name, Checkpoint checkpoint) {
+std::shared_ptr<const Graph> Catalog::DropFeatures(const Graph& graph, const std::string& name,
+                                                   Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
   if (turn.store != nullptr) turn.store->DropFeatures(turn.stage, name);
-  turn.graph.features().Remove(name);
-  return turn.graph.version();
+  return Amend(turn, [&](Items& items) { items.features.Remove(name); });
 }
 
 Written<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::string& name,
                                                VertexSet set, Checkpoint checkpoint) {
   CheckName(name, "a vertex set");
   const Turn turn = TakeTurn(graph, checkpoint);
-  const auto stored = &turn.graph == &graph ? std::make_shared<VertexSet>(std::move(set))
-                                            : Heir(graph, turn.graph, checkpoint).Carry(set);
+  const auto stored = turn.Numbers(graph) ? std::make_shared<VertexSet>(std::move(set))
+                                          : Heir(graph, *turn.graph, checkpoint).Carry(set);
   stored->serial = ++turn.entry->last_serial;
   if (turn.store != nullptr) {
-    turn.store->PutVertexSet(turn.graph, turn.stage, name, *stored, checkpoint);
+    turn.store->PutVertexSet(*turn.graph, turn.stage, name, *stored, checkpoint);
   }
-  turn.graph.vertex_sets().Publish(name, stored);
-  return {stored, turn.graph.version()};
+  return {stored, Amend(turn, [&](Items& items) { items.vertex_sets.Put(name, stored); })};
 }
 
-uint64_t Catalog::DropVertexSet(const Graph& graph, const std::string& name,
-                                Checkpoint checkpoint) {
+std::shared_ptr<const Graph> Catalog::DropVertexSet(const Graph& graph, const std::string& name,
+                                                    Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
   if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
-  turn.graph.vertex_sets().Remove(name);
-  return turn.graph.version();
+  return Amend(turn, [&](Items& items) { items.vertex_sets.Remove(name); });
 }
 
 }  // namespace hopwave

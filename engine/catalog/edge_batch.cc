@@ -1,14 +1,13 @@
-#include "engine/edge_batch.h"
+#include "engine/catalog/edge_batch.h"
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/resident_rows.h"
+#include "engine/resident/resident_rows.h"
 #include "graph/mirrors.h"
 #include "graph/spellings.h"
 #include "graph/type_collector.h"
@@ -33,7 +32,7 @@ Array<Change> ChangesIn(const EdgeList& list, const Layout& layout) {
   Array<uint32_t> places(list.ids.size());
   for (uint32_t i = 0; i < places.size(); ++i) {
     const std::optional<Position> position = layout.ids.Find(list.ids.IdAt(Position{i}));
-    places[i] = position ? layout.place_of[static_cast<uint32_t>(*position)] : kNoVertex;
+    places[i] = position ? IndexOf(layout.place_of[IndexOf(*position)]) : kNoVertex;
   }
   std::map<std::string_view, EdgeType> known;
   for (const std::string& name : layout.traits.type_names) known.emplace(name, known.size());
@@ -223,7 +222,7 @@ void CheckBatch(const Graph& graph, const EdgeBatch& batch) {
     Fail(ErrorCode::kInvalidArgument, "graph {} {}, but {}; {}", Quote(graph.name()), graph_is,
          batch_is, remedy);
   };
-  const EdgeTraits& traits = graph.traits();
+  const EdgeTraits& traits = graph.topology().traits();
   if (!traits.undirected && (batch.add.undirected || batch.remove.undirected)) {
     refuse("is directed", "the batch is undirected", "list each edge both ways round");
   }
@@ -254,11 +253,13 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
   Array<Label> labels(added.ids.size());
   for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = added.ids.LabelAt(Position{i});
   IdStorage storage;
-  Layout layout{graph.traits(), graph.ids().Extended(added.ids.Resolve(labels, storage))};
+  Layout layout{graph.topology().traits(),
+                graph.ids().Extended(added.ids.Resolve(labels, storage))};
 
-  layout.place_of.resize(layout.ids.size());
-  const auto first_new = std::ranges::copy(graph.Places(), layout.place_of.begin()).out;
-  std::iota(first_new, layout.place_of.end(), graph.ids().size());
+  layout.place_of = graph.topology().Places();
+  layout.place_of.reserve(layout.ids.size());
+  for (uint32_t i = graph.ids().size(); i < layout.ids.size(); ++i)
+    layout.place_of.push_back(Place{i});
 
   // A graph with no edges takes its cue from the first that it gets.
   if (graph.info().arcs == 0 && added.chunks.entries() > 0) {
@@ -274,17 +275,16 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
 
 }  // namespace
 
-std::shared_ptr<Graph> ApplyBatch(const Graph& graph, const EdgeBatch& batch, BatchResult& result,
-                                  Checkpoint checkpoint) {
+std::shared_ptr<const Topology> ApplyBatch(const Graph& graph, const EdgeBatch& batch,
+                                           BatchResult& result, Checkpoint checkpoint) {
   CheckBatch(graph, batch);
   Layout layout = RevisedLayout(graph, batch.add);
   result.new_vertices = layout.ids.size() - graph.ids().size();
-  ResidentRows old_rows(graph);
+  ResidentRows old_rows(graph.topology());
   RevisedRows rows(old_rows, layout, batch, result);
-  auto revised = std::make_shared<Graph>(graph.shared_scheduler(), graph.name(), std::move(layout),
-                                         rows, checkpoint);
+  auto revised = std::make_shared<Topology>(graph.topology().shared_scheduler(), std::move(layout),
+                                            rows, checkpoint);
   result.repeats = batch.add.chunks.entries() - result.added;
-  result.graph = revised;
   return revised;
 }
 

@@ -1,9 +1,11 @@
-#include "engine/estimate.h"
+#include "engine/catalog/estimate.h"
 
 #include <algorithm>
 
 #include "base/fail.h"
-#include "engine/features.h"
+#include "engine/resident/features.h"
+#include "engine/traversal/filter.h"
+#include "engine/traversal/plan.h"
 #include "sharding/row_heads.h"
 
 namespace hopwave {
@@ -100,8 +102,8 @@ class Footprint {
 
   uint64_t search() const {
     const uint64_t bitset = ownership_.words() * sizeof(Word);
-    const uint64_t own = DeviceTypes::kWords * sizeof(Word) + queue_entry() * rows() +
-                         (on_host_ ? (std::min(threads_, 32) - 1) * bitset : 0);
+    const uint64_t own = DeviceFilter::kBytes + queue_entry() * rows() +
+                         (on_host_ ? (std::min(threads_, 32U) - 1) * bitset : 0);
     if (ownership_.ranks() == 1) return own + 3 * bitset;
     const MergeChoice merge = PlanMerges({}, ownership_);
     const uint64_t lanes = merge.lanes ? Lanes::For(ownership_.ranks()).width : 1;
@@ -113,15 +115,26 @@ class Footprint {
   Ownership ownership_;
   bool on_host_;
   bool host_searches_;
-  int threads_;
+  uint32_t threads_;
   uint64_t processes_;
   uint64_t run_room_;
   uint64_t sides_;
 };
 
+struct RequireRoom {  // It keeps none.
+  uint64_t device_bytes;
+  uint64_t host_bytes = 0;
+
+  void Run(RankWorker& worker) const {
+    worker.device().Require(device_bytes);
+    if (host_bytes > 0) HostBudget().Require(host_bytes);
+  }
+  void List(Routes& /*routes*/) {}
+};
+
 // `of_ranks` is asked of each rank whose device is not part of this process's memory.
 void Require(Scheduler& scheduler, const GraphSize& size, uint64_t host_bytes,
-             job::RequireRoom of_ranks) {
+             RequireRoom of_ranks) {
   try {
     HostBudget().Require(host_bytes);
     if (!scheduler.shares_host_memory() || scheduler.processes() > 1) {

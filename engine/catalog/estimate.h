@@ -4,20 +4,10 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/queries.h"
-#include "engine/scheduler.h"
+#include "engine/catalog/versions.h"
+#include "engine/runtime/scheduler.h"
 
 namespace hopwave {
-
-struct GraphSize {
-  uint64_t vertices = 0;
-  uint64_t edges = 0;  // As the input lists them.
-  bool undirected = false;
-  bool weighted = false;
-  bool typed = false;
-  uint64_t id_bytes = 0;       // The mean length of string ids. 0 for integers.
-  uint64_t feature_bytes = 0;  // Of one vertex's rows, in all its matrices.
-};
 
 // On top of what is in use, such as a version that the load replaces. No repeat is assumed dropped.
 struct MemoryEstimate {

@@ -1,10 +1,11 @@
-#include "engine/graph_store.h"
+#include "engine/catalog/graph_store.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "engine/names.h"
-#include "engine/resident_rows.h"
+#include "engine/resident/names.h"
+#include "engine/resident/resident_rows.h"
+#include "engine/traversal/workspaces.h"
 #include "storage/graph_file.h"
 #include "storage/matrix_file.h"
 #include "storage/set_file.h"
@@ -18,9 +19,9 @@ constexpr uint64_t kShortLogBytes = uint64_t{1} << 20;
 
 using Contents = GraphFolder::Contents;
 
-size_t IndexOf(Stage stage) { return static_cast<size_t>(stage); }
-auto& At(auto& contents, Stage stage) { return contents.manifest.stages[IndexOf(stage)]; }
-auto& ItemsAt(auto& contents, Stage stage) { return contents.items[IndexOf(stage)]; }
+size_t SlotOf(Stage stage) { return static_cast<size_t>(stage); }
+auto& At(auto& contents, Stage stage) { return contents.manifest.stages[SlotOf(stage)]; }
+auto& ItemsAt(auto& contents, Stage stage) { return contents.items[SlotOf(stage)]; }
 
 }  // namespace
 
@@ -54,70 +55,78 @@ bool GraphStore::HasFeatures(Stage stage, const std::string& name) const {
   return Find(stage, {FileKind::kMatrix, name}) != nullptr;
 }
 
-std::shared_ptr<Graph> GraphStore::Restore(const std::string& name, Stage stage,
-                                           Checkpoint checkpoint) const {
+Graph GraphStore::Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const {
   const StoredVersion& stored = *At(folder_.contents(), stage);
-  std::shared_ptr<Graph> graph;
+  std::shared_ptr<const Topology> topology;
   {
     RecordReader file = folder_.Read(FileKind::kGraph, stored.graph);
     GraphReader rows(file);
-    graph = std::make_shared<Graph>(scheduler_, name, rows.ReadLayout(), rows, checkpoint);
+    topology = std::make_shared<Topology>(scheduler_, rows.ReadLayout(), rows, checkpoint);
   }
+  topology->cache<Workspaces>();
+  Items items;
   for (const auto& [key, item] : ItemsAt(folder_.contents(), stage)) {
     checkpoint();
-    key.first == FileKind::kMatrix ? RestoreFeatures(*graph, key.second, item, checkpoint)
-                                   : RestoreVertexSet(*graph, key.second, item);
+    const auto& [kind, item_name] = key;
+    if (kind == FileKind::kMatrix) {
+      items.features.Put(item_name, RestoreFeatures(*topology, item_name, item, checkpoint));
+    } else {
+      items.vertex_sets.Put(item_name, RestoreVertexSet(*topology, item_name, item));
+    }
   }
-  return graph;
+  return {name, std::move(topology), std::move(items)};
 }
 
-void GraphStore::RestoreFeatures(const Graph& graph, const std::string& name,
-                                 const StoredItem& stored, Checkpoint checkpoint) const {
+std::shared_ptr<Features> GraphStore::RestoreFeatures(const Topology& topology,
+                                                      const std::string& name,
+                                                      const StoredItem& stored,
+                                                      Checkpoint checkpoint) const {
   RecordReader file = folder_.Read(FileKind::kMatrix, stored.file);
-  MatrixReader matrix(file, graph.ids().size());
+  MatrixReader matrix(file, topology.ids().size());
   Shape shape = matrix.shape();
-  const int64_t written = std::exchange(shape.front(), graph.ids().size());
+  const int64_t written = std::exchange(shape.front(), topology.ids().size());
   try {
-    CheckFeatures(name, {matrix.dtype(), shape}, graph.ids().size());
+    CheckFeatures(name, {matrix.dtype(), shape}, topology.ids().size());
   } catch (const Error& error) {
     file.Refuse(error.what());
   }
 
   auto features =
-      std::make_shared<Features>(scheduler_, matrix.dtype(), shape, graph.ownership().rows());
-  features->FillWithZeros(graph.vertices().subspan(written), checkpoint);
+      std::make_shared<Features>(scheduler_, matrix.dtype(), shape, topology.ownership().rows());
+  features->FillWithZeros(topology.vertices().subspan(written), checkpoint);
   features->serial = stored.serial;
   Array<Vertex> missing;
   for (const uint32_t position : matrix.missing())
-    missing.push_back(graph.VertexAt(Position{position}));
+    missing.push_back(topology.VertexAt(Position{position}));
   SortDistinct(missing);
   features->MarkMissing(missing);
   for (MatrixPatch patch; matrix.Next(patch);) {
-    for (uint32_t& entry : patch.positions) entry = graph.VertexAt(Position{entry});
+    for (uint32_t& entry : patch.positions) entry = topology.VertexAt(Position{entry});
     if (patch.is_update) {
       features->Update(patch.positions, patch.rows.view(), checkpoint);
     } else {
       features->Fill(patch.positions, patch.rows.view(), checkpoint);
     }
   }
-  graph.features().Publish(name, std::move(features));
+  return features;
 }
 
-void GraphStore::RestoreVertexSet(const Graph& graph, const std::string& name,
-                                  const StoredItem& stored) const {
+std::shared_ptr<VertexSet> GraphStore::RestoreVertexSet(const Topology& topology,
+                                                        const std::string& name,
+                                                        const StoredItem& stored) const {
   RecordReader file = folder_.Read(FileKind::kSet, stored.file);
   try {
     CheckName(name, "a vertex set");
   } catch (const Error& error) {
     file.Refuse(error.what());
   }
-  StoredSet members = ReadSet(file, graph.ids().size());
-  for (uint32_t& entry : members.positions) entry = graph.VertexAt(Position{entry});
-  SetBuilder builder(graph, std::move(members.positions));
+  StoredSet members = ReadSet(file, topology.ids().size());
+  for (uint32_t& entry : members.positions) entry = topology.VertexAt(Position{entry});
+  SetBuilder builder(topology, std::move(members.positions));
   builder.AddAll(members.absent);
   auto set = std::make_shared<VertexSet>(std::move(builder).Finish());
   set->serial = stored.serial;
-  graph.vertex_sets().Publish(name, std::move(set));
+  return set;
 }
 
 void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
@@ -125,8 +134,9 @@ void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Ori
   folder_.Change([&](Contents& contents) {
     contents.manifest.last_version = version;
     const StoredFile rows_file = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
-      ResidentRows rows(graph);
-      WriteGraph(file, graph.traits(), graph.ids(), graph.Places(), rows, checkpoint);
+      ResidentRows rows(graph.topology());
+      WriteGraph(file, graph.topology().traits(), graph.ids(), graph.topology().Places(), rows,
+                 checkpoint);
     });
     At(contents, stage) = {.version = version, .graph = rows_file};
     if (std::optional<StoredVersion>& staged = At(contents, Stage::kStaged)) {
@@ -135,14 +145,14 @@ void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Ori
     }
     if (origin == Origin::kLoad) {
       ItemsAt(contents, stage).clear();
-      WriteAll(graph, {graph.features().List(), graph.vertex_sets().List()},
-               ItemsAt(contents, stage), checkpoint);
+      WriteAll(graph, {graph.features(), graph.vertex_sets()}, ItemsAt(contents, stage),
+               checkpoint);
     }
     checkpoint();
   });
 }
 
-void GraphStore::Activate(const Graph& graph, uint64_t version, const Inheritance& inherited,
+void GraphStore::Activate(const Graph& graph, uint64_t version, const Items& inherited,
                           Checkpoint checkpoint) {
   using enum Stage;
   folder_.Change([&](Contents& contents) {
@@ -164,7 +174,7 @@ void GraphStore::Clear(uint64_t last_version) {
 
 void GraphStore::PutFeatures(const Graph& graph, Stage stage, const std::string& name,
                              const Features& features, Checkpoint checkpoint) {
-  folder_.ChangeItem(IndexOf(stage), {FileKind::kMatrix, name},
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kMatrix, name},
                      [&](StoredItem& item) { item = Write(graph, features, checkpoint); });
 }
 
@@ -175,10 +185,10 @@ void GraphStore::DropFeatures(Stage stage, const std::string& name) {
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                            std::span<const Vertex> vertices, const TensorView& values) {
   if (!HasFeatures(stage, name)) return;
-  const Array<uint32_t> positions = graph.PositionsOf(vertices);
+  const Array<uint32_t> positions = graph.topology().PositionsOf(vertices);
   Tensor storage;
   const std::span<const std::byte> rows = RowMajorBytes(values, storage);
-  folder_.ChangeItem(IndexOf(stage), {FileKind::kMatrix, name}, [&](StoredItem& matrix) {
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kMatrix, name}, [&](StoredItem& matrix) {
     folder_.Extend(FileKind::kMatrix, matrix.file,
                    [&](RecordWriter& file) { WriteMatrixUpdate(file, positions, rows); });
     ++matrix.updates;
@@ -194,7 +204,7 @@ bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
 
 void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
                               const VertexSet& set, Checkpoint checkpoint) {
-  folder_.ChangeItem(IndexOf(stage), {FileKind::kSet, name},
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kSet, name},
                      [&](StoredItem& item) { item = Write(graph, set, checkpoint); });
 }
 
@@ -210,16 +220,16 @@ const StoredItem* GraphStore::Find(Stage stage, const ItemKey& key) const {
 
 void GraphStore::Drop(Stage stage, const ItemKey& key) {
   if (Find(stage, key) == nullptr) return;
-  folder_.ChangeItem(IndexOf(stage), key, [](StoredItem& item) { item = {}; });
+  folder_.ChangeItem(SlotOf(stage), key, [](StoredItem& item) { item = {}; });
 }
 
 StoredItem GraphStore::Write(const Graph& graph, const Features& features, Checkpoint checkpoint) {
   Array<uint32_t> missing = features.Missing();
-  if (!missing.empty()) missing = graph.PositionsOf(missing);
+  if (!missing.empty()) missing = graph.topology().PositionsOf(missing);
   std::ranges::sort(missing);
   const StoredFile stored = folder_.Create(FileKind::kMatrix, [&](RecordWriter& file) {
     WriteMatrixHeader(file, features.matrix().dtype, features.shape(), missing);
-    features.ForEachPiece(graph.vertices(), [&](std::span<const Vertex> piece) {
+    features.ForEachPiece(graph.topology().vertices(), [&](std::span<const Vertex> piece) {
       WriteMatrixRows(file, features.Read(piece, checkpoint).bytes);
     });
   });
@@ -229,19 +239,19 @@ StoredItem GraphStore::Write(const Graph& graph, const Features& features, Check
 
 StoredItem GraphStore::Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint) {
   const StoredFile stored = folder_.Create(FileKind::kSet, [&](RecordWriter& file) {
-    WriteSet(file, graph.PositionsOf(set.vertices()), set.absent());
+    WriteSet(file, graph.topology().PositionsOf(set.vertices()), set.absent());
   });
   checkpoint();
   return {.file = stored, .serial = set.serial};
 }
 
-void GraphStore::WriteAll(const Graph& graph, const Inheritance& items, StoredItems& stored,
+void GraphStore::WriteAll(const Graph& graph, const Items& items, StoredItems& stored,
                           Checkpoint checkpoint) {
-  for (const auto& [name, features] : items.features) {
+  for (const auto& [name, features] : items.features.List()) {
     if (features->lifetime == Lifetime::kTemporary) continue;
     stored[{FileKind::kMatrix, name}] = Write(graph, *features, checkpoint);
   }
-  for (const auto& [name, set] : items.sets) {
+  for (const auto& [name, set] : items.vertex_sets.List()) {
     stored[{FileKind::kSet, name}] = Write(graph, *set, checkpoint);
   }
 }

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "engine/inheritance.h"
-#include "engine/versions.h"
+#include "engine/catalog/inheritance.h"
+#include "engine/catalog/versions.h"
 #include "storage/graph_folder.h"
 
 namespace hopwave {
@@ -30,7 +30,7 @@ class GraphStore {
 
   // With its features and sets. Raises Damage, or else an Error that says why it cannot be loaded
   // here.
-  std::shared_ptr<Graph> Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const;
+  Graph Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const;
 
   // Removes what a crash left behind.
   void Tidy() { folder_.Tidy(); }
@@ -42,7 +42,7 @@ class GraphStore {
                 const Staging& staging, Checkpoint checkpoint);
 
   // `graph` is the staged version.
-  void Activate(const Graph& graph, uint64_t version, const Inheritance& inherited,
+  void Activate(const Graph& graph, uint64_t version, const Items& inherited,
                 Checkpoint checkpoint);
   void Discard();
   void Clear(uint64_t last_version);
@@ -68,12 +68,11 @@ class GraphStore {
   void Drop(Stage stage, const ItemKey& key);
   StoredItem Write(const Graph& graph, const Features& features, Checkpoint checkpoint);
   StoredItem Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint);
-  void WriteAll(const Graph& graph, const Inheritance& items, StoredItems& stored,
-                Checkpoint checkpoint);
-  void RestoreFeatures(const Graph& graph, const std::string& name, const StoredItem& stored,
-                       Checkpoint checkpoint) const;
-  void RestoreVertexSet(const Graph& graph, const std::string& name,
-                        const StoredItem& stored) const;
+  void WriteAll(const Graph& graph, const Items& items, StoredItems& stored, Checkpoint checkpoint);
+  std::shared_ptr<Features> RestoreFeatures(const Topology& topology, const std::string& name,
+                                            const StoredItem& stored, Checkpoint checkpoint) const;
+  std::shared_ptr<VertexSet> RestoreVertexSet(const Topology& topology, const std::string& name,
+                                              const StoredItem& stored) const;
 
   std::shared_ptr<Scheduler> scheduler_;
   GraphFolder folder_;

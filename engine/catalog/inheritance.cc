@@ -1,4 +1,4 @@
-#include "engine/inheritance.h"
+#include "engine/catalog/inheritance.h"
 
 #include <utility>
 
@@ -6,47 +6,43 @@
 
 namespace hopwave {
 
-void Inheritance::GiveTo(const Graph& graph) const {
-  for (const auto& [name, matrix] : features) graph.features().Publish(name, matrix);
-  for (const auto& [name, set] : sets) graph.vertex_sets().Publish(name, set);
-}
-
 Vertex Heir::Translate(Vertex vertex) const {
-  if (by_batches()) return to_.ownership().VertexAt(from_.ownership().PlaceOf(vertex));
-  return TranslateAt(Position{from_.positions()[vertex]});
+  if (by_batches())
+    return to_.topology().ownership().VertexAt(from_.topology().ownership().PlaceOf(vertex));
+  return TranslateAt(Position{from_.topology().positions()[vertex]});
 }
 
 Vertex Heir::TranslateAt(Position position) const {
   const VertexId id = from_.ids().IdAt(position);
-  const bool stayed = static_cast<uint32_t>(position) < to_.ids().size() &&
-                      (by_batches() || to_.ids().IdAt(position) == id);
-  return stayed ? to_.VertexAt(position) : to_.TryFind(id);
+  const bool stayed =
+      IndexOf(position) < to_.ids().size() && (by_batches() || to_.ids().IdAt(position) == id);
+  return stayed ? to_.topology().VertexAt(position) : to_.topology().TryFind(id);
 }
 
 void Heir::MatchVertices() {
   constexpr uint32_t kVerticesPerCheck = 1 << 16;
   if (std::exchange(matched_, true)) return;
-  Array<Word> kept(CeilDiv(to_.ownership().padded_vertices(), kWordBits), 0);
+  Array<Word> kept(CeilDiv(to_.topology().ownership().padded_vertices(), kWordBits), 0);
   kept_from_.reserve(from_.ids().size());
   kept_to_.reserve(from_.ids().size());
   for (uint32_t position = 0; position < from_.ids().size(); ++position) {
     if (position % kVerticesPerCheck == 0) checkpoint_();
     const Vertex vertex = TranslateAt(Position{position});
     if (vertex == kNoVertex) continue;
-    kept_from_.push_back(from_.VertexAt(Position{position}));
+    kept_from_.push_back(from_.topology().VertexAt(Position{position}));
     kept_to_.push_back(vertex);
     SetBit(kept.data(), vertex);
   }
-  for (const Vertex vertex : to_.vertices()) {
+  for (const Vertex vertex : to_.topology().vertices()) {
     if (!TestBit(kept.data(), vertex)) arrivals_.push_back(vertex);
   }
 }
 
 std::shared_ptr<Features> Heir::Carry(const Features& features) {
   MatchVertices();
-  auto copy =
-      std::make_shared<Features>(to_.shared_scheduler(), features.matrix().dtype,
-                                 features.ShapeOfRows(to_.ids().size()), to_.ownership().rows());
+  auto copy = std::make_shared<Features>(to_.topology().shared_scheduler(), features.matrix().dtype,
+                                         features.ShapeOfRows(to_.ids().size()),
+                                         to_.topology().ownership().rows());
   copy->serial = features.serial;
   copy->lifetime = features.lifetime;
   std::span<const Vertex> rest = kept_to_;
@@ -71,9 +67,9 @@ std::shared_ptr<VertexSet> Heir::Carry(const VertexSet& set) const {
     vertices.reserve(set.vertices().size());
     for (const Vertex vertex : set.vertices()) vertices.push_back(Translate(vertex));
   }
-  SetBuilder builder(to_, std::move(vertices));
+  SetBuilder builder(to_.topology(), std::move(vertices));
   if (!by_batches()) {
-    for (const uint32_t position : from_.PositionsOf(set.vertices())) {
+    for (const uint32_t position : from_.topology().PositionsOf(set.vertices())) {
       builder.Add(from_.ids().IdAt(Position{position}));
     }
   }
@@ -83,16 +79,16 @@ std::shared_ptr<VertexSet> Heir::Carry(const VertexSet& set) const {
   return copy;
 }
 
-Inheritance Heir::CarryAll(uint64_t after) {
+Items Heir::CarryAll(uint64_t after) {
   const auto carry = [&](const auto& from, const auto& to, auto& copies) {
     for (const auto& [name, item] : from.List()) {
-      if (item->serial > after && to.TryFind(name) == nullptr) copies[name] = Carry(*item);
+      if (item->serial > after && to.TryFind(name) == nullptr) copies.Put(name, Carry(*item));
     }
   };
-  Inheritance inheritance;
+  Items items;
   try {
-    carry(from_.features(), to_.features(), inheritance.features);
-    carry(from_.vertex_sets(), to_.vertex_sets(), inheritance.sets);
+    carry(from_.features(), to_.features(), items.features);
+    carry(from_.vertex_sets(), to_.vertex_sets(), items.vertex_sets);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     throw Error(error.code(),
@@ -100,7 +96,7 @@ Inheritance Heir::CarryAll(uint64_t after) {
                             "sets to its new version: ") +
                     error.what());
   }
-  return inheritance;
+  return items;
 }
 
 }  // namespace hopwave

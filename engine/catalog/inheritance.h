@@ -4,16 +4,9 @@
 #include <memory>
 #include <span>
 
-#include "engine/graph.h"
+#include "engine/resident/graph.h"
 
 namespace hopwave {
-
-struct Inheritance {
-  Registry<Features>::ByName features;
-  Registry<const VertexSet>::ByName sets;
-
-  void GiveTo(const Graph& graph) const;
-};
 
 class Heir {
  public:
@@ -27,7 +20,7 @@ class Heir {
   std::shared_ptr<VertexSet> Carry(const VertexSet& set) const;
 
   // Those whose serial is past `after`, and whose name the new version does not have.
-  Inheritance CarryAll(uint64_t after = 0);
+  Items CarryAll(uint64_t after = 0);
 
  private:
   bool by_batches() const { return from_.origin() == to_.origin(); }

@@ -14,6 +14,13 @@ class Graph;
 // A name has at most one version of each. Queries go to the active one unless they ask otherwise.
 enum class Stage { kActive, kStaged };
 
+struct LoadOptions {
+  bool undirected = false;   // Have each edge run both ways. Without weights, drop repeats.
+  bool deduplicate = false;  // Drop repeats.
+  bool staged = false;       // Leave the active version serving until this one is activated.
+  bool fresh = false;        // Keep none of the name's features and vertex sets.
+};
+
 // Each list has ids and type names of its own. The removals come first, so an edge that is in both
 // lists is replaced. In an undirected graph either way round names the same edge.
 struct EdgeBatch {
@@ -35,11 +42,11 @@ struct BatchResult {
   uint64_t new_vertices = 0;
 };
 
-// A feature matrix or a vertex set as a write left it, and the version that took the write.
+// A feature matrix or a vertex set as a write left it, and the version that has it.
 template <typename Item>
 struct Written {
   std::shared_ptr<Item> item;
-  uint64_t version;
+  std::shared_ptr<const Graph> graph;
 };
 
 // What a staged version is to do to the active one.

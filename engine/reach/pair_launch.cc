@@ -1,8 +1,10 @@
-#include "engine/pair_batch.h"
+#include "engine/reach/pair_launch.h"
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "engine/reach/rank_pairs.h"
+#include "engine/traversal/plan.h"
 
 namespace hopwave {
 namespace {
@@ -17,26 +19,27 @@ constexpr uint64_t kEdgesPerPair = uint64_t{1} << 16;
 
 }  // namespace
 
-bool PairBatch::IsPossibleOn(const Graph& graph) {
-  const Scheduler& scheduler = graph.scheduler();
-  return scheduler.batches_pairs() && PlanPairBatches(scheduler.tuning(), graph.ownership());
+bool PairLaunch::IsPossibleOn(const Graph& graph) {
+  const Scheduler& scheduler = graph.topology().scheduler();
+  return scheduler.reads_peers() && !scheduler.shares_host_memory() &&
+         PlanPairLaunches(scheduler.tuning(), graph.topology().ownership());
 }
 
-PairBatch::PairBatch(const Graph& graph, const Rules& rules, bool paths)
-    : graph_(graph), rules_(rules), steps_(paths ? graph.ownership().ranks() : 0) {}
+PairLaunch::PairLaunch(const Graph& graph, const Rules& rules, bool paths)
+    : graph_(graph), rules_(rules), steps_(paths ? graph.topology().ownership().ranks() : 0) {}
 
-void PairBatch::Clear() {
+void PairLaunch::Clear() {
   items_.clear();
   starts_.assign(1, 0);
   vertices_.clear();
 }
 
-bool PairBatch::full() const {
-  return items_.size() == kPairsPerRank * graph_.ownership().ranks() ||
+bool PairLaunch::full() const {
+  return items_.size() == kPairsPerRank * graph_.topology().ownership().ranks() ||
          vertices_.size() >= kMostOrigins;
 }
 
-void PairBatch::Add(size_t item, const PairSpec& spec) {
+void PairLaunch::Add(size_t item, const PairSpec& spec) {
   if (std::max(spec.sources.size(), spec.targets.size()) > kMostPairVertices) return;
   items_.push_back(item);
   for (const SortedVertices end : {spec.sources, spec.targets}) {
@@ -45,28 +48,28 @@ void PairBatch::Add(size_t item, const PairSpec& spec) {
   }
 }
 
-void PairBatch::Run(Checkpoint checkpoint) {
+void PairLaunch::Run(Checkpoint checkpoint) {
   if (items_.empty()) return;
   ResizeForOverwrite(answers_, items_.size());
-  Scheduler& scheduler = graph_.scheduler();
-  const PairTask task{
+  Scheduler& scheduler = graph_.topology().scheduler();
+  const ReachPairs job{
+      .shards = graph_.topology().shards(),
       .rules = rules_,
       .budget = std::min(scheduler.tuning().pair_edges, items_.size() * kEdgesPerPair),
-      .typed = graph_.traits().typed(),
+      .typed = graph_.topology().traits().typed(),
       .starts = starts_,
       .vertices = vertices_,
       .answers = answers_,
       .steps = steps_};
-  checkpoint();
   try {
-    scheduler.Run(job::ReachPairs{.graph = graph_.id(), .task = task});
+    scheduler.Run(job, checkpoint);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     items_.clear();
   }
 }
 
-bool PairBatch::Answer(size_t item, PairOutcome& outcome) const {
+bool PairLaunch::Answer(size_t item, PairOutcome& outcome) const {
   const size_t pair = std::ranges::lower_bound(items_, item) - items_.begin();
   if (pair == items_.size() || items_[pair] != item) return false;
   const PairAnswer& answer = answers_[pair];

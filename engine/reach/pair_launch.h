@@ -4,16 +4,17 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/graph.h"
+#include "engine/resident/graph.h"
+#include "engine/traversal/spec.h"
 
 namespace hopwave {
 
-class PairBatch {
+class PairLaunch {
  public:
   static bool IsPossibleOn(const Graph& graph);
 
   // The spans of `rules` must outlive it.
-  PairBatch(const Graph& graph, const Rules& rules, bool paths);
+  PairLaunch(const Graph& graph, const Rules& rules, bool paths);
 
   void Clear();
   bool full() const;
@@ -24,7 +25,7 @@ class PairBatch {
   // Answers those that it can, which is none if a GPU has no room.
   void Run(Checkpoint checkpoint);
 
-  // Returns false if the item was left out or has outgrown the batch.
+  // Returns false if the item was left out or has outgrown the launch.
   bool Answer(size_t item, PairOutcome& outcome) const;
 
  private:

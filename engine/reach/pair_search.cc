@@ -1,4 +1,4 @@
-#include "engine/pair_search.h"
+#include "engine/reach/pair_search.h"
 
 namespace hopwave {
 
@@ -6,16 +6,6 @@ PairSearch::PairSearch(Search& source_end, Search& target_end, const PairSpec& s
     : ends_{&source_end, &target_end}, rules_(spec.rules), path_(spec.path) {
   source_end.Start({spec.sources, spec.rules, spec.path}, Role::kSourceEnd);
   target_end.Start({spec.targets, spec.rules, spec.path}, Role::kTargetEnd);
-}
-
-bool PairSearch::Resume(std::chrono::microseconds turn) {
-  using Clock = std::chrono::steady_clock;
-  const auto end_of_turn = Clock::now() + turn;
-  for (bool paused = false; !paused && !Done();) {
-    const bool vote_to_pause = Clock::now() >= end_of_turn;
-    paused = outcome_.status ? Trace(vote_to_pause) : Grow(vote_to_pause);
-  }
-  return Done();
 }
 
 bool PairSearch::Grow(bool vote_to_pause) {

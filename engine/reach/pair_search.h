@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
-#include <chrono>
+#include <optional>
 
-#include "engine/search.h"
+#include "engine/runtime/job.h"
+#include "engine/traversal/search.h"
 
 namespace hopwave {
 
@@ -14,8 +15,11 @@ class PairSearch {
   // No source of `spec` is avoided.
   PairSearch(Search& source_end, Search& target_end, const PairSpec& spec);
 
-  // Runs for one turn. Returns true if the outcome is complete.
-  bool Resume(std::chrono::microseconds turn);
+  // For RunLevels(). A hop of the path counts as a level.
+  bool Done() const { return outcome_.status && untraced_ == std::array<uint32_t, 2>{}; }
+  bool TakeLevel(const TimeSlice& slice) {
+    return outcome_.status ? Trace(slice.over()) : Grow(slice.over());
+  }
 
   const PairOutcome& outcome() const { return outcome_; }
 
@@ -24,14 +28,34 @@ class PairSearch {
   bool Grow(bool vote_to_pause);
   bool Trace(bool vote_to_pause);
 
-  bool Done() const { return outcome_.status && untraced_ == std::array<uint32_t, 2>{}; }
-
   std::array<Search*, 2> ends_;
   Rules rules_;  // For its limits: its spans are gone.
   bool path_;
   std::array<uint32_t, 2> depths_{};
   std::array<uint32_t, 2> untraced_{};  // The hops from each end to what is known of the path.
   PairOutcome outcome_;
+};
+
+struct RunPair {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<std::optional<PairSearch>> pair;
+  std::array<Handle<Search>, 2> ends;
+  std::optional<PairSpec> start;
+  PairOutcome* outcome;
+
+  bool Run(RankWorker& worker) const {
+    std::optional<PairSearch>& own = worker.Make(pair);
+    if (start) own.emplace(worker[ends[0]], worker[ends[1]], *start);
+    const bool done = RunLevels(*own, worker.tuning().turn);
+    if (done && worker.leads()) *outcome = own->outcome();
+    return done;
+  }
+  void Continue() { start.reset(); }
+  void List(Routes& routes) {
+    if (!start) return;
+    routes.ToAll(start->sources, start->targets);
+    start->rules.filter.List(routes);
+  }
 };
 
 }  // namespace hopwave

@@ -1,10 +1,8 @@
-#include "engine/rank_pairs.h"
+#include "engine/reach/rank_pairs.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-
-#include "engine/device_types.h"
 
 namespace hopwave {
 namespace {
@@ -17,7 +15,8 @@ class PairSlots {
  public:
   PairSlots(Device& device, const Ownership& ownership, size_t pairs, bool paths)
       : words_(ownership.words()),
-        capacity_(std::min(ownership.vertices(), kMostPairVertices) + PairBatchView::kSpareEntries),
+        capacity_(std::min(ownership.vertices(), kMostPairVertices) +
+                  PairLaunchView::kSpareEntries),
         count_(CountFor(device, pairs, paths)),
         visited_(device, size_t{2} * count_ * words_),
         queues_(device, size_t{2} * count_ * capacity_),
@@ -48,7 +47,7 @@ class PairSlots {
     const uint64_t fitting = device.info().memory_bytes / kMemoryShare / slot_bytes;
     return static_cast<uint32_t>(
         std::min<uint64_t>({std::bit_ceil(pairs), std::max<uint64_t>(fitting, 1),
-                            device.pair_kernels()->most_slots()}));
+                            device.kernels<PairKernels>().most_slots()}));
   }
 
   uint32_t words_;
@@ -62,55 +61,54 @@ class PairSlots {
 
 }  // namespace
 
-void ReachPairsOnRank(Rank& rank, const Ownership& ownership, const PeerRows& peers,
-                      const PairTask& task) {
-  const IndexRange own = ShareOf(task.answers.size(), rank.index, rank.count);
+void ReachPairs::Run(RankWorker& worker) const {
+  const Rank& rank = worker.rank();
+  const Ownership& ownership = worker[shards].shard->ownership;
+  const IndexRange own = ShareOf(answers.size(), rank.index, rank.count);
   if (own.size() == 0) return;
   Device& device = *rank.device;
-  const bool paths = !task.steps.empty();
+  const bool paths = !steps.empty();
   const PairSlots slots(device, ownership, own.size(), paths);
-  const DeviceTypes types(device);
-  const Mirror starts(device, task.starts.subspan(2 * own.begin, 2 * own.size() + 1));
-  const Mirror vertices(device, task.vertices);
-  const Mirror avoided(device, task.rules.avoid);
-  const Mirror answers(device, task.answers.subspan(own.begin, own.size()));
-  const uint64_t most_hops =
-      std::min<uint64_t>({task.budget / PairBatchView::kLeastLevelCost + 1, ownership.vertices(),
-                          task.rules.limits().max_depth});
-  const DeviceArray<PathStep> steps(device, paths ? own.size() * (most_hops + 1) : 0);
+  const DeviceFilter device_filter(device);
+  const Mirror own_starts(device, starts.subspan(2 * own.begin, 2 * own.size() + 1));
+  const Mirror device_vertices(device, vertices);
+  const Mirror avoided(device, rules.filter.avoid);
+  const Mirror own_answers(device, answers.subspan(own.begin, own.size()));
+  const uint64_t most_hops = std::min<uint64_t>({budget / PairLaunchView::kLeastLevelCost + 1,
+                                                 ownership.vertices(), rules.limits().max_depth});
+  const DeviceArray<PathStep> own_steps(device, paths ? own.size() * (most_hops + 1) : 0);
   std::array<uint64_t, 2> counts{};
   const Mirror cursors(device, std::span<uint64_t>(counts));
 
-  PairBatchView batch{.slots = slots.count(),
-                      .limits = task.rules.limits(),
-                      .budget = task.budget,
-                      .typed = task.typed,
-                      .pairs = static_cast<uint32_t>(own.size()),
-                      .starts = starts.data(),
-                      .vertices = vertices.data(),
-                      .avoided = avoided.data(),
-                      .avoided_count = static_cast<uint32_t>(task.rules.avoid.size()),
-                      .answers = answers.data(),
-                      .steps = steps.data(),
-                      .cursors = cursors.data()};
-  const TypeFilter allowed = types.Set(task.rules.types);
+  PairLaunchView launch{.slots = slots.count(),
+                        .limits = rules.limits(),
+                        .budget = budget,
+                        .typed = typed,
+                        .pairs = static_cast<uint32_t>(own.size()),
+                        .starts = own_starts.data(),
+                        .vertices = device_vertices.data(),
+                        .avoided = avoided.data(),
+                        .avoided_count = static_cast<uint32_t>(rules.filter.avoid.size()),
+                        .answers = own_answers.data(),
+                        .steps = own_steps.data(),
+                        .cursors = cursors.data()};
+  const EdgeFilter filter = device_filter.Set(rules.filter);
   for (uint32_t end = 0; end < 2; ++end) {
-    batch.ends[end] = peers.Widen(slots.ViewOf(end), task.rules.direction);
-    batch.ends[end].types = allowed;
-    batch.ends[end].max_degree = task.rules.max_degree;
+    launch.ends[end] = worker[shards].peers->Widen(slots.ViewOf(end), rules.direction);
+    launch.ends[end].filter = filter;
   }
-  Upload(starts, vertices, avoided);
+  Upload(own_starts, device_vertices, avoided);
   device.Fill(cursors.data(), 0, sizeof(counts));
-  device.pair_kernels()->Reach(batch);
+  device.kernels<PairKernels>().Reach(launch);
   rank.communicator->Wait();  // Unlike a copy to the host, it can be interrupted.
-  answers.Download();
+  own_answers.Download();
   cursors.Download();
   device.Wait();
   if (!paths) return;
 
-  Array<PathStep>& found = task.steps[rank.index];
+  Array<PathStep>& found = steps[rank.index];
   ResizeForOverwrite(found, counts[1]);
-  device.Copy(found.data(), steps.data(), found.size() * sizeof(PathStep));
+  device.Copy(found.data(), own_steps.data(), found.size() * sizeof(PathStep));
   device.Wait();
 }
 

@@ -4,18 +4,20 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/traversal.h"
-#include "sharding/peer_rows.h"
-#include "sharding/rank.h"
+#include "engine/resident/rank_shard.h"
+#include "engine/runtime/job.h"
+#include "engine/traversal/spec.h"
 
 namespace hopwave {
 
 // The most vertices that either end of such a pair reaches before its last level.
 inline constexpr uint32_t kMostPairVertices = uint32_t{1} << 18;
 
-// The ranks take equal runs of the pairs. The fields that it shares with PairBatchView are as
+// The ranks take equal runs of the pairs. The fields that it shares with PairLaunchView are as
 // there.
-struct PairTask {
+struct ReachPairs {
+  static constexpr JobKind kKind = JobKind::kBounded;
+  Handle<RankShard> shards;
   Rules rules;
   uint64_t budget;
   bool typed;
@@ -23,10 +25,9 @@ struct PairTask {
   std::span<const Vertex> vertices;
   std::span<PairAnswer> answers;
   std::span<Array<PathStep>> steps;  // By rank, for its answers. Empty if paths are not wanted.
-};
 
-// Allocates all that it needs before its kernel.
-void ReachPairsOnRank(Rank& rank, const Ownership& ownership, const PeerRows& peers,
-                      const PairTask& task);
+  void Run(RankWorker& worker) const;  // Allocates all that it needs before its kernel.
+  void List(Routes& /*routes*/) { Routes::NeedOneProcess(); }
+};
 
 }  // namespace hopwave

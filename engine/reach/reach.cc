@@ -1,5 +1,7 @@
 // A batch of reachability queries. Host threads answer the items, a block at a time, and leave
-// those that outgrow them to the devices: to a PairBatch first, where there can be one.
+// those that outgrow them to the devices: to a PairLaunch first, where there can be one.
+
+#include "engine/reach/reach.h"
 
 #include <absl/cleanup/cleanup.h>
 
@@ -10,8 +12,9 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/engine.h"
-#include "engine/pair_batch.h"
+#include "engine/reach/pair_launch.h"
+#include "engine/reach/pair_search.h"
+#include "engine/traversal/workspaces.h"
 
 namespace hopwave {
 namespace {
@@ -62,16 +65,16 @@ class ItemRunner {
       graph_.ids().FindEach(end == 0 ? query_.sources : query_.targets, items.begin,
                             std::span(found).first(count));
       for (size_t i = 0; i < count; ++i) {
-        vertices_[end][i] = found[i] ? graph_.VertexAt(*found[i]) : kNoVertex;
+        vertices_[end][i] = found[i] ? graph_.topology().VertexAt(*found[i]) : kNoVertex;
       }
     }
   }
 
   // The outcome has no status if the item is too large for a host thread.
   const PairOutcome& TryOnHost(size_t item) {
-    const HostGraph* const host = graph_.host();
+    const HostGraph* const host = graph_.topology().host();
     if (!NeedsSearch(item) || host == nullptr) return work_.pair;
-    const uint64_t budget = graph_.scheduler().tuning().small_query_edges;
+    const uint64_t budget = graph_.topology().scheduler().tuning().small_query_edges;
     const size_t near_size = End(near_).most_size();
     const size_t far_size = End(1 - near_).most_size();
     if (far_size > kLopsided * near_size) {
@@ -86,8 +89,8 @@ class ItemRunner {
     return work_.pair;
   }
 
-  void AddTo(PairBatch& batch, size_t item) {
-    if (NeedsSearch(item) && ListEnd(1 - near_)) batch.Add(item, spec_);
+  void AddTo(PairLaunch& launch, size_t item) {
+    if (NeedsSearch(item) && ListEnd(1 - near_)) launch.Add(item, spec_);
   }
 
   const PairOutcome& RunOnDevices(size_t item, Checkpoint checkpoint) {
@@ -95,14 +98,16 @@ class ItemRunner {
     PairSpec spec = spec_;
     Array<Vertex> avoid;
     if (AnyShared(spec.sources, common_.avoid) != kNoVertex) {
-      spec.rules.avoid = Without(spec.rules.avoid, {{&spec.sources, 1}}, avoid);
+      spec.rules.filter.avoid = Without(spec.rules.filter.avoid, {{&spec.sources, 1}}, avoid);
     }
-    const auto ends = graph_.BorrowTwo(checkpoint);
-    job::RunPair turn{.source_end = ends[0]->id,
-                      .target_end = ends[1]->id,
-                      .start = spec,
-                      .outcome = &work_.pair};
-    for (checkpoint(); !graph_.scheduler().Run(turn); checkpoint()) turn.start.reset();
+    const Topology& topology = graph_.topology();
+    const auto ends = topology.cache<Workspaces>().on_ranks.BorrowSeveral<2>(checkpoint);
+    if (!pair_) pair_.emplace(topology.shared_scheduler());
+    topology.scheduler().Run(RunPair{pair_->handle(),
+                                     {ends[0]->search.handle(), ends[1]->search.handle()},
+                                     spec,
+                                     &work_.pair},
+                             checkpoint);
     return work_.pair;
   }
 
@@ -155,6 +160,7 @@ class ItemRunner {
   HostWorkspace& work_;
   const size_t pairs_;
   PairSpec spec_;
+  std::optional<Held<std::optional<PairSearch>>> pair_;
   uint32_t near_ = 0;
   uint64_t unknown_ids_ = 0;
   size_t first_item_ = 0;
@@ -169,8 +175,9 @@ class ReachCall {
         result_(result),
         items_(query.pairs() + query.set_pairs.size()),
         blocks_(CeilDiv(items_, kItemsPerBlock)),
-        work_(graph.host_workspaces().Borrow()),
-        common_{work_->rules.Assign(graph, query), work_->rules.avoided().view()},
+        workspaces_(graph.topology().cache<Workspaces>().on_host),
+        work_(workspaces_.Borrow()),
+        common_{Rules::Of(graph, query, work_->filter), work_->filter.avoided().view()},
         host_paths_(query.paths ? blocks_ : 0) {
     if (!query.source_set.empty()) common_.sets[0] = graph.vertex_sets().Find(query.source_set);
     if (!query.target_set.empty()) common_.sets[1] = graph.vertex_sets().Find(query.target_set);
@@ -185,8 +192,8 @@ class ReachCall {
     RunOnHostThreads(checkpoint);
     result_.unknown_ids = unknown_ids_;
     if (std::ranges::count(result_.statuses, kOutgrown) > 0) {
-      common_.rules.avoid = work_->rules.avoided().Merged();
-      batch_.emplace(graph_, common_.rules, query_.paths);
+      common_.rules.filter.avoid = work_->filter.avoided().Merged();
+      launch_.emplace(graph_, common_.rules, query_.paths);
     }
     RunRestAndJoinPaths(checkpoint);
     result_.path_vertices = result_.path_storage.Resolve(graph_.ids());
@@ -194,13 +201,13 @@ class ReachCall {
 
  private:
   void RunOnHostThreads(Checkpoint checkpoint) {
-    const size_t threads = graph_.host() != nullptr ? graph_.scheduler().own_threads() : 1;
+    const size_t threads =
+        graph_.topology().host() != nullptr ? graph_.topology().scheduler().own_threads() : 1;
     std::vector<std::future<void>> helpers;
     const absl::Cleanup stop_helpers = [&] { next_block_ = blocks_; };
     while (helpers.size() + 1 < std::min(threads, items_ / kItemsPerBlock)) {
-      helpers.push_back(std::async(std::launch::async, [this] {
-        RunBlocks(*graph_.host_workspaces().Borrow(), NeverStop);
-      }));
+      helpers.push_back(
+          std::async(std::launch::async, [this] { RunBlocks(*workspaces_.Borrow(), NeverStop); }));
     }
     RunBlocks(*work_, checkpoint);
     for (std::future<void>& helper : helpers) helper.get();
@@ -219,7 +226,7 @@ class ReachCall {
         for (const PathStep step : outcome.path) host_paths_[block].push_back(step);
         if (outcome.status) edges += outcome.edges;
       }
-      graph_.scheduler().CountEdges(edges);
+      graph_.topology().scheduler().CountEdges(edges);
     }
     unknown_ids_ += runner.unknown_ids();
   }
@@ -233,7 +240,7 @@ class ReachCall {
         const PairOutcome& outcome = RunOutgrown(runner, item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);
-        graph_.scheduler().CountEdges(outcome.edges);
+        graph_.topology().scheduler().CountEdges(outcome.edges);
         ++result_.items_on_devices;
       } else if (query_.paths) {
         const size_t steps = result_.hops[item] + 1;
@@ -244,8 +251,8 @@ class ReachCall {
   }
 
   const PairOutcome& RunOutgrown(ItemRunner& runner, size_t item, Checkpoint checkpoint) {
-    if (item >= batched_ && PairBatch::IsPossibleOn(graph_)) RunBatchFrom(runner, item, checkpoint);
-    if (batch_->Answer(item, work_->pair)) {
+    if (item >= launched_ && PairLaunch::IsPossibleOn(graph_)) LaunchFrom(runner, item, checkpoint);
+    if (launch_->Answer(item, work_->pair)) {
       ++result_.items_sharing_launches;
       return work_->pair;
     }
@@ -253,14 +260,14 @@ class ReachCall {
     return runner.RunOnDevices(item, checkpoint);
   }
 
-  void RunBatchFrom(ItemRunner& runner, size_t first, Checkpoint checkpoint) {
-    batch_->Clear();
-    for (batched_ = first; batched_ < items_ && !batch_->full(); ++batched_) {
-      if (result_.statuses[batched_] != kOutgrown) continue;
-      runner.Prepare({batched_, batched_ + 1});
-      runner.AddTo(*batch_, batched_);
+  void LaunchFrom(ItemRunner& runner, size_t first, Checkpoint checkpoint) {
+    launch_->Clear();
+    for (launched_ = first; launched_ < items_ && !launch_->full(); ++launched_) {
+      if (result_.statuses[launched_] != kOutgrown) continue;
+      runner.Prepare({launched_, launched_ + 1});
+      runner.AddTo(*launch_, launched_);
     }
-    batch_->Run(checkpoint);
+    launch_->Run(checkpoint);
   }
 
   void Record(size_t item, const PairOutcome& outcome) {
@@ -271,8 +278,8 @@ class ReachCall {
 
   void AddPath(std::span<const PathStep> path) {
     for (size_t i = 0; i < path.size(); ++i) {
-      result_.path_storage.labels.push_back(graph_.LabelOf(path[i].vertex));
-      if (i > 0 && graph_.traits().typed()) result_.path_types.push_back(path[i].type);
+      result_.path_storage.labels.push_back(graph_.topology().LabelOf(path[i].vertex));
+      if (i > 0 && graph_.topology().traits().typed()) result_.path_types.push_back(path[i].type);
     }
   }
 
@@ -281,19 +288,20 @@ class ReachCall {
   ReachResult& result_;
   const size_t items_;
   const size_t blocks_;
-  const HostWorkspaces::Lease work_;
+  Pool<HostWorkspace>& workspaces_;
+  const Pool<HostWorkspace>::Lease work_;
   Common common_;
   std::vector<Array<PathStep>> host_paths_;  // By block, end to end.
   std::atomic<size_t> next_block_ = 0;
   std::atomic<uint64_t> unknown_ids_ = 0;
-  std::optional<PairBatch> batch_;
-  size_t batched_ = 0;  // The items before this have had their batch.
+  std::optional<PairLaunch> launch_;
+  size_t launched_ = 0;  // The items before this have had their launch.
 };
 
 }  // namespace
 
-void Engine::Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
-                   Checkpoint checkpoint) {
+void Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
+           Checkpoint checkpoint) {
   const bool from_set = !query.source_set.empty();
   const bool to_set = !query.target_set.empty();
   if ((from_set && (to_set || SizeOf(query.sources) > 0)) ||

@@ -1,4 +1,4 @@
-#include "engine/features.h"
+#include "engine/resident/features.h"
 
 #include <algorithm>
 #include <numeric>
@@ -6,12 +6,58 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/names.h"
+#include "engine/resident/names.h"
 
 namespace hopwave {
 namespace {
 
 constexpr uint64_t kMaxWidth = uint64_t{1} << 24;
+
+// What a job's two arrays may be padded by.
+constexpr size_t kPadding = 2 * kCacheLine;
+
+struct AddMatrix {
+  Handle<RankMatrix> part;
+  Matrix matrix;
+  std::span<const std::byte*> parts;  // By rank. Empty if they gather rows.
+
+  void Run(RankWorker& worker) const {
+    RankMatrix& own = worker.Make(part);
+    own.rows = {worker.device(), matrix.bytes_each()};
+    own.mover = worker.Share<RowMover>();
+    own.mover->Reserve(matrix);
+    const size_t one_row = matrix.row_bytes() + kPadding;
+    if (worker.rank().follows() && one_row > kStandingRoom) own.room.resize(one_row);
+    if (!parts.empty()) parts[worker.rank().index] = own.rows.data();
+  }
+  void List(Routes& /*routes*/) {
+    if (!parts.empty()) Routes::NeedOneProcess();
+  }
+};
+
+// It writes const bytes to the matrix, and reads into any others. It is never done by some ranks
+// only, since an update is in the state directory by the time that its rows are written.
+template <typename Byte>
+struct MoveRows {
+  Handle<RankMatrix> part;
+  Matrix matrix;
+  std::span<const uint32_t> rows;  // kNoVertex skips one. None is written twice.
+  std::span<Byte> bytes;
+
+  void Run(RankWorker& worker) const {
+    RankMatrix& own = worker[part];
+    if constexpr (std::is_const_v<Byte>) {
+      own.mover->Write(matrix, own.rows.data(), rows, bytes.data());
+    } else {
+      own.mover->Read(matrix, own.rows.data(), rows, bytes.data());
+    }
+  }
+  void List(Routes& routes) {
+    routes.ToAll(rows);
+    routes.Add(bytes, std::is_const_v<Byte> ? Route::kToAll : Route::kFromAll);
+  }
+  std::byte* Room(RankWorker& worker) const { return worker[part].room.data(); }
+};
 
 // `rows`, with kNoVertex for each that comes again later.
 Array<uint32_t> KeepLast(std::span<const uint32_t> rows) {
@@ -52,14 +98,28 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
                    uint32_t stride)
     : held_(scheduler),
       shape_(std::move(shape)),
-      matrix_{.id = held_.id,
-              .dtype = dtype,
+      matrix_{.dtype = dtype,
               .width = static_cast<uint32_t>(ElementsPerRow(shape_)),
               .stride = stride,
               .rows = static_cast<uint32_t>(CeilDiv(shape_.front(), scheduler->devices().size()))},
       parts_(scheduler->reads_peers() && !scheduler->gathers_rows() ? scheduler->devices().size()
                                                                     : 0) {
-  scheduler->Run(job::AddMatrix{matrix_, parts_});
+  scheduler->Run(AddMatrix{handle(), matrix_, parts_});
+}
+
+// No other process is to hold rows that are not its own, but for a piece.
+template <typename Byte>
+void Features::Move(std::span<const uint32_t> rows, std::span<Byte> bytes,
+                    Checkpoint checkpoint) const {
+  const uint64_t row_bytes = matrix_.row_bytes();
+  const size_t fitting = (kStandingRoom - kPadding) / (row_bytes + sizeof(uint32_t));
+  const size_t most = spans_processes() ? std::max<size_t>(fitting, 1) : rows.size();
+  const Scheduler::Turn turn(*held_.scheduler(), checkpoint);
+  for (size_t first = 0; first < rows.size(); first += most) {
+    const size_t count = std::min(most, rows.size() - first);
+    turn.Run(MoveRows<Byte>{handle(), matrix_, rows.subspan(first, count),
+                            bytes.subspan(first * row_bytes, count * row_bytes)});
+  }
 }
 
 void Features::FailUnknown(std::string_view name) {
@@ -124,7 +184,7 @@ void Features::Update(std::span<const uint32_t> rows, const TensorView& values,
   const auto alone = lock_.Acquire(UpdateLock::Role::kUpdater, checkpoint);
   checkpoint();
   commit();
-  held_.scheduler->Run(job::WriteRows{matrix_, distinct, bytes});
+  Move(distinct, bytes, NeverStop);
 
   const std::lock_guard lock(missing_mutex_);
   for (const uint32_t row : rows) {
@@ -140,7 +200,7 @@ void Features::Fill(std::span<const uint32_t> rows, const TensorView& values,
   Tensor storage;
   ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
     rest.shape.front() = std::ssize(piece);
-    held_.scheduler->Run(job::WriteRows{matrix_, piece, RowMajorBytes(rest, storage)}, checkpoint);
+    Move(piece, RowMajorBytes(rest, storage), checkpoint);
     rest.data += piece.size() * rest.strides.front() * BytesOf(rest.dtype);
   });
 }
@@ -149,7 +209,7 @@ void Features::FillWithZeros(std::span<const uint32_t> rows, Checkpoint checkpoi
   const Array<std::byte> zeros(std::min(rows.size(), rows_per_piece()) * matrix_.row_bytes(), {});
   ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
     const auto bytes = std::span(zeros).first(piece.size() * matrix_.row_bytes());
-    held_.scheduler->Run(job::WriteRows{matrix_, piece, bytes}, checkpoint);
+    Move(piece, bytes, checkpoint);
   });
 }
 
@@ -157,7 +217,7 @@ size_t Features::rows_per_piece() const { return CeilDiv(kPieceBytes, matrix_.ro
 
 Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint) const {
   Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));
-  held_.scheduler->Run(job::ReadRows{matrix_, rows, values.bytes}, checkpoint);
+  Move(rows, std::span(values.bytes), checkpoint);
   return values;
 }
 

@@ -9,14 +9,22 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/scheduler.h"
-#include "engine/update_lock.h"
+#include "engine/resident/update_lock.h"
+#include "engine/runtime/scheduler.h"
+#include "sharding/row_mover.h"
 #include "tensor/tensor.h"
 
 namespace hopwave {
 
 // Whether features go into the state directory, if there is one.
 enum class Lifetime { kDurable, kTemporary };
+
+// One rank's part of a matrix.
+struct RankMatrix {
+  DeviceArray<std::byte> rows;
+  std::shared_ptr<RowMover> mover;
+  Array<std::byte> room;  // In a process that follows, for a row that is too long for a job.
+};
 
 // The ranks free the rows when this is destroyed. Thread-safe.
 class Features {
@@ -30,12 +38,15 @@ class Features {
 
   [[noreturn]] static void FailUnknown(std::string_view name);
 
+  Handle<RankMatrix> handle() const { return held_.handle(); }
   const Matrix& matrix() const { return matrix_; }
-  std::span<const std::byte* const> parts() const { return parts_; }  // For HopSpec::from_parts.
+  std::span<const std::byte* const> parts() const {
+    return parts_;
+  }  // For ranks that read each other's.
   const Shape& shape() const { return shape_; }
   Shape ShapeOfRows(size_t count) const;
   size_t rows_per_piece() const;
-  bool spans_processes() const { return held_.scheduler->processes() > 1; }
+  bool spans_processes() const { return held_.scheduler()->processes() > 1; }
 
   // Set by the catalog, before anyone else has the matrix.
   uint64_t serial = 0;  // Its place among the writes to its graph's name.
@@ -69,7 +80,7 @@ class Features {
     }
   }
 
-  // One job, so it sees all of an update or none.
+  // One turn, so it sees all of an update or none.
   Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop) const;
 
   // Holds updates off, for work that reads the matrix in several jobs.
@@ -78,9 +89,11 @@ class Features {
   }
 
  private:
+  template <typename Byte>
+  void Move(std::span<const uint32_t> rows, std::span<Byte> bytes, Checkpoint checkpoint) const;
   bool IsMissing(uint32_t row) const;
 
-  Held<MatrixId, job::DropMatrix> held_;
+  Held<RankMatrix> held_;
   Shape shape_;
   Matrix matrix_;
   std::vector<const std::byte*> parts_;

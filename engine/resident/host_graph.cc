@@ -1,4 +1,4 @@
-#include "engine/host_graph.h"
+#include "engine/resident/host_graph.h"
 
 #include <algorithm>
 

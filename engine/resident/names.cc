@@ -1,4 +1,4 @@
-#include "engine/names.h"
+#include "engine/resident/names.h"
 
 #include <algorithm>
 

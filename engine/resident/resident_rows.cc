@@ -1,4 +1,6 @@
-#include "engine/resident_rows.h"
+#include "engine/resident/resident_rows.h"
+
+#include "engine/resident/rank_shard.h"
 
 namespace hopwave {
 namespace {
@@ -6,13 +8,38 @@ namespace {
 // A block ends with the row that takes it to this many rows and entries together.
 constexpr uint64_t kBlockSize = uint64_t{1} << 19;
 
+struct ReadDegrees {
+  Handle<RankShard> shard;
+  Side side;
+  std::span<uint64_t> degrees;  // By place.
+
+  void Run(RankWorker& worker) const {
+    FetchDegrees(worker.rank(), *worker[shard].shard, side, degrees);
+  }
+  void List(Routes& routes) { routes.FromAll(degrees); }
+};
+
+struct ReadBlock {
+  Handle<RankShard> shard;
+  Side side;
+  RowSpans block;
+
+  void Run(RankWorker& worker) const {
+    FetchRows(worker.rank(), *worker[shard].shard, side, block);
+  }
+  void List(Routes& routes) {
+    routes.ToAll(block.offsets);
+    routes.FromAll(block.neighbors, block.types, block.weights);
+  }
+};
+
 }  // namespace
 
 std::span<const uint64_t> ResidentRows::Open(Side side) {
   side_ = side;
   next_place_ = 0;
-  degrees_.resize(graph_.ids().size());
-  graph_.scheduler().Run(job::FetchDegrees{graph_.id(), side, degrees_});
+  degrees_.resize(topology_.ids().size());
+  topology_.scheduler().Run(ReadDegrees{topology_.shards(), side, degrees_});
   return degrees_;
 }
 
@@ -25,9 +52,9 @@ bool ResidentRows::Next(RowBlock& block) {
   }
   const uint64_t entries = block.offsets.back();
   ResizeForOverwrite(block.neighbors, entries);
-  ResizeForOverwrite(block.types, graph_.traits().typed() ? entries : 0);
-  ResizeForOverwrite(block.weights, graph_.traits().HasWeights(side_) ? entries : 0);
-  graph_.scheduler().Run(job::FetchRows{graph_.id(), side_, RowSpans(block)});
+  ResizeForOverwrite(block.types, topology_.traits().typed() ? entries : 0);
+  ResizeForOverwrite(block.weights, topology_.traits().HasWeights(side_) ? entries : 0);
+  topology_.scheduler().Run(ReadBlock{topology_.shards(), side_, RowSpans(block)});
   return true;
 }
 

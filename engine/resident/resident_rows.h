@@ -1,20 +1,20 @@
-// A loaded graph's rows, fetched back from the ranks.
+// A topology's rows, fetched back from the ranks.
 #pragma once
 
-#include "engine/graph.h"
+#include "engine/resident/topology.h"
 
 namespace hopwave {
 
 // The degrees are exact, and the blocks are the same at any rank count.
 class ResidentRows final : public RowSource {
  public:
-  explicit ResidentRows(const Graph& graph) : graph_(graph) {}
+  explicit ResidentRows(const Topology& topology) : topology_(topology) {}
 
   std::span<const uint64_t> Open(Side side) override;
   bool Next(RowBlock& block) override;
 
  private:
-  const Graph& graph_;
+  const Topology& topology_;
   Side side_ = Side::kOut;
   Array<uint64_t> degrees_;
   uint32_t next_place_ = 0;

@@ -1,4 +1,4 @@
-#include "engine/row_reader.h"
+#include "engine/resident/row_reader.h"
 
 #include <utility>
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "engine/features.h"
+#include "engine/resident/features.h"
 
 namespace hopwave {
 

@@ -1,33 +1,25 @@
-// A loaded graph, as the engine's callers hold it.
+// A graph's vertices and edges, sharded over the ranks.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
-#include <array>
-#include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/by_type.h"
 #include "base/checkpoint.h"
-#include "engine/features.h"
-#include "engine/host_workspace.h"
-#include "engine/in_edge_index.h"
-#include "engine/queries.h"
-#include "engine/registry.h"
-#include "engine/scheduler.h"
-#include "engine/vertex_set.h"
+#include "engine/resident/host_graph.h"
+#include "engine/runtime/scheduler.h"
 #include "graph/layout.h"
+#include "sharding/shard.h"
 
 namespace hopwave {
 
-struct Succession;
+struct RankShard;
 
 struct GraphInfo {
   uint64_t vertices = 0;
@@ -41,97 +33,55 @@ struct GraphInfo {
 };
 
 // The ids and the numbering are here, and the edges are on the ranks, which free them when this is
-// destroyed. Immutable but for its version number, features, vertex sets, indexes and pools of
-// searches, and thread-safe.
-class Graph {
+// destroyed. Immutable and thread-safe. Any number of versions may share one.
+class Topology {
  public:
-  // Shards `edges`, freeing each chunk as the ranks take it.
-  Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, EdgeList edges,
-        const LoadOptions& options, Checkpoint checkpoint);
+  // Shards `edges`, freeing each chunk as the ranks take it. An undirected list with no weights
+  // loses its repeats in any case.
+  Topology(const std::shared_ptr<Scheduler>& scheduler, EdgeList edges, bool deduplicate,
+           Checkpoint checkpoint);
 
   // From rows that are laid out already.
-  Graph(const std::shared_ptr<Scheduler>& scheduler, std::string name, Layout layout,
-        RowSource& rows, Checkpoint checkpoint);
+  Topology(const std::shared_ptr<Scheduler>& scheduler, Layout layout, RowSource& rows,
+           Checkpoint checkpoint);
 
-  Scheduler& scheduler() const { return *shards_.scheduler; }
-  const std::shared_ptr<Scheduler>& shared_scheduler() const { return shards_.scheduler; }
-  GraphId id() const { return shards_.id; }
-  const std::string& name() const { return name_; }
-  uint64_t version() const { return version_; }  // See Catalog.
-  GraphId origin() const { return origin_; }     // The load from which edge batches led to this.
+  Scheduler& scheduler() const { return *shards_.scheduler(); }
+  const std::shared_ptr<Scheduler>& shared_scheduler() const { return shards_.scheduler(); }
+  Handle<RankShard> shards() const { return shards_.handle(); }
+
   const EdgeTraits& traits() const { return traits_; }
   const IdMap& ids() const { return ids_; }
   const GraphInfo& info() const { return info_; }
   const Ownership& ownership() const { return ownership_; }
 
-  Vertex VertexAt(Position position) const { return vertex_of_[static_cast<uint32_t>(position)]; }
+  Vertex VertexAt(Position position) const { return vertex_of_[IndexOf(position)]; }
+  std::span<const Vertex> vertices() const { return vertex_of_; }  // In public order.
+  Array<Place> Places() const;                                     // Likewise.
+  Label LabelOf(Vertex vertex) const { return labels_[vertex]; }
 
-  // In public order.
-  std::span<const Vertex> vertices() const { return vertex_of_; }
-
-  Array<uint32_t> Places() const;  // By position.
-
-  // Both raise kNotFound. The second adds to `vertices`.
-  Vertex Find(const VertexId& id) const;
-  void Find(const IdColumn& ids, Array<Vertex>& vertices) const;
+  // By vertex, with kNoVertex for padding. It is made on first use.
+  std::span<const uint32_t> positions() const;
+  Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;
 
   Vertex TryFind(const VertexId& id) const;  // Or kNoVertex.
-  [[noreturn]] void FailUnknown(const VertexId& id) const;
-
-  // For an id that the graph lacks. Raises kInvalidArgument if one of its sets has that name.
-  void RefuseNameOfSet(const VertexId& id) const;
-
   std::optional<EdgeType> FindType(std::string_view name) const;
-  Label LabelOf(Vertex vertex) const { return labels_[vertex]; }
 
   // Null if all searches run on the devices.
   const HostGraph* host() const { return host_ ? &*host_ : nullptr; }
-  HostWorkspaces& host_workspaces() const { return host_workspaces_; }
 
-  // Change them through the Catalog.
-  Registry<Features>& features() const { return features_; }
-  Registry<const VertexSet>& vertex_sets() const { return vertex_sets_; }
-
-  // Each is made on first use, so a graph that is only searched pays for none.
-  const InEdgeIndex& in_edges(Scaling scaling) const;
-  void PrepareHops(Scaling scaling) const;      // Gives the ranks their parts of that index.
-  std::span<const uint32_t> positions() const;  // By vertex. kNoVertex for padding.
-
-  Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;  // Through positions().
-
-  // The host's side of a Search that the ranks hold. Its arrays keep their memory between queries.
-  struct Workspace {
-    SearchId id;
-    std::vector<const Vertex*> queues;  // By rank, if rank 0 runs levels for the others.
-    Array<Vertex> sources;
-    Array<Word> bits;
-  };
-
-  struct GiveBack {
-    const Graph* graph;
-    void operator()(Workspace* workspace) const;
-  };
-  using Lease = std::unique_ptr<Workspace, GiveBack>;
-
-  // An idle workspace, or a new one, or else the next to come back.
-  Lease Borrow(Checkpoint checkpoint) const;
-
-  // Raises kResourceExhausted if there is no room for a second.
-  std::array<Lease, 2> BorrowTwo(Checkpoint checkpoint) const;
+  // What queries keep for this topology: a Cache that is made from it on first use, and is freed
+  // before it. So a graph pays only for the kinds of query that it gets.
+  template <typename Cache>
+  Cache& cache() const {
+    return caches_.Get<Cache>([this] { return std::make_unique<Cache>(*this); });
+  }
 
  private:
-  friend class Catalog;
-
-  Array<uint32_t> BuildShards(EdgeList& edges, Checkpoint checkpoint);
+  Array<Place> BuildShards(EdgeList& edges, Checkpoint checkpoint);
   void FillShards(Side side, RowSource& rows, Checkpoint checkpoint);
-  void Finish(Array<uint32_t> place_of);
-  void AddWorkspace() const;
+  void Finish(Array<Place> place_of);
 
-  Held<GraphId, job::DropShard> shards_;
-  std::string name_;
-  std::atomic<uint64_t> version_ = 0;
-  GraphId origin_ = shards_.id;
-  std::shared_ptr<Succession> succession_;
+  Held<RankShard> shards_;
   Charge bookkeeping_{4096};
   Ownership ownership_;
   EdgeTraits traits_;
@@ -141,21 +91,7 @@ class Graph {
   Array<Label> labels_;      // By vertex.
   absl::flat_hash_map<std::string_view, EdgeType> type_of_;
   std::optional<HostGraph> host_;
-  mutable HostWorkspaces host_workspaces_;
-
-  mutable Registry<Features> features_;
-  mutable Registry<const VertexSet> vertex_sets_;
-
-  mutable std::mutex index_mutex_;
-  mutable std::map<Scaling, InEdgeIndex> indexes_;
-  mutable std::set<Scaling> prepared_;
-  mutable Array<uint32_t> positions_;
-
-  mutable std::mutex mutex_;
-  mutable std::condition_variable returned_;
-  mutable std::vector<std::unique_ptr<Workspace>> idle_;
-  mutable uint32_t workspaces_ = 0;
-  mutable bool borrowing_two_ = false;  // Two callers that each held one could wait for ever.
+  mutable ByType caches_;
 };
 
 }  // namespace hopwave

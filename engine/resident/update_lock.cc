@@ -1,4 +1,4 @@
-#include "engine/update_lock.h"
+#include "engine/resident/update_lock.h"
 
 #include <absl/cleanup/cleanup.h>
 

@@ -1,11 +1,11 @@
-#include "engine/vertex_set.h"
+#include "engine/resident/vertex_set.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/graph.h"
+#include "engine/resident/topology.h"
 
 namespace hopwave {
 
@@ -20,7 +20,7 @@ void VertexSet::FailUnknown(std::string_view name) {
 }
 
 bool SetBuilder::Add(const VertexId& id) {
-  const Vertex vertex = graph_.TryFind(id);
+  const Vertex vertex = topology_.TryFind(id);
   if (vertex == kNoVertex) {
     absent_.Number(id);
     return false;

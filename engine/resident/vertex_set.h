@@ -6,11 +6,11 @@
 
 #include "base/memory.h"
 #include "graph/id_interner.h"
-#include "kernels/search_view.h"
+#include "kernels/walk/edges.h"
 
 namespace hopwave {
 
-class Graph;
+class Topology;
 
 class VertexSet {
  public:
@@ -33,11 +33,11 @@ class VertexSet {
   Charge bookkeeping_{1024};
 };
 
-// Makes a set for one version of a graph.
+// Makes a set for one topology.
 class SetBuilder {
  public:
-  explicit SetBuilder(const Graph& graph, Array<Vertex> vertices = {})
-      : graph_(graph), vertices_(std::move(vertices)) {}
+  explicit SetBuilder(const Topology& topology, Array<Vertex> vertices = {})
+      : topology_(topology), vertices_(std::move(vertices)) {}
 
   // Returns whether the graph has it. Raises kInvalidArgument for what can be no id.
   bool Add(const VertexId& id);
@@ -46,7 +46,7 @@ class SetBuilder {
   VertexSet Finish() &&;
 
  private:
-  const Graph& graph_;
+  const Topology& topology_;
   Array<Vertex> vertices_;
   IdInterner absent_;
 };

@@ -1,4 +1,4 @@
-#include "engine/host_search.h"
+#include "engine/traversal/host_search.h"
 
 #include <algorithm>
 
@@ -18,10 +18,6 @@ bool Spend(uint64_t& budget, uint64_t cost) {
   return true;
 }
 
-EdgeType TypeAt(const Adjacency& side, uint64_t edge) {
-  return side.types != nullptr ? side.types[edge] : EdgeType{0};
-}
-
 void PrefetchRow(HostRows::Row row) {
   const Adjacency& side = row.edges.side[0];
   const Vertex* const first = side.neighbors + side.offsets[row.index];
@@ -37,7 +33,7 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
                  VertexUnion avoid, SortedVertices origins) {
   rows_ = &rows;
   limited_ = &graph.Along(rules.direction);
-  rules_ = &rules;
+  filter_ = rules.filter.OnHost();
   avoid_ = avoid;
   origins_ = origins;
   seen_.Assign(origins, origins.size());
@@ -50,7 +46,7 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
   Measure();
 }
 
-// Calls visit(entry, side, begin, end) for the rows of the last level, until it returns false.
+// Calls visit(entry, side, arcs) for the rows of the last level, until it returns false.
 template <typename Visit>
 void Ball::ForEachRow(Visit visit) const {
   const HostRows& rows = *rows_;
@@ -67,7 +63,7 @@ void Ball::ForEachRow(Visit visit) const {
     if (level_begin_ > 0 && IsCutOff(vertices_[entry])) continue;
     const auto [edges, index] = rows[vertices_[entry]];
     for (const Adjacency& side : std::span(edges.side, edges.sides)) {
-      if (!visit(entry, side, side.offsets[index], side.offsets[index + 1])) return;
+      if (!visit(entry, side, side.ArcsOf(index))) return;
     }
   }
 }
@@ -78,16 +74,15 @@ uint64_t Ball::Grow() {
   vertices_.resize(room);
   links_.resize(room);
 
-  const TypeFilter types = rules_->host_types();
+  const EdgeFilter filter = filter_;
   const VertexUnion avoid = avoid_;
   uint32_t size = level_end_;
-  ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
-    for (uint64_t edge = begin; edge < end; ++edge) {
-      const Vertex to = side.neighbors[edge];
-      if (!types.Allows(side, edge) || avoid.Holds(to) || !seen_.Insert(to)) continue;
+  ForEachRow([&](uint32_t entry, const Adjacency side, ArcRange arcs) {
+    ForEachArc(side, arcs, filter, [&](Vertex to, uint64_t arc) {
+      if (avoid.Holds(to) || !seen_.Insert(to)) return;
       vertices_[size] = to;
-      links_[size++] = {entry, TypeAt(side, edge)};
-    }
+      links_[size++] = {entry, side.TypeOf(arc)};
+    });
     return true;
   });
   vertices_.resize(size);
@@ -111,18 +106,19 @@ void Ball::Measure(uint64_t enough) {
 
 template <typename IsGoal>
 std::optional<Ball::Arc> Ball::Find(IsGoal is_goal, uint64_t& budget) const {
-  const TypeFilter types = rules_->host_types();
+  const EdgeFilter filter = filter_;
   std::optional<Arc> meeting;
-  ForEachRow([&](uint32_t entry, const Adjacency side, uint64_t begin, uint64_t end) {
-    const uint64_t stop = begin + std::min(end - begin, budget);
-    budget -= stop - begin;
-    for (uint64_t edge = begin; edge < stop; ++edge) {
-      const Vertex to = side.neighbors[edge];
-      if (!is_goal(to) || !types.Allows(side, edge)) continue;
-      meeting = {entry, to, TypeAt(side, edge)};
-      return false;
-    }
-    return stop == end;
+  WithArcTest(filter, [&](const auto& test) {
+    ForEachRow([&](uint32_t entry, const Adjacency side, ArcRange arcs) {
+      const ArcRange afforded{arcs.begin, arcs.begin + std::min(arcs.size(), budget)};
+      budget -= afforded.size();
+      const auto meets = [&](Vertex to, uint64_t arc) {
+        if (!is_goal(to)) return false;
+        meeting = {entry, to, side.TypeOf(arc)};
+        return true;
+      };
+      return !AnyArc(side, afforded, test, meets) && afforded.end == arcs.end;
+    });
   });
   return meeting;
 }

@@ -9,9 +9,9 @@
 #include <optional>
 #include <span>
 
-#include "engine/host_graph.h"
-#include "engine/traversal.h"
-#include "engine/vertex_hash_set.h"
+#include "engine/resident/host_graph.h"
+#include "engine/traversal/spec.h"
+#include "engine/traversal/vertex_hash_set.h"
 
 namespace hopwave {
 
@@ -26,7 +26,7 @@ class Ball {
     EdgeType type;
   };
 
-  // It grows along `rows`. `rules` must outlive its use.
+  // It grows along `rows`. What `rules` point to must outlive its use.
   void Start(const HostGraph& graph, const HostRows& rows, const Rules& rules, VertexUnion avoid,
              SortedVertices origins);
 
@@ -65,16 +65,14 @@ class Ball {
   };
 
   // Whether a vertex that is not an origin has too many edges to be passed through.
-  bool IsCutOff(Vertex vertex) const {
-    return rules_->max_degree != kNoLimit && limited_->Degree(vertex) > rules_->max_degree;
-  }
+  bool IsCutOff(Vertex vertex) const { return filter_.StopsAt(*limited_, vertex); }
 
   template <typename Visit>
   void ForEachRow(Visit visit) const;
 
   const HostRows* rows_ = nullptr;
-  const HostRows* limited_ = nullptr;  // The edges that max_degree is about.
-  const Rules* rules_ = nullptr;
+  const HostRows* limited_ = nullptr;  // The edges whose number the filter limits.
+  EdgeFilter filter_;
   VertexUnion avoid_;
   SortedVertices origins_;
 

@@ -1,11 +1,13 @@
-#include "engine/in_edge_index.h"
+#include "engine/traversal/in_edge_index.h"
 
 #include <cmath>
+#include <map>
+#include <mutex>
 #include <numeric>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/graph.h"
+#include "engine/resident/rank_shard.h"
 #include "graph/names.h"
 
 namespace hopwave {
@@ -22,16 +24,31 @@ namespace {
        QuoteId(id), Quote(graph.name()), degree);
 }
 
-}  // namespace
+struct MeasureInEdges {
+  Handle<RankShard> shards;
+  bool weighted;
+  std::span<InDegree> degrees;  // By vertex.
 
-InEdgeIndex IndexInEdges(Scheduler& scheduler, const Graph& graph, Scaling scaling) {
-  Array<InDegree> degrees(graph.ownership().padded_vertices());
-  scheduler.Run(job::MeasureInEdges{graph.id(), scaling == Scaling::kGcn, degrees});
+  void Run(RankWorker& worker) const {
+    const Shard& shard = *worker[shards].shard;
+    const InEdges in = shard.in_edges(worker.rank().index, weighted);
+    const Mirror own(worker.device(), degrees.subspan(in.base, shard.ownership.rows()));
+    worker.device().kernels<NeighborKernels>().Measure(in, shard.ownership.rows(), own.data());
+    own.Download();
+    worker.device().Wait();
+  }
+  void List(Routes& routes) { routes.ByRank(degrees); }
+};
+
+InEdgeIndex IndexInEdges(const Graph& graph, Scaling scaling) {
+  Array<InDegree> degrees(graph.topology().ownership().padded_vertices());
+  graph.topology().scheduler().Run(
+      MeasureInEdges{graph.topology().shards(), scaling == Scaling::kGcn, degrees});
 
   InEdgeIndex index{.offsets = Array<uint64_t>(degrees.size() + 1, 0)};
   if (scaling != Scaling::kPlain) index.gcn.assign(degrees.size(), {});
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {
-    const Vertex vertex = graph.VertexAt(Position{position});
+    const Vertex vertex = graph.topology().VertexAt(Position{position});
     const InDegree& in = degrees[vertex];
     index.offsets[vertex + 1] = in.edges;
     if (scaling == Scaling::kPlain) continue;
@@ -43,6 +60,22 @@ InEdgeIndex IndexInEdges(Scheduler& scheduler, const Graph& graph, Scaling scali
   }
   std::partial_sum(index.offsets.begin(), index.offsets.end(), index.offsets.begin());
   return index;
+}
+
+struct InEdgeIndexes {
+  explicit InEdgeIndexes(const Topology& /*topology*/) {}
+
+  std::mutex mutex;
+  std::map<Scaling, InEdgeIndex> by_scaling;
+};
+
+}  // namespace
+
+const InEdgeIndex& InEdgesOf(const Graph& graph, Scaling scaling) {
+  auto& [mutex, indexes] = graph.topology().cache<InEdgeIndexes>();
+  const std::lock_guard lock(mutex);
+  if (!indexes.contains(scaling)) indexes.emplace(scaling, IndexInEdges(graph, scaling));
+  return indexes.at(scaling);
 }
 
 }  // namespace hopwave

@@ -3,11 +3,12 @@
 
 #include <cstdint>
 
-#include "engine/scheduler.h"
+#include "engine/resident/graph.h"
 
 namespace hopwave {
 
-class Graph;
+// Which edges a vertex reduces over, and how they are scaled.
+enum class Scaling { kPlain, kGcn, kGcnUnweighted };
 
 // Both are by vertex, padding included.
 struct InEdgeIndex {
@@ -17,7 +18,8 @@ struct InEdgeIndex {
   uint64_t Degree(Vertex vertex) const { return offsets[vertex + 1] - offsets[vertex]; }
 };
 
-// Raises kInvalidArgument if normalising meets a negative degree.
-InEdgeIndex IndexInEdges(Scheduler& scheduler, const Graph& graph, Scaling scaling);
+// It is made on first use, and kept with the topology. Raises kInvalidArgument if normalising meets
+// a negative degree.
+const InEdgeIndex& InEdgesOf(const Graph& graph, Scaling scaling);
 
 }  // namespace hopwave

@@ -1,8 +1,10 @@
-#include "engine/neighborhood.h"
+#include "engine/traversal/neighborhood.h"
 
 #include <algorithm>
 
 #include "base/fail.h"
+#include "engine/resident/rank_shard.h"
+#include "engine/traversal/in_edge_index.h"
 
 namespace hopwave {
 namespace {
@@ -13,6 +15,68 @@ void CheckCount(uint64_t count, const char* what) {
        what, kMaxVertices);
 }
 
+// The owner of targets[i] fills the entries [offsets[i], offsets[i + 1]) with that many of its
+// in-edges. `sources` and `weights` start at entry offsets[0].
+struct SampleInEdges {
+  Handle<RankShard> shards;
+  std::span<const Vertex> targets;
+  std::span<const uint64_t> offsets;
+  uint64_t seed;
+  std::span<Vertex> sources;
+  std::span<double> weights;  // Empty if they are not wanted.
+  KernelTimes times;
+
+  void Run(RankWorker& worker) const;
+  void List(Routes& routes) {
+    routes.ToAll(targets, offsets);
+    routes.FromAll(sources, weights);
+    times.List(routes);
+  }
+};
+
+void SampleInEdges::Run(RankWorker& worker) const {
+  const Rank& rank = worker.rank();
+  const Shard& shard = *worker[shards].shard;
+  NeighborKernels& kernels = rank.device->kernels<NeighborKernels>();
+  Device& device = *rank.device;
+  const InEdges in = shard.in_edges(rank.index, !weights.empty());
+  Array<uint32_t> rows;
+  Array<uint64_t> places;  // Of the same targets' entries, among everyone's.
+  Array<uint64_t> ends(1, 0);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const uint32_t row = targets[i] - in.base;
+    if (row >= shard.ownership.rows()) continue;
+    rows.push_back(row);
+    places.push_back(offsets[i] - offsets[0]);
+    ends.push_back(ends.back() + (offsets[i + 1] - offsets[i]));
+  }
+  if (ends.back() == 0) return;
+  Array<Vertex> own_sources(ends.back());
+  Array<double> own_weights(weights.empty() ? 0 : ends.back());
+  const Mirror device_rows(device, std::span(rows));
+  const Mirror device_offsets(device, std::span(ends));
+  const Mirror device_sources(device, std::span(own_sources));
+  const Mirror device_weights(device, std::span(own_weights));
+
+  Upload(device_rows, device_offsets);
+  times.Measure(rank, [&] {
+    const EdgeLists lists{device_offsets.data(), static_cast<uint32_t>(rows.size()),
+                          device_sources.data(), device_weights.data()};
+    kernels.Sample(in, {device_rows.data(), shard.labels.data(), seed, lists});
+  });
+  device_sources.Download();
+  device_weights.Download();
+  device.Wait();
+
+  const auto hand_over = [&](const auto& own, auto all) {
+    for (size_t i = 0; !own.empty() && i < rows.size(); ++i) {
+      std::copy(own.data() + ends[i], own.data() + ends[i + 1], all.data() + places[i]);
+    }
+  };
+  hand_over(own_sources, sources);
+  hand_over(own_weights, weights);
+}
+
 }  // namespace
 
 Neighborhood::Neighborhood(const Graph& graph, std::span<const Vertex> seeds, bool weighted)
@@ -21,10 +85,9 @@ Neighborhood::Neighborhood(const Graph& graph, std::span<const Vertex> seeds, bo
       nodes_(seeds.begin(), seeds.end()),
       node_ends_{seeds.size()} {}
 
-void Neighborhood::ListEdges(Scheduler& scheduler, uint64_t fanout, uint64_t seed,
-                             KernelTimes times) {
+void Neighborhood::ListEdges(uint64_t fanout, uint64_t seed, KernelTimes times) {
   CheckCount(nodes_.size(), "nodes");
-  const InEdgeIndex& index = graph_.in_edges(Scaling::kPlain);
+  const InEdgeIndex& index = InEdgesOf(graph_, Scaling::kPlain);
   const size_t first = edges_.lists();
   const std::span<const Vertex> targets = std::span(nodes_).subspan(first);
   for (const Vertex target : targets) {
@@ -33,13 +96,15 @@ void Neighborhood::ListEdges(Scheduler& scheduler, uint64_t fanout, uint64_t see
   }
   edges_.sources.resize(edges_.offsets.back());
   edges_.weights.resize(weighted_ ? edges_.sources.size() : 0);
-  const SampleTask task{
+  const SampleInEdges job{
+      .shards = graph_.topology().shards(),
       .targets = targets,
       .offsets = std::span(edges_.offsets).subspan(first),
       .seed = seed,
       .sources = std::span(edges_.sources).subspan(edges_.offsets[first]),
-      .weights = std::span(edges_.weights).subspan(weighted_ ? edges_.offsets[first] : 0)};
-  scheduler.Run(job::SampleInEdges{graph_.id(), task, times});
+      .weights = std::span(edges_.weights).subspan(weighted_ ? edges_.offsets[first] : 0),
+      .times = times};
+  graph_.topology().scheduler().Run(job);
 }
 
 void Neighborhood::AddSources() {

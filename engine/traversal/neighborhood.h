@@ -7,9 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "engine/graph.h"
+#include "engine/resident/graph.h"
+#include "engine/runtime/timing.h"
 
 namespace hopwave {
+
+inline constexpr uint32_t kMaxHops = 64;
 
 // Lists of edges on the host: list i is the entries [offsets[i], offsets[i + 1]).
 struct HostEdges {
@@ -27,7 +30,7 @@ class Neighborhood {
   Neighborhood(const Graph& graph, std::span<const Vertex> seeds, bool weighted);
 
   // Lists up to `fanout` edges for each node that has none listed yet.
-  void ListEdges(Scheduler& scheduler, uint64_t fanout, uint64_t seed, KernelTimes times);
+  void ListEdges(uint64_t fanout, uint64_t seed, KernelTimes times);
 
   // Makes a node of each new source.
   void AddSources();

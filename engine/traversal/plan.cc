@@ -1,4 +1,4 @@
-#include "engine/plan.h"
+#include "engine/traversal/plan.h"
 
 #include <algorithm>
 #include <bit>
@@ -69,7 +69,7 @@ RunPlan PlanRuns(const Tuning& tuning, const Ownership& ownership) {
           .most_logged = std::min(ownership.padded_vertices(), kMostLevelsPerRun)};
 }
 
-bool PlanPairBatches(const Tuning& tuning, const Ownership& ownership) {
+bool PlanPairLaunches(const Tuning& tuning, const Ownership& ownership) {
   return tuning.pair_edges > 0 && !tuning.forced_step &&
          (ownership.ranks() == 1 || !tuning.allreduce_only);
 }
@@ -80,14 +80,14 @@ MergeChoice PlanMerges(const Tuning& tuning, const Ownership& ownership) {
           .packet_capacity = std::min(tuning.max_packet_capacity, ownership.rows())};
 }
 
-Step PlanBatchLevel(const Tuning& tuning, uint64_t edges, uint64_t open_edges) {
+Step PlanMultiLevel(const Tuning& tuning, uint64_t edges, uint64_t open_edges) {
   // A pushed edge costs an atomic, and a pulled one a load that a finished row skips.
   constexpr uint64_t kPullFactor = 8;
   return tuning.forced_step.value_or(edges > open_edges / kPullFactor ? Step::kPull
                                                                       : Step::kDensePush);
 }
 
-MergeChoice PlanBatchMerges(const Tuning& tuning, const Ownership& ownership) {
+MergeChoice PlanMultiMerges(const Tuning& tuning, const Ownership& ownership) {
   return {.lanes = UsesLanes(tuning, ownership, ownership.padded_vertices()),
           .sum_disjoint = false,
           .packet_capacity = 0};

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/search_kernels.h"
+#include "kernels/bfs/search_kernels.h"
 
 namespace hopwave {
 

@@ -9,17 +9,16 @@
 // them, and a rank that can read the others' rows those that are too small to be worth sharing.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "engine/device_types.h"
-#include "engine/plan.h"
-#include "engine/queue_index.h"
-#include "engine/run_channel.h"
-#include "engine/traversal.h"
+#include "engine/traversal/level_loop.h"
+#include "engine/traversal/plan.h"
+#include "engine/traversal/queue_index.h"
+#include "engine/traversal/run_channel.h"
+#include "engine/traversal/spec.h"
 #include "sharding/frontier_merge.h"
 #include "sharding/peer_rows.h"
 #include "sharding/shard.h"
@@ -49,10 +48,11 @@ class Search {
   void Start(const SearchSpec& spec, Role role = Role::kAlone,
              std::span<const Vertex* const> queues = {});
 
-  // Runs levels for one turn. Returns true if the search is over.
-  bool Resume();
+  // For RunLevels(). A run of levels counts as one.
+  bool Done() const { return !unseeded_ && plan_.limits.After(progress_) != Ending::kNone; }
+  bool TakeLevel(const TimeSlice& slice) { return SuitsRun() ? Run(slice) : Level(slice.over()); }
 
-  // Once it is. Only rank 0 is sure to know every level's size.
+  // Once it is done. Only rank 0 is sure to know every level's size.
   uint64_t reached() const { return progress_.reached; }
   void Report(SearchOutcome& outcome) const;
   void Export(const SearchColumns& columns);  // Each rank fills in its own entries.
@@ -75,8 +75,6 @@ class Search {
   uint64_t Expand(std::span<const Vertex> sources, std::span<Word> neighbors);
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool alone() const { return rank_.count == 1; }
   bool leads() const { return rank_.index == 0; }
   Frontier frontier() const { return frontiers_[rank_.index]; }
@@ -86,19 +84,19 @@ class Search {
   bool StartsInRun(size_t sources) const;
   void SeedRun(SortedVertices sources);
   bool SuitsRun() const;
-  bool Run(Clock::time_point end_of_turn);
+  bool Run(const TimeSlice& slice);
   PeerView Widen(const SearchView& view) const;
   void GatherLevel();
   void DealLevel();
 
   // Levels that the ranks take together.
-  std::span<const Tally> PushPackets(const LevelPlan& plan, bool vote_to_pause);
-  std::span<const Tally> CommitMarks(Frontier frontier, Tally* tally);
-  std::span<const Tally> Pull(Tally* tally);
-  void TakeFrontiers(std::span<const Tally> tallies);
-  void Record(std::span<const Tally> tallies);
+  std::span<const LevelReport> PushPackets(const LevelPlan& plan, bool vote_to_pause);
+  std::span<const LevelReport> CommitMarks(Frontier frontier, LevelReport* report);
+  std::span<const LevelReport> Pull(LevelReport* report);
+  void TakeFrontiers(std::span<const LevelReport> reports);
+  void Record(std::span<const LevelReport> reports);
 
-  void Sift(const Word* goals, Tally* tally);
+  void MarkPassed(const Word* goals, LevelReport* report);
   void RefreshSenders();
   void RefreshVisited();
   void AdoptNext();
@@ -114,19 +112,20 @@ class Search {
   RunPlan plan_;
   SearchView view_;
 
+  LevelReports<LevelReport> reports_;
   FrontierMerge merge_;
   std::optional<RunChannel> runs_;  // If there can be any.
   DeviceArray<Word> bitsets_;
   DeviceArray<Vertex> queue_;
   DeviceArray<Vertex> parents_;
   DeviceArray<uint64_t> scratch_;
-  DeviceTypes types_;
+  DeviceFilter filter_;
 
   Role role_ = Role::kAlone;
   Direction direction_ = Direction::kOut;
   Progress progress_{};
   std::vector<Frontier> frontiers_;  // Each rank's part of the last level.
-  uint32_t sifted_ = 0;              // The entries of the queue that `passed` accounts for.
+  uint32_t passed_end_ = 0;          // The entries of the queue that `passed` accounts for.
   bool visited_lags_ = false;        // In the other ranks' slices.
   bool visited_is_queue_ = true;     // No bit is set but those of the queue's vertices.
   QueueIndex index_;

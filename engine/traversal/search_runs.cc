@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/search.h"
+#include "engine/traversal/search.h"
 
 namespace hopwave {
 
@@ -20,11 +20,11 @@ bool Search::StartsInRun(size_t sources) const {
 void Search::SeedRun(SortedVertices sources) {
   run_sources_ = static_cast<uint32_t>(sources.size());
   view_.sources = leads() ? run_sources_ : 0;
-  Tally* const tally = runs_->memory().tallies;
+  LevelReport* const report = runs_->memory().reports;
   if (alone()) {
-    kernels_.Seed(ViewForSeeds(), {}, sources, tally);
+    kernels_.Seed(ViewForSeeds(), {}, sources, report);
   } else if (leads()) {
-    kernels_.Seed(Widen(ViewForSeeds()), {}, sources, tally);
+    kernels_.Seed(Widen(ViewForSeeds()), {}, sources, report);
   }
 }
 
@@ -45,13 +45,13 @@ bool Search::SuitsRun() const {
 }
 
 // Returns whether the turn is over.
-bool Search::Run(Clock::time_point end_of_turn) {
+bool Search::Run(const TimeSlice& slice) {
   if (!in_run_) GatherLevel();
   const RunState first{.progress = progress_,
                        .frontier = frontiers_.front(),
-                       .sifted = sifted_,
+                       .passed_end = passed_end_,
                        .unseeded = std::exchange(unseeded_, false)};
-  plan_.turn_ns = std::chrono::nanoseconds(end_of_turn - Clock::now()).count();
+  plan_.turn_ns = slice.left().count();
   if (alone()) {
     kernels_.RunLevels(view_, plan_, first, runs_->memory());
   } else if (leads()) {
@@ -65,7 +65,7 @@ bool Search::Run(Clock::time_point end_of_turn) {
     for (uint32_t begin = first.frontier.end; const uint32_t end : runs_->log()) {
       level_sizes_.push_back(end - std::exchange(begin, end));
     }
-    sifted_ = last.sifted;
+    passed_end_ = last.passed_end;
     visited_is_queue_ &= !last.swept;
   }
   progress_ = last.progress;
@@ -81,7 +81,7 @@ void Search::GatherLevel() {
   for (uint32_t rank = 0; leads() && rank < rank_.count; ++rank) {
     const Frontier part = frontiers_[rank];
     kernels_.Seed(Widen(view_), frontiers_.front(), {queues_[rank] + part.begin, part.size()},
-                  runs_->memory().tallies);
+                  runs_->memory().reports);
   }
   frontiers_.front() = frontiers_.front().Next(
       {.vertices = progress_.level_vertices, .edges = progress_.level_edges});
@@ -102,10 +102,11 @@ void Search::DealLevel() {
     SearchView of_run = view_;
     of_run.queue = const_cast<Vertex*>(run);  // It is only read.
     of_run.sources = run_sources_;
-    kernels_.Sift(of_run, {run_begin_, level.end}, nullptr, nullptr);
+    kernels_.MarkPassed(of_run, {run_begin_, level.end}, nullptr, nullptr);
   }
-  kernels_.Seed(ViewForSeeds(), frontier(), {run + level.begin, level.size()}, merge_.Open(false));
-  TakeFrontiers(merge_.Close());
+  kernels_.Seed(ViewForSeeds(), frontier(), {run + level.begin, level.size()},
+                reports_.Open(false));
+  TakeFrontiers(reports_.Close());
   if (progress_.depth() == 0) view_.sources = frontier().end;
 }
 

@@ -1,30 +1,11 @@
-#include "engine/selection.h"
+#include "engine/traversal/selection.h"
 
 #include <algorithm>
 
-#include "base/fail.h"
-#include "base/text.h"
-#include "engine/graph.h"
+#include "engine/resident/graph.h"
 #include "graph/spellings.h"
 
 namespace hopwave {
-namespace {
-
-[[noreturn]] void FailUnknownType(const Graph& graph, const std::string& name) {
-  constexpr size_t kMostListed = 10;
-  const std::vector<std::string>& names = graph.traits().type_names;
-  if (names.empty()) {
-    Fail(ErrorCode::kNotFound,
-         "graph {} has no edge type {}, nor any other; load it with a column of types",
-         Quote(graph.name()), Quote(name));
-  }
-  std::string known = Quote(names.front());
-  for (size_t i = 1; i < std::min(names.size(), kMostListed); ++i) known += ", " + Quote(names[i]);
-  Fail(ErrorCode::kNotFound, "graph {} has no edge type {}; it has {}{}", Quote(graph.name()),
-       Quote(name), known, names.size() > kMostListed ? " and more" : "");
-}
-
-}  // namespace
 
 Selected::Unknown Selected::Assign(const Graph& graph, const IdColumn& ids,
                                    std::span<const std::string> sets) {
@@ -35,7 +16,7 @@ Selected::Unknown Selected::Assign(const Graph& graph, const IdColumn& ids,
   Unknown unknown;
   for (size_t i = 0; i < SizeOf(ids); ++i) {
     const VertexId id = IdAt(ids, i);
-    if (const Vertex vertex = graph.TryFind(id); vertex != kNoVertex) {
+    if (const Vertex vertex = graph.topology().TryFind(id); vertex != kNoVertex) {
       listed_.push_back(vertex);
       continue;
     }
@@ -77,17 +58,6 @@ SortedVertices Selected::Merged() {
     merged_ = std::move(both);
   }
   return merged_;
-}
-
-void RuleStorage::AssignFilter(const Graph& graph, const Filter& filter) {
-  const std::vector<std::string>& names = graph.traits().type_names;
-  types_.assign(filter.edge_types.empty() ? 0 : CeilDiv(names.size(), kWordBits), 0);
-  for (const std::string& name : filter.edge_types) {
-    const std::optional<EdgeType> type = graph.FindType(name);
-    if (!type) FailUnknownType(graph, name);
-    SetBit(types_.data(), *type);
-  }
-  avoided_.Assign(graph, filter.avoid, filter.avoid_sets);
 }
 
 SortedVertices Without(SortedVertices vertices, VertexUnion others, Array<Vertex>& storage) {

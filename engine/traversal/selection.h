@@ -1,18 +1,41 @@
 // From the ids and names in a query to internal numbers. Used again, these allocate only to grow.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "engine/traversal.h"
-#include "engine/vertex_set.h"
+#include "engine/resident/vertex_set.h"
 
 namespace hopwave {
 
 class Graph;
+
+// Ascending and distinct.
+using SortedVertices = std::span<const Vertex>;
+
+inline bool Holds(SortedVertices vertices, Vertex vertex) {
+  return std::ranges::binary_search(vertices, vertex);
+}
+
+// The part of `vertices` in [base, base + rows).
+inline SortedVertices Within(SortedVertices vertices, Vertex base, uint32_t rows) {
+  return {std::ranges::lower_bound(vertices, base),
+          std::ranges::lower_bound(vertices, base + rows)};
+}
+
+// The union of a few lists. Asking it about a vertex costs next to nothing, unlike merging them.
+struct VertexUnion {
+  std::span<const SortedVertices> parts;
+
+  bool Holds(Vertex vertex) const {
+    return std::ranges::any_of(parts,
+                               [=](SortedVertices part) { return hopwave::Holds(part, vertex); });
+  }
+};
 
 // The union of some ids and stored sets. A large set is neither copied nor read until Merged() is.
 class Selected {
@@ -39,30 +62,6 @@ class Selected {
   std::vector<std::shared_ptr<const VertexSet>> sets_;
   std::vector<SortedVertices> parts_;  // None is empty.
   Array<Vertex> merged_;
-};
-
-// The memory behind some Rules.
-class RuleStorage {
- public:
-  // For a BfsQuery or a ReachQuery. Raises kNotFound for a type of edge or a set. The result has
-  // nothing to avoid: that is avoided().
-  template <typename Query>
-  Rules Assign(const Graph& graph, const Query& query) {
-    AssignFilter(graph, query.filter);
-    return {.direction = query.direction,
-            .types = types_,
-            .max_degree = query.filter.max_degree.value_or(kNoLimit),
-            .max_depth = query.max_depth,
-            .max_edges = query.max_edges.value_or(kNoLimit)};
-  }
-
-  Selected& avoided() { return avoided_; }
-
- private:
-  void AssignFilter(const Graph& graph, const Filter& filter);
-
-  Array<Word> types_;
-  Selected avoided_;
 };
 
 // `vertices` but for those in `others`. The result borrows from `vertices` or from `storage`.

@@ -8,44 +8,35 @@
 #include <span>
 #include <vector>
 
-#include "engine/queries.h"
-#include "kernels/level_rules.h"
-#include "kernels/pair_kernels.h"
+#include "engine/traversal/filter.h"
+#include "graph/id_map.h"
+#include "kernels/bfs/level_rules.h"
+#include "kernels/bfs/pair_kernels.h"
+#include "sharding/direction.h"
 
 namespace hopwave {
 
-// Ascending and distinct.
-using SortedVertices = std::span<const Vertex>;
+// The memory behind an IdColumn of a result.
+struct ColumnStorage {
+  Array<Label> labels;
+  IdStorage ids;
 
-inline bool Holds(SortedVertices vertices, Vertex vertex) {
-  return std::ranges::binary_search(vertices, vertex);
-}
-
-// The part of `vertices` in [base, base + rows).
-inline SortedVertices Within(SortedVertices vertices, Vertex base, uint32_t rows) {
-  return {std::ranges::lower_bound(vertices, base),
-          std::ranges::lower_bound(vertices, base + rows)};
-}
-
-// The union of a few lists. Asking it about a vertex costs next to nothing, unlike merging them.
-struct VertexUnion {
-  std::span<const SortedVertices> parts;
-
-  bool Holds(Vertex vertex) const {
-    return std::ranges::any_of(parts,
-                               [=](SortedVertices part) { return hopwave::Holds(part, vertex); });
-  }
+  IdColumn Resolve(const IdMap& map) { return map.Resolve(labels, ids); }
 };
 
 struct Rules {
   Direction direction = Direction::kOut;
-  std::span<const Word> types;  // A bit for each that is allowed. Empty allows all.
-  SortedVertices avoid;         // For the ranks. A host thread is given a VertexUnion instead.
-  uint64_t max_degree = kNoLimit;
+  CompiledFilter filter;
   std::optional<uint32_t> max_depth;
   uint64_t max_edges = kNoLimit;
 
-  TypeFilter host_types() const { return {types.empty() ? nullptr : types.data()}; }
+  // For a query with these fields. As FilterCompiler::Compile().
+  template <typename Query>
+  static Rules Of(const Graph& graph, const Query& query, FilterCompiler& compiler) {
+    return {query.direction, compiler.Compile(graph, query.filter), query.max_depth,
+            query.max_edges.value_or(kNoLimit)};
+  }
+
   bool AtDepthLimit(size_t depth) const { return max_depth && depth >= *max_depth; }
   Limits limits(uint64_t max_results = kNoLimit) const {
     return {max_depth ? *max_depth : kNoLimit, max_edges, max_results};

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/memory.h"
-#include "kernels/vertex_table.h"
+#include "kernels/bfs/vertex_table.h"
 
 namespace hopwave {
 

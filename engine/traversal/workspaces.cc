@@ -1,26 +1,56 @@
-#include "engine/host_workspace.h"
+#include "engine/traversal/workspaces.h"
 
-#include "base/thread_team.h"
+#include "engine/resident/rank_shard.h"
+#include "engine/traversal/search.h"
 
 namespace hopwave {
+namespace {
 
-HostWorkspaces::HostWorkspaces() { idle_.reserve(size_t{2} * AvailableCores()); }
+// Searches take turns on the devices, so more at once would not finish sooner. A few let short ones
+// pass long ones.
+constexpr size_t kMostOnRanks = 4;
 
-HostWorkspaces::Lease HostWorkspaces::Borrow() {
-  const std::lock_guard lock(mutex_);
-  if (idle_.empty()) return {new HostWorkspace, {this}};
-  Lease lease(idle_.back().release(), {this});
-  idle_.pop_back();
-  return lease;
+struct AddSearch {
+  Handle<Search> search;
+  Handle<RankShard> shard;
+  uint64_t arcs;
+  std::span<const Vertex*> queues;
+
+  void Run(RankWorker& worker) const {
+    const RankShard& own = worker[shard];
+    const PeerRows* const peers = queues.empty() ? nullptr : &*own.peers;
+    const Search& made =
+        worker.Make(search, worker.rank(), *own.shard, peers, arcs, worker.tuning());
+    if (peers != nullptr) queues[worker.rank().index] = made.queue();
+  }
+  void List(Routes& /*routes*/) {
+    if (!queues.empty()) Routes::NeedOneProcess();
+  }
+};
+
+// Runs of small levels only save time, so a search does without them if rank 0 has no room.
+std::unique_ptr<RankWorkspace> NewWorkspace(const Topology& topology) {
+  Scheduler& scheduler = topology.scheduler();
+  const uint32_t ranks = topology.ownership().ranks();
+  for (bool with_runs = scheduler.reads_peers() && ranks > 1;; with_runs = false) {
+    try {
+      auto made = std::make_unique<RankWorkspace>(topology);
+      made->queues.resize(with_runs ? ranks : 0);
+      scheduler.Run(
+          AddSearch{made->search.handle(), topology.shards(), topology.info().arcs, made->queues});
+      return made;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kResourceExhausted || !with_runs) throw;
+    }
+  }
 }
 
-void HostWorkspaces::GiveBack::operator()(HostWorkspace* workspace) const {
-  std::unique_ptr<HostWorkspace> owned(workspace);
-  owned->rules.avoided().Release();
-  owned->sources.Release();
-  owned->targets.Release();
-  const std::lock_guard lock(pool->mutex_);
-  if (pool->idle_.size() < pool->idle_.capacity()) pool->idle_.push_back(std::move(owned));
+}  // namespace
+
+Workspaces::Workspaces(const Topology& topology)
+    : on_host(size_t{2} * AvailableCores()),
+      on_ranks(kMostOnRanks, [&topology] { return NewWorkspace(topology); }) {
+  on_ranks.Borrow();
 }
 
 }  // namespace hopwave

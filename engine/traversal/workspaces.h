@@ -1,17 +1,26 @@
-// What a traversal needs on its caller's thread, kept from one query to the next.
+// What searches need, kept with a topology from one query to the next.
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <vector>
 
-#include "engine/host_search.h"
-#include "engine/selection.h"
+#include "engine/resident/topology.h"
+#include "engine/runtime/pool.h"
+#include "engine/traversal/host_search.h"
 
 namespace hopwave {
 
+class Search;
+
+// On the caller's thread.
 struct HostWorkspace {
-  RuleStorage rules;
+  // Lets go of the stored sets.
+  void Release() {
+    filter.avoided().Release();
+    sources.Release();
+    targets.Release();
+  }
+
+  FilterCompiler filter;
   Selected sources;
   Selected targets;
   Array<Vertex> open_targets;
@@ -20,22 +29,23 @@ struct HostWorkspace {
   PairOutcome pair;
 };
 
-// Thread-safe. It never makes a caller wait: past those that it keeps, they are made and freed.
-class HostWorkspaces {
- public:
-  struct GiveBack {
-    HostWorkspaces* pool;
-    void operator()(HostWorkspace* workspace) const;
-  };
-  using Lease = std::unique_ptr<HostWorkspace, GiveBack>;
+// A Search on each rank.
+struct RankWorkspace {
+  explicit RankWorkspace(const Topology& topology) : search(topology.shared_scheduler()) {}
 
-  HostWorkspaces();
+  Held<Search> search;
+  std::vector<const Vertex*> queues;  // By rank, if rank 0 runs levels for the others.
+  Array<Vertex> sources;
+  Array<Word> bits;
+};
 
-  Lease Borrow();
+// A Topology's cache.
+struct Workspaces {
+  // It starts with room for one search on the ranks, or raises kResourceExhausted.
+  explicit Workspaces(const Topology& topology);
 
- private:
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<HostWorkspace>> idle_;  // Up to its capacity.
+  Pool<HostWorkspace> on_host;
+  Pool<RankWorkspace> on_ranks;
 };
 
 }  // namespace hopwave

@@ -16,7 +16,7 @@ namespace {
 
 using NamePair = std::pair<std::string_view, std::string_view>;
 
-// Where a header has several of these pairs, the earliest here counts.
+// Where a header has several of these pairs, the earliest here comes first.
 constexpr NamePair kEndNames[] = {
     {"startid", "endid"},
     {"source", "target"},
@@ -35,6 +35,9 @@ constexpr NamePair kEndNames[] = {
     {"node1", "node2"},
     {"id1", "id2"},
 };
+
+constexpr size_t kSurePairs =
+    3;  // Side by side, the first few are the ends whatever else is there.
 
 // Words that tell the ends apart. The first few, before or after a word for a vertex, make a
 // well-known pair too. With any other word they may not: from_date and to_date are no ends.
@@ -80,6 +83,32 @@ std::set<std::pair<std::string, std::string>> SplitsOf(const std::string& plain)
   return splits;
 }
 
+using EndColumns = std::pair<size_t, size_t>;
+
+std::vector<EndColumns> PairsNamed(Names names, std::span<const NamePair> pairs) {
+  std::vector<EndColumns> found;
+  for (const auto& [source_name, target_name] : pairs) {
+    const auto source = FindKnown(names, {source_name});
+    const auto target = source ? FindKnown(names, {target_name}) : std::nullopt;
+    if (target) found.emplace_back(*source, *target);
+  }
+  return found;
+}
+
+std::vector<EndColumns> PairsWithVertexWords(Names names) {
+  std::set<EndColumns> pairs;
+  for (size_t source = 0; source < std::min(names.size(), kMaxReportedColumns); ++source) {
+    for (const auto& [word, stem] : SplitsOf(PlainName(names[source]))) {
+      for (const auto& [from, to] : std::span(kEndWords).first(kPairingWords)) {
+        if (word != from) continue;
+        const auto target = FindKnown(names, {std::string(to) + stem, stem + std::string(to)});
+        if (target) pairs.emplace(source, *target);
+      }
+    }
+  }
+  return {pairs.begin(), pairs.end()};
+}
+
 }  // namespace
 
 std::optional<size_t> FindKnown(Names names, std::initializer_list<std::string_view> wanted) {
@@ -111,22 +140,29 @@ std::optional<size_t> FindNamed(Names names, const std::string& name) {
 }
 
 std::optional<std::pair<size_t, size_t>> FindEnds(Names names) {
-  for (const auto& [source_name, target_name] : kEndNames) {
-    const auto source = FindKnown(names, {source_name});
-    const auto target = source ? FindKnown(names, {target_name}) : std::nullopt;
-    if (target) return std::pair(*source, *target);
-  }
-  std::set<std::pair<size_t, size_t>> pairs;
-  for (size_t source = 0; source < std::min(names.size(), kMaxReportedColumns); ++source) {
-    for (const auto& [word, stem] : SplitsOf(PlainName(names[source]))) {
-      for (const auto& [from, to] : std::span(kEndWords).first(kPairingWords)) {
-        if (word != from) continue;
-        const auto target = FindKnown(names, {std::string(to) + stem, stem + std::string(to)});
-        if (target) pairs.emplace(source, *target);
-      }
-    }
-  }
-  return pairs.size() == 1 ? std::optional(*pairs.begin()) : std::nullopt;
+  const std::vector<EndColumns> listed = PairsNamed(names, kEndNames);
+  if (!listed.empty()) return listed.front();
+  const std::vector<EndColumns> made = PairsWithVertexWords(names);
+  return made.size() == 1 ? std::optional(made.front()) : std::nullopt;
+}
+
+bool HasRivalEnds(Names names) {
+  const EndColumns ends = FindEnds(names).value();
+  const std::vector<EndColumns> sure = PairsNamed(names, std::span(kEndNames).first(kSurePairs));
+  const bool is_marked = names[ends.first].find_first_of("~:") != std::string::npos;
+  if (is_marked || (!sure.empty() && ends.first + 1 == ends.second)) return false;
+  const auto has_rival = [&](const std::vector<EndColumns>& pairs) {
+    return std::ranges::any_of(pairs, [&](EndColumns other) { return other != ends; });
+  };
+  return has_rival(PairsNamed(names, kEndNames)) || has_rival(PairsWithVertexWords(names)) ||
+         has_rival(PairsNamed(names, std::span(kEndWords).subspan(kPairingWords)));
+}
+
+std::optional<size_t> FindIdColumn(Names names) {
+  const auto known = FindKnown(names, {"id", "nodeid", "vertexid", "node", "vertex", "name"});
+  if (known || names.size() < 2) return known;
+  const auto splits = SplitsOf(PlainName(names[0]));
+  return !splits.empty() && splits.begin()->first.empty() ? std::optional<size_t>(0) : std::nullopt;
 }
 
 std::optional<End> EndSuggestedBy(std::string_view name) {

@@ -23,6 +23,13 @@ std::optional<size_t> FindNamed(Names names, const std::string& name);
 // The source's and the target's column, if the names hold a well-known pair.
 std::optional<std::pair<size_t, size_t>> FindEnds(Names names);
 
+// For names that hold one: whether another pair may as well be meant, as in
+// sender,receiver,from,to.
+bool HasRivalEnds(Names names);
+
+// The column of a vertex list that holds its ids.
+std::optional<size_t> FindIdColumn(Names names);
+
 // Which end a word of the name points to, as "payer" and "assigned_to" do. Nothing for most names.
 enum class End { kSource, kTarget };
 std::optional<End> EndSuggestedBy(std::string_view name);

@@ -37,6 +37,7 @@ struct Header {
   }
 
   Names names;
+  size_t width;
   const ReadOptions& options;
   std::vector<size_t> claimed;  // As weights, types or directions, kept or not.
 };
@@ -58,6 +59,7 @@ constexpr Ends (*kEndRules[])(const Header&) = {
     [](const Header& header) -> Ends {
       const Ends ends = FindEnds(header.names);
       if (!ends || header.options.columns.has_ends()) return ends;
+      if (HasRivalEnds(header.names)) header.Refuse("more than one pair of names may be the ends");
       for (const size_t end : {ends->first, ends->second}) {
         if (std::ranges::count(header.names, header.names[end]) == 1) continue;
         header.Refuse(fmt::format("two columns are named {}", Quote(header.names[end])));
@@ -72,6 +74,13 @@ constexpr Ends (*kEndRules[])(const Header&) = {
     [](const Header& header) -> Ends {
       const size_t first = header.first_named();
       if (!std::ranges::all_of(header.names.subspan(first), IsNumber)) return std::nullopt;
+      const auto [source, target] = header.options.usual_columns.end_positions;
+      if (source > target || (target > 1 && header.width - first > 2)) {
+        Fail(ErrorCode::kInvalidArgument,
+             "the graph's ends were loaded from columns {} and {}, and these rows have no names; "
+             "add the header, or choose the ends with --source-column and --target-column",
+             source + 1, target + 1);
+      }
       return std::pair(first, first + 1);
     },
 
@@ -105,8 +114,8 @@ std::optional<size_t> FindChosen(const std::string& choice, Names names, size_t 
 }
 
 // A removal with no type takes the parallel edges of every type.
-void RefuseUnreadTypes(const Columns& columns, const Header& header, size_t width) {
-  for (size_t i = header.first_named(); i < width; ++i) {
+void RefuseUnreadTypes(const Columns& columns, const Header& header) {
+  for (size_t i = header.first_named(); i < header.width; ++i) {
     if (columns.RoleOf(i) != ColumnRole::kIgnored || std::ranges::count(header.claimed, i) > 0)
       continue;
     Fail(ErrorCode::kInvalidArgument,
@@ -124,6 +133,17 @@ ColumnRole Columns::RoleOf(size_t column) const {
   if (column == weight) return ColumnRole::kWeight;
   if (column == type) return ColumnRole::kType;
   return column == direction ? ColumnRole::kDirection : ColumnRole::kIgnored;
+}
+
+ColumnNames Columns::Named(std::span<const ColumnReport> report) const {
+  const auto name = [&](std::optional<size_t> column) {
+    return column && *column < report.size() ? report[*column].name : "";
+  };
+  return {name(source),
+          name(target),
+          name(weight),
+          name(type),
+          {static_cast<uint32_t>(source), static_cast<uint32_t>(target)}};
 }
 
 Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options) {
@@ -146,7 +166,7 @@ Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options) 
   if (!columns.weight) columns.weight = FindNamed(others, options.usual_columns.weight);
   if (!columns.type) columns.type = known_type;
   if (!columns.weight) columns.weight = known_weight;
-  Header header{names, options};
+  Header header{names, width, options};
   for (const auto column :
        {columns.type, columns.weight, columns.direction, known_type, known_weight}) {
     if (column) header.claimed.push_back(*column);
@@ -178,7 +198,7 @@ Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options) 
   settle(columns.weight, asked.weight.has_value(), options.ignore_weights, "weight");
   settle(columns.direction, /*by_user=*/false, /*ignored=*/false, "direction");
   if (options.removes_typed_edges && !options.ignore_types && !columns.type) {
-    RefuseUnreadTypes(columns, header, width);
+    RefuseUnreadTypes(columns, header);
   }
   return columns;
 }

@@ -20,6 +20,7 @@ struct Columns {
   // Whether rows are read as they would be under no header.
   bool plain() const { return source == 0 && target == 1 && !type && !weight && !direction; }
   ColumnRole RoleOf(size_t column) const;
+  ColumnNames Named(std::span<const ColumnReport> report) const;
 };
 
 // `names` are the header's, or none. Raises kInvalidArgument where the ends would be a guess.

@@ -38,7 +38,7 @@ class Comments {
  private:
   struct Line {
     std::string text;
-    Place place;
+    Location place;
   };
 
   bool FitsTheTable(std::string_view comment) const;

@@ -51,9 +51,9 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
         Quote(problem));
   }
   const uint64_t arcs = *ParseIndex(row[3]);
-  EdgeCollector edges = CollectNumbered(*ParseIndex(row[2]), arcs);
+  EdgeCollector edges = CollectNumbered(*ParseIndex(row[2]), arcs, input.store());
 
-  Chunks<double> weights;
+  Chunks<double> weights(input.store());
   while (const auto line = NextStatement(input, edges.edge_count() < arcs)) {
     row.Split(*line, ' ');
     if (IsProblem(row) && edges.edge_count() < arcs) break;  // That of the next part.

@@ -47,13 +47,13 @@ Comments::Table EdgeTable(const ReadOptions& options) {
 }
 
 struct NotedRow {
-  Place place;
+  Location place;
   std::string line;
 };
 
 // A first row with text in it, which may be an edge, a header or a title.
 struct DoubtfulRow {
-  Place place;
+  Location place;
   std::string line;
   std::string from;
   std::string to;
@@ -243,12 +243,7 @@ class EdgeListReader {
       report.delimiter = layout_.separator;
       report.header = layout_.heading_rows > 0;
       report.columns = DescribeColumns(layout_);
-      for (const auto& [name, role] : report.columns) {
-        if (role == ColumnRole::kSource) names_.source = name;
-        if (role == ColumnRole::kTarget) names_.target = name;
-        if (role == ColumnRole::kWeight) names_.weight = name;
-        if (role == ColumnRole::kType) names_.type = name;
-      }
+      names_ = layout_.columns.Named(report.columns);
     }
     if (layout_.heading_rows > 0) report.title_rows += layout_.heading_rows - 1;
   }
@@ -377,8 +372,8 @@ class EdgeListReader {
   Comments comments_;
   Row row_;
   EdgeCollector edges_;
-  Chunks<double> weights_;
-  TypeCollector types_;
+  Chunks<double> weights_{input_.store()};
+  TypeCollector types_{input_.store()};
   bool surveyed_ = false;
   uint64_t rows_ = 0;  // Of those in this part that took the general path.
   bool has_text_ids_ = false;

@@ -16,9 +16,10 @@ auto Input::InCaller(Call call) {
   return result;
 }
 
-Input::Input(FileSequence& files, Checkpoint checkpoint)
+Input::Input(FileSequence& files, Checkpoint checkpoint, ChunkStore* store)
     : files_(files),
       checkpoint_(checkpoint),
+      store_(store),
       bytes_([this] { return InCaller([this] { return files_.NextBytes(); }); }),
       lines_(bytes_, [this] { CheckIn(); }) {}
 
@@ -62,8 +63,8 @@ void Input::CheckIn() {
   in_caller_ = false;
 }
 
-Place Input::place() const {
-  return blamed_.value_or(Place{name_, binary_ ? 0 : std::max<uint64_t>(lines_.number(), 1)});
+Location Input::place() const {
+  return blamed_.value_or(Location{name_, binary_ ? 0 : std::max<uint64_t>(lines_.number(), 1)});
 }
 
 Error Input::Locate(const Error& error) {

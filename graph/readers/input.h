@@ -16,7 +16,7 @@
 
 namespace hopwave {
 
-struct Place {
+struct Location {
   std::string file;
   uint64_t line = 0;  // From 1, or 0 in a file that is not text.
 };
@@ -24,8 +24,8 @@ struct Place {
 // Readers raise errors that give the cause and the remedy, and Locate() adds the place.
 class Input {
  public:
-  // Both arguments must outlive this object.
-  Input(FileSequence& files, Checkpoint checkpoint);
+  // The arguments must outlive this object.
+  Input(FileSequence& files, Checkpoint checkpoint, ChunkStore* store = nullptr);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
 
@@ -51,10 +51,11 @@ class Input {
   ReadReport& report() { return report_; }
 
   void CheckIn();
+  ChunkStore* store() const { return store_; }
 
   // What a refusal is about: the last line taken, unless Blame() named another.
-  Place place() const;
-  void Blame(Place place) { blamed_ = std::move(place); }
+  Location place() const;
+  void Blame(Location place) { blamed_ = std::move(place); }
 
   // Whether what is being thrown came from the caller's own code, and so is no fault of a file.
   bool in_caller() const { return in_caller_; }
@@ -68,13 +69,14 @@ class Input {
 
   FileSequence& files_;
   Checkpoint checkpoint_;
+  ChunkStore* store_;
   bool in_caller_ = false;
   bool ended_ = false;
   std::string name_;
   bool lists_vertices_ = false;
   bool binary_ = false;
   std::string signature_;
-  std::optional<Place> blamed_;
+  std::optional<Location> blamed_;
   ReadReport report_;
   Decompressor bytes_;
   LineReader lines_;

@@ -127,10 +127,10 @@ bool IsMatrixMarketBanner(std::string_view line) {
 EdgeList ReadMatrixMarket(Input& input, bool ignore_weights) {
   const Banner banner = ReadBanner(input);
   const Size size = ReadSize(input);
-  EdgeCollector edges = CollectNumbered(size.vertices, size.entries);
+  EdgeCollector edges = CollectNumbered(size.vertices, size.entries, input.store());
 
   const bool weighted = banner.values == 1 && !ignore_weights;
-  Chunks<double> weights;
+  Chunks<double> weights(input.store());
   Row row;
   while (const auto line = NextRow(input, edges.edge_count() < size.entries)) {
     if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);

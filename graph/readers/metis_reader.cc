@@ -53,10 +53,10 @@ Header ReadHeader(Input& input) {
 
 class MetisReader {
  public:
-  MetisReader(const Header& header, bool ignore_weights)
+  MetisReader(const Header& header, bool ignore_weights, ChunkStore* store)
       : header_(header),
         keep_weights_(header.edge_weights && !ignore_weights),
-        edges_(CollectNumbered(header.vertices, header.edges)) {}
+        edges_(CollectNumbered(header.vertices, header.edges, store)) {}
 
   bool lacks_vertices() const { return vertex_ < header_.vertices; }
 
@@ -117,7 +117,7 @@ class MetisReader {
   const Header header_;
   const bool keep_weights_;
   EdgeCollector edges_;
-  Chunks<double> weights_;
+  Chunks<double> weights_{edges_.store()};
   Row row_;
   int64_t vertex_ = 0;  // The last whose line was read.
   uint64_t imbalance_ = 0;
@@ -126,7 +126,7 @@ class MetisReader {
 }  // namespace
 
 EdgeList ReadMetis(Input& input, bool ignore_weights) {
-  MetisReader reader(ReadHeader(input), ignore_weights);
+  MetisReader reader(ReadHeader(input), ignore_weights, input.store());
   input.lines().AllowLinesOf(kLongestLine);
   while (const auto line = input.NextLine(reader.lacks_vertices())) {
     // A blank line is a vertex with no neighbours, unless it follows the last.

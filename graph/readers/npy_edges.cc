@@ -44,8 +44,8 @@ void AddSquare(std::span<const int64_t> ends, EdgeCollector& edges) {
 
 }  // namespace
 
-Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count) {
-  Chunks<int64_t> sources;
+Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count, ChunkStore* store) {
+  Chunks<int64_t> sources(store);
   while (count > 0) {
     const auto piece = array.NextIntegers(count);
     sources.AppendAll(piece);
@@ -67,9 +67,9 @@ void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edge
 
 void AddEdgeArray(NpyStream& array, size_t edge_axis, EdgeCollector& edges) {
   const uint64_t count = array.left() / 2;
-  RequireRoomForEdges(count);
+  RequireRoomForEdges(count, edges.store());
   if ((edge_axis == 1) != array.header().fortran_order) {
-    return AddTargets(TakeSources(array, count), array, edges);
+    return AddTargets(TakeSources(array, count, edges.store()), array, edges);
   }
   Array<int64_t> from;
   Array<int64_t> to;

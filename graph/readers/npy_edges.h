@@ -14,7 +14,7 @@ EdgeList ReadNpyEdges(Input& input, EdgeCollector edges);
 IdMap ReadNpyVertices(Input& input);
 
 // Takes `count` ids from `array`, in pieces that AddTargets() pairs up with later ones.
-Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count);
+Chunks<int64_t> TakeSources(NpyStream& array, uint64_t count, ChunkStore* store);
 void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edges);
 
 // Adds the edges of an array of two axes. `edge_axis` is the one along which they lie.

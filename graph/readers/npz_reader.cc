@@ -17,7 +17,8 @@ namespace {
 class NpzReader {
  public:
   explicit NpzReader(Input& input)
-      : input_(input), archive_([&](std::span<char> out) { return input.ReadBytes(out); }) {}
+      : input_(input),
+        archive_([&](std::span<char> out) { return input.ReadBytes(out); }, input.store()) {}
 
   EdgeList Read(bool ignore_weights) {
     try {
@@ -78,6 +79,7 @@ class NpzReader {
 
   EdgeList ReadCoordinates(uint64_t vertices) {
     EdgeCollector edges(0, vertices);
+    edges.HoldIn(input_.store());
     if (archive_.Has("coords.npy")) {
       NpyStream ends = Open("coords.npy");
       if (ends.header().shape.size() != 2 || ends.header().shape[0] != 2) {
@@ -88,8 +90,8 @@ class NpzReader {
     } else {
       NpyStream rows = Open("row.npy");
       const uint64_t count = rows.left();
-      RequireRoomForEdges(count);
-      Chunks<int64_t> sources = TakeSources(rows, count);
+      RequireRoomForEdges(count, input_.store());
+      Chunks<int64_t> sources = TakeSources(rows, count, input_.store());
       NpyStream columns = Open("col.npy");
       CheckLength(columns, count);
       member_ = "row.npy or col.npy";
@@ -100,6 +102,7 @@ class NpzReader {
 
   EdgeList ReadCompressed(uint64_t vertices) {
     CsrCollector rows(vertices);
+    rows.HoldIn(input_.store());
     NpyStream offsets = Open("indptr.npy");
     CheckLength(offsets, vertices + 1);
     while (offsets.left() > 0) {
@@ -107,7 +110,7 @@ class NpzReader {
       rows.AddOffsets({reinterpret_cast<const uint64_t*>(piece.data()), piece.size()});
     }
     NpyStream neighbors = Open("indices.npy");
-    RequireRoomForEdges(neighbors.left());
+    RequireRoomForEdges(neighbors.left(), input_.store());
     while (neighbors.left() > 0) rows.AddNeighbors(neighbors.NextIntegers());
     return std::move(rows).Finish();
   }
@@ -123,13 +126,14 @@ class NpzReader {
     NpyStream values = Open("data.npy");
     CheckLength(values, graph.chunks.entries());
     if (values.header().type.kind == 'b') return DropFalse(values, graph);
+    graph.weights = Chunks<double>(input_.store());
     const bool keep = !ignore_weights && values.header().type.is_real();
     while (values.left() > 0 && !keep) values.NextBytes();
     while (values.left() > 0) AppendWeights(values.NextReals(), graph.weights);
   }
 
   static void DropFalse(NpyStream& values, EdgeList& graph) {
-    Chunks<Edge> stored = std::exchange(graph.chunks, {});
+    Chunks<Edge> stored = std::exchange(graph.chunks, Chunks<Edge>(graph.chunks.store()));
     for (size_t i = 0; i < stored.size(); ++i) {
       const Array<Edge> chunk = stored.Take(i);
       for (size_t done = 0; done < chunk.size();) {

@@ -25,15 +25,16 @@ double ParseValue(std::string_view text) {
        Quote(text));
 }
 
-EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges) {
+EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges, ChunkStore* store) {
   EdgeCollector collector(1, vertices);
-  RequireRoomForEdges(edges);
+  collector.HoldIn(store);
+  RequireRoomForEdges(edges, store);
   return collector;
 }
 
-void RequireRoomForEdges(uint64_t count) {
+void RequireRoomForEdges(uint64_t count, const ChunkStore* store) {
   try {
-    RequireRoomForChunks(std::min(count, UINT64_MAX / sizeof(Edge)) * sizeof(Edge));
+    RequireRoomForChunks(std::min(count, UINT64_MAX / sizeof(Edge)) * sizeof(Edge), store);
   } catch (const Error& error) {
     Fail(error.code(), "{} ({} edges are declared)", error.what(), count);
   }

@@ -16,8 +16,8 @@ std::optional<int64_t> ParseIndex(std::string_view text);
 double ParseValue(std::string_view text);
 
 // Raises at once if that many vertices and edges could not fit.
-EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges);
-void RequireRoomForEdges(uint64_t count);
+EdgeCollector CollectNumbered(uint64_t vertices, uint64_t edges, ChunkStore* store);
+void RequireRoomForEdges(uint64_t count, const ChunkStore* store);
 
 // Adds the edges of a part that had a header of its own. Raises unless it declares the same graph.
 void AddPart(EdgeList part, EdgeList& graph);

@@ -47,6 +47,10 @@ bool FirstEdgeStandsApart(const EdgeList& graph) {
     return IsIntegerAt(graph, edge.from) && IsIntegerAt(graph, edge.to);
   };
   const bool integers = has_integers(first);
+  if (TextAt(graph, first.from) == "0" &&
+      TextAt(graph, first.to) == "1") {  // As pandas names them.
+    return AllBut(graph, 0, [&](Edge edge) { return !has_integers(edge); });
+  }
   if (!integers && (IsNumber(TextAt(graph, first.from)) || IsNumber(TextAt(graph, first.to))))
     return false;
   return AllBut(graph, 0, [&](Edge edge) {
@@ -79,12 +83,26 @@ bool IsLabelOfTotals(std::string_view id) {
 void RefuseOddRows(const EdgeList& graph) {
   const auto refuse = [&](const char* which, Edge edge, const char* may_be) {
     Fail(ErrorCode::kInvalidArgument,
-         "the {} row, with {} and {}, is unlike the others and may be {}; remove it, or move it "
-         "among them if it is an edge",
+         "{} row, with {} and {}, is unlike the others and may be {}; remove it or, if it is an "
+         "edge, give the columns as a pair of arrays",
          which, Quote(TextAt(graph, edge.from)), Quote(TextAt(graph, edge.to)), may_be);
   };
-  if (LastEdgeStandsApart(graph)) refuse("last", LastEdge(graph), "a row of totals");
-  if (FirstEdgeStandsApart(graph)) refuse("first", FirstEdge(graph), "a header");
+  if (LastEdgeStandsApart(graph)) refuse("the last", LastEdge(graph), "a row of totals");
+  if (FirstEdgeStandsApart(graph)) refuse("the first", FirstEdge(graph), "a header");
+  if (MayHaveOddRows(graph)) {
+    const Edge first = FirstEdge(graph);
+    const bool integers = IsIntegerAt(graph, first.from) && IsIntegerAt(graph, first.to);
+    AllBut(graph, UINT64_MAX, [&](Edge edge) {
+      const std::string_view from = TextAt(graph, edge.from);
+      const std::string_view to = TextAt(graph, edge.to);
+      if (from == graph.columns.source && to == graph.columns.target && !IsNumber(from)) {
+        Fail(ErrorCode::kInvalidArgument, "the header is repeated among the rows; remove it there");
+      }
+      if (integers && (IsLabelOfTotals(from) || IsLabelOfTotals(to)))
+        refuse("a", edge, "a row of totals");
+      return true;
+    });
+  }
   for (uint32_t i = 0; graph.ids.has_string_ids() && i < graph.ids.size(); ++i) {
     const std::string_view integer = IntegerPartOfWholeReal(TextAt(graph, i));
     if (integer.empty() || !graph.ids.Find(integer)) continue;

@@ -8,7 +8,7 @@
 namespace hopwave {
 
 // Whether the first edge's ids are in no other, and are integers where no other edge is two, or
-// text where all the other ids are integers.
+// text where all the other ids are integers; or are 0 and 1 where no other edge is two integers.
 bool FirstEdgeStandsApart(const EdgeList& graph);
 
 // Whether the last edge starts with the graph's only text, or has a word such as "Total" that no
@@ -18,7 +18,7 @@ bool LastEdgeStandsApart(const EdgeList& graph);
 bool IsLabelOfTotals(std::string_view id);
 
 // For a table that came as arrays: raises kInvalidArgument, naming the row, for either of the two,
-// and for an id that is there both as "3" and as "3.0".
+// for a header or a total among the rows, and for an id that is there both as "3" and as "3.0".
 void RefuseOddRows(const EdgeList& graph);
 
 }  // namespace hopwave

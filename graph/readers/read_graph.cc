@@ -95,6 +95,7 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
   }
 
   EdgeCollector edges = vertices ? EdgeCollector(std::move(vertices->ids)) : EdgeCollector();
+  edges.HoldIn(input.store());
   EdgeList graph = format == FileFormat::kNpy ? ReadNpyEdges(input, std::move(edges))
                                               : ReadEdgeList(input, std::move(edges), options);
   if (vertices) CheckFirstVertex(input, *vertices, graph);
@@ -138,7 +139,7 @@ std::optional<char> ParseDelimiter(std::string_view text) {
 }
 
 ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
-  Input input(files, checkpoint);
+  Input input(files, checkpoint, options.store);
   try {
     return {ReadFiles(input, options), std::move(input.report())};
   } catch (const Error& error) {

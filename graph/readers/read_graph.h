@@ -29,6 +29,8 @@ struct ReadOptions {
   // For a batch: the columns that its graph was loaded from, and whether it removes typed edges.
   ColumnNames usual_columns;
   bool removes_typed_edges = false;
+
+  ChunkStore* store = nullptr;  // Where other processes hold their share of what is read.
 };
 
 // One character, or "tab". Nothing for no text. Raises kInvalidArgument.

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "base/terms.h"
+
 namespace hopwave {
 
 enum class FileFormat { kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
-
-enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
 
 struct ColumnReport {
   std::string name;  // Valid UTF-8, from the header. Empty where there is none.

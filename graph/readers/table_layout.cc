@@ -197,8 +197,9 @@ size_t CountRepeatedHeading(Rows rows, const TableLayout& layout) {
   const auto is_shared = [&](const std::string& name) {
     return FindNamed(first, name).has_value();
   };
+  const bool names_ends = first.size() > 1 && EndSuggestedBy(first[0]) && EndSuggestedBy(first[1]);
   if (layout.known_header ||
-      !(StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared))) {
+      !(names_ends || StartsWithNumber(layout.header) || std::ranges::any_of(names, is_shared))) {
     return 0;
   }
   Fail(ErrorCode::kInvalidArgument,
@@ -224,6 +225,9 @@ bool IsKnownHeader(const Row& row, const ReadOptions& options) {
   for (const std::string* chosen : FieldsOf(options.columns)) {
     if (!chosen->empty() && !ParseIntegerId(*chosen)) return FindNamed(names, *chosen).has_value();
   }
+  const ColumnNames& usual = options.usual_columns;
+  if (!IsNumber(usual.source) && FindNamed(names, usual.source) && FindNamed(names, usual.target))
+    return true;
   const auto is_value = [](const std::string& name) { return IsNumber(name) && !IsYear(name); };
   const auto ends = std::ranges::any_of(names, is_value) ? std::nullopt : FindEnds(names);
   if (!ends || row.separator() != ' ') return ends.has_value();
@@ -272,7 +276,8 @@ TableLayout FindLayout(Rows rows, const ReadOptions& options) {
   const std::vector<std::string> first = Fields(edges.empty() ? "" : edges[0], layout.separator);
 
   layout.names = Fields(layout.header, known ? known->first : layout.separator);
-  if (layout.names.size() < 2) layout.names = Fields(layout.header, ' ');
+  if (layout.names.size() < 2 && (known || layout.separator == '\t'))
+    layout.names = Fields(layout.header, ' ');
   const bool is_title =
       CountFilled(layout.header, layout.separator) < 2 && layout.names.size() != first.size();
   if (!known && (is_title || layout.names.size() < 2)) layout.names.clear();

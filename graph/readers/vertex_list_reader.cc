@@ -19,14 +19,10 @@ namespace {
 // No line holds it, so it splits none: the ids of a plain list may have spaces.
 constexpr char kWholeLine = '\n';
 
-std::optional<size_t> FindIdColumn(const Row& names) {
-  return FindKnown(names.Texts(), {"id", "nodeid", "vertexid", "node", "vertex", "name"});
-}
-
 Comments::Table VertexTable() {
-  return {"a vertex", [](const Row& names) { return FindIdColumn(names).has_value(); },
+  return {"a vertex", [](const Row& names) { return FindIdColumn(names.Texts()).has_value(); },
           [](const Row& names, Rows /*below*/) {
-            return names.separator() != ' ' && FindIdColumn(names).value_or(0) > 0;
+            return names.separator() != ' ' && FindIdColumn(names.Texts()).value_or(0) > 0;
           }};
 }
 
@@ -69,7 +65,7 @@ std::optional<ListLayout> FindHeader(Rows rows, std::optional<char> delimiter) {
       // "Node list" is no header over single ids.
       if (separator == ' ' && (below.empty() || !splits(' ', below[0]))) continue;
       if (!names.Split(line, separator) || StartsWithNumber(line)) continue;
-      const auto column = FindIdColumn(names);
+      const auto column = FindIdColumn(names.Texts());
       if (!column) continue;
       // The other names are plain words, which may be in a title or an id.
       const bool sure = FindKnown(names.Texts(), {"id"}) == column;
@@ -126,7 +122,8 @@ class VertexListReader {
     const std::vector<std::string_view> rows = SampleRows(first_row, input_.lines().ahead());
     layout_ = FindHeader(rows, delimiter_)
                   .value_or(ListLayout{delimiter_.value_or(ChooseListSeparator(rows))});
-    list_.guessed_column = layout_.heading_rows == 0 && layout_.separator != kWholeLine;
+    list_.has_columns = layout_.separator != kWholeLine;
+    list_.has_header = layout_.heading_rows > 0;
     if (layout_.heading_rows > 0) {
       input_.report().title_rows += layout_.heading_rows - 1;
     } else if (LooksLikeHeader(rows, layout_.separator)) {

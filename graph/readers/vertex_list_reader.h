@@ -14,10 +14,11 @@ struct VertexList {
   IdMap ids;
 
   // Set where the first row was read as a vertex, but looks like a header.
-  std::optional<Place> doubtful_place;
+  std::optional<Location> doubtful_place;
   std::string doubtful_row;
 
-  bool guessed_column = false;  // It has several columns, and no header that says which holds ids.
+  bool has_columns = false;
+  bool has_header = false;
 };
 
 VertexList ReadVertexList(Input& input, Repeats repeats,

@@ -25,7 +25,7 @@ class WholeReals {
  private:
   Input& input_;
   bool expects_gaps_;
-  std::map<std::string, Place> seen_;
+  std::map<std::string, Location> seen_;
 };
 
 }  // namespace hopwave

@@ -18,7 +18,7 @@ constexpr uint64_t kMostDirectoryBytes = uint64_t{1} << 20;
 
 }  // namespace
 
-ZipArchive::ZipArchive(ReadBytes read) {
+ZipArchive::ZipArchive(ReadBytes read, ChunkStore* store) : file_(store) {
   std::array<char, kBlockBytes> block{};
   for (size_t count = block.size(); count == block.size(); size_ += count) {
     count = read(block);

@@ -18,7 +18,7 @@ namespace hopwave {
 class ZipArchive {
  public:
   // Reads the whole file, since an archive's directory is at its end.
-  explicit ZipArchive(ReadBytes read);
+  ZipArchive(ReadBytes read, ChunkStore* store);
   ZipArchive(const ZipArchive&) = delete;
   ZipArchive& operator=(const ZipArchive&) = delete;
 

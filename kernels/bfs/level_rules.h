@@ -4,15 +4,10 @@
 
 #include <cstdint>
 
-#include "kernels/search_view.h"
+#include "kernels/bfs/search_view.h"
+#include "kernels/walk/level.h"
 
 namespace hopwave {
-
-enum class Step : uint8_t {
-  kSparsePush,  // From the queue to the queue, by way of packets between ranks.
-  kDensePush,   // From the queue to a bitset, which the owners then sweep.
-  kPull,
-};
 
 // How far a search has come, over all ranks.
 struct Progress {

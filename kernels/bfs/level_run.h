@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/level_rules.h"
+#include "kernels/bfs/level_rules.h"
 
 namespace hopwave {
 
@@ -11,14 +11,14 @@ namespace hopwave {
 struct RunState {
   Progress progress;
   Frontier frontier;
-  uint32_t sifted;  // The entries of the queue that `passed` accounts for.
-  uint32_t logged;  // The levels that it has found, but for an empty one.
-  bool unseeded;    // It has yet to take level 0 from the first tally.
-  bool paused;      // Its turn is over.
-  bool swept;       // It has taken a dense step.
+  uint32_t passed_end;  // The entries of the queue that `passed` accounts for.
+  uint32_t logged;      // The levels that it has found, but for an empty one.
+  bool unseeded;        // It has yet to take level 0 from the first report.
+  bool paused;          // Its turn is over.
+  bool swept;           // It has taken a dense step.
 
   // Moves to the level just found. Returns whether that goes in the log, at `logged - 1`.
-  HOPWAVE_HOST_DEVICE bool Advance(const Tally& found) {
+  HOPWAVE_HOST_DEVICE bool Advance(const LevelReport& found) {
     progress.Find(found.vertices, found.edges, found.found_target != 0);
     frontier = frontier.Next(found);
     unseeded = false;
@@ -49,13 +49,13 @@ struct RunPlan {
   }
 };
 
-// The levels of a run take turns with so many tallies, so that none is cleared while it is read.
-inline constexpr uint32_t kRunTallies = 3;
+// The levels of a run take turns with so many reports, so that none is cleared while it is read.
+inline constexpr uint32_t kRunReports = 3;
 
 struct RunMemory {
-  Tally* tallies;  // In device memory. All but the first start as zeros.
-  RunState* last;  // In device memory too: gets the state at the end.
-  uint32_t* log;   // In pinned memory: gets the end in the queue of each level that is found.
+  LevelReport* reports;  // In device memory. All but the first start as zeros.
+  RunState* last;        // In device memory too: gets the state at the end.
+  uint32_t* log;         // In pinned memory: gets the end in the queue of each level that is found.
 };
 
 }  // namespace hopwave

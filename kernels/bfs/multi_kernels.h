@@ -4,24 +4,24 @@
 
 #include <cstdint>
 
-#include "kernels/search_view.h"
+#include "kernels/kernels.h"
+#include "kernels/walk/arcs.h"
 
 namespace hopwave {
 
-inline constexpr uint32_t kBatchSearches = kWordBits;
+inline constexpr uint32_t kMultiSearches = kWordBits;
 
-// The level that is being settled.
-struct BatchLevel {
+// The level that is being committed.
+struct MultiLevel {
   uint32_t distance;
   Word running;  // The searches that may come to a vertex in it, or after it.
 };
 
-// One rank's part of a batch.
-struct BatchView {
+// One rank's part of them.
+struct MultiView {
   Edges forward;
   Edges backward;
-  TypeFilter types;
-  uint64_t max_degree;
+  EdgeFilter filter;
 
   Vertex base;
   uint32_t rows;
@@ -40,13 +40,13 @@ struct BatchView {
   static constexpr uint32_t kPieceWords = 128;
 
   HOPWAVE_HOST_DEVICE static size_t PlaneWords(uint32_t rows) {
-    return RoundUp(rows / kWordBits, kPieceWords) * kBatchSearches;
+    return RoundUp(rows / kWordBits, kPieceWords) * kMultiSearches;
   }
 
   HOPWAVE_HOST_DEVICE uint32_t own_words() const { return rows / kWordBits; }
 
   HOPWAVE_HOST_DEVICE Word& Digit(uint32_t plane, uint32_t search, uint32_t word) const {
-    const size_t piece = size_t{word / kPieceWords} * kBatchSearches + search;
+    const size_t piece = size_t{word / kPieceWords} * kMultiSearches + search;
     return distances[plane * PlaneWords(rows) + piece * kPieceWords + word % kPieceWords];
   }
 
@@ -64,49 +64,51 @@ struct BatchView {
   }
 
   // Whether the searches that come to a row go on from it.
-  HOPWAVE_HOST_DEVICE bool Passes(uint32_t row, BatchLevel level) const {
-    return level.distance == 0 || forward.Degree(row) <= max_degree;
+  HOPWAVE_HOST_DEVICE bool Passes(uint32_t row, MultiLevel level) const {
+    return level.distance == 0 || !filter.StopsAt(forward, row);
   }
 };
 
 // What one rank found in one level.
-struct BatchTally {
-  uint64_t vertices[kBatchSearches];
+struct MultiReport {
+  uint64_t vertices[kMultiSearches];
   uint64_t edges;  // The degree sum of the vertices that any search passes through.
   // The edges into the vertices that every running search has now seen. No pull reads them
   // again.
   uint64_t closed_edges;
-  uint64_t pause;  // As in Tally.
+  uint64_t pause;  // As in LevelReport.
 };
 
 // Some searches at one vertex.
-struct BatchMark {
+struct MultiMark {
   Word searches;
   Vertex vertex;
 };
 
 // All pointers are to device memory. None allocates.
-class BatchKernels {
+class MultiKernels {
  public:
-  virtual ~BatchKernels() = default;
+  static std::unique_ptr<MultiKernels> Load(const cpu::Threads& threads);
+  static std::unique_ptr<MultiKernels> Load(const gpu::LaunchTarget& target);
+  virtual ~MultiKernels() = default;
 
   // Sets words[vertex - base] for each of `count` marks, whose vertices are distinct.
-  virtual void Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) = 0;
+  virtual void Put(Word* words, Vertex base, const MultiMark* marks, uint32_t count) = 0;
 
   // ORs the rank's own part of the frontier into its neighbours' words of `next`.
-  virtual void Push(const BatchView& batch) = 0;
+  virtual void Push(const MultiView& multi) = 0;
 
   // Gives each of the rank's own vertices, in `next`, those of the `running` searches that have not
   // seen it and are at an in-neighbour, and perhaps others that are. Needs all of the frontier.
-  virtual void Pull(const BatchView& batch, Word running) = 0;
+  virtual void Pull(const MultiView& multi, Word running) = 0;
 
   // Empties the rank's own part of `next`. The searches that are new to a row have now seen it, at
-  // this distance, and are its frontier if they pass. Adds to `tally`.
-  virtual void Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) = 0;
+  // this distance, and are its frontier if they pass. Adds to `report`.
+  virtual void Commit(const MultiView& multi, MultiLevel level, MultiReport* report) = 0;
 
   // For each distance below `levels`, writes the labels of the rank's vertices there to `out`, from
   // cursors[distance] on.
-  virtual void List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
+  virtual void List(const MultiView& multi, uint32_t search, uint32_t levels, const Label* labels,
                     uint64_t* cursors, Label* out) = 0;
 };
 

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 
-#include "kernels/level_rules.h"
-#include "kernels/peer_view.h"
+#include "kernels/bfs/level_rules.h"
+#include "kernels/bfs/peer_view.h"
+#include "kernels/kernels.h"
 
 namespace hopwave {
 
@@ -20,7 +21,7 @@ struct PairAnswer {
 };
 
 // All pointers are to device memory.
-struct PairBatchView {
+struct PairLaunchView {
   // The searches from the sources and from the targets, in slot 0. Each further slot has as much
   // memory again, directly after. Their bitsets start as zeros, and are left so.
   PeerView ends[2];
@@ -49,12 +50,13 @@ struct PairBatchView {
 
 class PairKernels {
  public:
+  static std::unique_ptr<PairKernels> Load(const gpu::LaunchTarget& target);
   virtual ~PairKernels() = default;
 
   // More slots than this would not be in use at once.
   virtual uint32_t most_slots() const = 0;
 
-  virtual void Reach(const PairBatchView& batch) = 0;
+  virtual void Reach(const PairLaunchView& launch) = 0;
 };
 
 }  // namespace hopwave

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/search_view.h"
+#include "kernels/bfs/search_view.h"
 
 namespace hopwave {
 
@@ -44,21 +44,23 @@ struct AllRows {
 // are templates on their view, and so find each row where it is. No other kernel takes one.
 struct PeerView : SearchView {
   const Adjacency* ahead[2];    // By side, and then by rank: the edges along which a push goes.
-  const Adjacency* limited[2];  // Likewise, those that `max_degree` is about.
+  const Adjacency* limited[2];  // Likewise, those whose number the filter limits.
   OwnerFinder owners;
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): templates choose between them.
   HOPWAVE_HOST_DEVICE AllRows RowsOf(uint32_t side) const { return {ahead[side], owners}; }
 
-  HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const {
-    if (!limits_degree()) return false;
+  HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const { return filter.StopsAt(*this, vertex); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+  // Along the edges that the filter limits.
+  HOPWAVE_HOST_DEVICE uint64_t Degree(Vertex vertex) const {
     uint64_t degree = 0;
     for (uint32_t side = 0; side < forward.sides; ++side) {
       degree += AllRows{limited[side], owners}[vertex].degree();
     }
-    return degree > max_degree;
+    return degree;
   }
-  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 }  // namespace hopwave

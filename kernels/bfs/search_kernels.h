@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/level_run.h"
-#include "kernels/peer_view.h"
-#include "kernels/search_view.h"
+#include "kernels/bfs/level_run.h"
+#include "kernels/bfs/peer_view.h"
+#include "kernels/bfs/search_view.h"
+#include "kernels/kernels.h"
 
 namespace hopwave {
 
@@ -29,9 +30,11 @@ struct LevelStretch {
 };
 
 // A kernel that finds vertices appends them, with their parents, to the queue after `frontier`,
-// and adds them to `tally`, which is in device memory and starts as zeros. None allocates.
+// and adds them to `report`, which is in device memory and starts as zeros. None allocates.
 class SearchKernels {
  public:
+  static std::unique_ptr<SearchKernels> Load(const cpu::Threads& threads);
+  static std::unique_ptr<SearchKernels> Load(const gpu::LaunchTarget& target);
   virtual ~SearchKernels() = default;
 
   // The length of `scratch`, for a view with these sizes and no level of more than `arcs` edges.
@@ -42,9 +45,9 @@ class SearchKernels {
   // them after `frontier` as their own parents. They are distinct, and in any memory that Copy()
   // reads.
   virtual void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
-                    Tally* tally) = 0;
+                    LevelReport* report) = 0;
   virtual void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
-                    Tally* tally) = 0;
+                    LevelReport* report) = 0;
 
   // Counts such a list of any ranks' vertices as visited, without queueing them.
   virtual void Avoid(const SearchView& search, std::span<const Vertex> vertices) = 0;
@@ -61,27 +64,28 @@ class SearchKernels {
   // Sparse kernels. Their work follows the frontier, and never the size of a bitset.
 
   // For a lone rank: pushes from `frontier` straight into `visited`.
-  virtual void Push(const SearchView& search, Frontier frontier, Tally* tally) = 0;
+  virtual void Push(const SearchView& search, Frontier frontier, LevelReport* report) = 0;
 
   // Marks the frontier's unvisited neighbours in `next`, and posts each to its owner in `outbox`,
   // which starts as zeros.
   virtual void Post(const SearchView& search, Frontier frontier, Packets outbox) = 0;
 
   // Visits the vertices in `inbox` and unmarks those in `outbox`. After an overflow it only notes
-  // that in the tally, and `next` stays as Mark() would have left it.
+  // that in the report, and `next` stays as Mark() would have left it.
   virtual void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
-                      Tally* tally) = 0;
+                      LevelReport* report) = 0;
 
   // Clears the words of `visited` that hold the first `count` entries of the queue.
   virtual void Forget(const SearchView& search, uint32_t count) = 0;
 
   // Adds to `passed` those of the queue's `entries` that the view owns and that are not cut off. If
-  // `goals` is not null, the tally's find is any one of the entries that is in it.
-  virtual void Sift(const SearchView& search, Frontier entries, const Word* goals,
-                    Tally* tally) = 0;
+  // `goals` is not null, the report's find is any one of the entries that is in it.
+  virtual void MarkPassed(const SearchView& search, Frontier entries, const Word* goals,
+                          LevelReport* report) = 0;
 
-  // The tally's find is the parent of `vertex`, which is one of `level`.
-  virtual void StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) = 0;
+  // The report's find is the parent of `vertex`, which is one of `level`.
+  virtual void StepBack(const SearchView& search, Frontier level, Vertex vertex,
+                        LevelReport* report) = 0;
 
   // Dense kernels. They leave `visited` alone, and build its successor in `next`.
 
@@ -90,11 +94,11 @@ class SearchKernels {
 
   // Finds this rank's marked, unvisited vertices, and adds its visited ones to `next`. To find
   // parents it needs all of senders() exact.
-  virtual void Commit(const SearchView& search, Frontier frontier, Tally* tally) = 0;
+  virtual void Commit(const SearchView& search, Frontier frontier, LevelReport* report) = 0;
 
   // Finds this rank's unvisited vertices that have an in-neighbour in senders(), all of which must
   // be exact, and writes them and its visited ones to `next`.
-  virtual void Pull(const SearchView& search, Frontier frontier, Tally* tally) = 0;
+  virtual void Pull(const SearchView& search, Frontier frontier, LevelReport* report) = 0;
 
   // After a search: writes `levels` from the start of each column, with vertices as their labels.
   virtual void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,

@@ -3,82 +3,10 @@
 
 #include <cstdint>
 
-#include "base/bits.h"
-#include "graph/ids.h"
+#include "kernels/walk/arcs.h"
+#include "kernels/walk/level.h"
 
 namespace hopwave {
-
-// An internal vertex number. A rank owns one contiguous run of them, and calls a vertex's offset in
-// that run its row.
-using Vertex = uint32_t;
-inline constexpr Vertex kNoVertex = UINT32_MAX;
-
-// A rank's rows come in multiples of this, so that its slice of a bitset is whole cache lines.
-inline constexpr uint32_t kRowMultiple = 512;
-
-// Kernels may read this many entries past the last neighbour. They hold valid vertices.
-inline constexpr uint32_t kNeighborPadding = 16;
-
-// A degree that is kept in a byte stops at this.
-inline constexpr uint32_t kLongRow = UINT8_MAX;
-
-// The out-edges or the in-edges of a rank's rows, in CSR form.
-struct Adjacency {
-  const uint64_t* offsets;
-  const Vertex* neighbors;  // Within a row, hubs come first.
-  const EdgeType* types;    // One for each neighbour, or null.
-
-  // Most pulls end at one of a row's first neighbours, so those are also kept by column, where a
-  // sweep reads nothing else: a row's neighbour c is heads[c * rows + row]. Past a row's end that
-  // is any valid vertex.
-  const Vertex* heads;
-  uint32_t head_columns;
-  const uint8_t* degrees;  // Up to kLongRow.
-
-  HOPWAVE_HOST_DEVICE uint64_t Degree(uint32_t row) const {
-    return offsets[row + 1] - offsets[row];
-  }
-};
-
-// The edges that lead one way. There are two sides when a directed graph is searched both ways.
-struct Edges {
-  Adjacency side[2];
-  uint32_t sides;
-
-  HOPWAVE_HOST_DEVICE uint64_t Degree(uint32_t row) const {
-    return side[0].Degree(row) + (sides == 2 ? side[1].Degree(row) : 0);
-  }
-};
-
-// One vertex's edges on one side.
-struct VertexRow {
-  const Adjacency& edges;
-  uint32_t index;
-
-  HOPWAVE_HOST_DEVICE uint64_t first_edge() const { return edges.offsets[index]; }
-  HOPWAVE_HOST_DEVICE uint64_t end_edge() const { return edges.offsets[index + 1]; }
-  HOPWAVE_HOST_DEVICE uint64_t degree() const { return edges.Degree(index); }
-};
-
-// One side's rows, by vertex, of the vertices that a rank owns.
-struct LocalRows {
-  Adjacency edges;
-  Vertex base;
-
-  HOPWAVE_HOST_DEVICE VertexRow operator[](Vertex vertex) const { return {edges, vertex - base}; }
-};
-
-// The types of edge that a traversal may follow.
-struct TypeFilter {
-  const Word* allowed = nullptr;  // A bit for each type. Null allows all.
-
-  HOPWAVE_HOST_DEVICE bool active() const { return allowed != nullptr; }
-  HOPWAVE_HOST_DEVICE bool Allows(const Adjacency& edges, uint64_t edge) const {
-    return !active() || TestBit(allowed, edges.types[edge]);
-  }
-};
-
-inline constexpr uint64_t kNoLimit = UINT64_MAX;
 
 // One rank's part of one search.
 //
@@ -98,12 +26,12 @@ struct SearchView {
   uint32_t capacity;  // Of the queue.
   uint32_t widest;    // No level has more entries there.
 
-  TypeFilter types;
-  uint64_t max_degree;  // Or kNoLimit.
-  uint32_t sources;     // How many of the queue's entries are, and so have no limit on degree.
-  bool reversed;        // It runs from a query's targets, so the limit is on `backward` edges.
+  EdgeFilter filter;
+  uint32_t sources;  // How many of the queue's entries are, and so have no limit on degree.
+  bool reversed;     // It runs from a query's targets, so the limit is on `backward` edges.
 
-  Word* passed;   // The visited vertices that it passes through, as far as Sift() has got. Or null.
+  Word* passed;   // The visited vertices that it passes through, as far as MarkPassed() has got. Or
+                  // null.
   Word* visited;  // The rank's own slice is exact. The others may lag, unless a kernel says so.
   Word* next;     // Zero between levels.
 
@@ -117,43 +45,14 @@ struct SearchView {
   HOPWAVE_HOST_DEVICE bool Owns(Vertex vertex) const { return vertex - base < rows; }
   HOPWAVE_HOST_DEVICE LocalRows RowsOf(uint32_t side) const { return {forward.side[side], base}; }
 
-  HOPWAVE_HOST_DEVICE bool limits_degree() const { return max_degree != kNoLimit; }
-  HOPWAVE_HOST_DEVICE bool filters_edges() const { return limits_degree() || types.active(); }
-
   // Whether a vertex is reached but not passed through, unless it is a source. It then adds nothing
   // to a degree sum.
   HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const {
-    return limits_degree() && (reversed ? backward : forward).Degree(vertex - base) > max_degree;
+    return filter.StopsAt(reversed ? backward : forward, vertex - base);
   }
 
   // The vertices that a pull may come from.
   HOPWAVE_HOST_DEVICE const Word* senders() const { return passed != nullptr ? passed : visited; }
-};
-
-// What one rank found in one level. Kernels add to it, and every rank then reads every rank's.
-struct Tally {
-  uint64_t vertices;
-  uint64_t edges;      // Their degree sum.
-  uint64_t cursor;     // The back end's own.
-  uint32_t found_hub;  // The back end's own too.
-  uint32_t find;       // One more than the vertex that Sift() or StepBack() found, or 0.
-  uint32_t find_type;  // Of the edge that StepBack() crossed.
-  uint16_t found_target;
-  uint8_t overflowed;  // The level did not fit its packets, and nothing was taken from them.
-  uint8_t pause;       // This rank's vote to give up the devices after this level.
-};
-
-// A rank's part of a level: entries [begin, end) of its queue.
-struct Frontier {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-  uint64_t edges = 0;
-
-  HOPWAVE_HOST_DEVICE uint32_t size() const { return end - begin; }
-
-  HOPWAVE_HOST_DEVICE Frontier Next(const Tally& found) const {
-    return {end, end + static_cast<uint32_t>(found.vertices), found.edges};
-  }
 };
 
 // The steps that pass over all of a rank's rows: SearchKernels::Pull() and Commit().

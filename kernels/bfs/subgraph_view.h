@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/vertex_table.h"
+#include "kernels/bfs/vertex_table.h"
 
 namespace hopwave {
 
@@ -16,7 +16,7 @@ struct SubgraphEdge {
 // The subgraph has the allowed edges between a `scanned` vertex and a `reached` one, and is listed
 // from the rows of the scanned.
 struct SubgraphView {
-  TypeFilter types;
+  EdgeFilter filter;
   VertexTable reached;
   VertexTable scanned;
   bool undirected;
@@ -26,8 +26,8 @@ struct SubgraphView {
   // listed from its source's, or if undirected from the lower vertex's.
   HOPWAVE_HOST_DEVICE bool Lists(const Edges& edges, uint32_t side, Vertex vertex,
                                  uint64_t edge) const {
-    const Vertex other = edges.side[side].neighbors[edge];
-    if (!types.Allows(edges.side[side], edge) || !reached.Contains(other)) return false;
+    const Vertex other = Cross(edges.side[side], edge, filter);
+    if (other == kNoVertex || !reached.Contains(other)) return false;
     const bool second_choice = undirected ? other < vertex : side == 1;
     return !second_choice || !scanned.Contains(other);
   }
@@ -35,7 +35,7 @@ struct SubgraphView {
   HOPWAVE_HOST_DEVICE SubgraphEdge EdgeAt(const Edges& edges, uint32_t side, Vertex vertex,
                                           uint64_t edge) const {
     const Adjacency& row = edges.side[side];
-    const EdgeType type = row.types != nullptr ? row.types[edge] : EdgeType{0};
+    const EdgeType type = row.TypeOf(edge);
     if (incoming || side == 1) return {row.neighbors[edge], vertex, type};
     return {vertex, row.neighbors[edge], type};
   }

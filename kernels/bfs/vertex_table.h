@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/search_view.h"
+#include "kernels/walk/arcs.h"
 
 namespace hopwave {
 

@@ -3,11 +3,6 @@
 #include <cstring>
 
 #include "base/mappings.h"
-#include "kernels/cpu/cpu_batch.h"
-#include "kernels/cpu/cpu_merge.h"
-#include "kernels/cpu/cpu_neighbors.h"
-#include "kernels/cpu/cpu_search.h"
-#include "kernels/cpu/cpu_tensor.h"
 
 namespace hopwave {
 namespace {
@@ -16,16 +11,11 @@ class CpuDevice final : public Device {
  public:
   CpuDevice(int ordinal, ThreadTeam& team, int threads_for_all)
       : info_{.backend = "cpu",
-              .ordinal = ordinal,
+              .ordinal = static_cast<uint32_t>(ordinal),
               .name = "CPU",
-              .threads = team.size(),
+              .threads = static_cast<uint32_t>(team.size()),
               .memory_bytes = HostBudget().limit()},
-        team_(team),
-        search_(team, threads_for_all),
-        batch_(team),
-        merge_(team),
-        tensor_(team),
-        neighbors_(team) {}
+        threads_{team, threads_for_all} {}
 
   const DeviceInfo& info() const override { return info_; }
   bool shares_host_memory() const override { return true; }
@@ -41,26 +31,16 @@ class CpuDevice final : public Device {
   void Wait() override {}
 
   void Fill(void* to, uint8_t value, size_t bytes) override {
-    team_.ForEachRange(bytes, kHugePage, [=](int /*member*/, IndexRange range) {
+    threads_.team.ForEachRange(bytes, kHugePage, [=](int /*member*/, IndexRange range) {
       std::memset(static_cast<char*>(to) + range.begin, value, range.size());
     });
   }
 
-  SearchKernels& search_kernels() override { return search_; }
-  BatchKernels& batch_kernels() override { return batch_; }
-  PairKernels* pair_kernels() override { return nullptr; }
-  MergeKernels& merge_kernels() override { return merge_; }
-  TensorKernels& tensor_kernels() override { return tensor_; }
-  NeighborKernels& neighbor_kernels() override { return neighbors_; }
+  const cpu::Threads* cpu_threads() const override { return &threads_; }
 
  private:
   DeviceInfo info_;
-  ThreadTeam& team_;
-  cpu::CpuSearch search_;
-  cpu::CpuBatch batch_;
-  cpu::CpuMerge merge_;
-  cpu::CpuTensor tensor_;
-  cpu::CpuNeighbors neighbors_;
+  cpu::Threads threads_;
 };
 
 }  // namespace

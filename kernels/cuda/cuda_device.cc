@@ -4,7 +4,6 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "kernels/cuda/cuda_kernels.h"
 #include "kernels/cuda/status.h"
 
 namespace hopwave {
@@ -34,9 +33,9 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
   cudaDeviceProp properties{};
   CheckCuda(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
   info_ = {.backend = "cuda",
-           .ordinal = ordinal,
+           .ordinal = static_cast<uint32_t>(ordinal),
            .name = properties.name,
-           .threads = team.size(),
+           .threads = static_cast<uint32_t>(team.size()),
            .memory_bytes = properties.totalGlobalMem};
 
   cudaStream_t stream = nullptr;
@@ -49,20 +48,16 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
       stream, team, std::min(kMostBufferBytes, CeilDiv(info_.memory_bytes, kBufferShare)));
 
   const auto multiprocessors = static_cast<unsigned>(properties.multiProcessorCount);
-  const gpu::LaunchTarget target{
+  target_ = {
       .stream = stream,
       .copier = copier_.get(),
       .multiprocessors = multiprocessors,
       .max_blocks = max_blocks > 0 ? max_blocks : multiprocessors * kBlocksPerMultiprocessor};
-  search_ = gpu::LoadSearchKernels(target);
-  batch_ = gpu::LoadBatchKernels(target);
-  pairs_ = gpu::LoadPairKernels(target);
-  merge_ = gpu::LoadMergeKernels(target);
-  tensor_ = gpu::LoadTensorKernels(target);
-  neighbors_ = gpu::LoadNeighborKernels(target);
 }
 
-void CudaDevice::Bind() { CheckCuda(cudaSetDevice(info_.ordinal), "select the GPU"); }
+void CudaDevice::Bind() {
+  CheckCuda(cudaSetDevice(static_cast<int>(info_.ordinal)), "select the GPU");
+}
 
 void CudaDevice::RefuseFor(size_t bytes) const {
   Fail(

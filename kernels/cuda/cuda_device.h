@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "kernels/cuda/block_pool.h"
-#include "kernels/cuda/copier.h"
+#include "kernels/cuda/launch_target.h"
 #include "kernels/device.h"
 
 namespace hopwave {
@@ -28,12 +28,7 @@ class CudaDevice final : public Device {
   void Copy(void* to, const void* from, size_t bytes) override;
   void Fill(void* to, uint8_t value, size_t bytes) override;
   void Wait() override;
-  SearchKernels& search_kernels() override { return *search_; }
-  BatchKernels& batch_kernels() override { return *batch_; }
-  PairKernels* pair_kernels() override { return pairs_.get(); }
-  MergeKernels& merge_kernels() override { return *merge_; }
-  TensorKernels& tensor_kernels() override { return *tensor_; }
-  NeighborKernels& neighbor_kernels() override { return *neighbors_; }
+  const gpu::LaunchTarget* gpu_target() const override { return &target_; }
 
  private:
   struct DestroyStream {
@@ -48,12 +43,7 @@ class CudaDevice final : public Device {
   std::shared_ptr<gpu::BlockPool> blocks_;
   std::shared_ptr<gpu::BlockPool> pinned_;
   std::unique_ptr<gpu::Copier> copier_;
-  std::unique_ptr<SearchKernels> search_;
-  std::unique_ptr<BatchKernels> batch_;
-  std::unique_ptr<PairKernels> pairs_;
-  std::unique_ptr<MergeKernels> merge_;
-  std::unique_ptr<TensorKernels> tensor_;
-  std::unique_ptr<NeighborKernels> neighbors_;
+  gpu::LaunchTarget target_{};
 };
 
 }  // namespace hopwave

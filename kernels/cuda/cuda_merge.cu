@@ -1,6 +1,7 @@
 // MergeKernels on a GPU.
 
 #include "kernels/cuda/grid.cuh"
+#include "kernels/merge_kernels.h"
 
 namespace hopwave::gpu {
 namespace {
@@ -49,9 +50,9 @@ class CudaMerge final : public MergeKernels {
 };
 
 }  // namespace
-
-std::unique_ptr<MergeKernels> LoadMergeKernels(const LaunchTarget& target) {
-  return std::make_unique<CudaMerge>(target);
-}
-
 }  // namespace hopwave::gpu
+
+std::unique_ptr<hopwave::MergeKernels> hopwave::MergeKernels::Load(
+    const gpu::LaunchTarget& target) {
+  return std::make_unique<gpu::CudaMerge>(target);
+}

@@ -1,6 +1,7 @@
 // NeighborKernels on a GPU. A warp fills a list.
 
 #include "kernels/cuda/grid.cuh"
+#include "kernels/neighbor_kernels.h"
 
 namespace hopwave::gpu {
 namespace {
@@ -120,9 +121,9 @@ class CudaNeighbors final : public NeighborKernels {
 };
 
 }  // namespace
-
-std::unique_ptr<NeighborKernels> LoadNeighborKernels(const LaunchTarget& target) {
-  return std::make_unique<CudaNeighbors>(target);
-}
-
 }  // namespace hopwave::gpu
+
+std::unique_ptr<hopwave::NeighborKernels> hopwave::NeighborKernels::Load(
+    const gpu::LaunchTarget& target) {
+  return std::make_unique<gpu::CudaNeighbors>(target);
+}

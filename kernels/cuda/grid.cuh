@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cub/warp/warp_scan.cuh>
 #include <cuda/atomic>
 #include <type_traits>
 
 #include "base/bits.h"
-#include "kernels/cuda/cuda_kernels.h"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/launch_target.h"
 #include "kernels/cuda/status.h"
 
 namespace hopwave::gpu {
@@ -40,32 +41,15 @@ __device__ inline uint32_t Warp() { return threadIdx.x / kWarp; }
 
 __device__ inline uint32_t LanesBelow() { return (1U << Lane()) - 1; }
 
+// Over a whole warp CUB uses shuffles, and its storage is empty.
 template <typename T>
-__device__ T InclusiveWarpSum(T value) {
-  for (uint32_t distance = 1; distance < kWarp; distance *= 2) {
-    const T below = __shfl_up_sync(kAllLanes, value, distance);
-    if (Lane() >= distance) value += below;
-  }
-  return value;
-}
-
-struct BlockSums {
-  uint64_t before;  // Of the threads below this one.
-  uint64_t total;
-};
-
-// All the threads call this together, and meet at another barrier before `warp_sums` is used again.
-__device__ inline BlockSums SumOverBlock(uint64_t own, uint64_t (&warp_sums)[kWarps]) {
-  const uint64_t through_own = InclusiveWarpSum(own);
-  if (Lane() == kWarp - 1) warp_sums[Warp()] = through_own;
-  __syncthreads();
-  BlockSums sums{through_own - own, 0};
-#pragma unroll
-  for (uint32_t warp = 0; warp < kWarps; ++warp) {
-    if (warp < Warp()) sums.before += warp_sums[warp];
-    sums.total += warp_sums[warp];
-  }
-  return sums;
+__device__ T InclusiveWarpSum(T own) {
+  using Scan = cub::WarpScan<T>;
+  static_assert(sizeof(typename Scan::TempStorage) <= sizeof(uint32_t));
+  typename Scan::TempStorage storage;
+  T sum = 0;
+  Scan(storage).InclusiveSum(own, sum);
+  return sum;
 }
 
 // All relaxed: barriers and the ends of kernels give the order.
@@ -74,12 +58,16 @@ struct Atomics {
   using RefTo = cuda::atomic_ref<T, cuda::thread_scope_device>;
   using Ref = RefTo<uint64_t>;
 
-  HOPWAVE_HOST_DEVICE static uint64_t Load(uint64_t& shared) {
-    return Ref(shared).load(cuda::memory_order_relaxed);
+  template <typename T>
+  HOPWAVE_HOST_DEVICE static T Load(T& shared) {
+    return RefTo<T>(shared).load(cuda::memory_order_relaxed);
   }
   template <typename T>
-  __device__ static void Store(T& shared, std::type_identity_t<T> value) {
+  HOPWAVE_HOST_DEVICE static void Store(T& shared, std::type_identity_t<T> value) {
     RefTo<T>(shared).store(value, cuda::memory_order_relaxed);
+  }
+  HOPWAVE_HOST_DEVICE static bool Replace(uint32_t& shared, uint32_t old, uint32_t value) {
+    return RefTo<uint32_t>(shared).compare_exchange_strong(old, value, cuda::memory_order_relaxed);
   }
   HOPWAVE_HOST_DEVICE static uint64_t FetchAdd(uint64_t& shared, uint64_t amount) {
     return Ref(shared).fetch_add(amount, cuda::memory_order_relaxed);

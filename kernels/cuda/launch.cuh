@@ -40,9 +40,9 @@ template <typename... Params, typename... Args>
 // The block's dynamic shared memory as one uninitialised T. Launch with shared_bytes = sizeof(T).
 template <typename T>
 __device__ __forceinline__ T& SharedMemory() {
-  static_assert(alignof(T) <= 16, "shared memory is aligned to 16 bytes");
+  static_assert(alignof(T) <= 32, "shared memory is aligned to 32 bytes");
 #ifdef __CUDACC__
-  extern __shared__ __align__(16) unsigned char dynamic_shared_memory[];
+  extern __shared__ __align__(32) unsigned char dynamic_shared_memory[];
   return *reinterpret_cast<T*>(dynamic_shared_memory);
 #else
   return *static_cast<T*>(emulator::BlockSharedMemory());

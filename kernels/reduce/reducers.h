@@ -4,7 +4,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "kernels/reduction.h"
+#include "kernels/reduce/reduction.h"
 
 namespace hopwave {
 

@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/reduction.h"
+#include "kernels/kernels.h"
+#include "kernels/reduce/reduction.h"
 
 namespace hopwave {
 
@@ -44,6 +45,8 @@ struct RowCopy {
 
 class TensorKernels {
  public:
+  static std::unique_ptr<TensorKernels> Load(const cpu::Threads& threads);
+  static std::unique_ptr<TensorKernels> Load(const gpu::LaunchTarget& target);
   virtual ~TensorKernels() = default;
 
   // The length of `scratch`, once the rest of `grouping` is filled in.

@@ -1,4 +1,4 @@
-#include "server/access.h"
+#include "server/access/access.h"
 
 #include <absl/strings/match.h>
 #include <fmt/format.h>
@@ -14,9 +14,9 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "proto/wire.h"
-#include "server/gate.h"
-#include "server/status.h"
-#include "server/tokens.h"
+#include "server/access/gate.h"
+#include "server/access/tokens.h"
+#include "server/calls/status.h"
 
 namespace hopwave::server {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "server/methods.h"
+#include "server/calls/methods.h"
 
 namespace hopwave::server {
 

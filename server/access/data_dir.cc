@@ -1,4 +1,4 @@
-#include "server/data_dir.h"
+#include "server/access/data_dir.h"
 
 #include <fcntl.h>
 #include <linux/openat2.h>

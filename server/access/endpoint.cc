@@ -1,4 +1,4 @@
-#include "server/endpoint.h"
+#include "server/access/endpoint.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>

@@ -1,6 +1,6 @@
 // gRPC's hook for this is the auth metadata processor. Its C++ API offers one only with TLS, and an
 // interceptor cannot refuse a call, so this uses the C API.
-#include "server/gate.h"
+#include "server/access/gate.h"
 
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>

@@ -1,4 +1,4 @@
-#include "server/tokens.h"
+#include "server/access/tokens.h"
 
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>

@@ -1,11 +1,11 @@
-#include "server/admission.h"
+#include "server/calls/admission.h"
 
 #include <grpc/grpc.h>
 
 #include <utility>
 
 #include "base/fail.h"
-#include "server/status.h"
+#include "server/calls/status.h"
 
 namespace hopwave::server {
 

@@ -13,7 +13,7 @@
 
 #include "base/checkpoint.h"
 #include "base/error.h"
-#include "server/call_limits.h"
+#include "server/calls/call_limits.h"
 
 namespace hopwave::server {
 

@@ -7,8 +7,8 @@
 #include <chrono>
 #include <functional>
 
-#include "server/admission.h"
-#include "server/message_memory.h"
+#include "server/calls/admission.h"
+#include "server/calls/message_memory.h"
 
 namespace hopwave::server {
 

@@ -9,8 +9,9 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <vector>
 
-#include "server/methods.h"
+#include "server/calls/methods.h"
 
 namespace hopwave::server {
 
@@ -34,7 +35,7 @@ struct CallCounts {
     Durations running;
   };
 
-  std::array<OfMethod, Method::kAll.size()> methods;
+  std::vector<OfMethod> methods{Method::All().size()};
   Durations queued;
 };
 

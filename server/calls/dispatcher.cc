@@ -1,12 +1,12 @@
-#include "server/dispatcher.h"
+#include "server/calls/dispatcher.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 
 #include <new>
 
-#include "server/log.h"
-#include "server/status.h"
+#include "server/calls/status.h"
+#include "server/process/log.h"
 
 namespace hopwave::server {
 namespace {

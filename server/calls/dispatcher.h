@@ -3,10 +3,10 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "server/admission.h"
-#include "server/call.h"
-#include "server/call_counts.h"
-#include "server/methods.h"
+#include "server/calls/admission.h"
+#include "server/calls/call.h"
+#include "server/calls/call_counts.h"
+#include "server/calls/methods.h"
 
 namespace hopwave::server {
 

@@ -1,4 +1,4 @@
-#include "server/message_memory.h"
+#include "server/calls/message_memory.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>

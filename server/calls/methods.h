@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 namespace hopwave::server {
@@ -24,57 +24,23 @@ class Method {
     Kind kind;
   };
 
-  static constexpr auto kAll = std::to_array<Entry>({
-      {"LoadGraph", kChanges},
-      {"ChooseColumns", kOvertakes},
-      {"EstimateLoad", kReads},
-      {"ActivateGraph", kChanges},
-      {"DiscardGraph", kChanges},
-      {"ChangeEdges", kChanges},
-      {"ListGraphs", kOvertakes},
-      {"DescribeGraph", kOvertakes},
-      {"UnloadGraph", kChanges},
-      {"ListVertices", kReads},
-      {"DescribeServer", kOvertakes},
-      {"Bfs", kOvertakes},
-      {"BfsBatch", kReads},
-      {"Reach", kOvertakes},
-      {"ReachStream", kOvertakes},
-      {"ExpandFrontier", kReads},
-      {"PutVertexSet", kChanges},
-      {"GetVertexSet", kReads},
-      {"DropVertexSet", kChanges},
-      {"ScatterAdd", kReads},
-      {"Scatter", kReads},
-      {"ScatterReduce", kReads},
-      {"Gather", kReads},
-      {"PutFeatures", kChanges},
-      {"GetFeatures", kReads},
-      {"DropFeatures", kChanges},
-      {"Aggregate", kReads},
-      {"Sample", kReads},
-      {"other", kChanges},
-  });
-
-  // A name that is not listed does not compile.
-  consteval Method(const char* name) {
-    while (kAll.at(index_).name != name) ++index_;
-  }
+  // The service defines it, beside its handlers. The last is "other".
+  static std::span<const Entry> All();
 
   // "other" for a name that is not listed.
   static Method Named(std::string_view name) {
-    return Method(std::ranges::find(kAll.begin(), kAll.end() - 1, name, &Entry::name));
+    return Method(&*std::ranges::find(All().begin(), All().end() - 1, name, &Entry::name));
   }
 
-  size_t index() const { return index_; }
-  std::string_view name() const { return kAll[index_].name; }
-  bool only_reads() const { return kAll[index_].kind != kChanges; }
-  bool overtakes() const { return kAll[index_].kind == kOvertakes; }
+  size_t index() const { return entry_ - All().data(); }
+  std::string_view name() const { return entry_->name; }
+  bool only_reads() const { return entry_->kind != kChanges; }
+  bool overtakes() const { return entry_->kind == kOvertakes; }
 
  private:
-  explicit Method(const Entry* entry) : index_(entry - kAll.data()) {}
+  explicit Method(const Entry* entry) : entry_(entry) {}
 
-  size_t index_ = 0;
+  const Entry* entry_;
 };
 
 }  // namespace hopwave::server

@@ -1,4 +1,4 @@
-#include "server/flags.h"
+#include "server/process/flags.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -20,7 +20,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "server/settings_file.h"
+#include "server/process/settings_file.h"
 
 namespace hopwave::server {
 namespace {

@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "engine/plan.h"
-#include "server/access.h"
-#include "server/call_limits.h"
-#include "server/log.h"
+#include "engine/traversal/plan.h"
+#include "server/access/access.h"
+#include "server/calls/call_limits.h"
+#include "server/process/log.h"
 #include "sharding/rank.h"
 
 namespace hopwave::server {

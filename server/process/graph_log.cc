@@ -1,10 +1,10 @@
-#include "server/graph_log.h"
+#include "server/process/graph_log.h"
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "engine/graph.h"
-#include "server/log.h"
+#include "engine/resident/topology.h"
+#include "server/process/log.h"
 
 namespace hopwave::server {
 

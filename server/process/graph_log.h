@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/versions.h"
+#include "engine/catalog/versions.h"
+#include "engine/resident/graph.h"
 
 namespace hopwave::server {
 

@@ -1,4 +1,4 @@
-#include "server/health_check.h"
+#include "server/process/health_check.h"
 
 #include <google/protobuf/empty.pb.h>
 #include <google/protobuf/wrappers.pb.h>
@@ -11,7 +11,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "proto/wire.h"
-#include "server/endpoint.h"
+#include "server/access/endpoint.h"
 
 namespace hopwave::server {
 

@@ -1,7 +1,7 @@
 // hopwave-server --check-health.
 #pragma once
 
-#include "server/flags.h"
+#include "server/process/flags.h"
 
 namespace hopwave::server {
 

@@ -1,4 +1,4 @@
-#include "server/metrics.h"
+#include "server/process/metrics.h"
 
 #include <prometheus/collectable.h>
 #include <prometheus/exposer.h>
@@ -12,7 +12,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "server/status.h"
+#include "server/calls/status.h"
 
 namespace hopwave::server {
 namespace {
@@ -77,8 +77,8 @@ void AddCalls(const Dispatcher& dispatcher, Scrape& scrape) {
   Family& calls = scrape.Counter("hopwave_calls_total", "Calls that have ended.");
   Family& errors = scrape.Counter("hopwave_call_errors_total", "Calls that have failed.");
   Family& running = scrape.Histogram("hopwave_call_run_seconds", "Time of a call, once let in.");
-  for (size_t i = 0; i < Method::kAll.size(); ++i) {
-    const std::string method(Method::kAll[i].name);
+  for (size_t i = 0; i < Method::All().size(); ++i) {
+    const std::string method(Method::All()[i].name);
     uint64_t ended = counts.methods[i].by_status[grpc::OK];
     for (const grpc::StatusCode code : kErrorCodes) {
       const uint64_t failed = counts.methods[i].by_status[code];

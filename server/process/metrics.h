@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "engine/engine.h"
-#include "server/dispatcher.h"
-#include "server/endpoint.h"
+#include "server/access/endpoint.h"
+#include "server/calls/dispatcher.h"
 
 namespace prometheus {
 class Collectable;

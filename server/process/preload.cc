@@ -1,4 +1,4 @@
-#include "server/preload.h"
+#include "server/process/preload.h"
 
 #include <algorithm>
 #include <map>
@@ -8,10 +8,10 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/names.h"
-#include "server/log.h"
-#include "server/settings_file.h"
-#include "server/upload.h"
+#include "engine/resident/names.h"
+#include "server/process/log.h"
+#include "server/process/settings_file.h"
+#include "server/rpc/upload_calls.h"
 
 namespace hopwave::server {
 namespace {
@@ -136,7 +136,7 @@ void Load(const v1::LoadHeader& header, const DataDir* data_dir, Engine& engine)
     request.set_last(true);
     return !std::exchange(sent, true);
   };
-  LoadGraph(engine, receive, data_dir, NeverStop);
+  LoadStream(engine, receive, data_dir, NeverStop);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "engine/engine.h"
 #include "hopwave/v1/loading.pb.h"
-#include "server/data_dir.h"
+#include "server/access/data_dir.h"
 
 namespace hopwave::server {
 

@@ -2,7 +2,7 @@
 // for no other thread without a timer, so the process ends in bounded time whatever is stuck.
 //
 // Ending without destructors loses nothing, since the state directory is safe at every moment.
-#include "server/process.h"
+#include "server/process/process.h"
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -24,10 +24,10 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/relay.h"
-#include "server/flags.h"
-#include "server/health_check.h"
-#include "server/log.h"
+#include "engine/runtime/remote/process_link.h"
+#include "server/process/flags.h"
+#include "server/process/health_check.h"
+#include "server/process/log.h"
 #include "server/server.h"
 
 namespace hopwave::server {

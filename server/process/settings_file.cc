@@ -1,4 +1,4 @@
-#include "server/settings_file.h"
+#include "server/process/settings_file.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

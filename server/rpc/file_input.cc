@@ -1,4 +1,4 @@
-#include "server/file_input.h"
+#include "server/rpc/file_input.h"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,7 @@
 #include "base/checkpoint.h"
 #include "graph/readers/read_graph.h"
 #include "hopwave/v1/loading.pb.h"
-#include "server/data_dir.h"
+#include "server/access/data_dir.h"
 
 namespace hopwave::server {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "server/requests.h"
+#include "server/rpc/requests.h"
 
 namespace hopwave::server {
 

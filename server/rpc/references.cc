@@ -1,4 +1,4 @@
-#include "server/references.h"
+#include "server/rpc/references.h"
 
 #include <utility>
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/catalog.h"
+#include "engine/catalog/catalog.h"
 
 namespace hopwave::server {
 
@@ -27,9 +27,5 @@ struct FoundGraph {
 
 // Raises kNotFound, also for a version that has been replaced.
 FoundGraph Locate(const Catalog& catalog, std::string_view reference);
-
-inline std::shared_ptr<const Graph> FindGraph(const Catalog& catalog, std::string_view reference) {
-  return Locate(catalog, reference).graph;
-}
 
 }  // namespace hopwave::server

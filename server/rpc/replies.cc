@@ -1,10 +1,10 @@
-#include "server/replies.h"
+#include "server/rpc/replies.h"
 
 #include <algorithm>
 #include <vector>
 
 #include "proto/wire.h"
-#include "server/tensor_stream.h"
+#include "server/rpc/tensor_stream.h"
 
 namespace hopwave::server {
 v1::FeatureInfo Describe(const std::string& name, const Features& features) {

@@ -1,4 +1,4 @@
-#include "server/requests.h"
+#include "server/rpc/requests.h"
 
 namespace hopwave::server {
 namespace {
@@ -24,6 +24,14 @@ IdColumn IdDecoder::Decode(const v1::VertexIds& ids, std::string_view field) {
   if (!text) return Refill(uint32s_, ids.uint32s(), field);
   strings_.assign(ids.text().begin(), ids.text().end());
   return std::span<const std::string_view>(strings_);
+}
+
+Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid) {
+  return {
+      .edge_types = {filter.edge_types().begin(), filter.edge_types().end()},
+      .avoid = avoid.Decode(filter.avoid(), "avoid"),
+      .avoid_sets = {filter.avoid_sets().begin(), filter.avoid_sets().end()},
+      .max_degree = filter.has_max_degree() ? std::optional(filter.max_degree()) : std::nullopt};
 }
 
 GraphSize DecodeSize(const v1::EstimateLoadRequest& request) {

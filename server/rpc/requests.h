@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "base/fail.h"
-#include "engine/estimate.h"
-#include "graph/ids.h"
+#include "engine/catalog/estimate.h"
+#include "engine/traversal/filter.h"
 #include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
 
@@ -38,6 +38,9 @@ class IdDecoder {
   absl::InlinedVector<int64_t, 1> int64s_;
   absl::InlinedVector<std::string_view, 1> strings_;
 };
+
+// The result borrows from `filter` and from `avoid`.
+Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid);
 
 GraphSize DecodeSize(const v1::EstimateLoadRequest& request);
 

@@ -1,4 +1,4 @@
-// A gRPC service whose handlers are plain methods. It takes the place of the generated one, which
+// A gRPC service whose handlers are plain functions. It takes the place of the generated one, which
 // would parse a request before anyone could say that there is no room for it.
 #pragma once
 
@@ -8,90 +8,97 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include <deque>
+#include <memory>
 #include <string>
 
-#include "server/dispatcher.h"
-#include "server/message_memory.h"
-#include "server/replies.h"
-#include "server/requests.h"
+#include "server/calls/dispatcher.h"
+#include "server/calls/message_memory.h"
+#include "server/rpc/served.h"
 
 namespace hopwave::server {
 
 // gRPC keeps a lone reply until it has been sent, which is after its handler has returned.
-template <typename Response>
 struct CountedReply {
+  template <typename Response>
+  Response& Make() {
+    return static_cast<Response&>(*(message = std::make_unique<Response>()));
+  }
+
   MessageMemory memory;
-  Response message;
+  std::unique_ptr<google::protobuf::Message> message;
 };
 
 }  // namespace hopwave::server
 
-template <typename Response>
-class grpc::SerializationTraits<hopwave::server::CountedReply<Response>> {
+template <>
+class grpc::SerializationTraits<hopwave::server::CountedReply> {
  public:
-  static Status Serialize(const hopwave::server::CountedReply<Response>& reply, ByteBuffer* bytes,
+  static Status Serialize(const hopwave::server::CountedReply& reply, ByteBuffer* bytes,
                           bool* owned) {
-    return SerializationTraits<Response>::Serialize(reply.message, bytes, owned);
+    return SerializationTraits<google::protobuf::Message>::Serialize(*reply.message, bytes, owned);
   }
 };
 
 namespace hopwave::server {
 
 // Each Add() takes a handler whose parameters show which of the call's two sides stream.
-template <typename Self>
-class RpcService : public grpc::Service {
- protected:
-  explicit RpcService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+// gRPC sees only bytes and Messages, so its templates are made once for each of the four kinds.
+class RpcService final : public grpc::Service {
+ public:
+  RpcService(Dispatcher& dispatcher, std::unique_ptr<Served> served)
+      : dispatcher_(dispatcher), served_(std::move(served)) {}
 
   template <typename Request, typename Response>
-  void Add(Method method, void (Self::*handler)(Call&, const Request&, Response&)) {
-    using Reply = CountedReply<Response>;
-    const auto run = [=, this](Self* self, Context* context, const Bytes* bytes, Reply* reply) {
+  void Add(Method method, void (*handler)(Served&, Call&, const Request&, Response&)) {
+    const auto run = [=, this](Self* /*self*/, Context* context, const Bytes* bytes, Reply* reply) {
       return WithRequest<Request>(method, context, *bytes, [&](Call& call, const Request& request) {
-        (self->*handler)(call, request, reply->message);
-        if (method.only_reads()) reply->memory.Cover(reply->message);
+        handler(*served_, call, request, reply->Make<Response>());
+        if (method.only_reads()) reply->memory.Cover(*reply->message);
       });
     };
     Register<grpc::internal::RpcMethodHandler<Self, Bytes, Reply>>(method, Kind::NORMAL_RPC, run);
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (Self::*handler)(Call&, const Request&, Send<Response>)) {
-    const auto run = [=, this](Self* self, Context* context, const Bytes* bytes,
-                               grpc::ServerWriter<Response>* stream) {
+  void Add(Method method, void (*handler)(Served&, Call&, const Request&, Send<Response>)) {
+    const auto run = [=, this](Self* /*self*/, Context* context, const Bytes* bytes,
+                               grpc::ServerWriter<Message>* stream) {
       return WithRequest<Request>(method, context, *bytes, [&](Call& call, const Request& request) {
-        (self->*handler)(call, request, call.Sender(*stream));
+        handler(*served_, call, request, call.Sender(*stream));
       });
     };
-    Register<grpc::internal::ServerStreamingHandler<Self, Bytes, Response>>(
+    Register<grpc::internal::ServerStreamingHandler<Self, Bytes, Message>>(
         method, Kind::SERVER_STREAMING, run);
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (Self::*handler)(Call&, Receive<Request>, Response&)) {
-    const auto run = [=, this](Self* self, Context* context, grpc::ServerReader<Bytes>* stream,
-                               Response* response) {
+  void Add(Method method, void (*handler)(Served&, Call&, Receive<Request>, Response&)) {
+    const auto run = [=, this](Self* /*self*/, Context* context, grpc::ServerReader<Bytes>* stream,
+                               Reply* reply) {
       return dispatcher_.Handle(method, context, [&](Call& call) {
-        (self->*handler)(call, call.Receiver(*stream), *response);
+        handler(*served_, call, call.Receiver(*stream), reply->Make<Response>());
       });
     };
-    Register<grpc::internal::ClientStreamingHandler<Self, Bytes, Response>>(
+    Register<grpc::internal::ClientStreamingHandler<Self, Bytes, Reply>>(
         method, Kind::CLIENT_STREAMING, run);
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (Self::*handler)(Call&, Receive<Request>, Send<Response>)) {
-    const auto run = [=, this](Self* self, Context* context,
-                               grpc::ServerReaderWriter<Response, Bytes>* stream) {
+  void Add(Method method, void (*handler)(Served&, Call&, Receive<Request>, Send<Response>)) {
+    const auto run = [=, this](Self* /*self*/, Context* context,
+                               grpc::ServerReaderWriter<Message, Bytes>* stream) {
       return dispatcher_.Handle(method, context, [&](Call& call) {
-        (self->*handler)(call, call.Receiver(*stream), call.Sender(*stream));
+        handler(*served_, call, call.Receiver(*stream), call.Sender(*stream));
       });
     };
-    Register<grpc::internal::BidiStreamingHandler<Self, Bytes, Response>>(
-        method, Kind::BIDI_STREAMING, run);
+    Register<grpc::internal::BidiStreamingHandler<Self, Bytes, Message>>(method,
+                                                                         Kind::BIDI_STREAMING, run);
   }
 
  private:
+  using Self = RpcService;
+  using Message = google::protobuf::Message;
+  using Reply = CountedReply;
   using Bytes = grpc::ByteBuffer;
   using Context = grpc::ServerContext;
   using Kind = grpc::internal::RpcMethod::RpcType;
@@ -100,8 +107,7 @@ class RpcService : public grpc::Service {
   void Register(Method method, Kind kind, Run run) {
     const std::string& path =
         paths_.emplace_back("/hopwave.v1.Hopwave/" + std::string(method.name()));
-    AddMethod(new grpc::internal::RpcServiceMethod(path.c_str(), kind,
-                                                   new Handler(run, static_cast<Self*>(this))));
+    AddMethod(new grpc::internal::RpcServiceMethod(path.c_str(), kind, new Handler(run, this)));
   }
 
   // The bytes are this call's alone, and are freed before it waits for its turn.
@@ -115,6 +121,7 @@ class RpcService : public grpc::Service {
   }
 
   Dispatcher& dispatcher_;
+  std::unique_ptr<Served> served_;
   std::deque<std::string> paths_;
 };
 

@@ -1,4 +1,4 @@
-#include "server/table_calls.h"
+#include "server/rpc/table_calls.h"
 
 #include <algorithm>
 #include <vector>
@@ -7,13 +7,12 @@
 #include "graph/names.h"
 #include "graph/readers/column_rules.h"
 #include "graph/readers/id_checks.h"
-#include "server/file_input.h"
-#include "server/references.h"
+#include "server/rpc/file_input.h"
 
 namespace hopwave::server {
 
-v1::ChooseColumnsResponse ChooseColumns(const Catalog& catalog,
-                                        const v1::ChooseColumnsRequest& request) {
+void ChooseColumns(Served& served, Call& /*call*/, const v1::ChooseColumnsRequest& request,
+                   v1::ChooseColumnsResponse& response) {
   constexpr int kMostColumns = 65'536;
   if (request.names_size() < 2 || request.names_size() > kMostColumns ||
       request.first_row_size() > request.names_size()) {
@@ -25,7 +24,7 @@ v1::ChooseColumnsResponse ChooseColumns(const Catalog& catalog,
   }
   ReadOptions options;
   if (!request.graph().empty()) {
-    options = OptionsForBatch(*FindGraph(catalog, request.graph()), request.removes());
+    options = OptionsForBatch(*served.Find(request.graph()), request.removes());
   }
   options.columns = DecodeNames(request.chosen());
   options.ignore_weights |= request.ignore_weights();
@@ -34,23 +33,23 @@ v1::ChooseColumnsResponse ChooseColumns(const Catalog& catalog,
   const std::vector<std::string> row(request.first_row().begin(), request.first_row().end());
   const Columns columns = hopwave::ChooseColumns(names, row, options);
 
-  v1::ChooseColumnsResponse response;
   for (size_t i = 0; i < names.size(); ++i) response.add_roles(Encode(columns.RoleOf(i)));
   for (const std::string_view mark : kMissingMarks) response.add_missing(std::string(mark));
-  return response;
 }
 
 ColumnNames DecodeNames(const v1::ColumnNames& names) {
   constexpr size_t kLongestName = 1024;
   ColumnNames decoded{names.source(), names.target(), names.weight(), names.type()};
+  if (names.end_positions_size() == 2)
+    std::ranges::copy(names.end_positions(), decoded.end_positions.begin());
   for (const std::string* name : FieldsOf(decoded)) CheckText("column's name", *name, kLongestName);
   return decoded;
 }
 
 ReadOptions OptionsForBatch(const Graph& graph, bool removes) {
   return {.ignore_weights = removes,
-          .usual_columns = graph.traits().columns,
-          .removes_typed_edges = removes && graph.traits().typed()};
+          .usual_columns = graph.topology().traits().columns,
+          .removes_typed_edges = removes && graph.topology().traits().typed()};
 }
 
 }  // namespace hopwave::server

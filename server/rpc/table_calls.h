@@ -1,14 +1,13 @@
 // Tables that a client reads itself, and sends as arrays.
 #pragma once
 
-#include "engine/catalog.h"
 #include "graph/readers/read_graph.h"
-#include "hopwave/v1/loading.pb.h"
+#include "server/rpc/served.h"
 
 namespace hopwave::server {
 
-v1::ChooseColumnsResponse ChooseColumns(const Catalog& catalog,
-                                        const v1::ChooseColumnsRequest& request);
+void ChooseColumns(Served& served, Call& call, const v1::ChooseColumnsRequest& request,
+                   v1::ChooseColumnsResponse& response);
 
 ColumnNames DecodeNames(const v1::ColumnNames& names);
 

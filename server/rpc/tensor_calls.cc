@@ -1,12 +1,13 @@
-#include "server/tensor_calls.h"
+#include "server/rpc/tensor_calls.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "server/references.h"
-#include "server/tensor_reply.h"
-#include "server/tensor_stream.h"
+#include "engine/inference.h"
+#include "engine/scatter/scatter.h"
+#include "server/rpc/tensor_reply.h"
+#include "server/rpc/tensor_stream.h"
 
 namespace hopwave::server {
 namespace {
@@ -66,7 +67,7 @@ void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorRespo
     Incoming stream(request, receive);
     auto spec = Resolve(decode(request, stream));
     stream.Finish();
-    return engine.Run(std::move(spec), checkpoint);
+    return Compute(engine.scheduler(), std::move(spec), checkpoint);
   }();
   TensorReply reply(send);
   reply.Add(&v1::TensorResponse::mutable_out, result.out);
@@ -77,56 +78,60 @@ void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorRespo
 
 }  // namespace
 
-void ScatterAdd(Engine& engine, Receive<v1::ScatterAddRequest> receive,
-                Send<v1::TensorResponse> send, Checkpoint checkpoint) {
-  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
-    return ScatterAddQuery{.src = stream.ExpectTensor("src"),
-                           .index = stream.ExpectTensor("index"),
-                           .dim_size = DimSizeOf(request)};
-  });
+void ScatterAdd(Served& served, Call& call, Receive<v1::ScatterAddRequest> receive,
+                Send<v1::TensorResponse> send) {
+  RunStateless(served.engine, receive, send, call.checkpoint(),
+               [](const auto& request, TensorStream& stream) {
+                 return ScatterAddQuery{.src = stream.ExpectTensor("src"),
+                                        .index = stream.ExpectTensor("index"),
+                                        .dim_size = DimSizeOf(request)};
+               });
 }
 
-void Scatter(Engine& engine, Receive<v1::ScatterRequest> receive, Send<v1::TensorResponse> send,
-             Checkpoint checkpoint) {
-  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
-    ScatterQuery query{.src = stream.ExpectTensor("src"),
-                       .index = stream.ExpectTensor("index"),
-                       .dim = request.dim(),
-                       .dim_size = DimSizeOf(request),
-                       .reduce = Decode(request.reduce()),
-                       .arg = request.return_arg()};
-    if (request.has_weight()) query.weight = stream.ExpectTensor("weight");
-    return query;
-  });
+void Scatter(Served& served, Call& call, Receive<v1::ScatterRequest> receive,
+             Send<v1::TensorResponse> send) {
+  RunStateless(served.engine, receive, send, call.checkpoint(),
+               [](const auto& request, TensorStream& stream) {
+                 ScatterQuery query{.src = stream.ExpectTensor("src"),
+                                    .index = stream.ExpectTensor("index"),
+                                    .dim = request.dim(),
+                                    .dim_size = DimSizeOf(request),
+                                    .reduce = Decode(request.reduce()),
+                                    .arg = request.return_arg()};
+                 if (request.has_weight()) query.weight = stream.ExpectTensor("weight");
+                 return query;
+               });
 }
 
-void ScatterReduce(Engine& engine, Receive<v1::ScatterReduceRequest> receive,
-                   Send<v1::TensorResponse> send, Checkpoint checkpoint) {
-  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
-    return ScatterReduceQuery{
-        .input = stream.ExpectTensor("input"),
-        .dim = request.dim(),
-        .index = stream.ExpectTensor("index"),
-        .src = stream.ExpectTensor("src"),
-        .reduce = Decode(request.reduce()),
-        .include_self = !request.has_include_self() || request.include_self()};
-  });
+void ScatterReduce(Served& served, Call& call, Receive<v1::ScatterReduceRequest> receive,
+                   Send<v1::TensorResponse> send) {
+  RunStateless(served.engine, receive, send, call.checkpoint(),
+               [](const auto& request, TensorStream& stream) {
+                 return ScatterReduceQuery{
+                     .input = stream.ExpectTensor("input"),
+                     .dim = request.dim(),
+                     .index = stream.ExpectTensor("index"),
+                     .src = stream.ExpectTensor("src"),
+                     .reduce = Decode(request.reduce()),
+                     .include_self = !request.has_include_self() || request.include_self()};
+               });
 }
 
-void Gather(Engine& engine, Receive<v1::GatherRequest> receive, Send<v1::TensorResponse> send,
-            Checkpoint checkpoint) {
-  RunStateless(engine, receive, send, checkpoint, [](const auto& request, TensorStream& stream) {
-    return GatherQuery{.input = stream.ExpectTensor("input"),
-                       .dim = request.dim(),
-                       .index = stream.ExpectTensor("index")};
-  });
+void Gather(Served& served, Call& call, Receive<v1::GatherRequest> receive,
+            Send<v1::TensorResponse> send) {
+  RunStateless(served.engine, receive, send, call.checkpoint(),
+               [](const auto& request, TensorStream& stream) {
+                 return GatherQuery{.input = stream.ExpectTensor("input"),
+                                    .dim = request.dim(),
+                                    .index = stream.ExpectTensor("index")};
+               });
 }
 
-v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesRequest> receive,
-                                    Checkpoint checkpoint) {
+void PutFeatures(Served& served, Call& call, Receive<v1::PutFeaturesRequest> receive,
+                 v1::PutFeaturesResponse& response) {
   v1::PutFeaturesRequest request;
   Incoming stream(request, receive);
-  const auto graph = FindGraph(engine.catalog(), request.graph());
+  const auto graph = served.Find(request.graph());
   const std::string name = request.features();
   const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
   Written<const Features> stored;
@@ -136,49 +141,64 @@ v1::PutFeaturesResponse PutFeatures(Engine& engine, Receive<v1::PutFeaturesReque
     if (const auto old = graph->features().TryFind(name); old && !replace) old->CheckRows(rows);
     const Array<Vertex>& vertices = stream.ExpectVertices("vertices", *graph);
     stream.Finish();
-    stored = engine.PutRows(*graph, name, vertices, rows, replace, lifetime, checkpoint);
+    stored =
+        served.engine.PutRows(*graph, name, vertices, rows, replace, lifetime, call.checkpoint());
   } else {
-    const auto features = engine.NewFeatures(*graph, name, stream.Description("rows"));
-    std::span<const Vertex> unfilled = graph->vertices();
+    const auto features = served.engine.NewFeatures(*graph, name, stream.Description("rows"));
+    std::span<const Vertex> unfilled = graph->topology().vertices();
     const auto fill = [&](const TensorView& rows) {
-      features->Fill(unfilled.first(rows.shape.front()), rows, checkpoint);
+      features->Fill(unfilled.first(rows.shape.front()), rows, call.checkpoint());
       unfilled = unfilled.subspan(rows.shape.front());
     };
     stream.ExpectRows("rows", features->rows_per_piece(), fill);
     stream.Finish();
-    stored = engine.catalog().PutFeatures(*graph, name, features, checkpoint, lifetime);
+    stored = served.catalog().PutFeatures(*graph, name, features, call.checkpoint(), lifetime);
   }
-  v1::PutFeaturesResponse response;
   *response.mutable_features() = Describe(name, *stored.item);
-  response.set_graph_version(stored.version);
-  return response;
+  response.set_graph_version(stored.graph->version());
 }
 
-void GetFeatures(Engine& engine, Receive<v1::GetFeaturesRequest> receive,
-                 Send<v1::GetFeaturesResponse> send, Checkpoint checkpoint) {
+void DropFeatures(Served& served, Call& call, const v1::DropFeaturesRequest& request,
+                  v1::DropFeaturesResponse& response) {
+  response.set_graph_version(
+      served.catalog()
+          .DropFeatures(*served.Find(request.graph()), request.features(), call.checkpoint())
+          ->version());
+  served.Trim();
+}
+
+void GetFeatures(Served& served, Call& call, Receive<v1::GetFeaturesRequest> receive,
+                 Send<v1::GetFeaturesResponse> send) {
   v1::GetFeaturesRequest request;
   Incoming stream(request, receive);
-  const auto graph = FindGraph(engine.catalog(), request.graph());
+  const auto graph = served.Find(request.graph());
   const std::string name = request.features();
   const auto features = graph->features().Find(name);
   const auto* chosen =
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
   stream.Finish();
 
-  const std::span<const Vertex> vertices = chosen != nullptr ? *chosen : graph->vertices();
+  const std::span<const Vertex> vertices =
+      chosen != nullptr ? *chosen : graph->topology().vertices();
   features->CheckPresent(name, vertices);
-  const RowReader rows(features, vertices, checkpoint);
+  const RowReader rows(features, vertices, call.checkpoint());
   TensorReply reply(send);
   reply.message().set_graph_version(graph->version());
   reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
   reply.Finish();
 }
 
-void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
-               Send<v1::AggregateResponse> send, Checkpoint checkpoint) {
+void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive,
+               Send<v1::AggregateResponse> send) {
+  const auto receive_if_allowed = [&](v1::AggregateRequest& request) {
+    if (!receive(request)) return false;
+    if (!request.store_as().empty())
+      served.access.RequireAdmin(call.context(), "Aggregate with store_as");
+    return true;
+  };
   v1::AggregateRequest request;
-  Incoming stream(request, receive);
-  const auto graph = FindGraph(engine.catalog(), request.graph());
+  Incoming<v1::AggregateRequest> stream(request, receive_if_allowed);
+  const auto graph = served.Find(request.graph());
   AggregateQuery query{.aggregation = Decode(request.aggregation()),
                        .store_as = request.store_as()};
   const auto* chosen =
@@ -186,7 +206,8 @@ void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
   stream.Finish();
   if (chosen != nullptr) query.vertices = *chosen;
 
-  const AggregateResult result = engine.Aggregate(*graph, query, checkpoint);
+  const AggregateResult result =
+      hopwave::Aggregate(served.catalog(), *graph, query, call.checkpoint());
   TensorReply reply(send);
   reply.message().set_graph_version(graph->version());
   if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
@@ -196,19 +217,19 @@ void Aggregate(Engine& engine, Receive<v1::AggregateRequest> receive,
   reply.Finish();
 }
 
-void Sample(Engine& engine, Receive<v1::SampleRequest> receive, Send<v1::SampleResponse> send,
-            Checkpoint checkpoint) {
+void Sample(Served& served, Call& call, Receive<v1::SampleRequest> receive,
+            Send<v1::SampleResponse> send) {
   v1::SampleRequest request;
   Incoming stream(request, receive);
-  const auto graph = FindGraph(engine.catalog(), request.graph());
-  SampleQuery query{.fanouts = {request.fanouts().begin(), request.fanouts().end()},
-                    .seed = request.seed()};
+  const auto graph = served.Find(request.graph());
+  InferenceQuery query{
+      {.fanouts = {request.fanouts().begin(), request.fanouts().end()}, .seed = request.seed()}};
   if (request.has_aggregation()) query.aggregation = Decode(request.aggregation());
   const Array<Vertex>& seeds = stream.ExpectVertices("seeds", *graph);
   stream.Finish();
   query.seeds = seeds;
 
-  const SampleResult result = engine.Sample(*graph, query, checkpoint);
+  const InferenceResult result = SampleAndAggregate(*graph, query, call.checkpoint());
   TensorReply reply(send);
   v1::SampleResponse& message = reply.message();
   message.set_graph_version(graph->version());

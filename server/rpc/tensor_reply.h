@@ -8,10 +8,11 @@
 #include <span>
 #include <vector>
 
-#include "engine/feature_queries.h"
+#include "engine/resident/row_reader.h"
+#include "engine/runtime/timing.h"
 #include "proto/wire.h"
-#include "server/replies.h"
-#include "server/tensor_stream.h"
+#include "server/rpc/replies.h"
+#include "server/rpc/tensor_stream.h"
 
 namespace hopwave::server {
 

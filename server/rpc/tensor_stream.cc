@@ -1,4 +1,4 @@
-#include "server/tensor_stream.h"
+#include "server/rpc/tensor_stream.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "server/requests.h"
+#include "server/rpc/requests.h"
 
 namespace hopwave::server {
 namespace {

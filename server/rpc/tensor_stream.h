@@ -8,7 +8,8 @@
 #include <map>
 #include <string>
 
-#include "engine/graph.h"
+#include "engine/resident/graph.h"
+#include "engine/resident/topology.h"
 #include "hopwave/v1/hopwave.pb.h"
 #include "tensor/tensor.h"
 

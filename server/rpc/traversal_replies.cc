@@ -1,4 +1,4 @@
-#include "server/traversal_replies.h"
+#include "server/rpc/traversal_replies.h"
 
 #include <grpc/grpc.h>
 

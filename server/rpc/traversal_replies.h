@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "server/replies.h"
-#include "server/traversal_requests.h"
+#include "server/rpc/replies.h"
+#include "server/rpc/traversal_requests.h"
 
 namespace hopwave::server {
 

@@ -1,4 +1,4 @@
-#include "server/traversal_requests.h"
+#include "server/rpc/traversal_requests.h"
 
 #include <algorithm>
 
@@ -67,12 +67,7 @@ void DecodeTraversal(const Request& request, IdDecoder& avoid, Query& query) {
   query.direction = DecodeDirection(request.direction());
   if (request.has_max_depth()) query.max_depth = request.max_depth();
   if (request.has_max_edges()) query.max_edges = request.max_edges();
-  if (!request.has_filter()) return;
-  const v1::Filter& filter = request.filter();
-  query.filter = {.edge_types = {filter.edge_types().begin(), filter.edge_types().end()},
-                  .avoid = avoid.Decode(filter.avoid(), "avoid"),
-                  .avoid_sets = {filter.avoid_sets().begin(), filter.avoid_sets().end()}};
-  if (filter.has_max_degree()) query.filter.max_degree = filter.max_degree();
+  if (request.has_filter()) query.filter = DecodeFilter(request.filter(), avoid);
 }
 
 Selection DecodeSelection(const v1::Selection& selection, IdDecoder& decoder) {

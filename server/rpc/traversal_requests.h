@@ -4,8 +4,9 @@
 
 #include <cstdint>
 
-#include "engine/queries.h"
-#include "server/requests.h"
+#include "engine/bfs/bfs.h"
+#include "engine/reach/reach.h"
+#include "server/rpc/requests.h"
 
 namespace hopwave::server {
 

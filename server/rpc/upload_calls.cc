@@ -1,4 +1,4 @@
-#include "server/upload.h"
+#include "server/rpc/upload_calls.h"
 
 #include <algorithm>
 #include <utility>
@@ -11,12 +11,12 @@
 #include "graph/type_collector.h"
 #include "graph/vertex_collector.h"
 #include "graph/weights.h"
-#include "server/file_input.h"
-#include "server/graph_log.h"
-#include "server/pieces.h"
-#include "server/references.h"
-#include "server/replies.h"
-#include "server/table_calls.h"
+#include "server/process/graph_log.h"
+#include "server/rpc/file_input.h"
+#include "server/rpc/pieces.h"
+#include "server/rpc/references.h"
+#include "server/rpc/replies.h"
+#include "server/rpc/table_calls.h"
 
 namespace hopwave::server {
 namespace {
@@ -26,7 +26,8 @@ using Request = v1::LoadGraphRequest;
 // The weights that come beside a load's edges.
 class WeightCollector {
  public:
-  explicit WeightCollector(bool ignore) : ignore_(ignore) {}
+  explicit WeightCollector(const ReadOptions& options)
+      : ignore_(options.ignore_weights), chunks_(options.store) {}
 
   void Add(std::string_view bytes, size_t edges) {
     piece_.clear();
@@ -59,8 +60,11 @@ class ChunkCollector {
  public:
   ChunkCollector(EdgeCollector edges, const ReadOptions& options)
       : edges_(std::move(edges)),
-        weights_(options.ignore_weights),
-        ignore_types_(options.ignore_types) {}
+        weights_(options),
+        types_(options.store),
+        ignore_types_(options.ignore_types) {
+    edges_.HoldIn(options.store);
+  }
 
   void Add(const v1::EdgeChunk& chunk) {
     const IdColumn from = sources_.Decode(chunk.sources(), "sources");
@@ -105,7 +109,8 @@ class ChunkCollector {
 };
 
 template <typename Header>
-ReadOptions OptionsOf(const Header& header, ReadOptions options = {}) {
+ReadOptions OptionsOf(Engine& engine, const Header& header, ReadOptions options = {}) {
+  options.store = engine.chunk_store();
   options.ignore_weights |= header.ignore_weights();
   options.ignore_types = header.ignore_types();
   return options;
@@ -125,7 +130,8 @@ void ReceiveFiles(Pieces<Message>& pieces, const DataDir* data_dir, Read read) {
   }
 }
 
-EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces<Request>& pieces, Checkpoint checkpoint) {
+EdgeList ReceiveEdges(const v1::EdgeInput& input, const ReadOptions& options,
+                      Pieces<Request>& pieces, Checkpoint checkpoint) {
   if (input.lists_vertices() && input.has_vertex_count()) {
     Fail(ErrorCode::kInvalidArgument, "declare the vertices by their count or by a list, not both");
   }
@@ -142,7 +148,7 @@ EdgeList ReceiveEdges(const v1::EdgeInput& input, Pieces<Request>& pieces, Check
   } else {
     piece = pieces.Next(Request::kEdges);
   }
-  ChunkCollector collector(std::move(edges), OptionsOf(pieces.header()));
+  ChunkCollector collector(std::move(edges), options);
   for (; piece != nullptr; piece = pieces.Next(Request::kEdges)) collector.Add(piece->edges());
   EdgeList graph = std::move(collector).Finish(checkpoint);
   graph.columns = DecodeNames(input.table());
@@ -160,11 +166,13 @@ void AddNeighbors(const IdColumn& neighbors, CsrCollector& collector) {
   }
 }
 
-EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces<Request>& pieces) {
+EdgeList ReceiveCsr(const v1::CsrInput& input, const ReadOptions& options,
+                    Pieces<Request>& pieces) {
   CsrCollector collector(input.vertex_count());
+  collector.HoldIn(options.store);
   std::vector<uint64_t> offsets;
   IdDecoder decoder;
-  WeightCollector weights(pieces.header().ignore_weights());
+  WeightCollector weights(options);
   while (const Request* piece = pieces.Next(Request::kCsr)) {
     offsets.clear();
     UnpackField(piece->csr().offsets(), "offsets", offsets);
@@ -178,8 +186,8 @@ EdgeList ReceiveCsr(const v1::CsrInput& input, Pieces<Request>& pieces) {
 
 }  // namespace
 
-v1::LoadGraphResponse LoadGraph(Engine& engine, Receive<Request> receive, const DataDir* data_dir,
-                                Checkpoint checkpoint) {
+v1::LoadGraphResponse LoadStream(Engine& engine, Receive<Request> receive, const DataDir* data_dir,
+                                 Checkpoint checkpoint) {
   const Stopwatch watch;
   Pieces pieces(receive);
   const v1::LoadHeader& header = pieces.header();
@@ -189,17 +197,18 @@ v1::LoadGraphResponse LoadGraph(Engine& engine, Receive<Request> receive, const 
                          .staged = header.stage(),
                          .fresh = header.fresh()});
   v1::LoadGraphResponse response;
+  const ReadOptions options = OptionsOf(engine, header);
   EdgeList edges;
   if (header.has_file()) {
     ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
-      ReadResult read = files.Read(header.file(), OptionsOf(header), checkpoint);
+      ReadResult read = files.Read(header.file(), options, checkpoint);
       *response.mutable_report() = Describe(read);
       edges = std::move(read.edges);
     });
   } else if (header.has_edges()) {
-    edges = ReceiveEdges(header.edges(), pieces, checkpoint);
+    edges = ReceiveEdges(header.edges(), options, pieces, checkpoint);
   } else if (header.has_csr()) {
-    edges = ReceiveCsr(header.csr(), pieces);
+    edges = ReceiveCsr(header.csr(), options, pieces);
   } else {
     Fail(ErrorCode::kInvalidArgument, "a load's header must set one of file, edges and csr");
   }
@@ -209,9 +218,12 @@ v1::LoadGraphResponse LoadGraph(Engine& engine, Receive<Request> receive, const 
   return response;
 }
 
-v1::ChangeEdgesResponse ChangeEdges(Engine& engine, Receive<v1::ChangeEdgesRequest> receive,
-                                    const DataDir* data_dir, Checkpoint checkpoint) {
+void ChangeEdges(Served& served, Call& call, Receive<v1::ChangeEdgesRequest> receive,
+                 v1::ChangeEdgesResponse& response) {
   using Message = v1::ChangeEdgesRequest;
+  Engine& engine = served.engine;
+  const Checkpoint checkpoint = call.checkpoint();
+  served.ClearResults();
   Pieces pieces(receive);
   const v1::ChangeEdgesHeader& header = pieces.header();
   const Reference graph(header.graph());
@@ -225,13 +237,14 @@ v1::ChangeEdgesResponse ChangeEdges(Engine& engine, Receive<v1::ChangeEdgesReque
   }
   const Stage stage = graph.staged ? Stage::kStaged : Stage::kActive;
   const auto options = [&](bool removes) {
-    return OptionsOf(header, OptionsForBatch(*engine.catalog().Find(graph.name, stage), removes));
+    return OptionsOf(engine, header,
+                     OptionsForBatch(*engine.catalog().Find(graph.name, stage), removes));
   };
 
   EdgeBatch batch;
   uint64_t incomplete_rows = 0;
   if (header.has_remove_files() || header.has_add_files()) {
-    ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
+    ReceiveFiles(pieces, served.folders.data_dir, [&](FileReader& files) {
       const auto read = [&](const v1::FileInput& input, bool removes) {
         ReadResult result = files.Read(input, options(removes), checkpoint);
         incomplete_rows += result.report.incomplete_rows;
@@ -253,9 +266,16 @@ v1::ChangeEdgesResponse ChangeEdges(Engine& engine, Receive<v1::ChangeEdgesReque
 
   const BatchResult result = engine.ChangeEdges(graph.name, std::move(batch), stage, checkpoint);
   LogBatch(result);
-  v1::ChangeEdgesResponse response = Describe(result, stage);
+  response = Describe(result, stage);
   response.set_incomplete_rows(incomplete_rows);
-  return response;
+  served.Trim();
+}
+
+void LoadGraph(Served& served, Call& call, Receive<v1::LoadGraphRequest> receive,
+               v1::LoadGraphResponse& response) {
+  served.ClearResults();  // The load may need the room.
+  response = LoadStream(served.engine, receive, served.folders.data_dir, call.checkpoint());
+  served.NoteChange();
 }
 
 }  // namespace hopwave::server

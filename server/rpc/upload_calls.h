@@ -1,17 +1,17 @@
-// The calls that upload edges. Each changes the graph only if its stream was whole, and logs that.
-// `data_dir` is null if the server has none.
+// The handlers that take edges: a load, and a batch of changes.
 #pragma once
 
-#include "engine/engine.h"
-#include "server/data_dir.h"
-#include "server/requests.h"
+#include "server/rpc/served.h"
 
 namespace hopwave::server {
 
-v1::LoadGraphResponse LoadGraph(Engine& engine, Receive<v1::LoadGraphRequest> receive,
-                                const DataDir* data_dir, Checkpoint checkpoint);
+// A load that no client has asked for.
+v1::LoadGraphResponse LoadStream(Engine& engine, Receive<v1::LoadGraphRequest> receive,
+                                 const DataDir* data_dir, Checkpoint checkpoint);
 
-v1::ChangeEdgesResponse ChangeEdges(Engine& engine, Receive<v1::ChangeEdgesRequest> receive,
-                                    const DataDir* data_dir, Checkpoint checkpoint);
+void LoadGraph(Served& served, Call& call, Receive<v1::LoadGraphRequest> receive,
+               v1::LoadGraphResponse& response);
+void ChangeEdges(Served& served, Call& call, Receive<v1::ChangeEdgesRequest> receive,
+                 v1::ChangeEdgesResponse& response);
 
 }  // namespace hopwave::server

@@ -1,11 +1,10 @@
-#include "server/vertex_set_calls.h"
+#include "server/rpc/vertex_set_calls.h"
 
 #include <algorithm>
 #include <optional>
 #include <string>
 
 #include "graph/spellings.h"
-#include "server/references.h"
 
 namespace hopwave::server {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
                      Receive<v1::PutVertexSetRequest> receive) {
   const auto count = request.has_count() ? std::optional(request.count()) : std::nullopt;
-  SetBuilder set(graph);
+  SetBuilder set(graph.topology());
   uint64_t received = 0;
   for (IdDecoder decoder;;) {
     const IdColumn ids = decoder.Decode(request.vertices(), "vertices");
@@ -37,29 +36,35 @@ VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
 
 }  // namespace
 
-v1::PutVertexSetResponse PutVertexSet(Engine& engine, Receive<v1::PutVertexSetRequest> receive,
-                                      Checkpoint checkpoint) {
+void PutVertexSet(Served& served, Call& call, Receive<v1::PutVertexSetRequest> receive,
+                  v1::PutVertexSetResponse& response) {
   v1::PutVertexSetRequest request;
   if (!receive(request))
     Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph, a name and vertices");
-  const auto graph = FindGraph(engine.catalog(), request.graph());
+  const auto graph = served.Find(request.graph());
   const std::string name = request.name();
-  const auto [set, version] =
-      engine.catalog().PutVertexSet(*graph, name, ReceiveSet(*graph, request, receive), checkpoint);
-  v1::PutVertexSetResponse response;
+  const auto [set, written] = served.catalog().PutVertexSet(
+      *graph, name, ReceiveSet(*graph, request, receive), call.checkpoint());
   response.set_size(set->vertices().size());
   response.set_unknown_ids(set->absent().size());
-  response.set_graph_version(version);
-  return response;
+  response.set_graph_version(written->version());
 }
 
-void GetVertexSet(Engine& engine, const v1::GetVertexSetRequest& request,
+void GetVertexSet(Served& served, Call& /*call*/, const v1::GetVertexSetRequest& request,
                   Send<v1::GetVertexSetResponse> send) {
-  const auto graph = FindGraph(engine.catalog(), request.graph());
+  const auto graph = served.Find(request.graph());
   const auto set = graph->vertex_sets().Find(request.name());
-  Array<uint32_t> positions = graph->PositionsOf(set->vertices());
+  Array<uint32_t> positions = graph->topology().PositionsOf(set->vertices());
   std::ranges::sort(positions);
   SendVerticesAt(*graph, positions.size(), [&](size_t i) { return Position{positions[i]}; }, send);
+}
+
+void DropVertexSet(Served& served, Call& call, const v1::DropVertexSetRequest& request,
+                   v1::DropVertexSetResponse& response) {
+  response.set_graph_version(
+      served.catalog()
+          .DropVertexSet(*served.Find(request.graph()), request.name(), call.checkpoint())
+          ->version());
 }
 
 }  // namespace hopwave::server

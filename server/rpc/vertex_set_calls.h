@@ -1,15 +1,15 @@
-// The calls of vertex_sets.proto that stream.
+// The handlers of vertex_sets.proto.
 #pragma once
 
-#include "engine/engine.h"
-#include "server/replies.h"
-#include "server/requests.h"
+#include "server/rpc/served.h"
 
 namespace hopwave::server {
 
-v1::PutVertexSetResponse PutVertexSet(Engine& engine, Receive<v1::PutVertexSetRequest> receive,
-                                      Checkpoint checkpoint);
-void GetVertexSet(Engine& engine, const v1::GetVertexSetRequest& request,
+void PutVertexSet(Served& served, Call& call, Receive<v1::PutVertexSetRequest> receive,
+                  v1::PutVertexSetResponse& response);
+void GetVertexSet(Served& served, Call& call, const v1::GetVertexSetRequest& request,
                   Send<v1::GetVertexSetResponse> send);
+void DropVertexSet(Served& served, Call& call, const v1::DropVertexSetRequest& request,
+                   v1::DropVertexSetResponse& response);
 
 }  // namespace hopwave::server

@@ -55,10 +55,11 @@ class MpiGroup final : public ProcessGroup {
   const Membership& membership() const override { return membership_; }
 
   void AllReduceSum(Word* words, size_t count) override {
-    Move(std::as_writable_bytes(std::span(words, count)), [](void* at, int bytes, auto* request) {
-      return MPI_Iallreduce(MPI_IN_PLACE, at, bytes / static_cast<int>(sizeof(Word)), MPI_UINT64_T,
-                            MPI_SUM, MPI_COMM_WORLD, request);
-    });
+    AllReduce(std::span(words, count), MPI_UINT64_T, MPI_SUM);
+  }
+
+  void AllReduceMin(uint32_t* numbers, size_t count) override {
+    AllReduce(std::span(numbers, count), MPI_UINT32_T, MPI_MIN);
   }
 
   void AllGather(std::initializer_list<Parts> arrays) override {
@@ -121,6 +122,14 @@ class MpiGroup final : public ProcessGroup {
   }
 
  private:
+  template <typename T>
+  void AllReduce(std::span<T> numbers, MPI_Datatype type, MPI_Op op) {
+    Move(std::as_writable_bytes(numbers), [=](void* at, int bytes, MPI_Request* request) {
+      return MPI_Iallreduce(MPI_IN_PLACE, at, bytes / static_cast<int>(sizeof(T)), type, op,
+                            MPI_COMM_WORLD, request);
+    });
+  }
+
   // Completes start(address, length, request) for each piece.
   template <typename Byte, typename Start>
   void Move(std::span<Byte> bytes, Start start) {

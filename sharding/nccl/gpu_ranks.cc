@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/cuda/status.h"
+#include "kernels/merge_kernels.h"
 #include "sharding/nccl/nccl_communicator.h"
 #include "sharding/thread_communicator.h"
 
@@ -64,7 +65,7 @@ bool PeerReadsAreTrue(std::span<Rank> ranks) {
     Word found = 0;
     device.Bind();
     for (const auto& word : words)
-      device.merge_kernels().Fold(FoldOp::kSum, sum, word.data(), 1, 1);
+      device.kernels<MergeKernels>().Fold(FoldOp::kSum, sum, word.data(), 1, 1);
     device.Copy(&found, sum, sizeof(found));
     device.Wait();
     return found == right;

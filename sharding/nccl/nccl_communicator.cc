@@ -32,7 +32,7 @@ class NcclCommunicator final : public Communicator {
   NcclCommunicator(const Rank& rank, std::shared_ptr<std::atomic<bool>> failed)
       : rank_(static_cast<int>(rank.index)),
         ranks_(static_cast<int>(rank.count)),
-        ordinal_(rank.device->info().ordinal),
+        ordinal_(static_cast<int>(rank.device->info().ordinal)),
         stream_(dynamic_cast<const CudaDevice&>(*rank.device).stream()),
         processes_(rank.processes),
         failed_(std::move(failed)) {}
@@ -67,6 +67,12 @@ class NcclCommunicator final : public Communicator {
   void AllReduceSum(Word* words, size_t count) override {
     Queue("all-reduce", [&](auto note) {
       note(ncclAllReduce(words, words, count, ncclUint64, ncclSum, comm_, stream_));
+    });
+  }
+
+  void AllReduceMin(uint32_t* numbers, size_t count) override {
+    Queue("all-reduce", [&](auto note) {
+      note(ncclAllReduce(numbers, numbers, count, ncclUint32, ncclMin, comm_, stream_));
     });
   }
 

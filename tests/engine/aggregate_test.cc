@@ -24,7 +24,7 @@ class Featured {
  public:
   Featured(Engine& engine, const TestGraph& plain, const Tensor& x)
       : graph(engine.Load("test", plain.ToEdgeList())), engine_(engine) {
-    engine.PutFeatures(*graph, "x", x.view());
+    graph = PutFeatures(engine, *graph, "x", x.view());
   }
   Featured(Engine& engine, const TestGraph& plain, const Numbers& x)
       : Featured(engine, plain, MakeTensor(DType::kFloat32, x)) {}
@@ -40,23 +40,28 @@ class Featured {
     const Array<Vertex> vertices = Find(ids.value_or(IdList()));
     AggregateQuery query{what};
     if (ids) query.vertices = vertices;
-    return engine_.Aggregate(*graph, query).aggregated;
+    return hopwave::Aggregate(engine_.catalog(), *graph, query).aggregated;
   }
 
   Numbers Aggregate(const Aggregation& what, const std::optional<IdList>& ids = {}) const {
     return NumbersOf(*Run(what, ids).rows);
   }
 
-  SampleResult Sample(const IdList& seeds, const std::vector<int64_t>& fanouts, uint64_t seed = 0,
-                      const std::optional<Aggregation>& what = {}) const {
-    return engine_.Sample(*graph, {Find(seeds), fanouts, seed, what});
+  InferenceResult Sample(const IdList& seeds, const std::vector<int64_t>& fanouts,
+                         uint64_t seed = 0, const std::optional<Aggregation>& what = {}) const {
+    return SampleAndAggregate(*graph, {{Find(seeds), fanouts, seed}, what});
   }
 
   Numbers Read(const std::string& name) const {
-    return NumbersOf(graph->features().Find(name)->Read(graph->vertices()).view());
+    return NumbersOf(engine_.catalog()
+                         .Find("test")
+                         ->features()
+                         .Find(name)
+                         ->Read(graph->topology().vertices())
+                         .view());
   }
 
-  const std::shared_ptr<const Graph> graph;
+  std::shared_ptr<const Graph> graph;
 
  private:
   Engine& engine_;
@@ -95,7 +100,7 @@ Numbers RowsOf(const Numbers& matrix, size_t width, const Rows& rows) {
 }
 
 // By vertex, as the reference has them.
-std::vector<WeightedEdge> EdgesOf(const SampleResult& sample) {
+std::vector<WeightedEdge> EdgesOf(const InferenceResult& sample) {
   const Numbers row = NumbersOf(sample.row.view());
   const Numbers col = NumbersOf(sample.col.view());
   const Numbers weights =
@@ -111,7 +116,7 @@ std::vector<WeightedEdge> EdgesOf(const SampleResult& sample) {
 class AggregateTest : public ::testing::TestWithParam<std::string> {
  protected:
   // Small graphs take several batches.
-  Engine engine = OpenEngine(GetParam(), {.batch_edges = 700, .slice_bytes = 16});
+  Engine engine = OpenEngine(GetParam(), {.edges_per_job = 700, .slice_bytes = 16});
 };
 
 TEST_P(AggregateTest, TinyGraphsHaveTheirKnownAnswers) {
@@ -132,9 +137,9 @@ TEST_P(AggregateTest, AWeightStaysWithItsEdgeThroughALoad) {
   const auto sums = [&](const LoadOptions& options, bool skew = false) {
     EdgeList edges = TestGraph{2, {{0, 1}, {1, 0}, {0, 1}}, false, {2, 30, 400}}.ToEdgeList();
     edges.skew = skew;
-    const auto graph = engine.Load("test", std::move(edges), options);
-    engine.PutFeatures(*graph, "x", MakeTensor(DType::kFloat32, {1, 1}).view());
-    return NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows);
+    auto graph = engine.Load("test", std::move(edges), options);
+    graph = PutFeatures(engine, *graph, "x", MakeTensor(DType::kFloat32, {1, 1}).view());
+    return NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}).aggregated.rows);
   };
   EXPECT_THAT(sums({}), ElementsAre(30, 402));
   EXPECT_THAT(sums({.deduplicate = true}), ElementsAre(30, 2));
@@ -210,8 +215,9 @@ TEST_P(AggregateTest, RowsAreUpdatedAndResultsKept) {
               Raises(ErrorCode::kInvalidArgument, "2 rows"));
   EXPECT_THAT(chain.Read("x"), ElementsAre(8, 2, 9, 4));
 
-  engine.Aggregate(*chain.graph, {.aggregation = {"x"}, .store_as = "y"});
-  engine.Aggregate(*chain.graph, {.aggregation = {"y"}, .store_as = "x"});
+  hopwave::Aggregate(engine.catalog(), *chain.graph, {.aggregation = {"x"}, .store_as = "y"});
+  hopwave::Aggregate(engine.catalog(), *engine.catalog().Find("test"),
+                     {.aggregation = {"y"}, .store_as = "x"});
   EXPECT_THAT(chain.Read("y"), ElementsAre(0, 8, 2, 9));
   EXPECT_THAT(chain.Read("x"), ElementsAre(0, 0, 8, 2));
 }
@@ -221,7 +227,8 @@ TEST_P(AggregateTest, AnAggregationSeesAllOfAnUpdateOrNone) {
   const std::jthread writer([&] {
     for (int round = 1; round <= 6; ++round) {
       chain.graph->features().Find("x")->Update(
-          chain.graph->vertices(), MakeTensor(DType::kFloat32, Numbers(1500, round)).view());
+          chain.graph->topology().vertices(),
+          MakeTensor(DType::kFloat32, Numbers(1500, round)).view());
     }
   });
   for (int round = 0; round < 3; ++round) {
@@ -263,7 +270,7 @@ TEST_P(AggregateTest, ASampleHasRealEdgesAndIsTheSameOnOneCpuRank) {
     const Numbers x = RandomNumbers(random, plain.vertices);
     const std::vector<int64_t> fanouts = {seed < 2 ? 200 : 2, 3};
     const Aggregation what{.features = "x", .hops = 1 + static_cast<uint32_t>(seed % 2)};
-    const SampleResult sample = Featured(engine, plain, x).Sample({1, 0}, fanouts, seed, what);
+    const InferenceResult sample = Featured(engine, plain, x).Sample({1, 0}, fanouts, seed, what);
     std::vector<WeightedEdge> edges = EdgesOf(sample);
     EXPECT_EQ(edges, EdgesOf(Featured(lone, plain, x).Sample({1, 0}, fanouts, seed)));
 

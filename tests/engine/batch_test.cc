@@ -71,19 +71,19 @@ TEST_P(BatchTest, SearchesAndFeaturesAreRightAfterAGraphOutgrowsItsShards) {
   TestGraph plain = Chain(500);
   Numbers x(plain.vertices);
   std::iota(x.begin(), x.end(), 1);
-  const auto old = engine.Load("g", plain.ToEdgeList());
-  engine.PutFeatures(*old, "x", MakeTensor(DType::kFloat32, x).view());
+  auto old = engine.Load("g", plain.ToEdgeList());
+  old = PutFeatures(engine, *old, "x", MakeTensor(DType::kFloat32, x).view());
 
   TestGraph added = Star(1600);
   const auto graph = engine.ChangeEdges("g", {.add = added.ToEdgeList()}).graph;
   added.edges.insert(added.edges.end(), plain.edges.begin(), plain.edges.end());
   const std::vector<uint32_t> sources = {1600};
   BfsResult result;
-  engine.Bfs(*graph, {.sources = std::span(sources), .output = BfsOutput::kParents}, result);
+  hopwave::Bfs(*graph, {.sources = std::span(sources), .output = BfsOutput::kParents}, result);
   EXPECT_EQ(result.level_sizes, Reference(added, Direction::kOut).Bfs({sources}).level_sizes);
 
   x.resize(added.vertices, 0);
-  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows),
+  EXPECT_EQ(NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}).aggregated.rows),
             AggregateOnce(ArcsOf(added), x, 1, Reduce::kSum));
 }
 
@@ -93,11 +93,11 @@ TEST_P(BatchTest, StoredFilesAreTheSameOnAnyDevicesAndComeBackWhole) {
     Random random(5);
     for (const bool undirected : {false, true}) {
       const std::string name = undirected ? "undirected" : "directed";
-      const auto graph = target.Load(name, ListOf(RandomEdges(random, 300, 90, "v", true, true)),
-                                     {.undirected = undirected});
+      auto graph = target.Load(name, ListOf(RandomEdges(random, 300, 90, "v", true, true)),
+                               {.undirected = undirected});
       Numbers x(graph->info().vertices);
       std::iota(x.begin(), x.end(), 1);
-      target.PutFeatures(*graph, "x", MakeTensor(DType::kInt64, x).view());
+      graph = PutFeatures(target, *graph, "x", MakeTensor(DType::kInt64, x).view());
       target.ChangeEdges(name, {ListOf(RandomEdges(random, 20, 120, "v", true, true))});
     }
   };

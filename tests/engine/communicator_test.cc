@@ -83,6 +83,25 @@ TEST_P(CommunicatorTest, AllReduceGivesEveryRankTheSums) {
   }
 }
 
+TEST_P(CommunicatorTest, AllReduceGivesEveryRankTheLeastOfEachNumber) {
+  const auto least_halves = [](Word a, Word b) {
+    return std::min(a >> 32, b >> 32) << 32 | std::min(a & UINT32_MAX, b & UINT32_MAX);
+  };
+  for (const size_t count : kWordsEach) {
+    Expect([&](Rank& rank) { return WordsOf(rank.index, 0, count); },
+           [&](Rank& rank, Word* words) {
+             rank.communicator->AllReduceMin(reinterpret_cast<uint32_t*>(words), 2 * count);
+           },
+           [&](Rank& rank) {
+             Array<Word> least(count, UINT64_MAX);
+             for (uint32_t from = 0; from < rank.count; ++from) {
+               std::ranges::transform(least, WordsOf(from, 0, count), least.begin(), least_halves);
+             }
+             return least;
+           });
+  }
+}
+
 TEST_P(CommunicatorTest, AllGatherFillsInSeveralArraysOfDifferentSizes) {
   for (const size_t count : kWordsEach) {
     const auto both = [&](const Rank& rank, bool own_only) {

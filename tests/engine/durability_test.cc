@@ -143,9 +143,8 @@ TEST(Durability, SmallUpdatesWriteLittleAndTheirLogStaysShort) {
 }
 
 void PutTemporary(Engine& engine, Stage stage = Stage::kActive) {
-  engine.PutFeatures(*engine.catalog().Find("g", stage), "x",
-                     MakeTensor(DType::kFloat32, {4, 5, 6}).view(), NeverStop,
-                     Lifetime::kTemporary);
+  PutFeatures(engine, *engine.catalog().Find("g", stage), "x",
+              MakeTensor(DType::kFloat32, {4, 5, 6}).view(), NeverStop, Lifetime::kTemporary);
 }
 
 TEST(Durability, TemporaryFeaturesAreNotStored) {
@@ -339,7 +338,7 @@ TEST_F(LocalDiskTest, WhatFormat2StoredOpensOnAnyDevices) {
                          "payments stages 3: 7 8\n edges: 7>8::0\n");
   Engine engine = OpenEngine("cpu");
   engine.catalog().Open(folder);
-  EXPECT_EQ(engine.catalog().Find("payments")->traits().columns.type, "kind");
+  EXPECT_EQ(engine.catalog().Find("payments")->topology().traits().columns.type, "kind");
   EXPECT_EQ(engine.Load("gone", {})->version(), 2);
   EXPECT_THAT([&] { engine.catalog().Activate("payments"); },
               Raises(ErrorCode::kFailedPrecondition, "--force"));

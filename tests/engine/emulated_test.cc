@@ -62,14 +62,14 @@ TEST_F(EmulatedTest, AutoTakesEveryGpuOrElseSaysWhyNot) {
 
 TEST_F(EmulatedTest, WarmTensorCallsAllocateNothingOnADevice) {
   Engine engine = OpenEngine("cuda:0,1");
-  const auto graph = engine.Load("g", Chain(100).ToEdgeList());
+  auto graph = engine.Load("g", Chain(100).ToEdgeList());
   const Tensor x = MakeTensor(DType::kFloat32, Numbers(400, 1), {{100, 4}});
   const Tensor index = MakeTensor(DType::kInt64, Numbers(100, 5));
-  engine.PutFeatures(*graph, "x", x.view());
+  graph = PutFeatures(engine, *graph, "x", x.view());
   const auto allocations = [&] {
     const uint64_t before = emulator::ReadCounters().device_allocations;
-    engine.Aggregate(*graph, {{"x"}});
-    engine.Run(Resolve(ScatterAddQuery{x.view(), index.view()}));
+    hopwave::Aggregate(engine.catalog(), *graph, {{"x"}});
+    Compute(engine.scheduler(), Resolve(ScatterAddQuery{x.view(), index.view()}));
     return emulator::ReadCounters().device_allocations - before;
   };
   EXPECT_GT(allocations(), 0);
@@ -177,7 +177,7 @@ TEST_F(EmulatedTest, ActivityCountsWhatReachesNcclAndTheDevices) {
     EXPECT_EQ(activity.edges, 4);
     EXPECT_EQ(activity.collectives - empty.collectives,
               after.all_reduces - before.all_reduces + after.all_gathers - before.all_gathers);
-    const uint64_t bitset_bytes = chain.graph().ownership().words() * sizeof(Word);
+    const uint64_t bitset_bytes = chain.graph().topology().ownership().words() * sizeof(Word);
     EXPECT_GE(activity.merge_bytes - empty.merge_bytes, bitset_bytes * 2 * 4);
     EXPECT_GT(activity.device_bytes.at(1), chain.graph().info().shards.at(1).bytes);
     EXPECT_LE(activity.device_bytes.at(0) + activity.device_bytes.at(1), after.live_device_bytes);
@@ -190,34 +190,37 @@ TEST_F(EmulatedTest, ASortedIndexSkipsTheSort) {
   Engine engine = OpenEngine("cuda:0");
   const auto launches = [&](const Numbers& index) {
     const uint64_t before = emulator::ReadCounters().launches;
-    engine.Run(Resolve(ScatterQuery{MakeTensor(DType::kFloat32, {1, 2, 3}).view(),
-                                    MakeTensor(DType::kInt64, index).view()}));
+    Compute(engine.scheduler(), Resolve(ScatterQuery{MakeTensor(DType::kFloat32, {1, 2, 3}).view(),
+                                                     MakeTensor(DType::kInt64, index).view()}));
     return emulator::ReadCounters().launches - before;
   };
   EXPECT_EQ(launches({0, 0, 1}), 2);
-  EXPECT_EQ(launches({0, 1, 0}), 5);
+  EXPECT_EQ(launches({0, 1, 0}), 4);
 }
 
 TEST_F(EmulatedTest, TensorsThatDoNotFitAreRefusedBeforeAnyKernelAndLeaveNothing) {
   constexpr size_t kDeviceBytes = 6 << 20;
   emulator::SetDeviceBytes(kDeviceBytes);
   Engine engine = OpenEngine("cuda:0,1");
-  const auto graph = engine.Load("g", Chain(1000).ToEdgeList());
+  auto graph = engine.Load("g", Chain(1000).ToEdgeList());
   const Tensor x = MakeTensor(DType::kFloat32, Numbers(200'000, 1), {{1000, 200}});
-  engine.PutFeatures(*graph, "x", x.view());
-  engine.Aggregate(*graph, {{"x"}});
+  graph = PutFeatures(engine, *graph, "x", x.view());
+  hopwave::Aggregate(engine.catalog(), *graph, {{"x"}});
   const Counters before = emulator::ReadCounters();
   emulator::SetDeviceBytes(before.live_device_bytes / 2 + 200'000);
 
   const auto refused = Raises(ErrorCode::kResourceExhausted, "is free");
   const Tensor index = MakeTensor(DType::kInt64, Numbers(1000, 5));
-  EXPECT_THAT([&] { engine.Run(Resolve(ScatterAddQuery{x.view(), index.view()})); }, refused);
-  EXPECT_THAT([&] { engine.Aggregate(*graph, {{"x"}}); }, refused);
+  EXPECT_THAT(
+      [&] { Compute(engine.scheduler(), Resolve(ScatterAddQuery{x.view(), index.view()})); },
+      refused);
+  EXPECT_THAT([&] { hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}); }, refused);
   EXPECT_EQ(emulator::ReadCounters().launches, before.launches);
   EXPECT_LE(emulator::ReadCounters().live_device_bytes,
             before.live_device_bytes + 2 * SpareBytes(kDeviceBytes));
   emulator::RestoreDefaults();
-  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows).back(), 1);
+  EXPECT_EQ(
+      NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}).aggregated.rows).back(), 1);
 }
 
 TEST_F(EmulatedTest, RanksThatShareOnlyNcclAgreeWithTheReference) {

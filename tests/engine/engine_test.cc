@@ -79,7 +79,7 @@ TEST_F(EngineTest, ResultsComeInTheUsersOwnIds) {
   const auto numbers = engine.Load("numbers", std::move(wide).Finish());
   const std::array<int64_t, 1> number = {INT64_MAX};
   BfsResult result;
-  engine.Bfs(*numbers, {.sources = std::span(number), .output = BfsOutput::kParents}, result);
+  hopwave::Bfs(*numbers, {.sources = std::span(number), .output = BfsOutput::kParents}, result);
   EXPECT_THAT(std::get<std::span<const int64_t>>(result.vertices), ElementsAre(INT64_MAX, -5));
   EXPECT_THAT(std::get<std::span<const int64_t>>(result.parents),
               ElementsAre(INT64_MAX, INT64_MAX));
@@ -88,7 +88,7 @@ TEST_F(EngineTest, ResultsComeInTheUsersOwnIds) {
   text.AddEdge("7", "007");
   const auto names = engine.Load("names", std::move(text).Finish());
   const std::array<std::string_view, 1> name = {"7"};
-  engine.Bfs(*names, {.sources = std::span(name), .output = BfsOutput::kDistances}, result);
+  hopwave::Bfs(*names, {.sources = std::span(name), .output = BfsOutput::kDistances}, result);
   EXPECT_THAT(std::get<std::span<const std::string_view>>(result.vertices),
               ElementsAre("7", "007"));
 }
@@ -101,7 +101,7 @@ TEST_F(EngineTest, BadQueriesAreRefusedWithTheirCause) {
   EXPECT_THAT([&] { chain.Bfs({}); }, Raises(ErrorCode::kInvalidArgument, "needs a source"));
   EXPECT_THAT([&] { chain.Expand({12}); }, Raises(ErrorCode::kInvalidArgument, "bit 12"));
   Array<uint32_t> found;
-  EXPECT_THAT([&] { engine.ExpandFrontier(chain.graph(), std::vector<uint32_t>(2), found); },
+  EXPECT_THAT([&] { hopwave::ExpandFrontier(chain.graph(), std::vector<uint32_t>(2), found); },
               Raises(ErrorCode::kInvalidArgument, "need 1"));
   EXPECT_EQ(chain.FaultIn({{0}}), "");
 }
@@ -179,7 +179,7 @@ TEST_F(EngineTest, AShortSearchPassesALongOneThatIsUnderWay) {
   BfsResult passing;
   int turns = 0;
   const BfsResult& result = chain.Bfs({{0}}, [&] {
-    if (++turns == 10) engine.Bfs(chain.graph(), {.sources = std::span(near_the_end)}, passing);
+    if (++turns == 10) hopwave::Bfs(chain.graph(), {.sources = std::span(near_the_end)}, passing);
   });
   EXPECT_EQ(passing.level_sizes.size(), 3);
   EXPECT_EQ(result.level_sizes.size(), 50);
@@ -196,7 +196,7 @@ TEST_F(EngineTest, ConcurrentSearchesAndLoadsAllGetRightAnswers) {
       BfsResult result;
       for (uint32_t round = 0; round < 3; ++round) {
         const std::vector<uint32_t> sources = {caller * 10 + round};
-        engine.Bfs(*shared, {.sources = std::span(sources)}, result);
+        hopwave::Bfs(*shared, {.sources = std::span(sources)}, result);
         EXPECT_EQ(result.level_sizes, reference.Bfs({sources}).level_sizes);
         EXPECT_EQ(Loaded(engine, Chain(3 + caller)).FaultIn({{round}}), "");
       }

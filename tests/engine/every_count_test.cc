@@ -31,7 +31,7 @@ class EveryCountTest : public ::testing::TestWithParam<std::tuple<int, bool>> {
   static Engine Open() {
     return OpenEngine(gpus() % 2 == 0 ? "cuda" : "cuda+wide", {.pull_factor = 3,
                                                                .small_level_edges = 40,
-                                                               .batch_edges = 300,
+                                                               .edges_per_job = 300,
                                                                .slice_bytes = 16,
                                                                .forced_sharing = true});
   }
@@ -69,13 +69,16 @@ TEST_P(EveryCountTest, AnAggregationAgreesWithTheReference) {
   plain.types.clear();
   Numbers x(plain.vertices * kWidth);
   std::iota(x.begin(), x.end(), 0);
-  const auto graph = engine.Load("g", plain.ToEdgeList());
-  engine.PutFeatures(*graph, "x",
-                     MakeTensor(DType::kFloat64, x, {{plain.vertices, kWidth}}).view());
+  auto graph = engine.Load("g", plain.ToEdgeList());
+  graph = PutFeatures(engine, *graph, "x",
+                      MakeTensor(DType::kFloat64, x, {{plain.vertices, kWidth}}).view());
   const Numbers right = AggregateOnce(ArcsOf(plain), x, kWidth, Reduce::kSum);
-  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows), right);
-  EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}, graph->vertices()}).aggregated.rows),
+  EXPECT_EQ(NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}).aggregated.rows),
             right);
+  EXPECT_EQ(
+      NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}, graph->topology().vertices()})
+                     .aggregated.rows),
+      right);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, EveryCountTest,

@@ -81,10 +81,11 @@ struct Fixture {
                                     .stall_limit = stall_limit,
                                     .small_query_edges = 1})),
         empty(engine.activity()),
-        graph(std::in_place, engine, plain, engine.Load("g", plain.ToEdgeList())),
         x(plain.vertices) {
     std::iota(x.begin(), x.end(), 1);
-    engine.PutFeatures(graph->graph(), "x", MakeTensor(DType::kFloat64, x).view());
+    const auto loaded = engine.Load("g", plain.ToEdgeList());
+    graph.emplace(engine, plain,
+                  PutFeatures(engine, *loaded, "x", MakeTensor(DType::kFloat64, x).view()));
   }
 
   void Search() { EXPECT_EQ(graph->FaultIn({{plain.edges.front().from}}), ""); }
@@ -98,8 +99,9 @@ struct Fixture {
   }
 
   void Aggregate() {
-    EXPECT_EQ(NumbersOf(*engine.Aggregate(graph->graph(), {{"x"}}).aggregated.rows),
-              AggregateOnce(ArcsOf(plain), x, 1, Reduce::kSum));
+    EXPECT_EQ(
+        NumbersOf(*hopwave::Aggregate(engine.catalog(), graph->graph(), {{"x"}}).aggregated.rows),
+        AggregateOnce(ArcsOf(plain), x, 1, Reduce::kSum));
   }
 
   static constexpr std::chrono::minutes kPatient{1};

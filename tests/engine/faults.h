@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/graph.h"
+#include "engine/resident/topology.h"
 #include "tests/engine/reference.h"
 
 namespace hopwave::testing {

@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "bench/plain_graph.h"
+#include "engine/reach/rank_pairs.h"
 #include "tests/engine/growth.h"
 #include "tests/engine/tensor_reference.h"
 
@@ -71,8 +72,8 @@ TEST_F(GpuWork, NorDoNewResultsAndWarmBatches) {
     EXPECT_EQ(graph.FaultInReach({{{{1}, {2}}, {{3}, {4}}}}), "");
     const uint32_t source = 1;
     BfsResult result;
-    engine.Bfs(graph.graph(), {.sources = std::span(&source, 1), .output = BfsOutput::kParents},
-               result);
+    hopwave::Bfs(graph.graph(), {.sources = std::span(&source, 1), .output = BfsOutput::kParents},
+                 result);
   };
   EXPECT_GT(Growth(work).allocations(), 0);
   EXPECT_EQ(Growth(work).allocations(), 0);
@@ -105,8 +106,8 @@ TEST_F(GpuWork, TenThousandPairsTakeAtMostFiftyLaunches) {
   const auto graph = engine.Load("g", plain.ToEdgeList());
   ReachResult result;
   const Growth growth([&] {
-    engine.Reach(*graph, {std::span<const uint32_t>(sources), std::span<const uint32_t>(targets)},
-                 result);
+    hopwave::Reach(*graph, {std::span<const uint32_t>(sources), std::span<const uint32_t>(targets)},
+                   result);
   });
   EXPECT_LE(growth[&Counters::launches], 50);
   EXPECT_EQ(result.items_on_devices, kPairs);
@@ -116,7 +117,7 @@ TEST_F(GpuWork, TenThousandPairsTakeAtMostFiftyLaunches) {
 
 TEST_F(GpuWork, OnlyAPairThatOutgrowsItsBlockHasAllTheRanks) {
   const Items items{{{{0}, {3}}, {{0}, {29}}, {{5}, {9}}}};
-  Engine engine = OpenEngine("cuda:0,1", {.pair_edges = 10 * PairBatchView::kLeastLevelCost});
+  Engine engine = OpenEngine("cuda:0,1", {.pair_edges = 10 * PairLaunchView::kLeastLevelCost});
   Loaded chain(engine, Chain(30));
   EXPECT_EQ(chain.FaultInReach(items), "");
   EXPECT_EQ(chain.reach().items_on_devices, 3);
@@ -130,7 +131,7 @@ TEST_F(GpuWork, OnlyAPairThatOutgrowsItsBlockHasAllTheRanks) {
 
 TEST_F(GpuWork, APairWhoseLevelDoesNotFitItsSlotIsStillAnswered) {
   // Both ends are hubs, so either must grow past its room.
-  constexpr uint32_t kLeaves = kMostPairVertices + 2 * PairBatchView::kSpareEntries;
+  constexpr uint32_t kLeaves = kMostPairVertices + 2 * PairLaunchView::kSpareEntries;
   TestGraph plain{.vertices = 2 * kLeaves + 2, .edges = {{2, 3}}};
   for (uint32_t leaf = 2; leaf < plain.vertices; leaf += 2) {
     plain.edges.insert(plain.edges.end(), {{0, leaf}, {leaf + 1, 1}});
@@ -215,21 +216,25 @@ TEST_P(GpuTraffic, AWarmAggregationSendsJustTheRowsThatOthersNeedAndGivesOneRank
     const Tensor x = MakeTensor(DType::kFloat32, numbers, {{plain.vertices, kWidth}});
     Engine engine = OpenEngine("cuda");
     Engine lone = OpenEngine("cpu");
-    const auto graph = engine.Load("g", plain.ToEdgeList());
-    const auto whole = lone.Load("g", plain.ToEdgeList());
-    engine.PutFeatures(*graph, "x", x.view());
-    lone.PutFeatures(*whole, "x", x.view());
+    auto graph = engine.Load("g", plain.ToEdgeList());
+    auto whole = lone.Load("g", plain.ToEdgeList());
+    graph = PutFeatures(engine, *graph, "x", x.view());
+    whole = PutFeatures(lone, *whole, "x", x.view());
 
-    const auto owner = [&](uint32_t id) { return graph->Find(id) / graph->ownership().rows(); };
+    const auto owner = [&](uint32_t id) {
+      return graph->Find(id) / graph->topology().ownership().rows();
+    };
     std::vector<std::set<std::pair<uint32_t, uint32_t>>> needed(GetParam());
     for (const auto [from, to] : plain.edges) {
       if (owner(from) != owner(to)) needed[owner(from)].emplace(from, owner(to));
     }
     for (const bool gcn : {false, true}) {
       const AggregateQuery query{{.features = "x", .gcn = gcn}};
-      const Numbers right = NumbersOf(*lone.Aggregate(*whole, query).aggregated.rows);
+      const Numbers right =
+          NumbersOf(*hopwave::Aggregate(lone.catalog(), *whole, query).aggregated.rows);
       const auto run = [&] {
-        EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, query).aggregated.rows), right);
+        EXPECT_EQ(NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, query).aggregated.rows),
+                  right);
       };
       run();
       const Growth growth(run);
@@ -243,15 +248,16 @@ TEST_P(GpuTraffic, AWarmAggregationSendsJustTheRowsThatOthersNeedAndGivesOneRank
 TEST_P(GpuTraffic, ASampledAggregationSendsEachRowToARankOnce) {
   Engine engine = OpenEngine("cuda");
   const TestGraph plain{2, std::vector<Edge>(500, {0, 1})};
-  const auto graph = engine.Load("g", plain.ToEdgeList());
-  engine.PutFeatures(*graph, "x", MakeTensor(DType::kFloat64, {1, 2}).view());
+  auto graph = engine.Load("g", plain.ToEdgeList());
+  graph = PutFeatures(engine, *graph, "x", MakeTensor(DType::kFloat64, {1, 2}).view());
   const std::vector<Vertex> targets(GetParam(), graph->Find(1));  // One for each rank.
   const Growth growth([&] {
-    EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}, targets}).aggregated.rows),
-              Numbers(targets.size(), 500));
+    EXPECT_EQ(
+        NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}, targets}).aggregated.rows),
+        Numbers(targets.size(), 500));
   });
   EXPECT_EQ(growth[&Counters::sends], GetParam() - 1);
-  EXPECT_EQ(growth.input_bytes(graph->Find(0) / graph->ownership().rows()),
+  EXPECT_EQ(growth.input_bytes(graph->Find(0) / graph->topology().ownership().rows()),
             (GetParam() - 1) * sizeof(double));
 }
 
@@ -264,14 +270,14 @@ TEST_F(GpuWork, AnAggregationWithNoRoomForWholeRowsGoesInSlices) {
   const TestGraph plain = Generated("uniform:10");
   Numbers x(plain.vertices * kWidth);
   std::iota(x.begin(), x.end(), 0);
-  const auto graph = engine.Load("g", plain.ToEdgeList());
-  engine.PutFeatures(*graph, "x",
-                     MakeTensor(DType::kFloat64, x, {{plain.vertices, kWidth}}).view());
+  auto graph = engine.Load("g", plain.ToEdgeList());
+  graph = PutFeatures(engine, *graph, "x",
+                      MakeTensor(DType::kFloat64, x, {{plain.vertices, kWidth}}).view());
   // Room for the result and as much again, where whole rows would take three times as much again.
   const uint64_t own_bytes = x.size() * sizeof(double) / 2;
   emulator::SetDeviceBytes(engine.activity().device_bytes.front() + 2 * own_bytes + (100 << 10));
   const Growth growth([&] {
-    EXPECT_EQ(NumbersOf(*engine.Aggregate(*graph, {{"x"}}).aggregated.rows),
+    EXPECT_EQ(NumbersOf(*hopwave::Aggregate(engine.catalog(), *graph, {{"x"}}).aggregated.rows),
               AggregateOnce(ArcsOf(plain), x, kWidth, Reduce::kSum));
   });
   EXPECT_GT(growth[&Counters::sends], 2);

@@ -51,7 +51,7 @@ TEST_P(HostPathTest, PathsFromSeveralHostThreadsAndTheDevicesStayInOrder) {
 }
 
 TEST_P(HostPathTest, TheDevicesListASubgraphThatIsTooLargeForTheHostInSeveralJobs) {
-  Engine thrifty = OpenEngine(GetParam(), {.batch_edges = 1, .small_query_edges = 100});
+  Engine thrifty = OpenEngine(GetParam(), {.edges_per_job = 1, .small_query_edges = 100});
   Loaded graph(thrifty, Generated("uniform:6"));
   Query query{.sources = {0}, .max_depth = 1};
   EXPECT_TRUE(graph.Bfs(query).work.on_host);
@@ -80,7 +80,9 @@ TEST_P(HostPathTest, SmallQueriesAreAnsweredWhileALongOneHoldsTheDevices) {
   };
   int turns = 0;
   const BfsResult& result = chain.Bfs({{0}}, [&] {
-    if (++turns == 15) graph->scheduler().Run(job::RequireRoom{0}, hold);
+    if (++turns != 15) return;
+    const Scheduler::Turn busy(graph->topology().scheduler(), NeverStop);
+    hold();
   });
   ASSERT_TRUE(answered);
   asked.get();
@@ -131,16 +133,17 @@ TEST_P(HostPathTest, UnknownTypesAndSetsAndUnevenPairsAreRefused) {
   const auto unknown = Raises(ErrorCode::kNotFound, "\"nope\"");
   for (const Filter& filter : {Filter{.edge_types = {"a", "nope"}}, {.avoid_sets = {"nope"}}}) {
     const BfsQuery query{.sources = ids, .filter = filter};
-    EXPECT_THAT([&] { engine.Bfs(*graph, query, search); }, unknown);
-    EXPECT_THAT([&] { engine.BfsBatch(*graph, query, [](size_t, const BfsResult*) {}); }, unknown);
+    EXPECT_THAT([&] { hopwave::Bfs(*graph, query, search); }, unknown);
+    EXPECT_THAT([&] { hopwave::BfsBatch(*graph, query, [](size_t, const BfsResult*) {}); },
+                unknown);
     EXPECT_THAT(
-        [&] { engine.Reach(*graph, {.sources = ids, .targets = ids, .filter = filter}, reach); },
+        [&] { hopwave::Reach(*graph, {.sources = ids, .targets = ids, .filter = filter}, reach); },
         unknown);
   }
-  EXPECT_THAT([&] { engine.Bfs(*graph, {.source_sets = {"nope"}}, search); }, unknown);
-  EXPECT_THAT([&] { engine.Reach(*graph, {.set_pairs = {{{ids}, {.sets = {"nope"}}}}}, reach); },
+  EXPECT_THAT([&] { hopwave::Bfs(*graph, {.source_sets = {"nope"}}, search); }, unknown);
+  EXPECT_THAT([&] { hopwave::Reach(*graph, {.set_pairs = {{{ids}, {.sets = {"nope"}}}}}, reach); },
               unknown);
-  EXPECT_THAT([&] { engine.Reach(*graph, {.sources = ids}, reach); },
+  EXPECT_THAT([&] { hopwave::Reach(*graph, {.sources = ids}, reach); },
               Raises(ErrorCode::kInvalidArgument, "target"));
 }
 

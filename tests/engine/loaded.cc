@@ -26,7 +26,9 @@ Selection Loaded::Select(std::span<const uint32_t> ids, bool stored_sets) {
     Array<Vertex> vertices;
     graph_->Find(part, vertices);
     selection.sets.push_back(fmt::format("set{}", ++sets_stored_));
-    engine_.catalog().PutVertexSet(*graph_, selection.sets.back(), VertexSet(std::move(vertices)));
+    graph_ = engine_.catalog()
+                 .PutVertexSet(*graph_, selection.sets.back(), VertexSet(std::move(vertices)))
+                 .graph;
   }
   return selection;
 }
@@ -57,7 +59,7 @@ const BfsResult& Loaded::Bfs(const Query& query, Checkpoint checkpoint) {
   Selection sources = Select(query.sources, query.stored_sets);
   asked.sources = sources.ids;
   asked.source_sets = std::move(sources.sets);
-  engine_.Bfs(*graph_, asked, search_, checkpoint);
+  hopwave::Bfs(*graph_, asked, search_, checkpoint);
   return search_;
 }
 
@@ -80,7 +82,7 @@ const ReachResult& Loaded::Reach(const Items& query, Checkpoint checkpoint) {
   }
   asked.sources = std::span<const uint32_t>(sources);
   asked.targets = std::span<const uint32_t>(targets);
-  engine_.Reach(*graph_, asked, reach_, checkpoint);
+  hopwave::Reach(*graph_, asked, reach_, checkpoint);
   return reach_;
 }
 
@@ -90,7 +92,8 @@ void Loaded::BfsBatch(const Query& query, BatchSink sink, Checkpoint checkpoint)
     if (result != nullptr) batch_work_.push_back(result->work);
     sink(item, result);
   };
-  engine_.BfsBatch(*graph_, Translate(query), note, checkpoint);
+  const BfsQuery asked = Translate(query);
+  hopwave::BfsBatch(*graph_, asked, note, checkpoint);
 }
 
 std::vector<uint32_t> Loaded::Distances(const Query& query) {
@@ -105,7 +108,7 @@ Expansion Loaded::Expand(const std::vector<uint32_t>& frontier) {
   std::vector<uint32_t> bits((plain_.vertices + 31) / 32);
   for (const uint32_t vertex : frontier) bits[vertex / 32] |= 1U << vertex % 32;
   Array<uint32_t> found;
-  Expansion expansion{.degree_sum = engine_.ExpandFrontier(*graph_, bits, found)};
+  Expansion expansion{.degree_sum = hopwave::ExpandFrontier(*graph_, bits, found)};
   for (uint32_t vertex = 0; vertex < found.size() * 32; ++vertex) {
     if ((found[vertex / 32] >> vertex % 32 & 1) != 0) expansion.neighbors.push_back(vertex);
   }

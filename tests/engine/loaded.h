@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/bfs/bfs.h"
 #include "engine/engine.h"
 #include "tests/engine/graphs.h"
 #include "tests/engine/reference.h"

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <tuple>
 
-#include "engine/resident_rows.h"
+#include "engine/resident/resident_rows.h"
 #include "graph/edge_collector.h"
 #include "graph/type_collector.h"
 #include "tests/engine/tensor_reference.h"
@@ -94,11 +94,11 @@ NamedEdges Model::Arcs(Side side) const {
 
 NamedEdges ArcsIn(const Graph& graph, Side side) {
   std::vector<std::string> names(graph.ids().size());
-  for (uint32_t position = 0; const uint32_t place : graph.Places()) {
-    names[place] = NameAt(graph, position++);
+  for (uint32_t position = 0; const Place place : graph.topology().Places()) {
+    names[IndexOf(place)] = NameAt(graph, position++);
   }
   NamedEdges arcs;
-  ResidentRows rows(graph);
+  ResidentRows rows(graph.topology());
   rows.Open(graph.info().undirected ? Side::kOut : side);
   for (RowBlock block; rows.Next(block);) {
     for (uint32_t row = 0; row < block.rows(); ++row) {
@@ -129,7 +129,7 @@ NamedEdges RandomEdges(Random& random, size_t count, uint32_t vertices, const st
 
 void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
             const std::vector<std::string>& ids) {
-  SetBuilder set(graph);
+  SetBuilder set(graph.topology());
   for (const std::string_view id : ids) set.Add(id);
   catalog.PutVertexSet(graph, name, std::move(set).Finish());
 }
@@ -137,7 +137,7 @@ void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
 std::vector<std::string> MembersOf(const Graph& graph, const std::string& name) {
   const auto set = graph.vertex_sets().Find(name);
   std::vector<std::string> ids;
-  for (uint32_t position = 0; const Vertex vertex : graph.vertices()) {
+  for (uint32_t position = 0; const Vertex vertex : graph.topology().vertices()) {
     if (std::ranges::binary_search(set->vertices(), vertex)) ids.push_back(NameAt(graph, position));
     ++position;
   }
@@ -154,7 +154,7 @@ std::string Summary(Engine& engine) {
       out << "\n edges:";
       for (const NamedEdge& arc : ArcsIn(*graph, Side::kIn)) out << ' ' << arc;
       for (const auto& [key, features] : graph->features().List()) {
-        const Tensor rows = features->Read(graph->vertices());
+        const Tensor rows = features->Read(graph->topology().vertices());
         out << "\n " << key << ' ' << NameOf(rows.dtype) << Describe(rows.shape) << ':';
         for (const double number : NumbersOf(rows.view())) out << ' ' << number;
         if (features->missing_count() > 0)

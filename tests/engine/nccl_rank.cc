@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/hop.h"
-#include "engine/search.h"
+#include "engine/aggregate/pass.h"
+#include "engine/traversal/search.h"
 #include "sharding/metered_communicator.h"
 #include "sharding/nccl/nccl_communicator.h"
 #include "sharding/numbering.h"
@@ -26,7 +26,7 @@ Shard BuildShard(Rank& rank, TestGraph graph, const Numbering& numbering) {
   ShardBuilder builder(
       {ownership, graph.undirected, false, numbering.out_degrees, numbering.in_degrees}, rank);
   for (Edge& edge : graph.edges)
-    edge = {numbering.place_of[edge.from], numbering.place_of[edge.to]};
+    edge = {IndexOf(numbering.place_of[edge.from]), IndexOf(numbering.place_of[edge.to])};
   builder.Add(graph.edges);
   while (!builder.Sort()) {
   }
@@ -80,13 +80,12 @@ bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
   const Mirror from(*rank.device, std::as_bytes(own(x)));
   const Mirror to(*rank.device, std::as_writable_bytes(std::span(sums)));
   from.Upload();
-  const Matrix matrix{{}, DType::kInt64, 1, ownership.rows(), ownership.rows()};
-  const HopSpec spec{matrix, matrix, Reduce::kSum, /*slice_width=*/1, {}, /*whole_graph=*/true};
-  const auto edges =
-      std::make_shared<OwnEdges>(rank, HopEdges{offsets}, matrix.rows, /*last=*/true);
+  const Matrix matrix{DType::kInt64, 1, ownership.rows(), ownership.rows()};
+  const PassSpec spec{matrix, matrix, Reduce::kSum, /*slice_width=*/1, {}, /*whole_graph=*/true};
+  const auto edges = std::make_shared<OwnEdges>(rank, PassEdges{offsets}, matrix.rows);
   edges->halo = std::make_shared<Halo>(rank, shard);
-  Hop hop(rank, {.batch_edges = 2000}, spec, {from.data(), to.data()}, edges,
-          shard.in_edges(rank.index, false));
+  Pass hop(rank, {.edges_per_job = 2000}, spec, {from.data(), to.data()}, edges,
+           shard.in_edges(rank.index, false));
   hop.Start(0);
   while (!hop.Resume()) {
   }
@@ -117,7 +116,7 @@ std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t cou
       Search search(rank, shard, /*peers=*/nullptr, graph.edges.size() * (undirected ? 2 : 1),
                     mode.tuning);
       search.Start({.sources = {&start, 1}, .parents = true});
-      while (!search.Resume()) {
+      while (!RunLevels(search, mode.tuning.turn)) {
       }
       if (!IsRight(search, reference, right)) faults += mode.name + " is wrong. ";
       rank.device->Wait();

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/queries.h"
+#include "engine/bfs/bfs.h"
+#include "engine/reach/reach.h"
 #include "tests/engine/graphs.h"
 
 namespace hopwave::testing {

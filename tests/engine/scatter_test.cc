@@ -22,13 +22,15 @@ class ScatterTest : public ::testing::TestWithParam<std::string> {
  protected:
   TensorResult ScatterAdd(const Tensor& src, const Tensor& index,
                           std::optional<int64_t> size = {}) {
-    return engine.Run(Resolve(ScatterAddQuery{src.view(), index.view(), size}));
+    return Compute(engine.scheduler(), Resolve(ScatterAddQuery{src.view(), index.view(), size}));
   }
 
   Numbers Scatter(const Numbers& src, const Numbers& index, int64_t size, Reduce reduce,
                   DType dtype = kFloat, bool arg = false) {
-    const TensorResult result = engine.Run(Resolve(ScatterQuery{
-        MakeTensor(dtype, src).view(), Index(index).view(), -1, size, reduce, {}, arg}));
+    const TensorResult result = Compute(
+        engine.scheduler(),
+        Resolve(ScatterQuery{
+            MakeTensor(dtype, src).view(), Index(index).view(), -1, size, reduce, {}, arg}));
     return NumbersOf((arg ? *result.arg : result.out).view());
   }
 
@@ -81,7 +83,8 @@ TEST_P(ScatterTest, NaNsWinInRowsThatAreWideEnoughForVectors) {
     for (const Reduce reduce : {Reduce::kMin, Reduce::kMax}) {
       const Tensor src = MakeTensor(dtype, values, {{3, kWidth}});
       const Numbers out = NumbersOf(
-          engine.Run(Resolve(ScatterQuery{src.view(), Index({0, 0, 0}).view(), 0, 1, reduce}))
+          Compute(engine.scheduler(),
+                  Resolve(ScatterQuery{src.view(), Index({0, 0, 0}).view(), 0, 1, reduce}))
               .out.view());
       for (int c = 0; c < kWidth; ++c) {
         EXPECT_TRUE(c % 4 < 3 ? std::isnan(out[c]) : out[c] == (reduce == Reduce::kMin ? 0 : 2))
@@ -93,11 +96,11 @@ TEST_P(ScatterTest, NaNsWinInRowsThatAreWideEnoughForVectors) {
 
 TEST_P(ScatterTest, AnElementsOwnValueCountsOnlyIfAsked) {
   const auto run = [&](Reduce reduce, bool include_self) {
-    return NumbersOf(engine
-                         .Run(Resolve(ScatterReduceQuery{
-                             MakeTensor(kFloat, {10, 7}).view(), 0, Index({0, 0}).view(),
-                             MakeTensor(kFloat, {2, 4}).view(), reduce, include_self}))
-                         .out.view());
+    return NumbersOf(
+        Compute(engine.scheduler(), Resolve(ScatterReduceQuery{
+                                        MakeTensor(kFloat, {10, 7}).view(), 0, Index({0, 0}).view(),
+                                        MakeTensor(kFloat, {2, 4}).view(), reduce, include_self}))
+            .out.view());
   };
   EXPECT_THAT(run(Reduce::kSum, true), ElementsAre(16, 7));
   EXPECT_THAT(run(Reduce::kMean, true), ElementsAre(16.0F / 3, 7));
@@ -110,7 +113,7 @@ TEST_P(ScatterTest, AnInputThatRepeatsIsNotWrittenOutToGatherFromIt) {
   const Tensor row = MakeTensor(kFloat, {7, 8});
   const Tensor index = MakeTensor(DType::kInt64, {1e12, 5}, {{1, 2}});
   const GatherQuery query{row.view().Stretched({int64_t{1} << 50, 2}), 0, index.view()};
-  EXPECT_THAT(NumbersOf(engine.Run(Resolve(query)).out.view()), ElementsAre(7, 8));
+  EXPECT_THAT(NumbersOf(Compute(engine.scheduler(), Resolve(query)).out.view()), ElementsAre(7, 8));
 }
 
 TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
@@ -127,7 +130,10 @@ TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
               Raises(ErrorCode::kResourceExhausted, "dim_size"));
   const auto expired = [] { throw Error(ErrorCode::kDeadlineExceeded, "too late"); };
   EXPECT_THAT(
-      [&] { engine.Run(Resolve(ScatterAddQuery{src.view(), Index({0, 0, 0}).view()}), expired); },
+      [&] {
+        Compute(engine.scheduler(), Resolve(ScatterAddQuery{src.view(), Index({0, 0, 0}).view()}),
+                expired);
+      },
       Raises(ErrorCode::kDeadlineExceeded, "too late"));
   EXPECT_THAT(NumbersOf(ScatterAdd(src, Index({1, 1, 1})).out.view()), ElementsAre(0, 6));
 }
@@ -179,7 +185,8 @@ TEST(LargeScatter, TheLastOfManyAssignmentsToARowStays) {
     right[row] = values[e] = static_cast<double>(e);
   }
   const Tensor input = MakeTensor(DType::kFloat64, Numbers(kRows));
-  const TensorResult result = engine.Run(
+  const TensorResult result = Compute(
+      engine.scheduler(),
       Resolve(ScatterReduceQuery{input.view(), 0, Index(index).view(),
                                  MakeTensor(DType::kFloat64, values).view(), Reduce::kAssign}));
   EXPECT_TRUE(NumbersOf(result.out.view()) == right);

@@ -88,6 +88,17 @@ inline std::vector<Mode> ModesWithHost() {
   return modes;
 }
 
+// `rows` has one for each vertex, in public order. Returns the version that has them.
+inline std::shared_ptr<const Graph> PutFeatures(Engine& engine, const Graph& graph,
+                                                const std::string& name, const TensorView& rows,
+                                                Checkpoint checkpoint = NeverStop,
+                                                Lifetime lifetime = Lifetime::kDurable) {
+  return engine
+      .PutRows(graph, name, graph.topology().vertices(), rows, /*replace=*/true, lifetime,
+               checkpoint)
+      .graph;
+}
+
 inline Engine OpenEngine(const std::string& devices, const Tuning& tuning = {}) {
   return Engine(RanksUnderTest(devices), tuning);
 }

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/random.h"
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/walk/thread_group.h"
 #include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/aggregate/aggregate.h"
 #include "tests/engine/model.h"
 #include "tests/engine/setups.h"
 #include "tests/engine/tensor_reference.h"
@@ -31,8 +32,8 @@ inline std::string SummaryOn(MemoryFileSystem disk) {
 }
 
 inline void Put(Engine& engine, const Numbers& x, Stage stage = Stage::kActive) {
-  engine.PutFeatures(*engine.catalog().Find("g", stage), "x",
-                     MakeTensor(DType::kFloat32, x).view());
+  PutFeatures(engine, *engine.catalog().Find("g", stage), "x",
+              MakeTensor(DType::kFloat32, x).view());
 }
 
 inline void Update(Engine& engine, const VertexId& id, double value) {
@@ -55,7 +56,10 @@ inline const std::vector<std::function<void(Engine&)>> kChanges = {
     [](Engine& e) { Keep(e, "s", {"c", "a", "c"}); },
     [](Engine& e) { e.ChangeEdges("g", {ListOf({{"c", "d", "t", 4}}), ListOf({{"a", "b"}})}); },
     [](Engine& e) { Update(e, "d", 9); },
-    [](Engine& e) { e.Aggregate(*e.catalog().Find("g"), {.aggregation = {"x"}, .store_as = "y"}); },
+    [](Engine& e) {
+      hopwave::Aggregate(e.catalog(), *e.catalog().Find("g"),
+                         {.aggregation = {"x"}, .store_as = "y"});
+    },
     [](Engine& e) { e.catalog().DropFeatures(*e.catalog().Find("g"), "x"); },
     [](Engine& e) { Keep(e, "none", {}); },
     [](Engine& e) { Keep(e, "s", {"d"}); },

@@ -8,6 +8,8 @@
 
 #include "base/random.h"
 #include "engine/engine.h"
+#include "engine/inference.h"
+#include "engine/scatter/scatter.h"
 #include "tests/engine/graphs.h"
 
 namespace hopwave::testing {

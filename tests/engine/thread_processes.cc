@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "engine/relay.h"
+#include "engine/runtime/remote/process_link.h"
 
 namespace hopwave::testing {
 namespace {
@@ -55,6 +55,11 @@ class ThreadProcess final : public ProcessGroup {
   void AllReduceSum(Word* words, size_t count) override {
     FoldIntoFirst(std::span(words, count), std::plus());
     BroadcastFromFirst(std::as_writable_bytes(std::span(words, count)));
+  }
+
+  void AllReduceMin(uint32_t* numbers, size_t count) override {
+    FoldIntoFirst(std::span(numbers, count), [](uint32_t a, uint32_t b) { return std::min(a, b); });
+    BroadcastFromFirst(std::as_writable_bytes(std::span(numbers, count)));
   }
 
   void AllGather(std::initializer_list<Parts> arrays) override {

@@ -26,8 +26,10 @@ class VersionTest : public ::testing::Test {
   }
 
   Numbers Read(const Graph& graph) {
-    return NumbersOf(graph.features().Find("x")->Read(graph.vertices()).view());
+    return NumbersOf(graph.features().Find("x")->Read(graph.topology().vertices()).view());
   }
+
+  std::shared_ptr<const Graph> Latest() { return catalog.Find("g"); }
 
   static Tensor Floats(const Numbers& numbers) { return MakeTensor(DType::kFloat32, numbers); }
 
@@ -48,16 +50,16 @@ TEST_F(VersionTest, VersionsRiseThroughSwapsBatchesAndUnloads) {
 TEST_F(VersionTest, AStagedVersionTakesFeaturesUnseenAndServesOnceActivated) {
   const auto staged = Load(2, /*staged=*/true);
   EXPECT_THAT([&] { catalog.Find("g"); }, Raises(ErrorCode::kNotFound, "activate it"));
-  engine.PutFeatures(*staged, "x", Floats({5, 6}).view());
+  PutFeatures(engine, *staged, "x", Floats({5, 6}).view());
   EXPECT_THAT([&] { catalog.Activate("g", 7); }, Raises(ErrorCode::kFailedPrecondition, "not 7"));
-  EXPECT_EQ(catalog.Activate("g", 1), staged);
+  EXPECT_EQ(catalog.Activate("g", 1)->version(), staged->version());
   EXPECT_THAT(Read(*catalog.Find("g")), ElementsAre(5, 6));
   EXPECT_THAT([&] { catalog.Activate("g"); }, Raises(ErrorCode::kNotFound, "is staged"));
 
   Load(3, /*staged=*/true);
   catalog.Discard("g");
   EXPECT_TRUE(catalog.List(Stage::kStaged).empty());
-  EXPECT_EQ(catalog.Find("g"), staged);
+  EXPECT_EQ(&Latest()->topology(), &staged->topology());
 }
 
 TEST_F(VersionTest, ActivatingNeverLowersTheActiveVersion) {
@@ -68,36 +70,40 @@ TEST_F(VersionTest, ActivatingNeverLowersTheActiveVersion) {
 }
 
 TEST_F(VersionTest, AFeatureWriteThatABatchOvertookReachesTheNewVersion) {
-  const auto old = Load(3);
-  engine.PutFeatures(*old, "x", Floats({1, 2, 3}).view());
+  const auto old = PutFeatures(engine, *Load(3), "x", Floats({1, 2, 3}).view());
   const auto graph = engine.ChangeEdges("g", {ListOf({{"2", "9"}})}).graph;
   const Vertex vertex = old->Find(int64_t{1});
   catalog.UpdateFeatures(*old, "x", {&vertex, 1}, Floats({7}).view());
   EXPECT_THAT(Read(*graph), ElementsAre(1, 7, 3, 0));
   EXPECT_THAT(Read(*old), ElementsAre(1, 2, 3));
-  engine.PutFeatures(*old, "x", Floats({4, 5, 6}).view());
-  EXPECT_THAT(Read(*graph), ElementsAre(4, 5, 6, 0));
+  PutFeatures(engine, *old, "x", Floats({4, 5, 6}).view());
+  EXPECT_THAT(Read(*Latest()), ElementsAre(4, 5, 6, 0));
   catalog.DropFeatures(*old, "x");
-  EXPECT_TRUE(graph->features().List().empty());
+  EXPECT_TRUE(Latest()->features().List().empty());
+  EXPECT_THAT(Read(*graph), ElementsAre(1, 7, 3, 0)) << "a version keeps what it had";
 
-  const auto reloaded = Load(2);
-  engine.PutFeatures(*graph, "x", Floats({1, 2, 3, 4}).view());
+  Load(2);
+  PutFeatures(engine, *graph, "x", Floats({1, 2, 3, 4}).view());
   const Vertex gone_and_kept[] = {graph->Find(int64_t{9}), graph->Find(int64_t{0})};
-  EXPECT_EQ(catalog.UpdateFeatures(*graph, "x", gone_and_kept, Floats({8, 9}).view()).version, 3);
-  EXPECT_THAT(Read(*reloaded), ElementsAre(9, 2));
+  EXPECT_EQ(
+      catalog.UpdateFeatures(*graph, "x", gone_and_kept, Floats({8, 9}).view()).graph->version(),
+      3);
+  EXPECT_THAT(Read(*Latest()), ElementsAre(9, 2));
 }
 
 TEST_F(VersionTest, ASetStaysThroughBatchesThatRenumberItsVertices) {
   Engine sharded = OpenEngine("cpu:3");
-  const auto old = sharded.Load("g", Chain(40).ToEdgeList());
+  auto old = sharded.Load("g", Chain(40).ToEdgeList());
   const std::vector<std::string> members = {"0", "1", "2", "17", "39"};
   PutSet(sharded.catalog(), *old, "early", members);
-  const auto graph = sharded.ChangeEdges("g", {Chain(4000).ToEdgeList()}).graph;
-  ASSERT_NE(graph->ownership().rows(), old->ownership().rows());
+  old = sharded.catalog().Find("g");
+  auto graph = sharded.ChangeEdges("g", {Chain(4000).ToEdgeList()}).graph;
+  ASSERT_NE(graph->topology().ownership().rows(), old->topology().ownership().rows());
   EXPECT_EQ(MembersOf(*graph, "early"), members);
 
   PutSet(sharded.catalog(), *old, "overtaken", members);
   sharded.catalog().DropVertexSet(*old, "early");
+  graph = sharded.catalog().Find("g");
   EXPECT_EQ(MembersOf(*graph, "overtaken"), members);
   EXPECT_EQ(graph->vertex_sets().List().size(), 1);
   EXPECT_EQ(MembersOf(*old, "early"), members);
@@ -115,7 +121,7 @@ TEST_F(VersionTest, ASetFollowsTheVersionThatItWasPutToUntilThatIsRemoved) {
   const auto reloaded = Load(3);
   PutSet(catalog, *staged, "late", {"0"});
   EXPECT_THAT(MembersOf(*reloaded, "s"), ElementsAre("1", "2"));
-  EXPECT_THAT(MembersOf(*reloaded, "late"), ElementsAre("0"));
+  EXPECT_THAT(MembersOf(*Latest(), "late"), ElementsAre("0"));
 
   const auto discarded = Load(3, /*staged=*/true);
   catalog.Discard("g");
@@ -130,9 +136,10 @@ TEST_F(VersionTest, ASetNeedsAFitNameAndOutlastsItsDropForWhoeverHoldsIt) {
     EXPECT_THAT([&] { PutSet(catalog, *graph, name, {}); },
                 Raises(ErrorCode::kInvalidArgument, "name a vertex set"));
   }
-  const auto set = catalog.PutVertexSet(*graph, "s", VertexSet({graph->vertices()[1]})).item;
+  const auto set =
+      catalog.PutVertexSet(*graph, "s", VertexSet({graph->topology().vertices()[1]})).item;
   catalog.DropVertexSet(*graph, "s");
-  EXPECT_THAT(set->vertices(), ElementsAre(graph->vertices()[1]));
+  EXPECT_THAT(set->vertices(), ElementsAre(graph->topology().vertices()[1]));
   EXPECT_THAT([&] { catalog.DropVertexSet(*graph, "s"); }, Raises(ErrorCode::kNotFound, "\"s\""));
 }
 
@@ -176,9 +183,8 @@ TEST_F(VersionTest, AnEmptyGraphTakesTypesAndWeightsFromItsFirstBatch) {
 }
 
 TEST_F(VersionTest, ABatchThatStopsAtAnyStepLeavesTheOldVersionAndNoMemory) {
-  const auto old = Load(3);
-  engine.PutFeatures(*old, "x", Floats({1, 2, 3}).view());
-  PutSet(catalog, *old, "s", {"1"});
+  PutSet(catalog, *PutFeatures(engine, *Load(3), "x", Floats({1, 2, 3}).view()), "s", {"1"});
+  const auto old = Latest();
   const EdgeBatch batch{ListOf({{"2", "9"}})};
   const uint64_t before = HostBudget().used();
   int stops = 0;
@@ -213,7 +219,7 @@ TEST_F(VersionTest, AGraphOfSeveralBlocksIsRevisedStoredAndRestored) {
   EXPECT_EQ(graph->info().edges, loaded - batch.removed + plain.vertices + 5);
   const std::vector<uint32_t> sources = {0};
   BfsResult result;
-  second.Bfs(*graph, {.sources = std::span(sources)}, result);
+  Bfs(*graph, {.sources = std::span(sources)}, result);
   EXPECT_THAT(result.level_sizes, ElementsAre(1, plain.vertices + 5));
 }
 

@@ -1,5 +1,5 @@
 // Searches take one kind of step or the other, by the processor. This holds both to their meaning.
-#include "kernels/cpu/word_steps.h"
+#include "kernels/cpu/walk/word_steps.h"
 
 #include <gtest/gtest.h>
 

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "engine/scatter/rank_scatter.h"
 #include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
 
@@ -159,12 +160,7 @@ class PagedDevice final : public Device {
   void Copy(void* to, const void* from, size_t bytes) override { inner_->Copy(to, from, bytes); }
   void Fill(void* to, uint8_t value, size_t bytes) override { inner_->Fill(to, value, bytes); }
   void Wait() override {}
-  TensorKernels& tensor_kernels() override { return inner_->tensor_kernels(); }
-  NeighborKernels& neighbor_kernels() override { return inner_->neighbor_kernels(); }
-  SearchKernels& search_kernels() override { return inner_->search_kernels(); }
-  BatchKernels& batch_kernels() override { return inner_->batch_kernels(); }
-  PairKernels* pair_kernels() override { return inner_->pair_kernels(); }
-  MergeKernels& merge_kernels() override { return inner_->merge_kernels(); }
+  const cpu::Threads* cpu_threads() const override { return inner_->cpu_threads(); }
 
  private:
   struct Block {
@@ -204,13 +200,16 @@ TEST(Work, RowsPastFourBillionElementsAreFound) {
     static_cast<float*>(block)[item * kStep] = static_cast<float>(1 << item);
   const std::vector<uint32_t> keys = {1, 0, 1};
   std::vector<float> sums(2);
-  ScatterOnRank(OpenRanks({.devices = "cpu"}).ranks.front(),
-                {.dtype = DType::kFloat32,
-                 .rows = 2,
-                 .width = 1,
-                 .keys = keys,
-                 .operands = {{{static_cast<const std::byte*>(block), kBytes}, kStep}},
-                 .out = std::as_writable_bytes(std::span(sums))});
+  Engine engine = OpenEngine("cpu");
+  CallTimer timer(engine.scheduler());
+  engine.scheduler().Run(
+      ScatterRows{.dtype = DType::kFloat32,
+                  .rows = 2,
+                  .width = 1,
+                  .keys = keys,
+                  .operands = {{{static_cast<const std::byte*>(block), kBytes}, kStep}},
+                  .out = std::as_writable_bytes(std::span(sums)),
+                  .times = timer.kernels()});
   EXPECT_EQ(sums, std::vector<float>({2, 5}));
   munmap(block, kBytes);
 }

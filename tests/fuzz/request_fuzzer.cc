@@ -17,8 +17,8 @@
 
 #include "hopwave/v1/hopwave.pb.h"
 #include "proto/wire.h"
-#include "server/log.h"
-#include "server/service.h"
+#include "server/process/log.h"
+#include "server/rpc/service.h"
 #include "tests/fuzz/call_script.h"
 
 namespace hopwave::testing {

@@ -8,7 +8,10 @@
 #include <iterator>
 #include <map>
 
+#include "engine/aggregate/aggregate.h"
+#include "engine/bfs/bfs.h"
 #include "engine/engine.h"
+#include "engine/reach/reach.h"
 #include "graph/edge_collector.h"
 #include "storage/manifest.h"
 #include "tests/storage/forgery.h"
@@ -114,36 +117,37 @@ MemoryFileSystem DiskFor(Input& input) {
 
 // Every vertex must find itself by its id, every search must stay within the graph, and a set must
 // hold distinct vertices of it.
-void Search(Engine& engine, const Graph& graph) {
+void Search(const Graph& graph) {
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {
     const Label label = graph.ids().LabelAt(Position{position});
     IdStorage storage;
     const IdColumn source = graph.ids().Resolve({&label, 1}, storage);
-    if (graph.Find(graph.ids().IdAt(Position{position})) != graph.vertices()[position])
+    if (graph.Find(graph.ids().IdAt(Position{position})) != graph.topology().vertices()[position])
       std::abort();
     BfsResult result;
-    engine.Bfs(graph, {source, static_cast<Direction>(position % 3), BfsOutput::kParents}, result);
+    hopwave::Bfs(graph, {source, static_cast<Direction>(position % 3), BfsOutput::kParents},
+                 result);
     if (SizeOf(result.vertices) > graph.ids().size()) std::abort();
   }
   for (const auto& [name, set] : graph.vertex_sets().List()) {
     if (set->vertices().empty()) continue;
     BfsResult result;
-    engine.Bfs(graph, {.source_sets = {name}}, result);
+    hopwave::Bfs(graph, {.source_sets = {name}}, result);
     if (result.level_sizes.at(0) != set->vertices().size()) std::abort();
   }
 }
 
 void Use(Engine& engine, const Restored& restored) {
   const Graph& graph = *restored.graph;
-  Search(engine, graph);
+  Search(graph);
   for (const auto& [name, features] : graph.features().List()) {
-    engine.Aggregate(graph, {{.features = name, .ignore_weights = true}});
+    hopwave::Aggregate(engine.catalog(), graph, {{.features = name, .ignore_weights = true}});
   }
   EdgeCollector removals;
   removals.AddEdge("ada", "007");
   removals.AddEdge("7", "-5");
   const EdgeBatch batch{.remove = std::move(removals).Finish()};
-  Search(engine, *engine.ChangeEdges(graph.name(), batch, restored.stage).graph);
+  Search(*engine.ChangeEdges(graph.name(), batch, restored.stage).graph);
 }
 
 }  // namespace

@@ -21,8 +21,17 @@ TEST(Headers, ExactlyOneRowIsTheHeader) {
                {"#u,v\n1,2\n3,4\n", "1>2 3>4"}},
               kWithHeader);
   ExpectRefusals({{"# u v\n1 2\n3 4\n", "either this comment or \"1 2\" below it"},
+                  {"Payments 2024\npayer,payee\nann,bob\nbob,cy\n", "--header skips one row only"},
                   {"payer,payee\nfrom,to\nann,bob\n", "may be a title or the header"}},
                  kWithHeader);
+}
+
+TEST(Headers, PandasNumbersAreInDoubtThoughTheyRecurAsIds) {
+  ExpectRefusals({{"0,1\nann,1\nbob,2\n", "may be a header"}});
+}
+
+TEST(Headers, ABatchKnowsTheHeaderOfItsGraph) {
+  ExpectEdges({{"payee,payer\nbob,ann\n", "ann>bob"}}, {.usual_columns = {"payer", "payee"}});
 }
 
 TEST(Headers, KnownNamesCountWhereverTheyStand) {

@@ -27,7 +27,7 @@ def test_the_communicators_contract_holds(devices):
     words = [built_for_tests("mpi_test"), "--gtest_color=no"]
     with Job(devices, words, settings=settings, stdout=subprocess.PIPE, text=True) as job:
         assert job.wait(PATIENCE) == 0
-        assert job.stdout.read().count("[  PASSED  ] 6 tests.") == job.count
+        assert job.stdout.read().count("[  PASSED  ] 7 tests.") == job.count
 
 
 def distances(graph, source):

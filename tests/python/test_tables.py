@@ -46,6 +46,8 @@ def load_text(request, load, tmp_path):
             [("Ann Lee", "Bob Ray"), ("Bob Ray", "Cy Fox")],
         ),
         ("a,b,weight / 1,2,5", {}, [(1, 2, 5)]),
+        ("source,target,from,to / 1,2,2020,2021", {}, [(1, 2)]),
+        ("from,to,start,end / 1,2,2020,2021", {}, [(1, 2)]),
         ("to_account,from_account / 2,1", {}, [(1, 2)]),
         ("ts,payer,payee / 9,1,2", {"source_column": "payer", "target_column": 3}, [(1, 2)]),
         ("Source,Target,Type / 1,2,Undirected", {}, [(1, 2), (2, 1)]),
@@ -71,6 +73,11 @@ def test_a_table_gives_the_graph_that_it_holds(load_text, text, options, edges):
         ("source,target / 3,NULL / NULL,4", "(line 2|row 1).*skip.incomplete"),
         (r"source,target / ann,\N / \N,bob", "(line 2|row 1).*skip.incomplete"),
         ("source,target / 1,2 / 2,3 / Total,2", "Total.*totals"),
+        ("source,target / 1,2 / 2,3 / Total,2 / Average,1", "Total.*totals"),
+        ("source,target / ann,bob / source,target / bob,cy", "header is repeated"),
+        ("from_account,to_account,from,to / 1,2,2020,2021", "more than one pair"),
+        ("sender,receiver,from,to / 1,2,2020,2021", "more than one pair"),
+        ("source,fromId,toId,target / web,1,2,0", "more than one pair"),
         ("source,target,weight / 1,2,nan", "(line 2|row 1).*weight"),
         ("Source,Target,Type / 1,2,Directed / 2,3,Undirected", "as a whole"),
         ("source,target / 3,x / 3.0,y / z,3", "formatted number"),
@@ -282,3 +289,37 @@ def test_a_random_table_in_any_spelling_is_its_graph_or_is_refused_with_a_remedy
                 assert sorted((str(a), str(b), *rest) for a, b, *rest in found) == edges, seed
                 outcomes["loaded"] += 1
     assert outcomes["loaded"] > 2 * outcomes["refused"] > 0
+
+
+def test_ends_in_a_dataframes_index_are_its_columns(load):
+    frame = pd.DataFrame({"source": [1, 2], "target": [2, 3], "total": [5, 6], "n": [9, 9]})
+    assert edges_of(load(frame.set_index(["source", "target"]))) == [(1, 2), (2, 3)]
+    with refused('"v", "ts", "u"'):
+        load(pd.DataFrame({"u": [1], "v": [2], "ts": [9]}).set_index("u"))
+
+
+def test_a_series_beside_a_table_must_have_its_index(load):
+    frame = pd.DataFrame({"source": [1, 2], "target": [2, 3], "amount": [5, 7]})
+    assert edges_of(load(frame, weights=frame.amount)) == [(1, 2, 5), (2, 3, 7)]
+    with refused("another index"):
+        load(frame[::-1], weights=frame.amount)
+
+
+def test_a_batch_with_no_names_is_refused_where_the_graphs_ends_stood_elsewhere(load_text):
+    graph = load_text("ts,from,to / 100,1,2")
+    with refused("columns 2 and 3"):
+        graph.change_edges(pd.DataFrame([[103, 4, 5]]))
+    graph.change_edges(pd.DataFrame([[4, 5]]))
+    assert edges_of(graph) == [(1, 2), (4, 5)]
+    with refused("columns 2 and 1"):
+        load_text("to,from / 2,1").change_edges(pd.DataFrame([[4, 3]]))
+
+
+def test_a_watchlist_is_not_read_from_a_column_that_has_no_vertex(any_client, load, tmp_path):
+    graph = load([(1, 3), (3, 5)])
+    path = tmp_path / "watched.csv"
+    path.write_text("account_id,name\n5,Ann\n3,Bob\n")
+    assert 'such as "Ann"' in command("put-set", "table", "s", path, server=any_client)[1]
+    path.write_text("account_id,reason\n9,fraud\n3,fraud\n")
+    assert command("put-set", "table", "s", path, server=any_client)[0] == 0
+    assert graph.get_vertex_set("s").tolist() == [3]

@@ -8,7 +8,7 @@
 #include <string>
 #include <thread>
 
-#include "server/process.h"
+#include "server/process/process.h"
 #include "tests/emulator/emulator.h"
 
 namespace {

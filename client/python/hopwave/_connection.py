@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -63,10 +63,17 @@ class _Link:
         )
 
 
+class Connected(Protocol):
+    """A `Client`, as its graphs see it."""
+
+    _connection: "Connection"
+
+
 class Connection:
     """Threads may share one."""
 
     def __init__(self, address: str, timeout: float | None, credentials: Credentials) -> None:
+        self.address = address
         self.timing: ContextVar[Timing | None] = ContextVar("timing", default=None)
         self.version: ContextVar[int | None] = ContextVar("version", default=None)
         self._timeout = _seconds(timeout)

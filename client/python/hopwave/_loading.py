@@ -36,6 +36,7 @@ _FORMATS: dict[str | None, FileFormat] = {
     "csv": FILE_FORMAT_EDGE_LIST,
     **{name: number for number, name in FORMAT_NAMES.items()},
 }
+_ENDS = ("source", "target")
 
 
 def as_paths(data: Any) -> list[str]:
@@ -110,6 +111,7 @@ def array_requests(header: LoadHeader, graph: Edges | Csr) -> Iterator[LoadGraph
     roles = ColumnNames.DESCRIPTOR.fields_by_name
     names = {one.role: one.name for one in graph.columns if one.role and one.role in roles}
     header.edges.table.MergeFrom(ColumnNames(**names))
+    header.edges.table.end_positions.extend(map([one.role for one in graph.columns].index, _ENDS))
     return _announced(header, pieces)
 
 

@@ -1,8 +1,4 @@
-"""A hopwave-server that lives as long as one client.
-
-A killed process cannot clean up, so a second one, the keeper, owns the server and its folder. It
-waits on a pipe, the lifeline, which the kernel closes however this process ends.
-"""
+"""A hopwave-server that lives as long as one client. keeper.sh says how."""
 
 import os
 import shutil
@@ -10,23 +6,12 @@ import signal
 import subprocess
 import tempfile
 import weakref
+from importlib import resources
 from typing import IO
 
 from hopwave.errors import InvalidArgument, Unavailable
 
-# $0 is the folder, and standard input the lifeline. The exit status is the server's. It is a shell
-# script so that whoever kills every Python does not kill the keeper.
-_KEEPER = """
-exec 3<&0
-"$@" 3<&- & server=$!
-exec >&-
-{ read -r _ <&3; kill $server; } & watcher=$!
-wait $server; status=$?
-kill $watcher 2>&-
-rm -rf "$0"
-exit $status
-"""
-
+_KEEPER = resources.files("hopwave").joinpath("keeper.sh").read_text("utf-8")
 _READY = "listening on "
 _BAD_USAGE = 2
 _PATIENCE_SECONDS = 30

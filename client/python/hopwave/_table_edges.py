@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hopwave._arguments import integer, refuse_given
+from hopwave._arguments import integer, is_a, refuse_given
 from hopwave._connection import Connection
 from hopwave._edges import Column, Edges, Given, Run, as_run, with_vertices
 from hopwave._tables import Cells, Piece, Table
@@ -91,6 +91,11 @@ def _beside(table: Table, values: Any, name: str) -> Array:
     array = as_numpy(values, name) if hasattr(values, "__array__") else np.array(values, object)
     if array.shape != (table.rows,):
         raise InvalidArgument(f"{name} must have an entry for each of the {table.rows} rows")
+    labels = values.index if is_a(values, "pandas", "Series") else table.index
+    if table.index is not None and not labels.equals(table.index):
+        raise InvalidArgument(
+            f"{name} has another index than the table; align the two, or pass its to_numpy()"
+        )
     return array
 
 

@@ -41,6 +41,7 @@ class Table:
     rows: int
     read: Callable[[list[int]], Iterator[Piece]]  # Given the columns' positions.
     parts: int = 1
+    index: Any = None  # A DataFrame's.
 
     def ids(self) -> Array:
         """The column of a vertex list."""
@@ -61,13 +62,21 @@ class Table:
 
 
 def from_dataframe(frame: Any) -> Table:
+    """The index's named levels are its last columns, as they are in Parquet."""
+    for level, name in enumerate(frame.index.names):
+        if name is not None and name not in frame.columns:
+            frame = frame.copy(deep=False)
+            frame[name] = frame.index.get_level_values(level)
+
     def read(positions: list[int]) -> Iterator[Piece]:
         columns = [frame.iloc[:, position] for position in positions]
         cells = [Cells(np.asarray(one.dropna()), one.isna().to_numpy()) for one in columns]
         yield Piece(cells, lambda row: f"row {row + 1} (index {frame.index[row]})")
 
     first_row = [str(value) for row in frame.iloc[:1].itertuples(index=False) for value in row]
-    return Table("dataframe", list(map(str, frame.columns)), first_row, len(frame), read)
+    return Table(
+        "dataframe", list(map(str, frame.columns)), first_row, len(frame), read, index=frame.index
+    )
 
 
 def is_parquet(path: str) -> bool:

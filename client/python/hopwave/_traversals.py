@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hopwave import _batches
 from hopwave._arguments import UINT32, UINT64, choice, optional_integer
-from hopwave._connection import Connection
+from hopwave._connection import Connected
 from hopwave._ids import OutgoingIds, Vertices
 from hopwave._selections import (
     DIRECTIONS,
@@ -45,9 +45,10 @@ _MOST_UNARY_ITEMS = 200_000
 class Traversals:
     """The base of `Graph`."""
 
-    def __init__(self, connection: Connection, name: str) -> None:
+    def __init__(self, client: Connected, name: str) -> None:
         self.name = name
-        self._connection = connection
+        self._client = client
+        self._connection = client._connection
 
     def bfs(
         self,

@@ -1,7 +1,7 @@
 """The calls on one loaded graph: its versions, feature matrices, aggregation and sampling."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
 from google.protobuf.message import Message
 from numpy.typing import ArrayLike
@@ -15,10 +15,11 @@ from hopwave._arguments import (
     refuse_given,
     text,
 )
+from hopwave._connection import Connected
 from hopwave._edges import Column, Edges, Given, as_edges
 from hopwave._feature_rows import as_rows
 from hopwave._ids import OutgoingIds, Vertices
-from hopwave._loading import as_table, batch_requests
+from hopwave._loading import as_paths, as_table, batch_requests
 from hopwave._streams import M, Reply, stream
 from hopwave._table_edges import asker, from_table
 from hopwave._tensors import Array
@@ -36,9 +37,6 @@ from hopwave.results import (
 )
 from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2
 
-if TYPE_CHECKING:
-    from hopwave.client import Client
-
 Norm = Literal["gcn"]
 _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
@@ -52,13 +50,12 @@ class Graph(Traversals):
     public order, as `vertices()` lists them.
     """
 
-    def __init__(self, client: "Client", name: str, report: LoadReport | None = None) -> None:
-        super().__init__(client._connection, name)
+    def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:
+        super().__init__(client, name)
         self.report = report  # Of the load that made this object, if one did.
-        self._client = client
 
     def __repr__(self) -> str:
-        return f"<hopwave.Graph {self.name!r} at {self._client.address}>"
+        return f"<hopwave.Graph {self.name!r} at {self._connection.address}>"
 
     def _call(
         self, requests: Message | Iterable[Message], kind: type[M], timeout: float | None
@@ -131,6 +128,10 @@ class Graph(Traversals):
             if data is None:
                 return None
             if (table := as_table(data)) is None:
+                if as_paths(data):
+                    raise InvalidArgument(
+                        "of files, a batch takes Parquet alone; read a CSV with pandas, or use `hopwave change-edges`"
+                    )
                 return as_edges(data, given)
             ask = asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
             return from_table(table, given, ask)

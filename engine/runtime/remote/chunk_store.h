@@ -3,24 +3,12 @@
 
 #include <memory>
 
-#include "engine/scheduler.h"
+#include "engine/runtime/scheduler.h"
 #include "graph/chunks.h"
 
 namespace hopwave {
 
-// The process's depot, for as long as it lasts. Its parcels may last longer.
-class RankDepot final : public Depot {
- public:
-  explicit RankDepot(std::shared_ptr<Scheduler> scheduler);
-  ~RankDepot() override;
-  RankDepot(const RankDepot&) = delete;
-  RankDepot& operator=(const RankDepot&) = delete;
-
-  uint32_t processes() const override { return scheduler_->processes(); }
-  std::shared_ptr<const Parcel> Send(uint32_t process, std::span<const std::byte> bytes) override;
-
- private:
-  std::shared_ptr<Scheduler> scheduler_;
-};
+// Null if the ranks are all in this process. Its chunks may outlast it.
+std::unique_ptr<ChunkStore> OpenChunkStore(const std::shared_ptr<Scheduler>& scheduler);
 
 }  // namespace hopwave

@@ -1,7 +1,8 @@
-#include "engine/relay.h"
+#include "engine/runtime/remote/process_link.h"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <fstream>
 #include <optional>
 #include <string>
@@ -9,15 +10,10 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/mappings.h"
 #include "sharding/process_group.h"
 
 namespace hopwave {
 namespace {
-
-// A follower always has this much room, so a smaller job cannot be declined and takes no vote. It
-// fits a chunk of edges with their weights and types.
-constexpr size_t kStandingRoom = size_t{5} << 20;
 
 // Text of a fixed size, cut if need be.
 struct ShortText {
@@ -30,8 +26,8 @@ struct ShortText {
 struct Introduction {
   ShortText backend;
   ShortText name;
-  int ordinal;
-  int threads;
+  uint32_t ordinal;
+  uint32_t threads;
   uint64_t memory_bytes;
 };
 
@@ -57,26 +53,7 @@ void RequireOneProgram(ProcessGroup& group) {
   }
 }
 
-// The room for a job that moves one row of `matrix`.
-size_t RoomForRow(const Matrix& matrix) { return matrix.row_bytes() + 2 * kCacheLine; }
-
-// The matrix whose rows `job` moves, if it does.
-std::optional<MatrixId> MatrixMovedBy(const Job& job) {
-  if (const auto* write = std::get_if<job::WriteRows>(&job)) return write->matrix.id;
-  if (const auto* read = std::get_if<job::ReadRows>(&job)) return read->matrix.id;
-  return std::nullopt;
-}
-
-// What a follower must allocate for `job`, and so may decline it for. A hop keeps that, since it
-// reads its edges until it is dropped. So does a matrix of very long rows, since an update is in
-// the state directory by the time that they are written.
-std::optional<size_t> SpecialRoomFor(const Job& job, uint32_t ranks) {
-  if (MatrixMovedBy(job)) return std::nullopt;
-  const auto* const added = std::get_if<job::AddMatrix>(&job);
-  const size_t room = added != nullptr ? RoomForRow(added->matrix) : RoomFor(CargoOf(job, ranks));
-  if (room > kStandingRoom || std::holds_alternative<job::BeginHop>(job)) return room;
-  return std::nullopt;
-}
+size_t PaddedSize(const RoutedArray& array) { return RoundUp(array.bytes.size(), kCacheLine); }
 
 Error AsError(const std::exception_ptr& raised) {
   try {
@@ -92,14 +69,25 @@ Error AsError(const std::exception_ptr& raised) {
 
 }  // namespace
 
-bool IsFatal(const Job& job, const std::exception& error) {
+// A job as it travels.
+struct ProcessLink::Order {
+  static constexpr uint32_t kDismissal = UINT32_MAX;
+
+  JobRef job() const { return {number, bytes.data()}; }
+
+  alignas(std::max_align_t) std::array<std::byte, kMostJobBytes> bytes{};
+  uint32_t number = kDismissal;
+};
+
+bool IsFatal(JobRef job, const std::exception& error) {
   if (dynamic_cast<const Declined*>(&error) != nullptr) return false;
   const auto* const own = dynamic_cast<const Error*>(&error);
-  return Is<job::Collective>(job) || (own != nullptr && (own->code() == ErrorCode::kInternal ||
-                                                         own->code() == ErrorCode::kUnavailable));
+  return job.type().kind == JobKind::kCollective ||
+         (own != nullptr &&
+          (own->code() == ErrorCode::kInternal || own->code() == ErrorCode::kUnavailable));
 }
 
-Relay::Relay(Rank& rank, const Traffic& traffic, const Tuning& tuning)
+ProcessLink::ProcessLink(Rank& rank, const Traffic& traffic, const Tuning& tuning)
     : rank_(rank),
       group_(*rank.processes),
       traffic_(traffic),
@@ -119,30 +107,10 @@ Relay::Relay(Rank& rank, const Traffic& traffic, const Tuning& tuning)
   }
 }
 
-bool Relay::Lead(const Job& job, RankWorker& worker) {
-  if (const auto* write = std::get_if<job::WriteRows>(&job)) return LeadInPieces(*write, worker);
-  if (const auto* read = std::get_if<job::ReadRows>(&job)) return LeadInPieces(*read, worker);
-  return LeadWhole(job, worker);
-}
-
-// No follower is to hold rows that are not its own, but for a piece.
-template <typename RowJob>
-bool Relay::LeadInPieces(const RowJob& job, RankWorker& worker) {
-  const uint64_t row_bytes = job.matrix.row_bytes();
-  const size_t most =
-      std::max<size_t>(1, (kStandingRoom - 2 * kCacheLine) / (row_bytes + sizeof(uint32_t)));
-  for (size_t first = 0; first < job.rows.size(); first += most) {
-    const size_t count = std::min(most, job.rows.size() - first);
-    LeadWhole(RowJob{job.matrix, job.rows.subspan(first, count),
-                     job.bytes.subspan(first * row_bytes, count * row_bytes)},
-              worker);
-  }
-  return true;
-}
-
-bool Relay::LeadWhole(const Job& job, RankWorker& worker) {
-  const bool votes = SpecialRoomFor(job, rank_.count).has_value();
-  std::optional<Job> order = job;
+bool ProcessLink::Lead(JobRef job, RankWorker& worker) {
+  Order order{.number = job.number};
+  std::memcpy(order.bytes.data(), job.job, job.type().size);
+  const bool votes = RoomFor(order) > kStandingRoom && job.type().room == nullptr;
   group_.BroadcastFromFirst(BytesIn(order));
   try {
     if (votes) Compare(/*done=*/true, nullptr);
@@ -150,99 +118,109 @@ bool Relay::LeadWhole(const Job& job, RankWorker& worker) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     throw Declined(error);
   }
-  return Run(job, worker);
+  return Run(order, worker);
 }
 
-void Relay::Dismiss() {
+void ProcessLink::Dismiss() {
   try {
-    std::optional<Job> none;
+    Order none;
     group_.BroadcastFromFirst(BytesIn(none));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // The group has failed, and its followers end for that.
   }
 }
 
-void Relay::Follow(RankWorker& worker) {
-  for (std::optional<Job> order; group_.BroadcastFromFirst(BytesIn(order)), order;) {
-    FollowOne(*order, worker);
-    SettleRoom(*order);
+void ProcessLink::Follow(RankWorker& worker) {
+  for (Order order; group_.BroadcastFromFirst(BytesIn(order)), order.number != Order::kDismissal;) {
+    FollowOne(order, worker);
+    special_room_ = Array<std::byte>();
   }
 }
 
 // The leader tells the caller of any error that is not fatal.
-void Relay::FollowOne(Job& job, RankWorker& worker) {
+void ProcessLink::FollowOne(Order& order, RankWorker& worker) {
+  const JobType& type = order.job().type();
+  const size_t bytes = RoomFor(order);
   std::byte* room = standing_room_.data();
-  if (const std::optional<size_t> bytes = SpecialRoomFor(job, rank_.count)) {
+  if (bytes > kStandingRoom && type.room != nullptr) {
+    room = type.room(order.bytes.data(), worker);
+  } else if (bytes > kStandingRoom) {
     std::exception_ptr refusal;
     try {
-      special_room_.resize(*bytes);
+      special_room_.resize(bytes);
     } catch (const Error&) {
       refusal = std::current_exception();
     }
     if (!Compare(/*done=*/!refusal, refusal)) return;
     room = special_room_.data();
-  } else if (const auto matrix = MatrixMovedBy(job); matrix && row_rooms_.contains(*matrix)) {
-    room = row_rooms_.at(*matrix).data();
   }
-  Stow(job, rank_.count, room);
-  Run(job, worker);
+  const auto place = [&](const RoutedArray& array) {
+    return std::exchange(room, room + PaddedSize(array));
+  };
+  Routes routes(rank_.count, place);
+  type.list(order.bytes.data(), routes);
+  Run(order, worker);
 }
 
-void Relay::SettleRoom(const Job& done) {
-  Array<std::byte> room = std::exchange(special_room_, {});
-  if (const auto* begun = std::get_if<job::BeginHop>(&done)) {
-    hop_rooms_[begun->hop] = std::move(room);
-  } else if (const auto* ended = std::get_if<job::DropHop>(&done)) {
-    hop_rooms_.erase(ended->hop);
-  } else if (const auto* added = std::get_if<job::AddMatrix>(&done)) {
-    if (!room.empty()) row_rooms_[added->matrix.id] = std::move(room);
-  } else if (const auto* dropped = std::get_if<job::DropMatrix>(&done)) {
-    row_rooms_.erase(dropped->matrix);
-  } else if (std::holds_alternative<job::FinishShard>(done) ||
-             std::holds_alternative<job::DropShard>(done)) {
-    ReleaseSpareBlocks();
-  }
-}
-
-bool Relay::Run(const Job& job, RankWorker& worker) {
-  const std::vector<Cargo> cargo = CargoOf(job, rank_.count);
-  for (const Cargo& one : cargo) Deliver(one);
+bool ProcessLink::Run(Order& order, RankWorker& worker) {
+  const std::vector<RoutedArray> arrays = ArraysOf(order);
+  for (const RoutedArray& array : arrays) Deliver(array);
   bool done = true;
   std::exception_ptr refusal;
   try {
-    done = worker.Run(job);
+    done = order.job().Run(worker);
   } catch (const std::exception& error) {
-    if (IsFatal(job, error)) throw;
+    if (IsFatal(order.job(), error)) throw;
     refusal = std::current_exception();
   }
   done = Compare(done, refusal);
   if (std::ranges::all_of(reports_, [](const Report& each) { return each.message_bytes == 0; })) {
-    for (const Cargo& one : cargo) Collect(one);
+    for (const RoutedArray& array : arrays) Collect(array);
   }
   return done;
 }
 
-void Relay::Deliver(const Cargo& cargo) {
-  if (cargo.route == Cargo::Route::kToAll) return group_.BroadcastFromFirst(cargo.bytes);
-  if (cargo.route == Cargo::Route::kFromAll) {
-    std::ranges::fill(cargo.bytes, std::byte{0});
-  } else if (cargo.route != Cargo::Route::kFromOwners) {
-    if (!leads()) return group_.Receive(0, cargo.PartOf(rank_.index, rank_.count));
-    for (uint32_t to = 1; to < rank_.count; ++to) group_.Send(to, cargo.PartOf(to, rank_.count));
+// Those that are not empty. None is read, so they may still be another process's.
+std::vector<RoutedArray> ProcessLink::ArraysOf(Order& order) const {
+  std::vector<RoutedArray> all;
+  const auto note = [&](const RoutedArray& array) { return all.emplace_back(array).bytes.data(); };
+  Routes routes(rank_.count, note);
+  order.job().type().list(order.bytes.data(), routes);
+  return all;
+}
+
+size_t ProcessLink::RoomFor(Order& order) const {
+  size_t room = 0;
+  for (const RoutedArray& array : ArraysOf(order)) room += PaddedSize(array);
+  return room;
+}
+
+void ProcessLink::Deliver(const RoutedArray& array) {
+  if (array.route == Route::kToAll) return group_.BroadcastFromFirst(array.bytes);
+  if (array.route == Route::kFromAll) {
+    std::ranges::fill(array.bytes, std::byte{0});
+  } else if (array.route != Route::kFromOwners) {
+    if (!leads()) return group_.Receive(0, PartOf(array, rank_.index));
+    for (uint32_t to = 1; to < rank_.count; ++to) group_.Send(to, PartOf(array, to));
   }
 }
 
-void Relay::Collect(const Cargo& cargo) {
-  if (cargo.route == Cargo::Route::kFromAll) return group_.OrIntoFirst(cargo.bytes);
-  if (cargo.route == Cargo::Route::kToAll || cargo.route == Cargo::Route::kToOwners) return;
-  if (!leads()) return group_.Send(0, cargo.PartOf(rank_.index, rank_.count));
-  for (uint32_t from = 1; from < rank_.count; ++from) {
-    group_.Receive(from, cargo.PartOf(from, rank_.count));
-  }
+void ProcessLink::Collect(const RoutedArray& array) {
+  if (array.route == Route::kFromAll) return group_.OrIntoFirst(array.bytes);
+  if (array.route == Route::kToAll || array.route == Route::kToOwners) return;
+  if (!leads()) return group_.Send(0, PartOf(array, rank_.index));
+  for (uint32_t from = 1; from < rank_.count; ++from) group_.Receive(from, PartOf(array, from));
+}
+
+std::span<std::byte> ProcessLink::PartOf(const RoutedArray& array, uint32_t rank) const {
+  if (array.holder) return array.bytes.first(rank == *array.holder ? array.bytes.size() : 0);
+  const IndexRange own = ShareOf(array.rows, rank, rank_.count);
+  const size_t row_bytes = array.bytes.size() / array.rows;
+  return array.bytes.subspan(own.begin * row_bytes, own.size() * row_bytes);
 }
 
 // Returns whether every rank is done. The leader raises the error of the lowest rank that has one.
-bool Relay::Compare(bool done, const std::exception_ptr& error) {
+bool ProcessLink::Compare(bool done, const std::exception_ptr& error) {
   const std::optional<Error> own = error ? std::optional(AsError(error)) : std::nullopt;
   std::string message = own ? fmt::format("rank {}: {}", rank_.index, own->what()) : "";
   const uint64_t passing = rank_.device->shares_host_memory() ? special_room_.size() : 0;
@@ -270,7 +248,7 @@ bool Relay::Compare(bool done, const std::exception_ptr& error) {
   return std::ranges::all_of(reports_, &Report::done);
 }
 
-void Relay::AddOthersTo(Activity& activity) const {
+void ProcessLink::AddOthersTo(Activity& activity) const {
   const std::lock_guard lock(mutex_);
   for (const Report& report : std::span(reports_).subspan(1)) {
     activity.collectives += report.collectives;
@@ -282,10 +260,10 @@ void Relay::AddOthersTo(Activity& activity) const {
 void Follow(Rank rank) {
   Traffic traffic;
   Meter(rank, traffic);
-  Relay relay(rank, traffic, {});
-  RankWorker worker(rank, relay.tuning());
+  ProcessLink link(rank, traffic, {});
+  RankWorker worker(rank, link.tuning());
   try {
-    relay.Follow(worker);
+    link.Follow(worker);
   } catch (const std::exception&) {
     GiveUp(rank);
     throw;

@@ -1,20 +1,18 @@
 // Running jobs on ranks that are processes.
 //
 // The first process leads: it has the Scheduler, and broadcasts each job as the bytes that it is,
-// and then its Cargo. Every rank runs the job, all learn how each fared, and the results go back.
+// and then its arrays. Every rank runs the job, all learn how each fared, and the results go back.
 #pragma once
 
 #include <cstdint>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <span>
 #include <vector>
 
 #include "base/error.h"
-#include "engine/activity.h"
-#include "engine/cargo.h"
-#include "engine/rank_worker.h"
+#include "engine/runtime/activity.h"
+#include "engine/runtime/job.h"
 #include "sharding/metered_communicator.h"
 
 namespace hopwave {
@@ -26,20 +24,20 @@ class Declined : public Error {
 };
 
 // A failed collective leaves the ranks out of step, and a CUDA error lasts as long as the process.
-bool IsFatal(const Job& job, const std::exception& error);
+bool IsFatal(JobRef job, const std::exception& error);
 
 // One process's end. AddOthersTo() is for any thread, and the rest for the rank's.
-class Relay {
+class ProcessLink {
  public:
   // Every process makes one at the same time, and takes the leader's `tuning`. Raises
   // kFailedPrecondition if they are not one program. `rank` and `traffic` must outlive it.
-  Relay(Rank& rank, const Traffic& traffic, const Tuning& tuning);
+  ProcessLink(Rank& rank, const Traffic& traffic, const Tuning& tuning);
 
   std::span<const DeviceInfo> devices() const { return devices_; }
   const Tuning& tuning() const { return tuning_; }
 
-  // The leader's. Lead() is as RankWorker::Run(), for all the ranks together.
-  bool Lead(const Job& job, RankWorker& worker);
+  // The leader's. Lead() is as JobRef::Run(), for all the ranks together.
+  bool Lead(JobRef job, RankWorker& worker);
   void Dismiss();
   void AddOthersTo(Activity& activity) const;
 
@@ -57,15 +55,16 @@ class Relay {
     uint64_t device_bytes = 0;
   };
 
-  template <typename RowJob>
-  bool LeadInPieces(const RowJob& job, RankWorker& worker);
-  bool LeadWhole(const Job& job, RankWorker& worker);
-  void FollowOne(Job& job, RankWorker& worker);
-  void SettleRoom(const Job& done);
-  bool Run(const Job& job, RankWorker& worker);
+  struct Order;
 
-  void Deliver(const Cargo& cargo);
-  void Collect(const Cargo& cargo);
+  void FollowOne(Order& order, RankWorker& worker);
+  bool Run(Order& order, RankWorker& worker);
+  std::vector<RoutedArray> ArraysOf(Order& order) const;
+  size_t RoomFor(Order& order) const;
+
+  void Deliver(const RoutedArray& array);
+  void Collect(const RoutedArray& array);
+  std::span<std::byte> PartOf(const RoutedArray& array, uint32_t rank) const;
   bool Compare(bool done, const std::exception_ptr& error);
 
   bool leads() const { return rank_.index == 0; }
@@ -76,11 +75,9 @@ class Relay {
   Tuning tuning_;
   std::vector<DeviceInfo> devices_;
 
-  // A follower's room for cargo.
+  // A follower's room for a job's arrays.
   Array<std::byte> standing_room_;
   Array<std::byte> special_room_;  // For the job at hand.
-  std::map<HopId, Array<std::byte>> hop_rooms_;
-  std::map<MatrixId, Array<std::byte>> row_rooms_;
 
   mutable std::mutex mutex_;
   std::vector<Report> reports_;  // The latest, by rank.

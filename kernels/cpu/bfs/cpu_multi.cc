@@ -1,17 +1,62 @@
-#include "kernels/cpu/cpu_batch.h"
+// MultiKernels on a team of threads.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
-#include "kernels/cpu/batch_spread.h"
-#include "kernels/cpu/crew.h"
-#include "kernels/cpu/word_steps.h"
+#include "kernels/bfs/multi_kernels.h"
+#include "kernels/cpu/walk/rows.h"
 
 namespace hopwave::cpu {
 namespace {
 
-constexpr size_t kWordsPerTask = BatchView::kPieceWords;
+constexpr size_t kWordsPerTask = MultiView::kPieceWords;
+
+// The two ways across an arc. A row's state is the searches for whose sake it is read.
+struct Pusher {
+  MultiView multi;
+
+  template <typename Steps>
+  Word Rows(uint32_t first_row) const {
+    return Steps::HaveAny(multi.frontier + multi.base + first_row, ~Word{0});
+  }
+
+  Word Begin(uint32_t row) const { return multi.frontier[multi.base + row]; }
+  void Fetch(Vertex to) const { Prefetch<Use::kWrite>(multi.next + to); }
+
+  bool Cross(uint32_t /*row*/, Word searches, auto burst) const {
+    burst([&](Vertex to) {
+      Word& word = multi.next[to];
+      if ((searches & ~Atomics::Load(word)) != 0) Atomics::FetchOr(word, searches);
+    });
+    return true;
+  }
+};
+
+struct Puller {
+  MultiView multi;
+  Word running;
+
+  template <typename Steps>
+  Word Rows(uint32_t first_row) const {
+    return Steps::LackAny(multi.seen + first_row, running);
+  }
+
+  Word Begin(uint32_t row) const {
+    Prefetch(multi.next + multi.base + row);
+    return running & ~multi.seen[row];
+  }
+
+  void Fetch(Vertex from) const { Prefetch(multi.frontier + from); }
+
+  bool Cross(uint32_t row, Word& searches, auto burst) const {
+    Word found = 0;
+    burst([&](Vertex from) { found |= multi.frontier[from]; });
+    multi.next[multi.base + row] |= found;
+    searches &= ~found;
+    return searches != 0;
+  }
+};
 
 // A cache line of words, which the compiler works on all at once.
 constexpr uint32_t kLineWords = kCacheLine / sizeof(Word);
@@ -48,18 +93,18 @@ bool HasEdges(const Edges& edges, uint32_t first_row) {
   });
 }
 
-// Settles the 64 rows from `first_row` on. Returns whether any is new to a search, and if so leaves
+// Commits the 64 rows from `first_row` on. Returns whether any is new to a search, and if so leaves
 // those searches in a lane of `fresh`.
 template <typename Steps>
-bool SettleSquare(const BatchView& batch, BatchLevel level, uint32_t first_row, Squares& fresh,
-                  uint32_t lane, BatchTally& tally) {
-  Word* const next = batch.next + batch.base + first_row;
-  Word* const frontier = batch.frontier + batch.base + first_row;
-  Word* const seen = batch.seen + first_row;
+bool CommitSquare(const MultiView& multi, MultiLevel level, uint32_t first_row, Squares& fresh,
+                  uint32_t lane, MultiReport& report) {
+  Word* const next = multi.next + multi.base + first_row;
+  Word* const frontier = multi.frontier + multi.base + first_row;
+  Word* const seen = multi.seen + first_row;
   // Only a source can be at a row with no edges, and no edge reads its word of the frontier. That
   // can wait for the next batch to clear it.
-  if (level.distance > 0 && !HasEdges<Steps>(batch.backward, first_row) &&
-      !HasEdges<Steps>(batch.forward, first_row)) {
+  if (level.distance > 0 && !HasEdges<Steps>(multi.backward, first_row) &&
+      !HasEdges<Steps>(multi.forward, first_row)) {
     return false;
   }
   if (Steps::HaveAny(next, ~Word{0}) == 0) {
@@ -77,50 +122,50 @@ bool SettleSquare(const BatchView& batch, BatchLevel level, uint32_t first_row, 
   for (uint32_t i = 0; i < kWordBits; ++i) fresh.lines[i][lane] = frontier[i];
 
   const Word closed = found & ~Steps::LackAny(seen, level.running);
-  tally.closed_edges += DegreeSum<Steps>(batch.backward, first_row, closed);
-  ForEachBit(batch.max_degree == kNoLimit ? 0 : found, [&](uint32_t i) {
-    if (batch.Passes(first_row + i, level)) return;
+  report.closed_edges += DegreeSum<Steps>(multi.backward, first_row, closed);
+  ForEachBit(multi.filter.tests_vertices() ? found : 0, [&](uint32_t i) {
+    if (multi.Passes(first_row + i, level)) return;
     frontier[i] = 0;
     found &= ~BitOf(i);
   });
-  tally.edges += DegreeSum<Steps>(batch.forward, first_row, found);
+  report.edges += DegreeSum<Steps>(multi.forward, first_row, found);
   return true;
 }
 
 // Transposing the words of 512 rows gives each search a line of its own bitset, to count and to
 // keep.
 template <typename Steps>
-void SettleWords(const BatchView batch, BatchLevel level, IndexRange words, BatchTally& tally) {
-  BatchTally own{};
+void CommitWords(const MultiView multi, MultiLevel level, IndexRange words, MultiReport& report) {
+  MultiReport own{};
   Squares fresh{};
   for (auto word = static_cast<uint32_t>(words.begin); word < words.end; word += kLineWords) {
     bool any = false;
     for (uint32_t lane = 0; lane < kLineWords; ++lane) {
-      any |= SettleSquare<Steps>(batch, level, (word + lane) * kWordBits, fresh, lane, own);
+      any |= CommitSquare<Steps>(multi, level, (word + lane) * kWordBits, fresh, lane, own);
     }
     if (!any) continue;
     Transpose(fresh);
-    for (uint32_t search = 0; search < kBatchSearches; ++search) {
+    for (uint32_t search = 0; search < kMultiSearches; ++search) {
       Line& found = fresh.lines[search];
       uint32_t count = 0;
 #pragma GCC unroll 8
       for (uint32_t lane = 0; lane < kLineWords; ++lane) count += std::popcount(found[lane]);
       if (count == 0) continue;
       own.vertices[search] += count;
-      batch.ForEachPlaneOf(level.distance, [&](uint32_t plane) {
-        LineAt(&batch.Digit(plane, search, word)) |= found;
+      multi.ForEachPlaneOf(level.distance, [&](uint32_t plane) {
+        LineAt(&multi.Digit(plane, search, word)) |= found;
       });
       found = Line{};
     }
   }
-  for (uint32_t search = 0; search < kBatchSearches; ++search) {
-    if (own.vertices[search] > 0) Atomics::FetchAdd(tally.vertices[search], own.vertices[search]);
+  for (uint32_t search = 0; search < kMultiSearches; ++search) {
+    if (own.vertices[search] > 0) Atomics::FetchAdd(report.vertices[search], own.vertices[search]);
   }
-  Atomics::FetchAdd(tally.edges, own.edges);
-  Atomics::FetchAdd(tally.closed_edges, own.closed_edges);
+  Atomics::FetchAdd(report.edges, own.edges);
+  Atomics::FetchAdd(report.closed_edges, own.closed_edges);
 }
 
-using Piece = std::array<Word, BatchView::kPieceWords>;
+using Piece = std::array<Word, MultiView::kPieceWords>;
 
 // Calls visit(i) for each word of the piece that is not empty.
 template <typename Steps, typename Visit>
@@ -132,15 +177,15 @@ void ForEachLiveWord(const Piece& piece, Visit visit) {
 
 // A piece's labels stay in the cache from one distance to the next.
 template <typename Steps>
-void ListPiece(const BatchView batch, uint32_t search, uint32_t levels, uint32_t first_word,
+void ListPiece(const MultiView multi, uint32_t search, uint32_t levels, uint32_t first_word,
                const Label* labels, uint64_t* cursors, Label* out) {
   alignas(kCacheLine) Piece found;
-  labels += batch.base + first_word * kWordBits;
+  labels += multi.base + first_word * kWordBits;
   for (uint32_t distance = 0; distance < levels; ++distance) {
     found.fill(~Word{0});
-    for (uint32_t plane = 0; plane < batch.planes; ++plane) {
-      Word* const digits = &batch.Digit(plane, search, first_word);
-      const Word flip = BatchView::Flip(plane, distance);
+    for (uint32_t plane = 0; plane < multi.planes; ++plane) {
+      Word* const digits = &multi.Digit(plane, search, first_word);
+      const Word flip = MultiView::Flip(plane, distance);
 #pragma GCC unroll 16
       for (uint32_t i = 0; i < found.size(); i += kLineWords) {
         LineAt(&found[i]) &= LineAt(digits + i) ^ flip;
@@ -157,31 +202,47 @@ void ListPiece(const BatchView batch, uint32_t search, uint32_t levels, uint32_t
   }
 }
 
-}  // namespace
+class CpuMulti final : public MultiKernels {
+ public:
+  explicit CpuMulti(ThreadTeam& team) : team_(team) {}
 
-void CpuBatch::Put(Word* words, Vertex base, const BatchMark* marks, uint32_t count) {
-  for (const BatchMark& mark : std::span(marks, count)) words[mark.vertex - base] = mark.searches;
-}
+  void Put(Word* words, Vertex base, const MultiMark* marks, uint32_t count) override {
+    for (const MultiMark& mark : std::span(marks, count)) words[mark.vertex - base] = mark.searches;
+  }
 
-void CpuBatch::Push(const BatchView& batch) { PushBatch(team_, batch); }
+  void Push(const MultiView& multi) override {
+    WalkRows(team_, multi.forward, multi.rows, multi.filter, Pusher{multi});
+  }
 
-void CpuBatch::Pull(const BatchView& batch, Word running) { PullBatch(team_, batch, running); }
+  void Pull(const MultiView& multi, Word running) override {
+    WalkRows(team_, multi.backward, multi.rows, multi.filter, Puller{multi, running});
+  }
 
-void CpuBatch::Settle(const BatchView& batch, BatchLevel level, BatchTally* tally) {
-  team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    WithSteps(
-        [&]<typename Steps>(Steps /*steps*/) { SettleWords<Steps>(batch, level, words, *tally); });
-  });
-}
-
-void CpuBatch::List(const BatchView& batch, uint32_t search, uint32_t levels, const Label* labels,
-                    uint64_t* cursors, Label* out) {
-  team_.ForEachRange(batch.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
-    WithSteps([&]<typename Steps>(Steps /*steps*/) {
-      ListPiece<Steps>(batch, search, levels, static_cast<uint32_t>(words.begin), labels, cursors,
-                       out);
+  void Commit(const MultiView& multi, MultiLevel level, MultiReport* report) override {
+    team_.ForEachRange(multi.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
+      WithSteps([&]<typename Steps>(Steps /*steps*/) {
+        CommitWords<Steps>(multi, level, words, *report);
+      });
     });
-  });
-}
+  }
 
+  void List(const MultiView& multi, uint32_t search, uint32_t levels, const Label* labels,
+            uint64_t* cursors, Label* out) override {
+    team_.ForEachRange(multi.own_words(), kWordsPerTask, [&](int /*member*/, IndexRange words) {
+      WithSteps([&]<typename Steps>(Steps /*steps*/) {
+        ListPiece<Steps>(multi, search, levels, static_cast<uint32_t>(words.begin), labels, cursors,
+                         out);
+      });
+    });
+  }
+
+ private:
+  ThreadTeam& team_;
+};
+
+}  // namespace
 }  // namespace hopwave::cpu
+
+std::unique_ptr<hopwave::MultiKernels> hopwave::MultiKernels::Load(const cpu::Threads& threads) {
+  return std::make_unique<cpu::CpuMulti>(threads.team);
+}

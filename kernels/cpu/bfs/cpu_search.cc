@@ -1,11 +1,11 @@
-#include "kernels/cpu/cpu_search.h"
+#include "kernels/cpu/bfs/cpu_search.h"
 
 #include <algorithm>
 
 #include "base/prefetch.h"
 #include "base/stopwatch.h"
-#include "kernels/cpu/mark.h"
-#include "kernels/cpu/sweep.h"
+#include "kernels/cpu/bfs/mark.h"
+#include "kernels/cpu/bfs/sweep.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -48,18 +48,19 @@ void WriteDistances(const LevelStretch& levels, IndexRange range, uint32_t* out)
 }  // namespace
 
 CpuSearch::CpuSearch(ThreadTeam& team, int threads_for_all)
-    : team_(team), desks_(std::max(team.size(), threads_for_all)) {
+    : team_(team), all_buffers_(std::max(team.size(), threads_for_all)) {
   if (threads_for_all > team.size()) wide_team_.emplace(threads_for_all);
 }
 
 uint32_t CpuSearch::MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
 
 template <typename Work>
-void CpuSearch::RunCrew(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work) {
-  if (!WorthTheTeam(team, search, edges)) return work(Crew{&team, desks_.data(), 0, 1});
+void CpuSearch::RunGroup(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work) {
+  if (!WorthTheTeam(team, search, edges))
+    return work(ThreadGroup{&team, all_buffers_.data(), 0, 1});
   team.Run([&](int member) {
-    work(Crew{&team, desks_.data(), static_cast<uint32_t>(member),
-              static_cast<uint32_t>(team.size())});
+    work(ThreadGroup{&team, all_buffers_.data(), static_cast<uint32_t>(member),
+                     static_cast<uint32_t>(team.size())});
   });
 }
 
@@ -68,13 +69,13 @@ size_t CpuSearch::ScratchSize(const SearchView& sizes, uint64_t /*arcs*/) const 
 }
 
 void CpuSearch::Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
-                     Tally* tally) {
-  cpu::Seed(search, frontier, desks_.front(), vertices, *tally);
+                     LevelReport* report) {
+  cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
 }
 
 void CpuSearch::Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
-                     Tally* tally) {
-  cpu::Seed(search, frontier, desks_.front(), vertices, *tally);
+                     LevelReport* report) {
+  cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
 }
 
 void CpuSearch::Avoid(const SearchView& search, std::span<const Vertex> vertices) {
@@ -82,29 +83,30 @@ void CpuSearch::Avoid(const SearchView& search, std::span<const Vertex> vertices
 }
 
 template <typename View>
-void CpuSearch::PushOn(ThreadTeam& team, const View& search, Frontier frontier, Tally& tally) {
+void CpuSearch::PushOn(ThreadTeam& team, const View& search, Frontier frontier,
+                       LevelReport& report) {
   if (IsTiny(search, frontier)) {
-    PushTiny(search, frontier, tiny_rows_, tally);
+    PushTiny(search, frontier, tiny_rows_, report);
   } else {
-    RunCrew(team, search, frontier.edges,
-            [&](const Crew& crew) { cpu::Push(search, frontier, crew, tally); });
+    RunGroup(team, search, frontier.edges,
+             [&](const ThreadGroup& group) { cpu::Push(search, frontier, group, report); });
   }
-  NoteTarget(search, search.visited, tally);
+  NoteTarget(search, search.visited, report);
 }
 
 // The team stays awake between levels, so a level costs only its barriers.
 template <typename View>
 void CpuSearch::RunOn(ThreadTeam& team, const View& search, RunPlan plan, RunState state,
                       RunMemory memory) {
-  const auto advance = [&](const Tally& found) {
+  const auto advance = [&](const LevelReport& found) {
     if (state.Advance(found)) memory.log[state.logged - 1] = state.frontier.end;
   };
   const Stopwatch watch;
   uint64_t untimed_edges = kEdgesPerClockRead;
   tiny_rows_.Forget();
-  if (state.unseeded) advance(memory.tallies[0]);
+  if (state.unseeded) advance(memory.reports[0]);
   while (plan.GoesOn(state, plan.steps.For(state.progress))) {
-    Tally found{};
+    LevelReport found{};
     PushOn(team, search, state.frontier, found);
     untimed_edges += state.frontier.edges + kEdgesPerLevel;
     state.progress.Expand(Step::kSparsePush);
@@ -126,20 +128,20 @@ void CpuSearch::RunLevels(const PeerView& search, const RunPlan& plan, const Run
   RunOn(TeamForAll(), search, plan, state, memory);
 }
 
-void CpuSearch::Push(const SearchView& search, Frontier frontier, Tally* tally) {
+void CpuSearch::Push(const SearchView& search, Frontier frontier, LevelReport* report) {
   tiny_rows_.Forget();
-  PushOn(team_, search, frontier, *tally);
+  PushOn(team_, search, frontier, *report);
 }
 
 void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
-  RunCrew(team_, search, frontier.edges,
-          [&](const Crew& crew) { cpu::Post(search, frontier, crew, outbox); });
+  RunGroup(team_, search, frontier.edges,
+           [&](const ThreadGroup& group) { cpu::Post(search, frontier, group, outbox); });
 }
 
 void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
-                       Tally* tally) {
+                       LevelReport* report) {
   if (inbox.Overflowed()) {
-    tally->overflowed = 1;
+    report->overflowed = 1;
     return;
   }
   uint64_t entries = 0;
@@ -149,68 +151,70 @@ void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbo
       search.next[Packets::VertexOf(entry) / kWordBits] = 0;
     }
   }
-  RunCrew(team_, search, entries, [&](const Crew& crew) {
+  RunGroup(team_, search, entries, [&](const ThreadGroup& group) {
     for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
-      const IndexRange share = ShareOf(inbox.header(rank), crew.member, crew.size);
-      cpu::Accept(search, frontier, crew, {inbox.entries(rank) + share.begin, share.size()},
-                  *tally);
+      const IndexRange share = ShareOf(inbox.header(rank), group.member, group.size);
+      cpu::Accept(search, frontier, group, {inbox.entries(rank) + share.begin, share.size()},
+                  *report);
     }
   });
-  NoteTarget(search, search.visited, *tally);
+  NoteTarget(search, search.visited, *report);
 }
 
 void CpuSearch::Forget(const SearchView& search, uint32_t count) {
   for (const Vertex vertex : std::span(search.queue, count)) search.visited[vertex / kWordBits] = 0;
 }
 
-void CpuSearch::Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) {
+void CpuSearch::MarkPassed(const SearchView& search, Frontier entries, const Word* goals,
+                           LevelReport* report) {
   for (uint32_t entry = entries.begin; entry < entries.end; ++entry) {
     const Vertex vertex = search.queue[entry];
     if (!search.Owns(vertex)) continue;
     if (entry < search.sources || !search.IsCutOff(vertex)) SetBit(search.passed, vertex);
-    if (goals != nullptr && TestBit(goals, vertex)) tally->find = vertex + 1;
+    if (goals != nullptr && TestBit(goals, vertex)) report->find = vertex + 1;
   }
 }
 
-void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) {
+void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex,
+                         LevelReport* report) {
   const Vertex* const entry =
       std::find(search.queue + level.begin, search.queue + level.end, vertex);
   const Vertex parent = search.parents[entry - search.queue];
-  tally->find = parent + 1;
-  const uint32_t row = vertex - search.base;
+  report->find = parent + 1;
   for (const Adjacency& side : std::span(search.backward.side, search.backward.sides)) {
-    for (uint64_t edge = side.offsets[row]; side.types != nullptr && edge < side.offsets[row + 1];
-         ++edge) {
-      if (side.neighbors[edge] != parent || !search.types.Allows(side, edge)) continue;
-      tally->find_type = side.types[edge];
-      return;
-    }
+    const auto is_step = [&](Vertex from, uint64_t arc) {
+      if (from == parent) report->find_type = side.types[arc];
+      return from == parent;
+    };
+    if (side.types == nullptr) return;
+    if (AnyArc(side, side.ArcsOf(vertex - search.base), search.filter, is_step)) return;
   }
 }
 
 void CpuSearch::Mark(const SearchView& search, Frontier frontier) {
-  RunCrew(team_, search, frontier.edges, [&](const Crew& crew) {
-    cpu::Mark(search, frontier, crew, std::min(crew.size, MostMarkers()));
+  RunGroup(team_, search, frontier.edges, [&](const ThreadGroup& group) {
+    cpu::Mark(search, frontier, group, std::min(group.size, MostMarkers()));
   });
 }
 
-void CpuSearch::Commit(const SearchView& search, Frontier frontier, Tally* tally) {
-  RunSweep(Sweep::kCommit, search, frontier, *tally);
+void CpuSearch::Commit(const SearchView& search, Frontier frontier, LevelReport* report) {
+  RunSweep(Sweep::kCommit, search, frontier, *report);
 }
 
-void CpuSearch::Pull(const SearchView& search, Frontier frontier, Tally* tally) {
-  RunSweep(Sweep::kPull, search, frontier, *tally);
+void CpuSearch::Pull(const SearchView& search, Frontier frontier, LevelReport* report) {
+  RunSweep(Sweep::kPull, search, frontier, *report);
 }
 
-void CpuSearch::RunSweep(Sweep sweep, const SearchView& search, Frontier frontier, Tally& tally) {
+void CpuSearch::RunSweep(Sweep sweep, const SearchView& search, Frontier frontier,
+                         LevelReport& report) {
   const size_t grain = search.rows < kSmallShard ? search.own_words() : kBlockWords;
   team_.ForEachRange(search.own_words(), grain, [&](int member, IndexRange task) {
     for (size_t word = task.begin; word < task.end; word += kBlockWords) {
       const IndexRange block{word, std::min(word + kBlockWords, task.end)};
-      SweepBlock(sweep, search, frontier, block, desks_[member], tally);
+      SweepBlock(sweep, search, frontier, block, all_buffers_[member], report);
     }
   });
-  NoteTarget(search, search.next, tally);
+  NoteTarget(search, search.next, report);
 }
 
 void CpuSearch::Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
@@ -226,3 +230,7 @@ void CpuSearch::Export(const SearchView& search, const Label* labels, const Leve
 }
 
 }  // namespace hopwave::cpu
+
+std::unique_ptr<hopwave::SearchKernels> hopwave::SearchKernels::Load(const cpu::Threads& threads) {
+  return std::make_unique<cpu::CpuSearch>(threads.team, threads.for_all);
+}

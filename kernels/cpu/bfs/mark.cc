@@ -1,22 +1,22 @@
-#include "kernels/cpu/mark.h"
+#include "kernels/cpu/bfs/mark.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "kernels/cpu/dispatch.h"
-#include "kernels/cpu/frontier_rows.h"
-#include "kernels/cpu/word_steps.h"
+#include "kernels/cpu/walk/push.h"
+#include "kernels/cpu/walk/word_steps.h"
 
 namespace hopwave::cpu {
 namespace {
 
 // A small graph's bitset has so few words that each update would wait for the last. A byte needs
 // only a store.
-void MarkInBytes(const SearchView& search, Frontier frontier, const Crew& crew) {
+void MarkInBytes(const SearchView& search, Frontier frontier, const ThreadGroup& group) {
   alignas(kCacheLine) std::array<uint8_t, kSmallShard> marks;
   std::fill_n(marks.begin(), search.words * kWordBits, 0);
-  ForEachRow(search, frontier, crew, 1, [&](Vertex /*from*/, std::span<const Vertex> row) {
+  ForEachRow(search, frontier, group, 1, [&](Vertex /*from*/, std::span<const Vertex> row) {
 #pragma GCC unroll 4
     for (const Vertex vertex : row) marks[vertex] = 1;
   });
@@ -27,21 +27,21 @@ void MarkInBytes(const SearchView& search, Frontier frontier, const Crew& crew) 
 
 }  // namespace
 
-HOPWAVE_HOT void Mark(const SearchView& search, Frontier frontier, const Crew& crew,
+HOPWAVE_HOT void Mark(const SearchView& search, Frontier frontier, const ThreadGroup& group,
                       uint32_t markers) {
-  if (crew.alone() && search.words <= kSmallShard / kWordBits) {
-    return MarkInBytes(search, frontier, crew);
+  if (group.alone() && search.words <= kSmallShard / kWordBits) {
+    return MarkInBytes(search, frontier, group);
   }
   const auto bitset_of = [&](uint32_t marker) {
     return marker == 0 ? search.next : search.scratch + size_t{marker - 1} * search.words;
   };
-  Word* const own = crew.member < markers ? bitset_of(crew.member) : nullptr;
-  ForEachRow(search, frontier, crew, markers, [own](Vertex /*from*/, std::span<const Vertex> row) {
+  Word* const own = group.member < markers ? bitset_of(group.member) : nullptr;
+  ForEachRow(search, frontier, group, markers, [own](Vertex /*from*/, std::span<const Vertex> row) {
     for (const Vertex vertex : row) SetBit(own, vertex);
   });
-  crew.Meet();
+  group.Meet();
 
-  const IndexRange share = ShareOf(search.words, crew.member, crew.size);
+  const IndexRange share = ShareOf(search.words, group.member, group.size);
   for (uint32_t marker = 1; marker < markers; ++marker) {
     Word* const marks = bitset_of(marker);
     for (size_t i = share.begin; i < share.end; ++i) search.next[i] |= std::exchange(marks[i], 0);

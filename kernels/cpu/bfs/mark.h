@@ -1,12 +1,12 @@
-// The first half of a dense push, as one member of a crew runs it.
+// The first half of a dense push, as one member of a group runs it.
 #pragma once
 
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/bfs/finds.h"
 
 namespace hopwave::cpu {
 
 // Each of the first `markers` members marks a bitset of its own, with no atomics: member 0 `next`,
-// and the others one in the scratch. The crew then folds those into `next`, and leaves them zero.
-void Mark(const SearchView& search, Frontier frontier, const Crew& crew, uint32_t markers);
+// and the others one in the scratch. The group then folds those into `next`, and leaves them zero.
+void Mark(const SearchView& search, Frontier frontier, const ThreadGroup& group, uint32_t markers);
 
 }  // namespace hopwave::cpu

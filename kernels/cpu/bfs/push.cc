@@ -1,4 +1,4 @@
-#include "kernels/cpu/push.h"
+#include "kernels/cpu/bfs/push.h"
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,7 @@
 
 #include "base/prefetch.h"
 #include "kernels/cpu/dispatch.h"
-#include "kernels/cpu/frontier_rows.h"
+#include "kernels/cpu/walk/push.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -17,55 +17,56 @@ static_assert(kShortRow <= kNeighborPadding);
 // So many of a loop's loads are under way together without any help.
 constexpr uint32_t kLoadsAtOnce = 4;
 
-// Lays this member's share of the frontier's edges out on its desk, and calls flush(count) for
-// each full batch. Returns the size of the last one, which stays there.
+// Lays this member's share of the frontier's edges out in its buffer, and calls flush(count)
+// whenever that is full. Returns how many are left there.
 template <bool kParents, typename View, typename Flush>
-uint32_t ForEachBatch(const View& search, Frontier frontier, const Crew& crew, Flush flush) {
-  Desk& desk = crew.desk();
+uint32_t ForEachFullBuffer(const View& search, Frontier frontier, const ThreadGroup& group,
+                           Flush flush) {
+  ThreadBuffers& buffers = group.buffers();
   uint32_t count = 0;
-  ForEachRow(search, frontier, crew, crew.size, [&](Vertex from, std::span<const Vertex> row) {
+  ForEachRow(search, frontier, group, group.size, [&](Vertex from, std::span<const Vertex> row) {
     // Copying a fixed length and keeping part of it spares a mispredicted loop for each vertex.
     for (size_t done = 0; done < row.size(); done += kShortRow) {
-      std::memcpy(&desk.vertices[count], &row[done], kShortRow * sizeof(Vertex));
-      if constexpr (kParents) std::fill_n(&desk.parents[count], kShortRow, from);
+      std::memcpy(&buffers.vertices[count], &row[done], kShortRow * sizeof(Vertex));
+      if constexpr (kParents) std::fill_n(&buffers.parents[count], kShortRow, from);
       count += static_cast<uint32_t>(std::min<size_t>(row.size() - done, kShortRow));
-      if (count >= kBatch) flush(std::exchange(count, 0));
+      if (count >= kBufferEntries) flush(std::exchange(count, 0));
     }
   });
   return count;
 }
 
-// Keeps the desk's entries whose vertex passes `test`, and returns how many those are.
+// Keeps the buffer's entries whose vertex passes `test`, and returns how many those are.
 template <bool kParents, typename Test>
-uint32_t Keep(Desk& desk, uint32_t count, Test test) {
+uint32_t Keep(ThreadBuffers& buffers, uint32_t count, Test test) {
   uint32_t kept = 0;
   ForEachPassing(
-      count, [&](uint32_t i) { return test(desk.vertices[i]); },
+      count, [&](uint32_t i) { return test(buffers.vertices[i]); },
       [&](uint32_t i) {
-        if constexpr (kParents) desk.parents[kept] = desk.parents[i];
-        desk.vertices[kept++] = desk.vertices[i];
+        if constexpr (kParents) buffers.parents[kept] = buffers.parents[i];
+        buffers.vertices[kept++] = buffers.vertices[i];
       });
   return kept;
 }
 
 template <bool kParents>
-uint32_t KeepUnset(Desk& desk, uint32_t count, Word* bits) {
-  return Keep<kParents>(desk, count, [bits](Vertex vertex) {
+uint32_t KeepUnset(ThreadBuffers& buffers, uint32_t count, Word* bits) {
+  return Keep<kParents>(buffers, count, [bits](Vertex vertex) {
     return (Atomics::Load(bits[vertex / kWordBits]) & BitOf(vertex)) == 0;
   });
 }
 
 // Sets the entries' bits, and keeps the entries for which this member was the first to do so.
 template <bool kParents>
-uint32_t Claim(const Crew& crew, uint32_t count, Word* bits) {
-  Desk& desk = crew.desk();
-  if (crew.alone()) {
-    return Keep<kParents>(desk, count, [bits](Vertex vertex) {
+uint32_t Claim(const ThreadGroup& group, uint32_t count, Word* bits) {
+  ThreadBuffers& buffers = group.buffers();
+  if (group.alone()) {
+    return Keep<kParents>(buffers, count, [bits](Vertex vertex) {
       Word& word = bits[vertex / kWordBits];
       return (std::exchange(word, word | BitOf(vertex)) & BitOf(vertex)) == 0;
     });
   }
-  return Keep<kParents>(desk, KeepUnset<kParents>(desk, count, bits), [bits](Vertex vertex) {
+  return Keep<kParents>(buffers, KeepUnset<kParents>(buffers, count, bits), [bits](Vertex vertex) {
     const Word bit = BitOf(vertex);
     return (Atomics::FetchOr(bits[vertex / kWordBits], bit) & bit) == 0;
   });
@@ -102,74 +103,76 @@ uint64_t Measure(const Rows& rows, std::span<const Vertex> vertices) {
   return sum;
 }
 
-// Copies the desk's first `count` vertices to the queue, and adds up their degrees.
+// Copies the buffer's first `count` vertices to the queue, and adds up their degrees.
 template <bool kParents, typename View>
-void Enqueue(const View& search, Frontier frontier, const Desk& desk, uint32_t count, uint32_t at,
-             Tally& tally) {
-  std::copy_n(desk.vertices.data(), count, search.queue + at);
-  if constexpr (kParents) std::copy_n(desk.parents.data(), count, search.parents + at);
+void Enqueue(const View& search, Frontier frontier, const ThreadBuffers& buffers, uint32_t count,
+             uint32_t at, LevelReport& report) {
+  std::copy_n(buffers.vertices.data(), count, search.queue + at);
+  if constexpr (kParents) std::copy_n(buffers.parents.data(), count, search.parents + at);
 
-  const std::span vertices(desk.vertices.data(), count);
+  const std::span vertices(buffers.vertices.data(), count);
   const bool fetch = search.rows >= kSmallShard && frontier.edges <= kCachedEdges;
   uint64_t edges = 0;
   for (uint32_t side = 0; side < search.forward.sides; ++side) {
     const auto rows = search.RowsOf(side);
     edges += fetch ? MeasureAndFetch(rows, vertices, [](size_t, auto) {}) : Measure(rows, vertices);
   }
-  Atomics::FetchAdd(tally.edges, edges - CutOffEdges(search, vertices));
+  Atomics::FetchAdd(report.edges, edges - CutOffEdges(search, vertices));
 }
 
-// Returns how many of the desk's vertices were new.
+// Returns how many of the buffer's vertices were new.
 template <bool kParents, typename View>
-uint32_t Visit(const View& search, Frontier frontier, const Crew& crew, uint32_t count,
-               Tally& tally) {
-  count = Claim<kParents>(crew, count, search.visited);
+uint32_t Visit(const View& search, Frontier frontier, const ThreadGroup& group, uint32_t count,
+               LevelReport& report) {
+  count = Claim<kParents>(group, count, search.visited);
   if (count > 0) {
-    Enqueue<kParents>(search, frontier, crew.desk(), count, Reserve(frontier, tally, count), tally);
+    Enqueue<kParents>(search, frontier, group.buffers(), count, Reserve(frontier, report, count),
+                      report);
   }
   return count;
 }
 
 template <typename View>
-void SeedWith(const View& search, Frontier frontier, Desk& desk, std::span<const Vertex> vertices,
-              Tally& tally) {
-  for (size_t done = 0; done < vertices.size(); done += kBatch) {
-    auto count = static_cast<uint32_t>(std::min<size_t>(vertices.size() - done, kBatch));
-    std::copy_n(&vertices[done], count, desk.vertices.begin());
-    count = Keep<false>(desk, count, [&](Vertex vertex) { return search.Owns(vertex); });
-    for (const Vertex vertex : std::span(desk.vertices).first(count))
+void SeedWith(const View& search, Frontier frontier, ThreadBuffers& buffers,
+              std::span<const Vertex> vertices, LevelReport& report) {
+  for (size_t done = 0; done < vertices.size(); done += kBufferEntries) {
+    auto count = static_cast<uint32_t>(std::min<size_t>(vertices.size() - done, kBufferEntries));
+    std::copy_n(&vertices[done], count, buffers.vertices.begin());
+    count = Keep<false>(buffers, count, [&](Vertex vertex) { return search.Owns(vertex); });
+    for (const Vertex vertex : std::span(buffers.vertices).first(count))
       SetBit(search.visited, vertex);
-    const uint32_t at = Reserve(frontier, tally, count);
-    Enqueue<false>(search, frontier, desk, count, at, tally);
-    if (search.parents != nullptr) std::copy_n(desk.vertices.data(), count, search.parents + at);
+    const uint32_t at = Reserve(frontier, report, count);
+    Enqueue<false>(search, frontier, buffers, count, at, report);
+    if (search.parents != nullptr) std::copy_n(buffers.vertices.data(), count, search.parents + at);
   }
-  NoteTarget(search, search.visited, tally);
+  NoteTarget(search, search.visited, report);
 }
 
-// The members' last batches are queued in the members' order. A narrow level has no others, so each
-// member then expands much what it found, whose rows are in its own cache.
+// What is left in the members' buffers is queued in the members' order. A narrow level has nothing
+// else, so each member then expands much what it found, whose rows are in its own cache.
 template <bool kParents, typename View>
-void PushWith(const View& search, Frontier frontier, const Crew& crew, Tally& tally) {
+void PushWith(const View& search, Frontier frontier, const ThreadGroup& group,
+              LevelReport& report) {
   uint32_t queued = 0;
-  const uint32_t rest = ForEachBatch<kParents>(search, frontier, crew, [&](uint32_t count) {
-    queued += Visit<kParents>(search, frontier, crew, count, tally);
+  const uint32_t rest = ForEachFullBuffer<kParents>(search, frontier, group, [&](uint32_t count) {
+    queued += Visit<kParents>(search, frontier, group, count, report);
   });
-  const uint32_t waiting = Claim<kParents>(crew, rest, search.visited);
-  crew.desk().finds = {queued, waiting};
-  crew.Meet();
+  const uint32_t waiting = Claim<kParents>(group, rest, search.visited);
+  group.buffers().finds = {queued, waiting};
+  group.Meet();
 
   uint32_t at = frontier.end;
-  for (uint32_t member = 0; member < crew.size; ++member) {
-    const Finds finds = crew.desks[member].finds;
-    at += finds.queued + (member < crew.member ? finds.waiting : 0);
+  for (uint32_t member = 0; member < group.size; ++member) {
+    const Finds finds = group.all_buffers[member].finds;
+    at += finds.queued + (member < group.member ? finds.waiting : 0);
   }
-  Enqueue<kParents>(search, frontier, crew.desk(), waiting, at, tally);
-  Atomics::FetchAdd(tally.vertices, waiting);
+  Enqueue<kParents>(search, frontier, group.buffers(), waiting, at, report);
+  Atomics::FetchAdd(report.vertices, waiting);
 }
 
 // Every neighbour is written to the queue, and stays there if it is new.
 template <bool kParents, typename View>
-void PushTinyWith(const View& search, Frontier frontier, TinyRows& known, Tally& tally) {
+void PushTinyWith(const View& search, Frontier frontier, TinyRows& known, LevelReport& report) {
   Vertex* const queue = search.queue;
   Vertex* const parents = search.parents;
   Word* const visited = search.visited;
@@ -190,70 +193,73 @@ void PushTinyWith(const View& search, Frontier frontier, TinyRows& known, Tally&
       SetBit(visited, to);
     }
   }
-  tally.vertices = end - frontier.end;
-  tally.edges = locate(frontier.end, end);
+  report.vertices = end - frontier.end;
+  report.edges = locate(frontier.end, end);
 }
 
 }  // namespace
 
-HOPWAVE_HOT void Seed(const SearchView& search, Frontier frontier, Desk& desk,
-                      std::span<const Vertex> vertices, Tally& tally) {
-  SeedWith(search, frontier, desk, vertices, tally);
+HOPWAVE_HOT void Seed(const SearchView& search, Frontier frontier, ThreadBuffers& buffers,
+                      std::span<const Vertex> vertices, LevelReport& report) {
+  SeedWith(search, frontier, buffers, vertices, report);
 }
 
-HOPWAVE_HOT void Seed(const PeerView& search, Frontier frontier, Desk& desk,
-                      std::span<const Vertex> vertices, Tally& tally) {
-  SeedWith(search, frontier, desk, vertices, tally);
+HOPWAVE_HOT void Seed(const PeerView& search, Frontier frontier, ThreadBuffers& buffers,
+                      std::span<const Vertex> vertices, LevelReport& report) {
+  SeedWith(search, frontier, buffers, vertices, report);
 }
 
 HOPWAVE_HOT void PushTiny(const SearchView& search, Frontier frontier, TinyRows& known,
-                          Tally& tally) {
-  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, tally)
-                            : PushTinyWith<false>(search, frontier, known, tally);
+                          LevelReport& report) {
+  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, report)
+                            : PushTinyWith<false>(search, frontier, known, report);
 }
 
 HOPWAVE_HOT void PushTiny(const PeerView& search, Frontier frontier, TinyRows& known,
-                          Tally& tally) {
-  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, tally)
-                            : PushTinyWith<false>(search, frontier, known, tally);
+                          LevelReport& report) {
+  search.parents != nullptr ? PushTinyWith<true>(search, frontier, known, report)
+                            : PushTinyWith<false>(search, frontier, known, report);
 }
 
-HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally) {
-  search.parents != nullptr ? PushWith<true>(search, frontier, crew, tally)
-                            : PushWith<false>(search, frontier, crew, tally);
+HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const ThreadGroup& group,
+                      LevelReport& report) {
+  search.parents != nullptr ? PushWith<true>(search, frontier, group, report)
+                            : PushWith<false>(search, frontier, group, report);
 }
 
-HOPWAVE_HOT void Push(const PeerView& search, Frontier frontier, const Crew& crew, Tally& tally) {
-  search.parents != nullptr ? PushWith<true>(search, frontier, crew, tally)
-                            : PushWith<false>(search, frontier, crew, tally);
+HOPWAVE_HOT void Push(const PeerView& search, Frontier frontier, const ThreadGroup& group,
+                      LevelReport& report) {
+  search.parents != nullptr ? PushWith<true>(search, frontier, group, report)
+                            : PushWith<false>(search, frontier, group, report);
 }
 
-HOPWAVE_HOT void Post(const SearchView& search, Frontier frontier, const Crew& crew,
+HOPWAVE_HOT void Post(const SearchView& search, Frontier frontier, const ThreadGroup& group,
                       Packets outbox) {
-  Desk& desk = crew.desk();
+  ThreadBuffers& buffers = group.buffers();
   const auto post = [&](uint32_t count) {
-    count = Claim<true>(crew, KeepUnset<true>(desk, count, search.visited), search.next);
+    count = Claim<true>(group, KeepUnset<true>(buffers, count, search.visited), search.next);
     for (uint32_t i = 0; i < count; ++i) {
-      const Vertex vertex = desk.vertices[i];
-      outbox.Enclose<Atomics>(vertex / search.rows, Packets::Entry(vertex, desk.parents[i]));
+      const Vertex vertex = buffers.vertices[i];
+      outbox.Enclose<Atomics>(vertex / search.rows, Packets::Entry(vertex, buffers.parents[i]));
     }
   };
-  post(ForEachBatch<true>(search, frontier, crew, post));
+  post(ForEachFullBuffer<true>(search, frontier, group, post));
 }
 
-HOPWAVE_HOT void Accept(const SearchView& search, Frontier frontier, const Crew& crew,
-                        std::span<const Word> entries, Tally& tally) {
-  Desk& desk = crew.desk();
-  for (size_t done = 0; done < entries.size(); done += kBatch) {
-    const auto count = static_cast<uint32_t>(std::min<size_t>(entries.size() - done, kBatch));
+HOPWAVE_HOT void Accept(const SearchView& search, Frontier frontier, const ThreadGroup& group,
+                        std::span<const Word> entries, LevelReport& report) {
+  ThreadBuffers& buffers = group.buffers();
+  for (size_t done = 0; done < entries.size(); done += kBufferEntries) {
+    const auto count =
+        static_cast<uint32_t>(std::min<size_t>(entries.size() - done, kBufferEntries));
     for (uint32_t i = 0; i < count; ++i) {
-      desk.vertices[i] = Packets::VertexOf(entries[done + i]);
-      desk.parents[i] = Packets::ParentOf(entries[done + i]);
+      buffers.vertices[i] = Packets::VertexOf(entries[done + i]);
+      buffers.parents[i] = Packets::ParentOf(entries[done + i]);
     }
     if (search.parents != nullptr) {
-      Visit<true>(search, frontier, crew, count, tally);
+      Visit<true>(search, frontier, group, count, report);
     } else {
-      Visit<false>(search, frontier, crew, count, tally);
+      Visit<false>(search, frontier, group, count, report);
     }
   }
 }

@@ -1,19 +1,20 @@
-// Sparse pushes, as one member of a crew runs them. SearchKernels says what each does.
+// Sparse pushes, as one member of a group runs them. SearchKernels says what each does.
 #pragma once
 
-#include "kernels/cpu/crew.h"
-#include "kernels/peer_view.h"
+#include "kernels/bfs/peer_view.h"
+#include "kernels/cpu/bfs/finds.h"
 
 namespace hopwave::cpu {
 
-void Seed(const SearchView& search, Frontier frontier, Desk& desk, std::span<const Vertex> vertices,
-          Tally& tally);
-void Seed(const PeerView& search, Frontier frontier, Desk& desk, std::span<const Vertex> vertices,
-          Tally& tally);
+void Seed(const SearchView& search, Frontier frontier, ThreadBuffers& buffers,
+          std::span<const Vertex> vertices, LevelReport& report);
+void Seed(const PeerView& search, Frontier frontier, ThreadBuffers& buffers,
+          std::span<const Vertex> vertices, LevelReport& report);
 
 // Claims the frontier's neighbours in `visited`, and queues those that this member won.
-void Push(const SearchView& search, Frontier frontier, const Crew& crew, Tally& tally);
-void Push(const PeerView& search, Frontier frontier, const Crew& crew, Tally& tally);
+void Push(const SearchView& search, Frontier frontier, const ThreadGroup& group,
+          LevelReport& report);
+void Push(const PeerView& search, Frontier frontier, const ThreadGroup& group, LevelReport& report);
 
 // The rows of a tiny level, which the level before has already looked up to add up their degrees.
 struct TinyRows {
@@ -29,15 +30,15 @@ struct TinyRows {
 inline bool IsTiny(const SearchView& search, Frontier frontier) {
   return std::max<uint64_t>(frontier.edges, frontier.size()) <= TinyRows::kMost &&
          frontier.end + frontier.edges <= search.capacity && search.forward.sides == 1 &&
-         !search.filters_edges();
+         !search.filter.active();
 }
-void PushTiny(const SearchView& search, Frontier frontier, TinyRows& known, Tally& tally);
-void PushTiny(const PeerView& search, Frontier frontier, TinyRows& known, Tally& tally);
+void PushTiny(const SearchView& search, Frontier frontier, TinyRows& known, LevelReport& report);
+void PushTiny(const PeerView& search, Frontier frontier, TinyRows& known, LevelReport& report);
 
-void Post(const SearchView& search, Frontier frontier, const Crew& crew, Packets outbox);
+void Post(const SearchView& search, Frontier frontier, const ThreadGroup& group, Packets outbox);
 
 // Claims and queues the vertices of packet entries.
-void Accept(const SearchView& search, Frontier frontier, const Crew& crew,
-            std::span<const Word> entries, Tally& tally);
+void Accept(const SearchView& search, Frontier frontier, const ThreadGroup& group,
+            std::span<const Word> entries, LevelReport& report);
 
 }  // namespace hopwave::cpu

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/prefetch.h"
-#include "kernels/cpu/cpu_tensor.h"
+#include "kernels/cpu/reduce/cpu_tensor.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -40,3 +40,7 @@ void CopyRows(ThreadTeam& team, const RowCopy& copy) {
 }
 
 }  // namespace hopwave::cpu
+
+std::unique_ptr<hopwave::TensorKernels> hopwave::TensorKernels::Load(const cpu::Threads& threads) {
+  return std::make_unique<cpu::CpuTensor>(threads.team);
+}

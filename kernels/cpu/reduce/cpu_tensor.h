@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/thread_team.h"
-#include "kernels/tensor_kernels.h"
+#include "kernels/reduce/tensor_kernels.h"
 
 namespace hopwave::cpu {
 

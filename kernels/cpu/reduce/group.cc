@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include "kernels/cpu/cpu_tensor.h"
+#include "kernels/cpu/reduce/cpu_tensor.h"
 
 namespace hopwave::cpu {
 namespace {

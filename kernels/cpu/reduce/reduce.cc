@@ -5,10 +5,10 @@
 #include <type_traits>
 
 #include "base/prefetch.h"
-#include "kernels/cpu/cpu_tensor.h"
 #include "kernels/cpu/dispatch.h"
-#include "kernels/cpu/streaming.h"
-#include "kernels/reducers.h"
+#include "kernels/cpu/reduce/cpu_tensor.h"
+#include "kernels/cpu/reduce/streaming.h"
+#include "kernels/reduce/reducers.h"
 
 namespace hopwave::cpu {
 namespace {

@@ -1,11 +1,11 @@
-// Splitting a frontier's edges among a crew, apart from what a step does with them.
+// The walk from a frontier: a group of threads splits its arcs, whatever a step does with them.
 #pragma once
 
 #include <algorithm>
 #include <span>
 
 #include "base/prefetch.h"
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/walk/thread_group.h"
 
 namespace hopwave::cpu {
 
@@ -30,28 +30,28 @@ inline uint32_t BlockSize(Frontier frontier, uint32_t workers) {
 // Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
 // `workers` members split. Hubs are set aside and then split by edges.
 template <bool kFiltered, typename View, typename Visit>
-void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uint32_t workers,
-                    Visit visit) {
-  const bool working = crew.member < workers;
+void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& group,
+                    uint32_t workers, Visit visit) {
+  const bool working = group.member < workers;
   const bool split_hubs = workers > 1 && frontier.edges > kHubDegree;
   const bool cached = frontier.edges <= kCachedEdges;
   const uint64_t block = BlockSize(frontier, workers);
   const Vertex* const queue = search.queue + frontier.begin;
-  Desk& desk = crew.desk();
+  ThreadBuffers& buffers = group.buffers();
   uint32_t hubs = 0;
 
-  const auto follow = [&](Vertex from, const Adjacency& side, IndexRange edges) {
-    if (!kFiltered || !search.types.active()) {
-      return visit(from, std::span(side.neighbors + edges.begin, edges.size()));
+  const auto follow = [&](Vertex from, const Adjacency& side, ArcRange arcs) {
+    if (!kFiltered || !search.filter.tests_arcs()) {
+      return visit(from, std::span(side.neighbors + arcs.begin, arcs.size()));
     }
-    for (uint64_t edge = edges.begin; edge < edges.end; ++edge) {
-      if (search.types.Allows(side, edge)) visit(from, std::span(side.neighbors + edge, 1));
-    }
+    ForEachArc(side, arcs, search.filter, [&](Vertex /*to*/, uint64_t arc) {
+      visit(from, std::span(side.neighbors + arc, 1));
+    });
   };
 
   for (uint32_t side = 0; working && side < search.forward.sides; ++side) {
     const auto rows = search.RowsOf(side);
-    for (uint64_t begin = crew.member * block; begin < frontier.size(); begin += workers * block) {
+    for (uint64_t begin = group.member * block; begin < frontier.size(); begin += workers * block) {
       const uint64_t end = std::min<uint64_t>(begin + block, frontier.size());
       for (uint64_t i = begin; i < end; ++i) {
         if (!cached && i + kOffsetsAhead < end) {
@@ -63,9 +63,9 @@ void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uin
         const Vertex vertex = queue[i];
         if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex)) continue;
         const VertexRow row = rows[vertex];
-        const IndexRange edges{row.first_edge(), row.end_edge()};
-        if (edges.size() > kHubDegree && split_hubs && hubs < desk.hubs.size()) {
-          desk.hubs[hubs++] = {vertex, side, edges};
+        const ArcRange edges{row.first_edge(), row.end_edge()};
+        if (edges.size() > kHubDegree && split_hubs && hubs < buffers.hubs.size()) {
+          buffers.hubs[hubs++] = {vertex, side, edges};
         } else {
           follow(vertex, row.edges, edges);
         }
@@ -74,12 +74,12 @@ void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uin
   }
   if (!split_hubs) return;
 
-  desk.hub_count = hubs;
-  crew.Meet();
+  buffers.hub_count = hubs;
+  group.Meet();
   for (uint32_t finder = 0; working && finder < workers; ++finder) {
-    const Desk& other = crew.desks[finder];
+    const ThreadBuffers& other = group.all_buffers[finder];
     for (const Hub& hub : std::span(other.hubs.data(), other.hub_count)) {
-      const IndexRange share = ShareOf(hub.edges.size(), crew.member, workers);
+      const IndexRange share = ShareOf(hub.edges.size(), group.member, workers);
       follow(hub.vertex, search.RowsOf(hub.side)[hub.vertex].edges,
              {hub.edges.begin + share.begin, hub.edges.begin + share.end});
     }
@@ -87,12 +87,12 @@ void ForEachRowWith(const View& search, Frontier frontier, const Crew& crew, uin
 }
 
 template <typename View, typename Visit>
-void ForEachRow(const View& search, Frontier frontier, const Crew& crew, uint32_t workers,
+void ForEachRow(const View& search, Frontier frontier, const ThreadGroup& group, uint32_t workers,
                 Visit visit) {
-  if (search.filters_edges()) {
-    ForEachRowWith<true>(search, frontier, crew, workers, visit);
+  if (search.filter.active()) {
+    ForEachRowWith<true>(search, frontier, group, workers, visit);
   } else {
-    ForEachRowWith<false>(search, frontier, crew, workers, visit);
+    ForEachRowWith<false>(search, frontier, group, workers, visit);
   }
 }
 

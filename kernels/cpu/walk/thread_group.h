@@ -9,48 +9,49 @@
 #include <span>
 
 #include "base/thread_team.h"
-#include "kernels/search_view.h"
+#include "kernels/walk/arcs.h"
+#include "kernels/walk/level.h"
 
 namespace hopwave::cpu {
 
-// Work goes through fixed batches, in short loops without a branch that depends on the data. A
-// batch stays in the core's own cache.
-inline constexpr uint32_t kBatch = 4096;
+// Work goes through fixed buffers, in short loops without a branch that depends on the data. A
+// buffer stays in the core's own cache.
+inline constexpr uint32_t kBufferEntries = 4096;
 
 // A shard with fewer rows than this stays in the cache, and is searched in about the time that
 // waking a team takes. Only a level of as many edges is shared there.
 inline constexpr uint32_t kSmallShard = 1 << 16;
 
-// A frontier vertex with so many edges that the whole crew shares them.
+// A frontier vertex with so many edges that the whole group shares them.
 struct Hub {
   Vertex vertex;
   uint32_t side;
-  IndexRange edges;
+  ArcRange edges;
 };
 
 // The new vertices that one thread has found in a level.
 struct Finds {
   uint32_t queued;
-  uint32_t waiting;  // On its desk.
+  uint32_t waiting;  // In its buffers.
 };
 
 // One thread's buffers.
-struct alignas(kCacheLine) Desk {
-  std::array<Vertex, kBatch + kNeighborPadding> vertices;
-  std::array<Vertex, kBatch + kNeighborPadding> parents;
+struct alignas(kCacheLine) ThreadBuffers {
+  std::array<Vertex, kBufferEntries + kNeighborPadding> vertices;
+  std::array<Vertex, kBufferEntries + kNeighborPadding> parents;
   std::array<Hub, 256> hubs;
   uint32_t hub_count = 0;
   Finds finds{};
 };
 
-// One thread's place in a crew. A crew of one needs no barrier and no atomic operation.
-struct Crew {
+// One thread's place in a group. A group of one needs no barrier and no atomic operation.
+struct ThreadGroup {
   ThreadTeam* team;
-  Desk* desks;
+  ThreadBuffers* all_buffers;
   uint32_t member;
   uint32_t size;
 
-  Desk& desk() const { return desks[member]; }
+  ThreadBuffers& buffers() const { return all_buffers[member]; }
   bool alone() const { return size == 1; }
 
   void Meet() const {
@@ -60,8 +61,16 @@ struct Crew {
 
 // All relaxed: the team's barriers give the order.
 struct Atomics {
-  static uint64_t Load(uint64_t& shared) {
+  template <typename T>
+  static T Load(T& shared) {
     return std::atomic_ref(shared).load(std::memory_order_relaxed);
+  }
+  template <typename T>
+  static void Store(T& shared, T value) {
+    std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+  }
+  static bool Replace(uint32_t& shared, uint32_t old, uint32_t value) {
+    return std::atomic_ref(shared).compare_exchange_strong(old, value, std::memory_order_relaxed);
   }
   static uint64_t FetchAdd(uint64_t& shared, uint64_t amount) {
     return std::atomic_ref(shared).fetch_add(amount, std::memory_order_relaxed);
@@ -84,28 +93,6 @@ void ForEachPassing(uint32_t count, Test test, Take take) {
     for (uint32_t i = 0; i < size; ++i) passed |= Word{test(first + i)} << i;
     for (; passed != 0; passed &= passed - 1) take(first + std::countr_zero(passed));
   }
-}
-
-// Reserves queue entries for `count` new vertices, and returns the first.
-inline uint32_t Reserve(Frontier frontier, Tally& tally, uint32_t count) {
-  return frontier.end + static_cast<uint32_t>(Atomics::FetchAdd(tally.vertices, count));
-}
-
-// How much of the degree sum of `vertices` does not count.
-template <typename View>
-uint64_t CutOffEdges(const View& search, std::span<const Vertex> vertices) {
-  uint64_t edges = 0;
-  for (size_t i = 0; search.limits_degree() && i < vertices.size(); ++i) {
-    for (uint32_t side = 0; search.IsCutOff(vertices[i]) && side < search.forward.sides; ++side) {
-      edges += search.RowsOf(side)[vertices[i]].degree();
-    }
-  }
-  return edges;
-}
-
-// Once a level is complete: notes whether `bits` holds the target, if that is this rank's.
-inline void NoteTarget(const SearchView& search, const Word* bits, Tally& tally) {
-  if (search.Owns(search.target)) tally.found_target = TestBit(bits, search.target);
 }
 
 }  // namespace hopwave::cpu

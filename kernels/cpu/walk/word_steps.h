@@ -9,7 +9,7 @@
 #include <span>
 
 #include "kernels/cpu/dispatch.h"
-#include "kernels/search_view.h"
+#include "kernels/walk/edges.h"
 
 #ifdef __SSE2__
 // g++ 12 takes the intrinsics' undefined lanes for a mistake (GCC bug 105593).

@@ -1,57 +1,25 @@
 // Queueing a tile's new vertices with one atomic.
 //
 // To split a frontier by edges, a push needs the prefix sums of its degrees. They come free here:
-// the tally's cursor packs a vertex count under a degree sum, so one atomic add reserves a run of
+// the report's cursor packs a vertex count under a degree sum, so one atomic add reserves a run of
 // the queue and the matching run of edges. The sums go to the scratch, beside the queue.
 #pragma once
 
+#include <cub/block/block_scan.cuh>
 #include <cuda/std/bit>
 
-#include "kernels/cuda/grid.cuh"
-#include "kernels/search_view.h"
+#include "kernels/bfs/search_view.h"
+#include "kernels/cuda/walk/push.cuh"
 
 namespace hopwave::gpu {
 
 // A vertex with more edges than this counts as a hub.
 inline constexpr uint32_t kFlatDegree = 8;
 
-// Each item is a vertex that this thread found, or kNoVertex. Loops over the items start all of one
-// step's loads before they use any, since a thread stalls only at the first use.
-template <uint32_t kCount = kItems>
-struct Finds {
-  Vertex vertex[kCount];
-  Vertex parent[kCount];
-  uint64_t degree[kCount];
-
-  template <typename View>
-  __device__ void Measure(const View& search) {
-#pragma unroll
-    for (uint64_t& each : degree) each = 0;
-    for (uint32_t side = 0; side < search.forward.sides; ++side) {
-#pragma unroll
-      for (uint32_t item = 0; item < kCount; ++item) {
-        const Vertex measured = vertex[item] == kNoVertex ? search.base : vertex[item];
-        degree[item] += search.RowsOf(side)[measured].degree();
-      }
-    }
-    if (!search.limits_degree()) return;
-#pragma unroll
-    for (uint32_t item = 0; item < kCount; ++item) {
-      if (vertex[item] != kNoVertex && search.IsCutOff(vertex[item])) degree[item] = 0;
-    }
-  }
-
-  // Whether any thread of the block has a vertex. All call this together.
-  __device__ bool AnyInBlock() const {
-    bool any = false;
-#pragma unroll
-    for (const Vertex each : vertex) any |= each != kNoVertex;
-    return __syncthreads_or(any) != 0;
-  }
-};
+using BlockScan = cub::BlockScan<uint64_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 struct AppendStorage {
-  uint64_t warp_sums[kWarps];
+  BlockScan::TempStorage scan;
   uint64_t block_start;
 };
 
@@ -59,7 +27,8 @@ struct AppendStorage {
 // at `level_begin`.
 template <uint32_t kCount>
 __device__ void AppendMeasured(const SearchView& search, uint32_t level_begin,
-                               const Finds<kCount>& finds, Tally& tally, AppendStorage& storage) {
+                               const Finds<kCount>& finds, LevelReport& report,
+                               AppendStorage& storage) {
   const int count_bits = cuda::std::bit_width(search.widest);
   const uint64_t count_mask = (uint64_t{1} << count_bits) - 1;
   const auto size_of = [&](uint32_t item) {
@@ -73,19 +42,21 @@ __device__ void AppendMeasured(const SearchView& search, uint32_t level_begin,
     own += size_of(item);
     hub |= size_of(item) >> count_bits > kFlatDegree;
   }
-  const BlockSums sums = SumOverBlock(own, storage.warp_sums);
+  uint64_t before = 0;
+  uint64_t total = 0;
+  BlockScan(storage.scan).ExclusiveSum(own, before, total);
   const bool any_hub = __syncthreads_or(hub) != 0;
-  if (threadIdx.x == 0 && sums.total != 0) {
-    const uint64_t start = Atomics::FetchAdd(tally.cursor, sums.total);
-    Atomics::FetchAdd(tally.vertices, sums.total & count_mask);
-    Atomics::FetchAdd(tally.edges, sums.total >> count_bits);
-    if (any_hub) Atomics::Store(tally.found_hub, 1);
+  if (threadIdx.x == 0 && total != 0) {
+    const uint64_t start = Atomics::FetchAdd(report.cursor, total);
+    Atomics::FetchAdd(report.vertices, total & count_mask);
+    Atomics::FetchAdd(report.edges, total >> count_bits);
+    if (any_hub) Atomics::Store(report.found_hub, 1);
     storage.block_start = start;
   }
   __syncthreads();
   if (own == 0) return;
 
-  uint64_t cursor = storage.block_start + sums.before;
+  uint64_t cursor = storage.block_start + before;
 #pragma unroll
   for (uint32_t item = 0; item < kCount; ++item) {
     if (finds.vertex[item] == kNoVertex) continue;
@@ -93,17 +64,17 @@ __device__ void AppendMeasured(const SearchView& search, uint32_t level_begin,
     search.queue[at] = finds.vertex[item];
     search.scratch[at] = cursor >> count_bits;
     if (search.parents != nullptr) search.parents[at] = finds.parent[item];
-    if (finds.vertex[item] == search.target) tally.found_target = 1;
+    if (finds.vertex[item] == search.target) report.found_target = 1;
     cursor += size_of(item);
   }
 }
 
 template <typename View>
-__device__ void Append(const View& search, uint32_t level_begin, Finds<>& finds, Tally& tally,
-                       AppendStorage& storage) {
+__device__ void Append(const View& search, uint32_t level_begin, Finds<>& finds,
+                       LevelReport& report, AppendStorage& storage) {
   if (!finds.AnyInBlock()) return;
   finds.Measure(search);
-  AppendMeasured(search, level_begin, finds, tally, storage);
+  AppendMeasured(search, level_begin, finds, report, storage);
 }
 
 }  // namespace hopwave::gpu

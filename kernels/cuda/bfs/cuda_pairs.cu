@@ -1,21 +1,21 @@
 // PairKernels on a GPU. A block takes one pair after another, and searches it as a grid does a
 // whole graph: with the same tiles of edges, so that its threads share a hub.
 
-#include "kernels/cuda/visit.cuh"
-#include "kernels/pair_kernels.h"
+#include "kernels/bfs/pair_kernels.h"
+#include "kernels/cuda/bfs/visit.cuh"
 
 namespace hopwave::gpu {
 namespace {
 
-static_assert(PairBatchView::kSpareEntries >= kTile);
+static_assert(PairLaunchView::kSpareEntries >= kTile);
 
-// Thread 0 writes all that is not `push`, `tally` or `found`, between barriers.
+// Thread 0 writes all that is not `push`, `report` or `found`, between barriers.
 struct PairStorage {
   PushStorage push;
   PeerView ends[2];
   Frontier levels[2];  // Each end's last.
   uint32_t depths[2];
-  Tally tally;
+  LevelReport report;
   PairAnswer answer;
   uint64_t budget;
   uint64_t pair;
@@ -34,11 +34,11 @@ __device__ bool Holds(const Vertex* ascending, uint32_t count, Vertex vertex) {
 // All the threads of a block call each of these together.
 class PairSearcher {
  public:
-  __device__ explicit PairSearcher(const PairBatchView& batch)
-      : batch_(batch), shared_(SharedMemory<PairStorage>()) {
+  __device__ explicit PairSearcher(const PairLaunchView& launch)
+      : launch_(launch), shared_(SharedMemory<PairStorage>()) {
     OnOneThread([&] {
       for (uint32_t end = 0; end < 2; ++end) {
-        PeerView& view = shared_.ends[end] = batch.ends[end];
+        PeerView& view = shared_.ends[end] = launch.ends[end];
         const size_t first_entry = size_t{blockIdx.x} * view.capacity;
         view.visited += size_t{blockIdx.x} * view.words;
         view.queue += first_entry;
@@ -51,14 +51,14 @@ class PairSearcher {
   // Returns false if no pair is left.
   __device__ bool TakePair() {
     OnOneThread([&] {
-      shared_.pair = Atomics::FetchAdd(batch_.cursors[0], 1);
+      shared_.pair = Atomics::FetchAdd(launch_.cursors[0], 1);
       shared_.levels[0] = shared_.levels[1] = {};
       shared_.depths[0] = shared_.depths[1] = 0;
-      shared_.tally = {};
+      shared_.report = {};
       shared_.answer = {};
-      shared_.budget = batch_.budget;
+      shared_.budget = launch_.budget;
     });
-    return shared_.pair < batch_.pairs;
+    return shared_.pair < launch_.pairs;
   }
 
   // The last level is by far the largest, and the ends mostly meet early in it. So each level is
@@ -68,17 +68,17 @@ class PairSearcher {
     while (ChooseEnd()) {
       if (Meet()) {
         OnOneThread([&] { shared_.answer.progress.ending = Ending::kFound; });
-        if (batch_.steps != nullptr) Trace();
+        if (launch_.steps != nullptr) Trace();
         break;
       }
       const uint64_t cost =
-          max(ItemsOf(shared_.levels[shared_.end]), uint64_t{PairBatchView::kLeastLevelCost});
+          max(ItemsOf(shared_.levels[shared_.end]), uint64_t{PairLaunchView::kLeastLevelCost});
       if (cost > shared_.budget) break;
       OnOneThread([&] { shared_.budget -= cost; });
-      if (shared_.answer.progress.hops < batch_.limits.max_depth && !Grow()) break;
+      if (shared_.answer.progress.hops < launch_.limits.max_depth && !Grow()) break;
     }
     for (uint32_t end = 0; end < 2; ++end) Forget(end);
-    if (threadIdx.x == 0) batch_.answers[shared_.pair] = shared_.answer;
+    if (threadIdx.x == 0) launch_.answers[shared_.pair] = shared_.answer;
   }
 
  private:
@@ -90,33 +90,33 @@ class PairSearcher {
   }
 
   __device__ const Vertex* OriginsOf(uint32_t end) const {
-    return batch_.vertices + batch_.starts[2 * shared_.pair + end];
+    return launch_.vertices + launch_.starts[2 * shared_.pair + end];
   }
 
   __device__ void Seed(uint32_t end) {
     PeerView& view = shared_.ends[end];
     OnOneThread([&] {
       view.sources = static_cast<uint32_t>(OriginsOf(end + 1) - OriginsOf(end));
-      view.max_degree = kNoLimit;
+      view.filter = view.filter.ForSources();
     });
     for (uint32_t first = 0; first < view.sources; first += kTile) {
-      SeedTile(view, 0, OriginsOf(end), first, view.sources, shared_.tally, shared_.push.append);
+      SeedTile(view, 0, OriginsOf(end), first, view.sources, shared_.report, shared_.push.append);
     }
     OnOneThread([&] {
-      view.max_degree = batch_.ends[end].max_degree;
+      view.filter = launch_.ends[end].filter;
       TakeLevel(end);
     });
   }
 
   __device__ void TakeLevel(uint32_t end) {
-    shared_.levels[end] = shared_.levels[end].Next(shared_.tally);
-    shared_.tally = {};
+    shared_.levels[end] = shared_.levels[end].Next(shared_.report);
+    shared_.report = {};
   }
 
   // Returns false if the search is over.
   __device__ bool ChooseEnd() {
     OnOneThread([&] {
-      shared_.end = shared_.answer.progress.ChooseEnd(batch_.limits, shared_.levels[0].edges,
+      shared_.end = shared_.answer.progress.ChooseEnd(launch_.limits, shared_.levels[0].edges,
                                                       shared_.levels[1].edges);
     });
     return shared_.answer.progress.ending == Ending::kNone;
@@ -155,12 +155,12 @@ class PairSearcher {
     const PeerView& view = shared_.ends[shared_.end];
     const Frontier level = shared_.levels[shared_.end];
     const auto overflows = [&](Finds<>& edges) {
-      if (level.end + shared_.tally.vertices + kTile > view.capacity) return true;
+      if (level.end + shared_.report.vertices + kTile > view.capacity) return true;
 #pragma unroll
       for (Vertex& to : edges.vertex) {
-        if (Holds(batch_.avoided, batch_.avoided_count, to)) to = kNoVertex;
+        if (Holds(launch_.avoided, launch_.avoided_count, to)) to = kNoVertex;
       }
-      ClaimAndAppend(view, level.end, edges, shared_.tally, shared_.push.append);
+      ClaimAndAppend(view, level.end, edges, shared_.report, shared_.push.append);
       return false;
     };
     const bool fits = !AnyEdgeTile(view, level, 0, ItemsOf(level), shared_.push.tile, overflows);
@@ -184,9 +184,9 @@ class PairSearcher {
     const Word meeting = shared_.found;
     OnOneThread([&] {
       shared_.answer.first_step =
-          static_cast<uint32_t>(Atomics::FetchAdd(batch_.cursors[1], hops + 1));
+          static_cast<uint32_t>(Atomics::FetchAdd(launch_.cursors[1], hops + 1));
     });
-    PathStep* const path = batch_.steps + shared_.answer.first_step;
+    PathStep* const path = launch_.steps + shared_.answer.first_step;
     for (uint32_t end = 0; end < 2; ++end) {
       Vertex vertex = end == shared_.end ? Packets::ParentOf(meeting) : Packets::VertexOf(meeting);
       uint32_t entry = shared_.levels[end].end;
@@ -198,7 +198,7 @@ class PairSearcher {
       }
     }
     __syncthreads();
-    for (uint32_t hop = 1; batch_.typed && hop <= hops; ++hop) {
+    for (uint32_t hop = 1; launch_.typed && hop <= hops; ++hop) {
       FindType(path[hop - 1].vertex, path[hop].vertex);
       OnOneThread([&] { path[hop].type = static_cast<EdgeType>(shared_.found); });
     }
@@ -219,23 +219,22 @@ class PairSearcher {
     const PeerView& view = shared_.ends[0];
     for (uint32_t side = 0; side < view.forward.sides; ++side) {
       const VertexRow row = view.RowsOf(side)[from];
-      for (uint64_t edge = row.first_edge() + threadIdx.x; edge < row.end_edge();
-           edge += kThreads) {
-        if (row.edges.neighbors[edge] == to && view.types.Allows(row.edges, edge)) {
-          Atomics::Store(shared_.found, row.edges.types[edge]);
-        }
-      }
+      const auto note = [&](Vertex other, uint64_t arc) {
+        if (other == to) Atomics::Store(shared_.found, row.edges.types[arc]);
+      };
+      ForEachArc(row.edges, {row.first_edge() + threadIdx.x, row.end_edge()}, view.filter, note,
+                 kThreads);
     }
   }
 
-  const PairBatchView& batch_;
+  const PairLaunchView& launch_;
   PairStorage& shared_;
 };
 
 // Memory limits the slots to about one a multiprocessor, so a block may have many registers.
 __global__ void __launch_bounds__(kThreads, 2)
-    ReachKernel(const __grid_constant__ PairBatchView batch) {
-  PairSearcher searcher(batch);
+    ReachKernel(const __grid_constant__ PairLaunchView launch) {
+  PairSearcher searcher(launch);
   while (searcher.TakePair()) searcher.Search();
 }
 
@@ -248,8 +247,8 @@ class CudaPairs final : public PairKernels {
 
   uint32_t most_slots() const override { return most_slots_; }
 
-  void Reach(const PairBatchView& batch) override {
-    Run(ReachKernel, {batch.slots, kThreads, sizeof(PairStorage), stream_}, batch);
+  void Reach(const PairLaunchView& launch) override {
+    Run(ReachKernel, {launch.slots, kThreads, sizeof(PairStorage), stream_}, launch);
   }
 
  private:
@@ -258,9 +257,8 @@ class CudaPairs final : public PairKernels {
 };
 
 }  // namespace
-
-std::unique_ptr<PairKernels> LoadPairKernels(const LaunchTarget& target) {
-  return std::make_unique<CudaPairs>(target);
-}
-
 }  // namespace hopwave::gpu
+
+std::unique_ptr<hopwave::PairKernels> hopwave::PairKernels::Load(const gpu::LaunchTarget& target) {
+  return std::make_unique<gpu::CudaPairs>(target);
+}

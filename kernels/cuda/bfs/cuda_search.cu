@@ -4,7 +4,8 @@
 #include <string>
 
 #include "base/error.h"
-#include "kernels/cuda/run.cuh"
+#include "kernels/bfs/search_kernels.h"
+#include "kernels/cuda/bfs/run.cuh"
 
 namespace hopwave::gpu {
 namespace {
@@ -47,7 +48,7 @@ class CudaSearch final : public SearchKernels {
     Preload(SeedKernel<SearchView>, SeedKernel<PeerView>, PushKernel, PostKernel, AcceptKernel,
             ForgetKernel, MarkKernel, SweepKernel<Sweep::kCommit, false>,
             SweepKernel<Sweep::kCommit, true>, SweepKernel<Sweep::kPull, false>,
-            SweepKernel<Sweep::kPull, true>, AvoidKernel, SiftKernel, FindParentKernel,
+            SweepKernel<Sweep::kPull, true>, AvoidKernel, MarkPassedKernel, FindParentKernel,
             FindTypeKernel, LabelKernel, DistanceKernel);
     resident_blocks_ =
         std::min({ResidentBlocks(target, RunKernel<SearchView, false>, sizeof(RunStorage)),
@@ -65,13 +66,13 @@ class CudaSearch final : public SearchKernels {
   }
 
   void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
-            Tally* tally) override {
-    SeedWith(search, frontier, vertices, tally);
+            LevelReport* report) override {
+    SeedWith(search, frontier, vertices, report);
   }
 
   void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
-            Tally* tally) override {
-    SeedWith(search, frontier, vertices, tally);
+            LevelReport* report) override {
+    SeedWith(search, frontier, vertices, report);
   }
 
   void Avoid(const SearchView& search, std::span<const Vertex> vertices) override {
@@ -83,7 +84,7 @@ class CudaSearch final : public SearchKernels {
   void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
                  RunMemory memory) override {
     const Progress& progress = state.progress;
-    Run(search.types.active() ? RunKernel<SearchView, true> : RunKernel<SearchView, false>,
+    Run(search.filter.tests_arcs() ? RunKernel<SearchView, true> : RunKernel<SearchView, false>,
         RunShape(search.rows + progress.level_edges + progress.unvisited_edges), search, plan,
         state, memory, TransferArea(search));
   }
@@ -96,9 +97,9 @@ class CudaSearch final : public SearchKernels {
 
   bool runs_dense_steps() const override { return true; }
 
-  void Push(const SearchView& search, Frontier frontier, Tally* tally) override {
+  void Push(const SearchView& search, Frontier frontier, LevelReport* report) override {
     Run(PushKernel, ShapeFor(target_, ItemsOf(frontier), sizeof(PushStorage)), search, frontier,
-        tally);
+        report);
   }
 
   void Post(const SearchView& search, Frontier frontier, Packets outbox) override {
@@ -106,29 +107,31 @@ class CudaSearch final : public SearchKernels {
   }
 
   void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
-              Tally* tally) override {
+              LevelReport* report) override {
     const uint64_t slots = uint64_t{inbox.ranks} * inbox.capacity;
     Run(AcceptKernel, ShapeFor(target_, slots, sizeof(AppendStorage)), search, frontier, inbox,
-        outbox, tally);
+        outbox, report);
   }
 
   void Forget(const SearchView& search, uint32_t count) override {
     if (count > 0) Run(ForgetKernel, ShapeFor(target_, count), search.visited, search.queue, count);
   }
 
-  void Sift(const SearchView& search, Frontier entries, const Word* goals, Tally* tally) override {
+  void MarkPassed(const SearchView& search, Frontier entries, const Word* goals,
+                  LevelReport* report) override {
     if (entries.size() == 0) return;
-    Run(SiftKernel, ShapeFor(target_, entries.size()), search, entries, goals, tally);
+    Run(MarkPassedKernel, ShapeFor(target_, entries.size()), search, entries, goals, report);
   }
 
-  void StepBack(const SearchView& search, Frontier level, Vertex vertex, Tally* tally) override {
-    Run(FindParentKernel, ShapeFor(target_, level.size()), search, level, vertex, tally);
+  void StepBack(const SearchView& search, Frontier level, Vertex vertex,
+                LevelReport* report) override {
+    Run(FindParentKernel, ShapeFor(target_, level.size()), search, level, vertex, report);
     for (uint32_t index = 0; index < search.backward.sides; ++index) {
       const Adjacency& side = search.backward.side[index];
       if (side.types == nullptr) continue;
       // The host does not know the row's length, so this is a grid for a long one.
-      Run(FindTypeKernel, ShapeFor(target_, search.rows / kWordBits), side, search.types,
-          vertex - search.base, tally);
+      Run(FindTypeKernel, ShapeFor(target_, search.rows / kWordBits), side, search.filter,
+          vertex - search.base, report);
     }
   }
 
@@ -136,12 +139,12 @@ class CudaSearch final : public SearchKernels {
     if (frontier.edges > 0) Run(MarkKernel, EdgeShape(frontier), search, frontier);
   }
 
-  void Commit(const SearchView& search, Frontier frontier, Tally* tally) override {
-    RunSweep<Sweep::kCommit>(search, frontier, tally);
+  void Commit(const SearchView& search, Frontier frontier, LevelReport* report) override {
+    RunSweep<Sweep::kCommit>(search, frontier, report);
   }
 
-  void Pull(const SearchView& search, Frontier frontier, Tally* tally) override {
-    RunSweep<Sweep::kPull>(search, frontier, tally);
+  void Pull(const SearchView& search, Frontier frontier, LevelReport* report) override {
+    RunSweep<Sweep::kPull>(search, frontier, report);
   }
 
   void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
@@ -179,10 +182,10 @@ class CudaSearch final : public SearchKernels {
 
   template <typename View>
   void SeedWith(const View& search, Frontier frontier, std::span<const Vertex> vertices,
-                Tally* tally) const {
+                LevelReport* report) const {
     Fetch(search, vertices, [&](const Vertex* fetched, uint32_t count) {
       Run(SeedKernel<View>, ShapeFor(target_, count, sizeof(AppendStorage)), search, frontier.end,
-          fetched, count, tally);
+          fetched, count, report);
     });
   }
 
@@ -199,9 +202,9 @@ class CudaSearch final : public SearchKernels {
   }
 
   template <Sweep kSweep>
-  void RunSweep(const SearchView& search, Frontier frontier, Tally* tally) const {
-    Run(search.types.active() ? SweepKernel<kSweep, true> : SweepKernel<kSweep, false>,
-        ShapeFor(target_, search.rows, sizeof(AppendStorage)), search, frontier, tally);
+  void RunSweep(const SearchView& search, Frontier frontier, LevelReport* report) const {
+    Run(search.filter.tests_arcs() ? SweepKernel<kSweep, true> : SweepKernel<kSweep, false>,
+        ShapeFor(target_, search.rows, sizeof(AppendStorage)), search, frontier, report);
   }
 
   void Transfer(uint32_t* to, const uint32_t* from, uint32_t count) const {
@@ -213,9 +216,9 @@ class CudaSearch final : public SearchKernels {
 };
 
 }  // namespace
-
-std::unique_ptr<SearchKernels> LoadSearchKernels(const LaunchTarget& target) {
-  return std::make_unique<CudaSearch>(target);
-}
-
 }  // namespace hopwave::gpu
+
+std::unique_ptr<hopwave::SearchKernels> hopwave::SearchKernels::Load(
+    const gpu::LaunchTarget& target) {
+  return std::make_unique<gpu::CudaSearch>(target);
+}

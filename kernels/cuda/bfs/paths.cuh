@@ -2,42 +2,42 @@
 // each does.
 #pragma once
 
+#include "kernels/bfs/search_view.h"
 #include "kernels/cuda/grid.cuh"
-#include "kernels/search_view.h"
 
 namespace hopwave::gpu {
 
-__device__ inline void SiftEntries(const SearchView& search, Frontier entries, const Word* goals,
-                                   Tally* tally) {
+__device__ inline void MarkPassedEntries(const SearchView& search, Frontier entries,
+                                         const Word* goals, LevelReport* report) {
   ForEachIndex(entries.size(), [&](uint64_t i) {
     const Vertex vertex = search.queue[entries.begin + i];
     if (!search.Owns(vertex)) return;
     if (entries.begin + i < search.sources || !search.IsCutOff(vertex)) {
       Atomics::FetchOr(search.passed[vertex / kWordBits], BitOf(vertex));
     }
-    if (goals != nullptr && TestBit(goals, vertex)) Atomics::Store(tally->find, vertex + 1);
+    if (goals != nullptr && TestBit(goals, vertex)) Atomics::Store(report->find, vertex + 1);
   });
 }
 
-static __global__ void SiftKernel(const __grid_constant__ SearchView search, Frontier entries,
-                                  const Word* goals, Tally* tally) {
-  SiftEntries(search, entries, goals, tally);
+static __global__ void MarkPassedKernel(const __grid_constant__ SearchView search, Frontier entries,
+                                        const Word* goals, LevelReport* report) {
+  MarkPassedEntries(search, entries, goals, report);
 }
 
 static __global__ void FindParentKernel(const __grid_constant__ SearchView search, Frontier level,
-                                        Vertex vertex, Tally* tally) {
+                                        Vertex vertex, LevelReport* report) {
   ForEachIndex(level.size(), [&](uint64_t i) {
-    if (search.queue[level.begin + i] == vertex) tally->find = search.parents[level.begin + i] + 1;
+    if (search.queue[level.begin + i] == vertex) report->find = search.parents[level.begin + i] + 1;
   });
 }
 
 // Follows FindParentKernel.
-static __global__ void FindTypeKernel(Adjacency side, TypeFilter types, uint32_t row,
-                                      Tally* tally) {
+static __global__ void FindTypeKernel(Adjacency side, EdgeFilter filter, uint32_t row,
+                                      LevelReport* report) {
   ForEachIndex(side.Degree(row), [&](uint64_t i) {
-    const uint64_t edge = side.offsets[row] + i;
-    if (side.neighbors[edge] + 1 == tally->find && types.Allows(side, edge)) {
-      Atomics::Store(tally->find_type, side.types[edge]);
+    const uint64_t arc = side.offsets[row] + i;
+    if (Cross(side, arc, filter) == report->find - 1) {
+      Atomics::Store(report->find_type, side.types[arc]);
     }
   });
 }

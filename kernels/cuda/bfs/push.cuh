@@ -1,7 +1,7 @@
 // Top-down kernels. SearchKernels says what each does.
 #pragma once
 
-#include "kernels/cuda/visit.cuh"
+#include "kernels/cuda/bfs/visit.cuh"
 
 namespace hopwave::gpu {
 
@@ -11,23 +11,23 @@ inline constexpr uint32_t kMinPushBlocks = kMinBlocks - 1;
 template <typename View>
 __global__ void __launch_bounds__(kThreads, kMinBlocks)
     SeedKernel(const __grid_constant__ View search, uint32_t level_begin, const Vertex* vertices,
-               uint32_t count, Tally* tally) {
+               uint32_t count, LevelReport* report) {
   ForEachTile(count, [&](uint64_t first) {
-    SeedTile(search, level_begin, vertices, first, count, *tally, SharedMemory<AppendStorage>());
+    SeedTile(search, level_begin, vertices, first, count, *report, SharedMemory<AppendStorage>());
   });
 }
 
 template <typename View>
-__device__ void PushLevel(const View& search, Frontier frontier, Tally& tally,
+__device__ void PushLevel(const View& search, Frontier frontier, LevelReport& report,
                           PushStorage& storage) {
   ForEachEdgeTile(search, frontier, storage.tile, [&](Finds<>& edges) {
-    ClaimAndAppend(search, frontier.end, edges, tally, storage.append);
+    ClaimAndAppend(search, frontier.end, edges, report, storage.append);
   });
 }
 
 static __global__ void __launch_bounds__(kThreads, kMinPushBlocks)
-    PushKernel(const __grid_constant__ SearchView search, Frontier frontier, Tally* tally) {
-  PushLevel(search, frontier, *tally, SharedMemory<PushStorage>());
+    PushKernel(const __grid_constant__ SearchView search, Frontier frontier, LevelReport* report) {
+  PushLevel(search, frontier, *report, SharedMemory<PushStorage>());
 }
 
 // The threads that share a vertex of a flat level.
@@ -37,7 +37,7 @@ inline constexpr uint32_t kFan = 4;
 // as one thread's chain of loads. This keeps the chain short: it searches for no edge, looks at no
 // bit before it claims it, and measures a neighbour meanwhile.
 template <typename View>
-__device__ void PushFlatLevel(const View& search, Frontier frontier, Tally& tally,
+__device__ void PushFlatLevel(const View& search, Frontier frontier, LevelReport& report,
                               AppendStorage& storage) {
   if (blockIdx.x * kThreads / kFan >= frontier.size()) return;
   const uint32_t entry = (blockIdx.x * kThreads + threadIdx.x) / kFan;
@@ -53,7 +53,7 @@ __device__ void PushFlatLevel(const View& search, Frontier frontier, Tally& tall
                           : Atomics::FetchOr(search.visited[vertex / kWordBits], BitOf(vertex));
     edge.Measure(search);
     if ((seen & BitOf(vertex)) != 0) edge.vertex[0] = kNoVertex;
-    AppendMeasured(search, frontier.end, edge, tally, storage);
+    AppendMeasured(search, frontier.end, edge, report, storage);
   }
 }
 
@@ -87,9 +87,9 @@ static __global__ void __launch_bounds__(kThreads, kMinPushBlocks)
 
 static __global__ void __launch_bounds__(kThreads, kMinBlocks)
     AcceptKernel(const __grid_constant__ SearchView search, Frontier frontier, Packets inbox,
-                 Packets outbox, Tally* tally) {
+                 Packets outbox, LevelReport* report) {
   if (inbox.Overflowed()) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) tally->overflowed = 1;
+    if (blockIdx.x == 0 && threadIdx.x == 0) report->overflowed = 1;
     return;
   }
   const auto entry_of = [](Packets packets, uint64_t i) {
@@ -112,7 +112,7 @@ static __global__ void __launch_bounds__(kThreads, kMinBlocks)
       finds.vertex[item] = Packets::VertexOf(candidate);
       finds.parent[item] = Packets::ParentOf(candidate);
     }
-    ClaimAndAppend(search, frontier.end, finds, *tally, SharedMemory<AppendStorage>());
+    ClaimAndAppend(search, frontier.end, finds, *report, SharedMemory<AppendStorage>());
   });
 }
 

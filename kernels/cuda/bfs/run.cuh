@@ -7,10 +7,10 @@
 #include <cuda/std/chrono>
 #include <type_traits>
 
-#include "kernels/cuda/paths.cuh"
-#include "kernels/cuda/pull.cuh"
-#include "kernels/cuda/push.cuh"
-#include "kernels/level_run.h"
+#include "kernels/bfs/level_run.h"
+#include "kernels/cuda/bfs/paths.cuh"
+#include "kernels/cuda/bfs/push.cuh"
+#include "kernels/cuda/bfs/sweep.cuh"
 
 namespace hopwave::gpu {
 
@@ -21,7 +21,7 @@ inline constexpr uint32_t kMinRunBlocks = kMinPushBlocks - 1;
 inline constexpr uint32_t kMinRunBlocks = kMinPushBlocks;
 #endif
 
-// Every block keeps the run's state for itself, from the same tallies by the same rules. It lies in
+// Every block keeps the run's state for itself, from the same reports by the same rules. It lies in
 // shared memory because the steps need all the registers.
 struct RunStorage {
   PushStorage push;
@@ -49,28 +49,29 @@ __device__ inline void PlanLevel(const RunPlan& plan, RunStorage& storage) {
   storage.goes_on = plan.GoesOn(storage.state, storage.step);
 }
 
-__device__ inline void TakeLevel(const SearchView& search, const Tally& found, uint32_t* log,
+__device__ inline void TakeLevel(const SearchView& search, const LevelReport& found, uint32_t* log,
                                  RunStorage& storage) {
   RunState& state = storage.state;
   if (state.Advance(found) && DoesChores()) log[state.logged - 1] = state.frontier.end;
   state.paused = found.pause != 0;
-  storage.flat = found.found_hub == 0 && !search.filters_edges() &&
+  storage.flat = found.found_hub == 0 && !search.filter.active() &&
                  state.frontier.size() <= gridDim.x * (kThreads / kFan);
 }
 
 // A pull, or a dense push and its commit. It leaves `visited` up to date and `next` zero.
-template <bool kTyped>
-__device__ void TakeDenseStep(const SearchView& search, Tally& tally, RunStorage& storage) {
+template <bool kFiltered>
+__device__ void TakeDenseStep(const SearchView& search, LevelReport& report, RunStorage& storage) {
   const Frontier frontier = storage.state.frontier;
   const bool pulls = storage.step == Step::kPull;
-  const bool sifts = search.passed != nullptr;
-  if (sifts) SiftEntries(search, {storage.state.sifted, frontier.end}, nullptr, nullptr);
+  const bool marks_passed = search.passed != nullptr;
+  if (marks_passed)
+    MarkPassedEntries(search, {storage.state.passed_end, frontier.end}, nullptr, nullptr);
   if (!pulls) MarkNeighbors(search, frontier, storage.push.tile, [](Vertex, Vertex) {});
-  if (sifts || !pulls) MeetAsGrid();
+  if (marks_passed || !pulls) MeetAsGrid();
   if (pulls) {
-    SweepRows<Sweep::kPull, kTyped>(search, frontier, tally, storage.push.append);
+    SweepRows<Sweep::kPull, kFiltered>(search, frontier, report, storage.push.append);
   } else {
-    SweepRows<Sweep::kCommit, kTyped>(search, frontier, tally, storage.push.append);
+    SweepRows<Sweep::kCommit, kFiltered>(search, frontier, report, storage.push.append);
   }
   MeetAsGrid();
   ForEachIndex(search.words, [&](uint64_t word) {
@@ -78,12 +79,12 @@ __device__ void TakeDenseStep(const SearchView& search, Tally& tally, RunStorage
     search.next[word] = 0;
   });
   if (threadIdx.x != 0) return;
-  storage.state.sifted = sifts ? storage.state.frontier.end : 0;
+  storage.state.passed_end = marks_passed ? storage.state.frontier.end : 0;
   storage.state.swept = true;
 }
 
 // The log is kept in `device_log` until the end, so that no level waits for the host's memory.
-template <typename View, bool kTyped>
+template <typename View, bool kFiltered>
 __global__ void __launch_bounds__(kThreads, kMinRunBlocks)
     RunKernel(const __grid_constant__ View search, const __grid_constant__ RunPlan plan,
               RunState first, RunMemory memory, uint32_t* device_log) {
@@ -92,28 +93,29 @@ __global__ void __launch_bounds__(kThreads, kMinRunBlocks)
     storage.state = first;
     storage.end_of_turn = Nanoseconds() + plan.turn_ns;
     storage.flat = false;
-    if (first.unseeded) TakeLevel(search, memory.tallies[0], device_log, storage);
+    if (first.unseeded) TakeLevel(search, memory.reports[0], device_log, storage);
     PlanLevel(plan, storage);
   }
   __syncthreads();
 
-  for (uint32_t slot = 1; storage.goes_on; slot = (slot + 1) % kRunTallies) {
-    Tally& tally = memory.tallies[slot];
+  for (uint32_t slot = 1; storage.goes_on; slot = (slot + 1) % kRunReports) {
+    LevelReport& report = memory.reports[slot];
     if (storage.step != Step::kSparsePush) {
-      if constexpr (std::is_same_v<View, SearchView>) TakeDenseStep<kTyped>(search, tally, storage);
+      if constexpr (std::is_same_v<View, SearchView>)
+        TakeDenseStep<kFiltered>(search, report, storage);
     } else if (storage.flat) {
-      PushFlatLevel(search, storage.state.frontier, tally, storage.push.append);
+      PushFlatLevel(search, storage.state.frontier, report, storage.push.append);
     } else {
-      PushLevel(search, storage.state.frontier, tally, storage.push);
+      PushLevel(search, storage.state.frontier, report, storage.push);
     }
     if (threadIdx.x == 0 && DoesChores()) {
-      memory.tallies[(slot + 1) % kRunTallies] = {};
-      if (Nanoseconds() >= storage.end_of_turn) tally.pause = 1;
+      memory.reports[(slot + 1) % kRunReports] = {};
+      if (Nanoseconds() >= storage.end_of_turn) report.pause = 1;
     }
     MeetAsGrid();
     if (threadIdx.x == 0) {
       storage.state.progress.Expand(storage.step);
-      TakeLevel(search, tally, device_log, storage);
+      TakeLevel(search, report, device_log, storage);
       PlanLevel(plan, storage);
     }
     __syncthreads();

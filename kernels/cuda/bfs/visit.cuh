@@ -1,7 +1,7 @@
 // What a block does with a tile of vertices that it has come to.
 #pragma once
 
-#include "kernels/cuda/edge_tiles.cuh"
+#include "kernels/cuda/bfs/append.cuh"
 
 namespace hopwave::gpu {
 
@@ -35,15 +35,16 @@ __device__ inline void Claim(Word* bits, Finds<>& finds) {
 // Visits those of a tile's candidates that no other thread has.
 template <typename View>
 __device__ void ClaimAndAppend(const View& search, uint32_t level_begin, Finds<>& finds,
-                               Tally& tally, AppendStorage& storage) {
+                               LevelReport& report, AppendStorage& storage) {
   Claim(search.visited, finds);
-  Append(search, level_begin, finds, tally, storage);
+  Append(search, level_begin, finds, report, storage);
 }
 
 // Seeds the tile of `vertices` that starts at `first`.
 template <typename View>
 __device__ void SeedTile(const View& search, uint32_t level_begin, const Vertex* vertices,
-                         uint64_t first, uint32_t count, Tally& tally, AppendStorage& storage) {
+                         uint64_t first, uint32_t count, LevelReport& report,
+                         AppendStorage& storage) {
   Finds<> finds;
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
@@ -52,7 +53,7 @@ __device__ void SeedTile(const View& search, uint32_t level_begin, const Vertex*
     if (vertex != kNoVertex) Atomics::FetchOr(search.visited[vertex / kWordBits], BitOf(vertex));
     finds.vertex[item] = finds.parent[item] = vertex;
   }
-  Append(search, level_begin, finds, tally, storage);
+  Append(search, level_begin, finds, report, storage);
 }
 
 }  // namespace hopwave::gpu

@@ -1,12 +1,32 @@
 // TensorKernels on a GPU.
 
 #include <bit>
+#include <cub/device/device_radix_sort.cuh>
 
-#include "kernels/cuda/group.cuh"
-#include "kernels/cuda/reduce.cuh"
+#include "kernels/cuda/reduce/reduce.cuh"
+#include "kernels/reduce/tensor_kernels.h"
 
 namespace hopwave::gpu {
 namespace {
+
+__global__ void CountUpKernel(uint32_t* numbers, uint32_t count) {
+  ForEachIndex(count, [&](uint64_t i) { numbers[i] = static_cast<uint32_t>(i); });
+}
+
+__global__ void FindRowsKernel(Grouping grouping, const uint32_t* sorted_keys) {
+  ForEachIndex(uint64_t{grouping.rows} + 1, [&](uint64_t row) {
+    uint32_t low = 0;
+    for (uint32_t high = grouping.count; low < high;) {
+      const uint32_t middle = low + (high - low) / 2;
+      if (sorted_keys[middle] < grouping.first_row + row) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    grouping.offsets[row] = low;
+  });
+}
 
 // Each thread copies one Unit.
 template <typename Unit>
@@ -40,8 +60,8 @@ struct KernelOf {
 class CudaTensor final : public TensorKernels {
  public:
   explicit CudaTensor(const LaunchTarget& target) : target_(target) {
-    Preload(CountDigitsKernel, ScanCountsKernel, PlaceKeysKernel, FindRowsKernel,
-            CopyRowsKernel<WideUnit>, CopyRowsKernel<uint32_t>, CopyRowsKernel<uint16_t>);
+    Preload(FindRowsKernel, CopyRowsKernel<WideUnit>, CopyRowsKernel<uint32_t>,
+            CopyRowsKernel<uint16_t>);
     // Only what an aggregation launches can meet a waiting collective.
     for (int dtype = 0; dtype <= static_cast<int>(DType::kInt64); ++dtype) {
       for (const Reduce reduce : {Reduce::kSum, Reduce::kMin, Reduce::kMax}) {
@@ -52,15 +72,23 @@ class CudaTensor final : public TensorKernels {
     }
   }
 
-  // Two arrays of keys, one of items, the counts and the totals.
+  // The sorted keys, the items before they are sorted, and the sort's own.
   size_t ScratchFor(const Grouping& grouping) const override {
     if (grouping.items == nullptr) return 0;
-    return size_t{3} * grouping.count + (CeilDiv(grouping.count, kSortTile) + 1) * kDigits;
+    return size_t{2} * grouping.count + CeilDiv(SortBytes(grouping), sizeof(uint32_t));
   }
 
+  // A stable sort by key, and then a search for where each row starts.
   void Group(const Grouping& grouping) override {
-    const uint32_t* const keys = grouping.items != nullptr ? Sort(grouping) : grouping.keys;
-    Run(FindRowsKernel, ShapeOfThreads(target_, grouping.rows), grouping, keys);
+    const bool sorts = grouping.items != nullptr;
+    if (sorts) {
+      uint32_t* const unsorted = grouping.scratch + grouping.count;
+      size_t bytes = SortBytes(grouping);
+      Run(CountUpKernel, ShapeFor(target_, grouping.count), unsorted, grouping.count);
+      Sort(grouping, unsorted, unsorted + grouping.count, bytes);
+    }
+    Run(FindRowsKernel, ShapeOfThreads(target_, grouping.rows), grouping,
+        sorts ? grouping.scratch : grouping.keys);
   }
 
   void ReduceRows(const Reduction& reduction) override {
@@ -92,39 +120,29 @@ class CudaTensor final : public TensorKernels {
     Run(CopyRowsKernel<Unit>, ShapeFor(target_, copy.count * copy.row_bytes / sizeof(Unit)), copy);
   }
 
-  // Returns the sorted keys. The arrays take turns, so that the last pass fills `grouping.items`.
-  const uint32_t* Sort(const Grouping& grouping) {
-    const size_t count = grouping.count;
-    uint32_t* const keys[] = {grouping.scratch, grouping.scratch + count};
-    uint32_t* const items[] = {grouping.items, grouping.scratch + 2 * count};
-    SortPass pass{.count = grouping.count, .keys = grouping.keys};
-    pass.totals = grouping.scratch + 3 * count;
-    pass.counts = pass.totals + kDigits;
-    const auto blocks = [&](uint64_t count, size_t shared_bytes) {
-      return ShapeOfThreads(target_, count * kThreads, shared_bytes);
-    };
+  // With no `room`, it only sets `bytes` to what it needs there. Keys that are not sorted differ,
+  // so they have at least one bit.
+  void Sort(const Grouping& grouping, const uint32_t* unsorted, void* room, size_t& bytes) const {
+    const auto bits = static_cast<int>(std::bit_width(grouping.key_limit - 1));
+    CheckCuda(
+        cub::DeviceRadixSort::SortPairs(room, bytes, grouping.keys, grouping.scratch, unsorted,
+                                        grouping.items, grouping.count, 0, bits, target_.stream),
+        "sort an index");
+  }
 
-    // Keys that are not sorted differ, so there is at least one pass.
-    for (auto left = CeilDiv(std::bit_width(grouping.key_limit - 1), kDigitBits); left-- > 0;) {
-      pass.sorted_keys = keys[left % 2];
-      pass.sorted_items = items[left % 2];
-      Run(CountDigitsKernel, blocks(pass.tiles(), sizeof(CountStorage)), pass);
-      Run(ScanCountsKernel, blocks(kDigits / kScanDigits, sizeof(ScanStorage)), pass);
-      Run(PlaceKeysKernel, blocks(pass.tiles(), sizeof(PlaceStorage)), pass);
-      pass.keys = pass.sorted_keys;
-      pass.items = pass.sorted_items;
-      pass.shift += kDigitBits;
-    }
-    return pass.keys;
+  size_t SortBytes(const Grouping& grouping) const {
+    size_t bytes = 0;
+    Sort(grouping, nullptr, nullptr, bytes);
+    return bytes;
   }
 
   LaunchTarget target_;
 };
 
 }  // namespace
-
-std::unique_ptr<TensorKernels> LoadTensorKernels(const LaunchTarget& target) {
-  return std::make_unique<CudaTensor>(target);
-}
-
 }  // namespace hopwave::gpu
+
+std::unique_ptr<hopwave::TensorKernels> hopwave::TensorKernels::Load(
+    const gpu::LaunchTarget& target) {
+  return std::make_unique<gpu::CudaTensor>(target);
+}

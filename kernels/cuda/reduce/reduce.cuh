@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/grid.cuh"
-#include "kernels/reducers.h"
+#include "kernels/reduce/reducers.h"
 
 namespace hopwave::gpu {
 

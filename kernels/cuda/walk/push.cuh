@@ -1,13 +1,52 @@
-// Splitting a frontier's work by edges, so that a lone hub keeps the whole GPU busy.
+// The walk from a frontier. It is split by edges, so that a lone hub keeps the whole GPU busy.
 //
 // This is the merge-path split (Merrill and Garland, SC 2016). Each vertex counts as one item and
 // each of its edges as another, so a tile has the same work whatever the degrees are, and touches
 // at most kTile vertices. A block takes adjacent tiles, and so searches for its place only once.
+//
+// A View has the frontier in `queue`, and the prefix sums of its degrees beside it in `scratch`.
 #pragma once
 
-#include "kernels/cuda/append.cuh"
+#include "kernels/cuda/grid.cuh"
+#include "kernels/walk/arcs.h"
+#include "kernels/walk/level.h"
 
 namespace hopwave::gpu {
+
+// Each item is a vertex that this thread found, or kNoVertex. Loops over the items start all of one
+// step's loads before they use any, since a thread stalls only at the first use.
+template <uint32_t kCount = kItems>
+struct Finds {
+  Vertex vertex[kCount];
+  Vertex parent[kCount];
+  uint64_t degree[kCount];
+
+  template <typename View>
+  __device__ void Measure(const View& search) {
+#pragma unroll
+    for (uint64_t& each : degree) each = 0;
+    for (uint32_t side = 0; side < search.forward.sides; ++side) {
+#pragma unroll
+      for (uint32_t item = 0; item < kCount; ++item) {
+        const Vertex measured = vertex[item] == kNoVertex ? search.base : vertex[item];
+        degree[item] += search.RowsOf(side)[measured].degree();
+      }
+    }
+    if (!search.filter.tests_vertices()) return;
+#pragma unroll
+    for (uint32_t item = 0; item < kCount; ++item) {
+      if (vertex[item] != kNoVertex && search.IsCutOff(vertex[item])) degree[item] = 0;
+    }
+  }
+
+  // Whether any thread of the block has a vertex. All call this together.
+  __device__ bool AnyInBlock() const {
+    bool any = false;
+#pragma unroll
+    for (const Vertex each : vertex) any |= each != kNoVertex;
+    return __syncthreads_or(any) != 0;
+  }
+};
 
 struct EdgeTileStorage {
   // The tile's vertices, after the last of the tile before if that ended with it.
@@ -20,13 +59,15 @@ HOPWAVE_HOST_DEVICE inline uint64_t ItemsOf(Frontier frontier) {
 }
 
 // The first item of the frontier's vertex `index`.
-__device__ inline uint64_t StartOf(const SearchView& search, Frontier frontier, uint64_t index) {
+template <typename View>
+__device__ uint64_t StartOf(const View& search, Frontier frontier, uint64_t index) {
   return search.scratch[frontier.begin + index] + index;
 }
 
 // The frontier vertex that holds `item`. The block probes kThreads places at once, so two rounds
 // settle 65,536 vertices.
-__device__ inline uint32_t FindVertex(const SearchView& search, Frontier frontier, uint64_t item) {
+template <typename View>
+__device__ uint32_t FindVertex(const View& search, Frontier frontier, uint64_t item) {
   uint32_t low = 0;
   for (uint32_t span = frontier.size(); span > 1;) {
     const auto step = static_cast<uint32_t>(CeilDiv(span, kThreads));
@@ -41,8 +82,9 @@ __device__ inline uint32_t FindVertex(const SearchView& search, Frontier frontie
 }
 
 // Lists the frontier's vertices from `first` to the last that starts in the tile, and counts them.
-__device__ inline uint32_t ListVertices(const SearchView& search, Frontier frontier, uint32_t first,
-                                        uint64_t first_item, EdgeTileStorage& storage) {
+template <typename View>
+__device__ uint32_t ListVertices(const View& search, Frontier frontier, uint32_t first,
+                                 uint64_t first_item, EdgeTileStorage& storage) {
   uint32_t count = 0;
   for (uint32_t added = kThreads; added == kThreads; count += added) {
     const uint32_t i = count + threadIdx.x;
@@ -62,7 +104,7 @@ __device__ inline uint32_t ListVertices(const SearchView& search, Frontier front
 }
 
 // Sets each vertex to its parent's neighbour of that number, counting through both sides, or to
-// kNoVertex past the last or along a type of edge that is not allowed.
+// kNoVertex past the last or along an arc that may not be followed.
 template <typename View, uint32_t kCount>
 __device__ void Follow(const View& search, const uint64_t (&numbers)[kCount],
                        Finds<kCount>& edges) {
@@ -86,9 +128,7 @@ __device__ void Follow(const View& search, const uint64_t (&numbers)[kCount],
       const Adjacency& adjacency = rows[edges.parent[item]].edges;
       const uint64_t degree = ends[item] - begins[item];
       const uint64_t edge = begins[item] + left[item];
-      if (left[item] < degree && search.types.Allows(adjacency, edge)) {
-        edges.vertex[item] = adjacency.neighbors[edge];
-      }
+      if (left[item] < degree) edges.vertex[item] = Cross(adjacency, edge, search.filter);
       left[item] -= degree;  // Once it is found, this wraps far past any degree.
     }
   }
@@ -125,7 +165,7 @@ __device__ bool AnyEdgeTile(const View& search, Frontier frontier, uint64_t begi
     __syncthreads();
     Follow(search, numbers, edges);
     // A vertex that is cut off still has its one item.
-    if (search.limits_degree() && frontier.begin >= search.sources) {
+    if (search.filter.tests_vertices() && frontier.begin >= search.sources) {
 #pragma unroll
       for (uint32_t slot = 0; slot < kItems; ++slot) {
         if (search.IsCutOff(edges.parent[slot])) edges.vertex[slot] = kNoVertex;

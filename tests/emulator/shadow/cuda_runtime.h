@@ -94,10 +94,6 @@ T __shfl_up_sync(unsigned mask, T value, unsigned delta, Site site = Site::curre
   return ShuffleValue(mask, value, lane >= delta ? lane - delta : lane, site);
 }
 
-inline unsigned atomicAdd(unsigned* address, unsigned amount) {
-  return std::atomic_ref(*address).fetch_add(amount, std::memory_order_relaxed);
-}
-
 inline int __clz(int bits) { return std::countl_zero(static_cast<unsigned>(bits)); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }

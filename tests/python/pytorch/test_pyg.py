@@ -32,7 +32,7 @@ def x():
 
 @pytest.fixture
 def graph(client, edge_index, x):
-    graph = client.load("pyg", edge_index, num_vertices=SIZE)
+    graph = client.load("pyg", edge_index, num_vertices=SIZE, fresh=True)
     graph.put_features("x", x)
     return graph
 

@@ -1,0 +1,21 @@
+// Where the ranks write a result.
+#pragma once
+
+#include <memory>
+
+#include "base/memory.h"
+#include "engine/runtime/scheduler.h"
+
+namespace hopwave {
+
+// Whether results lie in pinned memory. GPUs of the caller's own process then write each entry
+// once, into the memory that the reply leaves from.
+inline bool PinsResults(const Scheduler& scheduler) {
+  return !scheduler.shares_host_memory() && scheduler.processes() == 1;
+}
+
+// An empty array in that memory. Pinning and unpinning are jobs, since either can deadlock a
+// waiting collective, so such an array waits for the ranks whenever it grows or is freed.
+Array<uint32_t> NewResultArray(const std::shared_ptr<Scheduler>& scheduler);
+
+}  // namespace hopwave

@@ -1,0 +1,85 @@
+// What the handlers work on. A handler takes this and its Call, and then a request or a Receive,
+// and a response or a Send. It only translates between the API and the engine.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/by_type.h"
+#include "base/mappings.h"
+#include "engine/engine.h"
+#include "engine/runtime/pool.h"
+#include "server/access/access.h"
+#include "server/access/data_dir.h"
+#include "server/calls/call.h"
+#include "server/rpc/references.h"
+#include "server/rpc/replies.h"
+#include "server/rpc/requests.h"
+
+namespace hopwave::server {
+
+// What the server has on disk.
+struct Folders {
+  const DataDir* data_dir = nullptr;
+  bool durable = false;                     // Whether it has a state directory.
+  std::vector<Restored> set_aside;          // What that holds, and is not being served.
+  std::function<void()> on_change = [] {};  // Called when a version has come or gone.
+};
+
+// Thread-safe.
+class Served {
+ public:
+  Served(Engine& its_engine, const Access& its_access, Folders its_folders)
+      : engine(its_engine), access(its_access), folders(std::move(its_folders)) {}
+
+  Catalog& catalog() const { return engine.catalog(); }
+
+  std::shared_ptr<const Graph> Find(std::string_view reference) const {
+    return Locate(catalog(), reference).graph;
+  }
+
+  // A result that has its memory from an earlier call. Borrow it before finding the graph, so that
+  // an unload after that is sure to free the result too.
+  template <typename Result>
+  typename Pool<Result>::Lease BorrowResult() {
+    static constexpr size_t kMostKept = 4;
+    const auto make = [this] {
+      auto pool = std::make_shared<Pool<Result>>(kMostKept);
+      const std::lock_guard lock(mutex_);
+      clearers_.emplace_back([pool] { pool->Clear(); });
+      return pool;
+    };
+    return results_.Get<Pool<Result>>(make).Borrow();
+  }
+
+  void ClearResults() {
+    std::unique_lock lock(mutex_);
+    const std::vector<std::function<void()>> clearers = clearers_;
+    lock.unlock();
+    for (const auto& clear : clearers) clear();
+  }
+
+  // Gives back the memory that is kept for later calls.
+  void Trim() {
+    ClearResults();
+    ReleaseSpareBlocks();
+  }
+
+  void NoteChange() {
+    Trim();  // What is kept may have been sized for a graph that has gone.
+    folders.on_change();
+  }
+
+  Engine& engine;
+  const Access& access;
+  const Folders folders;
+
+ private:
+  ByType results_;
+  std::mutex mutex_;
+  std::vector<std::function<void()>> clearers_;
+};
+
+}  // namespace hopwave::server

@@ -1,0 +1,61 @@
+#include "server/rpc/traversal_calls.h"
+
+#include "server/rpc/traversal_replies.h"
+#include "server/rpc/traversal_requests.h"
+
+namespace hopwave::server {
+
+void Bfs(Served& served, Call& call, const v1::BfsRequest& request, Send<v1::BfsResponse> send) {
+  const DecodedBfs search(request);
+  const auto result = served.BorrowResult<BfsResult>();
+  const auto graph = served.Find(request.graph());
+  hopwave::Bfs(*graph, search.query(), *result, call.checkpoint());
+  call.BufferReplies();
+  SendSearch(*graph, search, *result, send);
+}
+
+void BfsBatch(Served& served, Call& call, const v1::BfsBatchRequest& request,
+              Send<v1::BfsBatchResponse> send) {
+  const DecodedBfs batch(request);
+  const auto graph = served.Find(request.searches().graph());
+  const auto sink = [&](size_t item, const BfsResult* result) {
+    SendBatchItem(*graph, batch, item, result, send);
+  };
+  call.BufferReplies();
+  hopwave::BfsBatch(*graph, batch.query(), sink, call.checkpoint());
+}
+
+void Reach(Served& served, Call& call, const v1::ReachRequest& request,
+           v1::ReachResponse& response) {
+  const DecodedReach batch(request);
+  CheckFitsOneMessage(batch.items());
+  const auto result = served.BorrowResult<ReachResult>();
+  const auto graph = served.Find(request.graph());
+  hopwave::Reach(*graph, batch.query(), *result, call.checkpoint());
+  FillReach(*graph, batch.query(), *result, response);
+}
+
+void ReachStream(Served& served, Call& call, const v1::ReachRequest& request,
+                 Send<v1::ReachResponse> send) {
+  const DecodedReach batch(request);
+  const auto result = served.BorrowResult<ReachResult>();
+  const auto graph = served.Find(request.graph());
+  hopwave::Reach(*graph, batch.query(), *result, call.checkpoint());
+  SendReach(*graph, batch.query(), *result, send);
+}
+
+void ExpandFrontier(Served& served, Call& call, Receive<v1::ExpandFrontierRequest> receive,
+                    Send<v1::ExpandFrontierResponse> send) {
+  v1::ExpandFrontierRequest request;
+  if (!receive(request)) {
+    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
+  }
+  const auto graph = served.Find(request.graph());
+  const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
+  Array<uint32_t> neighbors;
+  const uint64_t degree_sum =
+      hopwave::ExpandFrontier(*graph, frontier, neighbors, call.checkpoint());
+  SendExpansion(*graph, degree_sum, neighbors, send);
+}
+
+}  // namespace hopwave::server
