@@ -130,7 +130,8 @@ class Graph(Traversals):
             if (table := as_table(data)) is None:
                 if as_paths(data):
                     raise InvalidArgument(
-                        "of files, a batch takes Parquet alone; read a CSV with pandas, or use `hopwave change-edges`"
+                        "of files, a batch takes Parquet alone; read a CSV with pandas, "
+                        "or use `hopwave change-edges`"
                     )
                 return as_edges(data, given)
             ask = asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
