@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/resident/names.h"
+#include "kernels/walk/edges.h"
 
 namespace hopwave {
 namespace {
