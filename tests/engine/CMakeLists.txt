@@ -18,7 +18,7 @@ target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
 add_library(hopwave_contract OBJECT communicator_test.cc)
 target_link_libraries(hopwave_contract PUBLIC hopwave_engine hopwave_test_support)
-target_compile_options(hopwave_contract PRIVATE -O0)
+target_compile_options(hopwave_contract PRIVATE -O1)
 
 hopwave_test(engine_test
   SOURCES damage_test.cc durability_test.cc engine_test.cc shared_level_test.cc version_test.cc

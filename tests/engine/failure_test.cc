@@ -248,8 +248,8 @@ INSTANTIATE_TEST_SUITE_P(On, LostRankTest, ::testing::Values("cuda:0,1,2", "3xcu
 TEST(StallTest, ALaunchOfPairsThatPassesTheLimitFailsItsCaller) {
   Engine engine = OpenEngine("cuda:0", {.stall_limit = std::chrono::milliseconds(500)});
   Loaded chain(engine, Chain(1000));
-  // Its sixteen thousand levels take the emulator several seconds.
-  EXPECT_THAT([&] { chain.Reach({.items = std::vector<Item>(16, {{0}, {999}}), .paths = false}); },
+  // Its four thousand levels take the emulator seconds.
+  EXPECT_THAT([&] { chain.Reach({.items = std::vector<Item>(8, {{0}, {999}}), .paths = false}); },
               Raises(ErrorCode::kUnavailable, "rank 0 has waited"));
 }
 

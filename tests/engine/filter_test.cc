@@ -115,7 +115,7 @@ TEST_P(FilterTest, RandomFiltersAgreeWithTheReference) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, FilterTest, OneAndThreeRanksInEvery(ModesWithHost()), NameOfSetup);
+INSTANTIATE_TEST_SUITE_P(On, FilterTest, SampleOfSetups(ModesWithHost()), NameOfSetup);
 
 }  // namespace
 }  // namespace hopwave::testing

@@ -38,18 +38,19 @@ class ModeTest : public ::testing::TestWithParam<DevicesAndMode> {
   Engine engine = OpenEngine(devices(), tuning());
 };
 
-// To save time, the other choices of devices get one mode each.
-inline auto OneAndThreeRanksInEvery(const std::vector<Mode>& modes) {
-  const std::set<std::string> in_every_mode = {"cpu",         "cpu:3",      "cuda:0",
-                                               "cuda:0+wide", "cuda:5,1,3", "cuda:0,0,0"};
+// One rank and three run in every mode, and other devices in every fifth, each from another start.
+// It is the whole product for devices that were chosen by name, and under HOPWAVE_TEST_LONG.
+inline auto SampleOfSetups(const std::vector<Mode>& modes) {
+  constexpr size_t kStride = 5;
+  std::set<std::string> in_every_mode = {"cpu", "cpu:3", "cuda:0", "cuda:5,1,3"};
+  for (const std::string& devices : ChosenDevices("")) in_every_mode.insert(devices);
+  const bool whole = std::getenv("HOPWAVE_TEST_LONG") != nullptr;
   std::vector<DevicesAndMode> setups;
   size_t others = 0;
   for (const std::string& devices : DevicesUnderTest()) {
-    if (in_every_mode.contains(devices)) {
-      for (const Mode& mode : modes) setups.emplace_back(devices, mode);
-    } else {
-      setups.emplace_back(devices, modes[others++ % modes.size()]);
-    }
+    const size_t stride = whole || in_every_mode.contains(devices) ? 1 : kStride;
+    const size_t first = stride == 1 ? 0 : others++ % std::min(stride, modes.size());
+    for (size_t i = first; i < modes.size(); i += stride) setups.emplace_back(devices, modes[i]);
   }
   return ::testing::ValuesIn(setups);
 }

@@ -107,7 +107,7 @@ TEST_P(ReachTest, RandomItemsAgreeWithTheReference) {
   EXPECT_EQ(on_devices == 0, all_on_host());
 }
 
-INSTANTIATE_TEST_SUITE_P(On, ReachTest, OneAndThreeRanksInEvery(ModesWithHost()), NameOfSetup);
+INSTANTIATE_TEST_SUITE_P(On, ReachTest, SampleOfSetups(ModesWithHost()), NameOfSetup);
 
 }  // namespace
 }  // namespace hopwave::testing

@@ -99,7 +99,7 @@ TEST_P(SearchBatchTest, RandomBatchesAgreeWithTheReference) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SearchBatchTest, OneAndThreeRanksInEvery(BatchModes()), NameOfSetup);
+INSTANTIATE_TEST_SUITE_P(On, SearchBatchTest, SampleOfSetups(BatchModes()), NameOfSetup);
 
 // With a pause after every level.
 class SharedPassTest : public ::testing::TestWithParam<std::string> {

@@ -155,10 +155,7 @@ TEST_P(SearchTest, ARealGraphAgreesWithItsPublishedLevels) {
   EXPECT_EQ(gnutella.FaultIn({{0}}), "");
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SearchTest,
-                         ::testing::Combine(::testing::ValuesIn(DevicesUnderTest()),
-                                            ::testing::ValuesIn(SearchModes())),
-                         NameOfSetup);
+INSTANTIATE_TEST_SUITE_P(On, SearchTest, SampleOfSetups(SearchModes()), NameOfSetup);
 
 }  // namespace
 }  // namespace hopwave::testing

@@ -13,7 +13,7 @@ std::vector<std::string> ChosenDevices(const char* by_default) {
   return {std::istream_iterator<std::string>(specs), {}};
 }
 
-// Four threads, so that CPU ranks have crews, and small grids, so that a block has several tiles.
+// Four threads, so that CPU ranks have teams, and small grids, so that a block has several tiles.
 std::vector<Rank> RanksUnderTest(const std::string& devices) {
   if (devices.ends_with(kWideGrids)) {
     return OpenRanks({.devices = devices.substr(0, devices.find(kWideGrids)), .threads = 4}).ranks;
