@@ -37,7 +37,15 @@ enum class ReachStatus : uint8_t {
   kUnknownVertex,
 };
 
+// Likewise.
 enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
+
+struct ColumnReport {
+  std::string name;  // Valid UTF-8, from the header. Empty where there is none.
+  ColumnRole role = ColumnRole::kIgnored;
+
+  bool operator==(const ColumnReport&) const = default;
+};
 
 struct GraphSize {
   uint64_t vertices = 0;

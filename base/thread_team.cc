@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <algorithm>
 #include <system_error>
 
 #include "base/cgroup.h"

@@ -1,4 +1,4 @@
-#include "bench/bandwidth_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <algorithm>
 #include <atomic>

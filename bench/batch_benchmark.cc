@@ -1,4 +1,4 @@
-#include "bench/batch_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "bench/bfs_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <fmt/os.h>
 
@@ -8,7 +8,6 @@
 #include <numeric>
 #include <vector>
 
-#include "base/fail.h"
 #include "base/stopwatch.h"
 #include "bench/samples.h"
 #include "bench/verifier.h"

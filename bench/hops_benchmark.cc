@@ -1,4 +1,4 @@
-#include "bench/hops_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <deque>
 #include <utility>

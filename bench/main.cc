@@ -6,13 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/bandwidth_benchmark.h"
-#include "bench/batch_benchmark.h"
-#include "bench/bfs_benchmark.h"
-#include "bench/hops_benchmark.h"
-#include "bench/reach_benchmark.h"
-#include "bench/rpc_benchmark.h"
-#include "bench/tune_benchmark.h"
+#include "bench/benchmarks.h"
 
 namespace hopwave::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/reach_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <algorithm>
 #include <utility>

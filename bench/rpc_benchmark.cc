@@ -1,4 +1,4 @@
-#include "bench/rpc_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>

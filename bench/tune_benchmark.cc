@@ -1,4 +1,4 @@
-#include "bench/tune_benchmark.h"
+#include "bench/benchmarks.h"
 
 #include <algorithm>
 #include <string>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "base/thread_team.h"
 #include "engine/bfs/bfs.h"

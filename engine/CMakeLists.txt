@@ -26,7 +26,6 @@ add_library(hopwave_engine
   resident/graph.cc
   resident/host_graph.cc
   resident/named.cc
-  resident/names.cc
   resident/resident_rows.cc
   resident/row_reader.cc
   resident/topology.cc

@@ -46,8 +46,7 @@ BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage 
 std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows) {
   CheckFeatures(name, rows, graph.ids().size());
-  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape,
-                                    graph.topology().ownership().rows());
+  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
 }
 
 Written<const Features> Engine::PutRows(const Graph& graph, const std::string& name,

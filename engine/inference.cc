@@ -6,7 +6,7 @@ namespace hopwave {
 
 InferenceResult SampleAndAggregate(const Graph& graph, const InferenceQuery& query,
                                    Checkpoint checkpoint) {
-  CallTimer timer(graph.topology().scheduler());
+  CallTimer timer(graph.scheduler());
   if (query.aggregation && query.aggregation->hops > query.fanouts.size()) {
     Fail(ErrorCode::kInvalidArgument,
          "an aggregation of {} hops needs as many fan-outs, and there are {}",

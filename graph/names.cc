@@ -2,7 +2,9 @@
 
 #include <utf8.h>
 
-#include <string>
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -31,6 +33,19 @@ void CheckVertexCount(uint64_t count) {
   if (count <= kMaxVertices) return;
   Fail(ErrorCode::kResourceExhausted, "a graph holds at most {} vertices; split this one",
        kMaxVertices);
+}
+
+void CheckName(std::string_view name, std::string_view what) {
+  constexpr size_t kLongestName = 128;
+  const auto plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  if (!name.empty() && name.size() <= kLongestName && plain(name.front()) &&
+      std::ranges::all_of(name, [&](char c) { return plain(c) || c == '.' || c == '-'; })) {
+    return;
+  }
+  Fail(ErrorCode::kInvalidArgument,
+       "{} cannot name {}: use 1 to {} letters, digits, '_', '.' or '-', and start with neither of "
+       "the last two",
+       Quote(name), what, kLongestName);
 }
 
 }  // namespace hopwave

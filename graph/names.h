@@ -1,4 +1,4 @@
-// What an id, or the name of an edge type, must be for every client to receive it as written.
+// What an id or a name must be for every client to receive it as written.
 #pragma once
 
 #include <cstddef>
@@ -20,5 +20,10 @@ std::string QuoteId(const VertexId& id);
 
 // Raises kResourceExhausted past kMaxVertices.
 void CheckVertexCount(uint64_t count);
+
+// Raises kInvalidArgument unless `name` is 1 to 128 letters, digits, '.', '_' or '-', starting with
+// a letter, a digit or '_'. Such a name is safe in a path, a log line and a metric's label. `what`
+// is for the message, as in "a graph".
+void CheckName(std::string_view name, std::string_view what);
 
 }  // namespace hopwave

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <string>
@@ -56,6 +57,18 @@ void ForEachChunk(std::span<const T> numbers, Send send) {
 template <typename T>
 std::string Pack(std::span<const T> numbers) {
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
+}
+
+// Fills in a VertexIds message.
+template <typename Id>
+void PutIds(std::span<const Id> ids, auto& message) {
+  if constexpr (std::is_same_v<Id, uint32_t>) {
+    message.set_uint32s(Pack(ids));
+  } else if constexpr (std::is_same_v<Id, int64_t>) {
+    message.set_int64s(Pack(ids));
+  } else {
+    for (const Id& id : ids) message.add_text(id.data(), id.size());
+  }
 }
 
 // Appends the numbers in `bytes` to a vector. Returns false, and appends nothing, if `bytes` is not

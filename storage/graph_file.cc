@@ -3,7 +3,6 @@
 #include <numeric>
 #include <random>
 #include <set>
-#include <utility>
 
 #include "base/bits.h"
 #include "graph/names.h"

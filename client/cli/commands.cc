@@ -12,14 +12,10 @@
 #include "base/text.h"
 #include "client/cli/access_options.h"
 #include "client/cli/npy_file.h"
-#include "client/cli/open_graph.h"
 #include "client/cli/output_file.h"
 #include "client/cli/private_server.h"
-#include "client/cli/report.h"
 #include "client/cli/temporary_features.h"
 #include "client/cli/text.h"
-#include "client/cli/traversal_commands.h"
-#include "client/cpp/client.h"
 
 namespace hopwave::cli {
 namespace {

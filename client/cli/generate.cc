@@ -1,4 +1,4 @@
-#include "client/cli/generate.h"
+#include "client/cli/commands.h"
 
 #include <fmt/compile.h>
 

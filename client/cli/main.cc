@@ -4,7 +4,6 @@
 
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
-#include "client/cli/generate.h"
 #include "client/cli/system.h"
 
 namespace hopwave::cli {

@@ -7,7 +7,6 @@
 #include <functional>
 #include <numeric>
 #include <optional>
-#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"

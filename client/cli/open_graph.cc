@@ -1,4 +1,4 @@
-#include "client/cli/open_graph.h"
+#include "client/cli/commands.h"
 
 #include <fmt/format.h>
 

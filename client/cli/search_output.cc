@@ -1,4 +1,4 @@
-#include "client/cli/search_output.h"
+#include "client/cli/traversal_tables.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

@@ -1,4 +1,3 @@
-#include "client/cli/traversal_commands.h"
 
 #include <algorithm>
 #include <iterator>
@@ -6,9 +5,8 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "client/cli/commands.h"
 #include "client/cli/id_files.h"
-#include "client/cli/open_graph.h"
-#include "client/cli/search_output.h"
 #include "client/cli/traversal_tables.h"
 
 namespace hopwave::cli {

@@ -4,8 +4,6 @@
 #include <compare>
 #include <numeric>
 
-#include "client/cli/table_file.h"
-
 namespace hopwave::cli {
 namespace {
 

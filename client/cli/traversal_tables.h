@@ -1,7 +1,11 @@
-// The files that bfs, reach and get-set write through a TableFile, where their arguments say.
+// The files that traversals write, where their arguments say.
 #pragma once
 
+#include <filesystem>
+
 #include "client/cli/report.h"
+#include "client/cli/table_file.h"
+#include "client/cpp/traversal.h"
 
 namespace hopwave::cli {
 
@@ -12,5 +16,11 @@ void WriteEdges(const Search& search);
 
 void WriteAnswers(const Reachability& reach);
 void WriteVertices(const ListedSet& set);
+
+// Writes each reached vertex with its distance, and its parent if the result has parents, sorted by
+// distance and then by id. Graphviz needs the parents, and draws each edge the way that it runs in
+// the graph. The file appears whole or not at all.
+void WriteSearch(const client::BfsResult& result, client::Direction direction, OutputFormat format,
+                 const std::filesystem::path& path);
 
 }  // namespace hopwave::cli

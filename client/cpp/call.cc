@@ -1,7 +1,6 @@
 #include "client/cpp/call.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "base/error.h"

@@ -1,7 +1,6 @@
 #include "client/cpp/messages.h"
 
 #include "client/cpp/tensor_messages.h"
-#include "proto/wire.h"
 
 namespace hopwave::client {
 namespace {
@@ -11,16 +10,12 @@ std::string CheckedText(const std::string& text, const char* what) {
   return text;
 }
 
-void Put(std::span<const uint32_t> ids, v1::VertexIds& message) {
-  message.set_uint32s(wire::Pack(ids));
-}
-
-void Put(std::span<const int64_t> ids, v1::VertexIds& message) {
-  message.set_int64s(wire::Pack(ids));
-}
-
-void Put(std::span<const std::string> ids, v1::VertexIds& message) {
-  for (const std::string& id : ids) message.add_text(CheckedText(id, "a vertex id"));
+template <typename Id>
+void Put(std::span<const Id> ids, v1::VertexIds& message) {
+  if constexpr (std::is_same_v<Id, std::string>) {
+    for (const std::string& id : ids) CheckedText(id, "a vertex id");
+  }
+  wire::PutIds(ids, message);
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <ranges>
 #include <span>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>

@@ -18,6 +18,7 @@
 
 namespace hopwave::client {
 
+using Column = hopwave::ColumnReport;
 using hopwave::ColumnRole;
 using hopwave::DeviceInfo;
 using hopwave::GraphSize;
@@ -133,11 +134,6 @@ struct FileBatch {
   FileOptions file_options;
   bool ignore_weights = false;
   bool ignore_types = false;
-};
-
-struct Column {
-  std::string name;  // Empty where there is no header.
-  ColumnRole role = ColumnRole::kIgnored;
 };
 
 // What the server understood of some files.

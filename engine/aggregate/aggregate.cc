@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "engine/aggregate/pass_jobs.h"
 #include "engine/catalog/catalog.h"
-#include "engine/resident/names.h"
 #include "engine/resident/resident_rows.h"
+#include "graph/names.h"
 
 namespace hopwave {
 namespace {
@@ -153,9 +153,8 @@ class Aggregator {
     if (!what_.gcn && !what_.own_rows) {
       ResidentRows rows(graph_.topology());
       const std::span<const uint64_t> degrees = rows.Open(Side::kOut);
-      std::erase_if(read, [&](Vertex one) {
-        return degrees[IndexOf(graph_.topology().ownership().PlaceOf(one))] == 0;
-      });
+      std::erase_if(
+          read, [&](Vertex one) { return degrees[IndexOf(graph_.ownership().PlaceOf(one))] == 0; });
     }
     features_->CheckPresent(what_.features, read);
   }
@@ -167,8 +166,7 @@ class Aggregator {
   std::shared_ptr<Features> OverGraph(uint32_t hops) {
     std::shared_ptr<Features> result = features_;
     for (uint32_t hop = 0; hop < hops; ++hop) {
-      result =
-          Run(*result, graph_.ids().size(), graph_.topology().ownership().rows(), WholeGraph());
+      result = Run(*result, graph_.ids().size(), graph_.ownership().rows(), WholeGraph());
     }
     return result;
   }
@@ -242,7 +240,7 @@ class Aggregator {
 
 AggregateResult Aggregate(Catalog& catalog, const Graph& graph, const AggregateQuery& query,
                           Checkpoint checkpoint) {
-  CallTimer timer(graph.topology().scheduler());
+  CallTimer timer(graph.scheduler());
   Aggregator aggregator(graph, query.aggregation, timer.kernels(), checkpoint);
   AggregateResult result;
   if (!query.store_as.empty()) {

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <utility>
+
 #include "kernels/reduce/tensor_kernels.h"
 
 namespace hopwave {

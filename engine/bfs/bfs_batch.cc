@@ -116,8 +116,8 @@ class BatchCall {
 
   // The last search that ran by itself shows what the others are like.
   bool ShouldShare(size_t count) const {
-    return can_share_ && scheduler_->tuning().forced_sharing.value_or(PlanSharing(
-                             graph_.topology().ownership(), count, sample_levels_, sample_edges_));
+    return can_share_ && scheduler_->tuning().forced_sharing.value_or(
+                             PlanSharing(graph_.ownership(), count, sample_levels_, sample_edges_));
   }
 
   // Without room, the searches run one by one.

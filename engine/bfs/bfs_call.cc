@@ -4,7 +4,6 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/bfs/subgraph.h"
 #include "engine/runtime/result_memory.h"
 #include "engine/traversal/search.h"
 
@@ -111,7 +110,7 @@ bool BfsCall::TryOnHost(SortedVertices sources) {
   if (graph_.topology().host() == nullptr) return false;
   Aim(sources);
   const bool limited = query_.max_depth || query_.target || query_.max_edges || query_.max_results;
-  uint64_t budget = graph_.topology().scheduler().tuning().small_query_edges;
+  uint64_t budget = graph_.scheduler().tuning().small_query_edges;
   if (!limited) budget = UnlimitedBudget(budget, graph_.info().arcs);
   SearchOutcome& outcome = workspace_->outcome;
   const VertexUnion avoid = workspace_->filter.avoided().view();
@@ -136,7 +135,7 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
   RulesForRanks();
   SearchOutcome& outcome = workspace_->outcome;
   {
-    Scheduler& scheduler = graph_.topology().scheduler();
+    Scheduler& scheduler = graph_.scheduler();
     const auto ranks = workspaces_.on_ranks.Borrow(checkpoint_);
     RunSearch job{ranks->search.handle(), spec_, ranks->queues, &outcome};
     // Between processes, all of the room would travel at every turn.
@@ -154,8 +153,7 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
 }
 
 ResultColumns::Layout BfsCall::LayoutFor(bool on_host) const {
-  return {.parents = spec_.parents,
-          .pageable = on_host || !PinsResults(graph_.topology().scheduler())};
+  return {.parents = spec_.parents, .pageable = on_host || !PinsResults(graph_.scheduler())};
 }
 
 SearchColumns BfsCall::ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const {
@@ -180,7 +178,7 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   result_.level_sizes = outcome.level_sizes;
   result_.truncated = outcome.truncated;
   result_.work = outcome.work;
-  if (outcome.work.shared_by == 0) graph_.topology().scheduler().CountEdges(outcome.work.edges);
+  if (outcome.work.shared_by == 0) graph_.scheduler().CountEdges(outcome.work.edges);
   result_.target_distance.reset();
   if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
 

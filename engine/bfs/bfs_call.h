@@ -51,4 +51,8 @@ class BfsCall {
   SearchSpec spec_;
 };
 
+// Fills in the edges of `result`, which has its vertices and has no edges yet.
+void ListSubgraph(const Graph& graph, const SearchSpec& spec, Subgraph kind, BfsResult& result,
+                  Checkpoint checkpoint);
+
 }  // namespace hopwave

@@ -57,7 +57,7 @@ uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
   Array<Word>& bits = workspace->bits;
 
   // Going by way of a bitset sorts the sources.
-  bits.assign(graph.topology().ownership().words(), 0);
+  bits.assign(graph.ownership().words(), 0);
   for (uint32_t word = 0; word < frontier.size(); ++word) {
     for (uint32_t rest = frontier[word]; rest != 0; rest &= rest - 1) {
       SetBit(bits.data(),
@@ -72,9 +72,8 @@ uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
   }
 
   uint64_t degree_sum = 0;
-  graph.topology().scheduler().Run(Expand{workspace->search.handle(), sources, bits, &degree_sum},
-                                   checkpoint);
-  graph.topology().scheduler().CountEdges(degree_sum);
+  graph.scheduler().Run(Expand{workspace->search.handle(), sources, bits, &degree_sum}, checkpoint);
+  graph.scheduler().CountEdges(degree_sum);
 
   neighbors.assign(frontier.size(), 0);
   for (uint32_t position = 0; position < graph.ids().size(); ++position) {

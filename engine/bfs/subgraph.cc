@@ -1,4 +1,4 @@
-#include "engine/bfs/subgraph.h"
+#include "engine/bfs/bfs_call.h"
 
 #include <algorithm>
 #include <numeric>
@@ -25,7 +25,7 @@ class Lister {
                                 .scanned = (induced_ ? reached_ : scanned_).table(),
                                 .undirected = graph_.info().undirected,
                                 .incoming = direction_ == Direction::kIn};
-    const Tuning& tuning = graph_.topology().scheduler().tuning();
+    const Tuning& tuning = graph_.scheduler().tuning();
     const uint64_t edges = std::reduce(degrees_.begin(), degrees_.end());
     if (graph_.topology().host() != nullptr && edges <= tuning.small_query_edges)
       return ListOnHost(subgraph);
@@ -77,8 +77,7 @@ class Lister {
       std::ranges::transform(rows_, degrees_.begin(),
                              [&](Vertex vertex) { return host->Along(direction_).Degree(vertex); });
     } else {
-      graph_.topology().scheduler().Run(
-          CountEdges{graph_.topology().shards(), direction_, rows_, degrees_});
+      graph_.scheduler().Run(CountEdges{graph_.topology().shards(), direction_, rows_, degrees_});
     }
   }
 
@@ -99,9 +98,9 @@ class Lister {
     Array<SubgraphEdge> edges(offsets.back());
     CompiledFilter filter = spec_.rules.filter;
     filter.avoid = {};  // The search has reached none of those.
-    std::vector<IndexRange> written(graph_.topology().ownership().ranks());
-    graph_.topology().scheduler().Run(ListEdges{graph_.topology().shards(), direction_, filter,
-                                                subgraph, vertices, offsets, edges, written});
+    std::vector<IndexRange> written(graph_.ownership().ranks());
+    graph_.scheduler().Run(ListEdges{graph_.topology().shards(), direction_, filter, subgraph,
+                                     vertices, offsets, edges, written});
     for (const IndexRange part : written) {
       for (size_t i = part.begin; i < part.end; ++i) Add(edges[i]);
     }
@@ -114,7 +113,7 @@ class Lister {
     if (full_) return;
     result_.edge_source_storage.labels.push_back(graph_.topology().LabelOf(edge.from));
     result_.edge_target_storage.labels.push_back(graph_.topology().LabelOf(edge.to));
-    if (graph_.topology().traits().typed()) result_.edge_types.push_back(edge.type);
+    if (graph_.traits().typed()) result_.edge_types.push_back(edge.type);
   }
 
   const Graph& graph_;

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "engine/catalog/catalog_entry.h"
 #include "engine/catalog/edge_batch.h"
-#include "engine/resident/names.h"
 #include "engine/traversal/workspaces.h"
+#include "graph/names.h"
 #include "storage/state_directory.h"
 
 namespace hopwave {

@@ -1,7 +1,6 @@
 // The graphs by name and version, and every change to them.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <mutex>

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
-#include "base/fail.h"
 #include "base/text.h"
 #include "engine/catalog/catalog_entry.h"
-#include "engine/resident/names.h"
+#include "graph/names.h"
 #include "storage/state_directory.h"
 
 namespace hopwave {

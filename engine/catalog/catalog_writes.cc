@@ -6,7 +6,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/catalog/catalog_entry.h"
-#include "engine/resident/names.h"
+#include "graph/names.h"
 
 namespace hopwave {
 namespace {

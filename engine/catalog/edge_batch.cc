@@ -222,7 +222,7 @@ void CheckBatch(const Graph& graph, const EdgeBatch& batch) {
     Fail(ErrorCode::kInvalidArgument, "graph {} {}, but {}; {}", Quote(graph.name()), graph_is,
          batch_is, remedy);
   };
-  const EdgeTraits& traits = graph.topology().traits();
+  const EdgeTraits& traits = graph.traits();
   if (!traits.undirected && (batch.add.undirected || batch.remove.undirected)) {
     refuse("is directed", "the batch is undirected", "list each edge both ways round");
   }
@@ -253,8 +253,7 @@ Layout RevisedLayout(const Graph& graph, const EdgeList& added) {
   Array<Label> labels(added.ids.size());
   for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = added.ids.LabelAt(Position{i});
   IdStorage storage;
-  Layout layout{graph.topology().traits(),
-                graph.ids().Extended(added.ids.Resolve(labels, storage))};
+  Layout layout{graph.traits(), graph.ids().Extended(added.ids.Resolve(labels, storage))};
 
   layout.place_of = graph.topology().Places();
   layout.place_of.reserve(layout.ids.size());

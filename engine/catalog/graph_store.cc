@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/resident/names.h"
 #include "engine/resident/resident_rows.h"
 #include "engine/traversal/workspaces.h"
+#include "graph/names.h"
 #include "storage/graph_file.h"
 #include "storage/matrix_file.h"
 #include "storage/set_file.h"
@@ -135,8 +135,7 @@ void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Ori
     contents.manifest.last_version = version;
     const StoredFile rows_file = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
       ResidentRows rows(graph.topology());
-      WriteGraph(file, graph.topology().traits(), graph.ids(), graph.topology().Places(), rows,
-                 checkpoint);
+      WriteGraph(file, graph.traits(), graph.ids(), graph.topology().Places(), rows, checkpoint);
     });
     At(contents, stage) = {.version = version, .graph = rows_file};
     if (std::optional<StoredVersion>& staged = At(contents, Stage::kStaged)) {

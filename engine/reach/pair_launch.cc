@@ -20,13 +20,13 @@ constexpr uint64_t kEdgesPerPair = uint64_t{1} << 16;
 }  // namespace
 
 bool PairLaunch::IsPossibleOn(const Graph& graph) {
-  const Scheduler& scheduler = graph.topology().scheduler();
+  const Scheduler& scheduler = graph.scheduler();
   return scheduler.reads_peers() && !scheduler.shares_host_memory() &&
-         PlanPairLaunches(scheduler.tuning(), graph.topology().ownership());
+         PlanPairLaunches(scheduler.tuning(), graph.ownership());
 }
 
 PairLaunch::PairLaunch(const Graph& graph, const Rules& rules, bool paths)
-    : graph_(graph), rules_(rules), steps_(paths ? graph.topology().ownership().ranks() : 0) {}
+    : graph_(graph), rules_(rules), steps_(paths ? graph.ownership().ranks() : 0) {}
 
 void PairLaunch::Clear() {
   items_.clear();
@@ -35,7 +35,7 @@ void PairLaunch::Clear() {
 }
 
 bool PairLaunch::full() const {
-  return items_.size() == kPairsPerRank * graph_.topology().ownership().ranks() ||
+  return items_.size() == kPairsPerRank * graph_.ownership().ranks() ||
          vertices_.size() >= kMostOrigins;
 }
 
@@ -51,12 +51,12 @@ void PairLaunch::Add(size_t item, const PairSpec& spec) {
 void PairLaunch::Run(Checkpoint checkpoint) {
   if (items_.empty()) return;
   ResizeForOverwrite(answers_, items_.size());
-  Scheduler& scheduler = graph_.topology().scheduler();
+  Scheduler& scheduler = graph_.scheduler();
   const ReachPairs job{
       .shards = graph_.topology().shards(),
       .rules = rules_,
       .budget = std::min(scheduler.tuning().pair_edges, items_.size() * kEdgesPerPair),
-      .typed = graph_.topology().traits().typed(),
+      .typed = graph_.traits().typed(),
       .starts = starts_,
       .vertices = vertices_,
       .answers = answers_,

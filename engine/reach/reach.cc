@@ -74,7 +74,7 @@ class ItemRunner {
   const PairOutcome& TryOnHost(size_t item) {
     const HostGraph* const host = graph_.topology().host();
     if (!NeedsSearch(item) || host == nullptr) return work_.pair;
-    const uint64_t budget = graph_.topology().scheduler().tuning().small_query_edges;
+    const uint64_t budget = graph_.scheduler().tuning().small_query_edges;
     const size_t near_size = End(near_).most_size();
     const size_t far_size = End(1 - near_).most_size();
     if (far_size > kLopsided * near_size) {
@@ -202,7 +202,7 @@ class ReachCall {
  private:
   void RunOnHostThreads(Checkpoint checkpoint) {
     const size_t threads =
-        graph_.topology().host() != nullptr ? graph_.topology().scheduler().own_threads() : 1;
+        graph_.topology().host() != nullptr ? graph_.scheduler().own_threads() : 1;
     std::vector<std::future<void>> helpers;
     const absl::Cleanup stop_helpers = [&] { next_block_ = blocks_; };
     while (helpers.size() + 1 < std::min(threads, items_ / kItemsPerBlock)) {
@@ -226,7 +226,7 @@ class ReachCall {
         for (const PathStep step : outcome.path) host_paths_[block].push_back(step);
         if (outcome.status) edges += outcome.edges;
       }
-      graph_.topology().scheduler().CountEdges(edges);
+      graph_.scheduler().CountEdges(edges);
     }
     unknown_ids_ += runner.unknown_ids();
   }
@@ -240,7 +240,7 @@ class ReachCall {
         const PairOutcome& outcome = RunOutgrown(runner, item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);
-        graph_.topology().scheduler().CountEdges(outcome.edges);
+        graph_.scheduler().CountEdges(outcome.edges);
         ++result_.items_on_devices;
       } else if (query_.paths) {
         const size_t steps = result_.hops[item] + 1;
@@ -279,7 +279,7 @@ class ReachCall {
   void AddPath(std::span<const PathStep> path) {
     for (size_t i = 0; i < path.size(); ++i) {
       result_.path_storage.labels.push_back(graph_.topology().LabelOf(path[i].vertex));
-      if (i > 0 && graph_.topology().traits().typed()) result_.path_types.push_back(path[i].type);
+      if (i > 0 && graph_.traits().typed()) result_.path_types.push_back(path[i].type);
     }
   }
 

@@ -1,12 +1,11 @@
 #include "engine/resident/features.h"
 
-#include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/resident/names.h"
+#include "graph/names.h"
 #include "kernels/walk/edges.h"
 
 namespace hopwave {

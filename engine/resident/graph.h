@@ -31,6 +31,9 @@ class Graph {
   uint64_t origin() const { return origin_; }    // The load from which edge batches led to this.
 
   const Topology& topology() const { return *topology_; }
+  Scheduler& scheduler() const { return topology_->scheduler(); }
+  const Ownership& ownership() const { return topology_->ownership(); }
+  const EdgeTraits& traits() const { return topology_->traits(); }
   const IdMap& ids() const { return topology_->ids(); }
   const GraphInfo& info() const { return topology_->info(); }
   const Named<Features>& features() const { return items_.features; }

@@ -5,7 +5,6 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/resident/topology.h"
 
 namespace hopwave {
 

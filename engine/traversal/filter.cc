@@ -11,7 +11,7 @@ namespace {
 
 [[noreturn]] void FailUnknownType(const Graph& graph, const std::string& name) {
   constexpr size_t kMostListed = 10;
-  const std::vector<std::string>& names = graph.topology().traits().type_names;
+  const std::vector<std::string>& names = graph.traits().type_names;
   if (names.empty()) {
     Fail(ErrorCode::kNotFound,
          "graph {} has no edge type {}, nor any other; load it with a column of types",
@@ -26,7 +26,7 @@ namespace {
 }  // namespace
 
 CompiledFilter FilterCompiler::Compile(const Graph& graph, const Filter& filter) {
-  const std::vector<std::string>& names = graph.topology().traits().type_names;
+  const std::vector<std::string>& names = graph.traits().type_names;
   types_.assign(filter.edge_types.empty() ? 0 : CeilDiv(names.size(), kWordBits), 0);
   for (const std::string& name : filter.edge_types) {
     const std::optional<EdgeType> type = graph.topology().FindType(name);

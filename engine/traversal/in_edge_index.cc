@@ -41,8 +41,8 @@ struct MeasureInEdges {
 };
 
 InEdgeIndex IndexInEdges(const Graph& graph, Scaling scaling) {
-  Array<InDegree> degrees(graph.topology().ownership().padded_vertices());
-  graph.topology().scheduler().Run(
+  Array<InDegree> degrees(graph.ownership().padded_vertices());
+  graph.scheduler().Run(
       MeasureInEdges{graph.topology().shards(), scaling == Scaling::kGcn, degrees});
 
   InEdgeIndex index{.offsets = Array<uint64_t>(degrees.size() + 1, 0)};

@@ -104,7 +104,7 @@ void Neighborhood::ListEdges(uint64_t fanout, uint64_t seed, KernelTimes times) 
       .sources = std::span(edges_.sources).subspan(edges_.offsets[first]),
       .weights = std::span(edges_.weights).subspan(weighted_ ? edges_.offsets[first] : 0),
       .times = times};
-  graph_.topology().scheduler().Run(job);
+  graph_.scheduler().Run(job);
 }
 
 void Neighborhood::AddSources() {

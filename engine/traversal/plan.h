@@ -2,9 +2,7 @@
 // on it without a word.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <optional>
 
 #include "engine/runtime/tuning.h"
 #include "kernels/bfs/level_rules.h"

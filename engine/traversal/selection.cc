@@ -1,7 +1,5 @@
 #include "engine/traversal/selection.h"
 
-#include <algorithm>
-
 #include "engine/resident/graph.h"
 #include "graph/spellings.h"
 

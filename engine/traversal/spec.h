@@ -2,10 +2,8 @@
 // ranks both go by these, and so give the same answers.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "engine/traversal/filter.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "graph/readers/column_names.h"
 #include "graph/readers/read_graph.h"

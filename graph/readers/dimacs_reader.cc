@@ -1,4 +1,4 @@
-#include "graph/readers/dimacs_reader.h"
+#include "graph/readers/text_formats.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "graph/readers/edge_list_reader.h"
+#include "graph/readers/text_formats.h"
 
 #include <algorithm>
 #include <string>
@@ -10,7 +10,6 @@
 #include "graph/readers/comments.h"
 #include "graph/readers/id_checks.h"
 #include "graph/readers/integer_rows.h"
-#include "graph/readers/matrix_market_reader.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/odd_rows.h"
 #include "graph/readers/other_formats.h"

@@ -1,7 +1,6 @@
 #include "graph/readers/input.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "graph/readers/matrix_market_reader.h"
+#include "graph/readers/text_formats.h"
 
 #include <absl/strings/ascii.h>
 

@@ -1,4 +1,4 @@
-#include "graph/readers/metis_reader.h"
+#include "graph/readers/text_formats.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,8 @@
-// Edges and vertices in NumPy's .npy files.
+// Edges and vertices in NumPy's .npy files, and in the .npz archives of them that SciPy writes.
 #pragma once
 
 #include "graph/edge_collector.h"
+#include "graph/edge_list.h"
 #include "graph/readers/input.h"
 #include "graph/readers/npy_stream.h"
 
@@ -19,5 +20,9 @@ void AddTargets(Chunks<int64_t> sources, NpyStream& targets, EdgeCollector& edge
 
 // Adds the edges of an array of two axes. `edge_axis` is the one along which they lie.
 void AddEdgeArray(NpyStream& array, size_t edge_axis, EdgeCollector& edges);
+
+// Reads one part, in csr, csc or coo form. The entry (i, j) is an edge from i to j, with ids from
+// 0.
+EdgeList ReadNpz(Input& input, bool ignore_weights);
 
 }  // namespace hopwave

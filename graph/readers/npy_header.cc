@@ -9,7 +9,6 @@
 #include <functional>
 #include <numeric>
 #include <set>
-#include <string_view>
 #include <utility>
 
 #include "base/bits.h"

@@ -1,4 +1,3 @@
-#include "graph/readers/npz_reader.h"
 
 #include <string>
 #include <utility>

@@ -1,8 +1,6 @@
 // Rows of a table that pass for edges, and are a header or a row of totals.
 #pragma once
 
-#include <string>
-
 #include "graph/edge_list.h"
 
 namespace hopwave {

@@ -8,17 +8,13 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/edge_collector.h"
-#include "graph/readers/dimacs_reader.h"
-#include "graph/readers/edge_list_reader.h"
 #include "graph/readers/input.h"
-#include "graph/readers/matrix_market_reader.h"
-#include "graph/readers/metis_reader.h"
 #include "graph/readers/npy_edges.h"
 #include "graph/readers/npy_header.h"
-#include "graph/readers/npz_reader.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/other_formats.h"
 #include "graph/readers/row.h"
+#include "graph/readers/text_formats.h"
 #include "graph/readers/vertex_list_reader.h"
 
 namespace hopwave {

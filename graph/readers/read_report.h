@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "base/terms.h"
@@ -11,13 +10,6 @@
 namespace hopwave {
 
 enum class FileFormat { kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
-
-struct ColumnReport {
-  std::string name;  // Valid UTF-8, from the header. Empty where there is none.
-  ColumnRole role = ColumnRole::kIgnored;
-
-  bool operator==(const ColumnReport&) const = default;
-};
 
 // Only the first columns of a wider table are reported.
 inline constexpr size_t kMaxReportedColumns = 256;

@@ -1,8 +1,6 @@
 // The weights in a table's column, which may have decimal points or decimal commas.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace hopwave {

@@ -1,4 +1,4 @@
-#include "server/process/health_check.h"
+#include "server/process/process.h"
 
 #include <google/protobuf/empty.pb.h>
 #include <google/protobuf/wrappers.pb.h>

@@ -8,10 +8,10 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "engine/resident/names.h"
+#include "graph/names.h"
 #include "server/process/log.h"
 #include "server/process/settings_file.h"
-#include "server/rpc/upload_calls.h"
+#include "server/rpc/handlers.h"
 
 namespace hopwave::server {
 namespace {

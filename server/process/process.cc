@@ -25,8 +25,6 @@
 #include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/runtime/remote/process_link.h"
-#include "server/process/flags.h"
-#include "server/process/health_check.h"
 #include "server/process/log.h"
 #include "server/server.h"
 

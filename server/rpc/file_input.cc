@@ -12,13 +12,10 @@
 namespace hopwave::server {
 namespace {
 
-// In the order of FileFormat and of ColumnRole.
+// In the order of FileFormat.
 constexpr std::array kFormats = {v1::FILE_FORMAT_EDGE_LIST, v1::FILE_FORMAT_MATRIX_MARKET,
                                  v1::FILE_FORMAT_METIS,     v1::FILE_FORMAT_DIMACS,
                                  v1::FILE_FORMAT_NPY,       v1::FILE_FORMAT_NPZ};
-constexpr std::array kRoles = {v1::COLUMN_ROLE_UNSPECIFIED, v1::COLUMN_ROLE_SOURCE,
-                               v1::COLUMN_ROLE_TARGET,      v1::COLUMN_ROLE_TYPE,
-                               v1::COLUMN_ROLE_WEIGHT,      v1::COLUMN_ROLE_DIRECTION};
 
 std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
   if (format == v1::FILE_FORMAT_UNSPECIFIED) return std::nullopt;
@@ -118,7 +115,7 @@ ReadResult FileReader::Read(const v1::FileInput& input, ReadOptions options,
   return ReadGraph(files, options, checkpoint);
 }
 
-v1::ColumnRole Encode(ColumnRole role) { return kRoles[static_cast<size_t>(role)]; }
+v1::ColumnRole Encode(ColumnRole role) { return static_cast<v1::ColumnRole>(role); }
 
 v1::ReadReport Describe(const ReadResult& read) {
   const ReadReport& report = read.report;

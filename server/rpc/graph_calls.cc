@@ -1,4 +1,4 @@
-#include "server/rpc/graph_calls.h"
+#include "server/rpc/handlers.h"
 
 #include "base/text.h"
 #include "server/process/graph_log.h"

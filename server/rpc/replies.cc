@@ -85,25 +85,13 @@ v1::DescribeServerResponse Describe(const Engine& engine) {
   return message;
 }
 
-void PutIds(std::span<const uint32_t> ids, v1::VertexIds& message) {
-  message.set_uint32s(wire::Pack(ids));
-}
-
-void PutIds(std::span<const int64_t> ids, v1::VertexIds& message) {
-  message.set_int64s(wire::Pack(ids));
-}
-
-void PutIds(std::span<const std::string_view> ids, v1::VertexIds& message) {
-  for (const std::string_view id : ids) message.add_text(id.data(), id.size());
-}
-
 void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take) {
   const auto cut = [&](auto column) {
     for (size_t begin = 0, end = 0; begin < column.size(); begin = end) {
       end = wire::ChunkEnd(begin, column.size(),
                            [&](size_t i) { return wire::EncodedSize(column[i]); });
       v1::VertexIds chunk;
-      PutIds(column.subspan(begin, end - begin), chunk);
+      wire::PutIds(column.subspan(begin, end - begin), chunk);
       take(chunk);
     }
   };

@@ -4,9 +4,6 @@
 
 #include <absl/functional/function_ref.h>
 
-#include <cstdint>
-#include <span>
-
 #include "engine/engine.h"
 #include "hopwave/v1/hopwave.pb.h"
 
@@ -21,10 +18,6 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage);
 v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage);
 v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate);
 v1::DescribeServerResponse Describe(const Engine& engine);
-
-void PutIds(std::span<const uint32_t> ids, v1::VertexIds& message);
-void PutIds(std::span<const int64_t> ids, v1::VertexIds& message);
-void PutIds(std::span<const std::string_view> ids, v1::VertexIds& message);
 
 // `take` may keep each chunk's contents.
 void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take);

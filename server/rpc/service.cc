@@ -2,13 +2,8 @@
 
 #include <vector>
 
-#include "server/rpc/graph_calls.h"
+#include "server/rpc/handlers.h"
 #include "server/rpc/rpc_service.h"
-#include "server/rpc/table_calls.h"
-#include "server/rpc/tensor_calls.h"
-#include "server/rpc/traversal_calls.h"
-#include "server/rpc/upload_calls.h"
-#include "server/rpc/vertex_set_calls.h"
 
 namespace hopwave::server {
 namespace {

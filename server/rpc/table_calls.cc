@@ -1,4 +1,4 @@
-#include "server/rpc/table_calls.h"
+#include "server/rpc/handlers.h"
 
 #include <algorithm>
 #include <vector>
@@ -48,8 +48,8 @@ ColumnNames DecodeNames(const v1::ColumnNames& names) {
 
 ReadOptions OptionsForBatch(const Graph& graph, bool removes) {
   return {.ignore_weights = removes,
-          .usual_columns = graph.topology().traits().columns,
-          .removes_typed_edges = removes && graph.topology().traits().typed()};
+          .usual_columns = graph.traits().columns,
+          .removes_typed_edges = removes && graph.traits().typed()};
 }
 
 }  // namespace hopwave::server

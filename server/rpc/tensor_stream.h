@@ -9,7 +9,6 @@
 #include <string>
 
 #include "engine/resident/graph.h"
-#include "engine/resident/topology.h"
 #include "hopwave/v1/hopwave.pb.h"
 #include "tensor/tensor.h"
 

@@ -1,4 +1,4 @@
-#include "server/rpc/traversal_calls.h"
+#include "server/rpc/handlers.h"
 
 #include "server/rpc/traversal_replies.h"
 #include "server/rpc/traversal_requests.h"

@@ -63,9 +63,10 @@ void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distanc
   };
   for (size_t begin = 0, end = 0; begin < vertices.size(); begin = end) {
     end = wire::ChunkEnd(begin, vertices.size(), row_bytes);
-    PutIds(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
+    wire::PutIds(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
     if (!distances.empty()) piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
-    if (!parents.empty()) PutIds(parents.subspan(begin, end - begin), *piece.mutable_parents());
+    if (!parents.empty())
+      wire::PutIds(parents.subspan(begin, end - begin), *piece.mutable_parents());
     flush();
   }
 }
@@ -79,8 +80,8 @@ void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
   for (size_t begin = 0, end = 0; begin < sources.size(); begin = end) {
     end = wire::ChunkEnd(begin, sources.size(), row_bytes);
     v1::SubgraphEdges& edges = *piece.mutable_edges();
-    PutIds(sources.subspan(begin, end - begin), *edges.mutable_sources());
-    PutIds(targets.subspan(begin, end - begin), *edges.mutable_targets());
+    wire::PutIds(sources.subspan(begin, end - begin), *edges.mutable_sources());
+    wire::PutIds(targets.subspan(begin, end - begin), *edges.mutable_targets());
     if (!types.empty()) edges.set_types(wire::Pack(types.subspan(begin, end - begin)));
     flush();
   }
@@ -144,7 +145,7 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
 
   const auto write_vertices = [&](auto ids) {
     const auto put_ids = [&](size_t begin, size_t count) {
-      PutIds(ids.subspan(begin, count), *piece.mutable_path_vertices());
+      wire::PutIds(ids.subspan(begin, count), *piece.mutable_path_vertices());
     };
     write(ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); }, put_ids);
   };

@@ -1,6 +1,5 @@
-#include "server/rpc/upload_calls.h"
+#include "server/rpc/handlers.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
@@ -16,7 +15,6 @@
 #include "server/rpc/pieces.h"
 #include "server/rpc/references.h"
 #include "server/rpc/replies.h"
-#include "server/rpc/table_calls.h"
 
 namespace hopwave::server {
 namespace {

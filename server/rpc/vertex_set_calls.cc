@@ -1,4 +1,4 @@
-#include "server/rpc/vertex_set_calls.h"
+#include "server/rpc/handlers.h"
 
 #include <algorithm>
 #include <optional>

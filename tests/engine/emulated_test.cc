@@ -177,7 +177,7 @@ TEST_F(EmulatedTest, ActivityCountsWhatReachesNcclAndTheDevices) {
     EXPECT_EQ(activity.edges, 4);
     EXPECT_EQ(activity.collectives - empty.collectives,
               after.all_reduces - before.all_reduces + after.all_gathers - before.all_gathers);
-    const uint64_t bitset_bytes = chain.graph().topology().ownership().words() * sizeof(Word);
+    const uint64_t bitset_bytes = chain.graph().ownership().words() * sizeof(Word);
     EXPECT_GE(activity.merge_bytes - empty.merge_bytes, bitset_bytes * 2 * 4);
     EXPECT_GT(activity.device_bytes.at(1), chain.graph().info().shards.at(1).bytes);
     EXPECT_LE(activity.device_bytes.at(0) + activity.device_bytes.at(1), after.live_device_bytes);

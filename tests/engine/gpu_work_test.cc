@@ -221,9 +221,7 @@ TEST_P(GpuTraffic, AWarmAggregationSendsJustTheRowsThatOthersNeedAndGivesOneRank
     graph = PutFeatures(engine, *graph, "x", x.view());
     whole = PutFeatures(lone, *whole, "x", x.view());
 
-    const auto owner = [&](uint32_t id) {
-      return graph->Find(id) / graph->topology().ownership().rows();
-    };
+    const auto owner = [&](uint32_t id) { return graph->Find(id) / graph->ownership().rows(); };
     std::vector<std::set<std::pair<uint32_t, uint32_t>>> needed(GetParam());
     for (const auto [from, to] : plain.edges) {
       if (owner(from) != owner(to)) needed[owner(from)].emplace(from, owner(to));
@@ -257,7 +255,7 @@ TEST_P(GpuTraffic, ASampledAggregationSendsEachRowToARankOnce) {
         Numbers(targets.size(), 500));
   });
   EXPECT_EQ(growth[&Counters::sends], GetParam() - 1);
-  EXPECT_EQ(growth.input_bytes(graph->Find(0) / graph->topology().ownership().rows()),
+  EXPECT_EQ(growth.input_bytes(graph->Find(0) / graph->ownership().rows()),
             (GetParam() - 1) * sizeof(double));
 }
 

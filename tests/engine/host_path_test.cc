@@ -81,7 +81,7 @@ TEST_P(HostPathTest, SmallQueriesAreAnsweredWhileALongOneHoldsTheDevices) {
   int turns = 0;
   const BfsResult& result = chain.Bfs({{0}}, [&] {
     if (++turns != 15) return;
-    const Scheduler::Turn busy(graph->topology().scheduler(), NeverStop);
+    const Scheduler::Turn busy(graph->scheduler(), NeverStop);
     hold();
   });
   ASSERT_TRUE(answered);

@@ -98,7 +98,7 @@ TEST_F(VersionTest, ASetStaysThroughBatchesThatRenumberItsVertices) {
   PutSet(sharded.catalog(), *old, "early", members);
   old = sharded.catalog().Find("g");
   auto graph = sharded.ChangeEdges("g", {Chain(4000).ToEdgeList()}).graph;
-  ASSERT_NE(graph->topology().ownership().rows(), old->topology().ownership().rows());
+  ASSERT_NE(graph->ownership().rows(), old->topology().ownership().rows());
   EXPECT_EQ(MembersOf(*graph, "early"), members);
 
   PutSet(sharded.catalog(), *old, "overtaken", members);

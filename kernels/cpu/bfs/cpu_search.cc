@@ -4,8 +4,6 @@
 
 #include "base/prefetch.h"
 #include "base/stopwatch.h"
-#include "kernels/cpu/bfs/mark.h"
-#include "kernels/cpu/bfs/sweep.h"
 
 namespace hopwave::cpu {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/thread_team.h"
 #include "kernels/bfs/search_kernels.h"
-#include "kernels/cpu/bfs/push.h"
+#include "kernels/cpu/bfs/steps.h"
 
 namespace hopwave::cpu {
 

@@ -1,4 +1,4 @@
-#include "kernels/cpu/bfs/push.h"
+#include "kernels/cpu/bfs/steps.h"
 
 #include <algorithm>
 #include <cstring>

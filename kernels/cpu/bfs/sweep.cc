@@ -1,6 +1,5 @@
-#include "kernels/cpu/bfs/sweep.h"
+#include "kernels/cpu/bfs/steps.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace hopwave::cpu {

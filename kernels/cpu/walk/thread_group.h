@@ -6,7 +6,6 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <span>
 
 #include "base/thread_team.h"
 #include "kernels/walk/arcs.h"

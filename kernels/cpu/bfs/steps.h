@@ -1,8 +1,9 @@
-// Sparse pushes, as one member of a group runs them. SearchKernels says what each does.
+// The steps of a level, as one member of a group runs them. SearchKernels says what each does.
 #pragma once
 
 #include "kernels/bfs/peer_view.h"
 #include "kernels/cpu/bfs/finds.h"
+#include "kernels/cpu/walk/pull.h"
 
 namespace hopwave::cpu {
 
@@ -40,5 +41,12 @@ void Post(const SearchView& search, Frontier frontier, const ThreadGroup& group,
 // Claims and queues the vertices of packet entries.
 void Accept(const SearchView& search, Frontier frontier, const ThreadGroup& group,
             std::span<const Word> entries, LevelReport& report);
+
+// Each of the first `markers` members marks a bitset of its own, with no atomics: member 0 `next`,
+// and the others one in the scratch. The group then folds those into `next`, and leaves them zero.
+void Mark(const SearchView& search, Frontier frontier, const ThreadGroup& group, uint32_t markers);
+
+void SweepBlock(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
+                ThreadBuffers& buffers, LevelReport& report);
 
 }  // namespace hopwave::cpu
