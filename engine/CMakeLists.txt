@@ -16,6 +16,8 @@ add_library(hopwave_engine
   catalog/estimate.cc
   catalog/graph_store.cc
   catalog/inheritance.cc
+  components/components.cc
+  components/rank_forest.cc
   engine.cc
   inference.cc
   reach/pair_launch.cc

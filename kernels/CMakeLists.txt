@@ -4,6 +4,7 @@ add_library(hopwave_kernels
   cpu/bfs/mark.cc
   cpu/bfs/push.cc
   cpu/bfs/sweep.cc
+  cpu/components/cpu_forest.cc
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
   cpu/cpu_neighbors.cc
@@ -34,6 +35,7 @@ if(HOPWAVE_HAS_CUDA)
   cuda/bfs/cuda_multi.cu
   cuda/bfs/cuda_pairs.cu
   cuda/bfs/cuda_search.cu
+  cuda/components/cuda_forest.cu
   cuda/cuda_merge.cu
   cuda/cuda_neighbors.cu
   cuda/reduce/cuda_tensor.cu)

@@ -11,8 +11,8 @@ target_link_libraries(hopwave_reference PUBLIC hopwave_engine hopwave_memory_fil
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
 add_library(hopwave_engine_suite OBJECT
-  aggregate_test.cc batch_test.cc filter_test.cc host_path_test.cc reach_test.cc scatter_test.cc
-  search_batch_test.cc search_test.cc)
+  aggregate_test.cc batch_test.cc components_test.cc filter_test.cc host_path_test.cc reach_test.cc
+  scatter_test.cc search_batch_test.cc search_test.cc)
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "engine/components/components.h"
 #include "tests/emulator/emulator.h"
 #include "tests/engine/loaded.h"
 #include "tests/engine/setups.h"
@@ -195,6 +196,14 @@ TEST_P(FailureTest, SoDoesOneThatStaysOnALoneGpu) {
 
 TEST_P(FailureTest, AnAggregateFailsClearlyAndLeavesNothing) {
   EXPECT_GE(Sweep(&Fixture::Aggregate), 3);
+}
+
+TEST_P(FailureTest, ComponentsFailClearlyAndLeaveNothing) {
+  const auto label = [](Fixture& fixture) {
+    EXPECT_THAT(Components(fixture.graph->graph(), {.max_degree = 99}).sizes,
+                ::testing::ElementsAre(fixture.plain.vertices));
+  };
+  EXPECT_GE(Sweep(label), 3);
 }
 
 TEST_P(FailureTest, RanksThatShareAGpuFailAsClearly) {

@@ -84,6 +84,7 @@ class Reference {
   Reference(const TestGraph& graph, Direction direction, Rules rules = {});
 
   uint32_t vertices() const { return rows_.size(); }
+  uint64_t Degree(uint32_t vertex) const { return rows_.at(vertex).size(); }
   uint64_t OutDegree(uint32_t vertex) const { return out_degrees_.at(vertex); }
 
   Answer Bfs(const Query& query) const;
@@ -106,7 +107,6 @@ class Reference {
   bool IsStep(const TypedEdge& step, bool from_source) const;
 
  private:
-  uint64_t Degree(uint32_t vertex) const { return rows_.at(vertex).size(); }
   bool Allows(char type) const;
   bool IsHub(uint32_t vertex) const;
 
