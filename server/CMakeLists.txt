@@ -21,6 +21,7 @@ add_library(hopwave_server
   process/preload.cc
   process/process.cc
   process/settings_file.cc
+  rpc/components_call.cc
   rpc/file_input.cc
   rpc/graph_calls.cc
   rpc/references.cc

@@ -47,8 +47,7 @@ void AddDeviceOptions(CLI::App& app, Arguments& args) {
                 "CPU threads (default: every core, up to a container's quota)", args);
 }
 
-void AddPrivateServerOptions(CLI::App& app, Arguments& args) {
-  AddDeviceOptions(app, args);
+void AddSearchServerOptions(CLI::App& app, Arguments& args) {
   AddServerFlag(app, "--merge", "auto|allreduce", "How ranks merge their frontiers", args);
   AddServerFlag(app, "--small-query-edges", "N", "Edges that a search may read on a host thread",
                 args);
@@ -73,15 +72,9 @@ void AddLoadedName(CLI::App& app, Arguments& args) {
   AddGraph(app, "NAME", "A loaded graph's name", args)->required();
 }
 
-// What bfs and reach share.
-template <typename Query>
-void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
-  using client::Direction;
-  client::Filter& filter = query.filter;
+// What every traversal takes.
+void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args) {
   for (CLI::Option* option : {
-           AddChoice(
-               app, "--direction", "Which way to follow edges (default: out)", query.direction,
-               {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}}),
            AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types",
                        filter.edge_types),
            AddRepeated(app, "--avoid", "ID", "Never enter these vertices", filter.avoid.strings),
@@ -89,9 +82,6 @@ void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
                        filter.avoid_sets),
            AddNumber<uint64_t>(app, "--max-degree", "Do not pass through a vertex with more edges",
                                filter.max_degree),
-           AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth),
-           AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
-                               query.max_edges),
        }) {
     option->group(kFilterGroup);
   }
@@ -99,7 +89,25 @@ void AddTraversalOptions(CLI::App& app, Query& query, Arguments& args) {
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
-  AddPrivateServerOptions(app, args);
+  AddDeviceOptions(app, args);
+}
+
+// What bfs and reach share.
+template <typename Query>
+void AddSearchOptions(CLI::App& app, Query& query, Arguments& args) {
+  using client::Direction;
+  for (CLI::Option* option : {
+           AddChoice(
+               app, "--direction", "Which way to follow edges (default: out)", query.direction,
+               {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}}),
+           AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth),
+           AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
+                               query.max_edges),
+       }) {
+    option->group(kFilterGroup);
+  }
+  AddTraversalOptions(app, query.filter, args);
+  AddSearchServerOptions(app, args);
 }
 
 void AddBfs(CLI::App& app, Arguments& args) {
@@ -122,7 +130,7 @@ void AddBfs(CLI::App& app, Arguments& args) {
       query.subgraph, {{"traversed", Subgraph::kTraversed}, {"induced", Subgraph::kInduced}});
   AddPath(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
       ->needs(subgraph);
-  AddTraversalOptions(app, query, args);
+  AddSearchOptions(app, query, args);
   AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, nearest first, and edges",
                       query.max_results, 1)
       ->group(kFilterGroup);
@@ -163,7 +171,13 @@ void AddReach(CLI::App& app, Arguments& args) {
   AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
   app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
   AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
-  AddTraversalOptions(app, args.reach, args);
+  AddSearchOptions(app, args.reach, args);
+}
+
+void AddComponents(CLI::App& app, Arguments& args) {
+  AddFileOrName(app, args)->required();
+  AddPath(app, "--output", "FILE", "Write each vertex's component: .csv or .jsonl", args.output);
+  AddTraversalOptions(app, args.components.filter, args);
 }
 
 void AddSetName(CLI::App& app, Arguments& args) {
@@ -266,7 +280,8 @@ void AddInfo(CLI::App& app, Arguments& args) {
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddWeightsOption(app, args);
-  AddPrivateServerOptions(app, args);
+  AddDeviceOptions(app, args);
+  AddSearchServerOptions(app, args);
 }
 
 void AddName(CLI::App& app, Arguments& args) {
@@ -325,6 +340,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   };
   add(Command::kBfs, "bfs", "Search breadth first", AddBfs);
   add(Command::kReach, "reach", "Say whether vertices reach others, and how", AddReach);
+  add(Command::kComponents, "components", "Find which vertices are connected", AddComponents);
   add(Command::kScatterAdd, "scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
   add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
   add(Command::kLoad, "load", "Load files into a server", AddLoad);

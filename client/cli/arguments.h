@@ -23,6 +23,7 @@ class UsageError : public std::runtime_error {
 enum class Command {
   kBfs,
   kReach,
+  kComponents,
   kPutSet,
   kGetSet,
   kDropSet,
@@ -72,6 +73,7 @@ struct Arguments {
   std::optional<std::string> sources_file;  // More ids for `query` or `sets`, or those of a set.
   std::optional<std::string> targets_file;
   std::string set_name;
+  client::ComponentsQuery components;
 
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::string> output;

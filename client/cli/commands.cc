@@ -133,6 +133,8 @@ std::string Run(const client::Client& client, const Arguments& args) {
       return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
     case Command::kReach:
       return show(RunReach(client, args));
+    case Command::kComponents:
+      return show(RunComponents(client, args));
     case Command::kPutSet:
       return show(PutSet(client, args));
     case Command::kGetSet:
@@ -193,9 +195,9 @@ std::string RunAt(const std::string& address, const Arguments& args) {
            error.what());
     }
     if (error.code() == ErrorCode::kDeadlineExceeded) {
-      Fail(error.code(),
-           "the search did not finish in time; raise --timeout, or bound it with --max-depth or "
-           "--max-edges");
+      Fail(error.code(), "the search did not finish in time; raise --timeout{}",
+           args.command == Command::kComponents ? ""
+                                                : ", or bound it with --max-depth or --max-edges");
     }
     if (error.code() != ErrorCode::kUnavailable || args.server.empty()) throw;
     Fail(error.code(), "the server at {} is unavailable; check that hopwave-server runs there ({})",

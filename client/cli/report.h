@@ -34,6 +34,14 @@ struct Reachability : Traversal {
   client::ReachResult result;
 };
 
+struct Connectivity : Traversal {
+  client::ComponentsResult result;
+  client::VertexIds vertices;  // If they are to be written.
+
+  // The labels of the ten largest components, or of all, by falling size and then by label.
+  std::vector<uint32_t> Largest() const;
+};
+
 struct StoredSet {
   const Arguments& arguments;
   client::Versioned<client::VertexSetInfo> set;
@@ -70,6 +78,7 @@ struct Removed {
 std::string ToText(const Search& search);
 std::string ToText(const Searches& searches);
 std::string ToText(const Reachability& reach);
+std::string ToText(const Connectivity& found);
 std::string ToText(const StoredSet& stored);
 std::string ToText(const ListedSet& listed);
 std::string ToText(const DroppedSet& dropped);
@@ -84,6 +93,7 @@ std::string ToText(const Removed& removed);
 std::string ToJson(const Search& search);
 std::string ToJson(const Searches& searches);
 std::string ToJson(const Reachability& reach);
+std::string ToJson(const Connectivity& found);
 std::string ToJson(const StoredSet& stored);
 std::string ToJson(const ListedSet& listed);
 std::string ToJson(const DroppedSet& dropped);

@@ -165,6 +165,17 @@ std::string ToJson(const Reachability& reach) {
   return Line(object);
 }
 
+std::string ToJson(const Connectivity& found) {
+  Json object = Describe(found);
+  object["components"] = found.result.sizes.size();
+  Json& largest = object["largest"] = Json::array();
+  for (const uint32_t label : found.Largest()) {
+    largest.push_back({{"component", label}, {"size", found.result.sizes[label]}});
+  }
+  object["elapsed_ms"] = found.result.elapsed_ms;
+  return Line(object);
+}
+
 std::string ToJson(const StoredSet& stored) {
   Json object = DescribeSet(stored.arguments, stored.set.version);
   object["size"] = stored.set.size;

@@ -25,8 +25,8 @@ std::string NameForFile(const std::filesystem::path& file) {
 
 bool RunsOnAPrivateServer(Command command) {
   using enum Command;
-  return command == kBfs || command == kReach || command == kScatterAdd || command == kAggregate ||
-         command == kInfo || command == kEstimate;
+  return command == kBfs || command == kReach || command == kComponents || command == kScatterAdd ||
+         command == kAggregate || command == kInfo || command == kEstimate;
 }
 
 // Resolves whether GRAPH is a file or a name, and refuses the options that then do nothing.
@@ -181,12 +181,13 @@ void Resolve(const Typed& typed, Arguments& args) {
     throw UsageError("change-edges needs --add FILE, --remove FILE or both");
   }
   ChooseServer(typed, args);
-  if (args.command == Command::kBfs || args.command == Command::kReach) {
+  const bool answers = args.command == Command::kReach || args.command == Command::kComponents;
+  if (args.command == Command::kBfs || answers) {
     args.load_options.ignore_weights = true;  // A search never uses them.
   }
   if (args.command == Command::kBfs) ResolveBfs(typed, args);
   if (args.command == Command::kReach) CheckReachItems(args);
-  if (args.output && (args.command == Command::kReach || args.command == Command::kGetSet)) {
+  if (args.output && (answers || args.command == Command::kGetSet)) {
     args.output_format = ResolveTable(args, "--output", *args.output);
   }
   if (args.command == Command::kAggregate) ResolveAggregate(args);

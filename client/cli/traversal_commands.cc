@@ -1,6 +1,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "base/fail.h"
@@ -170,6 +171,27 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
   }
   if (args.output) WriteAnswers(reach);
   return reach;
+}
+
+Connectivity RunComponents(const client::Client& client, const Arguments& args) {
+  Connectivity found{Start(client, args)};
+  const client::ComponentsQuery query{args.components.filter, /*omit_labels=*/!args.output};
+  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
+    if (args.output) found.vertices = client.ListVertices(name, limit);
+    return client.Components(name, query, limit);
+  });
+  if (args.output) WriteVertices(found);
+  return found;
+}
+
+std::vector<uint32_t> Connectivity::Largest() const {
+  constexpr size_t kMostListed = 10;
+  std::vector<uint32_t> labels(result.sizes.size());
+  std::iota(labels.begin(), labels.end(), 0);
+  std::vector<uint32_t> largest(std::min(labels.size(), kMostListed));
+  const auto rank = [&](uint32_t label) { return std::pair(~result.sizes[label], label); };
+  std::ranges::partial_sort_copy(labels, largest, {}, rank, rank);
+  return largest;
 }
 
 StoredSet PutSet(const client::Client& client, const Arguments& args) {

@@ -126,6 +126,18 @@ void WriteAnswers(const Reachability& reach) {
   table.Commit();
 }
 
+void WriteVertices(const Connectivity& found) {
+  TableFile table(*found.arguments.output, found.arguments.output_format,
+                  {"vertex", "component", "size"}, found.graph.string_ids);
+  for (size_t i = 0; i < found.vertices.size(); ++i) {
+    const uint32_t label = found.result.labels.at(i);
+    table.AddId(found.vertices.Text(i));
+    table.AddNumber(label);
+    table.AddNumber(found.result.sizes.at(label));
+  }
+  table.Commit();
+}
+
 void WriteVertices(const ListedSet& set) {
   const client::VertexIds& ids = set.vertices;
   TableFile table(*set.arguments.output, set.arguments.output_format, {"id"}, !ids.strings.empty());

@@ -15,6 +15,7 @@ void WriteEdges(const Searches& searches);
 void WriteEdges(const Search& search);
 
 void WriteAnswers(const Reachability& reach);
+void WriteVertices(const Connectivity& found);
 void WriteVertices(const ListedSet& set);
 
 // Writes each reached vertex with its distance, and its parent if the result has parents, sorted by

@@ -204,6 +204,21 @@ std::string ToText(const Reachability& reach) {
   return text;
 }
 
+std::string ToText(const Connectivity& found) {
+  const client::ComponentsResult& result = found.result;
+  std::vector<TextRow> rows = {{"component", "vertices"}};
+  for (const uint32_t label : found.Largest()) {
+    rows.push_back({std::to_string(label), Grouped(result.sizes[label])});
+  }
+  const bool lists_all = rows.size() > result.sizes.size();
+  return fmt::format(
+      "{}Found {} {}{}\n{}{}", Introduce(found.graph),
+      Count(result.sizes.size(), "component", "components"),
+      DescribeRun(found, result.elapsed_ms, /*on_host=*/false),
+      lists_all ? "" : ". The largest:", result.sizes.empty() ? "" : Table(">>", rows),
+      Wrote(found.vertices.size(), found.arguments.output));
+}
+
 std::string ToText(const StoredSet& stored) {
   return fmt::format("Stored the set {} of {} with {}, version {}\n", stored.set.name,
                      Count(stored.set.size, "vertex", "vertices"), *stored.arguments.graph,

@@ -92,6 +92,10 @@ class Client {
   ReachResult Reach(const std::string& graph, const ReachQuery& query,
                     const CallOptions& call_options = {}) const;
 
+  // Which vertices are joined by edges, whichever way those point.
+  ComponentsResult Components(const std::string& graph, const ComponentsQuery& query = {},
+                              const CallOptions& call_options = {}) const;
+
   // Stores the set in place of any of that name. An id that the graph lacks counts once it has it.
   Versioned<VertexSetInfo> PutVertexSet(const std::string& graph, const std::string& name,
                                         const VertexIds& vertices,

@@ -113,4 +113,17 @@ struct Expansion {
   uint64_t version = 0;
 };
 
+struct ComponentsQuery {
+  Filter filter;  // A vertex that it avoids, or does not pass through, is a component by itself.
+  bool omit_labels = false;
+};
+
+struct ComponentsResult {
+  std::vector<uint32_t>
+      labels;  // In public order. They count from 0, by each component's first vertex.
+  std::vector<uint32_t> sizes;  // By label.
+  double elapsed_ms = 0;
+  uint64_t version = 0;
+};
+
 }  // namespace hopwave::client

@@ -1,4 +1,4 @@
-// The calls of search.proto, reach.proto and vertex_sets.proto.
+// The calls of search.proto, reach.proto, components.proto and vertex_sets.proto.
 #include <chrono>
 #include <string>
 
@@ -144,6 +144,15 @@ Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint3
   });
   stream->WritesDone();
   return ReadAll<Expansion, v1::ExpandFrontierResponse>(call, *stream);
+}
+
+ComponentsResult Client::Components(const std::string& graph, const ComponentsQuery& query,
+                                    const CallOptions& call_options) const {
+  const v1::ComponentsRequest request = ToMessage(graph, query);
+  CheckSize(request);
+  Call call(*connection_, call_options);
+  const auto stream = call.stub().Components(call.context(), request);
+  return ReadAll<ComponentsResult, v1::ComponentsResponse>(call, *stream);
 }
 
 Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const std::string& name,

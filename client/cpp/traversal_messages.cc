@@ -38,15 +38,9 @@ void Put(const Selection& selection, v1::Selection& message) {
   PutSets(selection.sets, *message.mutable_sets());
 }
 
-// What every kind of traversal has. A query with no filter sends none.
-template <typename Query, typename Request>
-void PutTraversal(const std::string& graph, const Query& query, Request& message) {
-  message.set_graph(CheckedGraphName(graph));
-  message.set_direction(Encode(query.direction));
-  if (query.max_depth) message.set_max_depth(*query.max_depth);
-  if (query.max_edges) message.set_max_edges(*query.max_edges);
-
-  const Filter& filter = query.filter;
+// A query with no filter sends none.
+template <typename Request>
+void PutFilter(const Filter& filter, Request& message) {
   for (const std::string& type : filter.edge_types) {
     message.mutable_filter()->add_edge_types(CheckedTypeName(type));
   }
@@ -57,6 +51,16 @@ void PutTraversal(const std::string& graph, const Query& query, Request& message
     PutSets(filter.avoid_sets, *message.mutable_filter()->mutable_avoid_sets());
   }
   if (filter.max_degree) message.mutable_filter()->set_max_degree(*filter.max_degree);
+}
+
+// What every kind of search has.
+template <typename Query, typename Request>
+void PutTraversal(const std::string& graph, const Query& query, Request& message) {
+  message.set_graph(CheckedGraphName(graph));
+  message.set_direction(Encode(query.direction));
+  if (query.max_depth) message.set_max_depth(*query.max_depth);
+  if (query.max_edges) message.set_max_edges(*query.max_edges);
+  PutFilter(query.filter, message);
 }
 
 void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
@@ -211,6 +215,20 @@ void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& resu
   } else {
     SplitPaths(answer, std::span(vertices.strings), result.paths);
   }
+}
+
+v1::ComponentsRequest ToMessage(const std::string& graph, const ComponentsQuery& query) {
+  v1::ComponentsRequest message;
+  message.set_graph(CheckedGraphName(graph));
+  PutFilter(query.filter, message);
+  message.set_omit_labels(query.omit_labels);
+  return message;
+}
+
+void Append(const v1::ComponentsResponse& piece, ComponentsResult& result) {
+  AppendNumbers(piece.labels(), result.labels);
+  AppendNumbers(piece.sizes(), result.sizes);
+  result.elapsed_ms += piece.elapsed_ms();
 }
 
 }  // namespace hopwave::client

@@ -29,12 +29,14 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
 v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, size_t begin,
                            size_t end);
 v1::SetPair ToMessage(const SetPair& pair);
+v1::ComponentsRequest ToMessage(const std::string& graph, const ComponentsQuery& query);
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
 void Append(const v1::BfsResponse& piece, BfsResult& result);
 void Append(const v1::BfsBatchResponse& piece, std::span<std::optional<BfsResult>> results);
 void Append(const v1::ReachResponse& piece, ReachAnswer& answer);
 void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion);
+void Append(const v1::ComponentsResponse& piece, ComponentsResult& result);
 
 // Adds the answer to a request of `items` to those before it. Raises likewise.
 void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& result);

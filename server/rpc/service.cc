@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "server/rpc/components_call.h"
 #include "server/rpc/handlers.h"
 #include "server/rpc/rpc_service.h"
 
@@ -27,6 +28,7 @@ void ForEachRpc(auto add) {
   add("Reach", kOvertakes, Reach);
   add("ReachStream", kOvertakes, ReachStream);
   add("ExpandFrontier", kReads, ExpandFrontier);
+  add("Components", kReads, Components);
   add("PutVertexSet", kChanges, PutVertexSet);
   add("GetVertexSet", kReads, GetVertexSet);
   add("DropVertexSet", kChanges, DropVertexSet);

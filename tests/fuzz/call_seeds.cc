@@ -116,6 +116,7 @@ Script Seeds() {
       {"ReachStream",
        {"graph: 'g' set_pairs {sources {ids $ONE} targets {sets: 's'}} paths: true"}},
       {"ExpandFrontier", {"graph: 'g'", "frontier: $WORD"}},
+      {"Components", {"graph: 'g' filter {avoid $ONE avoid_sets: 's' max_degree: 2}"}},
       {"PutVertexSet", {"graph: 'g' name: 's' count: 3 vertices $ONE", "vertices $PAIR"}},
       {"GetVertexSet", {"graph: 'g' name: 's'"}},
       {"DropVertexSet", {"graph: 'g' name: 's'"}},

@@ -28,12 +28,12 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "client/python")}
 class Server:
     """A hopwave-server with flags of its own, and a client of it. Leaving it kills it."""
 
-    def __init__(self, *flags, devices=DEVICES[0], **options):
+    def __init__(self, *flags, devices=DEVICES[0], program="hopwave-server", **options):
         with contextlib.ExitStack() as stack:
             listen = "127.0.0.1:0"
             if devices.startswith("tcp:"):  # Its loopback is not this one.
                 listen = f"unix:{stack.enter_context(tempfile.TemporaryDirectory())}/socket"
-            words = ["hopwave-server", "--listen", listen, *flags]
+            words = [program, "--listen", listen, *flags]
             self.process = stack.enter_context(
                 start_server(words, devices, stdout=subprocess.PIPE, text=True, **options)
             )

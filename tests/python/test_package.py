@@ -92,6 +92,7 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         "BfsBatch": lambda: graph.bfs_batch([0]),
         "Reach": lambda: graph.reach(0, 1),
         "ReachStream": lambda: graph.reach(0, 1, paths=True),
+        "Components": graph.components,
         "PutVertexSet": lambda: graph.put_vertex_set("s", [0]),
         "GetVertexSet": lambda: graph.get_vertex_set("s"),
         "DropVertexSet": lambda: graph.drop_vertex_set("s"),

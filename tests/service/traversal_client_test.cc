@@ -48,6 +48,17 @@ class Traversals : public OnEachBackEnd {
 };
 ON_EACH_BACK_END(Traversals);
 
+TEST_P(Traversals, ComponentsComeInPublicOrderAndTakeAFilter) {
+  EXPECT_THAT(client_.Components("g").sizes, ElementsAre(7));
+  const client::ComponentsResult roads = client_.Components("g", {.filter = {{"road"}}});
+  EXPECT_THAT(roads.labels, ElementsAre(0, 0, 0, 0, 1, 2, 3));
+  EXPECT_EQ(roads.version, client_.DescribeGraph("g").version);
+  const client::ComponentsResult cut =
+      client_.Components("g", {.filter = {.avoid = {"b"}, .max_degree = 3}, .omit_labels = true});
+  EXPECT_THAT(cut.labels, IsEmpty());
+  EXPECT_THAT(cut.sizes, ElementsAre(1, 1, 2, 1, 1, 1));
+}
+
 TEST_P(Traversals, EachFilterTurnsASearchAndAPathAwayFromTheHub) {
   client_.PutVertexSet("g", "hubs", {"hub"});
   EXPECT_THAT(PathToD({}), ElementsAre("a", "hub", "d"));

@@ -41,13 +41,21 @@ from hopwave.results import (
     ShardInfo,
     Timing,
 )
-from hopwave.traversal_results import BfsResult, Expansion, ReachResult, SearchWork, Subgraph
+from hopwave.traversal_results import (
+    BfsResult,
+    Components,
+    Expansion,
+    ReachResult,
+    SearchWork,
+    Subgraph,
+)
 
 __all__ = [
     "BfsResult",
     "Cancelled",
     "Client",
     "ColumnInfo",
+    "Components",
     "DeadlineExceeded",
     "DeviceInfo",
     "EdgeChange",

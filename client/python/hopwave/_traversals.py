@@ -26,8 +26,15 @@ from hopwave._selections import (
 from hopwave._streams import Reply, chunks, stream
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
-from hopwave.traversal_results import BfsResult, Expansion, ReachResult, bfs_result, reach_result
-from hopwave.v1 import reach_pb2, search_pb2, vertex_sets_pb2
+from hopwave.traversal_results import (
+    BfsResult,
+    Components,
+    Expansion,
+    ReachResult,
+    bfs_result,
+    reach_result,
+)
+from hopwave.v1 import components_pb2, reach_pb2, search_pb2, vertex_sets_pb2
 
 Request = TypeVar("Request", search_pb2.BfsRequest, reach_pb2.ReachRequest)
 
@@ -215,6 +222,31 @@ class Traversals:
             )
             _batches.check_one_version(reply.fields.graph_version for reply in replies)
         return reach_result(replies, paths)
+
+    def components(
+        self,
+        *,
+        edge_types: EdgeTypes | None = None,
+        avoid: Selection | None = None,
+        max_degree: int | None = None,
+        timeout: float | None = None,
+    ) -> Components:
+        """Which vertices are joined by edges, whichever way those point.
+
+        Only `edge_types` join them. A vertex of `avoid`, or one with more than `max_degree` edges
+        in and out, is a component by itself.
+        """
+        request = components_pb2.ComponentsRequest(
+            graph=self.name, filter=as_filter(edge_types, avoid, max_degree)
+        )
+        _batches.room_beside(request)
+        reply = self._connection.call(request, components_pb2.ComponentsResponse, timeout)
+        return Components(
+            labels=reply.numbers("labels", "<u4").astype("int64"),
+            sizes=reply.numbers("sizes", "<u4").astype("int64"),
+            elapsed_ms=reply.fields.elapsed_ms,
+            version=reply.fields.graph_version,
+        )
 
     def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
         """All the out-neighbours of a bitset of 32-bit words.

@@ -108,6 +108,7 @@ class Graph(_Wrapper[blocking_graph.Graph]):
     bfs_batch = _awaitable(blocking_graph.Graph.bfs_batch)
     reach = _awaitable(blocking_graph.Graph.reach)
     reach_sets = _awaitable(blocking_graph.Graph.reach_sets)
+    components = _awaitable(blocking_graph.Graph.components)
     expand_frontier = _awaitable(blocking_graph.Graph.expand_frontier)
     put_vertex_set = _awaitable(blocking_graph.Graph.put_vertex_set)
     get_vertex_set = _awaitable(blocking_graph.Graph.get_vertex_set)

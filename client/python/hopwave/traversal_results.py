@@ -107,6 +107,16 @@ class ReachResult:
 
 
 @dataclass(frozen=True, eq=False)
+class Components:
+    """Weakly connected components. They count from 0, in the order of their first vertices."""
+
+    labels: Array  # The component of each of `Graph.vertices()`.
+    sizes: Array  # How many vertices each component has.
+    elapsed_ms: float
+    version: int
+
+
+@dataclass(frozen=True, eq=False)
 class Expansion:
     """One step from a frontier."""
 

@@ -1,0 +1,29 @@
+#include "server/rpc/components_call.h"
+
+#include "engine/components/components.h"
+
+namespace hopwave::server {
+
+void Components(Served& served, Call& call, const v1::ComponentsRequest& request,
+                Send<v1::ComponentsResponse> send) {
+  IdDecoder avoid;
+  const Filter filter = DecodeFilter(request.filter(), avoid);
+  const auto graph = served.Find(request.graph());
+  const ComponentsResult result = hopwave::Components(*graph, filter, call.checkpoint());
+
+  v1::ComponentsResponse piece;
+  piece.set_graph_version(graph->version());
+  piece.set_elapsed_ms(std::chrono::duration<double, std::milli>(result.elapsed).count());
+  wire::ForEachChunk(std::span(result.sizes), [&](std::span<const uint32_t> sizes) {
+    piece.set_sizes(wire::Pack(sizes));
+    send(piece);
+    piece.Clear();
+  });
+  if (request.omit_labels()) return;
+  wire::ForEachChunk(std::span(result.labels), [&](std::span<const uint32_t> labels) {
+    piece.set_labels(wire::Pack(labels));
+    send(piece);
+  });
+}
+
+}  // namespace hopwave::server
