@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import importlib
 import inspect
 import re
 import subprocess
@@ -11,30 +12,13 @@ import pytest
 from google.protobuf import descriptor_pb2
 
 import hopwave
-from hopwave.v1 import (
-    features_pb2,
-    graphs_pb2,
-    hopwave_pb2,
-    ids_pb2,
-    loading_pb2,
-    reach_pb2,
-    search_pb2,
-    tensor_pb2,
-    vertex_sets_pb2,
-)
+from hopwave.v1 import graphs_pb2, hopwave_pb2, loading_pb2, search_pb2
 from support import ENVIRONMENT, PYTHON, ROOT
 
 PACKAGE = ROOT / "client/python/hopwave"
 MODULES = [
-    features_pb2,
-    graphs_pb2,
-    hopwave_pb2,
-    ids_pb2,
-    loading_pb2,
-    reach_pb2,
-    search_pb2,
-    tensor_pb2,
-    vertex_sets_pb2,
+    importlib.import_module(f"hopwave.v1.{proto.stem}_pb2")
+    for proto in (ROOT / "proto").rglob("*.proto")
 ]
 SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 
