@@ -108,6 +108,8 @@ def test_the_answer_follows_a_batch_and_names_its_version(client):
     found = graph.components()
     assert (found.labels.tolist(), found.sizes.tolist()) == ([0, 1, 0, 0], [3, 1])
     assert found.version == version
+    counted = graph.components(labels=False)
+    assert (counted.labels.tolist(), counted.sizes.tolist()) == ([], [3, 1])
     with pytest.raises(hopwave.NotFound, match="absent"):
         graph.components(avoid=hopwave.VertexSet("absent"))
 

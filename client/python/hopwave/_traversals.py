@@ -229,15 +229,16 @@ class Traversals:
         edge_types: EdgeTypes | None = None,
         avoid: Selection | None = None,
         max_degree: int | None = None,
+        labels: bool = True,
         timeout: float | None = None,
     ) -> Components:
         """Which vertices are joined by edges, whichever way those point.
 
         Only `edge_types` join them. A vertex of `avoid`, or one with more than `max_degree` edges
-        in and out, is a component by itself.
+        in and out, is a component by itself. Without `labels`, only sizes are sent back.
         """
         request = components_pb2.ComponentsRequest(
-            graph=self.name, filter=as_filter(edge_types, avoid, max_degree)
+            graph=self.name, filter=as_filter(edge_types, avoid, max_degree), omit_labels=not labels
         )
         _batches.room_beside(request)
         reply = self._connection.call(request, components_pb2.ComponentsResponse, timeout)

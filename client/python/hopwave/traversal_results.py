@@ -110,7 +110,7 @@ class ReachResult:
 class Components:
     """Weakly connected components. They count from 0, in the order of their first vertices."""
 
-    labels: Array  # The component of each of `Graph.vertices()`.
+    labels: Array  # The component of each of `Graph.vertices()`, if they were asked for.
     sizes: Array  # How many vertices each component has.
     elapsed_ms: float
     version: int
