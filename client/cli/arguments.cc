@@ -85,7 +85,7 @@ void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args)
        }) {
     option->group(kFilterGroup);
   }
-  AddText(app, "--timeout", "SECONDS", "Fail if the search takes longer",
+  AddText(app, "--timeout", "SECONDS", "Fail if the query takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);

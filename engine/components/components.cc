@@ -4,10 +4,20 @@
 #include "engine/components/rank_forest.h"
 #include "engine/resident/graph.h"
 #include "engine/resident/rank_shard.h"
+#include "engine/runtime/pool.h"
 #include "engine/runtime/result_memory.h"
 
 namespace hopwave {
 namespace {
+
+// A Topology's cache. Each call has a forest of the whole graph, and the calls take turns on the
+// devices, so more at once would only take more memory.
+struct Permits {
+  struct Permit {};
+  explicit Permits(const Topology& /*topology*/) {}
+
+  Pool<Permit> pool{2, [] { return std::make_unique<Permit>(); }};
+};
 
 struct MakeForest {
   Handle<RankForest> forest;
@@ -69,6 +79,7 @@ ComponentsResult NumberInOrder(std::span<const Vertex> vertices, std::span<const
 
 ComponentsResult Components(const Graph& graph, const Filter& filter, Checkpoint checkpoint) {
   const Stopwatch watch;
+  const auto permit = graph.topology().cache<Permits>().pool.Borrow(checkpoint);
   const Array<Vertex> roots = FindRoots(graph, filter, checkpoint);
   ComponentsResult result = NumberInOrder(graph.topology().vertices(), roots);
   result.elapsed = watch.elapsed();

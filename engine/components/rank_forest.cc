@@ -18,27 +18,28 @@ RankForest::RankForest(Rank& rank, const Shard& shard, const CompiledFilter& fil
       merge_(rank, shard.ownership.padded_vertices()),
       reports_(rank),
       filter_(*rank.device),
-      blocked_(*rank.device, filter.blocks_vertices() ? shard.ownership.words() : 0),
+      isolated_(*rank.device, filter.blocks_vertices() ? shard.ownership.words() : 0),
       view_{.edges = shard.edges().Along(Direction::kBoth),
             .filter = filter_.Set(filter),
             .base = shard.ownership.BaseOf(rank.index),
             .rows = shard.ownership.rows(),
             .vertices = shard.ownership.padded_vertices(),
             .labels = merge_.labels(),
-            .blocked = blocked_.data()} {
-  if (filter.blocks_vertices()) Block(filter.avoid);
+            .isolated = isolated_.data()} {
+  if (filter.blocks_vertices()) Isolate(filter.avoid);
   rank.device->Wait();
 }
 
-// Fills in this rank's slice of the blocked vertices.
-void RankForest::Block(SortedVertices avoid) {
+// Fills in this rank's slice of the isolated vertices.
+void RankForest::Isolate(SortedVertices avoid) {
   Array<Word> own(view_.rows / kWordBits, 0);
   for (const Vertex vertex : Within(avoid, view_.base, view_.rows)) {
     SetBit(own.data(), vertex - view_.base);
   }
-  rank_.device->Copy(view_.blocked + view_.base / kWordBits, own.data(), own.size() * sizeof(Word));
+  rank_.device->Copy(view_.isolated + view_.base / kWordBits, own.data(),
+                     own.size() * sizeof(Word));
   rank_.device->Wait();
-  if (view_.filter.tests_vertices()) kernels_.Block(view_);
+  if (view_.filter.tests_vertices()) kernels_.Isolate(view_);
 }
 
 bool RankForest::TakeLevel(const TimeSlice& slice) {
@@ -55,6 +56,8 @@ bool RankForest::TakeLevel(const TimeSlice& slice) {
   if (next_ < Level::kOtherArcs) {
     next_ = next_ == Level::kFirstArcs ? Level::kSecondArcs : Level::kOtherArcs;
   } else {
+    // The merge left every rank the same forest. If none had to join two of its trees, it has all
+    // that any rank knew.
     const auto rejoined = [](const ForestReport& one) { return one.rejoined != 0; };
     next_ = std::ranges::any_of(reports, rejoined) ? Level::kMergeOnly : Level::kDone;
   }
@@ -63,8 +66,8 @@ bool RankForest::TakeLevel(const TimeSlice& slice) {
 
 void RankForest::JoinOwnArcs() {
   if (next_ == Level::kFirstArcs) {
-    if (view_.blocked != nullptr && rank_.count > 1) {
-      rank_.communicator->AllGather({{view_.blocked, blocked_.bytes() / rank_.count}});
+    if (view_.isolated != nullptr && rank_.count > 1) {
+      rank_.communicator->AllGather({{view_.isolated, isolated_.bytes() / rank_.count}});
     }
     kernels_.Plant(view_);
   } else if (next_ == Level::kSecondArcs) {

@@ -31,7 +31,7 @@ class RankForest {
  private:
   enum class Level { kFirstArcs, kSecondArcs, kOtherArcs, kMergeOnly, kDone };
 
-  void Block(SortedVertices avoid);
+  void Isolate(SortedVertices avoid);
   void JoinOwnArcs();
 
   Rank& rank_;
@@ -39,7 +39,7 @@ class RankForest {
   LabelMerge merge_;
   LevelReports<ForestReport> reports_;
   DeviceFilter filter_;
-  DeviceArray<Word> blocked_;
+  DeviceArray<Word> isolated_;
   ForestView view_;
   Level next_ = Level::kFirstArcs;
   Vertex giant_ = kNoVertex;

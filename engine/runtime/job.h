@@ -28,7 +28,8 @@ enum class JobKind {
   kLocal,
   // The same, and it is short whatever it is given. If it takes long, a rank is stuck.
   kBounded,
-  // It is short, runs collectives, and so allocates nothing on a device. If it fails, the ranks are
+  // A turn of it is at most a level or two. It runs collectives, and so allocates nothing on a
+  // device. If it fails, the ranks are
   // out of step for good.
   kCollective,
 };

@@ -59,7 +59,7 @@ class Pool {
     return leases;
   }
 
-  // Frees the idle objects now, and those on lease when they come back.
+  // Frees the idle objects now, and those on lease when they come back. No caller may be waiting.
   void Clear() {
     std::vector<std::unique_ptr<T>> freed;  // Outside the lock, since that may wait for the ranks.
     freed.reserve(most_kept_);

@@ -18,7 +18,8 @@ struct ForestReport {
   uint32_t pause;
 };
 
-// One rank's memory. A vertex's label is its parent, or itself if it is a root. It only falls.
+// One rank's memory. A vertex's label is its parent, which is less than it, or itself if it is a
+// root. A root's label changes only by compare-and-swap, and any other only within its tree.
 struct ForestView {
   Edges edges;  // Both ways.
   EdgeFilter filter;
@@ -26,7 +27,7 @@ struct ForestView {
   uint32_t rows;
   uint32_t vertices;  // Of all the ranks, with padding.
   Vertex* labels;
-  Word* blocked;  // A bit for each vertex that stays alone. Null if there is none.
+  Word* isolated;  // A bit for each vertex that stays alone. Null if there is none.
 };
 
 template <typename Atomics>
@@ -34,16 +35,16 @@ struct Forest : ForestView {
   HOPWAVE_HOST_DEVICE Vertex LabelOf(Vertex vertex) const { return Atomics::Load(labels[vertex]); }
 
   HOPWAVE_HOST_DEVICE bool IsOpen(Vertex vertex) const {
-    return vertex != kNoVertex && (blocked == nullptr || !TestBit(blocked, vertex));
+    return vertex != kNoVertex && (isolated == nullptr || !TestBit(isolated, vertex));
   }
 
-  // Blocks those of one word of rows that the filter does not pass through.
-  HOPWAVE_HOST_DEVICE void Block(uint32_t word) const {
+  // Isolates those of one word of rows that the filter does not pass through.
+  HOPWAVE_HOST_DEVICE void Isolate(uint32_t word) const {
     Word stops = 0;
     for (uint32_t i = 0; i < kWordBits; ++i) {
       stops |= Word{filter.StopsAt(edges, word * kWordBits + i)} << i;
     }
-    blocked[base / kWordBits + word] |= stops;
+    isolated[base / kWordBits + word] |= stops;
   }
 
   // Gives a vertex its first label: a first neighbour that is less than it, if this rank knows one.

@@ -13,7 +13,7 @@ class ForestKernels {
   virtual ~ForestKernels() = default;
 
   // Over the rank's rows.
-  virtual void Block(const ForestView& forest) = 0;
+  virtual void Isolate(const ForestView& forest) = 0;
   virtual void JoinSecondArcs(const ForestView& forest) = 0;
   virtual void JoinArcsOutside(const ForestView& forest, Vertex giant) = 0;
 

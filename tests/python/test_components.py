@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
@@ -99,6 +100,18 @@ def test_a_graph_that_threads_share_agrees_and_comes_in_many_messages(client, ra
     graph = client.load("large", edges, vertices=np.arange(count))
     check(graph.components(), count, *edges)
     graph.unload()
+
+
+@pytest.mark.unsanitized
+def test_many_callers_wait_for_room_and_are_not_refused(random):
+    count = 1_000_000
+    with (
+        Server("--memory-limit", "300M", devices="cpu:3") as server,
+        ThreadPoolExecutor(16) as pool,
+    ):
+        graph = server.client.load("g", random.integers(count, size=(2, count)), num_vertices=count)
+        calls = [pool.submit(graph.components, labels=False) for _ in range(16)]
+        assert [call.result().sizes.sum() for call in calls] == [count] * 16
 
 
 def test_the_answer_follows_a_batch_and_names_its_version(client):

@@ -37,8 +37,8 @@ class CpuForest final : public ForestKernels {
  public:
   explicit CpuForest(ThreadTeam& team) : team_(team) {}
 
-  void Block(const ForestView& view) override {
-    Sweep(view, view.rows / kWordBits, [](auto& forest, uint32_t word) { forest.Block(word); });
+  void Isolate(const ForestView& view) override {
+    Sweep(view, view.rows / kWordBits, [](auto& forest, uint32_t word) { forest.Isolate(word); });
   }
 
   void JoinSecondArcs(const ForestView& view) override {

@@ -8,8 +8,8 @@ namespace {
 
 using SharedForest = Forest<Atomics>;
 
-__global__ void BlockKernel(const __grid_constant__ SharedForest forest) {
-  ForEachIndex(forest.rows / kWordBits, [&](uint64_t word) { forest.Block(word); });
+__global__ void IsolateKernel(const __grid_constant__ SharedForest forest) {
+  ForEachIndex(forest.rows / kWordBits, [&](uint64_t word) { forest.Isolate(word); });
 }
 
 __global__ void JoinSecondArcsKernel(const __grid_constant__ SharedForest forest) {
@@ -44,11 +44,13 @@ __global__ void FlattenKernel(const __grid_constant__ SharedForest forest, Fores
 class CudaForest final : public ForestKernels {
  public:
   explicit CudaForest(const LaunchTarget& target) : target_(target) {
-    Preload(BlockKernel, JoinSecondArcsKernel, JoinArcsOutsideKernel, PlantKernel, RejoinKernel,
+    Preload(IsolateKernel, JoinSecondArcsKernel, JoinArcsOutsideKernel, PlantKernel, RejoinKernel,
             FlattenKernel);
   }
 
-  void Block(const ForestView& view) override { Sweep(BlockKernel, view.rows / kWordBits, view); }
+  void Isolate(const ForestView& view) override {
+    Sweep(IsolateKernel, view.rows / kWordBits, view);
+  }
   void JoinSecondArcs(const ForestView& view) override {
     Sweep(JoinSecondArcsKernel, view.rows, view);
   }
