@@ -109,8 +109,9 @@ def array_requests(header: LoadHeader, graph: Edges | Csr) -> Iterator[LoadGraph
     if not graph.columns:
         return _framed(LoadGraphRequest(header=header), pieces)
     roles = ColumnNames.DESCRIPTOR.fields_by_name
-    names = {one.role: one.name for one in graph.columns if one.role and one.role in roles}
-    header.edges.table.MergeFrom(ColumnNames(**names))
+    for column in graph.columns:
+        if column.role and column.role in roles:
+            setattr(header.edges.table, column.role, column.name)
     header.edges.table.end_positions.extend(map([one.role for one in graph.columns].index, _ENDS))
     return _announced(header, pieces)
 

@@ -47,7 +47,9 @@ def from_table(table: Table, given: Given, ask: Ask) -> Edges:
         elif value is not None:
             arrays[role] = _beside(table, value, f"{role}s")
 
-    names = {role: _spelt(table, column) for role, column in chosen.items() if column is not None}
+    names: dict[str, Any] = {
+        role: _spelt(table, column) for role, column in chosen.items() if column is not None
+    }
     reply = ask(
         ChooseColumnsRequest(
             names=[_valid(name) for name in table.names],

@@ -120,7 +120,7 @@ class Graph(Traversals):
         if remove is None:
             refuse_given("without edges to remove", remove_types=remove_types)
         time_left = self._connection.countdown(timeout)
-        ignored = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
+        ignored: dict[str, Any] = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
         ends = {"source": source_column, "target": target_column}
 
         def read(data: Any, weights: Any, types: Any, removes: bool) -> Edges | None:
