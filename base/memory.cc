@@ -20,6 +20,15 @@ constexpr size_t kSmallestMapping = SIZE_MAX;
 constexpr size_t kSmallestMapping = kHugePage;
 #endif
 
+constinit std::atomic<SpareMemory*> spare_memory = nullptr;
+
+// Cuts the spare memory down to what the budget leaves, and returns what that leaves in turn.
+uint64_t RoomForSpareBlocks() {
+  const uint64_t room = HostBudget().available();
+  SpareMemory* const spare = spare_memory;
+  return spare == nullptr ? room : room - spare->KeepOnly(room);
+}
+
 }  // namespace
 
 void MemoryBudget::Reserve(uint64_t bytes) {
@@ -56,14 +65,17 @@ MemoryBudget& HostBudget() {
 
 Charge::Charge(uint64_t bytes, MemoryBudget& budget) : budget_(&budget), bytes_(bytes) {
   budget.Reserve(bytes);
-  ReleaseSpareBlocks(HostBudget().available());
+  ReleaseSpareBlocks(RoomForSpareBlocks());
 }
+
+void SetSpareMemory(SpareMemory* spare) { spare_memory = spare; }
 
 void* AllocateHost(size_t bytes) {
   HostBudget().Reserve(bytes);
-  if (bytes < kSmallestMapping) ReleaseSpareBlocks(HostBudget().available());
+  const uint64_t spare_room = RoomForSpareBlocks();
+  if (bytes < kSmallestMapping) ReleaseSpareBlocks(spare_room);
   void* block = bytes >= kSmallestMapping
-                    ? MapBlock(bytes, HostBudget().available())
+                    ? MapBlock(bytes, spare_room)
                     : operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow);
   if (block == nullptr) {
     HostBudget().Release(bytes);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <new>
 #include <utility>
@@ -64,6 +65,21 @@ class Charge {
   uint64_t bytes_ = 0;
 };
 
+// Memory that is kept for later calls. HostBudget() does not count it as in use. It gives way
+// instead, so that the two together stay within the limit.
+class SpareMemory {
+ public:
+  // Gives back all but `bytes`, and returns what is left. Any thread that allocates may call it, so
+  // it must not wait.
+  virtual uint64_t KeepOnly(uint64_t bytes) = 0;
+
+ protected:
+  ~SpareMemory() = default;
+};
+
+// A process has at most one, or null. Set it while no other thread allocates.
+void SetSpareMemory(SpareMemory* spare);
+
 // Charged to HostBudget() and aligned to a cache line. Large blocks come from MapBlock().
 void* AllocateHost(size_t bytes);
 void FreeHost(void* block, size_t bytes) noexcept;
@@ -111,6 +127,10 @@ struct HostAllocator {
 // Array(n) and resize(n) leave numbers uninitialised.
 template <typename T>
 using Array = std::vector<T, HostAllocator<T>>;
+
+// Makes the array for a result of so many bytes, in the memory that it is to leave from. An empty
+// one stands for ordinary memory.
+using ResultRoom = std::function<Array<std::byte>(size_t bytes)>;
 
 // Sizes a reused array whose old contents do not matter, without copying them.
 template <typename T>

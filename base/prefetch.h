@@ -5,13 +5,15 @@ namespace hopwave {
 
 enum class Use {
   kRead,
-  kReadOnce,  // The line pushes nothing out of the outer caches.
+  kReadLater,  // The line stops short of the first cache.
+  kReadOnce,   // The line pushes nothing out of the outer caches.
   kWrite,
 };
 
 template <Use kUse = Use::kRead>
 void Prefetch(const void* address) {
-  __builtin_prefetch(address, kUse == Use::kWrite ? 1 : 0, kUse == Use::kReadOnce ? 0 : 3);
+  constexpr int kLocality = kUse == Use::kReadOnce ? 0 : kUse == Use::kReadLater ? 2 : 3;
+  __builtin_prefetch(address, kUse == Use::kWrite ? 1 : 0, kLocality);
   // g++ takes a function that only prefetches for one with no effect, and drops the calls to it.
   asm volatile("");
 }

@@ -33,6 +33,7 @@ add_library(hopwave_engine
   resident/topology.cc
   resident/update_lock.cc
   resident/vertex_set.cc
+  runtime/host_work.cc
   runtime/job.cc
   runtime/remote/chunk_store.cc
   runtime/remote/process_link.cc
@@ -41,6 +42,7 @@ add_library(hopwave_engine
   sample/sample.cc
   scatter/rank_scatter.cc
   scatter/scatter.cc
+  scatter/slices.cc
   traversal/filter.cc
   traversal/host_search.cc
   traversal/in_edge_index.cc

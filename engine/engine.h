@@ -50,6 +50,7 @@ class Engine {
 
   Catalog& catalog() { return catalog_; }
   Scheduler& scheduler() { return *scheduler_; }
+  const std::shared_ptr<Scheduler>& shared_scheduler() { return scheduler_; }
 
   // For the edges of a load or a batch, as they are read. Null in one process.
   ChunkStore* chunk_store() { return chunk_store_.get(); }

@@ -46,6 +46,15 @@ class Device {
   virtual void Fill(void* to, uint8_t value, size_t bytes) = 0;
   virtual void Wait() = 0;
 
+  // A copy that may run beside the queue, and so must touch nothing that queued work does. The
+  // second waits for both.
+  virtual void CopyAside(void* to, const void* from, size_t bytes) { Copy(to, from, bytes); }
+  virtual void WaitAside() { Wait(); }
+
+  // Makes the caller's host memory as quick to copy as pinned memory, while the result lives. Null
+  // if that is refused, or would gain nothing. It can deadlock as allocating and freeing can.
+  virtual std::shared_ptr<void> Pin(std::span<std::byte> /*host*/) { return nullptr; }
+
   // A set of kernels, as kernels.h describes. The first call loads them, which can deadlock against
   // a waiting collective as allocating can.
   template <typename Set>

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/mappings.h"
 #include "base/prefetch.h"
 #include "graph/layout.h"
 #include "graph/mirrors.h"
@@ -39,6 +40,23 @@ CsrBuilder::CsrBuilder(const Ownership& ownership, uint32_t rank, RowRules rules
     member_rows_.push_back(FirstRowOf(std::ranges::lower_bound(filled_, share) - filled_.begin()));
   }
   member_rows_.push_back(ownership.rows());
+}
+
+bool CsrBuilder::Touch() {
+  constexpr uint64_t kEntriesPerPage = kHugePage / sizeof(double);
+  constexpr size_t kPagesEach = 4;
+  const uint64_t entries = csr_.offsets.back();
+  team_.Run([&](int member) {
+    for (size_t page = member * kPagesEach; page < (member + 1) * kPagesEach; ++page) {
+      const uint64_t entry = touched_ + page * kEntriesPerPage;
+      if (entry >= entries) return;
+      csr_.neighbors[entry] = 0;
+      if (!csr_.types.empty()) csr_.types[entry] = 0;
+      if (!csr_.weights.empty()) csr_.weights[entry] = 0;
+    }
+  });
+  touched_ += team_.size() * kPagesEach * kEntriesPerPage;
+  return touched_ >= entries;
 }
 
 void CsrBuilder::Add(const EdgeChunk& chunk) {

@@ -33,13 +33,16 @@ struct EdgeChunk {
   std::span<const EdgeType> types;
 };
 
-// Call Add() for every chunk, then Sort() until it returns true, then Finish(). Each call is short,
-// so that queries can run in between.
+// Call Touch() until it returns true, Add() for every chunk, Sort() until it returns true, and then
+// Finish(). Each call is short, so that queries can run in between.
 class CsrBuilder {
  public:
   // `degrees` gives, by place, exactly how many entries each row will be handed.
   CsrBuilder(const Ownership& ownership, uint32_t rank, RowRules rules,
              std::span<const uint64_t> degrees, ThreadTeam& team);
+
+  // Brings in some more of the rows' huge pages. The first chunk would otherwise wait for them all.
+  bool Touch();
 
   // Keeps the edges that belong in this rank's rows. A row's weights are those of the edges into
   // its vertex.
@@ -82,6 +85,7 @@ class CsrBuilder {
   Array<uint64_t> filled_;   // How far each group is.
   Array<uint64_t> ends_;     // Of the sorted rows, without the repeats that were dropped.
   std::vector<uint32_t> member_rows_;  // Where each member's rows start. They hold equal edges.
+  uint64_t touched_ = 0;
   uint32_t sorted_groups_ = 0;
   uint64_t kept_ = 0;  // The entries of the sorted rows, which are packed to the front.
 

@@ -1,5 +1,6 @@
 #include "sharding/shard.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace hopwave {
@@ -25,6 +26,8 @@ ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
     add({RowEnd::kTo, spec.deduplicate, spec.typed, spec.weights}, spec.in_degrees);
   }
 }
+
+bool ShardBuilder::Touch() { return std::ranges::all_of(builders_, &CsrBuilder::Touch); }
 
 void ShardBuilder::Add(std::span<const Edge> edges, std::span<const double> weights,
                        std::span<const EdgeType> types) {

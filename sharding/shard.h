@@ -91,6 +91,7 @@ class ShardBuilder {
  public:
   ShardBuilder(const ShardSpec& spec, Rank& rank);
 
+  bool Touch();
   void Add(std::span<const Edge> edges, std::span<const double> weights = {},
            std::span<const EdgeType> types = {});
   bool Sort();

@@ -130,11 +130,11 @@ Shape RowForm::ToRows(const Shape& shape) const {
   return permuted;
 }
 
-Tensor RowForm::FromRows(Tensor rows) const {
+Tensor RowForm::FromRows(Tensor rows, const ResultRoom& room) const {
   std::vector<size_t> inverse(axes_.size());
   for (size_t i = 0; i < axes_.size(); ++i) inverse[axes_[i]] = i;
   const TensorView view = rows.view().Permuted(inverse);
-  if (!view.row_major()) return Tensor::CopyOf(view);
+  if (!view.row_major()) return Tensor::CopyOf(view, room);
   rows.shape = view.shape;
   return rows;
 }

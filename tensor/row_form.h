@@ -59,7 +59,7 @@ class RowForm {
   // The axes of a tensor in the order of the rows, and back again.
   TensorView ToRows(const TensorView& tensor) const { return tensor.Permuted(axes_); }
   Shape ToRows(const Shape& shape) const;
-  Tensor FromRows(Tensor rows) const;
+  Tensor FromRows(Tensor rows, const ResultRoom& room) const;
 
  private:
   void MakeKeys(const Indexing& indexing);

@@ -136,14 +136,15 @@ TensorView TensorView::Unrepeated() const {
   return view;
 }
 
-Tensor::Tensor(DType dtype, Shape shape) : dtype(dtype), shape(std::move(shape)) {
+Tensor::Tensor(DType dtype, Shape shape, const ResultRoom& room)
+    : dtype(dtype), shape(std::move(shape)) {
   const uint64_t size = ElementsOf(this->shape) * BytesOf(dtype);
   HostBudget().Require(size);  // A vector would call an absurd size a logic error.
-  bytes.resize(size);
+  bytes = room ? room(size) : Array<std::byte>(size);
 }
 
-Tensor Tensor::CopyOf(const TensorView& view) {
-  Tensor copy(view.dtype, view.shape);
+Tensor Tensor::CopyOf(const TensorView& view, const ResultRoom& room) {
+  Tensor copy(view.dtype, view.shape, room);
   if (copy.bytes.empty()) return copy;
   const TensorView from = Coalesced(view);
   VisitDType(view.dtype, [&]<typename T>(T /*element*/) {

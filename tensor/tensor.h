@@ -67,9 +67,11 @@ struct TensorView {
 // Owned elements, row-major.
 struct Tensor {
   Tensor() = default;
-  Tensor(DType dtype, Shape shape);  // Uninitialised. Raises kResourceExhausted.
 
-  static Tensor CopyOf(const TensorView& view);
+  // Uninitialised. Raises kResourceExhausted.
+  Tensor(DType dtype, Shape shape, const ResultRoom& room = {});
+
+  static Tensor CopyOf(const TensorView& view, const ResultRoom& room = {});
 
   TensorView view() const { return {dtype, shape, RowMajorStrides(shape), bytes.data()}; }
 

@@ -83,11 +83,11 @@ class Aggregator {
     auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
     CheckRowsForWholeGraph();
     const bool in_place = scheduler_->shares_host_memory() && scheduler_->processes() == 1;
-    AggregatedRows both{
-        in_place ? RowReader(OverGraphInPlace())
-                 : RowReader(OverGraph(what_.hops), graph_.topology().vertices(), checkpoint_)};
+    AggregatedRows both{in_place ? RowReader(OverGraphInPlace())
+                                 : RowReader(OverGraph(what_.hops), graph_.topology().vertices(),
+                                             checkpoint_, what_.room)};
     if (what_.own_rows)
-      both.own_rows.emplace(features_, graph_.topology().vertices(), checkpoint_,
+      both.own_rows.emplace(features_, graph_.topology().vertices(), checkpoint_, what_.room,
                             std::move(frozen));
     return both;
   }
@@ -122,8 +122,11 @@ class Aggregator {
     }
     Array<uint32_t> rows(result->shape().front());
     std::iota(rows.begin(), rows.end(), 0);
-    AggregatedRows both{RowReader(result->Read(rows))};
-    if (what_.own_rows) both.own_rows.emplace(features_->Read(around.nodes().first(rows.size())));
+    AggregatedRows both{RowReader(result->Read(rows, checkpoint_, what_.room))};
+    if (what_.own_rows) {
+      both.own_rows.emplace(
+          features_->Read(around.nodes().first(rows.size()), checkpoint_, what_.room));
+    }
     return both;
   }
 
@@ -174,7 +177,7 @@ class Aggregator {
   // The ranks write the last hop straight into the result.
   Tensor OverGraphInPlace() {
     const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
-    Tensor rows(from->matrix().dtype, from->shape());
+    Tensor rows(from->matrix().dtype, from->shape(), what_.room);
     PassSpec last = WholeGraph();
     last.host = rows.bytes.data();
     last.host_rows = graph_.topology().positions();

@@ -22,6 +22,7 @@ struct Aggregation {
   uint32_t hops = 1;
   bool ignore_weights = false;
   bool own_rows = false;
+  ResultRoom room;  // For the rows that are returned.
 };
 
 struct AggregateQuery {

@@ -68,10 +68,13 @@ Pass::Pass(Rank& rank, const Tuning& tuning, const PassSpec& spec, Memory memory
       edges_(std::move(edges)),
       in_(in) {
   const uint64_t* const offsets = edges_->host_offsets.data();
+  const uint64_t run_edges =
+      std::min(tuning.edges_per_job,
+               tuning.RowsPerJob(spec.slice_width, !rank.device->shares_host_memory()));
   uint64_t most_edges = 0;
   for (size_t begin = 0, end = 0; begin < spec.to.rows; begin = end) {
     end = std::upper_bound(offsets + begin + 2, offsets + spec.to.rows + 1,
-                           offsets[begin] + tuning.edges_per_job) -
+                           offsets[begin] + run_edges) -
           offsets - 1;
     runs_.push_back({begin, end});
     most_edges = std::max(most_edges, offsets[end] - offsets[begin]);
@@ -147,13 +150,16 @@ bool Pass::Resume() {
   if (next_run_ < runs_.size()) {
     const IndexRange run = runs_[next_run_++];
     const size_t first_byte = columns_.begin * BytesOf(spec_.to.dtype);
-    Reduction reduction{.dtype = spec_.to.dtype,
-                        .reduce = spec_.reduce,
-                        .prior = Prior::kNone,
-                        .width = static_cast<uint32_t>(columns_.size()),
-                        .segments = SegmentsOf(run),
-                        .pieces = pieces_.data(),
-                        .out_step = spec_.to.width};
+    Reduction reduction{
+        .dtype = spec_.to.dtype,
+        .reduce = spec_.reduce,
+        .prior = Prior::kNone,
+        .width = static_cast<uint32_t>(columns_.size()),
+        .segments = SegmentsOf(run),
+        .pieces = pieces_.data(),
+        .out_step = spec_.to.width,
+        .whole_rows = spec_.to.rows,
+        .whole_entries = edges_->host_offsets.back() - edges_->host_offsets.front()};
     PointAtValues(reduction);
     if (spec_.host != nullptr) {
       reduction.out = spec_.host + first_byte;

@@ -215,9 +215,14 @@ void Features::FillWithZeros(std::span<const uint32_t> rows, Checkpoint checkpoi
 
 size_t Features::rows_per_piece() const { return CeilDiv(kPieceBytes, matrix_.row_bytes()); }
 
-Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint) const {
-  Tensor values(matrix_.dtype, ShapeOfRows(rows.size()));
-  Move(rows, std::span(values.bytes), checkpoint);
+Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint,
+                      const ResultRoom& room) const {
+  Tensor values(matrix_.dtype, ShapeOfRows(rows.size()), room);
+  std::span<std::byte> rest = values.bytes;
+  ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
+    Move(piece, rest.first(piece.size() * matrix_.row_bytes()), checkpoint);
+    rest = rest.subspan(piece.size() * matrix_.row_bytes());
+  });
   return values;
 }
 

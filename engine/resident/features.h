@@ -80,8 +80,9 @@ class Features {
     }
   }
 
-  // One turn, so it sees all of an update or none.
-  Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop) const;
+  // A piece takes one turn, and so has all of an update or none. For more, freeze the matrix.
+  Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop,
+              const ResultRoom& room = {}) const;
 
   // Holds updates off, for work that reads the matrix in several jobs.
   UpdateLock::Hold Freeze(UpdateLock::Role reader, Checkpoint checkpoint) const {

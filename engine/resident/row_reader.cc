@@ -8,16 +8,18 @@ RowReader::RowReader(Tensor rows)
     : dtype_(rows.dtype), shape_(rows.shape), whole_(std::move(rows)) {}
 
 RowReader::RowReader(std::shared_ptr<const Features> features, std::span<const uint32_t> rows,
-                     Checkpoint checkpoint, UpdateLock::Hold frozen)
+                     Checkpoint checkpoint, const ResultRoom& room, UpdateLock::Hold frozen)
     : dtype_(features->matrix().dtype), shape_(features->ShapeOfRows(rows.size())) {
-  if (!features->spans_processes() || rows.size() <= features->rows_per_piece()) {
-    whole_ = features->Read(rows, checkpoint);
+  const bool many = rows.size() > features->rows_per_piece();
+  UpdateLock::Hold hold = std::move(frozen);  // It must not outlive `features`.
+  if (many && !hold) hold = features->Freeze(UpdateLock::Role::kLongReader, checkpoint);
+  if (!many || !features->spans_processes()) {
+    whole_ = features->Read(rows, checkpoint, room);
     return;
   }
   features_ = std::move(features);
   rows_ = rows;
-  frozen_ =
-      frozen ? std::move(frozen) : features_->Freeze(UpdateLock::Role::kLongReader, checkpoint);
+  frozen_ = std::move(hold);
 }
 
 void RowReader::ForEachPiece(absl::FunctionRef<void(std::span<const std::byte>)> take) const {

@@ -17,10 +17,11 @@ class RowReader {
 
   // `rows` must outlive it. `frozen` is the caller's hold on the matrix, if it has one.
   RowReader(std::shared_ptr<const Features> features, std::span<const uint32_t> rows,
-            Checkpoint checkpoint, UpdateLock::Hold frozen = nullptr);
+            Checkpoint checkpoint, const ResultRoom& room = {}, UpdateLock::Hold frozen = nullptr);
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
+  const Tensor* whole() const { return features_ == nullptr ? &whole_ : nullptr; }
   void ForEachPiece(absl::FunctionRef<void(std::span<const std::byte>)> take) const;
 
  private:

@@ -18,6 +18,13 @@ struct BeginShard {
   void List(Routes& routes) { routes.ToAll(spec.out_degrees, spec.in_degrees); }
 };
 
+struct TouchShard {
+  Handle<RankShard> shard;
+
+  bool Run(RankWorker& worker) const { return worker[shard].builder->Touch(); }
+  void List(Routes& /*routes*/) {}
+};
+
 struct AddEdges {
   Handle<RankShard> shard;
   std::span<const Edge> edges;
@@ -35,7 +42,7 @@ struct SortShard {
   void List(Routes& /*routes*/) {}
 };
 
-// In place of those three, a shard is filled with rows that are sorted already, a side at a time.
+// In place of those four, a shard is filled with rows that are sorted already, a side at a time.
 struct BeginSide {
   Handle<RankShard> shard;
   SideSpec spec;

@@ -65,6 +65,7 @@ Array<Place> Topology::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
                     numbering.in_degrees, weights, traits_.typed()}});
     place_of = std::move(numbering.place_of);
   }
+  scheduler().Run(TouchShard{shards()}, checkpoint);
   for (size_t i = 0; i < edges.chunks.size(); ++i) {
     checkpoint();
     const Array<Edge> chunk = edges.chunks.Take(i);

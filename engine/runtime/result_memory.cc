@@ -20,6 +20,16 @@ struct Pin {  // By rank 0, for the ranks of its process.
   void List(Routes& /*routes*/) { Routes::NeedOneProcess(); }
 };
 
+struct Register {  // Likewise.
+  Handle<std::shared_ptr<void>> pin;
+  std::span<std::byte> memory;
+
+  void Run(RankWorker& worker) const {
+    if (worker.leads()) worker.Make(pin, worker.device().Pin(memory));
+  }
+  void List(Routes& /*routes*/) { Routes::NeedOneProcess(); }
+};
+
 class PinnedMemory final : public MemorySource {
  public:
   explicit PinnedMemory(std::shared_ptr<Scheduler> scheduler) : scheduler_(std::move(scheduler)) {}
@@ -44,6 +54,14 @@ class PinnedMemory final : public MemorySource {
 Array<uint32_t> NewResultArray(const std::shared_ptr<Scheduler>& scheduler) {
   if (!PinsResults(*scheduler)) return {};
   return Array<uint32_t>(HostAllocator<uint32_t>(std::make_shared<PinnedMemory>(scheduler)));
+}
+
+std::shared_ptr<void> PinInPlace(const std::shared_ptr<Scheduler>& scheduler,
+                                 std::span<std::byte> memory) {
+  if (!PinsResults(*scheduler)) return nullptr;
+  auto pin = std::make_shared<Held<std::shared_ptr<void>>>(scheduler);
+  scheduler->Run(Register{pin->handle(), memory});
+  return pin;
 }
 
 }  // namespace hopwave

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "base/memory.h"
 #include "engine/runtime/scheduler.h"
@@ -17,5 +18,10 @@ inline bool PinsResults(const Scheduler& scheduler) {
 // An empty array in that memory. Pinning and unpinning are jobs, since either can deadlock a
 // waiting collective, so such an array waits for the ranks whenever it grows or is freed.
 Array<uint32_t> NewResultArray(const std::shared_ptr<Scheduler>& scheduler);
+
+// Pins the caller's own memory until the result is destroyed, where results are pinned and the
+// driver allows it. Both wait for the ranks.
+std::shared_ptr<void> PinInPlace(const std::shared_ptr<Scheduler>& scheduler,
+                                 std::span<std::byte> memory);
 
 }  // namespace hopwave

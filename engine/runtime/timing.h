@@ -38,10 +38,19 @@ class CallTimer {
   explicit CallTimer(const Scheduler& scheduler) : kernels_(scheduler.devices().size()) {}
 
   KernelTimes kernels() { return {kernels_}; }
-  Timing Read() const { return {watch_.elapsed(), std::ranges::max(kernels_)}; }
+  Timing Read() const { return {watch_.elapsed() - left_out_, std::ranges::max(kernels_)}; }
+
+  // For a wait that is not the engine's.
+  template <typename Wait>
+  void LeaveOut(const Wait& wait) {
+    const Stopwatch watch;
+    wait();
+    left_out_ += watch.elapsed();
+  }
 
  private:
   Stopwatch watch_;
+  std::chrono::nanoseconds left_out_{};
   std::vector<std::chrono::nanoseconds> kernels_;
 };
 

@@ -1,6 +1,7 @@
 // The numbers by which the engine chooses how to do its work. None changes an answer.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -45,6 +46,9 @@ struct Tuning {
   // most this many edges on a rank, unless it is one row.
   uint64_t edges_per_job = uint64_t{1} << 22;
 
+  // On a CPU a job also reduces or copies at most this many values, and on a GPU 16 times as many.
+  uint64_t values_per_job = uint64_t{1} << 24;
+
   // Ranks gather at most so many bytes of each row at a time: a power of two, and at least 8.
   uint64_t slice_bytes = 1024;
 
@@ -61,6 +65,12 @@ struct Tuning {
 
   // Whether the searches of a batch share passes wherever they can, or never, to test or time that.
   std::optional<bool> forced_sharing;
+
+  // How many rows of this width make those values. A row costs at least a cache line.
+  uint64_t RowsPerJob(uint64_t width, bool on_gpu) const {
+    return std::max<uint64_t>(values_per_job * (on_gpu ? 16 : 1) / std::max<uint64_t>(width, 16),
+                              1);
+  }
 };
 
 }  // namespace hopwave

@@ -1,89 +1,138 @@
 #include "engine/scatter/rank_scatter.h"
 
-#include "kernels/reduce/tensor_kernels.h"
+#include <algorithm>
 
 namespace hopwave {
-namespace {
 
-// The given rows of a matrix, unless it is empty.
-template <typename T>
-std::span<T> RowsOf(std::span<T> matrix, IndexRange rows, uint64_t row_size) {
-  return matrix.empty() ? matrix : matrix.subspan(rows.begin * row_size, rows.size() * row_size);
+void RankScatter::Begin(const RowScatter& scatter) {
+  Device& device = *rank().device;
+  scatter_ = scatter;
+  offsets_ = {device, own_.size() + 1};
+  items_ = {device, scatter.sorted ? 0 : scatter.keys};
+  grouping_ = {.keys = Get<uint32_t>(Input::kKeys),
+               .count = scatter.keys,
+               .key_limit = scatter.rows,
+               .first_row = static_cast<uint32_t>(own_.begin),
+               .rows = static_cast<uint32_t>(own_.size()),
+               .offsets = offsets_.data(),
+               .items = items_.data()};
+  scratch_ = {device, device.kernels<TensorKernels>().ScratchFor(grouping_)};
+  grouping_.scratch = scratch_.data();
+  if (WorksInPlace(rank())) return;
+  const size_t elements = own_.size() * scatter.width;
+  values_ = {device, elements * BytesOf(scatter.dtype)};
+  args_ = {device, scatter.arg ? elements * sizeof(int64_t) : 0};
 }
 
-struct DeviceOperand {
-  DeviceOperand(Device& device, const RowOperand& host)
-      : bytes(device, host.bytes),
-        columns(device, host.columns),
-        rows(device, host.rows),
-        step(host.step) {}
+bool RankScatter::Group(const RowScatter& scatter, const Tuning& tuning, KernelTimes times) {
+  own_ = ShareOf(scatter.rows, rank().index, rank().count);
+  if (own_.size() == 0 || !slices_.empty()) return true;
+  if (steps_taken_ == 0) Begin(scatter);
+  TensorKernels& kernels = rank().device->kernels<TensorKernels>();
+  times.Measure(rank(), [&] { kernels.Group(grouping_, steps_taken_); });
+  if (++steps_taken_ < kernels.StepsFor(grouping_)) return false;
+  scratch_ = {};
+  Plan(tuning);
+  return true;
+}
 
-  void Upload() const { hopwave::Upload(bytes, columns, rows); }
-  Operand view() const { return {bytes.data(), step, columns.data(), rows.data()}; }
+void RankScatter::Plan(const Tuning& tuning) {
+  Device& device = *rank().device;
+  host_offsets_ = {offsets_.data(), offsets_.size()};
+  if (!device.shares_host_memory()) {
+    downloaded_offsets_.resize(offsets_.size());
+    device.Copy(downloaded_offsets_.data(), offsets_.data(), offsets_.bytes());
+    device.Wait();
+    host_offsets_ = downloaded_offsets_;
+  }
+  slices_ = CutIntoSlices(host_offsets_, scatter_.width, scatter_.dtype, tuning,
+                          !device.shares_host_memory());
+  uint64_t states = 0;
+  for (const Slice& slice : slices_) {
+    const Reduction part{.reduce = scatter_.reduce, .segments = SegmentsOf(slice)};
+    if (!part.has_later_pieces()) continue;
+    states = std::max(states, part.segments.slots() * slice.columns.size());
+  }
+  pieces_ = {device, states * StateBytes(scatter_.dtype, scatter_.arg)};
+}
 
-  Mirror<const std::byte> bytes;
-  Mirror<const uint32_t> columns;
-  Mirror<const uint32_t> rows;
-  uint64_t step;
-};
+Segments RankScatter::SegmentsOf(const Slice& slice) const {
+  const uint64_t begin = host_offsets_[slice.rows.begin];
+  return {.offsets = offsets_.data() + slice.rows.begin,
+          .rows = static_cast<uint32_t>(slice.rows.size()),
+          .begin = begin,
+          .end = host_offsets_[slice.rows.end],
+          .items = scatter_.sorted ? nullptr : items_.data() + begin};
+}
 
-}  // namespace
+Reduction RankScatter::ReductionOf(const Slice& slice, const ScatterEnds& ends) const {
+  const size_t element = BytesOf(scatter_.dtype);
+  Operand values{Get<std::byte>(Input::kValues), ends.value_step,
+                 Get<uint32_t>(Input::kValueColumns), Get<uint32_t>(Input::kValueRows)};
+  Operand weights{Get<std::byte>(Input::kWeights), ends.weight_step,
+                  Get<uint32_t>(Input::kWeightColumns), Get<uint32_t>(Input::kWeightRows)};
+  if (values.columns != nullptr) {
+    values.columns += slice.columns.begin;
+    weights.columns += slice.columns.begin;
+  } else if (values.data != nullptr) {
+    values.data = Get<std::byte>(Input::kValues) + slice.columns.begin * element;
+  }
 
-void ScatterRows::Run(RankWorker& worker) const {
-  const Rank& rank = worker.rank();
-  const IndexRange own = ShareOf(rows, rank.index, rank.count);
-  if (own.size() == 0) return;
-  Device& device = *rank.device;
-  TensorKernels& kernels = device.kernels<TensorKernels>();
-  const auto count = static_cast<uint32_t>(keys.size());
-  const auto own_rows = static_cast<uint32_t>(own.size());
+  const bool in_place = WorksInPlace(rank());
+  const size_t first =
+      ((in_place ? own_.begin : 0) + slice.rows.begin) * scatter_.width + slice.columns.begin;
+  auto* const args = reinterpret_cast<int64_t*>(in_place ? ends.args : args_.data());
+  return {.dtype = scatter_.dtype,
+          .reduce = scatter_.reduce,
+          .prior = scatter_.prior,
+          .width = static_cast<uint32_t>(slice.columns.size()),
+          .segments = SegmentsOf(slice),
+          .items = scatter_.keys,
+          .values = values,
+          .weights = weights,
+          .pieces = pieces_.data(),
+          .out = (in_place ? ends.values : values_.data()) + first * element,
+          .out_step = scatter_.width,
+          .args = scatter_.arg ? args + first : nullptr,
+          .arg_period = scatter_.positions.period,
+          .arg_size = scatter_.positions.size,
+          .whole_rows = own_.size(),
+          .whole_entries = scatter_.keys};
+}
 
-  const Mirror device_keys(device, keys);
-  const DeviceOperand values(device, operands.values);
-  const DeviceOperand weights(device, operands.weights);
-  const Mirror own_out(device, RowsOf(out, own, width * BytesOf(dtype)));
-  const Mirror own_args(device, RowsOf(args, own, width));
-  const DeviceArray<uint64_t> offsets(device, own.size() + 1);
-  const DeviceArray<uint32_t> items(device, sorted ? 0 : count);
-  Grouping grouping{.keys = device_keys.data(),
-                    .count = count,
-                    .key_limit = rows,
-                    .first_row = static_cast<uint32_t>(own.begin),
-                    .rows = own_rows,
-                    .offsets = offsets.data(),
-                    .items = items.data()};
-  const DeviceArray<uint32_t> scratch(device, kernels.ScratchFor(grouping));
-  grouping.scratch = scratch.data();
-  Reduction reduction{.dtype = dtype,
-                      .reduce = reduce,
-                      .prior = prior,
-                      .width = width,
-                      .segments = {.offsets = offsets.data(),
-                                   .rows = own_rows,
-                                   .end = count,
-                                   .items = items.data()},
-                      .items = count,
-                      .values = values.view(),
-                      .weights = weights.view(),
-                      .out = own_out.data(),
-                      .out_step = width,
-                      .args = own_args.data(),
-                      .arg_period = positions.period,
-                      .arg_size = positions.size};
-  const DeviceArray<std::byte> pieces(
-      device, reduction.has_later_pieces()
-                  ? reduction.segments.slots() * width * StateBytes(dtype, !args.empty())
-                  : 0);
-  reduction.pieces = pieces.data();
+// The rows of the slices before this one cross to the host while it is reduced.
+bool RankScatter::Reduce(const ScatterEnds& ends, KernelTimes times) {
+  if (slices_done_ == slices_.size()) return true;
+  Device& device = *rank().device;
+  const Slice& slice = slices_[slices_done_++];
+  HandOver(slice.rows.begin, ends);
+  times.Measure(rank(),
+                [&] { device.kernels<TensorKernels>().ReduceRows(ReductionOf(slice, ends)); });
+  const bool done = slices_done_ == slices_.size();
+  if (done) HandOver(own_.size(), ends);
+  device.WaitAside();
+  return done;
+}
 
-  Upload(device_keys, values, weights);
-  if (prior != Prior::kNone) own_out.Upload();
-  times.Measure(rank, [&] {
-    kernels.Group(grouping);
-    kernels.ReduceRows(reduction);
-  });
-  own_out.Download();
-  own_args.Download();
+void RankScatter::HandOver(size_t rows, const ScatterEnds& ends) {
+  if (WorksInPlace(rank()) || rank().follows() || rows == rows_handed_over_) return;
+  const auto copy = [&](std::byte* whole, const DeviceArray<std::byte>& own) {
+    const size_t row_bytes = own.size() / own_.size();
+    rank().device->CopyAside(whole + (own_.begin + rows_handed_over_) * row_bytes,
+                             own.data() + rows_handed_over_ * row_bytes,
+                             (rows - rows_handed_over_) * row_bytes);
+  };
+  copy(ends.values, values_);
+  if (scatter_.arg) copy(ends.args, args_);
+  rows_handed_over_ = rows;
+}
+
+void MoveOwnRows::Run(RankWorker& worker) const {
+  if (worker.rank().index != owner) return;
+  std::byte* const rows = worker[own].Own(output) + offset;
+  Device& device = worker.device();
+  route == Route::kToOwners ? device.Copy(rows, piece.data(), piece.size())
+                            : device.Copy(piece.data(), rows, piece.size());
   device.Wait();
 }
 
@@ -92,18 +141,16 @@ void GatherRows::Run(RankWorker& worker) const {
   const IndexRange own = ShareOf(keys.size(), rank.index, rank.count);
   if (own.size() == 0) return;
   Device& device = *rank.device;
-  TensorKernels& kernels = device.kernels<TensorKernels>();
-  const Mirror device_input(device, input);
-  const Mirror device_keys(device, RowsOf(keys, own, 1));
-  const Mirror own_out(device, RowsOf(out, own, row_bytes));
+  const Mirror own_keys(device, keys.subspan(own.begin, own.size()));
+  const Mirror own_out(device, out.subspan(own.begin * row_bytes, own.size() * row_bytes));
 
-  Upload(device_input, device_keys);
+  own_keys.Upload();
   times.Measure(rank, [&] {
-    kernels.CopyRows({.to = own_out.data(),
-                      .from = device_input.data(),
-                      .from_rows = device_keys.data(),
-                      .count = static_cast<uint32_t>(own.size()),
-                      .row_bytes = row_bytes});
+    device.kernels<TensorKernels>().CopyRows({.to = own_out.data(),
+                                              .from = worker[inputs].Get<std::byte>(Input::kValues),
+                                              .from_rows = own_keys.data(),
+                                              .count = static_cast<uint32_t>(own.size()),
+                                              .row_bytes = row_bytes});
   });
   own_out.Download();
   device.Wait();

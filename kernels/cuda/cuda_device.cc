@@ -38,21 +38,26 @@ CudaDevice::CudaDevice(int ordinal, ThreadTeam& team, unsigned max_blocks) {
            .threads = static_cast<uint32_t>(team.size()),
            .memory_bytes = properties.totalGlobalMem};
 
-  cudaStream_t stream = nullptr;
-  CheckCuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-  stream_.reset(stream);
+  stream_ = NewStream();
+  aside_ = NewStream();
   blocks_ = std::make_shared<gpu::BlockPool>(gpu::kDeviceMemory, info_.memory_bytes / kSpareShare);
   pinned_ =
       std::make_shared<gpu::BlockPool>(gpu::kPinnedMemory, HostBudget().limit() / kSpareShare);
   copier_ = std::make_unique<gpu::Copier>(
-      stream, team, std::min(kMostBufferBytes, CeilDiv(info_.memory_bytes, kBufferShare)));
+      stream(), team, std::min(kMostBufferBytes, CeilDiv(info_.memory_bytes, kBufferShare)));
 
   const auto multiprocessors = static_cast<unsigned>(properties.multiProcessorCount);
   target_ = {
-      .stream = stream,
+      .stream = stream(),
       .copier = copier_.get(),
       .multiprocessors = multiprocessors,
       .max_blocks = max_blocks > 0 ? max_blocks : multiprocessors * kBlocksPerMultiprocessor};
+}
+
+CudaDevice::Stream CudaDevice::NewStream() {
+  cudaStream_t stream = nullptr;
+  CheckCuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return Stream(stream);
 }
 
 void CudaDevice::Bind() {
@@ -97,5 +102,27 @@ void CudaDevice::Fill(void* to, uint8_t value, size_t bytes) {
 }
 
 void CudaDevice::Wait() { CheckCuda(cudaStreamSynchronize(stream()), "finish its queued work"); }
+
+// Other host memory goes through the copier's buffers, and so waits for the queue anyway.
+void CudaDevice::CopyAside(void* to, const void* from, size_t bytes) {
+  if (gpu::IsPinned(to) || gpu::IsPinned(from)) {
+    CheckCuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, aside_.get()), "copy memory");
+  } else {
+    Copy(to, from, bytes);
+  }
+}
+
+void CudaDevice::WaitAside() {
+  CheckCuda(cudaStreamSynchronize(aside_.get()), "copy memory");
+  Wait();
+}
+
+std::shared_ptr<void> CudaDevice::Pin(std::span<std::byte> host) {
+  if (cudaHostRegister(host.data(), host.size(), cudaHostRegisterPortable) != cudaSuccess) {
+    cudaGetLastError();  // Or the next launch would report it.
+    return nullptr;
+  }
+  return {host.data(), [](void* start) { cudaHostUnregister(start); }};
+}
 
 }  // namespace hopwave

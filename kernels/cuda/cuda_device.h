@@ -11,7 +11,7 @@
 
 namespace hopwave {
 
-// One stream on one GPU. Several may share a GPU.
+// A stream on one GPU, and a second for copies aside. Several may share a GPU.
 class CudaDevice final : public Device {
  public:
   // `max_blocks` caps every grid, or is 0 for as many blocks as keep the GPU full.
@@ -28,18 +28,24 @@ class CudaDevice final : public Device {
   void Copy(void* to, const void* from, size_t bytes) override;
   void Fill(void* to, uint8_t value, size_t bytes) override;
   void Wait() override;
+  void CopyAside(void* to, const void* from, size_t bytes) override;
+  void WaitAside() override;
+  std::shared_ptr<void> Pin(std::span<std::byte> host) override;
   const gpu::LaunchTarget* gpu_target() const override { return &target_; }
 
  private:
   struct DestroyStream {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
+  using Stream = std::unique_ptr<CUstream_st, DestroyStream>;
 
+  static Stream NewStream();
   [[noreturn]] void RefuseFor(size_t bytes) const;
   std::shared_ptr<void> AllocatePinned(size_t bytes);
 
   DeviceInfo info_;
-  std::unique_ptr<CUstream_st, DestroyStream> stream_;
+  Stream stream_;
+  Stream aside_;
   std::shared_ptr<gpu::BlockPool> blocks_;
   std::shared_ptr<gpu::BlockPool> pinned_;
   std::unique_ptr<gpu::Copier> copier_;

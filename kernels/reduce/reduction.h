@@ -82,6 +82,10 @@ struct Reduction {
   uint32_t arg_period;
   uint32_t arg_size;
 
+  // Those of the whole work, of which this may be a slice. They show what will stay in a cache.
+  uint64_t whole_rows;
+  uint64_t whole_entries;
+
   // Whether pieces after a row's first may exist, and so have to be reduced beforehand.
   bool has_later_pieces() const { return reduce != Reduce::kAssign && segments.slots() > 1; }
 };

@@ -51,7 +51,10 @@ class TensorKernels {
 
   // The length of `scratch`, once the rest of `grouping` is filled in.
   virtual size_t ScratchFor(const Grouping& grouping) const = 0;
-  virtual void Group(const Grouping& grouping) = 0;
+
+  // A grouping takes so many steps, in order, each of a few milliseconds.
+  virtual uint32_t StepsFor(const Grouping& grouping) const = 0;
+  virtual void Group(const Grouping& grouping, uint32_t step) = 0;
 
   // It must have rows and columns.
   virtual void ReduceRows(const Reduction& reduction) = 0;

@@ -268,6 +268,24 @@ cudaError_t cudaFreeHost(void* ptr) {
   return cudaSuccess;
 }
 
+cudaError_t cudaHostRegister(void* ptr, size_t size, unsigned flags) {
+  const MachineLock lock;
+  if (flags != cudaHostRegisterPortable) Fault("only cudaHostRegisterPortable is modelled");
+  if (settings.failed_allocation.Strikes()) return Refuse(cudaErrorMemoryAllocation);
+  if (!Register(ptr, size)) return Refuse(cudaErrorHostMemoryAlreadyRegistered);
+  counters.live_pinned_bytes += size;
+  return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void* ptr) {
+  MachineLock lock;
+  FinishDevice(lock, current_device);
+  const std::optional<size_t> bytes = Unregister(ptr);
+  if (!bytes) Fault("cudaHostUnregister of a pointer that was not registered");
+  counters.live_pinned_bytes -= *bytes;
+  return cudaSuccess;
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   const MachineLock lock;
   *attributes = {.type = DeviceOf(ptr)      ? cudaMemoryTypeDevice

@@ -143,6 +143,11 @@ Blocks& PinnedBlocks() {
   return blocks;
 }
 
+Blocks& RegisteredBlocks() {
+  static auto& blocks = *new Blocks;
+  return blocks;
+}
+
 }  // namespace
 
 void FillWithGarbage(std::span<std::byte> bytes) { std::ranges::fill(bytes, kGarbage); }
@@ -179,6 +184,18 @@ std::optional<size_t> FreePinned(void* block) {
   return bytes;
 }
 
+bool Register(const void* start, size_t bytes) {
+  const auto overlaps = [&](const auto& block) {
+    return Overlap(start, bytes, block.first, block.second);
+  };
+  if (std::ranges::any_of(PinnedBlocks(), overlaps)) return false;
+  if (std::ranges::any_of(RegisteredBlocks(), overlaps)) return false;
+  RegisteredBlocks().emplace(static_cast<const std::byte*>(start), bytes);
+  return true;
+}
+
+std::optional<size_t> Unregister(const void* start) { return Remove(RegisteredBlocks(), start); }
+
 size_t BytesInUse(int device) { return ArenaOf(device).bytes_in_use(); }
 
 std::optional<int> DeviceOf(const void* address) {
@@ -193,7 +210,9 @@ bool IsAllocatedOnDevice(const void* start, size_t bytes) {
   return device && Holds(ArenaOf(*device).blocks(), start, bytes);
 }
 
-bool IsPinned(const void* start, size_t bytes) { return Holds(PinnedBlocks(), start, bytes); }
+bool IsPinned(const void* start, size_t bytes) {
+  return Holds(PinnedBlocks(), start, bytes) || Holds(RegisteredBlocks(), start, bytes);
+}
 
 void OpenArena(int device) { ArenaOf(device).Open(); }
 

@@ -37,6 +37,11 @@ void* AllocatePinned(size_t bytes);
 std::optional<size_t> FreeOnDevice(void* block);
 std::optional<size_t> FreePinned(void* block);
 
+// For memory that is the caller's. The first is false if any of it is pinned already, and the
+// second as above.
+bool Register(const void* start, size_t bytes);
+std::optional<size_t> Unregister(const void* start);
+
 size_t BytesInUse(int device);
 
 // The device whose arena holds the address, allocated or not. Nothing for host memory.

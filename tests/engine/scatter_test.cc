@@ -22,13 +22,14 @@ class ScatterTest : public ::testing::TestWithParam<std::string> {
  protected:
   TensorResult ScatterAdd(const Tensor& src, const Tensor& index,
                           std::optional<int64_t> size = {}) {
-    return Compute(engine.scheduler(), Resolve(ScatterAddQuery{src.view(), index.view(), size}));
+    return Compute(engine.shared_scheduler(),
+                   Resolve(ScatterAddQuery{src.view(), index.view(), size}));
   }
 
   Numbers Scatter(const Numbers& src, const Numbers& index, int64_t size, Reduce reduce,
                   DType dtype = kFloat, bool arg = false) {
     const TensorResult result = Compute(
-        engine.scheduler(),
+        engine.shared_scheduler(),
         Resolve(ScatterQuery{
             MakeTensor(dtype, src).view(), Index(index).view(), -1, size, reduce, {}, arg}));
     return NumbersOf((arg ? *result.arg : result.out).view());
@@ -83,7 +84,7 @@ TEST_P(ScatterTest, NaNsWinInRowsThatAreWideEnoughForVectors) {
     for (const Reduce reduce : {Reduce::kMin, Reduce::kMax}) {
       const Tensor src = MakeTensor(dtype, values, {{3, kWidth}});
       const Numbers out = NumbersOf(
-          Compute(engine.scheduler(),
+          Compute(engine.shared_scheduler(),
                   Resolve(ScatterQuery{src.view(), Index({0, 0, 0}).view(), 0, 1, reduce}))
               .out.view());
       for (int c = 0; c < kWidth; ++c) {
@@ -96,11 +97,11 @@ TEST_P(ScatterTest, NaNsWinInRowsThatAreWideEnoughForVectors) {
 
 TEST_P(ScatterTest, AnElementsOwnValueCountsOnlyIfAsked) {
   const auto run = [&](Reduce reduce, bool include_self) {
-    return NumbersOf(
-        Compute(engine.scheduler(), Resolve(ScatterReduceQuery{
-                                        MakeTensor(kFloat, {10, 7}).view(), 0, Index({0, 0}).view(),
-                                        MakeTensor(kFloat, {2, 4}).view(), reduce, include_self}))
-            .out.view());
+    return NumbersOf(Compute(engine.shared_scheduler(),
+                             Resolve(ScatterReduceQuery{
+                                 MakeTensor(kFloat, {10, 7}).view(), 0, Index({0, 0}).view(),
+                                 MakeTensor(kFloat, {2, 4}).view(), reduce, include_self}))
+                         .out.view());
   };
   EXPECT_THAT(run(Reduce::kSum, true), ElementsAre(16, 7));
   EXPECT_THAT(run(Reduce::kMean, true), ElementsAre(16.0F / 3, 7));
@@ -113,7 +114,8 @@ TEST_P(ScatterTest, AnInputThatRepeatsIsNotWrittenOutToGatherFromIt) {
   const Tensor row = MakeTensor(kFloat, {7, 8});
   const Tensor index = MakeTensor(DType::kInt64, {1e12, 5}, {{1, 2}});
   const GatherQuery query{row.view().Stretched({int64_t{1} << 50, 2}), 0, index.view()};
-  EXPECT_THAT(NumbersOf(Compute(engine.scheduler(), Resolve(query)).out.view()), ElementsAre(7, 8));
+  EXPECT_THAT(NumbersOf(Compute(engine.shared_scheduler(), Resolve(query)).out.view()),
+              ElementsAre(7, 8));
 }
 
 TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
@@ -131,8 +133,8 @@ TEST_P(ScatterTest, ABadCallIsRefusedAndTheNextWorks) {
   const auto expired = [] { throw Error(ErrorCode::kDeadlineExceeded, "too late"); };
   EXPECT_THAT(
       [&] {
-        Compute(engine.scheduler(), Resolve(ScatterAddQuery{src.view(), Index({0, 0, 0}).view()}),
-                expired);
+        Compute(engine.shared_scheduler(),
+                Resolve(ScatterAddQuery{src.view(), Index({0, 0, 0}).view()}), expired);
       },
       Raises(ErrorCode::kDeadlineExceeded, "too late"));
   EXPECT_THAT(NumbersOf(ScatterAdd(src, Index({1, 1, 1})).out.view()), ElementsAre(0, 6));
@@ -142,6 +144,52 @@ TEST_P(ScatterTest, RandomCallsAgreeWithTheReference) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     ASSERT_EQ(FaultInRandomTensorCall(engine, seed), "") << "seed " << seed;
   }
+}
+
+TEST_P(ScatterTest, RandomCallsAgreeWhenCutIntoTheSmallestJobs) {
+  Engine fine = OpenEngine(GetParam(), {.values_per_job = 4});
+  for (uint64_t seed = 300; seed < 360; ++seed) {
+    ASSERT_EQ(FaultInRandomTensorCall(fine, seed), "") << "seed " << seed;
+  }
+}
+
+TEST_P(ScatterTest, ALongRowTakesTurnsByItsColumnsAndKeepsItsBits) {
+  constexpr int64_t kEntries = 1100;
+  constexpr int64_t kWidth = 100;
+  Random random(1);
+  Numbers values(kEntries * kWidth);
+  for (double& value : values) value = static_cast<float>(random.Below(1 << 30)) / 7;
+  const Tensor src = MakeTensor(kFloat, values, {{kEntries, kWidth}});
+  const Tensor weight = MakeTensor(kFloat, Numbers(kWidth, 3));
+  Numbers rows(kEntries, 1);
+  rows[5] = 2;
+  const Tensor index = Index(rows);
+  Engine fine = OpenEngine(GetParam(), {.values_per_job = 100});
+  for (const ScatterQuery& query :
+       {ScatterQuery{src.view(), index.view(), 0},
+        ScatterQuery{src.view(), index.view(), 0, {}, Reduce::kMax, weight.view(), true}}) {
+    int whole_turns = 0;
+    int fine_turns = 0;
+    const auto whole = Compute(engine.shared_scheduler(), Resolve(query), [&] { ++whole_turns; });
+    const auto cut = Compute(fine.shared_scheduler(), Resolve(query), [&] { ++fine_turns; });
+    EXPECT_GE(fine_turns, whole_turns + 6);
+    EXPECT_TRUE(cut.out.bytes == whole.out.bytes);
+    EXPECT_TRUE(!query.arg || cut.arg->bytes == whole.arg->bytes);
+  }
+}
+
+TEST_P(ScatterTest, OnlyTheIndexIsReadBeforeTheValuesHaveArrived) {
+  Tensor values = MakeTensor(kFloat, {0, 0, 0});
+  const Transport late{.await_values = [&] { std::ranges::fill(values.As<float>(), 2); }};
+  const Tensor index = Index({2, 0, 2});
+  const auto compute = [&](const auto& query) {
+    std::ranges::fill(values.As<float>(), 0);
+    return NumbersOf(
+        Compute(engine.shared_scheduler(), Resolve(query), NeverStop, late).out.view());
+  };
+  EXPECT_THAT(compute(ScatterReduceQuery{values.view(), 0, index.view(), values.view()}),
+              ElementsAre(4, 2, 6));
+  EXPECT_THAT(compute(GatherQuery{values.view(), 0, index.view()}), ElementsAre(2, 2, 2));
 }
 
 // The order is part of the contract, so every device must give these very bits.
@@ -186,7 +234,7 @@ TEST(LargeScatter, TheLastOfManyAssignmentsToARowStays) {
   }
   const Tensor input = MakeTensor(DType::kFloat64, Numbers(kRows));
   const TensorResult result = Compute(
-      engine.scheduler(),
+      engine.shared_scheduler(),
       Resolve(ScatterReduceQuery{input.view(), 0, Index(index).view(),
                                  MakeTensor(DType::kFloat64, values).view(), Reduce::kAssign}));
   EXPECT_TRUE(NumbersOf(result.out.view()) == right);

@@ -151,7 +151,7 @@ class RandomCall {
     ForEachPosition(shape_, [&](const Shape& position) {
       right.push_back(input[TargetOf(position, At(query.index, position))]);
     });
-    return Compare(Compute(engine.scheduler(), Resolve(query)).out, dtype_, shape_, right);
+    return Compare(Compute(engine.shared_scheduler(), Resolve(query)).out, dtype_, shape_, right);
   }
 
   std::string FaultInScatterReduce(Engine& engine) {
@@ -170,7 +170,7 @@ class RandomCall {
     for (size_t at = 0; at < right.size(); ++at) {
       if (!met[at].empty()) right[at] = Reduced(met[at], reduce_);
     }
-    return Compare(Compute(engine.scheduler(), Resolve(query)).out, dtype_, target_, right);
+    return Compare(Compute(engine.shared_scheduler(), Resolve(query)).out, dtype_, target_, right);
   }
 
   std::string FaultInScatter(Engine& engine) {
@@ -199,7 +199,7 @@ class RandomCall {
       sources[at].push_back(static_cast<double>(shape_[dim_]));
       args.push_back(sources[at][std::ranges::find(met[at], right.back()) - met[at].begin()]);
     }
-    const TensorResult result = Compute(engine.scheduler(), Resolve(query));
+    const TensorResult result = Compute(engine.shared_scheduler(), Resolve(query));
     return Compare(result.out, dtype_, target_, right) +
            (query.arg ? Compare(result.arg.value(), DType::kInt64, target_, args) : "");
   }

@@ -202,14 +202,14 @@ TEST(Work, RowsPastFourBillionElementsAreFound) {
   std::vector<float> sums(2);
   Engine engine = OpenEngine("cpu");
   CallTimer timer(engine.scheduler());
-  engine.scheduler().Run(
-      ScatterRows{.dtype = DType::kFloat32,
-                  .rows = 2,
-                  .width = 1,
-                  .keys = keys,
-                  .operands = {{{static_cast<const std::byte*>(block), kBytes}, kStep}},
-                  .out = std::as_writable_bytes(std::span(sums)),
-                  .times = timer.kernels()});
+  const Held<RankScatter> own(engine.shared_scheduler());
+  SendInput(own, Input::kKeys, std::span(keys), NeverStop);
+  SendInput(own, Input::kValues, std::span(static_cast<const std::byte*>(block), kBytes),
+            NeverStop);
+  const RowScatter scatter{.dtype = DType::kFloat32, .rows = 2, .width = 1, .keys = 3};
+  engine.scheduler().Run(GroupKeys{own.handle(), scatter, timer.kernels()});
+  const ScatterEnds ends{.value_step = kStep, .values = reinterpret_cast<std::byte*>(sums.data())};
+  engine.scheduler().Run(ReduceGroups{own.handle(), ends, timer.kernels()});
   EXPECT_EQ(sums, std::vector<float>({2, 5}));
   munmap(block, kBytes);
 }

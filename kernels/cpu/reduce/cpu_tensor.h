@@ -14,7 +14,8 @@ class CpuTensor final : public TensorKernels {
   explicit CpuTensor(ThreadTeam& team) : team_(team) {}
 
   size_t ScratchFor(const Grouping& grouping) const override;
-  void Group(const Grouping& grouping) override;
+  uint32_t StepsFor(const Grouping& grouping) const override;
+  void Group(const Grouping& grouping, uint32_t step) override;
   void ReduceRows(const Reduction& reduction) override;
   void CopyRows(const RowCopy& copy) override { cpu::CopyRows(team_, copy); }
 

@@ -16,6 +16,24 @@ namespace {
 
 constexpr uint32_t kBandBits = 7;
 constexpr size_t kKeysPerShare = 1 << 15;
+constexpr size_t kKeysPerPart = 5 << 19;
+
+// A step makes one pass over one part of the keys and rows.
+uint32_t PartsOf(const Grouping& grouping) {
+  return CeilDiv(size_t{grouping.count} + grouping.rows, kKeysPerPart);
+}
+
+// Calls work(range) on the team, for that part of [0, count), `grain` at a time.
+template <typename Work>
+void ForEachInPart(ThreadTeam& team, size_t count, size_t grain, uint32_t part, uint32_t parts,
+                   Work work) {
+  const IndexRange grains = ShareOf(CeilDiv(count, grain), part, parts);
+  if (grains.size() == 0) return;
+  team.ForEachRange(grains.size(), 1, [&](int /*member*/, IndexRange one) {
+    const size_t begin = (grains.begin + one.begin) * grain;
+    work(IndexRange{begin, std::min(begin + grain, count)});
+  });
+}
 
 // Calls visit(i, bucket_of(i)) in order. A few buckets are found before any is used: where loads do
 // not pass stores (see ForEachPassing), each would otherwise wait for the last one's counter.
@@ -58,32 +76,22 @@ class Sort {
         team_(team),
         shift_(std::max<uint32_t>(std::bit_width(grouping.rows), kBandBits) - kBandBits),
         bands_(((grouping.rows - 1) >> shift_) + 1),
-        shares_(CeilDiv(grouping.count, kKeysPerShare)) {}
+        shares_(CeilDiv(grouping.count, kKeysPerShare)),
+        parts_(PartsOf(grouping)) {}
 
-  // The entries, and then a table of cursors for each share of the keys.
-  size_t scratch() const { return size_t{2} * grouping_.count + shares_ * kTable; }
+  // The entries, a table of cursors for each share of the keys, and one of where the bands start.
+  size_t scratch() const { return size_t{2} * grouping_.count + (shares_ + 1) * kTable; }
 
-  void Run() {
-    ForEachShare([&](IndexRange share, uint32_t* counts, auto band_of) {
-      std::fill_n(counts, kTable, 0);
-      ForEachBucket(share, band_of, [&](size_t /*i*/, uint32_t band) { ++counts[band]; });
-    });
-    uint32_t total = 0;
-    for (uint32_t band = 0; band <= bands_; ++band) {
-      band_starts_[band] = total;
-      for (size_t share = 0; share < shares_; ++share) {
-        total += std::exchange(CursorsOf(share)[band], total);
-      }
-    }
-    ForEachShare([&](IndexRange share, uint32_t* cursors, auto band_of) {
-      Deal(share, cursors, band_of,
-           [to = entries(), keys = grouping_.keys, base = grouping_.first_row](
-               size_t i, uint32_t at) { to[at] = {keys[i] - base, static_cast<uint32_t>(i)}; });
-    });
-    grouping_.offsets[0] = 0;
-    team_.ForEachRange(bands_, shares_ > 1 ? 1 : bands_, [&](int /*member*/, IndexRange bands) {
-      for (size_t band = bands.begin; band < bands.end; ++band) SortBand(band);
-    });
+  uint32_t steps() const { return 3 * parts_; }
+
+  void Run(uint32_t step) const {
+    if (step < parts_) return Count(step);
+    if (step == parts_) PlaceBands();
+    if (step < 2 * parts_) return DealToBands(step - parts_);
+    ForEachInPart(team_, bands_, shares_ > 1 ? 1 : bands_, step - 2 * parts_, parts_,
+                  [&](IndexRange bands) {
+                    for (size_t band = bands.begin; band < bands.end; ++band) SortBand(band);
+                  });
   }
 
  private:
@@ -95,21 +103,49 @@ class Sort {
     return grouping_.scratch + size_t{2} * grouping_.count + share * kTable;
   }
 
+  uint32_t* band_starts() const { return CursorsOf(shares_); }
+
   // Other ranks' keys go to one more band, which is never sorted.
   template <typename Work>
-  void ForEachShare(Work work) const {
+  void ForEachShare(uint32_t part, Work work) const {
     const auto band_of = [grouping = grouping_, shift = shift_, others = bands_](size_t i) {
       const uint32_t row = grouping.keys[i] - grouping.first_row;
       return row < grouping.rows ? row >> shift : others;
     };
-    team_.ForEachRange(grouping_.count, kKeysPerShare, [&](int /*member*/, IndexRange share) {
+    ForEachInPart(team_, grouping_.count, kKeysPerShare, part, parts_, [&](IndexRange share) {
       work(share, CursorsOf(share.begin / kKeysPerShare), band_of);
+    });
+  }
+
+  void Count(uint32_t part) const {
+    ForEachShare(part, [&](IndexRange share, uint32_t* counts, auto band_of) {
+      std::fill_n(counts, kTable, 0);
+      ForEachBucket(share, band_of, [&](size_t /*i*/, uint32_t band) { ++counts[band]; });
+    });
+  }
+
+  void PlaceBands() const {
+    uint32_t total = 0;
+    for (uint32_t band = 0; band <= bands_; ++band) {
+      band_starts()[band] = total;
+      for (size_t share = 0; share < shares_; ++share) {
+        total += std::exchange(CursorsOf(share)[band], total);
+      }
+    }
+    grouping_.offsets[0] = 0;
+  }
+
+  void DealToBands(uint32_t part) const {
+    ForEachShare(part, [&](IndexRange share, uint32_t* cursors, auto band_of) {
+      Deal(share, cursors, band_of,
+           [to = entries(), keys = grouping_.keys, base = grouping_.first_row](
+               size_t i, uint32_t at) { to[at] = {keys[i] - base, static_cast<uint32_t>(i)}; });
     });
   }
 
   // Each row's cursor is the offset after its own, and so ends up where that belongs.
   void SortBand(size_t band) const {
-    const IndexRange range{band_starts_[band], band_starts_[band + 1]};
+    const IndexRange range{band_starts()[band], band_starts()[band + 1]};
     const auto row_of = [from = entries()](size_t i) { return from[i].row; };
     uint64_t* const cursors = grouping_.offsets + 1;
     uint64_t* const first = cursors + (band << shift_);
@@ -127,7 +163,7 @@ class Sort {
   const uint32_t shift_;
   const uint32_t bands_;
   const size_t shares_;
-  std::array<uint32_t, kTable> band_starts_;
+  const uint32_t parts_;
 };
 
 void FindRows(const Grouping& grouping, IndexRange rows) {
@@ -145,10 +181,14 @@ size_t CpuTensor::ScratchFor(const Grouping& grouping) const {
   return grouping.items != nullptr ? Sort(grouping, team_).scratch() : 0;
 }
 
-void CpuTensor::Group(const Grouping& grouping) {
-  if (grouping.items != nullptr) return Sort(grouping, team_).Run();
-  team_.ForEachRange(size_t{grouping.rows} + 1, kKeysPerShare,
-                     [&](int /*member*/, IndexRange rows) { FindRows(grouping, rows); });
+uint32_t CpuTensor::StepsFor(const Grouping& grouping) const {
+  return grouping.items != nullptr ? Sort(grouping, team_).steps() : PartsOf(grouping);
+}
+
+void CpuTensor::Group(const Grouping& grouping, uint32_t step) {
+  if (grouping.items != nullptr) return Sort(grouping, team_).Run(step);
+  ForEachInPart(team_, size_t{grouping.rows} + 1, kKeysPerShare, step, PartsOf(grouping),
+                [&](IndexRange rows) { FindRows(grouping, rows); });
 }
 
 }  // namespace hopwave::cpu

@@ -28,8 +28,15 @@ constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
 constexpr uint64_t kBandBytes = uint64_t{4} << 20;
 constexpr uint64_t kMostBands = 32;
 
-bool ReadsOnce(const Reduction& reduction) {
-  return reduction.items >= reduction.segments.end - reduction.segments.begin;
+bool ReadsOnce(const Reduction& reduction) { return reduction.items >= reduction.whole_entries; }
+
+// Intel's cores fetch rows a quarter faster into their second cache than into their first.
+bool FetchesToSecondCache() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
 }
 
 // A run of the items, few enough for the cache unless that makes too many runs. A hub's entries
@@ -147,7 +154,8 @@ struct Strip {
   template <size_t kBytes, typename AddRow>
   void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
     const Segments& segments = reduction.segments;
-    const bool read_once = ReadsOnce(reduction);
+    const bool to_second = FetchesToSecondCache();
+    const bool read_once = ReadsOnce(reduction) && !to_second;
     const uint64_t ahead = std::min(read_once ? kEntriesAhead : kRereadEntriesAhead,
                                     (segments.offsets[segments.rows] - entries.end) / 2);
     const auto row_of = [&](uint32_t item) {
@@ -162,8 +170,9 @@ struct Strip {
     for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
       const T* const far = row_at(entry + 2 * ahead);
       const T* const near = row_at(entry + ahead);
-      read_once ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
-                : PrefetchRows<kBytes, Use::kRead>(far, near);
+      to_second   ? PrefetchRows<kBytes, Use::kReadLater>(far, near)
+      : read_once ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
+                  : PrefetchRows<kBytes, Use::kRead>(far, near);
       const uint32_t item = segments.ItemAt(entry);
       add(row_of(item), entry, item);
     }
@@ -189,7 +198,7 @@ HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange 
                              uint32_t first_column) {
   const uint64_t row_bytes = reduction.width * sizeof(typename R::Element);
   const uint64_t step_bytes = reduction.out_step * sizeof(typename R::Element);
-  const bool streaming = reduction.segments.rows * row_bytes >= kStreamedBytes &&
+  const bool streaming = reduction.whole_rows * row_bytes >= kStreamedBytes &&
                          (row_bytes | step_bytes) % kCacheLine == 0;
   Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming);
   for (size_t unit = units.begin; unit < units.end; ++unit) {

@@ -78,8 +78,10 @@ class CudaTensor final : public TensorKernels {
     return size_t{2} * grouping.count + CeilDiv(SortBytes(grouping), sizeof(uint32_t));
   }
 
+  uint32_t StepsFor(const Grouping& /*grouping*/) const override { return 1; }
+
   // A stable sort by key, and then a search for where each row starts.
-  void Group(const Grouping& grouping) override {
+  void Group(const Grouping& grouping, uint32_t /*step*/) override {
     const bool sorts = grouping.items != nullptr;
     if (sorts) {
       uint32_t* const unsorted = grouping.scratch + grouping.count;
