@@ -1,5 +1,5 @@
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
-set(protos components features graphs hopwave ids loading reach search tensor vertex_sets)
+set(protos components features graphs hopwave ids loading memory reach search tensor vertex_sets)
 list(TRANSFORM protos PREPEND hopwave/v1/)
 set(generated ${generated_dir}/hopwave/v1/hopwave.grpc.pb.cc
               ${generated_dir}/hopwave/v1/hopwave.grpc.pb.h)
@@ -17,7 +17,7 @@ add_custom_command(
   DEPENDS ${protos}
   VERBATIM)
 
-add_library(hopwave_proto ${generated} credentials.cc wire.cc)
+add_library(hopwave_proto ${generated} credentials.cc notes.cc region.cc wire.cc)
 target_include_directories(hopwave_proto PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(hopwave_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf PRIVATE OpenSSL::Crypto)

@@ -12,7 +12,13 @@ add_library(hopwave_server
   calls/call.cc
   calls/dispatcher.cc
   calls/message_memory.cc
+  calls/bulk.cc
   calls/status.cc
+  memory/call_memory.cc
+  memory/commons.cc
+  memory/region_pool.cc
+  memory/session.cc
+  memory/sessions.cc
   process/flags.cc
   process/graph_log.cc
   process/health_check.cc
@@ -28,6 +34,7 @@ add_library(hopwave_server
   rpc/replies.cc
   rpc/requests.cc
   rpc/service.cc
+  rpc/shared_numbers.cc
   rpc/table_calls.cc
   rpc/tensor_calls.cc
   rpc/tensor_stream.cc

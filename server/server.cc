@@ -63,6 +63,7 @@ Server::Server(const Flags& flags)
       access_(flags.access),
       endpoint_("--listen", flags.listen, flags.insecure || access_.secure()),
       dispatcher_(flags.limits) {
+  if (flags.socket) socket_endpoint_.emplace("--socket", "unix:" + *flags.socket, false);
   if (flags.metrics) {
     metrics_endpoint_.emplace("--metrics", *flags.metrics, flags.insecure || access_.secure());
   }
@@ -72,6 +73,7 @@ Server::Server(const Flags& flags)
     Fail(ErrorCode::kInvalidArgument, "--preload names files under --data-dir; give that too");
   }
   OpenDevices();
+  sessions_.emplace(engine_->shared_scheduler());
 }
 
 void Server::OpenDevices() {
@@ -104,7 +106,8 @@ void Server::LoadGraphs() {
                          {.data_dir = data_dir,
                           .durable = flags_.state_dir.has_value(),
                           .set_aside = std::move(restored),
-                          .on_change = [this] { UpdateHealth(); }});
+                          .on_change = [this] { UpdateHealth(); }},
+                         &*sessions_);
 }
 
 std::vector<Restored> Server::Restore() {
@@ -128,6 +131,15 @@ void Server::StartMetrics() {
   if (!metrics_endpoint_->local()) WarnOfUnprotected("serving metrics", address);
 }
 
+void Server::ShareMemoryBeside(const Endpoint& endpoint) {
+  try {
+    if (!endpoint.path().empty()) sessions_->ListenBeside(endpoint.path());
+  } catch (const Error& error) {
+    Log(LogLevel::kWarning, "not_sharing",
+        fmt::format("clients will send their arrays, and share no memory: {}", error.what()));
+  }
+}
+
 std::string Server::Listen() {
   wire::KeepGrpcRunning();
   grpc::EnableDefaultHealthCheckService(true);
@@ -140,6 +152,11 @@ std::string Server::Listen() {
   };
   int port = 0;
   builder.AddListeningPort(endpoint_.address(), access_.Credentials(on_refusal), &port);
+  ShareMemoryBeside(endpoint_);
+  if (socket_endpoint_) {
+    builder.AddListeningPort(socket_endpoint_->address(), access_.Credentials(on_refusal));
+    ShareMemoryBeside(*socket_endpoint_);
+  }
   builder.RegisterService(service_.get());
   std::unique_lock lock(health_mutex_);
   grpc_ = builder.BuildAndStart();

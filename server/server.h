@@ -18,6 +18,7 @@
 #include "server/access/data_dir.h"
 #include "server/access/endpoint.h"
 #include "server/calls/dispatcher.h"
+#include "server/memory/sessions.h"
 #include "server/process/flags.h"
 #include "server/process/metrics.h"
 
@@ -48,15 +49,18 @@ class Server {
   void OpenDevices();
   std::vector<Restored> Restore();
   void StartMetrics();
+  void ShareMemoryBeside(const Endpoint& endpoint);
   void UpdateHealth();
 
   const Flags flags_;
   const Access access_;
   const Endpoint endpoint_;
+  std::optional<Endpoint> socket_endpoint_;
   std::optional<Endpoint> metrics_endpoint_;
   std::optional<DataDir> data_dir_;
   std::vector<v1::LoadHeader> manifest_;
   std::optional<Engine> engine_;
+  std::optional<Sessions> sessions_;
   Dispatcher dispatcher_;
   std::mutex health_mutex_;
   bool serving_ = false;

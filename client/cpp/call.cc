@@ -5,11 +5,13 @@
 
 #include "base/error.h"
 #include "proto/credentials.h"
+#include "proto/notes.h"
 
 namespace hopwave::client {
 
 Connection::Connection(const std::string& address, Credentials given)
     : credentials(std::move(given)),
+      sharing(address),
       open_(PrepareChannel(address, credentials)),
       link_(std::make_shared<Link>(open_())) {}
 
@@ -23,13 +25,17 @@ std::shared_ptr<Connection::Link> Connection::link() const {
   return link_;
 }
 
-Call::Call(const Connection& connection, const CallOptions& options)
+Call::Call(const Connection& connection, const CallOptions& options, Memory memory)
     : credentials_(connection.credentials),
       link_(connection.link()),
       on_stop_(options.stop, [this] { context_.TryCancel(); }) {
   if (!credentials_.token.empty()) {
     context_.AddMetadata(std::string(wire::kTokenHeader),
                          std::string(wire::kTokenPrefix) + credentials_.token);
+  }
+  if (memory == kShares) {
+    const std::string header = sharing_.emplace(connection.sharing).header();
+    if (!header.empty()) context_.AddMetadata(std::string(wire::kMemoryHeader), header);
   }
   // The clock counts nanoseconds, and would overflow on a timeout that means "for ever".
   constexpr std::chrono::milliseconds kLongest = std::chrono::years(100);
@@ -38,7 +44,8 @@ Call::Call(const Connection& connection, const CallOptions& options)
   }
 }
 
-void Call::Finish(const grpc::Status& status) const {
+void Call::Finish(const grpc::Status& status) {
+  if (status.ok() && sharing_) sharing_->NoteSuccess();
   if (status.ok()) return;
   CheckHandshake(status, credentials_);
   Check(status);

@@ -7,11 +7,13 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 
 #include "client/cpp/channel.h"
 #include "client/cpp/credentials.h"
+#include "client/cpp/shared_replies.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
 
@@ -42,6 +44,7 @@ struct Connection {
   std::shared_ptr<Link> link() const;
 
   const Credentials credentials;
+  mutable Sharing sharing;
 
  private:
   const ChannelOpener open_;
@@ -52,17 +55,22 @@ struct Connection {
 // The context of one call. Destroying it cancels a call that has not finished.
 class Call {
  public:
-  Call(const Connection& connection, const CallOptions& options);
+  enum Memory { kSends, kShares };
+
+  Call(const Connection& connection, const CallOptions& options, Memory memory = kSends);
 
   grpc::ClientContext* context() { return &context_; }
   Stub& stub() const { return link_->stub; }
 
+  CallSharing& sharing() { return *sharing_; }  // Of one that shares.
+
   // Raises the Error for any status but OK.
-  void Finish(const grpc::Status& status) const;
+  void Finish(const grpc::Status& status);
 
  private:
   const Credentials& credentials_;
   const std::shared_ptr<Connection::Link> link_;
+  std::optional<CallSharing> sharing_;
   grpc::ClientContext context_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
@@ -83,10 +91,13 @@ Response Ask(const Connection& connection,
 
 // Joins a streamed reply, by the Append() for its kind of piece and result.
 template <typename Result, typename Piece, typename Stream>
-Result ReadAll(const Call& call, Stream& stream) {
+Result ReadAll(Call& call, Stream& stream) {
   Result result;
   for (Piece piece; stream.Read(&piece);) {
     Append(piece, result);
+    if constexpr (requires { AppendShared(call.sharing(), piece, result); }) {
+      AppendShared(call.sharing(), piece, result);
+    }
     if constexpr (requires { piece.graph_version(); }) {
       if (piece.graph_version() != 0) result.version = piece.graph_version();
     }

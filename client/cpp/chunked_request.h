@@ -24,13 +24,7 @@ class ChunkedRequest {
 
   void Add(v1::Tensor* (Request::*field)(), const TensorView& tensor) {
     Describe(tensor, *(message_.*field)());
-    parts_.push_back([field, rest = tensor.bytes](Request& message, size_t& used) mutable {
-      const size_t count = std::min(rest.size(), wire::kChunkBytes - used);
-      *(message.*field)()->mutable_data() = wire::Pack(rest.first(count));
-      used += count;
-      rest = rest.subspan(count);
-      return rest.empty();
-    });
+    tensors_.emplace_back(field, tensor);
   }
 
   void Add(v1::VertexIds* (Request::*field)(), const VertexIds& ids) {
@@ -43,7 +37,8 @@ class ChunkedRequest {
   // Sends everything and closes the stream, or stops early if the server has ended the call: the
   // status then says why.
   template <typename Stream>
-  void WriteTo(Stream& stream) {
+  void WriteTo(Call& call, Stream& stream) {
+    for (const auto& [field, tensor] : tensors_) ShareOrAdd(call.sharing(), field, tensor);
     size_t used = 0;
     for (Part& fill : parts_) {
       while (!fill(message_, used)) {
@@ -59,10 +54,10 @@ class ChunkedRequest {
   template <typename Response>
   Response Ask(const Connection& connection, UploadMethod<Request, Response> method,
                const CallOptions& options) {
-    Call call(connection, options);
+    Call call(connection, options, tensors_.empty() ? Call::kSends : Call::kShares);
     Response response;
     const auto stream = (call.stub().*method)(call.context(), &response);
-    WriteTo(*stream);
+    WriteTo(call, *stream);
     call.Finish(stream->Finish());
     return response;
   }
@@ -71,6 +66,22 @@ class ChunkedRequest {
   // Moves as much of itself as fits into a message that holds `used` bytes, and adds to that count.
   // Returns whether that was the last of it.
   using Part = std::function<bool(Request& message, size_t& used)>;
+
+  using TensorField = v1::Tensor* (Request::*)();
+
+  void ShareOrAdd(CallSharing& sharing, TensorField field, const TensorView& tensor) {
+    if (v1::SharedBytes range; sharing.Offer(tensor.bytes, SizeOf(tensor.dtype), range)) {
+      *(message_.*field)()->mutable_shared() = range;
+      return;
+    }
+    parts_.push_back([field, rest = tensor.bytes](Request& message, size_t& used) mutable {
+      const size_t count = std::min(rest.size(), wire::kChunkBytes - used);
+      *(message.*field)()->mutable_data() = wire::Pack(rest.first(count));
+      used += count;
+      rest = rest.subspan(count);
+      return rest.empty();
+    });
+  }
 
   template <typename Id>
   void AddIds(v1::VertexIds* (Request::*field)(), std::span<const Id> ids) {
@@ -86,6 +97,7 @@ class ChunkedRequest {
   }
 
   Request message_;
+  std::vector<std::pair<TensorField, TensorView>> tensors_;
   std::vector<Part> parts_;
 };
 

@@ -112,6 +112,12 @@ class Client {
   Expansion ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
                            const CallOptions& call_options = {}) const;
 
+  // Whether large tensors and results go through memory that is shared with the server, as they do
+  // over a unix socket.
+  bool SharesMemory() const;
+  // Uninitialised. A server that shares memory reads it, or any part of it, in place.
+  Buffer Empty(DType dtype, Shape shape) const;
+
   // Row i of the result is the sum of the rows e of `src`, [E, D], with index[e] = i. It has
   // `dim_size` rows, or else the greatest index plus one.
   TensorResult ScatterAdd(const TensorView& src, const TensorView& index,

@@ -11,9 +11,9 @@ size_t SizeOf(DType dtype) {
   return kSizes[static_cast<size_t>(dtype)];
 }
 
-void Tensor::Expect(DType expected) const {
-  if (dtype == expected) return;
-  throw Error(ErrorCode::kInvalidArgument, "the tensor holds " + std::string(NameOf(dtype)) +
+void ExpectDType(DType held, DType expected) {
+  if (held == expected) return;
+  throw Error(ErrorCode::kInvalidArgument, "the tensor holds " + std::string(NameOf(held)) +
                                                ", not " + std::string(NameOf(expected)));
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -65,12 +66,32 @@ TensorView View(const Values& values) {
   return View(values, {std::ssize(values)});
 }
 
+// Raises kInvalidArgument unless they are the same.
+void ExpectDType(DType held, DType expected);
+
+// A row-major tensor to fill, from Client::Empty(). Copies share its bytes.
+struct Buffer {
+  // Raises kInvalidArgument unless T is the type of its elements.
+  template <typename T>
+  std::span<T> values() const {
+    ExpectDType(dtype, DTypeOf<T>());
+    return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
+  operator TensorView() const { return {dtype, shape, {}, bytes}; }
+
+  DType dtype = DType::kFloat32;
+  Shape shape;
+  std::span<std::byte> bytes;
+  std::shared_ptr<void> owner;
+};
+
 // A row-major tensor that owns its bytes. One that was not asked for has the shape [0].
 struct Tensor {
   // Raises kInvalidArgument unless T is the type of its elements.
   template <typename T>
   std::span<const T> values() const {
-    Expect(DTypeOf<T>());
+    ExpectDType(dtype, DTypeOf<T>());
     return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
 
@@ -83,9 +104,6 @@ struct Tensor {
   DType dtype = DType::kFloat32;
   Shape shape = {0};
   std::vector<std::byte> bytes;
-
- private:
-  void Expect(DType expected) const;
 };
 
 }  // namespace hopwave::client

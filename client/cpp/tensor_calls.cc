@@ -1,4 +1,6 @@
 // The calls of tensor.proto and features.proto.
+#include <unistd.h>
+
 #include "client/cpp/call.h"
 #include "client/cpp/chunked_request.h"
 #include "client/cpp/client.h"
@@ -15,11 +17,11 @@ using StreamingMethod =
 template <typename Result, typename Request, typename Reply>
 Result Exchange(const Connection& connection, StreamingMethod<Request, Reply> method,
                 ChunkedRequest<Request>& request, const CallOptions& options) {
-  Call call(connection, options);
+  Call call(connection, options, Call::kShares);
   // The headers wait for the first message, so that a small call leaves in one write.
   call.context()->set_initial_metadata_corked(true);
   const auto stream = (call.stub().*method)(call.context());
-  request.WriteTo(*stream);
+  request.WriteTo(call, *stream);
   auto result = ReadAll<Result, Reply>(call, *stream);
   CheckWhole(result);
   return result;
@@ -42,7 +44,35 @@ Versioned<FeatureInfo> Put(const Connection& connection, const std::string& grap
   return {FromMessage(response.features()), response.graph_version()};
 }
 
+size_t BytesIn(DType dtype, const Shape& shape) {
+  auto bytes = static_cast<int64_t>(SizeOf(dtype));
+  for (const int64_t size : shape) {
+    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) Refuse("no tensor has that shape");
+  }
+  return bytes;
+}
+
+size_t PhysicalMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
 }  // namespace
+
+bool Client::SharesMemory() const { return connection_->sharing.line() != nullptr; }
+
+Buffer Client::Empty(DType dtype, Shape shape) const {
+  const size_t size = BytesIn(dtype, shape);
+  Buffer buffer{dtype, std::move(shape)};
+  if (size >= wire::kLeastSharedBytes && size <= PhysicalMemory() && SharesMemory()) {
+    if (const auto region = OwnRegion::CreateForUser(size)) {
+      buffer.bytes = region->mapped->bytes().first(size);
+      buffer.owner = region;
+      return buffer;
+    }
+  }
+  const std::shared_ptr<std::byte[]> block(new std::byte[size]);
+  buffer.bytes = {block.get(), size};
+  buffer.owner = block;
+  return buffer;
+}
 
 TensorResult Client::ScatterAdd(const TensorView& src, const TensorView& index,
                                 std::optional<int64_t> dim_size,

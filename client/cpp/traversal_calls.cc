@@ -64,7 +64,7 @@ BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
                       const CallOptions& call_options) const {
   const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
   CheckSize(request);
-  Call call(*connection_, call_options);
+  Call call(*connection_, call_options, Call::kShares);
   const auto stream = call.stub().Bfs(call.context(), request);
   return ReadAll<BfsResult, v1::BfsResponse>(call, *stream);
 }
@@ -79,11 +79,14 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
     v1::BfsBatchRequest request;
     *request.mutable_searches() = ToMessage(name, query, begin, end);
     CheckSize(request);
-    Call call(*connection_, options);
+    Call call(*connection_, options, Call::kShares);
     const auto stream = call.stub().BfsBatch(call.context(), request);
     uint64_t version = 0;
     for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
       Append(piece, std::span(results).subspan(begin, end - begin));
+      if (auto& result = results[begin + piece.item()]) {
+        AppendShared(call.sharing(), piece.piece(), *result);
+      }
       version = std::max(version, piece.piece().graph_version());
     }
     call.Finish(stream->Finish());
@@ -150,7 +153,7 @@ ComponentsResult Client::Components(const std::string& graph, const ComponentsQu
                                     const CallOptions& call_options) const {
   const v1::ComponentsRequest request = ToMessage(graph, query);
   CheckSize(request);
-  Call call(*connection_, call_options);
+  Call call(*connection_, call_options, Call::kShares);
   const auto stream = call.stub().Components(call.context(), request);
   return ReadAll<ComponentsResult, v1::ComponentsResponse>(call, *stream);
 }

@@ -131,6 +131,7 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
   }
   if (query.max_results) message.set_max_results(*query.max_results);
   message.set_subgraph(Encode(query.subgraph));
+  message.set_joined(true);
   return message;
 }
 

@@ -35,6 +35,7 @@ namespace {
 }
 
 [[noreturn]] void FailToParse(std::string_view flag, const std::string& address) {
+  if (flag == "--socket") Fail(ErrorCode::kInvalidArgument, "--socket takes a path");
   Fail(ErrorCode::kInvalidArgument, "{} takes HOST:PORT, with a port from 0 to 65535{}, not {}",
        flag, flag == "--listen" ? ", or unix:PATH" : "", Quote(address));
 }

@@ -24,12 +24,13 @@ class Endpoint {
   std::string AddressAt(int port) const;
 
   bool local() const { return local_; }
+  const std::string& path() const { return path_; }  // Empty for TCP.
 
  private:
   void ClaimPath();
   void CheckPort(std::string_view flag, const std::string& address, bool may_leave_loopback);
 
-  std::string path_;  // Empty for TCP.
+  std::string path_;
   int lock_ = -1;
   std::string host_;
   int port_ = 0;

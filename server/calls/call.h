@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "server/calls/admission.h"
+#include "server/calls/bulk.h"
 #include "server/calls/message_memory.h"
 
 namespace hopwave::server {
@@ -39,25 +40,33 @@ class Call {
   // the headers, and would wait for ever for them to be written.
   void BufferReplies() { buffers_ = true; }
 
-  // A Receive and a Send, which raise as the checkpoint does.
+  // Offers each later request that is only bulk data to `take`. If it returns true, the Receive
+  // gives an empty message for it.
+  void OfferBulkTo(std::function<bool(const Bulk&)> take) { take_bulk_ = std::move(take); }
+
+  // A Receive and a Send, which raise as the checkpoint does. The second ends with FinishReplies().
   template <typename Stream>
   auto Receiver(Stream& stream) {
     return [this, &stream](auto& message) {
       grpc::ByteBuffer bytes;
       const bool received = place_.AwaitClient([&] { return stream.Read(&bytes); });
       CheckNow();
-      if (received) requests_.Parse(bytes, message);
+      if (received) Take(bytes, message);
       return received;
     };
   }
   template <typename Stream>
   auto Sender(Stream& stream) {
-    return [this, &stream](const auto& message) {
-      replies_.Cover(message);
-      if (!place_.AwaitClient([&] { return stream.Write(message, buffering_); })) FailAsAbandoned();
-      if (buffers_) buffering_.set_buffer_hint();
+    write_ = [&stream](const grpc::ByteBuffer& bytes, grpc::WriteOptions options) {
+      return stream.Write(bytes, options);
     };
+    return [this](const google::protobuf::Message& message) { Reply(message); };
   }
+
+  // Sends a message with only more data for the tensor in that field.
+  void ReplyWithBulk(int field, std::span<const std::byte> data);
+
+  void FinishReplies();
 
  private:
   using Clock = Admission::Clock;
@@ -69,6 +78,13 @@ class Call {
   // A few times what a search on a host thread may take.
   static constexpr std::chrono::milliseconds kTimeOutOfTurn{5};
 
+  // A reply of up to this many bytes waits for the next, since the last can leave with the status.
+  static constexpr size_t kMostHeldBack = size_t{64} << 10;
+
+  void Take(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
+  void Reply(const google::protobuf::Message& reply);
+  void Post(grpc::ByteBuffer bytes);
+  void Write(const grpc::ByteBuffer& bytes);
   void Check();
   void CheckNow() const;
   [[noreturn]] void FailAsAbandoned() const;
@@ -81,6 +97,9 @@ class Call {
   bool buffers_ = false;
   grpc::WriteOptions buffering_;
   const std::function<void()> check_ = [this] { Check(); };
+  std::function<bool(const Bulk&)> take_bulk_;
+  std::function<bool(const grpc::ByteBuffer&, grpc::WriteOptions)> write_;
+  grpc::ByteBuffer held_back_;
   MessageMemory requests_;
   MessageMemory replies_;
 };

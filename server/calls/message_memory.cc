@@ -10,7 +10,6 @@
 namespace hopwave::server {
 namespace {
 
-using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
@@ -25,7 +24,7 @@ constexpr uint64_t kBytesPerField = 128;
 constexpr uint64_t kBytesPerPackedByte = 24;
 
 // What the fields take beyond their bytes. It stops at a fault, as the parser then will.
-uint64_t OverheadOf(CodedInputStream& input, const Descriptor& kind) {
+uint64_t OverheadOf(CodedInputStream& input, const google::protobuf::Descriptor& kind) {
   uint64_t bytes = 0;
   for (uint32_t tag = 0; (tag = input.ReadTag()) != 0; bytes += kBytesPerField) {
     const FieldDescriptor* field = kind.FindFieldByNumber(WireFormatLite::GetTagFieldNumber(tag));
@@ -53,7 +52,7 @@ void MessageMemory::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& re
   if (const size_t size = bytes.Length(); size > kUncountedBytes) {
     grpc::ProtoBufferReader reader(&bytes);
     CodedInputStream input(&reader);
-    Grow(2 * size + OverheadOf(input, *request.GetDescriptor()));  // It is parsed, and decoded.
+    Cover(2 * size + OverheadOf(input, *request.GetDescriptor()));  // It is parsed, and decoded.
   }
   if (!grpc::SerializationTraits<google::protobuf::Message>::Deserialize(&bytes, &request).ok()) {
     Fail(ErrorCode::kInvalidArgument, "a message is not a valid {}; its text must be UTF-8",
@@ -63,11 +62,11 @@ void MessageMemory::Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& re
 
 void MessageMemory::Cover(const google::protobuf::Message& reply) {
   if (const size_t size = reply.ByteSizeLong(); size > kUncountedBytes) {
-    Grow(size + reply.SpaceUsedLong());  // It is sent from a copy.
+    Cover(size + reply.SpaceUsedLong());  // It is sent from a copy.
   }
 }
 
-void MessageMemory::Grow(uint64_t bytes) {
+void MessageMemory::Cover(uint64_t bytes) {
   static MemoryBudget allowance(kMessageAllowance);
   if (bytes <= bytes_) return;
   bytes_ = bytes;

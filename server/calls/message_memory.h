@@ -12,7 +12,7 @@ namespace hopwave::server {
 // answers, and can be told to unload.
 inline constexpr uint64_t kMessageAllowance = uint64_t{16} << 20;
 
-// Holds room for the largest message that one direction of a call has had. Both methods raise
+// Holds room for the largest message that one direction of a call has had. Its methods raise
 // kResourceExhausted.
 class MessageMemory {
  public:
@@ -20,10 +20,9 @@ class MessageMemory {
   void Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
 
   void Cover(const google::protobuf::Message& reply);
+  void Cover(uint64_t bytes);
 
  private:
-  void Grow(uint64_t bytes);
-
   uint64_t bytes_ = 0;
   Charge charge_;
 };

@@ -112,6 +112,8 @@ std::vector<Setting> SettingsOf(Flags& flags) {
   return {
       {"listen", "ADDR", with_default("HOST:PORT or unix:PATH", flags.listen),
        [&](const Value& value) { flags.listen = value.text; }},
+      {"socket", "PATH", "Also listen on this unix socket, whose clients share memory",
+       [&](const Value& value) { flags.socket = value.text; }},
       {"devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1",
        [&](const Value& value) { flags.ranks.devices = value.text; }},
       {"mpi", "", "Be one rank of the processes that mpirun starts; rank 0 serves",

@@ -17,6 +17,7 @@ namespace hopwave::server {
 struct Flags {
   bool check_health = false;
   std::string listen = "127.0.0.1:50051";
+  std::optional<std::string> socket;
   std::optional<std::string> metrics;
   bool insecure = false;
   AccessFlags access;

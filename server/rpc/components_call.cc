@@ -1,6 +1,7 @@
 #include "server/rpc/components_call.h"
 
 #include "engine/components/components.h"
+#include "server/rpc/shared_numbers.h"
 
 namespace hopwave::server {
 
@@ -20,6 +21,11 @@ void Components(Served& served, Call& call, const v1::ComponentsRequest& request
     piece.Clear();
   });
   if (request.omit_labels()) return;
+  const CallMemory memory = served.MemoryOf(call);
+  if (const auto shared = SharedNumbers(memory, graph->scheduler()).Of(std::span(result.labels))) {
+    *piece.mutable_shared_labels() = *shared;
+    return send(piece);
+  }
   wire::ForEachChunk(std::span(result.labels), [&](std::span<const uint32_t> labels) {
     piece.set_labels(wire::Pack(labels));
     send(piece);

@@ -20,6 +20,9 @@ IdColumn IdDecoder::Decode(const v1::VertexIds& ids, std::string_view field) {
   if (text + int64s + uint32s > 1) {
     Fail(ErrorCode::kInvalidArgument, "{} must use only one of text, int64s and uint32s", field);
   }
+  if (ids.has_shared_int64s()) {
+    Fail(ErrorCode::kInvalidArgument, "{} must be sent: only a reply's ids may be shared", field);
+  }
   if (int64s) return Refill(int64s_, ids.int64s(), field);
   if (!text) return Refill(uint32s_, ids.uint32s(), field);
   strings_.assign(ids.text().begin(), ids.text().end());

@@ -42,7 +42,7 @@ class grpc::SerializationTraits<hopwave::server::CountedReply> {
 namespace hopwave::server {
 
 // Each Add() takes a handler whose parameters show which of the call's two sides stream.
-// gRPC sees only bytes and Messages, so its templates are made once for each of the four kinds.
+// gRPC sees only bytes, so its templates are made once for each of the four kinds.
 class RpcService final : public grpc::Service {
  public:
   RpcService(Dispatcher& dispatcher, std::unique_ptr<Served> served)
@@ -62,12 +62,13 @@ class RpcService final : public grpc::Service {
   template <typename Request, typename Response>
   void Add(Method method, void (*handler)(Served&, Call&, const Request&, Send<Response>)) {
     const auto run = [=, this](Self* /*self*/, Context* context, const Bytes* bytes,
-                               grpc::ServerWriter<Message>* stream) {
+                               grpc::ServerWriter<Bytes>* stream) {
       return WithRequest<Request>(method, context, *bytes, [&](Call& call, const Request& request) {
         handler(*served_, call, request, call.Sender(*stream));
+        call.FinishReplies();
       });
     };
-    Register<grpc::internal::ServerStreamingHandler<Self, Bytes, Message>>(
+    Register<grpc::internal::ServerStreamingHandler<Self, Bytes, Bytes>>(
         method, Kind::SERVER_STREAMING, run);
   }
 
@@ -86,18 +87,18 @@ class RpcService final : public grpc::Service {
   template <typename Request, typename Response>
   void Add(Method method, void (*handler)(Served&, Call&, Receive<Request>, Send<Response>)) {
     const auto run = [=, this](Self* /*self*/, Context* context,
-                               grpc::ServerReaderWriter<Message, Bytes>* stream) {
+                               grpc::ServerReaderWriter<Bytes, Bytes>* stream) {
       return dispatcher_.Handle(method, context, [&](Call& call) {
         handler(*served_, call, call.Receiver(*stream), call.Sender(*stream));
+        call.FinishReplies();
       });
     };
-    Register<grpc::internal::BidiStreamingHandler<Self, Bytes, Message>>(method,
-                                                                         Kind::BIDI_STREAMING, run);
+    Register<grpc::internal::BidiStreamingHandler<Self, Bytes, Bytes>>(method, Kind::BIDI_STREAMING,
+                                                                       run);
   }
 
  private:
   using Self = RpcService;
-  using Message = google::protobuf::Message;
   using Reply = CountedReply;
   using Bytes = grpc::ByteBuffer;
   using Context = grpc::ServerContext;

@@ -14,6 +14,7 @@
 #include "server/access/access.h"
 #include "server/access/data_dir.h"
 #include "server/calls/call.h"
+#include "server/memory/call_memory.h"
 #include "server/rpc/references.h"
 #include "server/rpc/replies.h"
 #include "server/rpc/requests.h"
@@ -31,14 +32,19 @@ struct Folders {
 // Thread-safe.
 class Served {
  public:
-  Served(Engine& its_engine, const Access& its_access, Folders its_folders)
-      : engine(its_engine), access(its_access), folders(std::move(its_folders)) {}
+  Served(Engine& its_engine, const Access& its_access, Folders its_folders, Sessions* sessions)
+      : engine(its_engine),
+        access(its_access),
+        folders(std::move(its_folders)),
+        sessions_(sessions) {}
 
   Catalog& catalog() const { return engine.catalog(); }
 
   std::shared_ptr<const Graph> Find(std::string_view reference) const {
     return Locate(catalog(), reference).graph;
   }
+
+  CallMemory MemoryOf(const Call& call) const { return {sessions_, call.context()}; }
 
   // A result that has its memory from an earlier call. Borrow it before finding the graph, so that
   // an unload after that is sure to free the result too.
@@ -65,6 +71,7 @@ class Served {
   void Trim() {
     ClearResults();
     ReleaseSpareBlocks();
+    if (sessions_ != nullptr) sessions_->Trim();
   }
 
   void NoteChange() {
@@ -77,6 +84,7 @@ class Served {
   const Folders folders;
 
  private:
+  Sessions* sessions_;
   ByType results_;
   std::mutex mutex_;
   std::vector<std::function<void()>> clearers_;

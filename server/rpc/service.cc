@@ -57,9 +57,10 @@ std::span<const Method::Entry> Method::All() {
 }
 
 std::unique_ptr<grpc::Service> MakeService(Engine& engine, Dispatcher& dispatcher,
-                                           const Access& access, Folders folders) {
+                                           const Access& access, Folders folders,
+                                           Sessions* sessions) {
   auto service = std::make_unique<RpcService>(
-      dispatcher, std::make_unique<Served>(engine, access, std::move(folders)));
+      dispatcher, std::make_unique<Served>(engine, access, std::move(folders), sessions));
   ForEachRpc([&](const char* name, Method::Kind /*kind*/, auto handler) {
     service->Add(Method::Named(name), handler);
   });

@@ -10,8 +10,9 @@
 
 namespace hopwave::server {
 
-// The first three, and the data directory, must outlive the service.
+// What is not copied, and the data directory, must outlive the service.
 std::unique_ptr<grpc::Service> MakeService(Engine& engine, Dispatcher& dispatcher,
-                                           const Access& access, Folders folders);
+                                           const Access& access, Folders folders,
+                                           Sessions* sessions = nullptr);
 
 }  // namespace hopwave::server

@@ -6,6 +6,7 @@
 
 #include "engine/inference.h"
 #include "engine/scatter/scatter.h"
+#include "server/rpc/shared_numbers.h"
 #include "server/rpc/tensor_reply.h"
 #include "server/rpc/tensor_stream.h"
 
@@ -14,8 +15,8 @@ namespace {
 
 template <typename Request>
 struct Incoming : TensorStream {
-  Incoming(Request& request, Receive<Request> receive)
-      : TensorStream(request, [&request, receive] { return receive(request); }) {}
+  Incoming(Call& call, CallMemory& memory, Request& request, Receive<Request> receive)
+      : TensorStream(call, memory, request, [&request, receive] { return receive(request); }) {}
 };
 
 Reduce Decode(v1::Reduce reduce) {
@@ -39,7 +40,7 @@ Reduce Decode(v1::Reduce reduce) {
   }
 }
 
-Aggregation Decode(const v1::Aggregation& aggregation) {
+Aggregation Decode(const v1::Aggregation& aggregation, const CallMemory& memory) {
   if (!v1::Norm_IsValid(aggregation.norm())) {
     Fail(ErrorCode::kInvalidArgument, "norm {} is unknown to this server",
          static_cast<int>(aggregation.norm()));
@@ -49,7 +50,8 @@ Aggregation Decode(const v1::Aggregation& aggregation) {
           .gcn = aggregation.norm() == v1::NORM_GCN,
           .hops = std::max(aggregation.hops(), 1U),
           .ignore_weights = aggregation.ignore_weights(),
-          .own_rows = aggregation.own_rows()};
+          .own_rows = aggregation.own_rows(),
+          .room = memory.room()};
 }
 
 template <typename Request>
@@ -60,18 +62,20 @@ std::optional<int64_t> DimSizeOf(const Request& request) {
 // A query that breaks a rule is refused before its data is read, and its data is freed before the
 // reply goes out.
 template <typename Request, typename Decode>
-void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorResponse> send,
-                  Checkpoint checkpoint, Decode decode) {
+void RunStateless(Served& served, Call& call, Receive<Request> receive,
+                  Send<v1::TensorResponse> send, Decode decode) {
+  CallMemory memory = served.MemoryOf(call);
   const TensorResult result = [&] {
     Request request;
-    Incoming stream(request, receive);
+    Incoming stream(call, memory, request, receive);
     auto spec = Resolve(decode(request, stream));
-    stream.Finish();
-    return Compute(engine.scheduler(), std::move(spec), checkpoint);
+    stream.Await("index");
+    return Compute(served.engine.shared_scheduler(), std::move(spec), call.checkpoint(),
+                   {.room = memory.room(), .await_values = [&] { stream.Finish(); }});
   }();
-  TensorReply reply(send);
-  reply.Add(&v1::TensorResponse::mutable_out, result.out);
-  reply.Add(&v1::TensorResponse::mutable_arg, result.arg);
+  TensorReply reply(call, memory, send);
+  reply.Add("out", result.out);
+  reply.Add("arg", result.arg);
   reply.Add(result.timing);
   reply.Finish();
 }
@@ -80,57 +84,54 @@ void RunStateless(Engine& engine, Receive<Request> receive, Send<v1::TensorRespo
 
 void ScatterAdd(Served& served, Call& call, Receive<v1::ScatterAddRequest> receive,
                 Send<v1::TensorResponse> send) {
-  RunStateless(served.engine, receive, send, call.checkpoint(),
-               [](const auto& request, TensorStream& stream) {
-                 return ScatterAddQuery{.src = stream.ExpectTensor("src"),
-                                        .index = stream.ExpectTensor("index"),
-                                        .dim_size = DimSizeOf(request)};
-               });
+  RunStateless(served, call, receive, send, [](const auto& request, TensorStream& stream) {
+    return ScatterAddQuery{.src = stream.ExpectValues("src"),
+                           .index = stream.ExpectTensor("index"),
+                           .dim_size = DimSizeOf(request)};
+  });
 }
 
 void Scatter(Served& served, Call& call, Receive<v1::ScatterRequest> receive,
              Send<v1::TensorResponse> send) {
-  RunStateless(served.engine, receive, send, call.checkpoint(),
-               [](const auto& request, TensorStream& stream) {
-                 ScatterQuery query{.src = stream.ExpectTensor("src"),
-                                    .index = stream.ExpectTensor("index"),
-                                    .dim = request.dim(),
-                                    .dim_size = DimSizeOf(request),
-                                    .reduce = Decode(request.reduce()),
-                                    .arg = request.return_arg()};
-                 if (request.has_weight()) query.weight = stream.ExpectTensor("weight");
-                 return query;
-               });
+  RunStateless(served, call, receive, send, [](const auto& request, TensorStream& stream) {
+    ScatterQuery query{.src = stream.ExpectValues("src"),
+                       .index = stream.ExpectTensor("index"),
+                       .dim = request.dim(),
+                       .dim_size = DimSizeOf(request),
+                       .reduce = Decode(request.reduce()),
+                       .arg = request.return_arg()};
+    if (request.has_weight()) query.weight = stream.ExpectValues("weight");
+    return query;
+  });
 }
 
 void ScatterReduce(Served& served, Call& call, Receive<v1::ScatterReduceRequest> receive,
                    Send<v1::TensorResponse> send) {
-  RunStateless(served.engine, receive, send, call.checkpoint(),
-               [](const auto& request, TensorStream& stream) {
-                 return ScatterReduceQuery{
-                     .input = stream.ExpectTensor("input"),
-                     .dim = request.dim(),
-                     .index = stream.ExpectTensor("index"),
-                     .src = stream.ExpectTensor("src"),
-                     .reduce = Decode(request.reduce()),
-                     .include_self = !request.has_include_self() || request.include_self()};
-               });
+  RunStateless(served, call, receive, send, [](const auto& request, TensorStream& stream) {
+    return ScatterReduceQuery{
+        .input = stream.ExpectValues("input"),
+        .dim = request.dim(),
+        .index = stream.ExpectTensor("index"),
+        .src = stream.ExpectValues("src"),
+        .reduce = Decode(request.reduce()),
+        .include_self = !request.has_include_self() || request.include_self()};
+  });
 }
 
 void Gather(Served& served, Call& call, Receive<v1::GatherRequest> receive,
             Send<v1::TensorResponse> send) {
-  RunStateless(served.engine, receive, send, call.checkpoint(),
-               [](const auto& request, TensorStream& stream) {
-                 return GatherQuery{.input = stream.ExpectTensor("input"),
-                                    .dim = request.dim(),
-                                    .index = stream.ExpectTensor("index")};
-               });
+  RunStateless(served, call, receive, send, [](const auto& request, TensorStream& stream) {
+    return GatherQuery{.input = stream.ExpectValues("input"),
+                       .dim = request.dim(),
+                       .index = stream.ExpectTensor("index")};
+  });
 }
 
 void PutFeatures(Served& served, Call& call, Receive<v1::PutFeaturesRequest> receive,
                  v1::PutFeaturesResponse& response) {
   v1::PutFeaturesRequest request;
-  Incoming stream(request, receive);
+  CallMemory memory = served.MemoryOf(call);
+  Incoming stream(call, memory, request, receive);
   const auto graph = served.Find(request.graph());
   const std::string name = request.features();
   const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
@@ -170,7 +171,8 @@ void DropFeatures(Served& served, Call& call, const v1::DropFeaturesRequest& req
 void GetFeatures(Served& served, Call& call, Receive<v1::GetFeaturesRequest> receive,
                  Send<v1::GetFeaturesResponse> send) {
   v1::GetFeaturesRequest request;
-  Incoming stream(request, receive);
+  CallMemory memory = served.MemoryOf(call);
+  Incoming stream(call, memory, request, receive);
   const auto graph = served.Find(request.graph());
   const std::string name = request.features();
   const auto features = graph->features().Find(name);
@@ -181,10 +183,10 @@ void GetFeatures(Served& served, Call& call, Receive<v1::GetFeaturesRequest> rec
   const std::span<const Vertex> vertices =
       chosen != nullptr ? *chosen : graph->topology().vertices();
   features->CheckPresent(name, vertices);
-  const RowReader rows(features, vertices, call.checkpoint());
-  TensorReply reply(send);
+  const RowReader rows(features, vertices, call.checkpoint(), memory.room());
+  TensorReply reply(call, memory, send);
   reply.message().set_graph_version(graph->version());
-  reply.Add(&v1::GetFeaturesResponse::mutable_rows, rows);
+  reply.Add("rows", rows);
   reply.Finish();
 }
 
@@ -197,9 +199,10 @@ void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive
     return true;
   };
   v1::AggregateRequest request;
-  Incoming<v1::AggregateRequest> stream(request, receive_if_allowed);
+  CallMemory memory = served.MemoryOf(call);
+  Incoming<v1::AggregateRequest> stream(call, memory, request, receive_if_allowed);
   const auto graph = served.Find(request.graph());
-  AggregateQuery query{.aggregation = Decode(request.aggregation()),
+  AggregateQuery query{.aggregation = Decode(request.aggregation(), memory),
                        .store_as = request.store_as()};
   const auto* chosen =
       request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
@@ -208,11 +211,11 @@ void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive
 
   const AggregateResult result =
       hopwave::Aggregate(served.catalog(), *graph, query, call.checkpoint());
-  TensorReply reply(send);
+  TensorReply reply(call, memory, send);
   reply.message().set_graph_version(graph->version());
   if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
-  reply.Add(&v1::AggregateResponse::mutable_rows, result.aggregated.rows);
-  reply.Add(&v1::AggregateResponse::mutable_own_rows, result.aggregated.own_rows);
+  reply.Add("rows", result.aggregated.rows);
+  reply.Add("own_rows", result.aggregated.own_rows);
   reply.Add(result.timing);
   reply.Finish();
 }
@@ -220,32 +223,38 @@ void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive
 void Sample(Served& served, Call& call, Receive<v1::SampleRequest> receive,
             Send<v1::SampleResponse> send) {
   v1::SampleRequest request;
-  Incoming stream(request, receive);
+  CallMemory memory = served.MemoryOf(call);
+  Incoming stream(call, memory, request, receive);
   const auto graph = served.Find(request.graph());
   InferenceQuery query{
       {.fanouts = {request.fanouts().begin(), request.fanouts().end()}, .seed = request.seed()}};
-  if (request.has_aggregation()) query.aggregation = Decode(request.aggregation());
+  if (request.has_aggregation()) query.aggregation = Decode(request.aggregation(), memory);
   const Array<Vertex>& seeds = stream.ExpectVertices("seeds", *graph);
   stream.Finish();
   query.seeds = seeds;
 
   const InferenceResult result = SampleAndAggregate(*graph, query, call.checkpoint());
-  TensorReply reply(send);
+  TensorReply reply(call, memory, send);
   v1::SampleResponse& message = reply.message();
   message.set_graph_version(graph->version());
   message.mutable_num_sampled_nodes()->Add(result.node_counts.begin(), result.node_counts.end());
   message.mutable_num_sampled_edges()->Add(result.edge_counts.begin(), result.edge_counts.end());
-  reply.Add(&v1::SampleResponse::mutable_row, result.row);
-  reply.Add(&v1::SampleResponse::mutable_col, result.col);
-  reply.Add(&v1::SampleResponse::mutable_weights, result.weights);
-  reply.Add(&v1::SampleResponse::mutable_rows, result.aggregated.rows);
-  reply.Add(&v1::SampleResponse::mutable_own_rows, result.aggregated.own_rows);
+  reply.Add("row", result.row);
+  reply.Add("col", result.col);
+  reply.Add("weights", result.weights);
+  reply.Add("rows", result.aggregated.rows);
+  reply.Add("own_rows", result.aggregated.own_rows);
   reply.Add(result.timing);
   IdStorage storage;
-  ForEachIdChunk(graph->ids().Resolve(result.nodes, storage), [&](v1::VertexIds& nodes) {
-    if (message.has_nodes()) reply.Flush();
-    message.mutable_nodes()->Swap(&nodes);
-  });
+  const IdColumn nodes = graph->ids().Resolve(result.nodes, storage);
+  if (const auto shared = SharedNumbers(memory, graph->scheduler()).Of(nodes)) {
+    *message.mutable_nodes()->mutable_shared_int64s() = *shared;
+  } else {
+    ForEachIdChunk(nodes, [&](v1::VertexIds& chunk) {
+      if (message.has_nodes()) reply.Flush();
+      message.mutable_nodes()->Swap(&chunk);
+    });
+  }
   reply.Finish();
 }
 

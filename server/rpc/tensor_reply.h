@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/resident/row_reader.h"
@@ -16,32 +18,33 @@
 
 namespace hopwave::server {
 
-// Add the tensors, which must last until Finish(). The first message describes them all, and their
-// data follows in that order.
+// Add the tensors, which must last until Finish(). The first message describes them all, and has
+// the data of those that fit or are lent. The rest follows in order.
 template <typename Response>
 class TensorReply {
  public:
-  using Field = v1::Tensor* (Response::*)();
-
-  explicit TensorReply(Send<Response> send) : send_(send) {}
+  TensorReply(Call& call, const CallMemory& memory, Send<Response> send)
+      : call_(call), memory_(memory), send_(send) {}
 
   // The next one to go out.
   Response& message() { return message_; }
 
-  void Add(Field field, const Tensor& tensor) {
-    Announce(field, tensor.dtype, tensor.shape);
-    unsent_.emplace_back([this, field, &tensor] { Write(field, tensor.bytes); });
+  void Add(const std::string& field, const Tensor& tensor) {
+    const auto only_piece = [&tensor](Take take) { take(tensor.bytes); };
+    v1::Tensor& description = Announce(field, tensor.dtype, tensor.shape);
+    if (CallMemory::Holds(tensor.bytes) && Lend(tensor.bytes, description)) return;
+    Place(field, description, tensor.bytes.size(), only_piece);
   }
 
-  void Add(Field field, const RowReader& rows) {
-    Announce(field, rows.dtype(), rows.shape());
-    unsent_.emplace_back([this, field, &rows] {
-      rows.ForEachPiece([&](std::span<const std::byte> bytes) { Write(field, bytes); });
-    });
+  void Add(const std::string& field, const RowReader& rows) {
+    if (rows.whole() != nullptr) return Add(field, *rows.whole());
+    Place(field, Announce(field, rows.dtype(), rows.shape()),
+          ElementsOf(rows.shape()) * BytesOf(rows.dtype()),
+          [&rows](Take take) { rows.ForEachPiece(take); });
   }
 
   template <typename Rows>
-  void Add(Field field, const std::optional<Rows>& rows) {
+  void Add(const std::string& field, const std::optional<Rows>& rows) {
     if (rows) Add(field, *rows);
   }
 
@@ -54,36 +57,62 @@ class TensorReply {
   void Flush() {
     send_(message_);
     message_.Clear();
-    room_ = wire::kChunkBytes;
   }
 
   void Finish() {
-    for (const std::function<void()>& write : unsent_) write();
     Flush();
-  }
-
- private:
-  void Announce(Field field, DType dtype, const Shape& shape) {
-    v1::Tensor& description = *(message_.*field)();
-    description.set_dtype(Encode(dtype));
-    description.mutable_shape()->Add(shape.begin(), shape.end());
-  }
-
-  void Write(Field field, std::span<const std::byte> bytes) {
-    while (!bytes.empty()) {
-      if (room_ == 0) Flush();
-      const auto piece = bytes.first(std::min(room_, bytes.size()));
-      (message_.*field)()->mutable_data()->append(reinterpret_cast<const char*>(piece.data()),
-                                                  piece.size());
-      room_ -= piece.size();
-      bytes = bytes.subspan(piece.size());
+    for (const auto& [number, pieces] : unsent_) {
+      pieces([&, field = number](std::span<const std::byte> piece) {
+        wire::ForEachChunk(piece, [&](auto chunk) { call_.ReplyWithBulk(field, chunk); });
+      });
     }
   }
 
+ private:
+  using Take = absl::FunctionRef<void(std::span<const std::byte>)>;
+  using Pieces = std::function<void(Take)>;
+
+  static const google::protobuf::FieldDescriptor* Named(const std::string& field) {
+    return Response::descriptor()->FindFieldByName(field);
+  }
+
+  v1::Tensor& Announce(const std::string& field, DType dtype, const Shape& shape) {
+    auto& description = static_cast<v1::Tensor&>(
+        *Response::GetReflection()->MutableMessage(&message_, Named(field)));
+    description.set_dtype(Encode(dtype));
+    description.mutable_shape()->Add(shape.begin(), shape.end());
+    return description;
+  }
+
+  bool Lend(const Array<std::byte>& bytes, v1::Tensor& description) const {
+    if (memory_.Lend(bytes, *description.mutable_shared())) return true;
+    description.clear_shared();
+    return false;
+  }
+
+  // For data that was not written into a region.
+  void Place(const std::string& field, v1::Tensor& description, size_t bytes, Pieces pieces) {
+    if (Array<std::byte> region = memory_.NewResult(bytes); !region.empty()) {
+      std::byte* next = region.data();
+      pieces([&](auto piece) { next = std::copy(piece.begin(), piece.end(), next); });
+      if (Lend(region, description)) return;
+    }
+    if (bytes > room_) {
+      unsent_.emplace_back(Named(field)->number(), std::move(pieces));
+      return;
+    }
+    room_ -= bytes;
+    pieces([&](auto piece) {
+      description.mutable_data()->append(reinterpret_cast<const char*>(piece.data()), piece.size());
+    });
+  }
+
+  Call& call_;
+  const CallMemory& memory_;
   Send<Response> send_;
   Response message_;
   size_t room_ = wire::kChunkBytes;
-  std::vector<std::function<void()>> unsent_;
+  std::vector<std::pair<int, Pieces>> unsent_;
 };
 
 }  // namespace hopwave::server

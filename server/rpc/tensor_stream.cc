@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -43,9 +44,16 @@ uint64_t RowBytes(const TensorView& view) {
 
 v1::DType Encode(DType dtype) { return kWireDTypes[static_cast<size_t>(dtype)]; }
 
-TensorStream::TensorStream(const Message& message, std::function<bool()> read)
-    : message_(message), read_(std::move(read)) {
+TensorStream::TensorStream(Call& call, CallMemory& memory, const Message& message,
+                           std::function<bool()> read)
+    : call_(call), memory_(memory), message_(message), read_(std::move(read)) {
   if (!read_()) Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a request");
+  call.OfferBulkTo([this](const Bulk& bulk) { return TakeBulk(bulk); });
+}
+
+TensorStream::~TensorStream() {
+  call_.OfferBulkTo(nullptr);
+  memory_.EndReading();
 }
 
 TensorView TensorStream::Description(const std::string& field) const {
@@ -55,14 +63,19 @@ TensorView TensorStream::Description(const std::string& field) const {
                                {tensor.strides().begin(), tensor.strides().end()});
 }
 
-TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_bytes) {
+TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_bytes,
+                                        bool in_place) {
+  const auto& tensor = PartOf<v1::Tensor>(message_, field);
   Inlet& inlet = tensors_[field];
   inlet.view = Description(field);
-  inlet.strided = !PartOf<v1::Tensor>(message_, field).strides().empty();
+  inlet.strided = !tensor.strides().empty();
+  if (tensor.has_shared()) {
+    inlet.shared = memory_.Read(tensor.shared(), BytesOf(inlet.view.dtype), field);
+    inlet.view.data = inlet.shared->data();
+    if (in_place) return inlet;
+  }
   try {
-    const uint64_t bytes = std::min(most_bytes, inlet.view.extent_bytes());
-    HostBudget().Require(bytes);
-    inlet.bytes.resize(bytes);
+    inlet.bytes = memory_.NewInput(std::min(most_bytes, inlet.view.extent_bytes()));
   } catch (const Error& error) {
     Fail(error.code(), "{} of shape {} and strides {}: {}", field,
          hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides), error.what());
@@ -72,12 +85,17 @@ TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_
 }
 
 TensorView TensorStream::ExpectTensor(const std::string& field) {
-  return Open(field, UINT64_MAX).view;
+  return Open(field, UINT64_MAX, /*in_place=*/false).view;
+}
+
+TensorView TensorStream::ExpectValues(const std::string& field) {
+  return Open(field, UINT64_MAX, /*in_place=*/true).view;
 }
 
 void TensorStream::ExpectRows(const std::string& field, size_t most, TakeRows take) {
   const TensorView view = Description(field);
-  Open(field, view.row_major() ? most * RowBytes(view) : UINT64_MAX).take = std::move(take);
+  Open(field, view.row_major() ? most * RowBytes(view) : UINT64_MAX, /*in_place=*/true).take =
+      std::move(take);
 }
 
 const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, const Graph& graph) {
@@ -86,16 +104,33 @@ const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, cons
   return vertices_;
 }
 
-void TensorStream::Finish() {
-  Take(/*first=*/true);
-  while (read_()) Take(/*first=*/false);
-  for (const auto& [field, inlet] : tensors_) {
-    if (inlet.received == inlet.view.extent_bytes()) continue;
-    Fail(ErrorCode::kInvalidArgument,
-         "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came", field,
-         hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides),
-         inlet.view.extent_bytes(), inlet.received);
+void TensorStream::Await(const std::string& field) {
+  const Inlet& inlet = tensors_.at(field);
+  while ((!begun_ || inlet.received < inlet.view.extent_bytes()) && Advance()) {
   }
+  CheckWhole(field, inlet);
+}
+
+void TensorStream::Finish() {
+  while (Advance()) {
+  }
+  for (const auto& [field, inlet] : tensors_) CheckWhole(field, inlet);
+}
+
+// Takes the next message, if there is one.
+bool TensorStream::Advance() {
+  const bool first = !std::exchange(begun_, true);
+  ended_ = ended_ || (!first && !read_());
+  if (!ended_) Take(first);
+  return !ended_;
+}
+
+void TensorStream::CheckWhole(const std::string& field, const Inlet& inlet) {
+  if (inlet.received == inlet.view.extent_bytes()) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "{} of shape {} and strides {} reaches over {} bytes of data, but only {} came", field,
+       hopwave::Describe(inlet.view.shape), hopwave::Describe(inlet.view.strides),
+       inlet.view.extent_bytes(), inlet.received);
 }
 
 void TensorStream::Take(bool first) {
@@ -105,11 +140,13 @@ void TensorStream::Take(bool first) {
     const std::string& field = descriptor->name();
     if (const auto inlet = tensors_.find(field); inlet != tensors_.end()) {
       const auto& piece = PartOf<v1::Tensor>(message_, field);
-      if (!first && (piece.dtype() != 0 || !piece.shape().empty() || !piece.strides().empty())) {
+      if (!first && (piece.dtype() != 0 || !piece.shape().empty() || !piece.strides().empty() ||
+                     piece.has_shared())) {
         Fail(ErrorCode::kInvalidArgument,
              "only the first message may describe {}; later ones add only its data", field);
       }
-      Append(field, inlet->second, piece.data());
+      if (piece.has_shared()) TakeShared(field, inlet->second);
+      Append(field, inlet->second, std::as_bytes(std::span(piece.data())));
     } else if (field == vertices_field_) {
       IdDecoder decoder;
       graph_->Find(decoder.Decode(PartOf<v1::VertexIds>(message_, field), field), vertices_);
@@ -120,14 +157,31 @@ void TensorStream::Take(bool first) {
   }
 }
 
-void TensorStream::Append(const std::string& field, Inlet& inlet, const std::string& data) {
+void TensorStream::TakeShared(const std::string& field, Inlet& inlet) {
+  const uint64_t extent = inlet.view.extent_bytes();
+  inlet.received = std::min(extent, inlet.shared->size());
+  CheckWhole(field, inlet);
+  Append(field, inlet, inlet.shared->subspan(extent));  // Which refuses too much.
+  if (!inlet.bytes.empty()) std::memcpy(inlet.bytes.data(), inlet.shared->data(), extent);
+  if (inlet.take && extent > 0) inlet.take(inlet.view);
+}
+
+bool TensorStream::TakeBulk(const Bulk& bulk) {
+  const FieldDescriptor* const descriptor = message_.GetDescriptor()->FindFieldByNumber(bulk.field);
+  const auto inlet = descriptor != nullptr ? tensors_.find(descriptor->name()) : tensors_.end();
+  if (inlet == tensors_.end()) return false;
+  bulk.ForEachPiece([&](auto piece) { Append(inlet->first, inlet->second, piece); });
+  return true;
+}
+
+void TensorStream::Append(const std::string& field, Inlet& inlet, std::span<const std::byte> data) {
   const uint64_t extent = inlet.view.extent_bytes();
   if (data.size() > extent - inlet.received && !inlet.strided) {
     Fail(ErrorCode::kInvalidArgument,
          "{} is {} of shape {}, and so has {} bytes of data, but more came", field,
          NameOf(inlet.view.dtype), hopwave::Describe(inlet.view.shape), extent);
   }
-  auto rest = std::as_bytes(std::span(data)).first(std::min(data.size(), extent - inlet.received));
+  auto rest = data.first(std::min(data.size(), extent - inlet.received));
   while (!rest.empty()) {
     const size_t at = inlet.received % inlet.bytes.size();
     const size_t taken = std::min(rest.size(), inlet.bytes.size() - at);

@@ -6,10 +6,14 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "engine/resident/graph.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "server/calls/call.h"
+#include "server/memory/call_memory.h"
 #include "tensor/tensor.h"
 
 namespace hopwave::server {
@@ -19,20 +23,29 @@ namespace hopwave::server {
 class TensorStream {
  public:
   // Reads the first message into `message`. So does every later call of read(), until it is false.
-  TensorStream(const google::protobuf::Message& message, std::function<bool()> read);
+  TensorStream(Call& call, CallMemory& memory, const google::protobuf::Message& message,
+               std::function<bool()> read);
+  TensorStream(const TensorStream&) = delete;
+  ~TensorStream();
 
   TensorView Description(const std::string& field) const;  // With no data.
 
-  // Reserves a tensor's memory.
+  // Reserves a tensor's memory, which is the server's own.
   TensorView ExpectTensor(const std::string& field);
 
+  // The same, but one in shared memory stays there, where the client can change it.
+  TensorView ExpectValues(const std::string& field);
+
   // Instead, hands a tensor's rows to `take` in order, `most` at a time as they come. One that is
-  // not row-major is held until it is whole. It must have an axis, and its rows elements.
+  // not row-major is held until it is whole. It must have an axis, and its rows elements. One in
+  // shared memory comes whole, as values.
   using TakeRows = std::function<void(const TensorView& rows)>;
   void ExpectRows(const std::string& field, size_t most, TakeRows take);
 
   const Array<Vertex>& ExpectVertices(const std::string& field, const Graph& graph);
 
+  // The first reads only until that tensor is whole.
+  void Await(const std::string& field);
   void Finish();
 
  private:
@@ -40,16 +53,25 @@ class TensorStream {
     TensorView view;
     bool strided;            // It may lie within more bytes than it needs.
     Array<std::byte> bytes;  // All of them, or a piece for `take`.
+    std::optional<std::span<const std::byte>> shared;
     size_t received = 0;
     TakeRows take;
   };
 
-  Inlet& Open(const std::string& field, uint64_t most_bytes);
+  Inlet& Open(const std::string& field, uint64_t most_bytes, bool in_place);
+  bool Advance();
   void Take(bool first);
-  static void Append(const std::string& field, Inlet& inlet, const std::string& data);
+  void TakeShared(const std::string& field, Inlet& inlet);
+  bool TakeBulk(const Bulk& bulk);
+  static void Append(const std::string& field, Inlet& inlet, std::span<const std::byte> data);
+  static void CheckWhole(const std::string& field, const Inlet& inlet);
 
+  Call& call_;
+  CallMemory& memory_;
   const google::protobuf::Message& message_;
   std::function<bool()> read_;
+  bool begun_ = false;
+  bool ended_ = false;
   std::map<std::string, Inlet> tensors_;
   std::string vertices_field_;
   const Graph* graph_ = nullptr;

@@ -11,15 +11,16 @@ void Bfs(Served& served, Call& call, const v1::BfsRequest& request, Send<v1::Bfs
   const auto graph = served.Find(request.graph());
   hopwave::Bfs(*graph, search.query(), *result, call.checkpoint());
   call.BufferReplies();
-  SendSearch(*graph, search, *result, send);
+  SendSearch(*graph, search, *result, served.MemoryOf(call), send);
 }
 
 void BfsBatch(Served& served, Call& call, const v1::BfsBatchRequest& request,
               Send<v1::BfsBatchResponse> send) {
   const DecodedBfs batch(request);
   const auto graph = served.Find(request.searches().graph());
+  const CallMemory memory = served.MemoryOf(call);
   const auto sink = [&](size_t item, const BfsResult* result) {
-    SendBatchItem(*graph, batch, item, result, send);
+    SendBatchItem(*graph, batch, item, result, memory, send);
   };
   call.BufferReplies();
   hopwave::BfsBatch(*graph, batch.query(), sink, call.checkpoint());

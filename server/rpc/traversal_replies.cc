@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "proto/wire.h"
+#include "server/rpc/shared_numbers.h"
 
 namespace hopwave::server {
 namespace {
@@ -30,7 +31,8 @@ void PutTypeNames(const Graph& graph, Response& piece) {
   piece.mutable_type_names()->Add(graph.info().type_names.begin(), graph.info().type_names.end());
 }
 
-void SendSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
+// The last piece is the caller's to send.
+void WriteSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
   std::span<const uint64_t> levels = result.level_sizes;
   v1::BfsSummary& summary = *piece.mutable_summary();
   summary.set_reached(std::reduce(levels.begin(), levels.end()));
@@ -45,12 +47,26 @@ void SendSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
   work.set_shared_by(result.work.shared_by);
 
   constexpr size_t kLevelsPerPiece = 65'536;
-  do {
+  while (true) {
     const auto some = levels.first(std::min(levels.size(), kLevelsPerPiece));
     piece.mutable_summary()->mutable_level_sizes()->Add(some.begin(), some.end());
-    flush();
     levels = levels.subspan(some.size());
-  } while (!levels.empty());
+    if (levels.empty()) return;
+    flush();
+  }
+}
+
+// Returns whether all the columns were lent.
+bool LendReached(const BfsResult& result, bool with_parents, const SharedNumbers& numbers,
+                 v1::BfsResponse& piece) {
+  const auto vertices = numbers.Of(result.vertices);
+  const auto distances = vertices ? numbers.DistancesOf(result.level_sizes) : std::nullopt;
+  const auto parents = distances && with_parents ? numbers.Of(result.parents) : std::nullopt;
+  if (!(with_parents ? parents : distances)) return false;
+  *piece.mutable_vertices()->mutable_shared_int64s() = *vertices;
+  *piece.mutable_shared_distances() = *distances;
+  if (parents) *piece.mutable_parents()->mutable_shared_int64s() = *parents;
+  return true;
 }
 
 // `distances` and `parents` are empty if they were not asked for.
@@ -88,16 +104,19 @@ void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
 }
 
 void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
-                 v1::BfsResponse& piece, Flush flush) {
+                 const CallMemory& memory, v1::BfsResponse& piece, Flush flush) {
   const BfsQuery& query = search.query();
   const bool subgraph = query.subgraph != Subgraph::kNone;
   piece.set_graph_version(graph.version());
   if (subgraph) PutTypeNames(graph, piece);
-  SendSummary(result, piece, flush);
+  WriteSummary(result, piece, flush);
+  const bool lists = query.output != BfsOutput::kLevelSizes && SizeOf(result.vertices) > 0;
+  if (!search.joined() || !lists) flush();
 
   const auto send_reached = [&]<typename Column>(Column vertices) {
-    if (query.output == BfsOutput::kLevelSizes || vertices.empty()) return;
+    if (!lists) return;
     const bool parents = query.output == BfsOutput::kParents;
+    if (LendReached(result, parents, {memory, graph.scheduler()}, piece)) return flush();
     const auto distances =
         std::span(result.distances).first(search.omits_distances() ? 0 : vertices.size());
     SendReached(vertices, distances, parents ? std::get<Column>(result.parents) : Column(), piece,
@@ -165,16 +184,17 @@ void FailAsTooLarge() {
 }  // namespace
 
 void SendSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
-                Send<v1::BfsResponse> send) {
+                const CallMemory& memory, Send<v1::BfsResponse> send) {
   v1::BfsResponse piece;
-  WriteSearch(graph, search, result, piece, [&] {
+  WriteSearch(graph, search, result, memory, piece, [&] {
     send(piece);
     piece.Clear();
   });
 }
 
 void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
-                   const BfsResult* result, Send<v1::BfsBatchResponse> send) {
+                   const BfsResult* result, const CallMemory& memory,
+                   Send<v1::BfsBatchResponse> send) {
   v1::BfsBatchResponse message;
   message.set_item(static_cast<uint32_t>(item));
   if (result == nullptr) {
@@ -182,7 +202,7 @@ void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
     return send(message);
   }
   v1::BfsResponse& piece = *message.mutable_piece();
-  WriteSearch(graph, search, *result, piece, [&] {
+  WriteSearch(graph, search, *result, memory, piece, [&] {
     send(message);
     piece.Clear();
   });

@@ -4,17 +4,19 @@
 #include <cstdint>
 #include <span>
 
+#include "server/memory/call_memory.h"
 #include "server/rpc/replies.h"
 #include "server/rpc/traversal_requests.h"
 
 namespace hopwave::server {
 
 void SendSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
-                Send<v1::BfsResponse> send);
+                const CallMemory& memory, Send<v1::BfsResponse> send);
 
 // `result` is as a BatchSink gets it.
 void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
-                   const BfsResult* result, Send<v1::BfsBatchResponse> send);
+                   const BfsResult* result, const CallMemory& memory,
+                   Send<v1::BfsBatchResponse> send);
 
 void SendReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
                Send<v1::ReachResponse> send);

@@ -83,7 +83,8 @@ void CheckItemCount(size_t items) {
 
 }  // namespace
 
-DecodedBfs::DecodedBfs(const v1::BfsRequest& request) : omits_distances_(request.omit_distances()) {
+DecodedBfs::DecodedBfs(const v1::BfsRequest& request)
+    : omits_distances_(request.omit_distances()), joined_(request.joined()) {
   DecodeTraversal(request, avoid_, query_);
   query_.sources = sources_.Decode(request.sources(), "sources");
   query_.source_sets.assign(request.source_sets().begin(), request.source_sets().end());

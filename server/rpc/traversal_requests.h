@@ -20,12 +20,14 @@ class DecodedBfs {
 
   const BfsQuery& query() const { return query_; }
   bool omits_distances() const { return omits_distances_; }
+  bool joined() const { return joined_; }
 
  private:
   IdDecoder sources_;
   IdDecoder avoid_;
   BfsQuery query_;
   bool omits_distances_;
+  bool joined_;
 };
 
 class DecodedReach {

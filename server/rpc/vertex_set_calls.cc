@@ -12,7 +12,8 @@ namespace {
 // From `request`, which is the first piece, onwards.
 VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
                      Receive<v1::PutVertexSetRequest> receive) {
-  const auto count = request.has_count() ? std::optional(request.count()) : std::nullopt;
+  const bool counted = request.has_count();
+  const uint64_t count = request.count();
   SetBuilder set(graph.topology());
   uint64_t received = 0;
   for (IdDecoder decoder;;) {
@@ -27,9 +28,9 @@ VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
            "only a set's first message may have its graph, name and count");
     }
   }
-  if (count && *count != received) {
+  if (counted && count != received) {
     Fail(ErrorCode::kInvalidArgument,
-         "the stream has {} ids, but its count is {}, so nothing was stored", received, *count);
+         "the stream has {} ids, but its count is {}, so nothing was stored", received, count);
   }
   return std::move(set).Finish();
 }

@@ -7,21 +7,23 @@ import socket
 import numpy as np
 import pytest
 
-import hopwave
 from credentials import ours, theirs  # noqa: F401
 from mpi import is_job
-from support import DEVICES, ROOT, Server
+from support import DEVICES, LONG, ROOT, Server
 
 TIMEOUT = 120
 
+# Devices, and whether every array goes through shared memory or none does. The two take turns.
+SETUPS = [
+    (devices, shares)
+    for position, devices in enumerate(DEVICES)
+    for shares in ([True, False] if LONG or len(DEVICES) == 1 else [position % 2 == 0])
+]
+
 
 @contextlib.contextmanager
-def private_client(devices):
-    if not is_job(devices):
-        with hopwave.connect(devices=devices, timeout=TIMEOUT) as client:
-            yield client
-        return
-    with Server(devices=devices) as server:
+def private_client(devices, shares):
+    with Server(devices=devices, shares=shares) as server:
         yield server.client
         server.process.terminate()
         assert server.process.wait(TIMEOUT) == 0
@@ -29,14 +31,18 @@ def private_client(devices):
 
 @pytest.fixture(scope="session")
 def clients():
-    """One for each of DEVICES. Closing one fails if its server crashed or a sanitizer spoke."""
+    """One for each of SETUPS. Closing one fails if its server crashed or a sanitizer spoke."""
     with contextlib.ExitStack() as stack:
-        yield [stack.enter_context(private_client(devices)) for devices in DEVICES]
+        yield [stack.enter_context(private_client(*setup)) for setup in SETUPS]
 
 
-@pytest.fixture(scope="session", params=DEVICES)
+@pytest.fixture(
+    scope="session",
+    params=SETUPS,
+    ids=[f"{devices}-{'shared' if shares else 'sent'}" for devices, shares in SETUPS],
+)
 def client(request, clients):
-    return clients[DEVICES.index(request.param)]
+    return clients[SETUPS.index(request.param)]
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +55,7 @@ def any_client(clients):
 def walker(request):
     """A client whose small traversals all run on host threads, or else all on the devices."""
     if request.param == "host":
-        server = Server(devices=DEVICES[0])
+        server = Server(devices=DEVICES[0], shares=True)
     else:
         server = Server("--small-query-edges", "0", devices=DEVICES[-1])
     with server:

@@ -15,6 +15,7 @@ from support import ROOT
 
 DEPLOY = ROOT / "deploy"
 TIMEOUT = 120
+PROFILES = ["--profile=monitoring", "--profile=inference"]
 
 # None of the caller's own settings, for compose or for Hopwave.
 PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("HOPWAVE_", "COMPOSE_"))}
@@ -23,7 +24,7 @@ PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("HOPWAVE_", "C
 def compose(*overrides, **variables):
     """compose.yaml and the overrides, as docker-compose checks and merges them."""
     files = [f"--file=compose.{name}.yaml" for name in overrides]
-    words = ["docker-compose", "--file=compose.yaml", *files, "--profile=monitoring", "config"]
+    words = ["docker-compose", "--file=compose.yaml", *files, *PROFILES, "config"]
     return yaml.safe_load(subprocess.check_output(words, cwd=DEPLOY, env=PLAIN | variables))
 
 
@@ -33,7 +34,7 @@ def published(service):
         (port.get("host_ip", "0.0.0.0"), port["target"])
         if isinstance(port, dict)
         else (port.split(":")[0], int(port.split(":")[2].removesuffix("/tcp")))
-        for port in service["ports"]
+        for port in service.get("ports", [])
     ]
 
 
@@ -44,27 +45,39 @@ def image_command(service, instruction):
     return json.loads(re.search(rf"^{instruction} .*?(\[.*\])$", stage, re.M)[1])
 
 
+def on_host(word, mounts):
+    scheme, path = re.fullmatch(r"(unix:|)(.*)", word).groups()
+    if not path.startswith("/"):
+        return word
+    (target,) = (target for target in mounts if f"{path}/".startswith(f"{target}/"))
+    return f"{scheme}{mounts[target]}{path.removeprefix(target)}"
+
+
 class Container:
     """The `hopwave` service of a compose configuration. Named volumes are folders in `volumes`."""
 
     def __init__(self, network, config, volumes, **more_environment):
         self.network = network
         self.service = config["services"]["hopwave"]
-        self._mounts = {
+        self._volumes = volumes
+        mounts = {
             f"/run/secrets/{secret['source']}": config["secrets"][secret["source"]]["file"]
             for secret in self.service.get("secrets", [])
-        }
-        for mount in self.service["volumes"]:
-            self._mounts[mount["target"]] = source = volumes / mount["source"]
-            if mount["type"] == "volume":
-                source.mkdir()
-        settings = {k: self._on_host(v) for k, v in self.service["environment"].items()}
+        } | self._mounts_of(self.service)
+        settings = {k: on_host(v, mounts) for k, v in self.service["environment"].items()}
         self.environment = PLAIN | settings | more_environment
         self.command = image_command(self.service, "ENTRYPOINT")
-        self.command += map(self._on_host, self.service["command"])
+        self.command += [on_host(word, mounts) for word in self.service["command"]]
 
-    def _on_host(self, word):
-        return str(self._mounts[word]) if word.startswith("/") else word
+    def _mounts_of(self, service):
+        for mount in service["volumes"]:
+            if mount["type"] == "volume":
+                (self._volumes / mount["source"]).mkdir(exist_ok=True)
+        return {mount["target"]: self._volumes / mount["source"] for mount in service["volumes"]}
+
+    def command_of(self, service):
+        """That of another service, with its own mounts."""
+        return [on_host(word, self._mounts_of(service)) for word in service["command"]]
 
     def start(self):
         self.process = self.network.start(*self.command, env=self.environment)

@@ -150,3 +150,10 @@ def start_server(words, devices, **options):
     if is_job(devices):
         return Job(devices, [*words, "--mpi", "--devices", "cpu"], **options)
     return subprocess.Popen([*map(str, words), "--devices", devices], **options)
+
+
+def emulated(name):
+    program = built_for_tests(name)
+    if not program.exists():
+        pytest.skip("only a build with the CUDA headers has emulated GPUs")
+    return program

@@ -26,12 +26,17 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "client/python")}
 
 
 class Server:
-    """A hopwave-server with flags of its own, and a client of it. Leaving it kills it."""
+    """A hopwave-server with flags of its own, and a client of it. Leaving it kills it.
 
-    def __init__(self, *flags, devices=DEVICES[0], program="hopwave-server", **options):
+    With `shares`, the client shares arrays of every size. Otherwise it is on TCP where it can be.
+    """
+
+    def __init__(
+        self, *flags, devices=DEVICES[0], program="hopwave-server", shares=False, **options
+    ):
         with contextlib.ExitStack() as stack:
             listen = "127.0.0.1:0"
-            if devices.startswith("tcp:"):  # Its loopback is not this one.
+            if shares or devices.startswith("tcp:"):  # That one's loopback is not this one.
                 listen = f"unix:{stack.enter_context(tempfile.TemporaryDirectory())}/socket"
             words = [program, "--listen", listen, *flags]
             self.process = stack.enter_context(
@@ -40,6 +45,8 @@ class Server:
             stack.callback(self.process.kill)
             self.address = self.process.stdout.readline().split()[-1]
             self.client = stack.enter_context(hopwave.connect(self.address, timeout=120))
+            if shares:
+                self.client._connection.sharing.least_bytes = 1
             self._stack = stack.pop_all()
 
     def __enter__(self):
@@ -68,6 +75,13 @@ def refused(match=None):
 def assert_same(actual, expected):
     """In shape, dtype and values. NaN equals NaN."""
     np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def endless_scatter():
+    """A `src` and an `index` of a few MB, which make 2^36 additions."""
+    return np.broadcast_to(np.ones(1 << 16, np.float16), (1 << 20, 1 << 16)), np.arange(
+        1 << 20
+    ) % 64
 
 
 def edges_of(graph):

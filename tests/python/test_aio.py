@@ -1,17 +1,20 @@
 """The asyncio client."""
 
 import asyncio
+import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hopwave
-from support import assert_same, refused
+from operation import Upload, Watched, eventually
+from support import assert_same, endless_scatter, refused
 
 
-def run(address, scenario):
+def run(address, scenario, **options):
     async def main():
-        async with hopwave.aio.connect(address) as client:
+        async with hopwave.aio.connect(address, **options) as client:
             await scenario(client)
 
     asyncio.run(asyncio.wait_for(main(), 120))
@@ -72,44 +75,114 @@ def test_errors_are_typed_even_during_a_large_upload(any_client):
             await client.graph("absent")
         with refused("reduce"):
             await client.scatter([1], [0], reduce="median")
-        with refused("name"):
-            await client.load("not a name", np.zeros((2, 4 << 20), np.int32))
+        for _ in range(20):  # The refusal races with a write.
+            with refused("name"):
+                await client.load("not a name", np.zeros((2, 4 << 20), np.int32))
 
     run(any_client.address, scenario)
 
 
 def reach(client):
-    return hopwave.aio.Graph(hopwave.Graph(client._blocking, "g"), client._workers).reach(0, 1)
+    return hopwave.aio.Graph(client, "g").reach(0, 1)
 
 
-@pytest.mark.parametrize("call", [hopwave.aio.Client.describe, reach])
-def test_cancelling_a_task_ends_its_call(silent, monkeypatch, call):
-    monkeypatch.setattr(hopwave.aio, "_MOST_CALLS_AT_ONCE", 1)
+def search(client):
+    return hopwave.aio.Graph(client, "g").bfs(0)
 
+
+def upload(client):
+    return client.gather(np.zeros(1 << 20), 0, [0])
+
+
+EACH_FORM = pytest.mark.parametrize("call", [reach, search, upload])
+
+
+def test_cancelling_a_task_ends_its_call_at_the_server():
     async def scenario(client):
-        task = asyncio.create_task(call(client))
+        task = asyncio.create_task(client.scatter_add(*endless_scatter()))
+        await asyncio.to_thread(server.await_calls, running=1)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        await asyncio.to_thread(server.await_calls, running=0)
+        assert eventually(lambda: server.events("call_failed"))[0]["code"] == "CANCELLED"
+
+    with Watched() as server:
+        run(server.address, scenario)
+
+
+def test_waiting_calls_take_no_threads(silent):
+    async def scenario(client):
+        tasks = [asyncio.create_task(reach(client))]
         with (await asyncio.get_running_loop().sock_accept(silent))[0]:
-            task.cancel()
-            with pytest.raises(asyncio.CancelledError):
-                await task
-            # The only worker is free again.
-            with refused():
-                await asyncio.wait_for(client.graph(None), 10)
+            threads = threading.active_count()
+            tasks += [asyncio.create_task(call(client)) for call in [reach, search] * 100]
+            assert not (await asyncio.wait(tasks, timeout=0))[0]
+            assert threading.active_count() <= threads
+            await client.close()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     run(f"unix:{silent.getsockname()}", scenario)
 
 
-def test_a_call_times_out(silent):
+def test_a_burst_of_calls_waits_in_the_client_and_none_is_turned_away():
+    async def scenario(client):
+        blocker = Upload(server.channel)
+        await asyncio.to_thread(server.await_calls, running=1)
+        burst = asyncio.gather(*(client.scatter([value], [0]) for value in range(400)))
+        await asyncio.to_thread(server.await_calls, running=1, queued=64)
+        blocker.finish()
+        assert np.concatenate(await burst).tolist() == list(range(400))
+
+    with Watched("--max-calls", 1) as server:
+        run(server.address, scenario)
+
+
+def test_a_client_serves_one_event_loop_after_another(any_client):
+    client = asyncio.run(hopwave.aio.connect(any_client.address).__aenter__())
+    for _ in range(2):
+        assert asyncio.run(client.scatter([1, 2], [0, 0])).tolist() == [3]
+    asyncio.run(client.close())
+
+
+def test_tables_and_files_load_and_a_missing_part_loads_nothing(any_client, tmp_path):
+    (tmp_path / "first").write_text("1 2\n")
+
+    async def scenario(client):
+        graph = await client.load("table", pd.DataFrame({"to": [2], "from": [1]}))
+        await graph.change_edges(pd.DataFrame({"to": [3], "from": [2]}))
+        assert (await graph.reach(1, 3)).hops.tolist() == [2]
+        with pytest.raises(hopwave.NotFound, match="second"):
+            await client.load("table", [tmp_path / "first", tmp_path / "second"])
+        assert (await graph.describe()).edges == 2
+        assert (await (await client.load("table", tmp_path / "first")).describe()).edges == 1
+
+    run(any_client.address, scenario)
+
+
+def test_an_empty_array_is_shared(any_client):
+    async def scenario(client):
+        src = await client.empty((1 << 16, 2), np.int32)
+        src[:] = 1
+        assert client.shares_memory
+        assert (await client.scatter_add(src, np.zeros(len(src), int))).tolist() == [[1 << 16] * 2]
+
+    run(any_client.address, scenario)
+
+
+@EACH_FORM
+def test_a_call_times_out(silent, call):
     async def scenario(client):
         with pytest.raises(hopwave.DeadlineExceeded):
-            await client.describe(timeout=0.05)
+            await call(client)
 
-    run(f"unix:{silent.getsockname()}", scenario)
+    run(f"unix:{silent.getsockname()}", scenario, timeout=0.05)
 
 
-def test_closing_cancels_a_running_call(silent):
+@EACH_FORM
+def test_closing_cancels_a_running_call(silent, call):
     async def scenario(client):
-        task = asyncio.create_task(client.describe())
+        task = asyncio.create_task(call(client))
         with (await asyncio.get_running_loop().sock_accept(silent))[0]:
             await client.close()
             with pytest.raises(hopwave.Cancelled):

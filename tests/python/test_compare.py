@@ -47,3 +47,11 @@ def test_the_sweep_times_each_constant_that_acts_on_the_devices():
 
     assert swept("cpu") == {"pull_factor", "small_level_edges"}
     assert swept("cpu:2") == {"pull_factor", "small_level_edges", "max_lane_bytes"}
+
+
+@pytest.mark.unsanitized
+def test_the_callers_table_has_its_rows():
+    words = [sys.executable, ROOT / "bench/caller.py", "small-calls", GRAPHS[0], "--rounds=1"]
+    words.append(f"--small={GRAPHS[0]}")
+    table = subprocess.check_output(words, env=ENVIRONMENT, text=True, timeout=120)
+    assert table.count("x as long |\n") == 5

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import hopwave
+from hopwave._connection import finish
 from hopwave.v1 import features_pb2
 from support import ENVIRONMENT, PYTHON, refused
 
@@ -163,7 +164,7 @@ def test_an_exception_among_the_requests_is_raised_and_nothing_is_written(any_cl
         raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
-        any_client._connection.call(requests(), features_pb2.PutFeaturesResponse, None)
+        finish(any_client._connection.call(requests(), features_pb2.PutFeaturesResponse, None))
     assert graph.describe().features == {}
     assert not caplog.records
 

@@ -13,7 +13,7 @@ import yaml
 from containers import DEPLOY, PLAIN, TIMEOUT, Container, compose, image_command, published
 from credentials import Authority
 from namespaces import Network
-from support import PYTHON, ROOT
+from support import ENVIRONMENT, PYTHON, ROOT
 
 UNPACKED = ROOT / "build/unpacked/usr/bin"  # Where scripts/test puts Prometheus.
 DASHBOARD = json.loads((DEPLOY / "grafana/dashboards/hopwave.json").read_text())
@@ -65,6 +65,15 @@ def test_the_server_comes_up_unprepared_and_keeps_its_state(network, config, tmp
     assert not server.healthy()
     server.start()
     assert levels(server.hopwave("bfs", "second", "--source", "shell-1")) == [1, 1]
+
+
+def test_the_inference_container_shares_memory_through_the_volume_alone(network, config, tmp_path):
+    server, inference = Container(network, config, tmp_path), config["services"]["inference"]
+    server.start()
+    assert f"\nUSER {inference['user']}\n" in (ROOT / "Dockerfile").read_text()
+    with Network() as apart:
+        done = apart.run(PYTHON, *server.command_of(inference)[1:], env=ENVIRONMENT)
+    assert "sharing memory with the server: True" in done.stdout and "GraphSAGE" in done.stdout
 
 
 def test_compose_waits_out_a_drain_and_restarts_a_failed_server(config):

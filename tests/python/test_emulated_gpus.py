@@ -9,16 +9,9 @@ import pytest
 import scipy.io
 from scipy.sparse.csgraph import shortest_path
 
-from mpi import built_for_tests
+from mpi import emulated
 from operation import Watched
 from support import command
-
-
-def emulated(name):
-    program = built_for_tests(name)
-    if not program.exists():
-        pytest.skip("only a build with the CUDA headers has emulated GPUs")
-    return program
 
 
 @pytest.mark.unsanitized

@@ -105,7 +105,7 @@ def test_every_field_is_named_in_the_package():
         if dataclasses.is_dataclass(kind)
         for field in dataclasses.fields(kind)
     }
-    for path in PACKAGE.glob("*.py"):
+    for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("aio/*.py")]:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.keyword):
                 named.add(node.arg)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import hopwave
-from hopwave import _batches, _traversals
+from hopwave import _batches
+from hopwave.aio import _traversals
 from support import assert_same, refused
 
 
@@ -27,9 +28,9 @@ def rpcs(any_client, chain, monkeypatch):
     made = []
     exchange = any_client._connection.exchange
 
-    def record(request, kind, timeout, read, rpc=None):
+    def record(request, kind, timeout, take, rpc=None, shared=None):
         made.append((rpc, request.ByteSize()))
-        return exchange(request, kind, timeout, read, rpc)
+        return exchange(request, kind, timeout, take, rpc, shared)
 
     monkeypatch.setattr(any_client._connection, "exchange", record)
     return made
@@ -128,7 +129,7 @@ def test_bad_questions_are_refused(chain):
     with pytest.raises(hopwave.NotFound, match="third"):
         chain.reach(0, 1, edge_types=["odd", "third"])
     with pytest.raises(hopwave.NotFound, match="absent"):
-        hopwave.Graph(chain._client, "absent").reach(0, 1)
+        hopwave.Graph(chain._calls._client, "absent").reach(0, 1)
 
 
 def test_only_an_answer_that_surely_fits_comes_in_one_message(chain, rpcs):

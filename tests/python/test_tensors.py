@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import hopwave
-from hopwave._streams import CHUNK_BYTES, stream
-from hopwave._tensors import as_tensor
+from hopwave._streams import CHUNK_BYTES, fill, stream
+from hopwave._tensors import OutgoingTensor, as_tensor
 from hopwave.v1 import tensor_pb2
 from support import assert_same, refused
 
@@ -145,7 +145,8 @@ VIEWS = {
 
 @pytest.mark.parametrize(("view", "strides", "elements"), VIEWS.values(), ids=VIEWS)
 def test_a_view_is_sent_in_its_smaller_form_and_read_rightly(client, view, strides, elements):
-    [message] = stream(tensor_pb2.GatherRequest(), input=as_tensor(view, "input"))
+    message = tensor_pb2.GatherRequest()
+    assert fill(message, {"input": OutgoingTensor(as_tensor(view, "input"))}) == {}
     assert (message.input.strides, len(message.input.data)) == (strides, elements * view.itemsize)
     backwards = np.arange(view.shape[-1])[::-1]
     np.testing.assert_array_equal(client.scatter(view, backwards), view[..., ::-1])
@@ -153,11 +154,15 @@ def test_a_view_is_sent_in_its_smaller_form_and_read_rightly(client, view, strid
     np.testing.assert_array_equal(client.gather(view, -1, index), view[..., ::-1])
 
 
-def test_a_request_fills_each_message():
-    src, index = as_tensor(np.zeros((1000, 300)), "src"), as_tensor(np.zeros(1000, int), "index")
-    messages = stream(tensor_pb2.ScatterAddRequest(), index=index, src=src)
-    sizes = [len(message.src.data) + len(message.index.data) for message in messages]
-    assert sizes == [CHUNK_BYTES, CHUNK_BYTES, 2_408_000 - 2 * CHUNK_BYTES]
+def test_a_request_has_what_fits_in_its_first_message_and_the_rest_in_whole_chunks(random):
+    arrays = {"index": np.arange(1000), "src": random.random((1000, 300))}
+    first = tensor_pb2.ScatterAddRequest()
+    rest = fill(first, {name: OutgoingTensor(as_tensor(a, name)) for name, a in arrays.items()})
+    _, *later = stream(first, rest)
+    pieces = [type(first).FromString(raw).src.data for raw in later]
+    assert (first.index.data, first.src.data) == (arrays["index"].tobytes(), b"")
+    assert list(map(len, pieces[:-1])) == [CHUNK_BYTES] * 2
+    assert b"".join(pieces) == arrays["src"].tobytes()
 
 
 def test_tensors_larger_than_any_message_stream_both_ways(client, random):
@@ -194,3 +199,13 @@ def test_a_result_that_is_written_past_the_caches_is_right(client, random, dtype
     right = np.zeros((200_000, 48), dtype)
     right[rows] = src
     assert_same(client.scatter(src, rows, 0, len(right), reduce), right)
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_an_index_that_is_grouped_in_several_parts_is_right(client, random, is_sorted):
+    index = random.integers(1_000_003, size=4_500_000, dtype=np.int32)
+    index = np.sort(index) if is_sorted else index
+    last = np.zeros(1_000_003, np.int32)
+    positions = np.arange(len(index), dtype=np.int32)
+    np.maximum.at(last, index, positions)
+    assert_same(client.scatter_reduce(np.zeros_like(last), 0, index, positions, "assign"), last)

@@ -1,5 +1,5 @@
 hopwave_test(service_test
-  SOURCES client_test.cc command_test.cc programs.cc protocol_test.cc server_test.cc
+  SOURCES client_test.cc command_test.cc programs.cc protocol_test.cc server_test.cc sharing_test.cc
           tensor_client_test.cc tensor_command_test.cc traversal_client_test.cc
           traversal_command_test.cc versions_test.cc walk_through_test.cc
   LIBRARIES hopwave_client hopwave_proto nlohmann_json::nlohmann_json)

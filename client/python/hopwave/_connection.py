@@ -1,5 +1,11 @@
-"""The gRPC channel, and the one path that every call takes over it."""
+"""The one path that every call takes.
 
+Calls are written once, as coroutines. On a blocking connection they never suspend, and `finish`
+runs them with no event loop.
+"""
+
+import abc
+import functools
 import itertools
 import numbers
 import os
@@ -7,24 +13,32 @@ import re
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import grpc
+from google.protobuf import descriptor_pb2
 from google.protobuf.message import Message
 
 from hopwave._credentials import Credentials, Metadata
-from hopwave._streams import M, Reply
+from hopwave._ids import OutgoingIds
+from hopwave._regions import when_freed
+from hopwave._sharing import SharedCall, Sharing
+from hopwave._streams import M, Reply, fill, stream
+from hopwave._tensors import OutgoingTensor, Tensor
 from hopwave.errors import BY_STATUS, Error, FailedPrecondition, InvalidArgument
-from hopwave.results import Timing, from_message
+from hopwave.results import Timing
 from hopwave.v1 import hopwave_pb2
 
 R = TypeVar("R")
 
+# One message, or a stream of them, of which any but the first may be serialised already.
+Requests = Message | Iterator[Message | bytes]
+Take = Callable[[bytes], None]
+
 _SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
-_METHODS = {method.input_type.full_name: method for method in _SERVICE.methods}
 
 _CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
@@ -47,30 +61,39 @@ _SHORTEST_LIFE = 0.25
 # gRPC's clock overflows on a timeout that means "for ever".
 _LONGEST_TIMEOUT = 1e9
 
-# A call that is made while this holds a future is cancelled when the future is done.
-cancel_when: ContextVar[Future[None] | None] = ContextVar("cancel_when", default=None)
+
+def finish(coroutine: Coroutine[Any, Any, R]) -> R:
+    """Runs one that never suspends."""
+    try:
+        coroutine.send(None)
+    except StopIteration as done:
+        result: R = done.value
+        return result
+    raise AssertionError("a blocking call was suspended")
 
 
-class _Link:
+class Link:
     """One channel. It closes when nothing uses it."""
 
-    def __init__(self, channel: grpc.Channel) -> None:
+    def __init__(self, channel: Any, loop: object) -> None:
         self.channel = channel
+        self.loop = loop
         self.opened = time.monotonic()
         self.failed = False
-        self.blocking_reach: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(
-            f"/{_SERVICE.full_name}/Reach"
-        )
+        self._stubs: dict[tuple[str, str], Any] = {}
+
+    def stub(self, form: str, rpc: str) -> Any:
+        """On the wire every call is two streams, so `form` need not be the one that is declared."""
+        if (form, rpc) not in self._stubs:
+            self._stubs[form, rpc] = getattr(self.channel, form)(f"/{_SERVICE.full_name}/{rpc}")
+        return self._stubs[form, rpc]
 
 
-class Connected(Protocol):
-    """A `Client`, as its graphs see it."""
+class Connection(abc.ABC):
+    """Threads, or tasks, may share one."""
 
-    _connection: "Connection"
-
-
-class Connection:
-    """Threads may share one."""
+    _API: ClassVar[Any]
+    _OPTIONS: ClassVar[list[tuple[str, Any]]] = []
 
     def __init__(self, address: str, timeout: float | None, credentials: Credentials) -> None:
         self.address = address
@@ -82,17 +105,61 @@ class Connection:
         target = _target(address)
         self._credentials = credentials
         self._metadata = credentials.metadata(address)
-        self._open = credentials.opener(target, _CHANNEL_OPTIONS)
-        self._link = _Link(self._open())
-        self._links = weakref.WeakSet([self._link])  # Earlier ones may still have calls.
+        self._open = credentials.opener(self._API, target, _CHANNEL_OPTIONS + self._OPTIONS)
+        self._link: Link | None = None
+        self._links: weakref.WeakSet[Link] = weakref.WeakSet()  # Earlier ones may still have calls.
         self._relinking = threading.Lock()
+        self.sharing = Sharing(address)
+        when_freed(self, _close_sharing, self.sharing, self._process)
 
-    def close(self) -> None:
+    @abc.abstractmethod
+    async def aside(self, work: Callable[[], R]) -> R:
+        """Runs long work where it holds up no event loop."""
+
+    @abc.abstractmethod
+    def waiter(self) -> Callable[[Coroutine[Any, Any, R]], R]:
+        """What such work runs a call with."""
+
+    @abc.abstractmethod
+    def _loop(self) -> object:
+        """What a channel belongs to."""
+
+    @abc.abstractmethod
+    async def _close(self, links: list[Link]) -> None: ...
+
+    @abc.abstractmethod
+    async def _ask(
+        self, link: Link, rpc: str, request: bytes, timeout: float | None, metadata: Metadata
+    ) -> bytes:
+        """A call of one message each way, which is the cheapest."""
+
+    @abc.abstractmethod
+    async def _stream(
+        self,
+        link: Link,
+        rpc: str,
+        requests: bytes | Iterator[bytes],
+        timeout: float | None,
+        metadata: Metadata,
+        take: Take,
+    ) -> None:
+        """Any other. An exception among the requests cancels the call, and is raised."""
+
+    async def close(self) -> None:
         self._closed = True
         if os.getpid() == self._process:
             with self._relinking:
-                for link in self._links:
-                    link.channel.close()
+                links = list(self._links)
+            await self._close(links)
+            self.sharing.close()
+
+    def check_usable(self) -> None:
+        if self._closed:
+            raise FailedPrecondition("the client is closed")
+        if os.getpid() != self._process:
+            raise FailedPrecondition(
+                "a client cannot be used after a fork; connect in each process"
+            )
 
     def countdown(self, timeout: float | None) -> Callable[[], float | None]:
         """What gives the time that is left, for several RPCs that share one timeout."""
@@ -100,114 +167,137 @@ class Connection:
         start = time.monotonic()
         return lambda: None if seconds is None else max(0.0, start + seconds - time.monotonic())
 
-    def call(
+    async def call(
+        self, requests: Requests, kind: type[M], timeout: float | None, rpc: str | None = None
+    ) -> Reply[M]:
+        """Makes the RPC that replies with this kind. `rpc` names it, where more than one does."""
+        reply = Reply(kind, {})
+        await self.exchange(requests, kind, timeout, reply.take, rpc)
+        return self._noted(reply)
+
+    async def share(
         self,
-        requests: Message | Iterable[Message],
+        first: Message,
         kind: type[M],
         timeout: float | None,
         rpc: str | None = None,
+        **bulk: Tensor | OutgoingIds | None,
     ) -> Reply[M]:
-        """As `exchange`, with the reply's messages joined."""
-        reply = self.exchange(requests, kind, timeout, lambda messages: Reply(kind, messages), rpc)
-        if (timing := getattr(reply.fields, "timing", None)) is not None:
-            self.timing.set(from_message(Timing, timing))
-        if (version := _version_in(reply.fields)) is not None:
-            self.version.set(version)
+        """The same, for one whose tensors and large results may go through shared memory."""
+        fields: dict[str, OutgoingTensor | OutgoingIds] = {}
+        large = []
+        for name, value in bulk.items():
+            if isinstance(value, Tensor):
+                fields[name] = tensor = OutgoingTensor(value)
+                large += [tensor] if len(tensor) >= self.sharing.least_bytes else []
+            elif value is not None:
+                fields[name] = value
+        with self.sharing_call(offers=bool(large)) as shared:
+            if shared and large:
+                time_left = self.countdown(timeout)
+                await self.aside(lambda: _offer(shared, large))
+                timeout = time_left()
+            rest = fill(first, fields)
+            requests = stream(first, rest) if rest else first
+            reply = Reply(kind, shared.loans if shared else {})
+            await self.exchange(requests, kind, timeout, reply.take, rpc, shared)
+        return self._noted(reply)
+
+    def sharing_call(self, offers: bool = False) -> AbstractContextManager[SharedCall | None]:
+        self.check_usable()
+        return self.sharing.begin(offers=offers) or nullcontext()
+
+    def _noted(self, reply: Reply[M]) -> Reply[M]:
+        fields: Any = reply.fields
+        names = fields.DESCRIPTOR.fields_by_name
+        if "timing" in names:
+            self.timing.set(Timing(fields.timing.elapsed_ms, fields.timing.kernel_ms))
+        if "graph_version" in names:
+            self.version.set(fields.graph_version)
+        elif "graph" in names:
+            self.version.set(fields.graph.version)
         return reply
 
-    def exchange(
+    async def exchange(
         self,
-        requests: Message | Iterable[Message],
-        kind: type[M],
+        requests: Requests,
+        kind: type[Message],
         timeout: float | None,
-        read: Callable[[Iterator[M]], R],
+        take: Take,
         rpc: str | None = None,
-    ) -> R:
-        """Makes the RPC that takes these requests, and has `read` take its messages of this kind.
-
-        `rpc` names it, where more than one takes them.
-        """
-        if self._closed:
-            raise FailedPrecondition("the client is closed")
-        if os.getpid() != self._process:
-            raise FailedPrecondition(
-                "a client cannot be used after a fork; connect in each process"
-            )
+        shared: SharedCall | None = None,
+    ) -> None:
+        """As `call`, and hands each message of the reply to `take`, unparsed."""
+        self.check_usable()
         timeout = self._timeout if timeout is None else _seconds(timeout)
-        cancelled = cancel_when.get()
-        link = self._fresh_link() if self._link.failed else self._link
-        if isinstance(requests, Message) and rpc == "Reach" and cancelled is None:
-            return read(iter([kind.FromString(self._reach(link, requests, timeout))]))
-        upload = _Upload([requests] if isinstance(requests, Message) else requests)
-        running = upload.start(link.channel, timeout, self._metadata, rpc)
-        try:
-            if cancelled is not None:
-                cancelled.add_done_callback(lambda _: running.cancel())
-            return read(map(kind.FromString, running))
-        except grpc.RpcError:
-            raise upload.failure or self._error_of(link, running) from None
-        finally:
-            running.cancel()  # After a KeyboardInterrupt, the server should stop too.
+        metadata = (*self._metadata, shared.header) if shared else self._metadata
+        rpc, streams = _method(kind.DESCRIPTOR, rpc)
+        link = self._link
+        if link is None or link.failed or link.loop is not self._loop():
+            link = self._fresh_link()
+        raw = requests.SerializeToString() if isinstance(requests, Message) else _upload(requests)
+        if streams or not isinstance(raw, bytes):
+            await self._stream(link, rpc, raw, timeout, metadata, take)
+        else:
+            take(await self._ask(link, rpc, raw, timeout, metadata))
 
-    def _fresh_link(self) -> _Link:
+    def _fresh_link(self) -> Link:
         """A failed channel fails every call until it tries again, which can be minutes away."""
         with self._relinking:
-            is_due = time.monotonic() - self._link.opened > _SHORTEST_LIFE
-            if self._link.failed and is_due and not self._closed:
-                self._link = _Link(self._open())
-                self._links.add(self._link)
-            return self._link
+            self.check_usable()
+            link = self._link
+            if (
+                link is None
+                or link.loop is not self._loop()
+                or (link.failed and time.monotonic() - link.opened > _SHORTEST_LIFE)
+            ):
+                link = self._link = Link(self._open(), self._loop())
+                self._links.add(link)
+            return link
 
-    def _reach(self, link: _Link, request: Message, timeout: float | None) -> bytes:
-        """Waits on this thread, where a call that another can cancel goes through one of gRPC's."""
-        try:
-            return link.blocking_reach(request.SerializeToString(), timeout, self._metadata)
-        except grpc.RpcError as error:
-            raise self._error_of(link, error) from None
-
-    def _error_of(self, link: _Link, failed: Any) -> Error:
-        link.failed |= failed.code() == grpc.StatusCode.UNAVAILABLE
-        return BY_STATUS.get(failed.code(), Error)(self._credentials.explain(failed.details()))
+    def _error_of(self, link: Link, code: grpc.StatusCode, details: str | None) -> Error:
+        link.failed |= code == grpc.StatusCode.UNAVAILABLE
+        return BY_STATUS.get(code, Error)(self._credentials.explain(details or ""))
 
 
-class _Upload:
-    """A call's requests. gRPC would log an exception among them and report only UNKNOWN."""
+class Connected(Protocol):
+    """A client, as its graphs see it."""
 
-    def __init__(self, requests: Iterable[Message]) -> None:
-        self.failure: Exception | None = None
-        self._rest = iter(requests)
-        self._first = next(self._rest)
-        # A load says whether more will follow, and must not wait for it: see _loading._announced.
-        self._is_lone = getattr(self._first, "last", None)
-        if self._is_lone is None:
-            second = list(itertools.islice(self._rest, 1))
-            self._is_lone, self._rest = not second, itertools.chain(second, self._rest)
-        self._rpc: Future[Any] = Future()
-
-    def start(
-        self, channel: Any, timeout: float | None, metadata: Metadata, rpc: str | None
-    ) -> Any:
-        # On the wire every call is two streams, whatever its declaration. A lone request is sent as
-        # unary, which spares it the thread that gRPC starts to feed a stream.
-        path = f"/{_SERVICE.full_name}/{rpc or _METHODS[self._first.DESCRIPTOR.full_name].name}"
-        if self._is_lone:
-            return channel.unary_stream(path)(self._first.SerializeToString(), timeout, metadata)
-        self._rpc.set_result(channel.stream_stream(path)(self._serialized(), timeout, metadata))
-        return self._rpc.result()
-
-    def _serialized(self) -> Iterator[bytes]:
-        try:
-            for request in itertools.chain([self._first], self._rest):
-                yield request.SerializeToString()
-        except Exception as error:
-            self.failure = error
-            # Before the stream ends, or the server could take a part for the whole.
-            self._rpc.result().cancel()
+    _connection: Connection
 
 
-def _version_in(reply: Any) -> int | None:
-    version: int | None = getattr(reply, "graph_version", None)
-    return reply.graph.version if hasattr(reply, "graph") else version
+def _close_sharing(sharing: Sharing, process: int) -> None:
+    if os.getpid() == process:
+        sharing.close()
+
+
+def _offer(shared: SharedCall, tensors: list[OutgoingTensor]) -> None:
+    for tensor in tensors:
+        if place := shared.offer(tensor):
+            tensor.description.shared.CopyFrom(place)
+
+
+@functools.cache
+def _method(reply: Any, rpc: str | None) -> tuple[str, bool]:
+    """Its name, and whether its reply streams."""
+    (method,) = (
+        method
+        for method in _SERVICE.methods
+        if method.output_type is reply and rpc in (None, method.name)
+    )
+    described = descriptor_pb2.MethodDescriptorProto()
+    method.CopyToProto(described)
+    return method.name, described.server_streaming
+
+
+def _upload(requests: Iterator[Message | bytes]) -> bytes | Iterator[bytes]:
+    """A request that is marked as the last goes alone, and so needs no thread to feed it."""
+    first = next(requests)
+    raw = (
+        one if isinstance(one, bytes) else one.SerializeToString()
+        for one in itertools.chain([first], requests)
+    )
+    return next(raw) if getattr(first, "last", False) else raw
 
 
 def _target(address: str) -> str:

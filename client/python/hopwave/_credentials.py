@@ -59,10 +59,10 @@ class Credentials:
             )
         return (("authorization", f"Bearer {token}"),)
 
-    def opener(self, target: str, options: list[tuple[str, Any]]) -> Callable[[], grpc.Channel]:
-        """Reads the files once, for any number of channels."""
+    def opener(self, api: Any, target: str, options: list[tuple[str, Any]]) -> Callable[[], Any]:
+        """Reads the files once, for any number of channels. `api` is grpc or grpc.aio."""
         if not self.uses_tls:
-            return lambda: grpc.insecure_channel(target, options)
+            return lambda: api.insecure_channel(target, options)
         roots = _read(self.tls_ca, "tls_ca")
         key, chain = _read(self.tls_key, "tls_key"), _read(self.tls_cert, "tls_cert")
         self._check_files()
@@ -70,7 +70,7 @@ class Credentials:
             # The name that the server's certificate must have. gRPC would ask for the path.
             options = [*options, ("grpc.default_authority", "localhost")]
         tls = grpc.ssl_channel_credentials(roots, key, chain)
-        return lambda: grpc.secure_channel(target, tls, options)
+        return lambda: api.secure_channel(target, tls, options)
 
     def _check_files(self) -> None:
         """gRPC would only log what is wrong with one."""

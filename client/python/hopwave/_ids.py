@@ -19,11 +19,17 @@ Vertices: TypeAlias = ArrayLike | Iterable[int | str]
 # A string's tag and length on the wire, at most.
 _TEXT_OVERHEAD = 6
 
+_FEW = 32
+_SHORT_TEXT = 256
+
 
 class OutgoingIds:
     """One vertex or a run of them, in the smallest of the API's three forms that holds them."""
 
     def __init__(self, vertices: Vertices, name: str) -> None:
+        if (few := _few_narrow(vertices)) is not None:
+            self._ids, self.item_bytes = np.array(few, "<u4"), 4
+            return
         ids = _as_array(vertices, name)
         if ids.dtype == object:
             ids = _from_objects(ids.tolist(), name)
@@ -50,10 +56,6 @@ class OutgoingIds:
         run._ids = np.broadcast_to(self._ids, count)
         return run
 
-    def describe(self, message: ids_pb2.VertexIds) -> None:
-        # An empty list of vertices is not an unset one, which means all of them.
-        message.SetInParent()
-
     def write(self, part: slice, message: ids_pb2.VertexIds) -> None:
         ids = self._ids[part]
         if ids.dtype == object:
@@ -70,6 +72,25 @@ class OutgoingIds:
         message = ids_pb2.VertexIds()
         self.write(slice(None), message)
         return message
+
+
+def _few_narrow(vertices: Any) -> list[int] | None:
+    """A short list of Python's own integers needs none of NumPy's checks."""
+    few = [vertices] if type(vertices) is int else vertices
+    if type(few) is not list or len(few) > _FEW:
+        return None
+    return few if all(type(one) is int and one in UINT32 for one in few) else None
+
+
+def write_one(vertex: Any, message: ids_pb2.VertexIds) -> bool:
+    """The quick way for one ordinary id. For anything else it does nothing, and returns False."""
+    if type(vertex) is str and vertex.isascii() and len(vertex) <= _SHORT_TEXT:
+        message.text.append(vertex)
+    elif (type(vertex) is int or isinstance(vertex, np.integer)) and int(vertex) in INT64:
+        message.int64s = int(vertex).to_bytes(8, "little", signed=True)
+    else:
+        return False
+    return True
 
 
 def is_one_vertex(vertices: object) -> bool:
@@ -132,4 +153,6 @@ def decode_ids(message: ids_pb2.VertexIds) -> Array:
 
 def join_ids(pieces: list[Array]) -> Array:
     """int64, or str objects."""
+    if len(pieces) == 1:
+        return pieces[0] if pieces[0].dtype == object else pieces[0].astype(np.int64)
     return np.concatenate([np.empty(0, np.int64), *pieces])

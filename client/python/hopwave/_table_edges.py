@@ -11,6 +11,7 @@ import numpy as np
 from hopwave._arguments import integer, is_a, refuse_given
 from hopwave._connection import Connection
 from hopwave._edges import Column, Edges, Given, Run, as_run, with_vertices
+from hopwave._streams import Reply
 from hopwave._tables import Cells, Piece, Table
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
@@ -22,11 +23,12 @@ Ask = Callable[[ChooseColumnsRequest], ChooseColumnsResponse]
 
 def asker(connection: Connection, time_left: Callable[[], float | None], **fixed: Any) -> Ask:
     """`fixed` are fields of the request. A refusal names Python's arguments, and not flags."""
+    wait: Callable[..., Reply[ChooseColumnsResponse]] = connection.waiter()
 
     def ask(request: ChooseColumnsRequest) -> ChooseColumnsResponse:
         request.MergeFrom(ChooseColumnsRequest(**fixed))
         try:
-            return connection.call(request, ChooseColumnsResponse, time_left()).fields
+            return wait(connection.call(request, ChooseColumnsResponse, time_left())).fields
         except InvalidArgument as error:
             message = str(error)
             if request.removes:

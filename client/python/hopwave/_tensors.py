@@ -1,5 +1,6 @@
 """Users' arrays as the API's tensors, and back."""
 
+import functools
 import math
 import numbers
 import sys
@@ -27,9 +28,10 @@ DTYPES = {
 DTYPE_NAMES = {code: name for name, code in DTYPES.items()}
 
 
+@functools.cache
 def _storage(dtype: str) -> np.dtype[Any]:
     """NumPy has no bfloat16, so an integer holds its bits."""
-    return np.dtype("int16" if dtype == "bfloat16" else dtype).newbyteorder("<")
+    return np.dtype(np.dtype("int16" if dtype == "bfloat16" else dtype).newbyteorder("<").str)
 
 
 @dataclass(frozen=True)
@@ -135,27 +137,27 @@ def as_factors(src: ArrayLike, weight: ArrayLike) -> tuple[Tensor, Tensor | None
 
 
 class OutgoingTensor:
-    """A tensor's bytes: those under it if that is no more to send, and otherwise a packed copy."""
-
-    item_bytes = 1
+    """A tensor's bytes: those under it if that is no more to send, and otherwise its elements'."""
 
     def __init__(self, tensor: Tensor) -> None:
         array = tensor.stored
-        self._description = tensor_pb2.Tensor(dtype=DTYPES[tensor.dtype], shape=array.shape)
-        array = array.astype(_storage(tensor.dtype), copy=False)
-        if strides := _useful_strides(array):
-            self._description.strides.extend(strides)
+        self.dtype = _storage(tensor.dtype)
+        self.description = tensor_pb2.Tensor(dtype=DTYPES[tensor.dtype], shape=array.shape)
+        if array.dtype == self.dtype and (strides := _useful_strides(array)):
+            self.description.strides.extend(strides)
             array = as_strided(array, [_span(array, strides)], [array.itemsize], writeable=False)
-        self._bytes = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        self.array = array  # Packed, and in that dtype, it is the bytes.
 
     def __len__(self) -> int:
-        return len(self._bytes)
+        return self.array.nbytes
 
-    def describe(self, message: tensor_pb2.Tensor) -> None:
-        message.CopyFrom(self._description)
+    @property
+    def lies_packed(self) -> bool:
+        flags = self.array.flags
+        return flags.c_contiguous and flags.aligned and self.array.dtype == self.dtype
 
-    def write(self, part: slice, message: tensor_pb2.Tensor) -> None:
-        message.data = self._bytes[part].tobytes()
+    def packed(self) -> memoryview:
+        return np.ascontiguousarray(self.array, self.dtype).reshape(-1).view(np.uint8).data
 
 
 def _span(array: Array, strides: list[int]) -> int:
@@ -174,18 +176,22 @@ def _useful_strides(array: Array) -> list[int] | None:
 
 
 class IncomingTensor:
-    """A result, allocated whole from its description and filled as its pieces arrive."""
+    """A result that is in shared memory, or is allocated whole and filled as its pieces arrive."""
 
-    def __init__(self, description: tensor_pb2.Tensor) -> None:
-        dtype = DTYPE_NAMES[description.dtype]
-        self._tensor = Tensor(dtype, np.empty(tuple(description.shape), _storage(dtype)))
-        self._unfilled = self._tensor.stored.reshape(-1).view(np.uint8)
+    def __init__(self, description: tensor_pb2.Tensor, shared: Array | None) -> None:
+        dtype, shape = DTYPE_NAMES[description.dtype], tuple(description.shape)
+        stored = np.ndarray(shape, _storage(dtype), shared)
+        self._tensor = Tensor(dtype, stored)
+        is_whole = shared is not None or not stored.size
+        self._unfilled = memoryview(b"") if is_whole else stored.data.cast("B")
+        self.append(description.data)
 
-    def append(self, data: bytes) -> None:
+    def append(self, data: bytes | memoryview) -> None:
         if len(data) > len(self._unfilled):
             raise Internal("the server sent more data than its tensor's shape holds")
-        self._unfilled[: len(data)] = np.frombuffer(data, np.uint8)
-        self._unfilled = self._unfilled[len(data) :]
+        if data:
+            self._unfilled[: len(data)] = data
+            self._unfilled = self._unfilled[len(data) :]
 
     def finish(self) -> Array:
         if len(self._unfilled):

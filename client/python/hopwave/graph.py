@@ -1,47 +1,32 @@
-"""The calls on one loaded graph: its versions, feature matrices, aggregation and sampling."""
+"""A loaded graph. Its calls are those of `hopwave.aio.Graph`, and wait for their answers."""
 
-from collections.abc import Iterable
-from typing import Any, Literal, overload
+import functools
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, Concatenate, cast
 
-from google.protobuf.message import Message
-from numpy.typing import ArrayLike
+from hopwave import aio
+from hopwave._blocking import Blocking, Calls, P, blocking
+from hopwave._connection import Connected, finish
+from hopwave.results import LoadReport
 
-from hopwave._arguments import (
-    REDUCTIONS,
-    UINT64,
-    Reduce,
-    choice,
-    integer,
-    refuse_given,
-    text,
-)
-from hopwave._connection import Connected
-from hopwave._edges import Column, Edges, Given, as_edges
-from hopwave._feature_rows import as_rows
-from hopwave._ids import OutgoingIds, Vertices
-from hopwave._loading import as_paths, as_table, batch_requests
-from hopwave._streams import M, Reply, stream
-from hopwave._table_edges import asker, from_table
-from hopwave._tensors import Array
-from hopwave._traversals import Traversals
-from hopwave.errors import InvalidArgument
-from hopwave.results import (
-    EdgeChange,
-    FeatureInfo,
-    GraphInfo,
-    LoadReport,
-    Sample,
-    feature_info,
-    from_message,
-    graph_info,
-)
-from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2
-
-Norm = Literal["gcn"]
-_NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
+if TYPE_CHECKING:
+    from hopwave._overloads import Aggregate
 
 
-class Graph(Traversals):
+def blocking_graph(
+    method: Callable[Concatenate[Calls, P], Coroutine[Any, Any, aio.Graph]],
+) -> Callable[Concatenate[Blocking[Calls], P], "Graph"]:
+    """As `blocking`, for a method that returns a graph."""
+
+    @functools.wraps(method)
+    def wait(self: Blocking[Calls], /, *args: P.args, **kwargs: P.kwargs) -> "Graph":
+        graph = finish(method(self._calls, *args, **kwargs))
+        return Graph(graph._client, graph.name, graph.report)
+
+    return wait
+
+
+class Graph(Blocking[aio.Graph]):
     """Whichever graph has this name on the server. Made by `Client.load` and `Client.graph`.
 
     A name such as "follows@7", which a staged load gets, stands for that version alone.
@@ -51,277 +36,37 @@ class Graph(Traversals):
     """
 
     def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:
-        super().__init__(client, name)
-        self.report = report  # Of the load that made this object, if one did.
+        self._calls = aio.Graph(client, name, report)
 
     def __repr__(self) -> str:
-        return f"<hopwave.Graph {self.name!r} at {self._connection.address}>"
+        return f"<hopwave.Graph {self.name!r} at {self._calls._connection.address}>"
 
-    def _call(
-        self, requests: Message | Iterable[Message], kind: type[M], timeout: float | None
-    ) -> Reply[M]:
-        return self._connection.call(requests, kind, timeout)
+    @property
+    def name(self) -> str:
+        return self._calls.name
 
-    def describe(self, *, timeout: float | None = None) -> GraphInfo:
-        """The graph's sizes, shards, feature matrices and vertex sets."""
-        request = graphs_pb2.DescribeGraphRequest(graph=self.name)
-        return graph_info(
-            self._call(request, graphs_pb2.DescribeGraphResponse, timeout).fields.graph
-        )
+    @property
+    def report(self) -> LoadReport | None:
+        """Of the load that made this object, if one did."""
+        return self._calls.report
 
-    def vertices(self, *, timeout: float | None = None) -> Array:
-        """Every vertex in public order: as declared, or else ascending."""
-        request = graphs_pb2.ListVerticesRequest(graph=self.name)
-        return self._call(request, graphs_pb2.ListVerticesResponse, timeout).ids("vertices")
-
-    def unload(self, *, timeout: float | None = None) -> None:
-        """Removes the graph, with its feature matrices and vertex sets."""
-        request = graphs_pb2.UnloadGraphRequest(graph=self.name)
-        self._call(request, graphs_pb2.UnloadGraphResponse, timeout)
-
-    def activate(self, force: bool = False, *, timeout: float | None = None) -> "Graph":
-        """Serves the staged version in place of the older one. Returns the graph by its name.
-
-        If the older one has taken a batch of edges meanwhile, it takes `force` to lose that.
-        """
-        request = graphs_pb2.ActivateGraphRequest(graph=self.name, force=force)
-        reply = self._call(request, graphs_pb2.ActivateGraphResponse, timeout)
-        return Graph(self._client, reply.fields.graph.name, self.report)
-
-    def discard(self, *, timeout: float | None = None) -> None:
-        """Removes the staged version, and leaves the one that is serving."""
-        request = graphs_pb2.DiscardGraphRequest(graph=self.name)
-        self._call(request, graphs_pb2.DiscardGraphResponse, timeout)
-
-    def change_edges(
-        self,
-        add: Any = None,
-        remove: Any = None,
-        *,
-        weights: ArrayLike | str | None = None,
-        types: Any = None,
-        remove_types: Any = None,
-        ignore_weights: bool = False,
-        ignore_types: bool = False,
-        source_column: Column | None = None,
-        target_column: Column | None = None,
-        skip_incomplete: bool = False,
-        timeout: float | None = None,
-    ) -> EdgeChange:
-        """Removes some edges and then adds others, as one new version.
-
-        Each is a list of (source, target) tuples, a (2, E) array or tensor, or a table, whose
-        columns may have the names that the graph was loaded with. `weights` and `types` go with
-        `add`, as in `Client.load`. A removal takes every edge between its two ends or, if it has a
-        type, those of that type. A new id makes a vertex, whose features are zeros.
-        """
-        if add is None:
-            refuse_given("without edges to add", weights=weights, types=types)
-        if remove is None:
-            refuse_given("without edges to remove", remove_types=remove_types)
-        time_left = self._connection.countdown(timeout)
-        ignored: dict[str, Any] = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
-        ends = {"source": source_column, "target": target_column}
-
-        def read(data: Any, weights: Any, types: Any, removes: bool) -> Edges | None:
-            given = Given(weights, types, columns=ends, skip_incomplete=skip_incomplete)
-            if data is None:
-                return None
-            if (table := as_table(data)) is None:
-                if as_paths(data):
-                    raise InvalidArgument(
-                        "of files, a batch takes Parquet alone; read a CSV with pandas, "
-                        "or use `hopwave change-edges`"
-                    )
-                return as_edges(data, given)
-            ask = asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
-            return from_table(table, given, ask)
-
-        sides = read(remove, None, remove_types, True), read(add, weights, types, False)
-        undirected = any(side.undirected for side in sides if side)
-        header = loading_pb2.ChangeEdgesHeader(graph=self.name, undirected=undirected, **ignored)
-        requests = batch_requests(header, *sides)
-        reply = self._call(requests, loading_pb2.ChangeEdgesResponse, time_left()).fields
-        skipped = sum(side.rows - side.sent for side in sides if side)
-        return from_message(
-            EdgeChange, reply, graph=graph_info(reply.graph), incomplete_rows=skipped
-        )
-
-    def put_features(
-        self,
-        name: str,
-        matrix: ArrayLike,
-        vertices: Vertices | None = None,
-        *,
-        dtype: str | None = None,
-        temporary: bool = False,
-        timeout: float | None = None,
-    ) -> FeatureInfo:
-        """Stores a row for every vertex or, given `vertices`, overwrites only theirs.
-
-        A DataFrame's index names the vertices of its rows, unless it is the default one. A new
-        matrix needs a row for every vertex, in any order if they are named.
-
-        The rows are first converted to `dtype`, such as "bfloat16", if it is given. A `temporary`
-        matrix is kept out of the server's state directory.
-        """
-        rows, named = as_rows(matrix, vertices, dtype)
-        request = features_pb2.PutFeaturesRequest(
-            graph=self.name,
-            features=text(name, "name"),
-            temporary=temporary,
-            replace=vertices is None,
-        )
-        requests = stream(request, vertices=named, rows=rows)
-        reply = self._call(requests, features_pb2.PutFeaturesResponse, timeout)
-        return feature_info(reply.fields.features)
-
-    def get_features(
-        self, name: str, vertices: Vertices | None = None, *, timeout: float | None = None
-    ) -> Array:
-        """The rows of these vertices, in the order given."""
-        request = features_pb2.GetFeaturesRequest(graph=self.name, features=text(name, "name"))
-        requests = stream(request, vertices=_chosen(vertices))
-        return self._call(requests, features_pb2.GetFeaturesResponse, timeout).tensor("rows")
-
-    def drop_features(self, name: str, *, timeout: float | None = None) -> None:
-        """Removes a feature matrix."""
-        request = features_pb2.DropFeaturesRequest(graph=self.name, features=text(name, "name"))
-        self._call(request, features_pb2.DropFeaturesResponse, timeout)
-
-    @overload
-    def aggregate(
-        self,
-        name: str,
-        vertices: Vertices | None = ...,
-        reduce: Reduce = ...,
-        norm: Norm | None = ...,
-        *,
-        own_rows: Literal[False] = ...,
-        hops: int = ...,
-        ignore_weights: bool = ...,
-        timeout: float | None = ...,
-    ) -> Array: ...
-
-    @overload
-    def aggregate(
-        self,
-        name: str,
-        vertices: Vertices | None = ...,
-        reduce: Reduce = ...,
-        norm: Norm | None = ...,
-        *,
-        own_rows: Literal[True],
-        hops: int = ...,
-        ignore_weights: bool = ...,
-        timeout: float | None = ...,
-    ) -> tuple[Array, Array]: ...
-
-    @overload
-    def aggregate(
-        self,
-        name: str,
-        *,
-        reduce: Reduce = ...,
-        norm: Norm | None = ...,
-        store_as: str,
-        hops: int = ...,
-        ignore_weights: bool = ...,
-        timeout: float | None = ...,
-    ) -> FeatureInfo: ...
-
-    def aggregate(
-        self,
-        name: str,
-        vertices: Vertices | None = None,
-        reduce: Reduce = "sum",
-        norm: Norm | None = None,
-        *,
-        hops: int = 1,
-        ignore_weights: bool = False,
-        own_rows: bool = False,
-        store_as: str | None = None,
-        timeout: float | None = None,
-    ) -> Array | tuple[Array, Array] | FeatureInfo:
-        """For each vertex, the sum, mean, min or max of its in-neighbours' weighted rows.
-
-        `norm="gcn"` adds loops and scales the edges as GCNConv does. `hops` repeats the step on its
-        own result. With `own_rows` the vertices' stored rows come back too, as the second of a
-        pair. With `store_as` the result stays on the server, as a matrix of that name.
-        """
-        if store_as is not None and not text(store_as, "store_as"):
-            raise InvalidArgument("store_as must not be empty")
-        request = features_pb2.AggregateRequest(
-            graph=self.name,
-            aggregation=_aggregation(name, reduce, norm, hops, ignore_weights, own_rows),
-            store_as=store_as,
-        )
-        requests = stream(request, vertices=_chosen(vertices))
-        reply = self._call(requests, features_pb2.AggregateResponse, timeout)
-        if store_as is not None:
-            return feature_info(reply.fields.stored)
-        rows = reply.tensor("rows")
-        return (rows, reply.tensor("own_rows")) if own_rows else rows
-
-    def sample(
-        self,
-        seeds: Vertices,
-        fanouts: Iterable[int],
-        seed: int = 0,
-        *,
-        features: str | None = None,
-        reduce: Reduce = "sum",
-        norm: Norm | None = None,
-        hops: int = 1,
-        ignore_weights: bool = False,
-        own_rows: bool = False,
-        timeout: float | None = None,
-    ) -> Sample:
-        """Samples at most fanouts[i] in-edges of each vertex in hop i, or all of them for -1.
-
-        The same `seed` gives the same sample on any devices. Given `features`, it also aggregates
-        that matrix over the sampled edges, with the options of `aggregate`.
-        """
-        aggregation = None
-        if features is not None:
-            aggregation = _aggregation(features, reduce, norm, hops, ignore_weights, own_rows)
-        elif (reduce, norm, hops, ignore_weights, own_rows) != ("sum", None, 1, False, False):
-            raise InvalidArgument("to aggregate over a sample, name a matrix with features=")
-        if not isinstance(fanouts, Iterable):
-            raise InvalidArgument(f"fanouts must list a number for each hop, not be {fanouts!r}")
-        request = features_pb2.SampleRequest(
-            graph=self.name,
-            fanouts=[integer(fanout, "a fan-out") for fanout in fanouts],
-            seed=integer(seed, "seed", UINT64),
-            aggregation=aggregation,
-        )
-        requests = stream(request, seeds=OutgoingIds(seeds, "seeds"))
-        reply = self._call(requests, features_pb2.SampleResponse, timeout)
-        return Sample(
-            node=reply.ids("nodes"),
-            row=reply.tensor("row"),
-            col=reply.tensor("col"),
-            weights=reply.optional_tensor("weights"),
-            num_sampled_nodes=list(reply.fields.num_sampled_nodes),
-            num_sampled_edges=list(reply.fields.num_sampled_edges),
-            rows=reply.optional_tensor("rows"),
-            own_rows=reply.optional_tensor("own_rows"),
-            version=reply.fields.graph_version,
-        )
-
-
-def _chosen(vertices: Vertices | None) -> OutgoingIds | None:
-    return None if vertices is None else OutgoingIds(vertices, "vertices")
-
-
-def _aggregation(
-    name: str, reduce: Reduce, norm: Norm | None, hops: int, ignore_weights: bool, own_rows: bool
-) -> features_pb2.Aggregation:
-    return features_pb2.Aggregation(
-        features=text(name, "a feature matrix's name"),
-        reduce=choice(reduce, "reduce", REDUCTIONS),
-        norm=choice(norm, "norm", _NORMS),
-        hops=integer(hops, "hops", range(1, 65)),  # The server would read 0 as unset.
-        ignore_weights=ignore_weights,
-        own_rows=own_rows,
-    )
+    describe = blocking(aio.Graph.describe)
+    vertices = blocking(aio.Graph.vertices)
+    unload = blocking(aio.Graph.unload)
+    activate = blocking_graph(aio.Graph.activate)
+    discard = blocking(aio.Graph.discard)
+    change_edges = blocking(aio.Graph.change_edges)
+    bfs = blocking(aio.Graph.bfs)
+    bfs_batch = blocking(aio.Graph.bfs_batch)
+    reach = blocking(aio.Graph.reach)
+    reach_sets = blocking(aio.Graph.reach_sets)
+    components = blocking(aio.Graph.components)
+    expand_frontier = blocking(aio.Graph.expand_frontier)
+    put_vertex_set = blocking(aio.Graph.put_vertex_set)
+    get_vertex_set = blocking(aio.Graph.get_vertex_set)
+    drop_vertex_set = blocking(aio.Graph.drop_vertex_set)
+    put_features = blocking(aio.Graph.put_features)
+    get_features = blocking(aio.Graph.get_features)
+    drop_features = blocking(aio.Graph.drop_features)
+    aggregate = cast("Aggregate", blocking(aio.Graph.aggregate))
+    sample = blocking(aio.Graph.sample)

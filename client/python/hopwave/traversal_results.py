@@ -13,7 +13,6 @@ import numpy as np
 from hopwave._ids import join_ids
 from hopwave._streams import Reply
 from hopwave._tensors import Array
-from hopwave.results import from_message
 from hopwave.v1 import reach_pb2, search_pb2
 
 _STATUS_NAMES = np.array(
@@ -23,6 +22,7 @@ _STATUS_NAMES = np.array(
     ],
     object,
 )
+_IS_REACHABLE = _STATUS_NAMES == "reachable"
 
 
 @dataclass(frozen=True)
@@ -131,17 +131,26 @@ def bfs_result(reply: Reply[search_pb2.BfsResponse], with_subgraph: bool) -> Bfs
     if with_subgraph:
         types = _type_names(reply.fields.type_names, reply.numbers("edges.types", "<u2"))
         subgraph = Subgraph(reply.ids("edges.sources"), reply.ids("edges.targets"), types)
-    vertices, level_sizes = reply.ids("vertices"), np.array(summary.level_sizes, np.int64)
-    depths = np.arange(len(level_sizes), dtype=np.int64)
-    return from_message(
-        BfsResult,
-        summary,
+    levels = [size for message in reply.messages for size in message.summary.level_sizes]
+    vertices, level_sizes = reply.ids("vertices"), np.array(levels, np.int64)
+    distances = reply.shared_numbers("shared_distances")
+    if distances is None:
+        distances = np.arange(len(levels), dtype=np.int64).repeat(
+            level_sizes if len(vertices) else 0
+        )
+    work = summary.work
+    return BfsResult(
         vertices=vertices,
-        distances=depths.repeat(level_sizes if len(vertices) else 0),
+        distances=distances,
         parents=reply.ids("parents"),
         level_sizes=level_sizes,
+        reached=summary.reached,
         target_distance=summary.target_distance if summary.HasField("target_distance") else None,
-        work=from_message(SearchWork, summary.work),
+        truncated=summary.truncated,
+        elapsed_ms=summary.elapsed_ms,
+        work=SearchWork(
+            work.edges, work.push_levels, work.pull_levels, work.on_host, work.shared_by
+        ),
         version=reply.fields.graph_version,
         subgraph=subgraph,
     )
@@ -149,23 +158,30 @@ def bfs_result(reply: Reply[search_pb2.BfsResponse], with_subgraph: bool) -> Bfs
 
 def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool) -> ReachResult:
     """From the replies to a batch's requests, which one version of the graph gave."""
-
-    def joined(name: str, dtype: str) -> Array:
-        return np.concatenate([reply.numbers(name, dtype) for reply in replies])
-
-    statuses, first = joined("statuses", "u1"), replies[0].fields
+    first = replies[0].fields
+    statuses, hops = bytearray(), bytearray()
+    elapsed_ms, items_on_devices, unknown_ids = 0.0, 0, 0
+    for reply in replies:
+        for message in reply.messages:
+            statuses += message.statuses
+            hops += message.hops
+            elapsed_ms += message.elapsed_ms
+            items_on_devices += message.items_on_devices
+            unknown_ids += message.unknown_ids
     vertices = types = None
     if with_paths:
         vertices = join_ids([reply.ids("path_vertices") for reply in replies])
-        types = _type_names(first.type_names, joined("path_types", "<u2"))
+        numbers = np.concatenate([reply.numbers("path_types", "<u2") for reply in replies])
+        types = _type_names(first.type_names, numbers)
+    codes = np.frombuffer(statuses, np.uint8)
     return ReachResult(
-        reachable=statuses == reach_pb2.REACH_STATUS_REACHABLE,
-        status=_STATUS_NAMES.take(statuses),
-        hops=joined("hops", "<i4").astype(np.int64),
-        elapsed_ms=sum(reply.fields.elapsed_ms for reply in replies),
-        items_on_devices=sum(reply.fields.items_on_devices for reply in replies),
+        reachable=_IS_REACHABLE.take(codes),
+        status=_STATUS_NAMES.take(codes),
+        hops=np.frombuffer(hops, np.int32).astype(np.int64),
+        elapsed_ms=elapsed_ms,
+        items_on_devices=items_on_devices,
         version=first.graph_version,
-        unknown_ids=sum(reply.fields.unknown_ids for reply in replies),
+        unknown_ids=unknown_ids,
         _path_vertices=vertices,
         _path_types=types,
     )

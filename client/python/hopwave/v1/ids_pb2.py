@@ -11,15 +11,16 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from hopwave.v1 import memory_pb2 as hopwave_dot_v1_dot_memory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14hopwave/v1/ids.proto\x12\nhopwave.v1\":\n\tVertexIds\x12\x0c\n\x04text\x18\x01 \x03(\t\x12\x0e\n\x06int64s\x18\x02 \x01(\x0c\x12\x0f\n\x07uint32s\x18\x03 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14hopwave/v1/ids.proto\x12\nhopwave.v1\x1a\x17hopwave/v1/memory.proto\"j\n\tVertexIds\x12\x0c\n\x04text\x18\x01 \x03(\t\x12\x0e\n\x06int64s\x18\x02 \x01(\x0c\x12\x0f\n\x07uint32s\x18\x03 \x01(\x0c\x12.\n\rshared_int64s\x18\x04 \x01(\x0b\x32\x17.hopwave.v1.SharedBytesb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.ids_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _VERTEXIDS._serialized_start=36
-  _VERTEXIDS._serialized_end=94
+  _VERTEXIDS._serialized_start=61
+  _VERTEXIDS._serialized_end=167
 # @@protoc_insertion_point(module_scope)

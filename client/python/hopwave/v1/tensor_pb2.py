@@ -11,31 +11,32 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from hopwave.v1 import memory_pb2 as hopwave_dot_v1_dot_memory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/tensor.proto\x12\nhopwave.v1\"X\n\x06Tensor\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.hopwave.v1.DType\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0f\n\x07strides\x18\x03 \x03(\x03\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\"{\n\x11ScatterAddRequest\x12\x1f\n\x03src\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x15\n\x08\x64im_size\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0b\n\t_dim_size\"\xe1\x01\n\x0eScatterRequest\x12\x1f\n\x03src\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x03 \x01(\x03\x12\x15\n\x08\x64im_size\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\"\n\x06reduce\x18\x05 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\"\n\x06weight\x18\x06 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x12\n\nreturn_arg\x18\x07 \x01(\x08\x42\x0b\n\t_dim_size\"\xda\x01\n\x14ScatterReduceRequest\x12!\n\x05input\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03src\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x04 \x01(\x03\x12\"\n\x06reduce\x18\x05 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\x19\n\x0cinclude_self\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x0f\n\r_include_self\"b\n\rGatherRequest\x12!\n\x05input\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x03 \x01(\x03\"v\n\x0eTensorResponse\x12\x1f\n\x03out\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03\x61rg\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\"\n\x06timing\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Timing\"/\n\x06Timing\x12\x12\n\nelapsed_ms\x18\x01 \x01(\x01\x12\x11\n\tkernel_ms\x18\x02 \x01(\x01*\x8d\x01\n\x05\x44Type\x12\x15\n\x11\x44TYPE_UNSPECIFIED\x10\x00\x12\x11\n\rDTYPE_FLOAT32\x10\x01\x12\x11\n\rDTYPE_FLOAT64\x10\x02\x12\x11\n\rDTYPE_FLOAT16\x10\x03\x12\x12\n\x0e\x44TYPE_BFLOAT16\x10\x04\x12\x0f\n\x0b\x44TYPE_INT32\x10\x05\x12\x0f\n\x0b\x44TYPE_INT64\x10\x06*\x84\x01\n\x06Reduce\x12\x16\n\x12REDUCE_UNSPECIFIED\x10\x00\x12\x0e\n\nREDUCE_SUM\x10\x01\x12\x0f\n\x0bREDUCE_MEAN\x10\x02\x12\x0e\n\nREDUCE_MUL\x10\x03\x12\x0e\n\nREDUCE_MIN\x10\x04\x12\x0e\n\nREDUCE_MAX\x10\x05\x12\x11\n\rREDUCE_ASSIGN\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/tensor.proto\x12\nhopwave.v1\x1a\x17hopwave/v1/memory.proto\"\x81\x01\n\x06Tensor\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.hopwave.v1.DType\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0f\n\x07strides\x18\x03 \x03(\x03\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x12\'\n\x06shared\x18\x05 \x01(\x0b\x32\x17.hopwave.v1.SharedBytes\"{\n\x11ScatterAddRequest\x12\x1f\n\x03src\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x15\n\x08\x64im_size\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0b\n\t_dim_size\"\xe1\x01\n\x0eScatterRequest\x12\x1f\n\x03src\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x03 \x01(\x03\x12\x15\n\x08\x64im_size\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\"\n\x06reduce\x18\x05 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\"\n\x06weight\x18\x06 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x12\n\nreturn_arg\x18\x07 \x01(\x08\x42\x0b\n\t_dim_size\"\xda\x01\n\x14ScatterReduceRequest\x12!\n\x05input\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03src\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x04 \x01(\x03\x12\"\n\x06reduce\x18\x05 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\x19\n\x0cinclude_self\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x0f\n\r_include_self\"b\n\rGatherRequest\x12!\n\x05input\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12!\n\x05index\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x0b\n\x03\x64im\x18\x03 \x01(\x03\"v\n\x0eTensorResponse\x12\x1f\n\x03out\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03\x61rg\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\"\n\x06timing\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Timing\"/\n\x06Timing\x12\x12\n\nelapsed_ms\x18\x01 \x01(\x01\x12\x11\n\tkernel_ms\x18\x02 \x01(\x01*\x8d\x01\n\x05\x44Type\x12\x15\n\x11\x44TYPE_UNSPECIFIED\x10\x00\x12\x11\n\rDTYPE_FLOAT32\x10\x01\x12\x11\n\rDTYPE_FLOAT64\x10\x02\x12\x11\n\rDTYPE_FLOAT16\x10\x03\x12\x12\n\x0e\x44TYPE_BFLOAT16\x10\x04\x12\x0f\n\x0b\x44TYPE_INT32\x10\x05\x12\x0f\n\x0b\x44TYPE_INT64\x10\x06*\x84\x01\n\x06Reduce\x12\x16\n\x12REDUCE_UNSPECIFIED\x10\x00\x12\x0e\n\nREDUCE_SUM\x10\x01\x12\x0f\n\x0bREDUCE_MEAN\x10\x02\x12\x0e\n\nREDUCE_MUL\x10\x03\x12\x0e\n\nREDUCE_MIN\x10\x04\x12\x0e\n\nREDUCE_MAX\x10\x05\x12\x11\n\rREDUCE_ASSIGN\x10\x06\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.tensor_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _DTYPE._serialized_start=973
-  _DTYPE._serialized_end=1114
-  _REDUCE._serialized_start=1117
-  _REDUCE._serialized_end=1249
-  _TENSOR._serialized_start=39
-  _TENSOR._serialized_end=127
-  _SCATTERADDREQUEST._serialized_start=129
-  _SCATTERADDREQUEST._serialized_end=252
-  _SCATTERREQUEST._serialized_start=255
-  _SCATTERREQUEST._serialized_end=480
-  _SCATTERREDUCEREQUEST._serialized_start=483
-  _SCATTERREDUCEREQUEST._serialized_end=701
-  _GATHERREQUEST._serialized_start=703
-  _GATHERREQUEST._serialized_end=801
-  _TENSORRESPONSE._serialized_start=803
-  _TENSORRESPONSE._serialized_end=921
-  _TIMING._serialized_start=923
-  _TIMING._serialized_end=970
+  _DTYPE._serialized_start=1040
+  _DTYPE._serialized_end=1181
+  _REDUCE._serialized_start=1184
+  _REDUCE._serialized_end=1316
+  _TENSOR._serialized_start=65
+  _TENSOR._serialized_end=194
+  _SCATTERADDREQUEST._serialized_start=196
+  _SCATTERADDREQUEST._serialized_end=319
+  _SCATTERREQUEST._serialized_start=322
+  _SCATTERREQUEST._serialized_end=547
+  _SCATTERREDUCEREQUEST._serialized_start=550
+  _SCATTERREDUCEREQUEST._serialized_end=768
+  _GATHERREQUEST._serialized_start=770
+  _GATHERREQUEST._serialized_end=868
+  _TENSORRESPONSE._serialized_start=870
+  _TENSORRESPONSE._serialized_end=988
+  _TIMING._serialized_start=990
+  _TIMING._serialized_end=1037
 # @@protoc_insertion_point(module_scope)

@@ -1,17 +1,14 @@
 """The calls of `Graph` that walk its edges, and the stored sets that they use."""
 
-import functools
-import itertools
-import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal, TypeVar
 
 from numpy.typing import ArrayLike
 
 from hopwave import _batches
-from hopwave._arguments import UINT32, UINT64, choice, optional_integer
+from hopwave._arguments import UINT32, UINT64, choice, integer
 from hopwave._connection import Connected
-from hopwave._ids import OutgoingIds, Vertices
+from hopwave._ids import OutgoingIds, Vertices, write_one
 from hopwave._selections import (
     DIRECTIONS,
     Direction,
@@ -23,7 +20,7 @@ from hopwave._selections import (
     in_order,
     set_name,
 )
-from hopwave._streams import Reply, chunks, stream
+from hopwave._streams import CHUNK_BYTES, Reply, chunks, fill, stream
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
 from hopwave.traversal_results import (
@@ -57,7 +54,7 @@ class Traversals:
         self._client = client
         self._connection = client._connection
 
-    def bfs(
+    async def bfs(
         self,
         source: Selection,
         max_depth: int | None = None,
@@ -90,14 +87,15 @@ class Traversals:
             search_pb2.BfsRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
         )
         _set_outputs(request, parents, distances, subgraph, target, max_results)
-        sources = as_selection(source, "source")
-        request.sources.CopyFrom(sources.ids)
-        request.source_sets.extend(sources.sets)
+        if not write_one(source, request.sources):
+            sources = as_selection(source, "source")
+            request.sources.CopyFrom(sources.ids)
+            request.source_sets.extend(sources.sets)
         _batches.room_beside(request)
-        reply = self._connection.call(request, search_pb2.BfsResponse, timeout)
+        reply = await self._connection.share(request, search_pb2.BfsResponse, timeout)
         return bfs_result(reply, subgraph is not None)
 
-    def bfs_batch(
+    async def bfs_batch(
         self,
         sources: Vertices,
         max_depth: int | None = None,
@@ -124,24 +122,48 @@ class Traversals:
         _set_outputs(common, parents, distances, subgraph, target, max_results)
         ids = in_order(sources, "sources")
         results: list[BfsResult | None] = [None] * len(ids)
-
-        def take(start: int, messages: Iterator[search_pb2.BfsBatchResponse]) -> None:
-            found = (message for message in messages if not message.unknown_source)
-            for item, group in itertools.groupby(found, operator.attrgetter("item")):
-                reply = Reply(search_pb2.BfsResponse, (message.piece for message in group))
-                results[start + item] = bfs_result(reply, subgraph is not None)
-
         time_left = self._connection.countdown(timeout)
         for request, start in _batches.search_parts(common, ids):
-            read = functools.partial(take, start)
-            self._connection.exchange(request, search_pb2.BfsBatchResponse, time_left(), read)
+            for item, result in (await self._search(request, subgraph, time_left())).items():
+                results[start + item] = result
         versions = [result.version for result in results if result is not None]
         _batches.check_one_version(versions)
         if versions:
             self._connection.version.set(versions[0])
         return results
 
-    def reach(
+    async def _search(
+        self,
+        batch: search_pb2.BfsBatchRequest,
+        subgraph: SubgraphKind | None,
+        timeout: float | None,
+    ) -> dict[int, BfsResult]:
+        """A search's pieces come together, and are joined as soon as the next one's begin."""
+        results: dict[int, BfsResult] = {}
+        coming: dict[int, Reply[search_pb2.BfsResponse]] = {}
+
+        def join() -> None:
+            if shared:
+                shared.line.catch_up()
+            results.update((i, bfs_result(one, subgraph is not None)) for i, one in coming.items())
+            coming.clear()
+
+        def take(raw: bytes) -> None:
+            message = search_pb2.BfsBatchResponse.FromString(raw)
+            if message.unknown_source:
+                return
+            if message.item not in coming:
+                join()
+                coming[message.item] = Reply(search_pb2.BfsResponse, shared.loans if shared else {})
+            coming[message.item].add(message.piece)
+
+        with self._connection.sharing_call() as shared:
+            kind = search_pb2.BfsBatchResponse
+            await self._connection.exchange(batch, kind, timeout, take, None, shared)
+            join()
+        return results
+
+    async def reach(
         self,
         sources: Vertices | VertexSet,
         targets: Vertices | VertexSet,
@@ -165,9 +187,15 @@ class Traversals:
             reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
         )
         common.paths = bool(paths)
-        return self._reach(_batches.pair_parts(common, sources, targets), paths, timeout)
+        if avoid is None and write_one(sources, common.sources):
+            if write_one(targets, common.targets):
+                rpc = "ReachStream" if paths else "Reach"
+                reply = await self._connection.call(common, reach_pb2.ReachResponse, timeout, rpc)
+                return reach_result([reply], paths)
+            common.ClearField("sources")
+        return await self._reach(_batches.pair_parts(common, sources, targets), paths, timeout)
 
-    def reach_sets(
+    async def reach_sets(
         self,
         pairs: Iterable[tuple[Selection, Selection]],
         *,
@@ -190,7 +218,7 @@ class Traversals:
         )
         common.paths = bool(paths)
         parts = _batches.set_pair_parts(common, _batches.as_set_pairs(pairs))
-        return self._reach(parts, paths, timeout)
+        return await self._reach(parts, paths, timeout)
 
     def _request(
         self,
@@ -202,15 +230,16 @@ class Traversals:
         max_degree: int | None,
         max_edges: int | None,
     ) -> Request:
-        return kind(
-            graph=self.name,
-            max_depth=optional_integer(max_depth, "max_depth", UINT32),
-            direction=choice(direction, "direction", DIRECTIONS),
-            filter=as_filter(edge_types, avoid, max_degree),
-            max_edges=optional_integer(max_edges, "max_edges", UINT64),
-        )
+        request = kind(graph=self.name, direction=choice(direction, "direction", DIRECTIONS))
+        if max_depth is not None:
+            request.max_depth = integer(max_depth, "max_depth", UINT32)
+        if edge_types is not None or avoid is not None or max_degree is not None:
+            request.filter.CopyFrom(as_filter(edge_types, avoid, max_degree))
+        if max_edges is not None:
+            request.max_edges = integer(max_edges, "max_edges", UINT64)
+        return request
 
-    def _reach(
+    async def _reach(
         self, parts: Iterable[_batches.ReachPart], paths: bool, timeout: float | None
     ) -> ReachResult:
         time_left = self._connection.countdown(timeout)
@@ -218,12 +247,12 @@ class Traversals:
         for request, items in parts:
             rpc = "ReachStream" if paths or items > _MOST_UNARY_ITEMS else "Reach"
             replies.append(
-                self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
+                await self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
             )
             _batches.check_one_version(reply.fields.graph_version for reply in replies)
         return reach_result(replies, paths)
 
-    def components(
+    async def components(
         self,
         *,
         edge_types: EdgeTypes | None = None,
@@ -241,15 +270,18 @@ class Traversals:
             graph=self.name, filter=as_filter(edge_types, avoid, max_degree), omit_labels=not labels
         )
         _batches.room_beside(request)
-        reply = self._connection.call(request, components_pb2.ComponentsResponse, timeout)
+        reply = await self._connection.share(request, components_pb2.ComponentsResponse, timeout)
+        shared = reply.shared_numbers("shared_labels")
         return Components(
-            labels=reply.numbers("labels", "<u4").astype("int64"),
+            labels=reply.numbers("labels", "<u4").astype("int64") if shared is None else shared,
             sizes=reply.numbers("sizes", "<u4").astype("int64"),
             elapsed_ms=reply.fields.elapsed_ms,
             version=reply.fields.graph_version,
         )
 
-    def expand_frontier(self, frontier: ArrayLike, *, timeout: float | None = None) -> Expansion:
+    async def expand_frontier(
+        self, frontier: ArrayLike, *, timeout: float | None = None
+    ) -> Expansion:
         """All the out-neighbours of a bitset of 32-bit words.
 
         The vertex at position v of the public order is bit v % 32 of word v // 32.
@@ -261,12 +293,13 @@ class Traversals:
             )
             for part in chunks(len(words), words.itemsize)
         )
-        reply = self._connection.call(requests, search_pb2.ExpandFrontierResponse, timeout)
+        sent = requests if words.nbytes > CHUNK_BYTES else next(requests)
+        reply = await self._connection.call(sent, search_pb2.ExpandFrontierResponse, timeout)
         return Expansion(
             reply.numbers("neighbors", "<u4"), reply.fields.degree_sum, reply.fields.graph_version
         )
 
-    def put_vertex_set(
+    async def put_vertex_set(
         self, name: str | VertexSet, vertices: Vertices, *, timeout: float | None = None
     ) -> VertexSet:
         """Stores vertices under a name, in place of any set that had it.
@@ -278,20 +311,21 @@ class Traversals:
         first = vertex_sets_pb2.PutVertexSetRequest(
             graph=self.name, name=set_name(name), count=len(ids)
         )
-        requests = stream(first, vertices=ids)
-        reply = self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
+        rest = fill(first, {"vertices": ids})
+        requests = stream(first, rest) if rest else first
+        reply = await self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
         return VertexSet(set_name(name), reply.fields.size, reply.fields.unknown_ids)
 
-    def get_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> Array:
+    async def get_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> Array:
         """A stored set's vertices, in public order."""
         request = vertex_sets_pb2.GetVertexSetRequest(graph=self.name, name=set_name(name))
-        reply = self._connection.call(request, vertex_sets_pb2.GetVertexSetResponse, timeout)
+        reply = await self._connection.call(request, vertex_sets_pb2.GetVertexSetResponse, timeout)
         return reply.ids("vertices")
 
-    def drop_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> None:
+    async def drop_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> None:
         """Removes a stored set."""
         request = vertex_sets_pb2.DropVertexSetRequest(graph=self.name, name=set_name(name))
-        self._connection.call(request, vertex_sets_pb2.DropVertexSetResponse, timeout)
+        await self._connection.call(request, vertex_sets_pb2.DropVertexSetResponse, timeout)
 
 
 def _set_outputs(
@@ -303,14 +337,14 @@ def _set_outputs(
     max_results: int | None,
 ) -> None:
     output = search_pb2.BFS_OUTPUT_DISTANCES if distances else search_pb2.BFS_OUTPUT_LEVEL_SIZES
-    outputs = search_pb2.BfsRequest(
-        output=search_pb2.BFS_OUTPUT_PARENTS if parents else output,
-        subgraph=choice(subgraph, "subgraph", _SUBGRAPHS),
-        target=None if target is None else OutgoingIds(target, "target").whole(),
-        max_results=optional_integer(max_results, "max_results", UINT64),
-        omit_distances=True,
-    )
-    request.MergeFrom(outputs)
+    request.output = search_pb2.BFS_OUTPUT_PARENTS if parents else output
+    request.omit_distances = request.joined = True
+    if subgraph is not None:
+        request.subgraph = choice(subgraph, "subgraph", _SUBGRAPHS)
+    if target is not None:
+        request.target.CopyFrom(OutgoingIds(target, "target").whole())
+    if max_results is not None:
+        request.max_results = integer(max_results, "max_results", UINT64)
 
 
 def _as_words(frontier: ArrayLike) -> Array:

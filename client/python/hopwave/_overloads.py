@@ -1,4 +1,4 @@
-"""Types for the asyncio calls that have overloads, which a ParamSpec cannot carry over."""
+"""Types for the blocking calls that have overloads, which a ParamSpec cannot carry over."""
 
 from typing import Literal, Protocol, overload
 
@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from hopwave._arguments import Reduce
 from hopwave._ids import Vertices
 from hopwave._tensors import Array
-from hopwave.graph import Norm
+from hopwave.aio._graph import Norm
 from hopwave.results import FeatureInfo
 
 
 class Scatter(Protocol):
     @overload
-    async def __call__(
+    def __call__(
         self,
         src: ArrayLike,
         index: ArrayLike,
@@ -27,7 +27,7 @@ class Scatter(Protocol):
     ) -> Array: ...
 
     @overload
-    async def __call__(
+    def __call__(
         self,
         src: ArrayLike,
         index: ArrayLike,
@@ -43,7 +43,7 @@ class Scatter(Protocol):
 
 class Aggregate(Protocol):
     @overload
-    async def __call__(
+    def __call__(
         self,
         name: str,
         vertices: Vertices | None = ...,
@@ -57,7 +57,7 @@ class Aggregate(Protocol):
     ) -> Array: ...
 
     @overload
-    async def __call__(
+    def __call__(
         self,
         name: str,
         vertices: Vertices | None = ...,
@@ -71,7 +71,7 @@ class Aggregate(Protocol):
     ) -> tuple[Array, Array]: ...
 
     @overload
-    async def __call__(
+    def __call__(
         self,
         name: str,
         *,

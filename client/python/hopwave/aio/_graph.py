@@ -1,0 +1,322 @@
+"""The calls on one loaded graph: its versions, feature matrices, aggregation and sampling."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, overload
+
+from numpy.typing import ArrayLike
+
+from hopwave._arguments import (
+    REDUCTIONS,
+    UINT64,
+    Reduce,
+    choice,
+    integer,
+    refuse_given,
+    text,
+)
+from hopwave._connection import Connected
+from hopwave._edges import Column, Edges, Given, as_edges
+from hopwave._feature_rows import as_rows
+from hopwave._ids import OutgoingIds, Vertices
+from hopwave._loading import as_paths, as_table, batch_requests
+from hopwave._table_edges import Ask, asker, from_table
+from hopwave._tensors import Array
+from hopwave.aio._traversals import Traversals
+from hopwave.errors import InvalidArgument
+from hopwave.results import (
+    EdgeChange,
+    FeatureInfo,
+    GraphInfo,
+    LoadReport,
+    Sample,
+    feature_info,
+    from_message,
+    graph_info,
+)
+from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2
+
+Norm = Literal["gcn"]
+_NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
+
+
+class Graph(Traversals):
+    """`hopwave.Graph`, with every call awaited."""
+
+    def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:
+        super().__init__(client, name)
+        self.report = report  # Of the load that made this object, if one did.
+
+    def __repr__(self) -> str:
+        return f"<hopwave.aio.Graph {self.name!r} at {self._connection.address}>"
+
+    async def describe(self, *, timeout: float | None = None) -> GraphInfo:
+        """The graph's sizes, shards, feature matrices and vertex sets."""
+        request = graphs_pb2.DescribeGraphRequest(graph=self.name)
+        reply = await self._connection.call(request, graphs_pb2.DescribeGraphResponse, timeout)
+        return graph_info(reply.fields.graph)
+
+    async def vertices(self, *, timeout: float | None = None) -> Array:
+        """Every vertex in public order: as declared, or else ascending."""
+        request = graphs_pb2.ListVerticesRequest(graph=self.name)
+        reply = await self._connection.call(request, graphs_pb2.ListVerticesResponse, timeout)
+        return reply.ids("vertices")
+
+    async def unload(self, *, timeout: float | None = None) -> None:
+        """Removes the graph, with its feature matrices and vertex sets."""
+        request = graphs_pb2.UnloadGraphRequest(graph=self.name)
+        await self._connection.call(request, graphs_pb2.UnloadGraphResponse, timeout)
+
+    async def activate(self, force: bool = False, *, timeout: float | None = None) -> "Graph":
+        """Serves the staged version in place of the older one. Returns the graph by its name.
+
+        If the older one has taken a batch of edges meanwhile, it takes `force` to lose that.
+        """
+        request = graphs_pb2.ActivateGraphRequest(graph=self.name, force=force)
+        reply = await self._connection.call(request, graphs_pb2.ActivateGraphResponse, timeout)
+        return Graph(self._client, reply.fields.graph.name, self.report)
+
+    async def discard(self, *, timeout: float | None = None) -> None:
+        """Removes the staged version, and leaves the one that is serving."""
+        request = graphs_pb2.DiscardGraphRequest(graph=self.name)
+        await self._connection.call(request, graphs_pb2.DiscardGraphResponse, timeout)
+
+    async def change_edges(
+        self,
+        add: Any = None,
+        remove: Any = None,
+        *,
+        weights: ArrayLike | str | None = None,
+        types: Any = None,
+        remove_types: Any = None,
+        ignore_weights: bool = False,
+        ignore_types: bool = False,
+        source_column: Column | None = None,
+        target_column: Column | None = None,
+        skip_incomplete: bool = False,
+        timeout: float | None = None,
+    ) -> EdgeChange:
+        """Removes some edges and then adds others, as one new version.
+
+        Each is a list of (source, target) tuples, a (2, E) array or tensor, or a table, whose
+        columns may have the names that the graph was loaded with. `weights` and `types` go with
+        `add`, as in `Client.load`. A removal takes every edge between its two ends or, if it has a
+        type, those of that type. A new id makes a vertex, whose features are zeros.
+        """
+        if add is None:
+            refuse_given("without edges to add", weights=weights, types=types)
+        if remove is None:
+            refuse_given("without edges to remove", remove_types=remove_types)
+        time_left = self._connection.countdown(timeout)
+        ignored: dict[str, Any] = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
+        ends = {"source": source_column, "target": target_column}
+
+        def read(data: Any, weights: Any, types: Any, ask: Ask) -> Edges | None:
+            given = Given(weights, types, columns=ends, skip_incomplete=skip_incomplete)
+            if data is None:
+                return None
+            if (table := as_table(data)) is None:
+                if as_paths(data):
+                    raise InvalidArgument(
+                        "of files, a batch takes Parquet alone; read a CSV with pandas, "
+                        "or use `hopwave change-edges`"
+                    )
+                return as_edges(data, given)
+            return from_table(table, given, ask)
+
+        to_remove, to_add = (
+            asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
+            for removes in (True, False)
+        )
+        sides = await self._connection.aside(
+            lambda: (read(remove, None, remove_types, to_remove), read(add, weights, types, to_add))
+        )
+        undirected = any(side.undirected for side in sides if side)
+        header = loading_pb2.ChangeEdgesHeader(graph=self.name, undirected=undirected, **ignored)
+        requests = batch_requests(header, *sides)
+        reply = (
+            await self._connection.call(requests, loading_pb2.ChangeEdgesResponse, time_left())
+        ).fields
+        skipped = sum(side.rows - side.sent for side in sides if side)
+        return from_message(
+            EdgeChange, reply, graph=graph_info(reply.graph), incomplete_rows=skipped
+        )
+
+    async def put_features(
+        self,
+        name: str,
+        matrix: ArrayLike,
+        vertices: Vertices | None = None,
+        *,
+        dtype: str | None = None,
+        temporary: bool = False,
+        timeout: float | None = None,
+    ) -> FeatureInfo:
+        """Stores a row for every vertex or, given `vertices`, overwrites only theirs.
+
+        A DataFrame's index names the vertices of its rows, unless it is the default one. A new
+        matrix needs a row for every vertex, in any order if they are named.
+
+        The rows are first converted to `dtype`, such as "bfloat16", if it is given. A `temporary`
+        matrix is kept out of the server's state directory.
+        """
+        rows, named = await self._connection.aside(lambda: as_rows(matrix, vertices, dtype))
+        request = features_pb2.PutFeaturesRequest(
+            graph=self.name,
+            features=text(name, "name"),
+            temporary=temporary,
+            replace=vertices is None,
+        )
+        kind = features_pb2.PutFeaturesResponse
+        reply = await self._connection.share(request, kind, timeout, vertices=named, rows=rows)
+        return feature_info(reply.fields.features)
+
+    async def get_features(
+        self, name: str, vertices: Vertices | None = None, *, timeout: float | None = None
+    ) -> Array:
+        """The rows of these vertices, in the order given."""
+        request = features_pb2.GetFeaturesRequest(graph=self.name, features=text(name, "name"))
+        kind = features_pb2.GetFeaturesResponse
+        reply = await self._connection.share(request, kind, timeout, vertices=_chosen(vertices))
+        return reply.tensor("rows")
+
+    async def drop_features(self, name: str, *, timeout: float | None = None) -> None:
+        """Removes a feature matrix."""
+        request = features_pb2.DropFeaturesRequest(graph=self.name, features=text(name, "name"))
+        await self._connection.call(request, features_pb2.DropFeaturesResponse, timeout)
+
+    @overload
+    async def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[False] = ...,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> Array: ...
+
+    @overload
+    async def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = ...,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        *,
+        own_rows: Literal[True],
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> tuple[Array, Array]: ...
+
+    @overload
+    async def aggregate(
+        self,
+        name: str,
+        *,
+        reduce: Reduce = ...,
+        norm: Norm | None = ...,
+        store_as: str,
+        hops: int = ...,
+        ignore_weights: bool = ...,
+        timeout: float | None = ...,
+    ) -> FeatureInfo: ...
+
+    async def aggregate(
+        self,
+        name: str,
+        vertices: Vertices | None = None,
+        reduce: Reduce = "sum",
+        norm: Norm | None = None,
+        *,
+        hops: int = 1,
+        ignore_weights: bool = False,
+        own_rows: bool = False,
+        store_as: str | None = None,
+        timeout: float | None = None,
+    ) -> Array | tuple[Array, Array] | FeatureInfo:
+        """For each vertex, the sum, mean, min or max of its in-neighbours' weighted rows.
+
+        `norm="gcn"` adds loops and scales the edges as GCNConv does. `hops` repeats the step on its
+        own result. With `own_rows` the vertices' stored rows come back too, as the second of a
+        pair. With `store_as` the result stays on the server, as a matrix of that name.
+        """
+        if store_as is not None and not text(store_as, "store_as"):
+            raise InvalidArgument("store_as must not be empty")
+        request = features_pb2.AggregateRequest(
+            graph=self.name,
+            aggregation=_aggregation(name, reduce, norm, hops, ignore_weights, own_rows),
+            store_as=store_as,
+        )
+        kind = features_pb2.AggregateResponse
+        reply = await self._connection.share(request, kind, timeout, vertices=_chosen(vertices))
+        if store_as is not None:
+            return feature_info(reply.fields.stored)
+        rows = reply.tensor("rows")
+        return (rows, reply.tensor("own_rows")) if own_rows else rows
+
+    async def sample(
+        self,
+        seeds: Vertices,
+        fanouts: Iterable[int],
+        seed: int = 0,
+        *,
+        features: str | None = None,
+        reduce: Reduce = "sum",
+        norm: Norm | None = None,
+        hops: int = 1,
+        ignore_weights: bool = False,
+        own_rows: bool = False,
+        timeout: float | None = None,
+    ) -> Sample:
+        """Samples at most fanouts[i] in-edges of each vertex in hop i, or all of them for -1.
+
+        The same `seed` gives the same sample on any devices. Given `features`, it also aggregates
+        that matrix over the sampled edges, with the options of `aggregate`.
+        """
+        aggregation = None
+        if features is not None:
+            aggregation = _aggregation(features, reduce, norm, hops, ignore_weights, own_rows)
+        elif (reduce, norm, hops, ignore_weights, own_rows) != ("sum", None, 1, False, False):
+            raise InvalidArgument("to aggregate over a sample, name a matrix with features=")
+        if not isinstance(fanouts, Iterable):
+            raise InvalidArgument(f"fanouts must list a number for each hop, not be {fanouts!r}")
+        request = features_pb2.SampleRequest(
+            graph=self.name,
+            fanouts=[integer(fanout, "a fan-out") for fanout in fanouts],
+            seed=integer(seed, "seed", UINT64),
+            aggregation=aggregation,
+        )
+        kind, ids = features_pb2.SampleResponse, OutgoingIds(seeds, "seeds")
+        reply = await self._connection.share(request, kind, timeout, seeds=ids)
+        return Sample(
+            node=reply.ids("nodes"),
+            row=reply.tensor("row"),
+            col=reply.tensor("col"),
+            weights=reply.optional_tensor("weights"),
+            num_sampled_nodes=list(reply.fields.num_sampled_nodes),
+            num_sampled_edges=list(reply.fields.num_sampled_edges),
+            rows=reply.optional_tensor("rows"),
+            own_rows=reply.optional_tensor("own_rows"),
+            version=reply.fields.graph_version,
+        )
+
+
+def _chosen(vertices: Vertices | None) -> OutgoingIds | None:
+    return None if vertices is None else OutgoingIds(vertices, "vertices")
+
+
+def _aggregation(
+    name: str, reduce: Reduce, norm: Norm | None, hops: int, ignore_weights: bool, own_rows: bool
+) -> features_pb2.Aggregation:
+    return features_pb2.Aggregation(
+        features=text(name, "a feature matrix's name"),
+        reduce=choice(reduce, "reduce", REDUCTIONS),
+        norm=choice(norm, "norm", _NORMS),
+        hops=integer(hops, "hops", range(1, 65)),  # The server would read 0 as unset.
+        ignore_weights=ignore_weights,
+        own_rows=own_rows,
+    )

@@ -1,0 +1,53 @@
+// Shared memory, as one call sees it.
+#pragma once
+
+#include <grpcpp/server_context.h>
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "hopwave/v1/memory.pb.h"
+#include "server/memory/sessions.h"
+
+namespace hopwave::server {
+
+// The client can change a region at any moment. So nothing that is read from one may serve as an
+// index, or be read twice on the understanding that it stays the same. For one thread.
+class CallMemory {
+ public:
+  // With no `sessions`, all memory is ordinary.
+  CallMemory(Sessions* sessions, const grpc::ServerContext& context);
+  CallMemory(const CallMemory&) = delete;
+
+  // A range of an offer, until EndReading(). Raises if it is not one, or is not aligned to that.
+  std::span<const std::byte> Read(const v1::SharedBytes& range, size_t alignment,
+                                  std::string_view field);
+  void EndReading() { offers_.clear(); }
+
+  // Uninitialised, and out of any client's reach. Raises kResourceExhausted.
+  Array<std::byte> NewInput(size_t bytes) const;
+
+  // An uninitialised array in a region. It is empty if the result is to be sent instead.
+  Array<std::byte> NewResult(size_t bytes) const;
+
+  // The same or else ordinary memory, for the engine. This must outlive it.
+  ResultRoom room() const;
+
+  // Whether `result` lies in a region.
+  static bool Holds(const Array<std::byte>& result);
+
+  // Hands such an array to the client, and must not be followed by any use of its bytes. If that
+  // fails, it returns false and the array is as it was.
+  bool Lend(const Array<std::byte>& result, v1::SharedBytes& range) const;
+
+ private:
+  Sessions* sessions_;
+  std::shared_ptr<Session> session_;
+  uint64_t number_ = 0;
+  uint64_t least_bytes_ = 0;
+  std::vector<std::unique_ptr<Lease>> offers_;
+};
+
+}  // namespace hopwave::server

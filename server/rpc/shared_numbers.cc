@@ -1,0 +1,63 @@
+#include "server/rpc/shared_numbers.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/runtime/host_work.h"
+#include "kernels/cpu/reduce/streaming.h"
+
+namespace hopwave::server {
+namespace {
+
+// Sets out[i] to number_at(i) for each i of the range. This process never reads them.
+template <typename NumberAt>
+void WriteNumbers(int64_t* out, IndexRange range, NumberAt number_at) {
+  constexpr size_t kLine = kCacheLine / sizeof(int64_t);
+  const size_t begin = std::min(RoundUp(range.begin, kLine), range.end);
+  const size_t end = std::max(range.end / kLine * kLine, begin);
+  for (size_t i = range.begin; i < begin; ++i) out[i] = number_at(i);
+  cpu::StreamOut(out + begin, end - begin,
+                 [&](size_t i) -> int64_t { return number_at(begin + i); });
+  for (size_t i = end; i < range.end; ++i) out[i] = number_at(i);
+}
+
+}  // namespace
+
+template <typename Write>
+std::optional<v1::SharedBytes> SharedNumbers::Lend(size_t count, Write write) const {
+  Array<std::byte> result = memory_.NewResult(count * sizeof(int64_t));
+  if (result.empty()) return std::nullopt;
+  ShareOut(scheduler_, count, [&](IndexRange range) {
+    write(reinterpret_cast<int64_t*>(result.data()), range);
+    cpu::FinishStreaming();
+  });
+  v1::SharedBytes range;
+  return memory_.Lend(result, range) ? std::optional(range) : std::nullopt;
+}
+
+std::optional<v1::SharedBytes> SharedNumbers::Of(const IdColumn& numbers) const {
+  const auto lend = [&]<typename T>(std::span<const T> column) -> std::optional<v1::SharedBytes> {
+    if constexpr (std::is_integral_v<T>) {
+      return Lend(column.size(), [from = column.data()](int64_t* out, IndexRange range) {
+        WriteNumbers(out, range, [from](size_t i) { return from[i]; });
+      });
+    }
+    return std::nullopt;
+  };
+  return std::visit(lend, numbers);
+}
+
+std::optional<v1::SharedBytes> SharedNumbers::DistancesOf(
+    std::span<const uint64_t> level_sizes) const {
+  Array<uint64_t> ends(level_sizes.size());
+  std::inclusive_scan(level_sizes.begin(), level_sizes.end(), ends.begin());
+  return Lend(ends.empty() ? 0 : ends.back(), [&](int64_t* out, IndexRange range) {
+    for (auto level = std::ranges::upper_bound(ends, range.begin); range.size() > 0; ++level) {
+      const size_t end = std::min<size_t>(*level, range.end);
+      WriteNumbers(out, {range.begin, end}, [d = level - ends.begin()](size_t /*i*/) { return d; });
+      range.begin = end;
+    }
+  });
+}
+
+}  // namespace hopwave::server
