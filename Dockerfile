@@ -1,6 +1,7 @@
 # Two images, each of which installs the .deb that scripts/package makes (docs/deployment.md):
 #   docker build --target cpu --tag hopwave:cpu .
 #   docker build --target cuda --tag hopwave:cuda .
+# The target `python` has the Python client alone.
 
 ARG CUDA=13.0.2
 # Left to itself, apt picks an NCCL for a newer CUDA.
@@ -18,6 +19,10 @@ ENV HOPWAVE_SERVER_LISTEN=0.0.0.0:50051
 EXPOSE 50051
 HEALTHCHECK --start-period=10m CMD ["hopwave-server", "--check-health"]
 ENTRYPOINT ["hopwave-server"]
+
+FROM python:3.12-slim AS python
+COPY client/python /src
+RUN pip install --no-cache-dir /src
 
 FROM nvidia/cuda:${CUDA}-devel-ubuntu24.04 AS cuda-build
 ARG NCCL

@@ -1,6 +1,7 @@
 # Hopwave on a CPU host, open to that host alone (docs/deployment.md).
 #   docker compose up
 #   docker compose --profile monitoring up
+#   docker compose run --rm inference
 # compose.gpu.yaml and compose.tls.yaml add to this file.
 
 services:
@@ -15,6 +16,7 @@ services:
     # The health check sees these, and not the command.
     environment:
       HOPWAVE_SERVER_LISTEN: 0.0.0.0:50051
+      HOPWAVE_SERVER_SOCKET: /run/hopwave/socket
       HOPWAVE_SERVER_METRICS: 0.0.0.0:9464
       HOPWAVE_SERVER_DEVICES: cpu
       HOPWAVE_SERVER_STATE_DIR: /var/lib/hopwave
@@ -25,6 +27,9 @@ services:
       - type: volume
         source: state
         target: /var/lib/hopwave
+      - type: volume
+        source: socket
+        target: /run/hopwave
       - type: bind
         source: ${HOPWAVE_DATA:-../examples}
         target: /data
@@ -47,6 +52,30 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+
+  # An example of a container that shares memory with the server. It needs only the volume, and the
+  # server's user.
+  inference:
+    profiles: [inference]
+    image: hopwave:python
+    build:
+      context: ..
+      target: python
+    command: [python, /app/gnn_inference.py, "unix:/run/hopwave/socket"]
+    user: "10001:10001"
+    network_mode: none
+    volumes:
+      - type: volume
+        source: socket
+        target: /run/hopwave
+        read_only: true
+      - type: bind
+        source: ../examples
+        target: /app
+        read_only: true
+    depends_on:
+      hopwave:
+        condition: service_healthy
 
   prometheus:
     profiles: [monitoring]
@@ -85,4 +114,5 @@ services:
 
 volumes:
   state:
+  socket:
   prometheus:

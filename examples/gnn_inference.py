@@ -1,6 +1,6 @@
 """Two-layer GNN inference on an invented graph, with the features resident in Hopwave.
 
-python examples/gnn_inference.py [HOST:PORT]
+python examples/gnn_inference.py [HOST:PORT | unix:PATH]
 
 With no address it starts a private server. Hopwave does the sparse half of each layer, and the
 dense half stays here: in NumPy, though PyTorch tensors can be passed just the same.
@@ -27,6 +27,7 @@ w1 = w2 = np.eye(GROUPS)
 w_self = 0.2 * np.eye(GROUPS)
 
 with hopwave.connect(sys.argv[1] if len(sys.argv) > 1 else None) as client:
+    print(f"sharing memory with the server: {client.shares_memory}")
     graph = client.load("example", edges, undirected=True, num_vertices=VERTICES)
     graph.put_features("x", x)
     print(f"features alone: {np.mean(x.argmax(1) == group):.0%} right")
