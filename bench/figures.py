@@ -107,7 +107,7 @@ def draw(rows: list[SearchRow], path: Path) -> None:
 
     figure = Figure(figsize=(8, 1.2 + 0.42 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    sides = {"distances": "in the engine", "distances, at the client": "at a Python client"}
+    sides = {"distances": "distances", "parents": "parents"}
     for offset, (side, label) in zip((-0.2, 0.2), sides.items(), strict=True):
         ratios = [row.best_peer() / row.ms[side] for row in rows]
         places = [place + offset for place in range(len(rows))]
@@ -119,7 +119,7 @@ def draw(rows: list[SearchRow], path: Path) -> None:
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.margins(x=0.12)
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_xlabel("a whole search's distances: the fastest peer's time over Hopwave's")
+    axes.set_xlabel("a whole search: the fastest peer's time over the engine's")
     axes.legend()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "hopwave"}):
         figure.savefig(path, metadata={"Date": None})

@@ -33,10 +33,10 @@ class Server:
 
 
 @contextlib.contextmanager
-def serve(devices: str, threads: int, *flags: object) -> Iterator[Server]:
+def serve(devices: str, threads: int, *flags: object, tcp: bool = False) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        address = f"unix:{folder}/socket"
-        flags += ("--listen", address, "--devices", devices, "--threads", threads)
+        listen = "127.0.0.1:0" if tcp else f"unix:{folder}/socket"
+        flags += ("--listen", listen, "--devices", devices, "--threads", threads)
         start = time.perf_counter()
         command, log = ["hopwave-server", *map(str, flags)], Path(folder, "log")
         with (
@@ -44,8 +44,9 @@ def serve(devices: str, threads: int, *flags: object) -> Iterator[Server]:
             subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
         ):
             try:
-                if process.stdout is None or not process.stdout.readline():
+                if process.stdout is None or not (ready := process.stdout.readline()):
                     raise SystemExit(f"hopwave-server did not start: {log.read_text('utf-8')}")
+                address = ready.split()[-1].decode()
                 yield Server(address, process.pid, time.perf_counter() - start)
             finally:
                 process.kill()

@@ -53,9 +53,10 @@ Call = Callable[[], tuple[Array, Times]]
 
 
 class ThroughPython:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, in_place: bool) -> None:
         import hopwave
 
+        self.in_place = in_place
         self.client = hopwave.connect(address)
 
     def timed(self, call: Callable[[], Array]) -> tuple[Array, Times]:
@@ -67,7 +68,9 @@ class ThroughPython:
         return out, Times(timing.kernel_ms, timing.elapsed_ms, seconds * 1e3)
 
     def scatter_add(self, src: Array, index: Array, rows: int) -> Call:
-        return lambda: self.timed(lambda: self.client.scatter_add(src, index, rows))
+        given = self.client.empty(src.shape, src.dtype) if self.in_place else src
+        given[:] = src
+        return lambda: self.timed(lambda: self.client.scatter_add(given, index, rows))
 
     def aggregate(self, edges: Array, x: Array) -> Call:
         graph = self.client.load("bench", edges, num_vertices=len(x))
@@ -235,7 +238,7 @@ def parse(words: list[str] | None = None) -> argparse.Namespace:
     parser.add_argument("operation", choices=["scatter-add", "aggregate"])
     parser.add_argument("--devices", default="cpu", help="as for hopwave-server")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--through", choices=["python", "command"], default="python")
+    parser.add_argument("--through", choices=["python", "empty", "command"], default="python")
     parser.add_argument("--edges", type=int, default=2_000_000, help="rows to be added")
     parser.add_argument("--rows", type=int, default=200_000, help="rows of the result")
     parser.add_argument("--widths", type=int, nargs="+", default=[64, 128])
@@ -254,8 +257,11 @@ def run(options: argparse.Namespace) -> list[Case]:
         tempfile.TemporaryDirectory() as folder,
         serve(Path(folder), options.devices, options.threads) as address,
     ):
-        python = options.through == "python"
-        client = ThroughPython(address) if python else ThroughCommand(address, Path(folder))
+        client = (
+            ThroughCommand(address, Path(folder))
+            if options.through == "command"
+            else ThroughPython(address, in_place=options.through == "empty")
+        )
         return [
             run_case(client, options, width, kind)
             for width in options.widths
