@@ -53,9 +53,9 @@ void MemoryBudget::CheckRoom(uint64_t used, uint64_t bytes) const {
 }
 
 uint64_t HostMemory() {
-  static const uint64_t kBytes = std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                                                    ReadCgroupLimits().memory_bytes);
-  return kBytes;
+  static const uint64_t bytes = std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                                                   ReadCgroupLimits().memory_bytes);
+  return bytes;
 }
 
 MemoryBudget& HostBudget() {

@@ -10,10 +10,10 @@
 namespace hopwave {
 
 int AvailableCores() {
-  static const uint64_t kQuota = ReadCgroupLimits().cores;
+  static const uint64_t quota = ReadCgroupLimits().cores;
   cpu_set_t cores;
   const bool fit = sched_getaffinity(0, sizeof(cores), &cores) == 0;
-  return static_cast<int>(std::min<uint64_t>(fit ? CPU_COUNT(&cores) : CPU_SETSIZE, kQuota));
+  return static_cast<int>(std::min<uint64_t>(fit ? CPU_COUNT(&cores) : CPU_SETSIZE, quota));
 }
 
 ThreadTeam::ThreadTeam(int size) : size_(size), barrier_(size) {

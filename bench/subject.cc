@@ -64,7 +64,7 @@ void Subject::Introduce(const std::string& name) const {
 
 int Subject::threads() const {
   int threads = 0;
-  for (const DeviceInfo& device : engine_.devices()) threads += device.threads;
+  for (const DeviceInfo& device : engine_.devices()) threads += static_cast<int>(device.threads);
   return threads;
 }
 

@@ -17,7 +17,7 @@ inline constexpr std::string_view kNotesSuffix = ".mem";
 using MemoryKey = std::pair<uint64_t, uint64_t>;
 
 struct Note {
-  enum class Kind : uint64_t { kHangUp, kHello, kOffer, kWithdraw, kLend, kReturn, kKeep };
+  enum class Kind : uint64_t { kHangUp, kHello, kOffer, kWithdraw, kLend, kReturn, kAdopt };
 
   Kind kind = Kind::kHangUp;
   uint64_t region = 0;  // With `call`, the key of a kHello.

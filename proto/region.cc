@@ -75,6 +75,10 @@ std::unique_ptr<Region> Region::MapAligned(size_t size, int flags, int file) {
 
 Region::~Region() { munmap(reserved_.data(), reserved_.size()); }
 
-void Region::DropPages() const { madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED); }
+void Region::DropPages(std::span<const std::byte> part) const {
+  const size_t offset = part.data() - bytes_.data();
+  const size_t lead = offset % kHugePage;
+  madvise(bytes_.data() + offset - lead, lead + part.size(), MADV_DONTNEED);
+}
 
 }  // namespace hopwave::wire

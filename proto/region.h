@@ -41,8 +41,9 @@ class Region {
   std::span<std::byte> bytes() const { return bytes_; }
   const Descriptor& file() const { return file_; }  // Of one that was created here.
 
-  // Takes its pages out of this process until they are next touched. A file keeps their contents.
-  void DropPages() const;
+  // Takes the pages of that part out of this process until they are next touched. A file keeps
+  // their contents.
+  void DropPages(std::span<const std::byte> part) const;
 
  private:
   Region(std::span<std::byte> reserved, std::span<std::byte> bytes)

@@ -7,8 +7,9 @@ template <typename Shared, typename T>
 void CopyOut(const CallSharing& from, const v1::SharedBytes& range, std::vector<T>& to) {
   if (range.size() == 0) return;
   from.Read(range, [&](std::span<const std::byte> bytes) {
-    const auto* const first = reinterpret_cast<const Shared*>(bytes.data());
-    to.assign(first, first + bytes.size() / sizeof(Shared));
+    const std::span all(reinterpret_cast<const Shared*>(bytes.data()),
+                        bytes.size() / sizeof(Shared));
+    to.assign(all.begin(), all.end());
   });
 }
 

@@ -26,9 +26,10 @@ class Sharing {
 
   RegionStore& store() { return store_; }
 
- private:
+  // Tells the server of the regions that have been freed.
   void CatchUp();
 
+ private:
   std::string path_;  // Empty for TCP.
   std::mutex mutex_;
   std::shared_ptr<NoteLine> line_;

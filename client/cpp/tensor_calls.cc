@@ -64,7 +64,12 @@ Buffer Client::Empty(DType dtype, Shape shape) const {
   if (size >= wire::kLeastSharedBytes && size <= PhysicalMemory() && SharesMemory()) {
     if (const auto region = OwnRegion::CreateForUser(size)) {
       buffer.bytes = region->mapped->bytes().first(size);
-      buffer.owner = region;
+      // The server is told as soon as it is freed.
+      const auto free = [held = region, weak = std::weak_ptr(connection_)](void*) mutable {
+        held.reset();
+        if (const auto connection = weak.lock()) connection->sharing.CatchUp();
+      };
+      buffer.owner = std::shared_ptr<void>(buffer.bytes.data(), free);
       return buffer;
     }
   }

@@ -27,6 +27,7 @@ std::vector<Restored> Catalog::Open(const Path& directory, FileSystem& files,
   directory_ = std::make_unique<StateDirectory>(files, directory);
   std::vector<Restored> report;
   const std::vector<StateDirectory::Aside> earlier = directory_->ListAside();
+  report.reserve(earlier.size());
   const std::string damaged = "an earlier start found it damaged";
   for (const auto& [name, path] : earlier) {
     report.push_back({.name = name, .outcome = Outcome::kDamaged, .path = path, .cause = damaged});

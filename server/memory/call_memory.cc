@@ -1,11 +1,14 @@
 #include "server/memory/call_memory.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/mappings.h"
 
 namespace hopwave::server {
 namespace {
@@ -50,23 +53,41 @@ CallMemory::CallMemory(Sessions* sessions, const grpc::ServerContext& context)
   session_ = sessions->Find(key);
 }
 
-std::span<const std::byte> CallMemory::Read(const v1::SharedBytes& range, size_t alignment,
-                                            std::string_view field) {
+std::shared_ptr<Session::Offer> CallMemory::Holding(const v1::SharedBytes& range, size_t alignment,
+                                                    std::string_view field) const {
   if (session_ == nullptr) {
     Fail(ErrorCode::kFailedPrecondition,
          "{} is in a region, but this server shares no memory with the caller; if it has "
          "restarted, make the call again",
          field);
   }
-  const std::span<const std::byte> region =
-      offers_.emplace_back(session_->Use(range.region(), range.size()))->bytes();
+  std::shared_ptr<Session::Offer> offer = session_->Find(range.region());
+  const std::span<const std::byte> region = offer->region->bytes();
   if (range.offset() > region.size() || range.size() > region.size() - range.offset() ||
       range.offset() % alignment != 0) {
     Fail(ErrorCode::kInvalidArgument,
          "{} is {} bytes at offset {}, but must lie inside its region of {}, at a multiple of {}",
          field, range.size(), range.offset(), region.size(), alignment);
   }
-  return region.subspan(range.offset(), range.size());
+  return offer;
+}
+
+std::span<const std::byte> CallMemory::Read(const v1::SharedBytes& range, size_t alignment,
+                                            std::string_view field) {
+  const auto offer = Holding(range, alignment, field);
+  offers_.push_back(session_->Use(offer, range.size()));
+  return offers_.back()->bytes().subspan(range.offset(), range.size());
+}
+
+void CallMemory::ReadOnce(const v1::SharedBytes& range, size_t alignment, std::string_view field,
+                          absl::FunctionRef<void(std::span<const std::byte>)> take) const {
+  const auto offer = Holding(range, alignment, field);
+  for (auto rest = offer->region->bytes().subspan(range.offset(), range.size()); !rest.empty();) {
+    const auto piece = rest.first(std::min(rest.size(), kHugePage));
+    const absl::Cleanup drop = [&] { offer->region->DropPages(piece); };
+    take(piece);
+    rest = rest.subspan(piece.size());
+  }
 }
 
 // The allocator's own spare blocks serve a smaller one. Fresh pages cost more than the transfer.

@@ -1,6 +1,7 @@
 // Shared memory, as one call sees it.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <grpcpp/server_context.h>
 
 #include <memory>
@@ -21,10 +22,14 @@ class CallMemory {
   CallMemory(Sessions* sessions, const grpc::ServerContext& context);
   CallMemory(const CallMemory&) = delete;
 
-  // A range of an offer, until EndReading(). Raises if it is not one, or is not aligned to that.
+  // A range of an offer, in place until EndReading(). Raises if it is none, or is not so aligned.
   std::span<const std::byte> Read(const v1::SharedBytes& range, size_t alignment,
                                   std::string_view field);
   void EndReading() { offers_.clear(); }
+
+  // Instead shows it to `take` a piece at a time, and holds no more of it in memory than that.
+  void ReadOnce(const v1::SharedBytes& range, size_t alignment, std::string_view field,
+                absl::FunctionRef<void(std::span<const std::byte>)> take) const;
 
   // Uninitialised, and out of any client's reach. Raises kResourceExhausted.
   Array<std::byte> NewInput(size_t bytes) const;
@@ -43,6 +48,9 @@ class CallMemory {
   bool Lend(const Array<std::byte>& result, v1::SharedBytes& range) const;
 
  private:
+  std::shared_ptr<Session::Offer> Holding(const v1::SharedBytes& range, size_t alignment,
+                                          std::string_view field) const;
+
   Sessions* sessions_;
   std::shared_ptr<Session> session_;
   uint64_t number_ = 0;

@@ -16,10 +16,10 @@ struct Lease {
   Lease(RegionPool& its_pool, RegionPool::Owner its_owner)
       : pool(its_pool), owner(std::move(its_owner)) {}
   Lease(const Lease&) = delete;
-  ~Lease() { LetGo(); }
+  ~Lease() { ReturnRegion(); }
 
-  // Of the region, and not of its charges.
-  void LetGo() {
+  // Its charges stay.
+  void ReturnRegion() {
     if (warm != nullptr) pool.Keep(owner, std::exchange(warm, nullptr));
   }
 

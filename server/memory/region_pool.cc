@@ -13,7 +13,7 @@ constexpr size_t kMostIdleRegions = 256;
 
 }  // namespace
 
-RegionPool::RegionPool() : thread_([this](const std::stop_token& stop) { LetGo(stop); }) {
+RegionPool::RegionPool() : thread_([this](const std::stop_token& stop) { Reap(stop); }) {
   SetSpareMemory(this);
 }
 
@@ -69,7 +69,7 @@ void RegionPool::Doom(List::iterator idle) {
   changed_.notify_one();
 }
 
-void RegionPool::LetGo(const std::stop_token& stop) {
+void RegionPool::Reap(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !idle_.empty() || !doomed_.empty(); }) &&
          !stop.stop_requested()) {

@@ -19,7 +19,7 @@ namespace hopwave::server {
 struct WarmRegion {
   ~WarmRegion() {
     pin.reset();
-    region->DropPages();
+    region->DropPages(region->bytes());
   }
 
   size_t size() const { return region->bytes().size(); }
@@ -60,7 +60,7 @@ class RegionPool final : public SpareMemory {
   using List = std::list<Idle>;
 
   void Doom(List::iterator idle);
-  void LetGo(const std::stop_token& stop);
+  void Reap(const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

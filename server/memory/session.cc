@@ -29,7 +29,7 @@ bool Session::ReadNotes() {
     } else if (note->kind == kWithdraw) {
       offers_.erase(note->region);
       commons_.pool.DropOrphans();
-    } else if (note->kind == kReturn || note->kind == kKeep) {
+    } else if (note->kind == kReturn || note->kind == kAdopt) {
       const auto loan = lent_.extract(note->region);
       if (loan && note->kind == kReturn) loan.mapped()->owner = weak_from_this();
     } else {
@@ -53,9 +53,9 @@ void Session::Accept(uint64_t number, const Descriptor& file) {
   }
 }
 
-std::unique_ptr<Lease> Session::Use(uint64_t offer, uint64_t bytes) {
+std::shared_ptr<Session::Offer> Session::Find(uint64_t offer) {
   ReadNotes();
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   const auto found = offers_.find(offer);
   if (found == offers_.end()) {
     Fail(ErrorCode::kFailedPrecondition,
@@ -63,21 +63,23 @@ std::unique_ptr<Lease> Session::Use(uint64_t offer, uint64_t bytes) {
          "shrinking, and at most {} of them",
          offer, Commons::kAddressesEach / Commons::kLeastOffer);
   }
-  const std::shared_ptr<Offer> own = found->second;
-  const size_t size = own->region->bytes().size();
-  auto lease = std::make_unique<Lease>(commons_.pool, own);
-  lease->warm = commons_.pool.Take(own, size);
-  if (lease->warm == nullptr) lease->warm = own->warm.lock();
-  lock.unlock();
+  return found->second;
+}
 
-  // Of a region that does not fit, only the part that is read comes into memory, and for this call.
+std::unique_ptr<Lease> Session::Use(const std::shared_ptr<Offer>& offer, uint64_t bytes) {
+  // A region that does not fit whole is neither pinned nor kept warm.
+  const size_t size = offer->region->bytes().size();
   const bool fits = size <= HostBudget().available();
-  if (!fits) lease->owner.reset();
-  lease->charge = Charge(fits ? size : std::min(size, bytes));
+  auto lease = std::make_unique<Lease>(commons_.pool, fits ? offer : nullptr);
+  lease->warm = commons_.pool.Take(offer, size);
+  lease->charge = Charge(bytes);
+  std::unique_lock lock(mutex_);
+  if (lease->warm == nullptr) lease->warm = offer->warm.lock();
   if (lease->warm != nullptr) return lease;
-  lease->warm = commons_.Warm(own->region, fits);
+  lock.unlock();
+  lease->warm = commons_.Warm(offer->region, fits);
   lock.lock();
-  own->warm = lease->warm;
+  offer->warm = lease->warm;
   return lease;
 }
 
@@ -93,7 +95,7 @@ std::optional<uint64_t> Session::Lend(std::unique_ptr<Lease>& result, uint64_t c
   result->owner.reset();  // It is never written again, unless the client returns it.
   lent_[note.region] = std::move(result);
   if (const auto old = lent_.find(note.region - kLoansKeptWarm); old != lent_.end()) {
-    old->second->LetGo();
+    old->second->ReturnRegion();
   }
   return note.region;
 }

@@ -21,9 +21,18 @@ class Session : public std::enable_shared_from_this<Session> {
   // Acts on the notes that have come. Returns whether the client is still there.
   bool ReadNotes();
 
-  // For reading so many bytes of an offer. Raises kFailedPrecondition if there is none of that
-  // number, and kResourceExhausted.
-  std::unique_ptr<Lease> Use(uint64_t offer, uint64_t bytes);
+  struct Offer {
+    std::shared_ptr<wire::Region> region;
+    std::weak_ptr<WarmRegion> warm;  // Under the session's lock.
+    Charge own_addresses;
+    Charge common_addresses;
+  };
+
+  // Raises kFailedPrecondition if there is none of that number. It must not outlive the session.
+  std::shared_ptr<Offer> Find(uint64_t offer);
+
+  // For reading so many bytes of it in place. Raises kResourceExhausted.
+  std::unique_ptr<Lease> Use(const std::shared_ptr<Offer>& offer, uint64_t bytes);
 
   // Null if the result is to be sent instead.
   std::unique_ptr<Lease> NewResult(size_t bytes);
@@ -32,13 +41,6 @@ class Session : public std::enable_shared_from_this<Session> {
   std::optional<uint64_t> Lend(std::unique_ptr<Lease>& result, uint64_t call);
 
  private:
-  struct Offer {
-    std::shared_ptr<wire::Region> region;
-    std::weak_ptr<WarmRegion> warm;
-    Charge own_addresses;
-    Charge common_addresses;
-  };
-
   void Accept(uint64_t number, const Descriptor& file);
 
   const Descriptor socket_;

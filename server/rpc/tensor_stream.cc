@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -69,10 +68,10 @@ TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_
   Inlet& inlet = tensors_[field];
   inlet.view = Description(field);
   inlet.strided = !tensor.strides().empty();
-  if (tensor.has_shared()) {
-    inlet.shared = memory_.Read(tensor.shared(), BytesOf(inlet.view.dtype), field);
-    inlet.view.data = inlet.shared->data();
-    if (in_place) return inlet;
+  if (in_place && tensor.has_shared()) {
+    inlet.in_place = memory_.Read(tensor.shared(), BytesOf(inlet.view.dtype), field);
+    inlet.view.data = inlet.in_place->data();
+    return inlet;
   }
   try {
     inlet.bytes = memory_.NewInput(std::min(most_bytes, inlet.view.extent_bytes()));
@@ -94,7 +93,7 @@ TensorView TensorStream::ExpectValues(const std::string& field) {
 
 void TensorStream::ExpectRows(const std::string& field, size_t most, TakeRows take) {
   const TensorView view = Description(field);
-  Open(field, view.row_major() ? most * RowBytes(view) : UINT64_MAX, /*in_place=*/true).take =
+  Open(field, view.row_major() ? most * RowBytes(view) : UINT64_MAX, /*in_place=*/false).take =
       std::move(take);
 }
 
@@ -145,7 +144,7 @@ void TensorStream::Take(bool first) {
         Fail(ErrorCode::kInvalidArgument,
              "only the first message may describe {}; later ones add only its data", field);
       }
-      if (piece.has_shared()) TakeShared(field, inlet->second);
+      if (piece.has_shared()) TakeShared(field, inlet->second, piece.shared());
       Append(field, inlet->second, std::as_bytes(std::span(piece.data())));
     } else if (field == vertices_field_) {
       IdDecoder decoder;
@@ -157,13 +156,18 @@ void TensorStream::Take(bool first) {
   }
 }
 
-void TensorStream::TakeShared(const std::string& field, Inlet& inlet) {
-  const uint64_t extent = inlet.view.extent_bytes();
-  inlet.received = std::min(extent, inlet.shared->size());
+void TensorStream::TakeShared(const std::string& field, Inlet& inlet,
+                              const v1::SharedBytes& range) {
+  if (inlet.in_place) {
+    inlet.received = std::min(inlet.view.extent_bytes(), range.size());
+    Append(field, inlet, inlet.in_place->subspan(inlet.received));  // It refuses too much.
+  } else {
+    memory_.ReadOnce(range, BytesOf(inlet.view.dtype), field, [&](auto piece) {
+      call_.checkpoint()();
+      Append(field, inlet, piece);
+    });
+  }
   CheckWhole(field, inlet);
-  Append(field, inlet, inlet.shared->subspan(extent));  // Which refuses too much.
-  if (!inlet.bytes.empty()) std::memcpy(inlet.bytes.data(), inlet.shared->data(), extent);
-  if (inlet.take && extent > 0) inlet.take(inlet.view);
 }
 
 bool TensorStream::TakeBulk(const Bulk& bulk) {

@@ -37,8 +37,7 @@ class TensorStream {
   TensorView ExpectValues(const std::string& field);
 
   // Instead, hands a tensor's rows to `take` in order, `most` at a time as they come. One that is
-  // not row-major is held until it is whole. It must have an axis, and its rows elements. One in
-  // shared memory comes whole, as values.
+  // not row-major is held until it is whole. It must have an axis, and its rows elements.
   using TakeRows = std::function<void(const TensorView& rows)>;
   void ExpectRows(const std::string& field, size_t most, TakeRows take);
 
@@ -53,7 +52,7 @@ class TensorStream {
     TensorView view;
     bool strided;            // It may lie within more bytes than it needs.
     Array<std::byte> bytes;  // All of them, or a piece for `take`.
-    std::optional<std::span<const std::byte>> shared;
+    std::optional<std::span<const std::byte>> in_place;
     size_t received = 0;
     TakeRows take;
   };
@@ -61,7 +60,7 @@ class TensorStream {
   Inlet& Open(const std::string& field, uint64_t most_bytes, bool in_place);
   bool Advance();
   void Take(bool first);
-  void TakeShared(const std::string& field, Inlet& inlet);
+  void TakeShared(const std::string& field, Inlet& inlet, const v1::SharedBytes& range);
   bool TakeBulk(const Bulk& bulk);
   static void Append(const std::string& field, Inlet& inlet, std::span<const std::byte> data);
   static void CheckWhole(const std::string& field, const Inlet& inlet);

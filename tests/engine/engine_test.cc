@@ -42,7 +42,7 @@ TEST(Devices, AGpuThatIsNotThereIsRefused) {
 
 TEST(Devices, ThreadsAreDividedAmongRanks) {
   const Engine engine(OpenRanks({.devices = "cpu:3", .threads = 7}).ranks);
-  std::vector<int> threads;
+  std::vector<uint32_t> threads;
   for (const DeviceInfo& device : engine.devices()) threads.push_back(device.threads);
   EXPECT_THAT(threads, ElementsAre(2, 2, 3));
 }

@@ -131,10 +131,22 @@ def test_a_burst_of_calls_waits_in_the_client_and_none_is_turned_away():
         await asyncio.to_thread(server.await_calls, running=1)
         burst = asyncio.gather(*(client.scatter([value], [0]) for value in range(400)))
         await asyncio.to_thread(server.await_calls, running=1, queued=64)
+        with pytest.raises(hopwave.DeadlineExceeded):
+            await client.describe(timeout=0.05)
         blocker.finish()
         assert np.concatenate(await burst).tolist() == list(range(400))
 
     with Watched("--max-calls", 1) as server:
+        run(server.address, scenario)
+
+
+def test_a_burst_of_tables_loads():
+    async def scenario(client):
+        table = pd.DataFrame({"from": [1], "to": [2]})
+        await asyncio.gather(*(client.load(f"g{number}", table) for number in range(150)))
+        assert len(await client.graphs()) == 150
+
+    with Watched(devices="cpu") as server:
         run(server.address, scenario)
 
 

@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -209,6 +210,31 @@ def test_held_results_count_against_the_limit_and_past_a_quarter_of_it_are_sent(
         with pytest.raises(hopwave.ResourceExhausted, match="memory-limit"):
             server.local.scatter(src, [0], 0)
         assert server.local.scatter(src[:ROWS], [0], 0).sum() == 20 * ROWS
+
+
+def test_what_fits_when_it_is_sent_also_fits_when_it_is_shared():
+    with Sharer("--memory-limit", "64M", devices="cpu") as server:
+        src = server.local.empty((14 << 10, 1 << 10), np.float32)
+        src[:] = 1
+        with ThreadPoolExecutor(4) as pool:
+            sums = pool.map(lambda _: server.local.scatter(src[:2000], [0], 0).sum(), range(20))
+            assert set(sums) == {2000 << 10}
+        graph = server.local.load("g", [(0, 1)], num_vertices=10 << 10)
+        assert (
+            graph.put_features("x", np.ones((10 << 10, 1 << 10), np.float32)).shape[0] == 10 << 10
+        )
+
+
+def test_a_process_that_is_ending_or_has_few_descriptors_is_served(server):
+    script = """
+import atexit, resource, sys, numpy as np, hopwave
+resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+client = hopwave.connect(sys.argv[1])
+held = [client.empty(1 << 16) for _ in range(200)]
+atexit.register(lambda: print(client.scatter(np.ones((2, 1 << 20), int), [0], 0).sum()))
+"""
+    words = [PYTHON, "-c", script, f"unix:{server.path}"]
+    assert int(subprocess.check_output(words, env=ENVIRONMENT, timeout=120)) == 2 << 20
 
 
 def test_idle_regions_give_way_to_a_call_and_go_by_themselves():

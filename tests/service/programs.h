@@ -64,6 +64,7 @@ class Process {
   void Feed(std::string_view input) const;
   void Signal(int number) const;
   bool Ended();
+  pid_t pid() const { return pid_; }
   std::string out() const { return ReadFile(streams_ / "out"); }
   std::string err() const { return ReadFile(streams_ / "err"); }
 

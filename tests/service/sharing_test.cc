@@ -84,6 +84,18 @@ TEST_F(Sharing, AnEmptyBufferIsReadInPlaceAndOthersAreCopiedToOneRegion) {
               Raises(ErrorCode::kInvalidArgument, "shape"));
 }
 
+TEST_F(Sharing, TheServerLetsGoOfABufferThatIsFreed) {
+  const auto mapped = [&] {
+    return ReadFile("/proc/" + std::to_string(server_.process().pid()) + "/maps")
+               .find("/memfd:hopwave") != std::string::npos;
+  };
+  client::Buffer buffer = near_.Empty(client::DType::kInt64, {kSharedRows});
+  near_.Scatter(buffer, client::View(Int64s{0}));
+  EXPECT_TRUE(mapped());
+  buffer = {};
+  EXPECT_TRUE(Eventually([&] { return !mapped(); }));
+}
+
 TEST_F(Sharing, ThreadsWhoseCallsAreCutOffStillGetOnlyTheirOwnAnswers) {
   const auto work = [&](int64_t thread) {
     for (int64_t round = 0; round < 10; ++round) {

@@ -236,10 +236,14 @@ class Connection(abc.ABC):
         if link is None or link.failed or link.loop is not self._loop():
             link = self._fresh_link()
         raw = requests.SerializeToString() if isinstance(requests, Message) else _upload(requests)
-        if streams or not isinstance(raw, bytes):
-            await self._stream(link, rpc, raw, timeout, metadata, take)
-        else:
-            take(await self._ask(link, rpc, raw, timeout, metadata))
+        try:
+            if streams or not isinstance(raw, bytes):
+                await self._stream(link, rpc, raw, timeout, metadata, take)
+            else:
+                take(await self._ask(link, rpc, raw, timeout, metadata))
+        except KeyboardInterrupt:
+            self._link = None  # It may have come while gRPC held the channel's lock.
+            raise
 
     def _fresh_link(self) -> Link:
         """A failed channel fails every call until it tries again, which can be minutes away."""

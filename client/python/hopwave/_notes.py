@@ -14,7 +14,7 @@ from hopwave._regions import Mapping, Region, when_freed
 
 _NOTE = struct.Struct("<3Q")
 _FILE = struct.Struct("i")
-_HELLO, _OFFER, _WITHDRAW, _LEND, _RETURN, _KEEP = range(1, 7)
+_HELLO, _OFFER, _WITHDRAW, _LEND, _RETURN, _ADOPT = range(1, 7)
 
 _MOST_OFFERS = 512
 
@@ -126,7 +126,7 @@ class Line:
     def _hand_back(self, region: int, forks: int) -> None:
         """A child may still read a result that was mapped when it was forked."""
         self.lent.discard(region)
-        self._tell(_NOTE.pack(_RETURN if forks == _forks else _KEEP, region, 0))
+        self._tell(_NOTE.pack(_RETURN if forks == _forks else _ADOPT, region, 0))
 
     def _withdraw(self, region: int) -> None:
         self._offered.discard(region)

@@ -1,13 +1,15 @@
 """The memory files of memory.proto, as NumPy arrays."""
 
+import collections
+import contextlib
 import ctypes
 import functools
 import itertools
 import mmap
 import os
+import threading
 import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ _MADV_COLLAPSE = 25  # From Linux 6.1. Most systems give a memory file huge page
 # A few threads fill the memory's bandwidth.
 _MOST_COPIERS = 8
 _LEAST_BYTES_EACH = 4 << 20
+
+_MOST_FOR_USER = 256
 
 _numbers = itertools.count(1)
 _users_regions: "weakref.WeakValueDictionary[int, Region]" = weakref.WeakValueDictionary()
@@ -104,19 +108,35 @@ def _size_for(size: int) -> int:
 
 
 def _in_parallel(count: int, size: int, work: Callable[[slice], object]) -> None:
-    threads = min(len(os.sched_getaffinity(0)), _MOST_COPIERS, size // _LEAST_BYTES_EACH)
-    if threads < 2:
-        work(slice(0, count))
-        return
-    own, *others = (slice(count * i // threads, count * (i + 1) // threads) for i in range(threads))
-    with ThreadPoolExecutor(len(others), thread_name_prefix="hopwave") as pool:
-        done = pool.map(work, others)
-        work(own)
-        list(done)
+    """On plain threads, since a pool refuses work once the main thread has ended."""
+    most = min(len(os.sched_getaffinity(0)), _MOST_COPIERS, size // _LEAST_BYTES_EACH) or 1
+    parts = collections.deque(
+        slice(count * i // most, count * (i + 1) // most) for i in range(most)
+    )
+    done = []
+
+    def take_parts() -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                done.append(work(parts.pop()))
+
+    helpers = []
+    with contextlib.suppress(RuntimeError):  # The system, or an exit, allows no more.
+        for _ in range(most - 1):
+            helper = threading.Thread(target=take_parts, name="hopwave")
+            helper.start()
+            helpers.append(helper)
+    take_parts()
+    for helper in helpers:
+        helper.join()
+    if len(done) < most:
+        raise OSError("a part of the work failed")
 
 
 def for_user(like: Array) -> Array:
-    """An uninitialised array that `place_of` finds."""
+    """An uninitialised array that `place_of` finds. Each holds a descriptor, so they are few."""
+    if len(_users_regions) >= min(_MOST_FOR_USER, os.sysconf("SC_OPEN_MAX") // 4):
+        return like
     region = Region(like.nbytes)
     _users_regions[region.number] = region
     return region.array(like.shape, like.dtype)

@@ -83,7 +83,8 @@ class Sharing:
     def _start_timer(self, seconds: float) -> None:
         self._timer = threading.Timer(seconds, self._free_idle)
         self._timer.daemon = True
-        self._timer.start()
+        with contextlib.suppress(RuntimeError):  # The process is ending.
+            self._timer.start()
 
     def _free_idle(self) -> None:
         with self._lock:
@@ -108,16 +109,15 @@ class SharedCall:
 
     def offer(self, tensor: OutgoingTensor) -> memory_pb2.SharedBytes | None:
         """Where the server can read it, unless it is to be sent."""
-        if tensor.lies_packed and (place := place_of(tensor.array)):
-            region, offset = place
-        else:
-            try:
-                region, offset = self._sharing.take(len(tensor)), 0
-            except OSError:
+        place = place_of(tensor.array) if tensor.lies_packed else None
+        try:
+            region, offset = place or (self._sharing.take(len(tensor)), 0)
+            if not self.line.offer(region):
                 return None
-            self._copies.append(region)
-            region.fill(tensor.array, tensor.dtype)
-        if not self.line.offer(region):
+            if place is None:
+                self._copies.append(region)
+                region.fill(tensor.array, tensor.dtype)
+        except OSError:
             return None
         return memory_pb2.SharedBytes(region=region.number, offset=offset, size=len(tensor))
 

@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, ClassVar
 
 import grpc
+from google.protobuf.message import Message
 
-from hopwave._connection import Connection, Link, R, Take, finish
+from hopwave._connection import Connection, Link, R, Requests, Take, finish
 from hopwave._credentials import Credentials, Metadata
-from hopwave._streams import Reply
-from hopwave.errors import Cancelled
+from hopwave._streams import M, Reply
+from hopwave.errors import Cancelled, DeadlineExceeded
+from hopwave.v1.loading_pb2 import ChooseColumnsResponse
 
 # For the server's own status, after a write has failed.
 _PATIENCE_SECONDS = 1
@@ -25,11 +27,20 @@ class _Places:
     def __init__(self) -> None:
         self._loop: object = None
 
-    def __call__(self) -> asyncio.Semaphore:
+    @contextlib.asynccontextmanager
+    async def take(self, timeout: float | None) -> AsyncIterator[None]:
         if self._loop is not asyncio.get_running_loop():
             self._loop = asyncio.get_running_loop()
             self._places = asyncio.Semaphore(_MOST_CALLS_AT_ONCE)
-        return self._places
+        places = self._places
+        try:
+            await asyncio.wait_for(places.acquire(), timeout if places.locked() else None)
+        except asyncio.TimeoutError:
+            raise DeadlineExceeded("the call's time ran out behind this client's others") from None
+        try:
+            yield
+        finally:
+            places.release()
 
 
 class AsyncConnection(Connection):
@@ -40,13 +51,27 @@ class AsyncConnection(Connection):
         self._running: dict[Any, Link] = {}
         self._to_share, self._to_call = _Places(), _Places()
 
-    async def share(self, *args: Any, **kwargs: Any) -> Reply[Any]:
-        async with self._to_share():  # Before it takes a region.
-            return await super().share(*args, **kwargs)
+    async def share(
+        self, first: Message, kind: type[M], timeout: float | None, *rest: Any, **bulk: Any
+    ) -> Reply[M]:
+        time_left = self.countdown(timeout)
+        async with self._to_share.take(time_left()):  # Before it takes a region.
+            return await super().share(first, kind, time_left(), *rest, **bulk)
 
-    async def exchange(self, *args: Any, **kwargs: Any) -> None:
-        async with self._to_call():
-            await super().exchange(*args, **kwargs)
+    async def exchange(
+        self,
+        requests: Requests,
+        kind: type[Message],
+        timeout: float | None,
+        *rest: Any,
+        **more: Any,
+    ) -> None:
+        # A thread waits for this one, and those that hold the places may need that thread.
+        if kind is ChooseColumnsResponse:
+            return await super().exchange(requests, kind, timeout, *rest, **more)
+        time_left = self.countdown(timeout)
+        async with self._to_call.take(time_left()):
+            await super().exchange(requests, kind, time_left(), *rest, **more)
 
     async def aside(self, work: Callable[[], R]) -> R:
         return await asyncio.to_thread(work)
