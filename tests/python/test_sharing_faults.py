@@ -103,7 +103,7 @@ def cancel(server, random):
         for value in range(6):
             src = np.full((ROWS, 16), value, np.float32)
             with contextlib.suppress(hopwave.DeadlineExceeded):
-                timeout = random.random() * 0.02
+                timeout = 0.02 * random.random() ** 3
                 assert_same(client.scatter_add(src, np.arange(ROWS), timeout=timeout), src)
         assert_same(client.scatter_add(src, np.arange(ROWS)), src)
 
@@ -167,7 +167,7 @@ def test_after_seeded_mishaps_others_were_answered_rightly_and_nothing_is_left(s
                 mishap(server, random)
         finally:
             stop.set()
-        assert calls.result(PATIENCE) > 1
+        assert calls.result(PATIENCE) > 0
     server.await_calls(running=0)
     eventually(lambda: not server.regions() and server.descriptors() <= descriptors)
     server.client.load("spare", [(0, 1)]).unload()

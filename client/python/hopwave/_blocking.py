@@ -69,6 +69,7 @@ class BlockingConnection(Connection):
         take: Take,
     ) -> None:
         failures: list[Exception] = []
+        is_lone = isinstance(requests, bytes)
         if isinstance(requests, bytes):
             running = link.stub("unary_stream", rpc)(requests, timeout, metadata)
         else:
@@ -82,8 +83,22 @@ class BlockingConnection(Connection):
         except grpc.RpcError:
             error = self._error_of(link, running.code(), running.details())
             raise failures[0] if failures else error from None
+        except KeyboardInterrupt:
+            is_lone = False  # gRPC may have freed it already.
+            raise
         finally:
-            running.cancel()  # After a KeyboardInterrupt, the server should stop too.
+            running.cancel()  # Whatever stopped this, the server should stop too.
+            if is_lone:
+                _reap(running)
+
+
+def _reap(running: Any) -> None:
+    """gRPC keeps a single-threaded call, and its connection, until all its events are taken.
+
+    One that fails can leave some, and no public method takes them.
+    """
+    while running._state.due:
+        running._consume_next_event()
 
 
 def _guarded(
