@@ -38,6 +38,8 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+# Sanitizers do not reach nvcc's code, so their builds take the release's from ccache.
+set(CMAKE_CUDA_FLAGS_SANITIZE ${CMAKE_CUDA_FLAGS_RELEASE})
 
 add_library(hopwave_cuda_headers INTERFACE)
 target_include_directories(hopwave_cuda_headers SYSTEM INTERFACE

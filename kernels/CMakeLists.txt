@@ -42,7 +42,7 @@ if(HOPWAVE_HAS_CUDA)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
                          --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
-  if(HOPWAVE_WERROR)
+  if(HOPWAVE_WERROR OR HOPWAVE_SANITIZE)
     target_compile_options(hopwave_cuda_kernels PRIVATE -Werror=all-warnings)
   endif()
   target_sources(hopwave_backends INTERFACE $<TARGET_OBJECTS:hopwave_cuda_kernels>)

@@ -57,6 +57,7 @@ Halo::Halo(Rank& rank, const Shard& shard) {
     const Mirror needs(device, std::span<Word>(needed));
     const Mirror wants(device, std::span<Word>(wanted));
     Upload(needs, wants);
+    device.Wait();  // If the launch fails, the arrays go.
     device.kernels<NeighborKernels>().MarkCrossings(
         {shard.in().view(), shard.out().view(), ownership.rows(), needs.data(), wants.data()});
     needs.Download();

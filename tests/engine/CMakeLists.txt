@@ -25,6 +25,8 @@ hopwave_test(engine_test
           word_steps_test.cc work_test.cc
   LIBRARIES hopwave_contract hopwave_engine_suite hopwave_verifier hopwave_backends)
 
+set_tests_properties(engine_test PROPERTIES COST 1)
+
 if(HOPWAVE_HAS_MPI)
   # tests/python/test_mpi.py launches it.
   add_executable(mpi_test mpi_test.cc)
@@ -50,6 +52,7 @@ if(HOPWAVE_HAS_CUDA)
     SOURCES emulated_test.cc every_count_test.cc failure_test.cc gpu_work_test.cc
     LIBRARIES hopwave_contract hopwave_engine_suite hopwave_nccl_rank hopwave_verifier
               hopwave_emulated_kernels)
+  set_tests_properties(emulated_engine_test PROPERTIES COST 3)  # The longest start first.
   target_link_options(emulated_engine_test PRIVATE
     LINKER:--wrap=ncclAllReduce LINKER:--wrap=_ZN7hopwave12AllocateHostEm)
 endif()

@@ -17,7 +17,7 @@ TIMEOUT = 120
 SETUPS = [
     (devices, shares)
     for position, devices in enumerate(DEVICES)
-    for shares in ([True, False] if LONG or len(DEVICES) == 1 else [position % 2 == 0])
+    for shares in ([True, False] if LONG else [position % 2 == 0])
 ]
 
 

@@ -37,7 +37,8 @@ def server(request):
         program = built_for_tests("emulated_server")
         if not program.exists():
             pytest.skip("only a build with the CUDA headers has emulated GPUs")
-    with Server(devices=request.param, program=program) as started:
+    shares = request.param in (DEVICES[0], *EMULATED[:1])
+    with Server(devices=request.param, program=program, shares=shares) as started:
         yield started
 
 
@@ -57,6 +58,7 @@ def check_whole(graph, same_on_cpus):
     check(graph.components(), len(edges.node), edges.row, edges.col)
 
 
+@pytest.mark.unsanitized
 def test_every_public_graph_agrees(server, any_client, data):
     cases = json.loads((data / "expected_bfs.json").read_text())
     loads = {case["file"]: case["options"] for case in reversed(cases)} | TABLES

@@ -7,7 +7,7 @@ target_compile_definitions(service_test PRIVATE
                            HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(service_test hopwave hopwave-server)
 # By default TSan sleeps for a second as each of the hundreds of commands exits.
-set_tests_properties(service_test PROPERTIES
+set_tests_properties(service_test PROPERTIES COST 2
   ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp:atexit_sleep_ms=0)
 
 if(HOPWAVE_HAS_CUDA)

@@ -264,8 +264,9 @@ TEST_F(HostThreads, MayShareADevice) {
 TEST_F(HostThreads, CudaCallsDoNotHideTheirRacesFromTsan) {
   if (!kTsan) GTEST_SKIP() << "needs TSan";
   const auto race = [] {
-    int shared = 0;
-    std::atomic<bool> written = false;
+    // TSan remembers few accesses to a word, and the spinning below must not push this one's out.
+    alignas(8) int shared = 0;
+    alignas(8) std::atomic<bool> written = false;
     std::jthread writer([&] {
       shared = 1;
       cudaSetDevice(0);
