@@ -46,15 +46,17 @@ def verify_parents(graph: Graph, result: hopwave.BfsResult, right: Array) -> Non
 
 def on_hopwave(name: str, graph: Graph, served: hopwave.Graph, parents: bool = False) -> Side:
     def side(root: int, right: Array) -> dict[str, float]:
-        trials = timed(lambda: served.bfs(root, parents=parents))
-        for _, result in trials:
+        engine, client = [], []
+        for _ in range(TRIALS):
+            start = time.perf_counter()
+            result = served.bfs(root, parents=parents)
+            client.append((time.perf_counter() - start) * 1e3)
+            engine.append(result.elapsed_ms)
             verify_distances("Hopwave", result.vertices, result.distances, right)
             if parents:
                 verify_parents(graph, result, right)
-        return {
-            name: min(result.elapsed_ms for _, result in trials),
-            f"{name}, at the client": min(ms for ms, _ in trials),
-        }
+            del result  # As GAP frees each trial's.
+        return {name: min(engine), f"{name}, at the client": min(client)}
 
     return side
 

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ import bfs_sides
 import figures
 import grpc
 import numpy as np
-from graph_set import PUBLIC, make_graph
+from graph_set import PUBLIC, UNREACHED, Array, make_graph
 from served import serve, verify
 from turns import Row, faster, in_turns, longer
 
@@ -27,6 +28,19 @@ import hopwave
 
 TENSORS = ["scatter-add", "aggregate", "over-tcp", "beside-scatters"]
 GRAPHS = ["kronecker:22", "uniform:22", "road:2000"]
+
+
+def one_copy(threads: int) -> bfs_sides.Side:
+    """Of as many ids and distances as a search returns, between arrays that are in memory."""
+
+    def side(root: int, right: Array) -> dict[str, float]:
+        arrays = np.ones((2, 2 * np.count_nonzero(right != UNREACHED)), np.int64)
+        parts = [np.array_split(array, threads) for array in arrays]
+        with ThreadPoolExecutor(threads) as pool:
+            trials = bfs_sides.timed(lambda: list(pool.map(np.copyto, *parts)))
+        return {"copy": min(ms for ms, _ in trials)}
+
+    return side
 
 
 def search(name: str, options: argparse.Namespace, random: np.random.Generator) -> list[Row]:
@@ -38,7 +52,7 @@ def search(name: str, options: argparse.Namespace, random: np.random.Generator) 
     ):
         graph = make_graph(name, options.data, Path(folder), random)
         served = client.load("g", graph.file, undirected=not graph.directed)
-        sides = [bfs_sides.on_hopwave("ours", graph, served)]
+        sides = [bfs_sides.on_hopwave("ours", graph, served), one_copy(options.threads)]
         if options.gap:
             sides.append(bfs_sides.on_gap(graph, options.threads, options.gap))
         times = defaultdict(list)
@@ -50,7 +64,8 @@ def search(name: str, options: argparse.Namespace, random: np.random.Generator) 
     ms = {column: statistics.median(each) for column, each in times.items()}
     work, call = f"distances, {name}", ms["ours, at the client"]
     rows = [faster(work, call, "GAP", ms["GAP"])] if options.gap else []
-    return [*rows, longer("the same" if rows else work, call, "the engine", ms["ours"])]
+    rows.append(longer("the same" if rows else work, call, "the engine", ms["ours"]))
+    return [*rows, longer("the same", call, "one copy, and the engine", ms["copy"] + ms["ours"])]
 
 
 def small_calls(options: argparse.Namespace, random: np.random.Generator) -> list[Row]:

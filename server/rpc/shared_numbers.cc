@@ -7,21 +7,6 @@
 #include "kernels/cpu/reduce/streaming.h"
 
 namespace hopwave::server {
-namespace {
-
-// Sets out[i] to number_at(i) for each i of the range. This process never reads them.
-template <typename NumberAt>
-void WriteNumbers(int64_t* out, IndexRange range, NumberAt number_at) {
-  constexpr size_t kLine = kCacheLine / sizeof(int64_t);
-  const size_t begin = std::min(RoundUp(range.begin, kLine), range.end);
-  const size_t end = std::max(range.end / kLine * kLine, begin);
-  for (size_t i = range.begin; i < begin; ++i) out[i] = number_at(i);
-  cpu::StreamOut(out + begin, end - begin,
-                 [&](size_t i) -> int64_t { return number_at(begin + i); });
-  for (size_t i = end; i < range.end; ++i) out[i] = number_at(i);
-}
-
-}  // namespace
 
 template <typename Write>
 std::optional<v1::SharedBytes> SharedNumbers::Lend(size_t count, Write write) const {
@@ -39,7 +24,7 @@ std::optional<v1::SharedBytes> SharedNumbers::Of(const IdColumn& numbers) const 
   const auto lend = [&]<typename T>(std::span<const T> column) -> std::optional<v1::SharedBytes> {
     if constexpr (std::is_integral_v<T>) {
       return Lend(column.size(), [from = column.data()](int64_t* out, IndexRange range) {
-        WriteNumbers(out, range, [from](size_t i) { return from[i]; });
+        for (size_t i = range.begin; i < range.end; ++i) cpu::StreamOut(out + i, from[i]);
       });
     }
     return std::nullopt;
@@ -54,8 +39,8 @@ std::optional<v1::SharedBytes> SharedNumbers::DistancesOf(
   return Lend(ends.empty() ? 0 : ends.back(), [&](int64_t* out, IndexRange range) {
     for (auto level = std::ranges::upper_bound(ends, range.begin); range.size() > 0; ++level) {
       const size_t end = std::min<size_t>(*level, range.end);
-      WriteNumbers(out, {range.begin, end}, [d = level - ends.begin()](size_t /*i*/) { return d; });
-      range.begin = end;
+      const int64_t distance = level - ends.begin();
+      for (; range.begin < end; ++range.begin) cpu::StreamOut(out + range.begin, distance);
     }
   });
 }

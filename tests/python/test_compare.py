@@ -54,4 +54,4 @@ def test_the_callers_table_has_its_rows():
     words = [sys.executable, ROOT / "bench/caller.py", "small-calls", GRAPHS[0], "--rounds=1"]
     words.append(f"--small={GRAPHS[0]}")
     table = subprocess.check_output(words, env=ENVIRONMENT, text=True, timeout=120)
-    assert table.count("x as long |\n") == 5
+    assert table.count("x as long |\n") == 6

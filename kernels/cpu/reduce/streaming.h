@@ -28,6 +28,15 @@ void StreamOut(T* out, uint32_t count, ElementAt element_at) {
 #endif
 }
 
+// The same for one number, whose neighbours in its line are to follow.
+inline void StreamOut(int64_t* out, int64_t number) {
+#ifdef __x86_64__
+  _mm_stream_si64(reinterpret_cast<long long*>(out), number);
+#else
+  *out = number;
+#endif
+}
+
 // Until a thread calls this, no other need see what it has streamed.
 inline void FinishStreaming() {
 #ifdef __SSE2__
