@@ -22,6 +22,7 @@ add_library(hopwave_server
   process/flags.cc
   process/graph_log.cc
   process/health_check.cc
+  process/library_log.cc
   process/log.cc
   process/metrics.cc
   process/preload.cc
@@ -48,6 +49,9 @@ target_link_libraries(hopwave_server
   PUBLIC hopwave_engine hopwave_proto absl::inlined_vector
   PRIVATE absl::cleanup absl::status absl::strings CLI11::CLI11 gRPC::grpc gRPC::grpc++_reflection
           nlohmann_json::nlohmann_json OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog)
+if(TARGET absl::log_initialize)
+  target_link_libraries(hopwave_server PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry)
+endif()
 
 add_executable(hopwave-server main.cc)
 target_link_libraries(hopwave-server PRIVATE hopwave_server hopwave_backends)

@@ -1,7 +1,5 @@
 #include "server/process/log.h"
 
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -9,6 +7,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <string>
+#include "server/process/library_log.h"
 
 namespace hopwave::server {
 namespace {
@@ -19,11 +18,6 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
   constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                   spdlog::level::err};
   return kLevels[static_cast<size_t>(level)];
-}
-
-void LogForLibrary(std::string_view library, bool error, std::string_view text) {
-  Log(error ? LogLevel::kWarning : LogLevel::kInfo, "library",
-      fmt::format("{}: {:?}", library, text));
 }
 
 }  // namespace
@@ -39,13 +33,7 @@ void StartLog(const LogOptions& options) {
   } else {
     spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %l %v");
   }
-  gpr_set_log_function([](gpr_log_func_args* entry) {
-    LogForLibrary("gRPC", entry->severity == GPR_LOG_SEVERITY_ERROR, entry->message);
-  });
-  google::protobuf::SetLogHandler(
-      [](google::protobuf::LogLevel level, const char*, int, const std::string& text) {
-        LogForLibrary("protobuf", level != google::protobuf::LOGLEVEL_INFO, text);
-      });
+  CaptureLibraryLogs();
 }
 
 bool Logs(LogLevel level) { return spdlog::should_log(ToSpdlog(level)); }

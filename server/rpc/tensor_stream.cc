@@ -136,7 +136,7 @@ void TensorStream::Take(bool first) {
   std::vector<const FieldDescriptor*> fields;
   message_.GetReflection()->ListFields(message_, &fields);
   for (const FieldDescriptor* descriptor : fields) {
-    const std::string& field = descriptor->name();
+    const std::string field(descriptor->name());
     if (const auto inlet = tensors_.find(field); inlet != tensors_.end()) {
       const auto& piece = PartOf<v1::Tensor>(message_, field);
       if (!first && (piece.dtype() != 0 || !piece.shape().empty() || !piece.strides().empty() ||
@@ -172,7 +172,8 @@ void TensorStream::TakeShared(const std::string& field, Inlet& inlet,
 
 bool TensorStream::TakeBulk(const Bulk& bulk) {
   const FieldDescriptor* const descriptor = message_.GetDescriptor()->FindFieldByNumber(bulk.field);
-  const auto inlet = descriptor != nullptr ? tensors_.find(descriptor->name()) : tensors_.end();
+  const auto inlet =
+      descriptor != nullptr ? tensors_.find(std::string(descriptor->name())) : tensors_.end();
   if (inlet == tensors_.end()) return false;
   bulk.ForEachPiece([&](auto piece) { Append(inlet->first, inlet->second, piece); });
   return true;
