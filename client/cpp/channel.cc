@@ -80,6 +80,9 @@ ChannelOpener PrepareChannel(const std::string& address, const Credentials& cred
   wire::KeepGrpcRunning();
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // The name that the server's certificate must have. Later releases of gRPC would ask for the
+  // path.
+  if (address.starts_with("unix:")) arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
   // Otherwise a new client inherits an older one's back-off from a server that has since started.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
