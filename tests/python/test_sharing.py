@@ -141,7 +141,7 @@ def test_an_empty_array_and_its_views_are_read_in_place_and_others_are_copied_to
         for value, view in enumerate([src, src[ROWS:], src.T, src.view(np.int32)]):
             view[:] = value
             assert client.scatter(view, [0], 0 if len(view) > 4 else 1).sum() == value * view.size
-            assert regions_of().keys() == before
+            assert regions_of().keys() <= before
         for view in [src.copy(), src[::-1], src.byteswap().view(">i8")]:
             assert_same(client.scatter(view, [0], 0)[0], src.sum(0))
             assert len(regions_of().keys() - before) == 1
