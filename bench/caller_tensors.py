@@ -20,9 +20,10 @@ import hopwave
 WIDTH = 64
 
 
-def values(rows: int, random: np.random.Generator) -> Array:
-    """Small whole numbers, whose sums are exact in any order."""
-    return random.integers(-4, 5, size=(rows, WIDTH), dtype=np.int8).astype(np.float32)
+def scatter_input(edges: int, random: np.random.Generator) -> tuple[Array, Array, int]:
+    """`src`, `index`, and the rows of the result."""
+    rows = edges // 10
+    return tensors.values(edges, WIDTH, random), random.integers(rows, size=edges), rows
 
 
 def checker(
@@ -39,8 +40,7 @@ def checker(
 
 
 def scatter_add(options: argparse.Namespace, random: np.random.Generator) -> list[Row]:
-    rows = options.edges // 10
-    src, index = values(options.edges, random), random.integers(rows, size=options.edges)
+    src, index, rows = scatter_input(options.edges, random)
     peers = tensors.scatter_peers(torch.from_numpy(src), torch.from_numpy(index), rows)
     right = peers["index_add_"]().numpy().copy()
     with (
@@ -69,7 +69,7 @@ def scatter_add(options: argparse.Namespace, random: np.random.Generator) -> lis
 
 def aggregate(options: argparse.Namespace, random: np.random.Generator) -> list[Row]:
     rows = options.edges // 10
-    x, edges = values(rows, random), random.integers(rows, size=(2, options.edges))
+    x, edges = tensors.values(rows, WIDTH, random), random.integers(rows, size=(2, options.edges))
     peers = tensors.aggregate_peers(torch.from_numpy(edges), torch.from_numpy(x))
     right = peers["embedding_bag"]().numpy()
     with serve("cpu", options.threads) as server, hopwave.connect(server.address) as client:
@@ -84,8 +84,7 @@ def aggregate(options: argparse.Namespace, random: np.random.Generator) -> list[
 
 
 def over_tcp(options: argparse.Namespace, random: np.random.Generator) -> list[Row]:
-    rows = options.edges // 10
-    src, index = values(options.edges, random), random.integers(rows, size=options.edges)
+    src, index, rows = scatter_input(options.edges, random)
     peers = tensors.scatter_peers(torch.from_numpy(src), torch.from_numpy(index), rows)
     right = peers["index_add_"]().numpy()
     with (
@@ -102,11 +101,10 @@ def over_tcp(options: argparse.Namespace, random: np.random.Generator) -> list[R
 
 
 def keep_scattering(address: str, edges: int, begun: Any, stop: Any) -> None:
-    random = np.random.default_rng(0)
-    src, index = values(edges, random), random.integers(edges // 10, size=edges)
+    src, index, rows = scatter_input(edges, np.random.default_rng(0))
     with hopwave.connect(address) as client:
         while not stop.is_set():
-            client.scatter_add(src, index, edges // 10)
+            client.scatter_add(src, index, rows)
             begun.set()
 
 

@@ -122,6 +122,11 @@ def serve(folder: Path, devices: str, threads: int) -> Iterator[str]:
             server.terminate()
 
 
+def values(rows: int, width: int, random: np.random.Generator) -> Array:
+    """Small whole numbers, whose sums are exact in any order."""
+    return random.integers(-4, 5, size=(rows, width), dtype=np.int8).astype(np.float32)
+
+
 def make_index(kind: str, count: int, rows: int, random: np.random.Generator) -> Array:
     if kind == "uniform":
         return random.integers(rows, size=count)
@@ -213,20 +218,16 @@ def run_case(
     random = np.random.default_rng(options.seed)
     index = make_index(kind, options.edges, options.rows, random)
 
-    def values(rows: int) -> Array:
-        """Small whole numbers, whose sums are exact in any order."""
-        return random.integers(-4, 5, size=(rows, width), dtype=np.int8).astype(np.float32)
-
     def tensor(array: Array) -> torch.Tensor:
         return torch.from_numpy(array).to("cuda" if on_gpu else "cpu")
 
     if options.operation == "scatter-add":
-        src = values(options.edges)
+        src = values(options.edges, width, random)
         ours = client.scatter_add(src, index, options.rows)
         peers = scatter_peers(tensor(src), tensor(index), options.rows)
     else:
         edges = np.stack([random.integers(options.rows, size=options.edges), index])
-        x = values(options.rows)
+        x = values(options.rows, width, random)
         ours = client.aggregate(edges, x)
         peers = aggregate_peers(tensor(edges), tensor(x))
     size = 4 * width * (options.edges + options.rows)

@@ -12,7 +12,7 @@ import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
 import hopwave
-from mpi import built_for_tests
+from mpi import emulated
 from support import DEVICES, LONG, Server, assert_same, command
 from traversal_oracle import RandomGraph
 
@@ -32,11 +32,7 @@ TABLES = {
     params=[*DEVICES, *(pytest.param(gpus, marks=pytest.mark.unsanitized) for gpus in EMULATED)],
 )
 def server(request):
-    program = "hopwave-server"
-    if request.param not in DEVICES:
-        program = built_for_tests("emulated_server")
-        if not program.exists():
-            pytest.skip("only a build with the CUDA headers has emulated GPUs")
+    program = "hopwave-server" if request.param in DEVICES else emulated("emulated_server")
     shares = request.param in (DEVICES[0], *EMULATED[:1])
     with Server(devices=request.param, program=program, shares=shares) as started:
         yield started

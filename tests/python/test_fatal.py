@@ -4,15 +4,13 @@ import grpc
 import pytest
 
 import hopwave
-from mpi import built_for_tests
+from mpi import emulated
 from operation import NOT_SERVING, SERVING, Upload, Watched
 
 
 @pytest.fixture
 def start(tmp_path):
-    program = built_for_tests("emulated_server")
-    if not program.exists():
-        pytest.skip("only a build with the CUDA headers has emulated GPUs")
+    program = emulated("emulated_server")
     flags = ["--state-dir", tmp_path, "--small-query-edges", 0]
     return lambda *more: Watched(*flags, *more, program=program, devices="cuda:0,1,2")
 
