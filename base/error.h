@@ -6,18 +6,18 @@
 
 namespace hopwave {
 
-// Each has the meaning of the gRPC status of the same name.
+// Each has the meaning and the number of the gRPC status of the same name.
 enum class ErrorCode {
-  kInvalidArgument,
-  kNotFound,
-  kFailedPrecondition,
-  kResourceExhausted,
-  kCancelled,
-  kDeadlineExceeded,
-  kUnavailable,
-  kInternal,
-  kUnauthenticated,
-  kPermissionDenied,
+  kCancelled = 1,
+  kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
+  kNotFound = 5,
+  kPermissionDenied = 7,
+  kResourceExhausted = 8,
+  kFailedPrecondition = 9,
+  kInternal = 13,
+  kUnavailable = 14,
+  kUnauthenticated = 16,
 };
 
 // The message is for the user: it names the cause and, where there is one, the remedy. Text that

@@ -55,6 +55,25 @@ class ThreadTeam {
     });
   }
 
+  // The same, as visit(index).
+  template <typename Visit>
+  void ForEachIndex(size_t count, size_t grain, Visit visit) {
+    ForEachRange(count, grain, [&](int /*member*/, IndexRange range) {
+      const Visit own = visit;  // The compiler then knows that no store changes it.
+      for (size_t i = range.begin; i < range.end; ++i) own(i);
+    });
+  }
+
+  // As ForEachRange(), but only over part `part` of `parts`, which are cut at whole grains.
+  template <typename Work>
+  void ForEachInPart(size_t count, size_t grain, size_t part, size_t parts, Work work) {
+    const IndexRange grains = ShareOf((count + grain - 1) / grain, part, parts);
+    ForEachIndex(grains.size(), 1, [&](size_t i) {
+      const size_t begin = (grains.begin + i) * grain;
+      work(IndexRange{begin, std::min(begin + grain, count)});
+    });
+  }
+
  private:
   void Serve(int member);
 

@@ -55,18 +55,16 @@ class Searches {
                         ++answers.at(item);
                         take(item, *result);
                       });
-    if (std::ranges::count(answers, 1) != std::ssize(answers)) {
-      Fail(ErrorCode::kInternal, "wrong answer: a batch did not answer each search once");
-    }
+    Require(std::ranges::count(answers, 1) == std::ssize(answers),
+            "a batch did not answer each search once");
   }
 
   void Check(size_t item, BfsOutput output, const BfsResult& result) const {
     const std::vector<uint64_t>& levels = proved_.at(item);
     const uint64_t listed =
         output == BfsOutput::kLevelSizes ? 0 : std::reduce(levels.begin(), levels.end());
-    if (result.level_sizes != levels || SizeOf(result.vertices) != listed) {
-      Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
-    }
+    Require(result.level_sizes == levels && SizeOf(result.vertices) == listed,
+            "two searches from one root differ");
   }
 
   Subject& subject_;

@@ -1,7 +1,5 @@
 """Hopwave's whole search, and its peers'. Each side times itself, and checks its answer."""
 
-import os
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from graph_set import UNREACHED, Array, Graph
-from served import number_after, verify
+from served import gap_on, number_after, verify
 
 import hopwave
 
@@ -62,18 +60,13 @@ def on_hopwave(name: str, graph: Graph, served: hopwave.Graph, parents: bool = F
 
 
 def on_gap(graph: Graph, threads: int, folder: Path) -> Side:
-    def run(program: str, *words: object) -> str:
-        env = os.environ | {"OMP_NUM_THREADS": str(threads)}
-        return subprocess.check_output([folder / program, *map(str, words)], env=env, text=True)
-
-    built = graph.file.with_suffix(".sg")
-    run("converter", "-f", graph.file, "-b", built, *["-s"] * (not graph.directed))
+    gap = gap_on(graph.file, graph.directed, threads, folder)
 
     def side(root: int, right: Array) -> dict[str, float]:
-        trials = run("bfs", "-f", built, "-r", root, "-n", TRIALS, "-a").split("Trial Time")[1:]
+        printed, ms = gap("bfs", "-r", root, "-n", TRIALS)
         reached = np.count_nonzero(right != UNREACHED)
-        verify("count from GAP", number_after("BFS Tree has", trials[-1]), reached)
-        return {"GAP": 1e3 * min(number_after(":", trial) for trial in trials)}
+        verify("count from GAP", number_after("BFS Tree has", printed), reached)
+        return {"GAP": min(ms)}
 
     return side
 

@@ -9,7 +9,6 @@ are compared with SciPy's, and GAP must find as many components.
 import argparse
 import os
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ import figures
 import numpy as np
 from graph_set import Graph, make_graph
 from scipy.sparse.csgraph import connected_components
-from served import number_after, verify
+from served import gap_on, number_after, verify
 
 import hopwave
 
@@ -26,13 +25,7 @@ TRIALS = 3
 
 
 def compare(graph: Graph, options: argparse.Namespace) -> list[str]:
-    def gap(program: str, *arguments: object) -> str:
-        words = [options.gap / program, *map(str, arguments)]
-        environment = {**os.environ, "OMP_NUM_THREADS": str(options.threads)}
-        return subprocess.check_output(words, env=environment, text=True)
-
-    built = graph.file.with_suffix(".sg")
-    gap("converter", "-f", graph.file, "-b", built, *["-s"] * (not graph.directed))
+    gap = gap_on(graph.file, graph.directed, options.threads, options.gap)
     count, right = connected_components(graph.matrix, connection="weak")
     rounds = []
     with hopwave.connect(devices=options.devices, threads=options.threads) as client:
@@ -47,9 +40,8 @@ def compare(graph: Graph, options: argparse.Namespace) -> list[str]:
                 call.append(1e3 * (time.perf_counter() - start))
                 engine.append(found.elapsed_ms)
                 verify("labels", np.array_equal(found.labels, labels), True)
-            printed = gap("cc", "-f", built, "-n", TRIALS, "-a")
+            printed, theirs = gap("cc", "-n", TRIALS)
             verify("count from GAP", number_after("There are", printed), count)
-            theirs = [1e3 * number_after(":", part) for part in printed.split("Trial Time")[1:]]
             rounds.append((min(engine), min(call), min(theirs)))
     ours, waited, peer = (statistics.median(side) for side in zip(*rounds, strict=True))
     times = map(figures.time, (ours, waited, peer))

@@ -33,7 +33,7 @@ class Contender {
     const std::vector<uint32_t> positions =
         RandomPositions(random, subject_.ids().size(), benchmark_.queries);
     const IdList sources(subject_.ids(), positions);
-    BfsQuery query{.output = BfsOutput::kDistances, .max_depth = benchmark_.depth};
+    BfsQuery query{.max_depth = benchmark_.depth, .output = BfsOutput::kDistances};
     std::vector<uint64_t> fingerprints(positions.size());
     double seconds = 0;
     for (size_t i = 0; i < positions.size(); ++i) {
@@ -49,9 +49,8 @@ class Contender {
     }
     means_.push_back(seconds / benchmark_.queries);
     for (size_t i = 0; i < positions.size(); ++i) {
-      if (fingerprints[i] != RightFingerprint(positions[i])) {
-        Fail(ErrorCode::kInternal, "wrong answer: a neighbourhood differs from the plain search's");
-      }
+      Require(fingerprints[i] == RightFingerprint(positions[i]),
+              "a neighbourhood differs from the plain search's");
     }
   }
 

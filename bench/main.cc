@@ -14,20 +14,6 @@ namespace {
 constexpr const char* kGraphHelp =
     "A file, or kronecker:SCALE, uniform:SCALE or road:SIDE, which are undirected";
 
-// A command, and the benchmark that it fills in and runs.
-template <typename Benchmark>
-struct Command {
-  Command(CLI::App& app, const std::string& name, const std::string& summary)
-      : flags(*app.add_subcommand(name, summary)) {
-    flags.callback([benchmark = benchmark] { Run(*benchmark); });
-    flags.add_flag("--undirected", benchmark->graph.undirected, "Load the file undirected");
-    flags.add_option("--seed", benchmark->graph.seed, "Chooses the queries and a generated graph");
-  }
-
-  CLI::App& flags;
-  std::shared_ptr<Benchmark> benchmark = std::make_shared<Benchmark>();
-};
-
 void AddCount(CLI::App& flags, const std::string& name, int& count, int most,
               const std::string& help) {
   flags.add_option(name, count, help)->check(CLI::Range(1, most))->capture_default_str();
@@ -37,12 +23,9 @@ void AddEngineFlags(CLI::App& flags, EngineChoice& engine) {
   flags.add_option("--devices", engine.ranks.devices, "As for hopwave-server");
   flags.add_option("--threads", engine.ranks.threads, "CPU threads; by default every core")
       ->check(CLI::Range(1, kMaxThreads));
-  flags
-      .add_option_function<std::string>(
-          "--merge",
-          [&](const std::string& merge) { engine.tuning.allreduce_only = merge == "allreduce"; },
-          "As for hopwave-server")
-      ->check(CLI::IsMember({"auto", "allreduce"}));
+  flags.add_option("--merge", engine.tuning.allreduce_only, "As for hopwave-server")
+      ->transform(CLI::CheckedTransformer(
+          std::map<std::string, bool>{{"auto", false}, {"allreduce", true}}));
   flags.add_option("--small-query-edges", engine.tuning.small_query_edges, "As for hopwave-server")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
@@ -50,23 +33,36 @@ void AddEngineFlags(CLI::App& flags, EngineChoice& engine) {
 
 void AddResultFlag(CLI::App& flags, std::vector<BfsOutput>& outputs, const std::string& preset) {
   flags
-      .add_option_function<std::vector<std::string>>(
-          "--result",
-          [&](const std::vector<std::string>& names) {
-            outputs.clear();
-            for (const std::string& name : names) outputs.push_back(kOutputs.at(name));
-          },
-          "What a search must have ready, or several with commas; by default " + preset)
+      .add_option("--result", outputs,
+                  "What a search must have ready, or several with commas; by default " + preset)
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(kOutputs));
+      ->transform(CLI::CheckedTransformer(kOutputs));
 }
+
+// A command, and the benchmark that it fills in and runs.
+template <typename Benchmark>
+struct Command {
+  Command(CLI::App& app, const std::string& name, const std::string& summary)
+      : flags(*app.add_subcommand(name, summary)) {
+    flags.callback([benchmark = benchmark] { Run(*benchmark); });
+    if constexpr (requires { benchmark->names; }) {
+      flags.add_option("GRAPH", benchmark->names, kGraphHelp)->required();
+    } else {
+      flags.add_option("GRAPH", benchmark->graph.name, kGraphHelp)->required();
+    }
+    if constexpr (requires { benchmark->engine; }) AddEngineFlags(flags, benchmark->engine);
+    flags.add_flag("--undirected", benchmark->graph.undirected, "Load the file undirected");
+    flags.add_option("--seed", benchmark->graph.seed, "Chooses the queries and a generated graph");
+  }
+
+  CLI::App& flags;
+  std::shared_ptr<Benchmark> benchmark = std::make_shared<Benchmark>();
+};
 
 void AddBfsCommand(CLI::App& app) {
   const auto [flags, bfs] =
       Command<BfsBenchmark>(app, "bfs", "Time and verify whole searches from random roots");
-  flags.add_option("GRAPH", bfs->graph.name, kGraphHelp)->required();
-  AddEngineFlags(flags, bfs->engine);
   AddResultFlag(flags, bfs->outputs, "distances");
   AddCount(flags, "--roots", bfs->roots, 100'000, "How many roots");
   AddCount(flags, "--trials", bfs->trials, 1000, "A root's time is the best of these");
@@ -78,8 +74,6 @@ void AddBfsCommand(CLI::App& app) {
 void AddTuneCommand(CLI::App& app) {
   const auto [flags, tune] = Command<TuneBenchmark>(
       app, "tune", "Time whole searches with other values of each tuning constant");
-  flags.add_option("GRAPH", tune->graph.name, kGraphHelp)->required();
-  AddEngineFlags(flags, tune->engine);
   AddCount(flags, "--roots", tune->roots, 100'000, "How many roots");
   AddCount(flags, "--trials", tune->trials, 1000, "A root's time is the best of these");
 }
@@ -87,8 +81,6 @@ void AddTuneCommand(CLI::App& app) {
 void AddBatchCommand(CLI::App& app) {
   const auto [flags, batch] = Command<BatchBenchmark>(
       app, "batch", "Time and verify whole searches as one batch, and one by one");
-  flags.add_option("GRAPH", batch->graph.name, kGraphHelp)->required();
-  AddEngineFlags(flags, batch->engine);
   AddResultFlag(flags, batch->outputs, "levels,distances");
   AddCount(flags, "--roots", batch->roots, 100'000, "How many searches");
   AddCount(flags, "--trials", batch->trials, 1000, "A time is the median of these");
@@ -97,8 +89,6 @@ void AddBatchCommand(CLI::App& app) {
 void AddHopsCommand(CLI::App& app) {
   const auto [flags, hops] = Command<HopsBenchmark>(
       app, "hops", "Time and verify the neighbourhoods of random vertices, on graphs in turn");
-  flags.add_option("GRAPH", hops->names, kGraphHelp)->required();
-  AddEngineFlags(flags, hops->engine);
   flags.add_option("--depth", hops->depth, "How many hops")->capture_default_str();
   AddCount(flags, "--queries", hops->queries, 1'000'000, "How many a trial, from fresh sources");
   AddCount(flags, "--trials", hops->trials, 1000, "A time is the median of these trials' means");
@@ -107,8 +97,6 @@ void AddHopsCommand(CLI::App& app) {
 void AddReachCommand(CLI::App& app) {
   const auto [flags, reach] = Command<ReachBenchmark>(
       app, "reach", "Time and verify random pairs in the engine, in batches and one by one");
-  flags.add_option("GRAPH", reach->graph.name, kGraphHelp)->required();
-  AddEngineFlags(flags, reach->engine);
   AddCount(flags, "--pairs", reach->pairs, 1'000'000, "How many a batch");
   AddCount(flags, "--trials", reach->trials, 1000, "A batch's time is the median of these");
 }
@@ -116,7 +104,6 @@ void AddReachCommand(CLI::App& app) {
 void AddRpcCommand(CLI::App& app) {
   const auto [flags, rpc] = Command<RpcBenchmark>(
       app, "rpc", "Load a running server with single-pair calls, and in turn with empty ones");
-  flags.add_option("GRAPH", rpc->graph.name, kGraphHelp)->required();
   flags.add_option("--server", rpc->server, "HOST:PORT or unix:PATH; it holds GRAPH for the run")
       ->required();
   AddCount(flags, "--clients", rpc->clients, 1024, "Each has a connection and one call under way");

@@ -45,9 +45,7 @@ void RunTrial(Subject& subject, PlainGraph& plain, Random& random, int pairs, bo
       figures.singles.push_back(ask({.sources = sources.only(i), .targets = targets.only(i)}));
     }
   }
-  if (hops != plain.Hops(from, to)) {
-    Fail(ErrorCode::kInternal, "wrong answer: a pair's hops differ from the plain search's");
-  }
+  Require(hops == plain.Hops(from, to), "a pair's hops differ from the plain search's");
 }
 
 }  // namespace

@@ -9,10 +9,12 @@
 #include <future>
 #include <vector>
 
+#include "base/fail.h"
 #include "base/stopwatch.h"
-#include "bench/health_check.h"
 #include "bench/samples.h"
 #include "bench/served_graph.h"
+#include "client/cpp/call.h"
+#include "proto/health.h"
 
 namespace hopwave::bench {
 namespace {
@@ -21,10 +23,17 @@ namespace {
 constexpr double kWarmUpSeconds = 0.2;
 
 struct Caller {
-  explicit Caller(const std::string& address) : client(address), health(address) {}
+  explicit Caller(const std::string& address)
+      : client(address), health(client::Connection(address).link()->channel) {}
+
+  void CheckHealth() {
+    grpc::ClientContext context;
+    grpc::Status status;
+    if (!health.Call(context, status)) Fail(ErrorCode::kUnavailable, "the server is not serving");
+  }
 
   client::Client client;
-  HealthCheck health;
+  wire::HealthCheck health;
 };
 
 // A kind of call, and its figures so far.
@@ -83,7 +92,7 @@ void Measure(const RpcBenchmark& benchmark, const ServedGraph& graph, int search
   std::atomic<uint64_t> pairs = 0;
   std::vector<Series> all = {
       {"Reach", [&](Caller& caller) { graph.AskPair(caller.client, pairs++); }},
-      {"health check", [](Caller& caller) { caller.health.Call(); }},
+      {"health check", &Caller::CheckHealth},
       {"DescribeServer", [](Caller& caller) { caller.client.DescribeServer(); }}};
   std::deque<Caller> callers;
   for (int i = 0; i < benchmark.clients; ++i) callers.emplace_back(benchmark.server);

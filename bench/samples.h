@@ -1,4 +1,4 @@
-// Random queries, and the figures that sum up their times.
+// Random queries, the check of their answers, and the figures that sum up their times.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/fail.h"
 #include "base/random.h"
 
 namespace hopwave::bench {
@@ -29,5 +30,9 @@ inline double Percentile(std::vector<double> samples, int percent) {
 }
 
 inline double Median(const std::vector<double>& samples) { return Percentile(samples, 50); }
+
+inline void Require(bool holds, const char* fault) {
+  if (!holds) Fail(ErrorCode::kInternal, "wrong answer: {}", fault);
+}
 
 }  // namespace hopwave::bench

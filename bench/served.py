@@ -2,11 +2,12 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,24 @@ def serve(devices: str, threads: int, *flags: object, tcp: bool = False) -> Iter
                 yield Server(address, process.pid, time.perf_counter() - start)
             finally:
                 process.kill()
+
+
+def gap_on(
+    file: Path, directed: bool, threads: int, folder: Path
+) -> Callable[..., tuple[str, list[float]]]:
+    """Converts a graph for GAP. The result runs a program on it, for its output and its ms."""
+
+    def run(program: str, *words: object) -> str:
+        env = os.environ | {"OMP_NUM_THREADS": str(threads)}
+        return subprocess.check_output([folder / program, *map(str, words)], env=env, text=True)
+
+    def timed(program: str, *words: object) -> tuple[str, list[float]]:
+        printed = run(program, "-f", built, "-a", *words)
+        return printed, [1e3 * number_after(":", part) for part in printed.split("Trial Time")[1:]]
+
+    built = file.with_suffix(".sg")
+    run("converter", "-f", file, "-b", built, *["-s"] * (not directed))
+    return timed
 
 
 def number_after(label: str, text: str) -> float:

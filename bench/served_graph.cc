@@ -78,16 +78,14 @@ void ServedGraph::Prepare(const EdgeList& edges, int pairs, uint64_t seed) {
 
 void ServedGraph::AskPair(const client::Client& client, uint64_t turn) const {
   const Pair& pair = pairs_[turn % pairs_.size()];
-  if (client.Reach(name_, pair.query).hops.at(0) != pair.hops) {
-    Fail(ErrorCode::kInternal, "wrong answer: a pair's hops differ from the plain search's");
-  }
+  Require(client.Reach(name_, pair.query).hops.at(0) == pair.hops,
+          "a pair's hops differ from the plain search's");
 }
 
 void ServedGraph::SearchWhole(const client::Client& client, uint64_t turn) const {
   const Search& search = searches_[turn % searches_.size()];
-  if (client.Bfs(name_, search.query).level_sizes != search.level_sizes) {
-    Fail(ErrorCode::kInternal, "wrong answer: a search's levels differ from the plain search's");
-  }
+  Require(client.Bfs(name_, search.query).level_sizes == search.level_sizes,
+          "a search's levels differ from the plain search's");
 }
 
 }  // namespace hopwave::bench

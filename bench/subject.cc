@@ -78,9 +78,8 @@ double Subject::BestTime(uint32_t position, BfsOutput output, int trials,
                          const std::vector<uint64_t>& level_sizes) {
   double seconds = INFINITY;
   for (int trial = 0; trial < trials; ++trial) {
-    if (Search(position, output).level_sizes != level_sizes) {
-      Fail(ErrorCode::kInternal, "wrong answer: two searches from one root differ");
-    }
+    Require(Search(position, output).level_sizes == level_sizes,
+            "two searches from one root differ");
     seconds = std::min(seconds, Seconds(result_.elapsed));
   }
   return seconds;

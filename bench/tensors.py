@@ -6,7 +6,6 @@ the best of the trials. docs/performance.md explains the columns.
 """
 
 import argparse
-import contextlib
 import ctypes
 import json
 import os
@@ -14,7 +13,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from served import serve
 
 Array = NDArray[Any]
 Peers = dict[str, Callable[[], torch.Tensor]]
@@ -107,19 +107,6 @@ class ThroughCommand:
         self.run("load", "bench", "graph.mtx")
         np.save(self.folder / "x.npy", x)
         return lambda: self.timed("aggregate", "bench", "x.npy")
-
-
-@contextlib.contextmanager
-def serve(folder: Path, devices: str, threads: int) -> Iterator[str]:
-    address = f"unix:{folder}/socket"
-    flags = ["--listen", address, "--devices", devices, "--threads", str(threads)]
-    with subprocess.Popen(["hopwave-server", *flags], stdout=subprocess.PIPE) as server:
-        try:
-            if server.stdout is None or not server.stdout.readline():
-                raise SystemExit("hopwave-server did not start")
-            yield address
-        finally:
-            server.terminate()
 
 
 def values(rows: int, width: int, random: np.random.Generator) -> Array:
@@ -256,12 +243,12 @@ def run(options: argparse.Namespace) -> list[Case]:
     print(f"PyTorch {torch.__version__}, {options.threads} threads, {options.devices}; in ms")
     with (
         tempfile.TemporaryDirectory() as folder,
-        serve(Path(folder), options.devices, options.threads) as address,
+        serve(options.devices, options.threads) as server,
     ):
         client = (
-            ThroughCommand(address, Path(folder))
+            ThroughCommand(server.address, Path(folder))
             if options.through == "command"
-            else ThroughPython(address, in_place=options.through == "empty")
+            else ThroughPython(server.address, in_place=options.through == "empty")
         )
         return [
             run_case(client, options, width, kind)

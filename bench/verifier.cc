@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/prefetch.h"
+#include "bench/samples.h"
 
 namespace hopwave::bench {
 namespace {
@@ -19,10 +20,6 @@ static_assert(kMaxVertices <= kProved);
 
 constexpr size_t kEdgesAhead = 24;
 constexpr size_t kIdsPerTask = 1024;
-
-void Require(bool holds, const char* fault) {
-  if (!holds) Fail(ErrorCode::kInternal, "wrong answer: {}", fault);
-}
 
 }  // namespace
 

@@ -13,16 +13,6 @@ Engine::Engine(std::vector<Rank> ranks, const Tuning& tuning)
       chunk_store_(OpenChunkStore(scheduler_)),
       catalog_(scheduler_) {}
 
-std::span<const DeviceInfo> Engine::devices() const { return scheduler_->devices(); }
-
-bool Engine::healthy() const { return scheduler_->healthy(); }
-
-std::string Engine::failure() const { return scheduler_->failure(); }
-
-Activity Engine::activity() const { return scheduler_->activity(); }
-
-MemoryEstimate Engine::Estimate(const GraphSize& size) { return EstimateLoad(*scheduler_, size); }
-
 std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edges,
                                           const LoadOptions& options, Checkpoint checkpoint) {
   Catalog::Loading load(catalog_, name, options);

@@ -22,17 +22,14 @@ class Engine {
   explicit Engine(std::vector<Rank> ranks, const Tuning& tuning = {});
 
   // One entry a rank.
-  std::span<const DeviceInfo> devices() const;
+  std::span<const DeviceInfo> devices() const { return scheduler_->devices(); }
 
   // False once a device has failed or stalled. Every waiting or later job then raises kUnavailable.
   // The call that was running does so when the ranks let go of it, which a hung device never does.
-  bool healthy() const;
-  std::string failure() const;  // The cause, or "".
+  bool healthy() const { return scheduler_->healthy(); }
+  std::string failure() const { return scheduler_->failure(); }  // The cause, or "".
 
-  Activity activity() const;
-
-  // Raises kInvalidArgument for counts that no graph can have.
-  MemoryEstimate Estimate(const GraphSize& size);
+  Activity activity() const { return scheduler_->activity(); }
 
   // Shards `edges` and publishes the graph as the next version of `name`. If it raises, the catalog
   // is as it was.

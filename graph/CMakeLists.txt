@@ -26,7 +26,6 @@ add_library(hopwave_graph
   readers/metis_reader.cc
   readers/npy_edges.cc
   readers/npy_header.cc
-  readers/npy_reader.cc
   readers/npy_stream.cc
   readers/npz_reader.cc
   readers/numbered_edges.cc

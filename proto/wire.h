@@ -35,13 +35,14 @@ size_t EncodedSize(const Id& id) {
   }
 }
 
-// Where the chunk that starts at row `begin` of `count` ends, given row_bytes(row). It holds at
-// least one row.
-template <typename RowBytes>
-size_t ChunkEnd(size_t begin, size_t count, RowBytes row_bytes) {
-  size_t end = begin;
-  for (size_t bytes = 0; end < count && bytes < kChunkBytes; ++end) bytes += row_bytes(end);
-  return end;
+// Cuts `count` rows into chunks, given row_bytes(row), and calls send(part) for each. Then
+// part(column) is the chunk's rows of a span, or nothing if that has none at all.
+template <typename RowBytes, typename Send>
+void ForEachChunk(size_t count, RowBytes row_bytes, Send send) {
+  for (size_t begin = 0, end = 0; begin < count; begin = end) {
+    for (size_t bytes = 0; end < count && bytes < kChunkBytes; ++end) bytes += row_bytes(end);
+    send([=](auto column) { return column.empty() ? column : column.subspan(begin, end - begin); });
+  }
 }
 
 // Calls send(piece) for each chunk of an array of numbers, and once for an empty one.

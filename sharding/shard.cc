@@ -49,7 +49,7 @@ Shard ShardBuilder::Finish(std::span<const Label> labels) && {
 Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csrs,
                 std::span<const Label> labels) {
   Device& device = *rank.device;
-  Shard shard{.ownership = ownership, .info = {.bytes = labels.size_bytes()}};
+  Shard shard{.ownership = ownership, .info = {{.bytes = labels.size_bytes()}}};
   const auto columns_of = [&](const HostCsr& csr) {
     return RowHeads::ColumnsFor(csr.offsets.back(), csr.rows(), device.shares_host_memory());
   };

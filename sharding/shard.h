@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/terms.h"
 #include "graph/layout.h"
 #include "kernels/device.h"
 #include "kernels/neighbor_kernels.h"
@@ -27,11 +28,8 @@ struct ShardSpec {
   bool typed = false;
 };
 
-struct ShardInfo {
-  uint64_t vertices = 0;
-  uint64_t arcs = 0;  // The out-edges that it holds.
+struct ShardCounts : ShardInfo {
   uint64_t loops = 0;
-  uint64_t bytes = 0;  // On its device, without the workspaces of searches.
 };
 
 // An Adjacency and the memory behind it.
@@ -64,7 +62,7 @@ class DeviceCsr {
 // Immutable.
 struct Shard {
   Ownership ownership;
-  ShardInfo info;
+  ShardCounts info;
   std::vector<DeviceCsr> csrs;  // Out-edges and in-edges, or the one set of an undirected graph.
   DeviceArray<Label> labels;    // Of every rank's vertices, since a parent may be anywhere.
 

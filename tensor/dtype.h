@@ -113,10 +113,6 @@ auto VisitDType(DType dtype, Visit visit) {
   return visit(int64_t{});
 }
 
-inline size_t BytesOf(DType dtype) {
-  return VisitDType(dtype, [](auto element) { return sizeof(element); });
-}
-
 constexpr bool IsInteger(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
 
 }  // namespace hopwave

@@ -15,7 +15,7 @@ MAY_INCLUDE = {
     "server": [*CORE, "proto", "server"],
     "client/cpp": ["base", "proto", "client/cpp"],
     "client/cli": ["base", "graph", "client"],
-    "bench": [*CORE, "client/cpp", "bench"],
+    "bench": [*CORE, "proto", "client/cpp", "bench"],
 }
 
 # Inside engine/, each of these may use those before it. Any other folder is a query.

@@ -303,7 +303,7 @@ void AddGenerate(CLI::App& app, Arguments& args) {
 }
 
 Typed WhatWasTyped(const CLI::App& app) {
-  Typed typed{.command = app.get_name()};
+  Typed typed{.may_run_alone = app.get_option_no_throw("--devices") != nullptr};
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0) continue;
     const std::string name = option->get_name();
@@ -333,28 +333,26 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   app.footer(
       "With no server, GRAPH is a file, and the command runs a private server for it:\n"
       "  hopwave bfs edges.txt --source 30");
-  const auto add = [&](Command command, const char* name, const char* help, auto add_options) {
-    CLI::App& subcommand = *app.add_subcommand(name, help);
-    subcommand.footer("")->callback([&args, command] { args.command = command; });
-    add_options(subcommand, args);
+  const auto add = [&](const char* name, const char* help, auto add_options) {
+    add_options(*app.add_subcommand(name, help)->footer(""), args);
   };
-  add(Command::kBfs, "bfs", "Search breadth first", AddBfs);
-  add(Command::kReach, "reach", "Say whether vertices reach others, and how", AddReach);
-  add(Command::kComponents, "components", "Find which vertices are connected", AddComponents);
-  add(Command::kScatterAdd, "scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
-  add(Command::kAggregate, "aggregate", "Reduce features over in-neighbours", AddAggregate);
-  add(Command::kLoad, "load", "Load files into a server", AddLoad);
-  add(Command::kEstimate, "estimate", "Say how much memory a load would take", AddEstimate);
-  add(Command::kActivate, "activate", "Serve a staged version", AddActivate);
-  add(Command::kDiscard, "discard", "Remove a staged version", AddName);
-  add(Command::kChangeEdges, "change-edges", "Add and remove edges", AddChangeEdges);
-  add(Command::kPutSet, "put-set", "Store a set of vertices with a graph", AddPutSet);
-  add(Command::kGetSet, "get-set", "List a stored set", AddGetSet);
-  add(Command::kDropSet, "drop-set", "Remove a stored set", AddSetName);
-  add(Command::kList, "list", "List a server's graphs", AddCommonOptions);
-  add(Command::kInfo, "info", "Describe a graph, or the server and its devices", AddInfo);
-  add(Command::kUnload, "unload", "Remove a graph from a server", AddName);
-  add(Command::kGenerate, "generate", "Write a synthetic graph", AddGenerate);
+  add("bfs", "Search breadth first", AddBfs);
+  add("reach", "Say whether vertices reach others, and how", AddReach);
+  add("components", "Find which vertices are connected", AddComponents);
+  add("scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
+  add("aggregate", "Reduce features over in-neighbours", AddAggregate);
+  add("load", "Load files into a server", AddLoad);
+  add("estimate", "Say how much memory a load would take", AddEstimate);
+  add("activate", "Serve a staged version", AddActivate);
+  add("discard", "Remove a staged version", AddName);
+  add("change-edges", "Add and remove edges", AddChangeEdges);
+  add("put-set", "Store a set of vertices with a graph", AddPutSet);
+  add("get-set", "List a stored set", AddGetSet);
+  add("drop-set", "Remove a stored set", AddSetName);
+  add("list", "List a server's graphs", AddCommonOptions);
+  add("info", "Describe a graph, or the server and its devices", AddInfo);
+  add("unload", "Remove a graph from a server", AddName);
+  add("generate", "Write a synthetic graph", AddGenerate);
 
   try {
     app.parse(argc, argv);
@@ -371,6 +369,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
                      std::string(absl::StripTrailingAsciiWhitespace(app.help())));
   }
 
+  args.command = app.get_subcommands()[0]->get_name();
   Resolve(WhatWasTyped(*app.get_subcommands()[0]), args);
   return args;
 }

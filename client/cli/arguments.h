@@ -20,26 +20,6 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command {
-  kBfs,
-  kReach,
-  kComponents,
-  kPutSet,
-  kGetSet,
-  kDropSet,
-  kScatterAdd,
-  kAggregate,
-  kLoad,
-  kEstimate,
-  kActivate,
-  kDiscard,
-  kChangeEdges,
-  kList,
-  kInfo,
-  kUnload,
-  kGenerate
-};
-
 struct AccessOptions {
   std::optional<std::string> token_file;
   bool tls = false;
@@ -49,7 +29,7 @@ struct AccessOptions {
 };
 
 struct Arguments {
-  Command command = Command::kList;
+  std::string command;
   bool json = false;
 
   std::string server;                     // Empty for a private one.

@@ -39,7 +39,7 @@ void CheckFiles(const Arguments& args) {
     for (const std::filesystem::path& file : args.removals) CheckReadable(file, args);
     if (args.file_options.vertex_list) CheckReadable(*args.file_options.vertex_list, args);
   }
-  if (args.files.empty() && args.graph && args.command != Command::kUnload &&
+  if (args.files.empty() && args.graph && args.command != "unload" &&
       args.graph->find('/') != std::string::npos) {
     throw UsageError(fmt::format(
         "with a server, GRAPH is a loaded graph's name, not a path like {}; run `hopwave load NAME "
@@ -128,39 +128,29 @@ std::vector<client::GraphInfo> ListAll(const client::Client& client) {
 
 std::string Run(const client::Client& client, const Arguments& args) {
   const auto show = [&](const auto& answer) { return args.json ? ToJson(answer) : ToText(answer); };
-  switch (args.command) {
-    case Command::kBfs:
-      return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
-    case Command::kReach:
-      return show(RunReach(client, args));
-    case Command::kComponents:
-      return show(RunComponents(client, args));
-    case Command::kPutSet:
-      return show(PutSet(client, args));
-    case Command::kGetSet:
-      return show(GetSet(client, args));
-    case Command::kDropSet:
-      return show(DroppedSet{args, client.DropVertexSet(*args.graph, args.set_name)});
-    case Command::kScatterAdd:
-      return show(RunScatterAdd(client, args));
-    case Command::kAggregate:
-      return show(RunAggregate(client, args));
-    case Command::kEstimate:
-      return show(client.EstimateLoad(args.size));
-    case Command::kActivate:
-      return show(args.force ? client.ForceActivateGraph(*args.graph)
-                             : client.ActivateGraph(*args.graph));
-    case Command::kDiscard:
-      return show(Removed{*args.graph, client.DiscardGraph(*args.graph), /*staged=*/true});
-    case Command::kChangeEdges:
-      return show(ChangeEdges(client, args));
-    case Command::kList:
-      return show(ListAll(client));
-    case Command::kUnload:
-      return show(Removed{*args.graph, client.UnloadGraph(*args.graph)});
-    default:
-      return args.graph ? show(OpenGraph(client, args)) : show(client.DescribeServer());
-  }
+  const std::string& command = args.command;
+  if (command == "bfs")
+    return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
+  if (command == "reach") return show(RunReach(client, args));
+  if (command == "components") return show(RunComponents(client, args));
+  if (command == "put-set") return show(PutSet(client, args));
+  if (command == "get-set") return show(GetSet(client, args));
+  if (command == "scatter-add") return show(RunScatterAdd(client, args));
+  if (command == "aggregate") return show(RunAggregate(client, args));
+  if (command == "estimate") return show(client.EstimateLoad(args.size));
+  if (command == "change-edges") return show(ChangeEdges(client, args));
+  if (command == "list") return show(ListAll(client));
+  if (!args.graph) return show(client.DescribeServer());
+
+  const std::string& graph = *args.graph;
+  if (command == "drop-set")
+    return show(DroppedSet{args, client.DropVertexSet(graph, args.set_name)});
+  if (command == "activate")
+    return show(args.force ? client.ForceActivateGraph(graph) : client.ActivateGraph(graph));
+  if (command == "discard")
+    return show(Removed{graph, client.DiscardGraph(graph), /*staged=*/true});
+  if (command == "unload") return show(Removed{graph, client.UnloadGraph(graph)});
+  return show(OpenGraph(client, args));  // For `load` and `info`.
 }
 
 client::Client Connect(const std::string& address, const Arguments& args) {
@@ -188,7 +178,7 @@ std::string RunAt(const std::string& address, const Arguments& args) {
     if (error.code() == ErrorCode::kUnauthenticated) {
       Fail(error.code(), "{} (see HOPWAVE_TOKEN, --token-file and --tls-cert)", error.what());
     }
-    if (error.code() == ErrorCode::kPermissionDenied && args.command == Command::kAggregate) {
+    if (error.code() == ErrorCode::kPermissionDenied && args.command == "aggregate") {
       Fail(error.code(),
            "a file of features has to be stored on the server for a while: {}, or name a matrix "
            "that is stored already",
@@ -196,8 +186,7 @@ std::string RunAt(const std::string& address, const Arguments& args) {
     }
     if (error.code() == ErrorCode::kDeadlineExceeded) {
       Fail(error.code(), "the search did not finish in time; raise --timeout{}",
-           args.command == Command::kComponents ? ""
-                                                : ", or bound it with --max-depth or --max-edges");
+           args.command == "components" ? "" : ", or bound it with --max-depth or --max-edges");
     }
     if (error.code() != ErrorCode::kUnavailable || args.server.empty()) throw;
     Fail(error.code(), "the server at {} is unavailable; check that hopwave-server runs there ({})",

@@ -30,20 +30,9 @@ std::string ReadBytes(const std::string& path) {
   return bytes;
 }
 
-class FileInMemory : public FileSequence {
- public:
-  FileInMemory(FileStart start, std::string_view bytes) : start_(std::move(start)), bytes_(bytes) {}
-
-  std::optional<FileStart> NextFile() override { return std::exchange(start_, std::nullopt); }
-  std::string_view NextBytes() override { return std::exchange(bytes_, {}); }
-
- private:
-  std::optional<FileStart> start_;
-  std::string_view bytes_;
-};
-
 VertexList ParseList(const std::string& path, std::string_view bytes) {
-  FileInMemory file({.name = path, .lists_vertices = true}, bytes);
+  const auto whole = [&] { return std::exchange(bytes, {}); };
+  OneFile file({.name = path, .lists_vertices = true}, whole);
   Input input(file, NeverStop);
   try {
     input.NextFile();
@@ -59,13 +48,13 @@ void Add(const VertexId& id, client::VertexIds& ids) {
 }
 
 Pairs ParsePairs(const PairsFile& file, std::string_view bytes, std::optional<bool> header) {
-  FileInMemory input({.name = *file.path}, bytes);
-  const ReadOptions options{.header = header,
+  const ReadOptions options{.file_name = *file.path,
+                            .header = header,
                             .ignore_weights = true,
                             .columns = {.source = file.source_column, .target = file.target_column},
                             .ignore_types = true,
                             .lists_pairs = true};
-  const EdgeList rows = ReadGraph(input, options).edges;
+  const EdgeList rows = ReadGraph([&] { return std::exchange(bytes, {}); }, options);
   Pairs pairs;
   for (const ChunkView<Edge>& chunk : rows.chunks.views()) {
     for (const Edge row : chunk) {

@@ -6,15 +6,8 @@
 namespace hopwave::cli {
 
 void AddLayoutOptions(CLI::App& app, Arguments& args) {
-  using client::FileFormat;
   AddChoice(app, "--format", "Default: from the name and first lines", args.file_options.format,
-            {{"edgelist", FileFormat::kEdgeList},
-             {"csv", FileFormat::kEdgeList},
-             {"mtx", FileFormat::kMatrixMarket},
-             {"metis", FileFormat::kMetis},
-             {"dimacs", FileFormat::kDimacs},
-             {"npy", FileFormat::kNpy},
-             {"npz", FileFormat::kNpz}})
+            kFormatNames)
       ->group(kLoadGroup);
   const auto add_column = [&](const char* name, std::string& column) {
     app.add_option(name, column, "A name in an edge list's header, or a position from 1")

@@ -10,7 +10,7 @@ namespace hopwave::cli {
 namespace {
 
 void Run(const Arguments& arguments) {
-  if (arguments.command == Command::kGenerate) {
+  if (arguments.command == "generate") {
     // Not on standard output, which may be where the edges went.
     std::fputs(WriteGeneratedGraph(arguments).c_str(), stderr);
     return;

@@ -40,36 +40,20 @@ size_t Fill(const Descriptor& file, std::span<char> out) {
   return filled;
 }
 
-// Returns prepare(the file's array).
-NpyArray Read(const std::filesystem::path& path, NpyArray (*prepare)(NpyArray)) {
-  try {
-    const Descriptor file(Checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), "read it"));
-    std::error_code has_no_size;
-    const uint64_t size = std::filesystem::file_size(path, has_no_size);
-    return prepare(ReadNpy([&](std::span<char> out) { return Fill(file, out); },
-                           has_no_size ? std::nullopt : std::optional(size)));
-  } catch (const Error& error) {
-    Fail(error.code(), "{}: {}", Quote(path.string()), error.what());
-  }
-}
-
-NpyArray AsValues(NpyArray array) {
-  if (ToDType(array.header.type)) return array;
+DType OfValues(NpyType type) {
+  if (const std::optional dtype = ToDType(type)) return *dtype;
   Fail(ErrorCode::kInvalidArgument,
        "the array holds {}, and values must be float16, float32, float64, int32 or int64; convert "
        "it, as array.astype('float32')",
-       array.header.type.Name());
+       type.Name());
 }
 
-NpyArray AsIndex(NpyArray array) {
-  if (array.header.type.kind == 'f') {
-    Fail(ErrorCode::kInvalidArgument,
-         "the array holds {}, and an index must be integers; give the values first and the index "
-         "second, or convert it, as array.astype('int64')",
-         array.header.type.Name());
-  }
-  if (ToDType(array.header.type)) return array;
-  return WidenToInt64(array);
+DType OfIndex(NpyType type) {
+  if (type.kind == 'i' || type.kind == 'u') return ToDType(type).value_or(DType::kInt64);
+  Fail(ErrorCode::kInvalidArgument,
+       "the array holds {}, and an index must be integers; give the values first and the index "
+       "second, or convert it, as array.astype('int64')",
+       type.Name());
 }
 
 void Write(const client::TensorView& tensor, const std::filesystem::path& path) {
@@ -82,20 +66,29 @@ void Write(const client::TensorView& tensor, const std::filesystem::path& path) 
 
 }  // namespace
 
-NpyFile NpyFile::ReadValues(const std::filesystem::path& path) {
-  return NpyFile(Read(path, AsValues));
-}
+NpyFile NpyFile::ReadValues(const std::filesystem::path& path) { return {path, OfValues}; }
+NpyFile NpyFile::ReadIndex(const std::filesystem::path& path) { return {path, OfIndex}; }
 
-NpyFile NpyFile::ReadIndex(const std::filesystem::path& path) {
-  return NpyFile(Read(path, AsIndex));
+NpyFile::NpyFile(const std::filesystem::path& path, DType (*check)(NpyType)) try {
+  const Descriptor file(Checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), "read it"));
+  NpyStream array([&](std::span<char> out) { return Fill(file, out); });
+  header_ = array.header();
+  dtype_ = check(header_.type);
+  // A damaged header may claim any size.
+  if (is_regular_file(path)) data_.reserve(std::min(header_.DataBytes(), file_size(path)));
+  while (array.left() > 0) {
+    const auto piece = ToDType(header_.type) ? std::as_bytes(array.NextBytes())
+                                             : std::as_bytes(array.NextIntegers());
+    data_.insert(data_.end(), piece.begin(), piece.end());
+  }
+} catch (const Error& error) {
+  Fail(error.code(), "{}: {}", Quote(path.string()), error.what());
 }
 
 client::TensorView NpyFile::view() const {
-  const client::Shape& shape = array_.header.shape;
-  client::TensorView view = {.dtype = *ToDType(array_.header.type),
-                             .shape = shape,
-                             .bytes = std::as_bytes(std::span(array_.data))};
-  if (array_.header.fortran_order) {
+  const client::Shape& shape = header_.shape;
+  client::TensorView view = {.dtype = dtype_, .shape = shape, .bytes = data_};
+  if (header_.fortran_order) {
     view.strides.resize(shape.size());
     std::exclusive_scan(shape.begin(), shape.end(), view.strides.begin(), int64_t{1},
                         std::multiplies());

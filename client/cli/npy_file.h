@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "client/cpp/tensor.h"
-#include "graph/readers/npy_reader.h"
+#include "graph/readers/npy_stream.h"
 
 namespace hopwave::cli {
 
@@ -20,9 +20,12 @@ class NpyFile {
   client::TensorView view() const;
 
  private:
-  explicit NpyFile(NpyArray array) : array_(std::move(array)) {}
+  // check(type) refuses an array, or returns the dtype to hold it in.
+  NpyFile(const std::filesystem::path& path, client::DType (*check)(NpyType));
 
-  NpyArray array_;
+  NpyHeader header_;
+  client::DType dtype_;
+  Array<std::byte> data_;
 };
 
 // Writes it whole or not at all, and returns the file's dtype: NumPy has no bfloat16, so that is

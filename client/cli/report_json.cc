@@ -11,57 +11,35 @@ using Json = nlohmann::ordered_json;
 
 std::string Line(const Json& object) { return object.dump() + '\n'; }
 
-Json Describe(const client::ReadReport& report) {
-  Json columns = Json::array();
-  for (const client::Column& column : report.columns) {
-    const bool kept = column.role != client::ColumnRole::kIgnored;
-    columns.push_back({{"name", column.name}, {"role", kept ? Json(NameOf(column.role)) : Json()}});
+// With the names that the client library has.
+template <typename T>
+Json Plain(const T& value) {
+  if constexpr (Record<T>) {
+    Json object;
+    ForEachField(value, [&](auto name, auto& field) { object[std::string(name)] = Plain(field); });
+    return object;
+  } else if constexpr (std::is_enum_v<T>) {
+    return NameOf(value).empty() ? Json() : Json(NameOf(value));
+  } else if constexpr (std::ranges::range<T> && !std::is_same_v<T, std::string>) {
+    Json list = Json::array();
+    for (const auto& item : value) list.push_back(Plain(item));
+    return list;
+  } else {
+    return value;
   }
-  return {{"format", NameOf(report.format)},
-          {"parts", report.parts},
-          {"vertex_list", report.vertex_list},
-          {"edges_read", report.edges_read},
-          {"delimiter", report.delimiter},
-          {"has_header", report.has_header},
-          {"columns", columns},
-          {"title_rows", report.title_rows},
-          {"comment_lines", report.comment_lines},
-          {"empty_lines", report.empty_lines},
-          {"incomplete_rows", report.incomplete_rows}};
 }
 
 // `shards` is a count here, as it is for a search.
 Json Describe(const client::GraphInfo& graph) {
-  Json sizes = Json::array();
-  for (const client::ShardInfo& shard : graph.shards) {
-    sizes.push_back({{"vertices", shard.vertices}, {"arcs", shard.arcs}, {"bytes", shard.bytes}});
+  Json object = {{"graph", graph.name}};
+  object.update(Plain(graph));
+  object.erase("name");
+  object["shards"] = graph.shards.size();
+  object["shard_sizes"] = Plain(graph.shards);
+  for (Json& matrix : object["features"]) {
+    if (matrix["missing_rows"] == 0) matrix.erase("missing_rows");
   }
-  Json features = Json::array();
-  for (const client::FeatureInfo& matrix : graph.features) {
-    features.push_back(
-        {{"name", matrix.name}, {"dtype", NameOf(matrix.dtype)}, {"shape", matrix.shape}});
-    if (matrix.missing_rows > 0) features.back()["missing_rows"] = matrix.missing_rows;
-  }
-  Json sets = Json::array();
-  for (const client::VertexSetInfo& set : graph.vertex_sets) {
-    sets.push_back({{"name", set.name}, {"size", set.size}});
-  }
-  Json object = {{"graph", graph.name},
-                 {"version", graph.version},
-                 {"staged", graph.staged},
-                 {"vertices", graph.vertices},
-                 {"edges", graph.edges},
-                 {"arcs", graph.arcs},
-                 {"loops", graph.loops},
-                 {"undirected", graph.undirected},
-                 {"string_ids", graph.string_ids},
-                 {"weighted", graph.weighted},
-                 {"edge_types", graph.edge_types},
-                 {"shards", graph.shards.size()},
-                 {"shard_sizes", sizes},
-                 {"features", features},
-                 {"vertex_sets", sets}};
-  if (graph.report) object.update(Describe(*graph.report));
+  if (graph.report) object.update(Plain(*graph.report));
   return object;
 }
 
@@ -80,12 +58,7 @@ Json Describe(const client::BfsQuery& query, const client::BfsResult& result) {
                  {"level_sizes", result.level_sizes},
                  {"truncated", result.truncated},
                  {"elapsed_ms", result.elapsed_ms},
-                 {"work",
-                  {{"edges", result.work.edges},
-                   {"push_levels", result.work.push_levels},
-                   {"pull_levels", result.work.pull_levels},
-                   {"on_host", result.work.on_host},
-                   {"shared_by", result.work.shared_by}}}};
+                 {"work", Plain(result.work)}};
   if (query.target) {
     object["target_distance"] = result.target_distance ? Json(*result.target_distance) : Json();
   }
@@ -214,44 +187,12 @@ std::string ToJson(std::span<const client::GraphInfo> graphs) {
   return Line({{"graphs", list}});
 }
 
-std::string ToJson(const client::ServerInfo& server) {
-  Json devices = Json::array();
-  for (const client::DeviceInfo& device : server.devices) {
-    devices.push_back({{"backend", device.backend},
-                       {"ordinal", device.ordinal},
-                       {"name", device.name},
-                       {"threads", device.threads},
-                       {"memory_bytes", device.memory_bytes}});
-  }
-  Json set_aside = Json::array();
-  for (const client::SetAside& graph : server.set_aside) {
-    set_aside.push_back({{"graph", graph.graph}, {"path", graph.path}, {"cause", graph.cause}});
-  }
-  return Line({{"version", server.version},
-               {"memory_used_bytes", server.memory_used_bytes},
-               {"memory_limit_bytes", server.memory_limit_bytes},
-               {"devices", devices},
-               {"durable", server.durable},
-               {"set_aside", set_aside}});
-}
-
-std::string ToJson(const client::Estimate& estimate) {
-  return Line({{"peak_bytes", estimate.peak_bytes},
-               {"resident_bytes", estimate.resident_bytes},
-               {"device_bytes", estimate.device_bytes},
-               {"available_bytes", estimate.available_bytes},
-               {"fits", estimate.fits},
-               {"refusal", estimate.refusal}});
-}
+std::string ToJson(const client::ServerInfo& server) { return Line(Plain(server)); }
+std::string ToJson(const client::Estimate& estimate) { return Line(Plain(estimate)); }
 
 std::string ToJson(const client::EdgeChange& change) {
-  Json object = Describe(change.graph);
-  object.update({{"added", change.added},
-                 {"removed", change.removed},
-                 {"repeats", change.repeats},
-                 {"missing", change.missing},
-                 {"new_vertices", change.new_vertices},
-                 {"incomplete_rows", change.incomplete_rows}});
+  Json object = Plain(change);
+  object.update(Describe(change.graph));
   return Line(object);
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "client/cli/report.h"
 #include "client/cli/text.h"
+#include "graph/readers/read_graph.h"
 
 namespace hopwave::cli {
 namespace {
@@ -118,9 +119,8 @@ std::string DescribeGraph(const client::GraphInfo& graph) {
 }  // namespace
 
 std::string_view NameOf(client::FileFormat format) {
-  constexpr std::array kNames = {"", "edgelist", "mtx", "metis", "dimacs", "npy", "npz"};
-  const auto index = static_cast<size_t>(format);
-  return index < kNames.size() ? kNames[index] : "unknown";
+  const auto found = std::ranges::find(kFormatNames, format, [](auto& one) { return one.second; });
+  return found != kFormatNames.end() ? std::string_view(found->first) : "";
 }
 
 std::string_view NameOf(client::ColumnRole role) {

@@ -23,12 +23,6 @@ std::string NameForFile(const std::filesystem::path& file) {
   return name;
 }
 
-bool RunsOnAPrivateServer(Command command) {
-  using enum Command;
-  return command == kBfs || command == kReach || command == kComponents || command == kScatterAdd ||
-         command == kAggregate || command == kInfo || command == kEstimate;
-}
-
 // Resolves whether GRAPH is a file or a name, and refuses the options that then do nothing.
 void ChooseServer(const Typed& typed, Arguments& args) {
   const char* from_environment = std::getenv("HOPWAVE_SERVER");
@@ -41,10 +35,10 @@ void ChooseServer(const Typed& typed, Arguments& args) {
           "pass --server ''",
           *typed.private_option, Quote(args.server)));
     }
-  } else if (!RunsOnAPrivateServer(args.command)) {
+  } else if (!typed.may_run_alone) {
     throw UsageError(fmt::format(
         "{} needs a server: start hopwave-server, and pass --server ADDR or set HOPWAVE_SERVER",
-        typed.command));
+        args.command));
   } else if (typed.access_option) {
     throw UsageError(*typed.access_option +
                      " is for a server that is already running; pass --server ADDR, or drop it");
@@ -176,22 +170,22 @@ void CheckGenerateOutput(const Arguments& args) {
 }  // namespace
 
 void Resolve(const Typed& typed, Arguments& args) {
-  if (args.command == Command::kGenerate) return CheckGenerateOutput(args);
-  if (args.command == Command::kChangeEdges && args.files.empty() && args.removals.empty()) {
+  if (args.command == "generate") return CheckGenerateOutput(args);
+  if (args.command == "change-edges" && args.files.empty() && args.removals.empty()) {
     throw UsageError("change-edges needs --add FILE, --remove FILE or both");
   }
   ChooseServer(typed, args);
-  const bool answers = args.command == Command::kReach || args.command == Command::kComponents;
-  if (args.command == Command::kBfs || answers) {
+  const bool answers = args.command == "reach" || args.command == "components";
+  if (args.command == "bfs" || answers) {
     args.load_options.ignore_weights = true;  // A search never uses them.
   }
-  if (args.command == Command::kBfs) ResolveBfs(typed, args);
-  if (args.command == Command::kReach) CheckReachItems(args);
-  if (args.output && (answers || args.command == Command::kGetSet)) {
+  if (args.command == "bfs") ResolveBfs(typed, args);
+  if (args.command == "reach") CheckReachItems(args);
+  if (args.output && (answers || args.command == "get-set")) {
     args.output_format = ResolveTable(args, "--output", *args.output);
   }
-  if (args.command == Command::kAggregate) ResolveAggregate(args);
-  if (args.command == Command::kAggregate || args.command == Command::kScatterAdd) {
+  if (args.command == "aggregate") ResolveAggregate(args);
+  if (args.command == "aggregate" || args.command == "scatter-add") {
     CheckOutput(args, "--output", *args.output, Extension(*args.output) == ".npy", "a NumPy array",
                 ".npy");
   }

@@ -10,7 +10,7 @@ namespace hopwave::cli {
 
 // What was typed, where Arguments does not show it.
 struct Typed {
-  std::string command;
+  bool may_run_alone = false;  // The command can start a private server.
   bool server = false;
   bool parents = false;
   std::optional<std::string> load_option;     // One of those for reading a file.

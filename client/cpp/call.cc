@@ -57,23 +57,17 @@ void Check(const grpc::Status& status) {
     case grpc::OK:
       return;
     case grpc::INVALID_ARGUMENT:
-      throw Error(ErrorCode::kInvalidArgument, message);
     case grpc::NOT_FOUND:
-      throw Error(ErrorCode::kNotFound, message);
     case grpc::FAILED_PRECONDITION:
-      throw Error(ErrorCode::kFailedPrecondition, message);
     case grpc::RESOURCE_EXHAUSTED:
-      throw Error(ErrorCode::kResourceExhausted, message);
+    case grpc::UNAVAILABLE:
+    case grpc::UNAUTHENTICATED:
+    case grpc::PERMISSION_DENIED:
+      throw Error(static_cast<ErrorCode>(status.error_code()), message);
     case grpc::CANCELLED:
       throw Error(ErrorCode::kCancelled, "the call was cancelled");
     case grpc::DEADLINE_EXCEEDED:
       throw Error(ErrorCode::kDeadlineExceeded, "the call did not finish before its deadline");
-    case grpc::UNAVAILABLE:
-      throw Error(ErrorCode::kUnavailable, message);
-    case grpc::UNAUTHENTICATED:
-      throw Error(ErrorCode::kUnauthenticated, message);
-    case grpc::PERMISSION_DENIED:
-      throw Error(ErrorCode::kPermissionDenied, message);
     case grpc::UNIMPLEMENTED:
       throw Error(ErrorCode::kFailedPrecondition,
                   "the server does not offer this call: it is an older Hopwave, or not Hopwave");

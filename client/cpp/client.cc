@@ -20,7 +20,7 @@ std::vector<GraphInfo> List(const Connection& connection, bool staged, const Cal
   const auto response = Ask(connection, &Stub::ListGraphs, {}, options);
   std::vector<GraphInfo> graphs;
   for (const v1::GraphInfo& graph : staged ? response.staged() : response.graphs()) {
-    graphs.push_back(FromMessage(graph));
+    graphs.push_back(wire::Read<GraphInfo>(graph));
   }
   return graphs;
 }
@@ -35,11 +35,14 @@ bool Client::WaitForServer(std::chrono::milliseconds limit) const {
 }
 
 Estimate Client::EstimateLoad(const GraphSize& size, const CallOptions& call_options) const {
-  return FromMessage(Ask(*connection_, &Stub::EstimateLoad, ToMessage(size), call_options));
+  v1::EstimateLoadRequest request;
+  wire::Write(size, request);
+  return wire::Read<Estimate>(Ask(*connection_, &Stub::EstimateLoad, request, call_options));
 }
 
 GraphInfo Client::ActivateGraph(const std::string& graph, const CallOptions& call_options) const {
-  return FromMessage(AskAbout(graph, *connection_, &Stub::ActivateGraph, call_options).graph());
+  return wire::Read<GraphInfo>(
+      AskAbout(graph, *connection_, &Stub::ActivateGraph, call_options).graph());
 }
 
 GraphInfo Client::ForceActivateGraph(const std::string& graph,
@@ -47,7 +50,8 @@ GraphInfo Client::ForceActivateGraph(const std::string& graph,
   v1::ActivateGraphRequest request;
   request.set_graph(CheckedGraphName(graph));
   request.set_force(true);
-  return FromMessage(Ask(*connection_, &Stub::ActivateGraph, request, call_options).graph());
+  return wire::Read<GraphInfo>(
+      Ask(*connection_, &Stub::ActivateGraph, request, call_options).graph());
 }
 
 uint64_t Client::DiscardGraph(const std::string& graph, const CallOptions& call_options) const {
@@ -63,7 +67,8 @@ std::vector<GraphInfo> Client::ListStagedGraphs(const CallOptions& call_options)
 }
 
 GraphInfo Client::DescribeGraph(const std::string& graph, const CallOptions& call_options) const {
-  return FromMessage(AskAbout(graph, *connection_, &Stub::DescribeGraph, call_options).graph());
+  return wire::Read<GraphInfo>(
+      AskAbout(graph, *connection_, &Stub::DescribeGraph, call_options).graph());
 }
 
 uint64_t Client::UnloadGraph(const std::string& graph, const CallOptions& call_options) const {
@@ -71,7 +76,7 @@ uint64_t Client::UnloadGraph(const std::string& graph, const CallOptions& call_o
 }
 
 ServerInfo Client::DescribeServer(const CallOptions& call_options) const {
-  return FromMessage(Ask(*connection_, &Stub::DescribeServer, {}, call_options));
+  return wire::Read<ServerInfo>(Ask(*connection_, &Stub::DescribeServer, {}, call_options));
 }
 
 Versioned<VertexIds> Client::ListVertices(const std::string& graph,

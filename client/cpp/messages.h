@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "proto/records.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
@@ -21,11 +22,12 @@ inline void CheckReply(bool well_formed, const char* fault) {
   if (!well_formed) throw Error(ErrorCode::kInternal, std::string("the server sent ") + fault);
 }
 
-// These raise kInvalidArgument for text that is not UTF-8, which no message can carry.
-std::string CheckedGraphName(const std::string& graph);
-std::string CheckedFeaturesName(const std::string& features);
-std::string CheckedSetName(const std::string& set);
-std::string CheckedTypeName(const std::string& type);
+// Both raise kInvalidArgument for text that is not UTF-8, which no message can carry.
+std::string CheckedText(const std::string& text, const char* what);
+inline std::string CheckedGraphName(const std::string& name) {
+  return CheckedText(name, "the graph's name");
+}
+
 // Raises kInvalidArgument for a list of both integers and strings.
 void CheckOneKind(const VertexIds& ids);
 
@@ -33,13 +35,11 @@ v1::VertexIds ToMessage(const IdSpan& ids);
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);
 v1::FileInput ToMessage(const Paths& parts, const FileOptions& options);
-v1::EstimateLoadRequest ToMessage(const GraphSize& size);
 
-GraphInfo FromMessage(const v1::GraphInfo& message);
 GraphInfo FromMessage(const v1::LoadGraphResponse& message);
-EdgeChange FromMessage(const v1::ChangeEdgesResponse& message);
-Estimate FromMessage(const v1::EstimateLoadResponse& message);
-ServerInfo FromMessage(const v1::DescribeServerResponse& message);
+inline EdgeChange FromMessage(const v1::ChangeEdgesResponse& message) {
+  return wire::Read<EdgeChange>(message);
+}
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
 void AppendIds(const v1::VertexIds& piece, VertexIds& ids);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "base/terms.h"
 
 namespace hopwave::client {
@@ -21,7 +22,7 @@ using hopwave::NameOf;
 enum class Float16 : uint16_t {};
 enum class BFloat16 : uint16_t {};
 
-size_t SizeOf(DType dtype);
+constexpr size_t SizeOf(DType dtype) { return BytesOf(dtype); }
 
 template <typename T>
 consteval DType DTypeOf() {
@@ -66,16 +67,20 @@ TensorView View(const Values& values) {
   return View(values, {std::ssize(values)});
 }
 
-// Raises kInvalidArgument unless they are the same.
-void ExpectDType(DType held, DType expected);
+// Raises kInvalidArgument unless T is the type of the elements.
+template <typename T, typename Byte>
+std::span<T> ValuesIn(std::span<Byte> bytes, DType dtype) {
+  constexpr DType kWanted = DTypeOf<std::remove_const_t<T>>();
+  if (dtype == kWanted) return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+  throw Error(ErrorCode::kInvalidArgument, "the tensor holds " + std::string(NameOf(dtype)) +
+                                               ", not " + std::string(NameOf(kWanted)));
+}
 
 // A row-major tensor to fill, from Client::Empty(). Copies share its bytes.
 struct Buffer {
-  // Raises kInvalidArgument unless T is the type of its elements.
   template <typename T>
   std::span<T> values() const {
-    ExpectDType(dtype, DTypeOf<T>());
-    return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+    return ValuesIn<T>(std::span(bytes), dtype);
   }
 
   operator TensorView() const { return {dtype, shape, {}, bytes}; }
@@ -88,11 +93,9 @@ struct Buffer {
 
 // A row-major tensor that owns its bytes. One that was not asked for has the shape [0].
 struct Tensor {
-  // Raises kInvalidArgument unless T is the type of its elements.
   template <typename T>
   std::span<const T> values() const {
-    ExpectDType(dtype, DTypeOf<T>());
-    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+    return ValuesIn<const T>(std::span(bytes), dtype);
   }
 
   // One call's result may be the next one's input.

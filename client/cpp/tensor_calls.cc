@@ -30,7 +30,7 @@ Result Exchange(const Connection& connection, StreamingMethod<Request, Reply> me
 template <typename Request>
 void NameFeatures(const std::string& graph, const std::string& features, Request& request) {
   request.set_graph(CheckedGraphName(graph));
-  request.set_features(CheckedFeaturesName(features));
+  request.set_features(CheckedText(features, "the feature matrix's name"));
 }
 
 Versioned<FeatureInfo> Put(const Connection& connection, const std::string& graph,
@@ -41,15 +41,7 @@ Versioned<FeatureInfo> Put(const Connection& connection, const std::string& grap
   request.Add(&v1::PutFeaturesRequest::mutable_rows, rows);
 
   const auto response = request.Ask(connection, &Stub::PutFeatures, options);
-  return {FromMessage(response.features()), response.graph_version()};
-}
-
-size_t BytesIn(DType dtype, const Shape& shape) {
-  auto bytes = static_cast<int64_t>(SizeOf(dtype));
-  for (const int64_t size : shape) {
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) Refuse("no tensor has that shape");
-  }
-  return bytes;
+  return {wire::Read<FeatureInfo>(response.features()), response.graph_version()};
 }
 
 size_t PhysicalMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
@@ -59,7 +51,8 @@ size_t PhysicalMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)
 bool Client::SharesMemory() const { return connection_->sharing.line() != nullptr; }
 
 Buffer Client::Empty(DType dtype, Shape shape) const {
-  const size_t size = BytesIn(dtype, shape);
+  if (!BytesIn(dtype, shape)) Refuse("no tensor has that shape");
+  const size_t size = *BytesIn(dtype, shape);
   Buffer buffer{dtype, std::move(shape)};
   if (size >= wire::kLeastSharedBytes && size <= PhysicalMemory() && SharesMemory()) {
     if (const auto region = OwnRegion::CreateForUser(size)) {
@@ -96,7 +89,7 @@ TensorResult Client::Scatter(const TensorView& src, const TensorView& index,
   ChunkedRequest<Request> request;
   request->set_dim(options.dim);
   if (options.dim_size) request->set_dim_size(*options.dim_size);
-  request->set_reduce(ToMessage(options.reduce));
+  request->set_reduce(wire::Encode<v1::Reduce>(options.reduce));
   request->set_return_arg(options.return_arg);
   request.Add(&Request::mutable_index, index);
   if (options.weight) request.Add(&Request::mutable_weight, *options.weight);
@@ -110,7 +103,7 @@ TensorResult Client::ScatterReduce(const TensorView& input, int64_t dim, const T
   using Request = v1::ScatterReduceRequest;
   ChunkedRequest<Request> request;
   request->set_dim(dim);
-  request->set_reduce(ToMessage(options.reduce));
+  request->set_reduce(wire::Encode<v1::Reduce>(options.reduce));
   request->set_include_self(options.include_self);
   request.Add(&Request::mutable_index, index);
   request.Add(&Request::mutable_input, input);
@@ -174,7 +167,7 @@ AggregateResult Client::Aggregate(const std::string& graph, const AggregateQuery
   ChunkedRequest<Request> request;
   request->set_graph(CheckedGraphName(graph));
   *request->mutable_aggregation() = ToMessage(query.aggregation);
-  request->set_store_as(CheckedFeaturesName(query.store_as));
+  request->set_store_as(CheckedText(query.store_as, "the feature matrix's name"));
   if (query.vertices) request.Add(&Request::mutable_vertices, *query.vertices);
   return Exchange<AggregateResult>(*connection_, &Stub::Aggregate, request, call_options);
 }

@@ -6,13 +6,13 @@
 
 namespace hopwave::client {
 
-v1::Reduce ToMessage(Reduce reduce);
+// Nothing for a shape that no tensor has.
+std::optional<size_t> BytesIn(DType dtype, const Shape& shape);
+
 v1::Aggregation ToMessage(const Aggregation& aggregation);
 
 // Sets all but the data.
 void Describe(const TensorView& tensor, v1::Tensor& message);
-
-FeatureInfo FromMessage(const v1::FeatureInfo& message);
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
 void Append(const v1::TensorResponse& piece, TensorResult& result);

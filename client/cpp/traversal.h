@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/queries.h"
 #include "client/cpp/types.h"
 
 namespace hopwave::client {
@@ -16,27 +17,11 @@ using hopwave::ReachStatus;
 using hopwave::SearchWork;
 using hopwave::Subgraph;
 
-// What a traversal may not use. The rules on vertices do not apply to a source.
-struct Filter {
-  std::vector<std::string> edge_types;  // Empty allows all.
-  VertexIds avoid;                      // Never entered. Those that the graph lacks are ignored.
-  std::vector<std::string> avoid_sets;  // Stored sets, likewise.
-  // A vertex with more edges in the search's direction is reached, but not passed through.
-  std::optional<uint64_t> max_degree;
-};
-
-struct BfsQuery {
-  VertexIds sources;  // With `source_sets`, at least one. They share one frontier.
-  std::optional<uint32_t> max_depth;
-  Direction direction = Direction::kOut;
-  BfsOutput output = BfsOutput::kLevelSizes;
-  std::optional<VertexId> target;     // The search ends with the level that holds it.
-  std::optional<uint64_t> max_edges;  // A budget for the degree sums of the expanded levels.
-  Filter filter;
-  std::vector<std::string> source_sets;  // Stored sets. A batch takes none.
-  std::optional<uint64_t> max_results;   // The most vertices, nearest first, and the most edges.
-  Subgraph subgraph = Subgraph::kNone;   // Any other implies BfsOutput::kDistances at least.
-};
+using Filter = BasicFilter<VertexIds>;
+using BfsQuery = BasicBfsQuery<VertexIds, VertexId>;
+using Selection = BasicSelection<VertexIds>;
+using SetPair = BasicSetPair<VertexIds>;
+using ReachQuery = BasicReachQuery<VertexIds>;
 
 struct BfsResult {
   uint64_t reached = 0;
@@ -58,36 +43,6 @@ struct BfsResult {
   std::vector<std::string> type_names;
 
   uint64_t version = 0;  // Of the graph that answered.
-};
-
-// Some vertices: the union of these ids and stored sets.
-struct Selection {
-  VertexIds ids;
-  std::vector<std::string> sets;
-};
-
-// Asks for the shortest way from any of the sources to any of the targets.
-struct SetPair {
-  Selection sources;
-  Selection targets;
-};
-
-// Independent items: the pairs (sources[i], targets[i]), and after them the pairs of sets.
-struct ReachQuery {
-  VertexIds sources;
-  VertexIds targets;
-  std::vector<SetPair> set_pairs;
-  Direction direction = Direction::kOut;
-  Filter filter;
-  std::optional<uint32_t> max_depth;
-  std::optional<uint64_t> max_edges;  // A budget for each item, over the levels of both its ends.
-  bool paths = false;
-
-  // A stored set that every pair has on that side, in place of `sources` or of `targets`.
-  std::string source_set;
-  std::string target_set;
-
-  size_t pairs() const { return (source_set.empty() ? sources : targets).size(); }
 };
 
 // A shortest path, or nothing at all where there is none.

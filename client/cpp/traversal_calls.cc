@@ -55,7 +55,7 @@ void SplitBatch(std::string graph, size_t items, ItemBytes item_bytes, CallOptio
 template <typename Request>
 void NameSet(const std::string& graph, const std::string& name, Request& request) {
   request.set_graph(CheckedGraphName(graph));
-  request.set_name(CheckedSetName(name));
+  request.set_name(CheckedText(name, "a vertex set's name"));
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
 
 ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
                           const CallOptions& call_options) const {
-  const size_t pairs = query.pairs();
+  const size_t pairs = query.paired().size();
   if (query.sources.size() != (query.source_set.empty() ? pairs : 0) ||
       query.targets.size() != (query.target_set.empty() ? pairs : 0)) {
     Refuse("there are " + std::to_string(query.sources.size()) + " sources but " +

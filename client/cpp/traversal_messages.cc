@@ -14,23 +14,8 @@ void CheckTypes(std::span<const uint16_t> types, std::span<const std::string> na
              "an edge type that has no name");
 }
 
-v1::Direction Encode(Direction direction) {
-  if (direction == Direction::kOut) return v1::DIRECTION_OUT;
-  return direction == Direction::kIn ? v1::DIRECTION_IN : v1::DIRECTION_BOTH;
-}
-
-v1::BfsOutput Encode(BfsOutput output) {
-  if (output == BfsOutput::kLevelSizes) return v1::BFS_OUTPUT_LEVEL_SIZES;
-  return output == BfsOutput::kDistances ? v1::BFS_OUTPUT_DISTANCES : v1::BFS_OUTPUT_PARENTS;
-}
-
-v1::Subgraph Encode(Subgraph subgraph) {
-  if (subgraph == Subgraph::kNone) return v1::SUBGRAPH_UNSPECIFIED;
-  return subgraph == Subgraph::kTraversed ? v1::SUBGRAPH_TRAVERSED : v1::SUBGRAPH_INDUCED;
-}
-
 void PutSets(std::span<const std::string> sets, Names& names) {
-  for (const std::string& set : sets) names.Add(CheckedSetName(set));
+  for (const std::string& set : sets) names.Add(CheckedText(set, "a vertex set's name"));
 }
 
 void Put(const Selection& selection, v1::Selection& message) {
@@ -42,7 +27,7 @@ void Put(const Selection& selection, v1::Selection& message) {
 template <typename Request>
 void PutFilter(const Filter& filter, Request& message) {
   for (const std::string& type : filter.edge_types) {
-    message.mutable_filter()->add_edge_types(CheckedTypeName(type));
+    message.mutable_filter()->add_edge_types(CheckedText(type, "an edge's type"));
   }
   if (const size_t avoided = filter.avoid.size(); avoided > 0) {
     PutIds(filter.avoid, 0, avoided, *message.mutable_filter()->mutable_avoid());
@@ -57,7 +42,7 @@ void PutFilter(const Filter& filter, Request& message) {
 template <typename Query, typename Request>
 void PutTraversal(const std::string& graph, const Query& query, Request& message) {
   message.set_graph(CheckedGraphName(graph));
-  message.set_direction(Encode(query.direction));
+  message.set_direction(wire::Encode<v1::Direction>(query.direction));
   if (query.max_depth) message.set_max_depth(*query.max_depth);
   if (query.max_edges) message.set_max_edges(*query.max_edges);
   PutFilter(query.filter, message);
@@ -69,11 +54,7 @@ void AppendSummary(const v1::BfsSummary& summary, BfsResult& result) {
     if (summary.has_target_distance()) result.target_distance = summary.target_distance();
     result.truncated = summary.truncated();
     result.elapsed_ms = summary.elapsed_ms();
-    result.work = {.edges = summary.work().edges(),
-                   .push_levels = summary.work().push_levels(),
-                   .pull_levels = summary.work().pull_levels(),
-                   .on_host = summary.work().on_host(),
-                   .shared_by = summary.work().shared_by()};
+    result.work = wire::Read<SearchWork>(summary.work());
   }
   result.level_sizes.insert(result.level_sizes.end(), summary.level_sizes().begin(),
                             summary.level_sizes().end());
@@ -124,13 +105,13 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
   PutTraversal(graph, query, message);
   PutIds(query.sources, begin, end, *message.mutable_sources());
   PutSets(query.source_sets, *message.mutable_source_sets());
-  message.set_output(Encode(query.output));
+  message.set_output(wire::Encode<v1::BfsOutput>(query.output));
   if (query.target) {
     const auto encode = [](const auto& id) { return ToMessage(IdSpan(std::span(&id, 1))); };
     *message.mutable_target() = std::visit(encode, *query.target);
   }
   if (query.max_results) message.set_max_results(*query.max_results);
-  message.set_subgraph(Encode(query.subgraph));
+  message.set_subgraph(wire::Encode<v1::Subgraph>(query.subgraph));
   message.set_joined(true);
   return message;
 }
@@ -140,14 +121,14 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   v1::ReachRequest message;
   PutTraversal(graph, query, message);
   message.set_paths(query.paths);
-  message.set_source_set(CheckedSetName(query.source_set));
-  message.set_target_set(CheckedSetName(query.target_set));
-  const size_t last = std::min(end, query.pairs());
+  message.set_source_set(CheckedText(query.source_set, "a vertex set's name"));
+  message.set_target_set(CheckedText(query.target_set, "a vertex set's name"));
+  const size_t last = std::min(end, query.paired().size());
   if (begin < last && query.source_set.empty())
     PutIds(query.sources, begin, last, *message.mutable_sources());
   if (begin < last && query.target_set.empty())
     PutIds(query.targets, begin, last, *message.mutable_targets());
-  const size_t pairs = query.pairs();
+  const size_t pairs = query.paired().size();
   for (size_t item = std::max(begin, pairs); item < end; ++item) {
     *message.add_set_pairs() = ToMessage(query.set_pairs[item - pairs]);
   }

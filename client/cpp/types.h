@@ -21,8 +21,12 @@ namespace hopwave::client {
 using Column = hopwave::ColumnReport;
 using hopwave::ColumnRole;
 using hopwave::DeviceInfo;
+using hopwave::Estimate;
+using hopwave::FileFormat;
 using hopwave::GraphSize;
+using hopwave::ReadReport;
 using hopwave::Reduce;
+using hopwave::ShardInfo;
 
 // A user's id. The integer 7 and the text "7" are one id; "007" is another.
 using VertexId = std::variant<int64_t, std::string>;
@@ -69,8 +73,6 @@ struct LoadProgress {
   bool building = false;     // Everything is sent, and the server is building the graph.
 };
 
-enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
-
 using Paths = std::vector<std::filesystem::path>;
 
 struct FileOptions {
@@ -100,6 +102,7 @@ struct LoadOptions {
   bool ignore_types = false;
   bool stage = false;  // Leave the older version serving until this one is activated.
   bool fresh = false;  // Drop the name's features and vertex sets, which are otherwise kept by id.
+  HOPWAVE_FIELDS(undirected, deduplicate, ignore_weights, ignore_types, stage, fresh)
 };
 
 struct Edges {
@@ -136,51 +139,19 @@ struct FileBatch {
   bool ignore_types = false;
 };
 
-// What the server understood of some files.
-struct ReadReport {
-  FileFormat format = FileFormat::kDetect;
-  uint64_t parts = 0;
-  bool vertex_list = false;
-  uint64_t edges_read = 0;  // Before any were reversed, or dropped as repeats.
-
-  // Of an edge list.
-  std::string delimiter;
-  bool has_header = false;
-  std::vector<Column> columns;
-
-  // What was skipped.
-  uint64_t title_rows = 0;
-  uint64_t comment_lines = 0;
-  uint64_t empty_lines = 0;
-  uint64_t incomplete_rows = 0;
-};
-
-struct Estimate {
-  uint64_t peak_bytes = 0;      // On the host, while it loads.
-  uint64_t resident_bytes = 0;  // On the host, afterwards.
-  uint64_t device_bytes = 0;    // On each device.
-  uint64_t available_bytes = 0;
-  bool fits = false;
-  std::string refusal;  // Why not.
-};
-
-struct ShardInfo {
-  uint64_t vertices = 0;
-  uint64_t arcs = 0;
-  uint64_t bytes = 0;
-};
-
 struct FeatureInfo {
   std::string name;
   DType dtype = DType::kFloat32;
   Shape shape;                // The number of vertices, and then the shape of one vertex's row.
   uint64_t missing_rows = 0;  // Of vertices that a reload brought. They cannot be read.
+  HOPWAVE_FIELDS(name, dtype, shape, missing_rows)
 };
 
 struct VertexSetInfo {
   std::string name;
   uint64_t size = 0;
   uint64_t unknown_ids = 0;  // Only from PutVertexSet(): those that the graph lacks.
+  HOPWAVE_FIELDS(name, size)
 };
 
 struct GraphInfo {
@@ -199,6 +170,8 @@ struct GraphInfo {
   std::vector<std::string> edge_types;
   std::optional<ReadReport> report;        // Only from a load of files.
   std::vector<VertexSetInfo> vertex_sets;  // By name.
+  HOPWAVE_FIELDS(name, version, staged, vertices, edges, arcs, loops, undirected, string_ids,
+                 weighted, edge_types, shards, features, vertex_sets)
 };
 
 struct EdgeChange {
@@ -209,6 +182,7 @@ struct EdgeChange {
   uint64_t missing = 0;  // Removals that matched no edge.
   uint64_t new_vertices = 0;
   uint64_t incomplete_rows = 0;  // Of its files, which were left out.
+  HOPWAVE_FIELDS(graph, added, removed, repeats, missing, new_vertices, incomplete_rows)
 };
 
 // A stored graph that the server could not restore.
@@ -216,6 +190,7 @@ struct SetAside {
   std::string graph;
   std::string path;
   std::string cause;
+  HOPWAVE_FIELDS(graph, path, cause)
 };
 
 struct ServerInfo {
@@ -225,6 +200,7 @@ struct ServerInfo {
   uint64_t memory_limit_bytes = 0;
   bool durable = false;  // It keeps its graphs across restarts.
   std::vector<SetAside> set_aside;
+  HOPWAVE_FIELDS(version, memory_used_bytes, memory_limit_bytes, devices, durable, set_aside)
 };
 
 struct ScatterOptions {

@@ -136,18 +136,12 @@ void CheckLengths(const Edges& edges) {
   CheckOneAnEdge(edges.types.size(), sources, "types");
 }
 
-// Of a column that may have no entries at all.
-template <typename T>
-std::span<const T> Slice(std::span<const T> column, size_t begin, size_t end) {
-  return column.empty() ? column : column.subspan(begin, end - begin);
-}
-
 void PutTypes(std::span<const std::string> types, v1::EdgeChunk& chunk) {
   std::map<std::string_view, uint32_t> numbers;
   std::vector<uint32_t> indexes;
   for (const std::string& type : types) {
     const auto [entry, is_new] = numbers.try_emplace(type, numbers.size());
-    if (is_new) chunk.add_type_names(CheckedTypeName(type));
+    if (is_new) chunk.add_type_names(CheckedText(type, "an edge's type"));
     indexes.push_back(entry->second);
   }
   chunk.set_types(wire::Pack<uint32_t>(indexes));
@@ -161,43 +155,44 @@ void SendEdges(const Edges& edges, v1::EdgeChunk* (Request::*field)(), Stream& u
              (edges.weights.empty() ? 0 : sizeof(double)) +
              (edges.types.empty() ? 0 : wire::EncodedSize(edges.types[i]));
     };
-    for (size_t begin = 0, end = 0; begin < sources.size(); begin = end) {
-      end = wire::ChunkEnd(begin, sources.size(), edge_bytes);
-      const auto from = Slice(sources, begin, end);
-      const auto to = Slice(targets, begin, end);
+    wire::ForEachChunk(sources.size(), edge_bytes, [&](auto part) {
+      const auto from = part(sources);
+      const auto to = part(targets);
       Request request;
       v1::EdgeChunk& chunk = *(request.*field)();
       *chunk.mutable_sources() = ToMessage(from);
       *chunk.mutable_targets() = ToMessage(to);
-      chunk.set_weights(wire::Pack(Slice(edges.weights, begin, end)));
-      PutTypes(Slice(edges.types, begin, end), chunk);
+      chunk.set_weights(wire::Pack(part(edges.weights)));
+      PutTypes(part(edges.types), chunk);
       upload.Send(request, EncodedSize(from) + EncodedSize(to) + chunk.weights().size());
-    }
+    });
   };
   std::visit(send, edges.sources, edges.targets);
 }
 
 template <typename Id>
 void SendVertices(std::span<const Id> ids, Load& upload) {
-  for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
-    end = wire::ChunkEnd(begin, ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); });
-    v1::LoadGraphRequest request;
-    *request.mutable_vertices() = ToMessage(Slice(ids, begin, end));
-    upload.Send(request, EncodedSize(Slice(ids, begin, end)));
-  }
+  wire::ForEachChunk(
+      ids.size(), [&](size_t i) { return wire::EncodedSize(ids[i]); },
+      [&](auto part) {
+        v1::LoadGraphRequest request;
+        *request.mutable_vertices() = ToMessage(part(ids));
+        upload.Send(request, EncodedSize(part(ids)));
+      });
 }
 
 template <typename Id>
 void SendNeighbors(std::span<const Id> neighbors, std::span<const double> weights, Load& upload) {
-  const size_t most = wire::kChunkBytes / (sizeof(Id) + (weights.empty() ? 0 : sizeof(double)));
-  for (size_t begin = 0, end = 0; begin < neighbors.size(); begin = end) {
-    end = std::min(begin + most, neighbors.size());
-    v1::LoadGraphRequest request;
-    v1::CsrChunk& chunk = *request.mutable_csr();
-    *chunk.mutable_neighbors() = ToMessage(Slice(neighbors, begin, end));
-    chunk.set_weights(wire::Pack(Slice(weights, begin, end)));
-    upload.Send(request, (end - begin) * sizeof(Id) + chunk.weights().size());
-  }
+  const size_t bytes = sizeof(Id) + (weights.empty() ? 0 : sizeof(double));
+  wire::ForEachChunk(
+      neighbors.size(), [=](size_t) { return bytes; },
+      [&](auto part) {
+        v1::LoadGraphRequest request;
+        v1::CsrChunk& chunk = *request.mutable_csr();
+        *chunk.mutable_neighbors() = ToMessage(part(neighbors));
+        chunk.set_weights(wire::Pack(part(weights)));
+        upload.Send(request, part(neighbors).size() * bytes);
+      });
 }
 
 }  // namespace

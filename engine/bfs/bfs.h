@@ -17,22 +17,7 @@
 
 namespace hopwave {
 
-struct BfsQuery {
-  IdColumn sources;  // With `source_sets`, at least one. They share one frontier.
-  Direction direction = Direction::kOut;
-  BfsOutput output = BfsOutput::kLevelSizes;
-  std::optional<uint32_t> max_depth;
-  // The search ends with the level that holds this vertex.
-  std::optional<VertexId> target;
-  // The search ends, truncated, rather than let the degree sums of the levels that it expands add
-  // up to more than this. An induced subgraph is cut short by the same sum over all its vertices.
-  std::optional<uint64_t> max_edges;
-  Filter filter;
-  std::vector<std::string> source_sets;
-  // The result is cut to this many vertices, nearest first, and to this many edges.
-  std::optional<uint64_t> max_results;
-  Subgraph subgraph = Subgraph::kNone;  // Any other implies BfsOutput::kDistances at least.
-};
+using BfsQuery = BasicBfsQuery<IdColumn, VertexId>;
 
 // A result that is used again keeps its memory, so a warm search allocates nothing.
 struct BfsResult {

@@ -149,7 +149,7 @@ void Require(Scheduler& scheduler, const GraphSize& size, uint64_t host_bytes,
 
 }  // namespace
 
-MemoryEstimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
+Estimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
   const auto check = [](const char* what, uint64_t count, uint64_t most) {
     if (count <= most) return;
     Fail(ErrorCode::kInvalidArgument, "{} {} is past the limit of {}; correct the count", count,
@@ -161,15 +161,16 @@ MemoryEstimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
   check("bytes of features a vertex", size.feature_bytes, kMaxFeatureBytes);
 
   const Footprint footprint(scheduler, size);
-  MemoryEstimate estimate{footprint.host_peak(), footprint.host_resident(),
-                          footprint.device_resident()};
+  Estimate estimate{footprint.host_peak(), footprint.host_resident(), footprint.device_resident(),
+                    HostBudget().available()};
   try {
-    Require(scheduler, size, estimate.host_peak,
-            {estimate.device_resident, footprint.follower_peak()});
+    Require(scheduler, size, estimate.peak_bytes,
+            {estimate.device_bytes, footprint.follower_peak()});
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     estimate.refusal = error.what();
   }
+  estimate.fits = estimate.refusal.empty();
   return estimate;
 }
 

@@ -50,7 +50,7 @@ class ItemRunner {
         query_(query),
         common_(common),
         work_(work),
-        pairs_(query.pairs()),
+        pairs_(SizeOf(query.paired())),
         spec_{.rules = common.rules, .path = query.paths} {}
 
   uint64_t unknown_ids() const { return unknown_ids_; }
@@ -173,7 +173,7 @@ class ReachCall {
       : graph_(graph),
         query_(query),
         result_(result),
-        items_(query.pairs() + query.set_pairs.size()),
+        items_(SizeOf(query.paired()) + query.set_pairs.size()),
         blocks_(CeilDiv(items_, kItemsPerBlock)),
         workspaces_(graph.topology().cache<Workspaces>().on_host),
         work_(workspaces_.Borrow()),

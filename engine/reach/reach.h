@@ -12,35 +12,8 @@
 
 namespace hopwave {
 
-// Some vertices: the union of these ids and stored sets. An id that the graph lacks matches
-// nothing.
-struct Selection {
-  IdColumn ids;
-  std::vector<std::string> sets;
-};
-
-struct SetPair {
-  Selection sources;
-  Selection targets;
-};
-
-// Independent items: the pairs (sources[i], targets[i]), and after them the pairs of sets.
-struct ReachQuery {
-  IdColumn sources;
-  IdColumn targets;
-  std::vector<SetPair> set_pairs;
-  Direction direction = Direction::kOut;
-  Filter filter;
-  std::optional<uint32_t> max_depth;
-  std::optional<uint64_t> max_edges;  // For each item, over the levels of both its ends.
-  bool paths = false;
-
-  // A stored set that every pair has on that side, in place of `sources` or of `targets`.
-  std::string source_set;
-  std::string target_set;
-
-  size_t pairs() const { return SizeOf(source_set.empty() ? sources : targets); }
-};
+using Selection = BasicSelection<IdColumn>;
+using ReachQuery = BasicReachQuery<IdColumn>;
 
 struct ReachResult {
   Array<ReachStatus> statuses;

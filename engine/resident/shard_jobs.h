@@ -66,7 +66,7 @@ struct AppendRows {
 struct FinishShard {
   Handle<RankShard> shard;
   std::span<const Label> labels;  // By vertex.
-  std::span<ShardInfo> infos;
+  std::span<ShardCounts> infos;
   std::span<ShardEdges> edges;  // Empty unless the ranks can read each other's memory.
 
   void Run(RankWorker& worker) const {

@@ -105,11 +105,11 @@ void Topology::Finish(Array<Place> place_of) {
            .undirected = traits_.undirected,
            .weighted = traits_.weighted,
            .type_names = traits_.type_names,
-           .shards = std::vector<ShardInfo>(ownership_.ranks())};
+           .shards = std::vector<ShardCounts>(ownership_.ranks())};
   std::vector<ShardEdges> edges(scheduler().reads_peers() ? ownership_.ranks() : 0);
   scheduler().Run(FinishShard{shards(), labels_, info_.shards, edges});
   if (!edges.empty()) scheduler().Run(LinkShards{shards(), edges});
-  for (const ShardInfo& shard : info_.shards) {
+  for (const ShardCounts& shard : info_.shards) {
     info_.arcs += shard.arcs;
     info_.loops += shard.loops;
   }

@@ -29,7 +29,7 @@ struct GraphInfo {
   bool undirected = false;
   bool weighted = false;
   std::vector<std::string> type_names;  // By type. Empty if the edges have none.
-  std::vector<ShardInfo> shards;
+  std::vector<ShardCounts> shards;
 };
 
 // The ids and the numbering are here, and the edges are on the ranks, which free them when this is

@@ -18,24 +18,21 @@ struct HostWork {
   void Run(RankWorker& worker) const {
     const Rank& rank = worker.rank();
     if (rank.follows()) return;
-    const IndexRange grains = ShareOf(CeilDiv(all.size(), kHostWorkGrain), rank.index,
-                                      rank.processes != nullptr ? 1 : rank.count);
-    if (grains.size() == 0) return;
-    rank.team->ForEachRange(grains.size(), 1, [&](int /*member*/, IndexRange one) {
-      const size_t begin = all.begin + (grains.begin + one.begin) * kHostWorkGrain;
-      (*work)({begin, std::min(begin + kHostWorkGrain, all.end)});
+    const uint32_t ranks = rank.processes != nullptr ? 1 : rank.count;
+    rank.team->ForEachInPart(all.size(), kHostWorkGrain, rank.index, ranks, [&](IndexRange part) {
+      (*work)({all.begin + part.begin, all.begin + part.end});
     });
   }
+
   void List(Routes& /*routes*/) {}
 };
 
 }  // namespace
 
-void ShareOut(Scheduler& scheduler, size_t count, absl::FunctionRef<void(IndexRange)> work,
-              Checkpoint checkpoint) {
+void ShareOut(Scheduler& scheduler, size_t count, absl::FunctionRef<void(IndexRange)> work) {
   if (count < kLeastShared) return work({0, count});
   for (size_t begin = 0; begin < count; begin += kMostPerJob) {
-    scheduler.Run(HostWork{&work, {begin, std::min(begin + kMostPerJob, count)}}, checkpoint);
+    scheduler.Run(HostWork{&work, {begin, std::min(begin + kMostPerJob, count)}});
   }
 }
 

@@ -11,7 +11,6 @@ namespace hopwave {
 // Calls work(range) for ranges that make up [0, count), at once and in turns, on the threads of
 // this process's ranks. It is for a nanosecond or so an index, and must not throw. A small count
 // stays on the caller's thread.
-void ShareOut(Scheduler& scheduler, size_t count, absl::FunctionRef<void(IndexRange)> work,
-              Checkpoint checkpoint = NeverStop);
+void ShareOut(Scheduler& scheduler, size_t count, absl::FunctionRef<void(IndexRange)> work);
 
 }  // namespace hopwave

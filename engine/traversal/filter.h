@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/queries.h"
 #include "engine/runtime/remote/routes.h"
 #include "engine/traversal/selection.h"
 #include "kernels/device.h"
@@ -14,14 +15,7 @@
 
 namespace hopwave {
 
-// What a traversal may not use. The rules on vertices do not apply to a source.
-struct Filter {
-  std::vector<std::string> edge_types;  // Empty allows all.
-  IdColumn avoid;                       // Never entered. Those that the graph lacks are ignored.
-  std::vector<std::string> avoid_sets;
-  // A vertex with more edges in the search's direction is reached, but not passed through.
-  std::optional<uint64_t> max_degree;
-};
+using Filter = BasicFilter<IdColumn>;
 
 // The same in internal numbers. A job may carry it.
 struct CompiledFilter {

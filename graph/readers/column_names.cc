@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
+#include "base/terms.h"
 #include "graph/ids.h"
-#include "graph/readers/read_report.h"
 #include "graph/readers/row.h"
 
 namespace hopwave {

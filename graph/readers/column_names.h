@@ -12,6 +12,9 @@ namespace hopwave {
 
 using Names = std::span<const std::string>;
 
+// Only the first columns of a wider table are reported.
+inline constexpr size_t kMaxReportedColumns = 256;
+
 // The column of the earliest of `wanted` that there is. Letter case, punctuation and Neo4j's
 // annotations do not count, so "person:START_ID(People)" is "startid" and "Weight:float" is
 // "weight". Gremlin's "~from" and Neo4j's ":TYPE" go before a column that is merely called so.

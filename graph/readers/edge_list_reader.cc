@@ -236,11 +236,12 @@ class EdgeListReader {
       layout_ = FindLaterLayout(rows, layout_, options_);
     } else {
       layout_ = FindLayout(rows, options_);
-      if (!options_.format && !options_.columns.has_ends() && layout_.heading_rows == 0) {
+      if (options_.format == FileFormat::kDetect && !options_.columns.has_ends() &&
+          layout_.heading_rows == 0) {
         RefuseOtherText(rows, layout_.separator);
       }
       report.delimiter = layout_.separator;
-      report.header = layout_.heading_rows > 0;
+      report.has_header = layout_.heading_rows > 0;
       report.columns = DescribeColumns(layout_);
       names_ = layout_.columns.Named(report.columns);
     }

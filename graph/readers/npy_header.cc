@@ -57,7 +57,7 @@ void CheckNpyMagic(std::string_view start) {
 }
 
 // `descr` is a byte order, a kind and a size, as "<f4".
-void ParseDescr(std::string_view descr, NpyKinds kinds, NpyHeader& header) {
+void ParseDescr(std::string_view descr, NpyHeader& header) {
   header.big_endian = descr.starts_with('>');
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const char* known : {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"}) {
@@ -65,7 +65,7 @@ void ParseDescr(std::string_view descr, NpyKinds kinds, NpyHeader& header) {
     header.type = {.kind = code[0], .bytes = static_cast<size_t>(code[1] - '0')};
     return;
   }
-  if (kinds == NpyKinds::kAlsoOthers && code.find_first_of("bcSU") == 0) {
+  if (code.find_first_of("bcSU") == 0) {
     const int64_t size = ParseIntegerId(code.substr(1)).value_or(0);
     header.type = {.kind = code[0], .bytes = static_cast<size_t>(size) * (code[0] == 'U' ? 4 : 1)};
     if (size >= 1 && size <= kLongestElement) return;
@@ -80,7 +80,7 @@ void ParseDescr(std::string_view descr, NpyKinds kinds, NpyHeader& header) {
 // writers than NumPy order, quote and space it in their own ways.
 class DictionaryParser {
  public:
-  DictionaryParser(std::string_view text, NpyKinds kinds) : rest_(text), kinds_(kinds) {}
+  explicit DictionaryParser(std::string_view text) : rest_(text) {}
 
   NpyHeader Parse() {
     NpyHeader header;
@@ -91,7 +91,7 @@ class DictionaryParser {
       Expect(":");
       if (key == "descr") {
         if (Accept("[")) Fail(kInvalid, "the array is structured; {}", kSaveAField);
-        ParseDescr(String(), kinds_, header);
+        ParseDescr(String(), header);
       } else if (key == "fortran_order") {
         header.fortran_order = Accept("True");
         if (!header.fortran_order) Expect("False");
@@ -160,7 +160,6 @@ class DictionaryParser {
   }
 
   std::string_view rest_;
-  NpyKinds kinds_;
 };
 
 // As in NumPy, an empty axis does not excuse the others: strides are made of them.
@@ -187,7 +186,7 @@ uint64_t NpyHeader::DataBytes() const {
   return std::accumulate(shape.begin(), shape.end(), uint64_t{type.bytes}, std::multiplies());
 }
 
-NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds) {
+NpyHeader ReadNpyHeader(ReadBytes read) {
   std::string magic(kNpyMagic.size(), '\0');
   magic.resize(read(magic));
   CheckNpyMagic(magic);
@@ -215,7 +214,7 @@ NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds) {
   std::string text(length, '\0');
   take(text);
 
-  NpyHeader header = DictionaryParser(text, kinds).Parse();
+  NpyHeader header = DictionaryParser(text).Parse();
   CheckShape(header);
   return header;
 }

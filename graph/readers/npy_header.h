@@ -41,12 +41,10 @@ struct NpyHeader {
 // Fills `out` as far as a file goes, and returns the count.
 using ReadBytes = absl::FunctionRef<size_t(std::span<char> out)>;
 
-// The others are booleans, complex numbers and short strings.
-enum class NpyKinds { kReal, kAlsoOthers };
-
-// Reads from the start of a file up to its data. Anything but a plain array of those kinds raises
-// kInvalidArgument, with the cause and the remedy. The caller adds the file's name.
-NpyHeader ReadNpyHeader(ReadBytes read, NpyKinds kinds = NpyKinds::kReal);
+// Reads from the start of a file up to its data. Anything but a plain array of numbers, booleans or
+// short strings raises kInvalidArgument, with the cause and the remedy. The caller adds the file's
+// name.
+NpyHeader ReadNpyHeader(ReadBytes read);
 
 // The bytes that go before the data, in version 1.
 std::string FormatNpyHeader(const NpyHeader& header);

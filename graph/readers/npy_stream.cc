@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "graph/readers/npy_reader.h"
 
 namespace hopwave {
 namespace {
@@ -36,11 +35,24 @@ void WidenIntegers(NpyType type, std::span<const char> bytes, Array<Out>& out) {
   if (type.bytes == 8) WidenIntegers<int64_t>(type.kind, bytes, out);
 }
 
+void CheckNpyDataSize(uint64_t found, uint64_t expected) {
+  if (found < expected) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the file is cut off: its shape takes {} bytes of data, and it has {}; copy or save it "
+         "again",
+         expected, found);
+  }
+  if (found > expected) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the file goes on after its array, perhaps with another; save each to a file of its own");
+  }
+}
+
 }  // namespace
 
 NpyStream::NpyStream(std::function<size_t(std::span<char>)> read)
     : read_(std::move(read)),
-      header_(ReadNpyHeader(read_, NpyKinds::kAlsoOthers)),
+      header_(ReadNpyHeader(read_)),
       left_(header_.DataBytes() / header_.type.bytes) {
   if (left_ == 0) CheckEnd();
 }
@@ -61,7 +73,9 @@ std::span<const char> NpyStream::NextBytes(uint64_t most) {
   }
   left_ -= count;
   if (left_ == 0) CheckEnd();
-  if (header_.big_endian) SwapBytes(bytes_, header_.type.bytes);
+  for (size_t at = 0; header_.big_endian && at < bytes_.size(); at += header_.type.bytes) {
+    std::ranges::reverse(std::span(bytes_).subspan(at, header_.type.bytes));
+  }
   return bytes_;
 }
 

@@ -20,18 +20,6 @@
 namespace hopwave {
 namespace {
 
-class OneFile : public FileSequence {
- public:
-  OneFile(const std::string& name, ByteSource bytes) : start_(FileStart{name}), bytes_(bytes) {}
-
-  std::optional<FileStart> NextFile() override { return std::exchange(start_, std::nullopt); }
-  std::string_view NextBytes() override { return bytes_(); }
-
- private:
-  std::optional<FileStart> start_;
-  ByteSource bytes_;
-};
-
 // In lower case, and under any ".gz".
 std::string ExtensionOf(const std::string& file_name) {
   const std::filesystem::path path = absl::AsciiStrToLower(file_name);
@@ -43,6 +31,7 @@ bool IsNpy(const Input& input) {
 }
 
 FileFormat ChooseFormat(Input& input, const ReadOptions& options) {
+  if (options.format != FileFormat::kDetect) return options.format;
   const std::string extension = ExtensionOf(input.file_name());
   if (input.signature().starts_with("PK\x03\x04")) return FileFormat::kNpz;
   if (IsNpy(input)) return FileFormat::kNpy;
@@ -114,7 +103,7 @@ EdgeList ReadFiles(Input& input, const ReadOptions& options) {
   if (input.report().parts == 0)
     Fail(ErrorCode::kInvalidArgument, "no file of edges came; give one, even if it is empty");
   if (!has_contents && options.lists_pairs && !vertices) return {};
-  input.report().format = options.format ? *options.format : ChooseFormat(input, options);
+  input.report().format = ChooseFormat(input, options);
   return ReadParts(input, std::move(vertices), options);
 }
 
@@ -137,7 +126,9 @@ std::optional<char> ParseDelimiter(std::string_view text) {
 ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint checkpoint) {
   Input input(files, checkpoint, options.store);
   try {
-    return {ReadFiles(input, options), std::move(input.report())};
+    ReadResult read{ReadFiles(input, options), std::move(input.report())};
+    read.report.edges_read = read.edges.chunks.entries();
+    return read;
   } catch (const Error& error) {
     if (input.in_caller()) throw;
     throw input.Locate(error);
@@ -145,7 +136,7 @@ ReadResult ReadGraph(FileSequence& files, const ReadOptions& options, Checkpoint
 }
 
 EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint checkpoint) {
-  OneFile file(options.file_name, bytes);
+  OneFile file({options.file_name}, bytes);
   return ReadGraph(file, options, checkpoint).edges;
 }
 

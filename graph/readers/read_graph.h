@@ -8,15 +8,25 @@
 #include <string_view>
 
 #include "base/checkpoint.h"
+#include "base/terms.h"
 #include "graph/edge_list.h"
-#include "graph/readers/read_report.h"
 
 namespace hopwave {
 
+// What users call the formats. Of two names, reports give the first.
+inline const std::vector<std::pair<std::string, FileFormat>> kFormatNames = {
+    {"edgelist", FileFormat::kEdgeList},
+    {"csv", FileFormat::kEdgeList},
+    {"mtx", FileFormat::kMatrixMarket},
+    {"metis", FileFormat::kMetis},
+    {"dimacs", FileFormat::kDimacs},
+    {"npy", FileFormat::kNpy},
+    {"npz", FileFormat::kNpz}};
+
 struct ReadOptions {
-  std::string file_name;             // Of the one file that a ByteSource gives. May be empty.
-  std::optional<FileFormat> format;  // Unset: from the name and the first lines.
-  std::optional<bool> header;        // Edge lists: whether the first row names the columns.
+  std::string file_name;  // Of the one file that a ByteSource gives. May be empty.
+  FileFormat format = FileFormat::kDetect;  // That goes by the name and the first lines.
+  std::optional<bool> header;               // Edge lists: whether the first row names the columns.
   bool ignore_weights = false;
   ColumnNames columns;  // Each is a name in the header, a position from 1, or empty to be found.
   bool ignore_types = false;
@@ -70,7 +80,19 @@ ReadResult ReadGraph(FileSequence& files, const ReadOptions& options,
 // the end, after which it is not called again.
 using ByteSource = absl::FunctionRef<std::string_view()>;
 
-// The same for a graph in one file.
+class OneFile final : public FileSequence {
+ public:
+  OneFile(FileStart start, ByteSource bytes) : start_(std::move(start)), bytes_(bytes) {}
+
+  std::optional<FileStart> NextFile() override { return std::exchange(start_, std::nullopt); }
+  std::string_view NextBytes() override { return bytes_(); }
+
+ private:
+  std::optional<FileStart> start_;
+  ByteSource bytes_;
+};
+
+// As above, for a graph in one file.
 EdgeList ReadGraph(ByteSource bytes, const ReadOptions& options, Checkpoint checkpoint = NeverStop);
 
 }  // namespace hopwave

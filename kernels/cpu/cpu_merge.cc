@@ -23,20 +23,16 @@ class CpuMerge final : public MergeKernels {
   }
 
   void Widen(Lanes lanes, Word* wide, const Word* a, const Word* b, size_t words) override {
-    team_.ForEachRange(words, kWordsPerTask, [=](int /*member*/, IndexRange range) {
-      for (size_t i = range.begin; i < range.end; ++i) {
-        for (uint32_t lane = 0; lane < lanes.width; ++lane) {
-          wide[i * lanes.width + lane] = lanes.Widen(a[i] | b[i], lane);
-        }
+    team_.ForEachIndex(words, kWordsPerTask, [=](size_t i) {
+      for (uint32_t lane = 0; lane < lanes.width; ++lane) {
+        wide[i * lanes.width + lane] = lanes.Widen(a[i] | b[i], lane);
       }
     });
   }
 
   void Narrow(Lanes lanes, Word* bits, const Word* wide, size_t words) override {
-    team_.ForEachRange(words, kWordsPerTask, [=](int /*member*/, IndexRange range) {
-      for (size_t i = range.begin; i < range.end; ++i)
-        bits[i] = lanes.Narrow(wide + i * lanes.width);
-    });
+    team_.ForEachIndex(words, kWordsPerTask,
+                       [=](size_t i) { bits[i] = lanes.Narrow(wide + i * lanes.width); });
   }
 
  private:

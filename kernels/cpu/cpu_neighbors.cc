@@ -17,24 +17,18 @@ HOPWAVE_HOT void RenumberRange(SetNumbering set, const Vertex* vertices, IndexRa
   for (size_t i = range.begin; i < range.end; ++i) numbers[i] = set.NumberOf(vertices[i]);
 }
 
-template <typename Visit>
-void ForEachRow(ThreadTeam& team, uint32_t rows, Visit visit) {
-  team.ForEachRange(rows, kRowsPerTask, [&](int /*member*/, IndexRange range) {
-    for (size_t row = range.begin; row < range.end; ++row) visit(static_cast<uint32_t>(row));
-  });
-}
-
 class CpuNeighbors final : public NeighborKernels {
  public:
   explicit CpuNeighbors(ThreadTeam& team) : team_(team) {}
 
   void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) override {
-    ForEachRow(team_, rows, [&](uint32_t row) { degrees[row] = MeasureRow(in, row); });
+    team_.ForEachIndex(rows, kRowsPerTask,
+                       [&](uint32_t row) { degrees[row] = MeasureRow(in, row); });
   }
 
   void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
                     const EdgeLists& lists) override {
-    ForEachRow(team_, lists.count, [&](uint32_t i) {
+    team_.ForEachIndex(lists.count, kRowsPerTask, [&](uint32_t i) {
       if (lists.offsets[i] == lists.offsets[i + 1]) return;
       uint64_t at = lists.offsets[i] - lists.offsets[0];
       const uint32_t row = first_row + i;
@@ -46,7 +40,8 @@ class CpuNeighbors final : public NeighborKernels {
   }
 
   void MarkCrossings(const Crossings& crossings) override {
-    ForEachRow(team_, crossings.rows, [&](uint32_t row) { crossings.Mark<Atomics>(row, 0, 1); });
+    team_.ForEachIndex(crossings.rows, kRowsPerTask,
+                       [&](uint32_t row) { crossings.Mark<Atomics>(row, 0, 1); });
   }
 
   void Renumber(SetNumbering set, const Vertex* vertices, uint64_t count,
@@ -57,7 +52,7 @@ class CpuNeighbors final : public NeighborKernels {
   }
 
   void Sample(const InEdges& in, const Sampling& sampling) override {
-    ForEachRow(team_, sampling.lists.count, [&](uint32_t i) {
+    team_.ForEachIndex(sampling.lists.count, kRowsPerTask, [&](uint32_t i) {
       const SampledRow row(in, sampling, i);
       row.Choose();
       for (uint32_t entry = 0; entry < row.count; ++entry) row.Fetch(entry);
@@ -65,8 +60,9 @@ class CpuNeighbors final : public NeighborKernels {
   }
 
   void CountEdges(const ChosenRows& rows, uint64_t* degrees) override {
-    ForEachRow(team_, rows.count,
-               [&](uint32_t i) { degrees[i] = rows.edges.Degree(rows.vertices[i] - rows.base); });
+    team_.ForEachIndex(rows.count, kRowsPerTask, [&](uint32_t i) {
+      degrees[i] = rows.edges.Degree(rows.vertices[i] - rows.base);
+    });
   }
 
   void ListSubgraph(const ChosenRows& rows, const SubgraphView& subgraph, uint64_t* cursor,

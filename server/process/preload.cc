@@ -9,6 +9,8 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/names.h"
+#include "graph/readers/read_graph.h"
+#include "proto/records.h"
 #include "server/process/log.h"
 #include "server/process/settings_file.h"
 #include "server/rpc/handlers.h"
@@ -42,14 +44,9 @@ struct Option {
   }
 
   v1::FileFormat Format() const {
-    const std::map<std::string, v1::FileFormat> formats = {{"edgelist", v1::FILE_FORMAT_EDGE_LIST},
-                                                           {"csv", v1::FILE_FORMAT_EDGE_LIST},
-                                                           {"mtx", v1::FILE_FORMAT_MATRIX_MARKET},
-                                                           {"metis", v1::FILE_FORMAT_METIS},
-                                                           {"dimacs", v1::FILE_FORMAT_DIMACS},
-                                                           {"npy", v1::FILE_FORMAT_NPY},
-                                                           {"npz", v1::FILE_FORMAT_NPZ}};
-    if (const auto found = formats.find(Text()); found != formats.end()) return found->second;
+    for (const auto& [name, format] : kFormatNames) {
+      if (name == Text()) return wire::Encode<v1::FileFormat>(format);
+    }
     Fail(ErrorCode::kInvalidArgument,
          "{} takes edgelist, csv, mtx, metis, dimacs, npy or npz, not {}", Quote(key),
          Quote(Text()));

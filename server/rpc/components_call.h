@@ -5,7 +5,6 @@
 
 namespace hopwave::server {
 
-void Components(Served& served, Call& call, const v1::ComponentsRequest& request,
-                Send<v1::ComponentsResponse> send);
+Download<v1::ComponentsRequest, v1::ComponentsResponse> Components;
 
 }  // namespace hopwave::server

@@ -8,22 +8,10 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "server/rpc/requests.h"
 
 namespace hopwave::server {
 namespace {
-
-// In the order of FileFormat.
-constexpr std::array kFormats = {v1::FILE_FORMAT_EDGE_LIST, v1::FILE_FORMAT_MATRIX_MARKET,
-                                 v1::FILE_FORMAT_METIS,     v1::FILE_FORMAT_DIMACS,
-                                 v1::FILE_FORMAT_NPY,       v1::FILE_FORMAT_NPZ};
-
-std::optional<FileFormat> DecodeFormat(v1::FileFormat format) {
-  if (format == v1::FILE_FORMAT_UNSPECIFIED) return std::nullopt;
-  const auto found = std::ranges::find(kFormats, format);
-  if (found != kFormats.end()) return static_cast<FileFormat>(found - kFormats.begin());
-  Fail(ErrorCode::kInvalidArgument, "format {} is unknown to this server",
-       static_cast<int>(format));
-}
 
 std::vector<FileStart> FilesOf(const v1::FileInput& input) {
   if (!input.name().empty() && !input.parts().empty()) {
@@ -96,7 +84,7 @@ class FileReader::Sent final : public FileSequence {
 
 ReadResult FileReader::Read(const v1::FileInput& input, ReadOptions options,
                             Checkpoint checkpoint) {
-  options.format = DecodeFormat(input.format());
+  options.format = DecodeEnum<FileFormat>(input.format(), "format");
   options.columns = {input.source_column(), input.target_column(), input.weight_column(),
                      input.type_column()};
   options.delimiter = ParseDelimiter(input.delimiter());
@@ -113,29 +101,6 @@ ReadResult FileReader::Read(const v1::FileInput& input, ReadOptions options,
   }
   OnServer files(FilesOf(input), *data_dir_);
   return ReadGraph(files, options, checkpoint);
-}
-
-v1::ColumnRole Encode(ColumnRole role) { return static_cast<v1::ColumnRole>(role); }
-
-v1::ReadReport Describe(const ReadResult& read) {
-  const ReadReport& report = read.report;
-  v1::ReadReport message;
-  message.set_format(kFormats[static_cast<size_t>(report.format)]);
-  message.set_parts(report.parts);
-  message.set_vertex_list(report.vertex_list);
-  if (report.delimiter != '\0') message.set_delimiter(&report.delimiter, 1);
-  message.set_has_header(report.header);
-  for (const ColumnReport& column : report.columns) {
-    v1::Column& entry = *message.add_columns();
-    entry.set_name(column.name);
-    entry.set_role(Encode(column.role));
-  }
-  message.set_title_rows(report.title_rows);
-  message.set_comment_lines(report.comment_lines);
-  message.set_empty_lines(report.empty_lines);
-  message.set_incomplete_rows(report.incomplete_rows);
-  message.set_edges_read(read.edges.chunks.entries());
-  return message;
 }
 
 }  // namespace hopwave::server

@@ -30,9 +30,4 @@ class FileReader {
   bool ended_ = false;
 };
 
-v1::ColumnRole Encode(ColumnRole role);
-
-// `read` must still hold its edges.
-v1::ReadReport Describe(const ReadResult& read);
-
 }  // namespace hopwave::server

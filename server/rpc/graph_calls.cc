@@ -8,7 +8,8 @@ namespace hopwave::server {
 void EstimateLoad(Served& served, Call& /*call*/, const v1::EstimateLoadRequest& request,
                   v1::EstimateLoadResponse& response) {
   served.Trim();  // As a load would.
-  response = Describe(served.engine.Estimate(DecodeSize(request)));
+  wire::Write(hopwave::EstimateLoad(served.engine.scheduler(), wire::Read<GraphSize>(request)),
+              response);
 }
 
 void ActivateGraph(Served& served, Call& call, const v1::ActivateGraphRequest& request,
@@ -61,7 +62,9 @@ void UnloadGraph(Served& served, Call& call, const v1::UnloadGraphRequest& reque
 
 void ListVertices(Served& served, Call& /*call*/, const v1::ListVerticesRequest& request,
                   Send<v1::ListVerticesResponse> send) {
-  SendVertices(*served.Find(request.graph()), send);
+  const auto graph = served.Find(request.graph());
+  SendVerticesAt(
+      *graph, graph->ids().size(), [](size_t i) { return static_cast<Position>(i); }, send);
 }
 
 void DescribeServer(Served& served, Call& /*call*/, const v1::DescribeServerRequest& /*request*/,

@@ -1,4 +1,4 @@
-// The handler of each RPC, file by file. served.h says what a handler takes.
+// The handler of each RPC, file by file. served.h gives their shapes.
 #pragma once
 
 #include "graph/readers/read_graph.h"
@@ -7,35 +7,24 @@
 namespace hopwave::server {
 
 // The handlers that describe the server and its graphs, and activate and remove versions.
-void EstimateLoad(Served& served, Call& call, const v1::EstimateLoadRequest& request,
-                  v1::EstimateLoadResponse& response);
-void ActivateGraph(Served& served, Call& call, const v1::ActivateGraphRequest& request,
-                   v1::ActivateGraphResponse& response);
-void DiscardGraph(Served& served, Call& call, const v1::DiscardGraphRequest& request,
-                  v1::DiscardGraphResponse& response);
-void ListGraphs(Served& served, Call& call, const v1::ListGraphsRequest& request,
-                v1::ListGraphsResponse& response);
-void DescribeGraph(Served& served, Call& call, const v1::DescribeGraphRequest& request,
-                   v1::DescribeGraphResponse& response);
-void UnloadGraph(Served& served, Call& call, const v1::UnloadGraphRequest& request,
-                 v1::UnloadGraphResponse& response);
-void ListVertices(Served& served, Call& call, const v1::ListVerticesRequest& request,
-                  Send<v1::ListVerticesResponse> send);
-void DescribeServer(Served& served, Call& call, const v1::DescribeServerRequest& request,
-                    v1::DescribeServerResponse& response);
+Unary<v1::EstimateLoadRequest, v1::EstimateLoadResponse> EstimateLoad;
+Unary<v1::ActivateGraphRequest, v1::ActivateGraphResponse> ActivateGraph;
+Unary<v1::DiscardGraphRequest, v1::DiscardGraphResponse> DiscardGraph;
+Unary<v1::ListGraphsRequest, v1::ListGraphsResponse> ListGraphs;
+Unary<v1::DescribeGraphRequest, v1::DescribeGraphResponse> DescribeGraph;
+Unary<v1::UnloadGraphRequest, v1::UnloadGraphResponse> UnloadGraph;
+Download<v1::ListVerticesRequest, v1::ListVerticesResponse> ListVertices;
+Unary<v1::DescribeServerRequest, v1::DescribeServerResponse> DescribeServer;
 
 // A load that no client has asked for.
 v1::LoadGraphResponse LoadStream(Engine& engine, Receive<v1::LoadGraphRequest> receive,
                                  const DataDir* data_dir, Checkpoint checkpoint);
 
-void LoadGraph(Served& served, Call& call, Receive<v1::LoadGraphRequest> receive,
-               v1::LoadGraphResponse& response);
-void ChangeEdges(Served& served, Call& call, Receive<v1::ChangeEdgesRequest> receive,
-                 v1::ChangeEdgesResponse& response);
+Upload<v1::LoadGraphRequest, v1::LoadGraphResponse> LoadGraph;
+Upload<v1::ChangeEdgesRequest, v1::ChangeEdgesResponse> ChangeEdges;
 
 // Tables that a client reads itself, and sends as arrays.
-void ChooseColumns(Served& served, Call& call, const v1::ChooseColumnsRequest& request,
-                   v1::ChooseColumnsResponse& response);
+Unary<v1::ChooseColumnsRequest, v1::ChooseColumnsResponse> ChooseColumns;
 
 ColumnNames DecodeNames(const v1::ColumnNames& names);
 
@@ -43,42 +32,26 @@ ColumnNames DecodeNames(const v1::ColumnNames& names);
 ReadOptions OptionsForBatch(const Graph& graph, bool removes);
 
 // The handlers of search.proto and reach.proto.
-void Bfs(Served& served, Call& call, const v1::BfsRequest& request, Send<v1::BfsResponse> send);
-void BfsBatch(Served& served, Call& call, const v1::BfsBatchRequest& request,
-              Send<v1::BfsBatchResponse> send);
-void Reach(Served& served, Call& call, const v1::ReachRequest& request,
-           v1::ReachResponse& response);
-void ReachStream(Served& served, Call& call, const v1::ReachRequest& request,
-                 Send<v1::ReachResponse> send);
-void ExpandFrontier(Served& served, Call& call, Receive<v1::ExpandFrontierRequest> receive,
-                    Send<v1::ExpandFrontierResponse> send);
+Download<v1::BfsRequest, v1::BfsResponse> Bfs;
+Download<v1::BfsBatchRequest, v1::BfsBatchResponse> BfsBatch;
+Unary<v1::ReachRequest, v1::ReachResponse> Reach;
+Download<v1::ReachRequest, v1::ReachResponse> ReachStream;
+Exchange<v1::ExpandFrontierRequest, v1::ExpandFrontierResponse> ExpandFrontier;
 
 // The handlers of vertex_sets.proto.
-void PutVertexSet(Served& served, Call& call, Receive<v1::PutVertexSetRequest> receive,
-                  v1::PutVertexSetResponse& response);
-void GetVertexSet(Served& served, Call& call, const v1::GetVertexSetRequest& request,
-                  Send<v1::GetVertexSetResponse> send);
-void DropVertexSet(Served& served, Call& call, const v1::DropVertexSetRequest& request,
-                   v1::DropVertexSetResponse& response);
+Upload<v1::PutVertexSetRequest, v1::PutVertexSetResponse> PutVertexSet;
+Download<v1::GetVertexSetRequest, v1::GetVertexSetResponse> GetVertexSet;
+Unary<v1::DropVertexSetRequest, v1::DropVertexSetResponse> DropVertexSet;
 
 // The handlers of tensor.proto and features.proto.
-void ScatterAdd(Served& served, Call& call, Receive<v1::ScatterAddRequest> receive,
-                Send<v1::TensorResponse> send);
-void Scatter(Served& served, Call& call, Receive<v1::ScatterRequest> receive,
-             Send<v1::TensorResponse> send);
-void ScatterReduce(Served& served, Call& call, Receive<v1::ScatterReduceRequest> receive,
-                   Send<v1::TensorResponse> send);
-void Gather(Served& served, Call& call, Receive<v1::GatherRequest> receive,
-            Send<v1::TensorResponse> send);
-void PutFeatures(Served& served, Call& call, Receive<v1::PutFeaturesRequest> receive,
-                 v1::PutFeaturesResponse& response);
-void DropFeatures(Served& served, Call& call, const v1::DropFeaturesRequest& request,
-                  v1::DropFeaturesResponse& response);
-void GetFeatures(Served& served, Call& call, Receive<v1::GetFeaturesRequest> receive,
-                 Send<v1::GetFeaturesResponse> send);
-void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive,
-               Send<v1::AggregateResponse> send);
-void Sample(Served& served, Call& call, Receive<v1::SampleRequest> receive,
-            Send<v1::SampleResponse> send);
+Exchange<v1::ScatterAddRequest, v1::TensorResponse> ScatterAdd;
+Exchange<v1::ScatterRequest, v1::TensorResponse> Scatter;
+Exchange<v1::ScatterReduceRequest, v1::TensorResponse> ScatterReduce;
+Exchange<v1::GatherRequest, v1::TensorResponse> Gather;
+Upload<v1::PutFeaturesRequest, v1::PutFeaturesResponse> PutFeatures;
+Unary<v1::DropFeaturesRequest, v1::DropFeaturesResponse> DropFeatures;
+Exchange<v1::GetFeaturesRequest, v1::GetFeaturesResponse> GetFeatures;
+Exchange<v1::AggregateRequest, v1::AggregateResponse> Aggregate;
+Exchange<v1::SampleRequest, v1::SampleResponse> Sample;
 
 }  // namespace hopwave::server

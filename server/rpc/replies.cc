@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "proto/records.h"
 #include "proto/wire.h"
 #include "server/rpc/tensor_stream.h"
 
@@ -10,7 +11,7 @@ namespace hopwave::server {
 v1::FeatureInfo Describe(const std::string& name, const Features& features) {
   v1::FeatureInfo message;
   message.set_name(name);
-  message.set_dtype(Encode(features.matrix().dtype));
+  message.set_dtype(wire::Encode<v1::DType>(features.matrix().dtype));
   message.mutable_shape()->Add(features.shape().begin(), features.shape().end());
   message.set_missing_rows(features.missing_count());
   return message;
@@ -38,12 +39,7 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage) {
     entry.set_name(name);
     entry.set_size(set->vertices().size());
   }
-  for (const ShardInfo& shard : info.shards) {
-    v1::ShardInfo& entry = *message.add_shards();
-    entry.set_vertices(shard.vertices);
-    entry.set_arcs(shard.arcs);
-    entry.set_bytes(shard.bytes);
-  }
+  for (const ShardInfo& shard : info.shards) wire::Write(shard, *message.add_shards());
   return message;
 }
 
@@ -58,42 +54,24 @@ v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage) {
   return message;
 }
 
-v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate) {
-  v1::EstimateLoadResponse message;
-  message.set_peak_bytes(estimate.host_peak);
-  message.set_resident_bytes(estimate.host_resident);
-  message.set_device_bytes(estimate.device_resident);
-  message.set_available_bytes(HostBudget().available());
-  message.set_fits(estimate.refusal.empty());
-  message.set_refusal(estimate.refusal);
-  return message;
-}
-
 v1::DescribeServerResponse Describe(const Engine& engine) {
   v1::DescribeServerResponse message;
   message.set_version(HOPWAVE_VERSION);
   message.set_memory_used_bytes(HostBudget().used());
   message.set_memory_limit_bytes(HostBudget().limit());
-  for (const DeviceInfo& device : engine.devices()) {
-    v1::DeviceInfo& entry = *message.add_devices();
-    entry.set_backend(device.backend);
-    entry.set_ordinal(device.ordinal);
-    entry.set_name(device.name);
-    entry.set_threads(device.threads);
-    entry.set_memory_bytes(device.memory_bytes);
-  }
+  for (const DeviceInfo& device : engine.devices()) wire::Write(device, *message.add_devices());
   return message;
 }
 
 void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take) {
   const auto cut = [&](auto column) {
-    for (size_t begin = 0, end = 0; begin < column.size(); begin = end) {
-      end = wire::ChunkEnd(begin, column.size(),
-                           [&](size_t i) { return wire::EncodedSize(column[i]); });
-      v1::VertexIds chunk;
-      wire::PutIds(column.subspan(begin, end - begin), chunk);
-      take(chunk);
-    }
+    wire::ForEachChunk(
+        column.size(), [&](size_t i) { return wire::EncodedSize(column[i]); },
+        [&](auto part) {
+          v1::VertexIds chunk;
+          wire::PutIds(part(column), chunk);
+          take(chunk);
+        });
   };
   std::visit(cut, ids);
 }
@@ -110,11 +88,6 @@ void ForEachVertexChunk(const Graph& graph, size_t count,
     for (Label& label : labels) label = ids.LabelAt(position_at(next++));
     ForEachIdChunk(ids.Resolve(labels, storage), take);
   }
-}
-
-void SendVertices(const Graph& graph, Send<v1::ListVerticesResponse> send) {
-  SendVerticesAt(
-      graph, graph.ids().size(), [](size_t i) { return static_cast<Position>(i); }, send);
 }
 
 }  // namespace hopwave::server

@@ -16,7 +16,6 @@ using Send = absl::FunctionRef<void(const Message&)>;
 v1::FeatureInfo Describe(const std::string& name, const Features& features);
 v1::GraphInfo Describe(const Graph& graph, Stage stage);
 v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage);
-v1::EstimateLoadResponse Describe(const MemoryEstimate& estimate);
 v1::DescribeServerResponse Describe(const Engine& engine);
 
 // `take` may keep each chunk's contents.
@@ -38,7 +37,5 @@ void SendVerticesAt(const Graph& graph, size_t count,
     piece.clear_graph_version();
   });
 }
-
-void SendVertices(const Graph& graph, Send<v1::ListVerticesResponse> send);
 
 }  // namespace hopwave::server

@@ -37,14 +37,4 @@ Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid) {
       .max_degree = filter.has_max_degree() ? std::optional(filter.max_degree()) : std::nullopt};
 }
 
-GraphSize DecodeSize(const v1::EstimateLoadRequest& request) {
-  return {.vertices = request.vertices(),
-          .edges = request.edges(),
-          .undirected = request.undirected(),
-          .weighted = request.weighted(),
-          .typed = request.typed(),
-          .id_bytes = request.id_bytes(),
-          .feature_bytes = request.feature_bytes()};
-}
-
 }  // namespace hopwave::server

@@ -11,6 +11,7 @@
 #include "engine/catalog/estimate.h"
 #include "engine/traversal/filter.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "proto/records.h"
 #include "proto/wire.h"
 
 namespace hopwave::server {
@@ -27,6 +28,14 @@ void UnpackField(std::string_view bytes, std::string_view field, Vector& numbers
        bytes.size(), sizeof(typename Vector::value_type));
 }
 
+// The value of an enum's field, which messages call `field`.
+template <typename Enum, typename Wire>
+Enum DecodeEnum(Wire number, std::string_view field) {
+  if (const std::optional known = wire::TryDecode<Enum>(number)) return *known;
+  Fail(ErrorCode::kInvalidArgument, "{} {} is unknown to this server", field,
+       static_cast<int>(number));
+}
+
 // Reused, it allocates only to grow, and never for one id.
 class IdDecoder {
  public:
@@ -41,7 +50,5 @@ class IdDecoder {
 
 // The result borrows from `filter` and from `avoid`.
 Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid);
-
-GraphSize DecodeSize(const v1::EstimateLoadRequest& request);
 
 }  // namespace hopwave::server

@@ -41,7 +41,6 @@ class grpc::SerializationTraits<hopwave::server::CountedReply> {
 
 namespace hopwave::server {
 
-// Each Add() takes a handler whose parameters show which of the call's two sides stream.
 // gRPC sees only bytes, so its templates are made once for each of the four kinds.
 class RpcService final : public grpc::Service {
  public:
@@ -49,7 +48,7 @@ class RpcService final : public grpc::Service {
       : dispatcher_(dispatcher), served_(std::move(served)) {}
 
   template <typename Request, typename Response>
-  void Add(Method method, void (*handler)(Served&, Call&, const Request&, Response&)) {
+  void Add(Method method, Unary<Request, Response>* handler) {
     const auto run = [=, this](Self* /*self*/, Context* context, const Bytes* bytes, Reply* reply) {
       return WithRequest<Request>(method, context, *bytes, [&](Call& call, const Request& request) {
         handler(*served_, call, request, reply->Make<Response>());
@@ -60,7 +59,7 @@ class RpcService final : public grpc::Service {
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (*handler)(Served&, Call&, const Request&, Send<Response>)) {
+  void Add(Method method, Download<Request, Response>* handler) {
     const auto run = [=, this](Self* /*self*/, Context* context, const Bytes* bytes,
                                grpc::ServerWriter<Bytes>* stream) {
       return WithRequest<Request>(method, context, *bytes, [&](Call& call, const Request& request) {
@@ -73,7 +72,7 @@ class RpcService final : public grpc::Service {
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (*handler)(Served&, Call&, Receive<Request>, Response&)) {
+  void Add(Method method, Upload<Request, Response>* handler) {
     const auto run = [=, this](Self* /*self*/, Context* context, grpc::ServerReader<Bytes>* stream,
                                Reply* reply) {
       return dispatcher_.Handle(method, context, [&](Call& call) {
@@ -85,7 +84,7 @@ class RpcService final : public grpc::Service {
   }
 
   template <typename Request, typename Response>
-  void Add(Method method, void (*handler)(Served&, Call&, Receive<Request>, Send<Response>)) {
+  void Add(Method method, Exchange<Request, Response>* handler) {
     const auto run = [=, this](Self* /*self*/, Context* context,
                                grpc::ServerReaderWriter<Bytes, Bytes>* stream) {
       return dispatcher_.Handle(method, context, [&](Call& call) {

@@ -1,5 +1,4 @@
-// What the handlers work on. A handler takes this and its Call, and then a request or a Receive,
-// and a response or a Send. It only translates between the API and the engine.
+// What the handlers work on. A handler only translates between the API and the engine.
 #pragma once
 
 #include <functional>
@@ -89,5 +88,15 @@ class Served {
   std::mutex mutex_;
   std::vector<std::function<void()>> clearers_;
 };
+
+// The four shapes of a handler, by which sides of its call stream.
+template <typename Request, typename Response>
+using Unary = void(Served&, Call&, const Request&, Response&);
+template <typename Request, typename Response>
+using Download = void(Served&, Call&, const Request&, Send<Response>);
+template <typename Request, typename Response>
+using Upload = void(Served&, Call&, Receive<Request>, Response&);
+template <typename Request, typename Response>
+using Exchange = void(Served&, Call&, Receive<Request>, Send<Response>);
 
 }  // namespace hopwave::server

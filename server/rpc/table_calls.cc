@@ -33,7 +33,8 @@ void ChooseColumns(Served& served, Call& /*call*/, const v1::ChooseColumnsReques
   const std::vector<std::string> row(request.first_row().begin(), request.first_row().end());
   const Columns columns = hopwave::ChooseColumns(names, row, options);
 
-  for (size_t i = 0; i < names.size(); ++i) response.add_roles(Encode(columns.RoleOf(i)));
+  for (size_t i = 0; i < names.size(); ++i)
+    response.add_roles(wire::Encode<v1::ColumnRole>(columns.RoleOf(i)));
   for (const std::string_view mark : kMissingMarks) response.add_missing(std::string(mark));
 }
 

@@ -19,35 +19,10 @@ struct Incoming : TensorStream {
       : TensorStream(call, memory, request, [&request, receive] { return receive(request); }) {}
 };
 
-Reduce Decode(v1::Reduce reduce) {
-  switch (reduce) {
-    case v1::REDUCE_UNSPECIFIED:
-    case v1::REDUCE_SUM:
-      return Reduce::kSum;
-    case v1::REDUCE_MEAN:
-      return Reduce::kMean;
-    case v1::REDUCE_MUL:
-      return Reduce::kMul;
-    case v1::REDUCE_MIN:
-      return Reduce::kMin;
-    case v1::REDUCE_MAX:
-      return Reduce::kMax;
-    case v1::REDUCE_ASSIGN:
-      return Reduce::kAssign;
-    default:
-      Fail(ErrorCode::kInvalidArgument, "reduce {} is unknown to this server",
-           static_cast<int>(reduce));
-  }
-}
-
 Aggregation Decode(const v1::Aggregation& aggregation, const CallMemory& memory) {
-  if (!v1::Norm_IsValid(aggregation.norm())) {
-    Fail(ErrorCode::kInvalidArgument, "norm {} is unknown to this server",
-         static_cast<int>(aggregation.norm()));
-  }
   return {.features = aggregation.features(),
-          .reduce = Decode(aggregation.reduce()),
-          .gcn = aggregation.norm() == v1::NORM_GCN,
+          .reduce = DecodeEnum<Reduce>(aggregation.reduce(), "reduce"),
+          .gcn = DecodeEnum<v1::Norm>(aggregation.norm(), "norm") == v1::NORM_GCN,
           .hops = std::max(aggregation.hops(), 1U),
           .ignore_weights = aggregation.ignore_weights(),
           .own_rows = aggregation.own_rows(),
@@ -98,7 +73,7 @@ void Scatter(Served& served, Call& call, Receive<v1::ScatterRequest> receive,
                        .index = stream.ExpectTensor("index"),
                        .dim = request.dim(),
                        .dim_size = DimSizeOf(request),
-                       .reduce = Decode(request.reduce()),
+                       .reduce = DecodeEnum<Reduce>(request.reduce(), "reduce"),
                        .arg = request.return_arg()};
     if (request.has_weight()) query.weight = stream.ExpectValues("weight");
     return query;
@@ -113,7 +88,7 @@ void ScatterReduce(Served& served, Call& call, Receive<v1::ScatterReduceRequest>
         .dim = request.dim(),
         .index = stream.ExpectTensor("index"),
         .src = stream.ExpectValues("src"),
-        .reduce = Decode(request.reduce()),
+        .reduce = DecodeEnum<Reduce>(request.reduce(), "reduce"),
         .include_self = !request.has_include_self() || request.include_self()};
   });
 }

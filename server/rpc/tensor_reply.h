@@ -12,6 +12,7 @@
 
 #include "engine/resident/row_reader.h"
 #include "engine/runtime/timing.h"
+#include "proto/records.h"
 #include "proto/wire.h"
 #include "server/rpc/replies.h"
 #include "server/rpc/tensor_stream.h"
@@ -79,7 +80,7 @@ class TensorReply {
   v1::Tensor& Announce(const std::string& field, DType dtype, const Shape& shape) {
     auto& description = static_cast<v1::Tensor&>(
         *Response::GetReflection()->MutableMessage(&message_, Named(field)));
-    description.set_dtype(Encode(dtype));
+    description.set_dtype(wire::Encode<v1::DType>(dtype));
     description.mutable_shape()->Add(shape.begin(), shape.end());
     return description;
   }

@@ -14,10 +14,6 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-// In the order of DType.
-constexpr std::array kWireDTypes = {v1::DTYPE_FLOAT32,  v1::DTYPE_FLOAT64, v1::DTYPE_FLOAT16,
-                                    v1::DTYPE_BFLOAT16, v1::DTYPE_INT32,   v1::DTYPE_INT64};
-
 template <typename Part>
 const Part& PartOf(const Message& message, const std::string& field) {
   return static_cast<const Part&>(message.GetReflection()->GetMessage(
@@ -25,14 +21,11 @@ const Part& PartOf(const Message& message, const std::string& field) {
 }
 
 DType DecodeDType(const std::string& field, v1::DType dtype) {
-  const auto found = std::ranges::find(kWireDTypes, dtype);
-  if (found != kWireDTypes.end()) return static_cast<DType>(found - kWireDTypes.begin());
   if (dtype == v1::DTYPE_UNSPECIFIED) {
     Fail(ErrorCode::kInvalidArgument,
          "the first message must describe {}, with its dtype and shape", field);
   }
-  Fail(ErrorCode::kInvalidArgument, "the dtype {} of {} is unknown to this server",
-       static_cast<int>(dtype), field);
+  return DecodeEnum<DType>(dtype, field + "'s dtype");
 }
 
 uint64_t RowBytes(const TensorView& view) {
@@ -40,8 +33,6 @@ uint64_t RowBytes(const TensorView& view) {
 }
 
 }  // namespace
-
-v1::DType Encode(DType dtype) { return kWireDTypes[static_cast<size_t>(dtype)]; }
 
 TensorStream::TensorStream(Call& call, CallMemory& memory, const Message& message,
                            std::function<bool()> read)

@@ -77,6 +77,4 @@ class TensorStream {
   Array<Vertex> vertices_;
 };
 
-v1::DType Encode(DType dtype);
-
 }  // namespace hopwave::server

@@ -77,14 +77,12 @@ void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distanc
     return wire::EncodedSize(vertices[i]) + (distances.empty() ? 0 : sizeof(uint32_t)) +
            (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
   };
-  for (size_t begin = 0, end = 0; begin < vertices.size(); begin = end) {
-    end = wire::ChunkEnd(begin, vertices.size(), row_bytes);
-    wire::PutIds(vertices.subspan(begin, end - begin), *piece.mutable_vertices());
-    if (!distances.empty()) piece.set_distances(wire::Pack(distances.subspan(begin, end - begin)));
-    if (!parents.empty())
-      wire::PutIds(parents.subspan(begin, end - begin), *piece.mutable_parents());
+  wire::ForEachChunk(vertices.size(), row_bytes, [&](auto part) {
+    wire::PutIds(part(vertices), *piece.mutable_vertices());
+    piece.set_distances(wire::Pack(part(distances)));
+    if (!parents.empty()) wire::PutIds(part(parents), *piece.mutable_parents());
     flush();
-  }
+  });
 }
 
 template <typename Id>
@@ -93,14 +91,13 @@ void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
   const auto row_bytes = [&](size_t i) {
     return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) + sizeof(EdgeType);
   };
-  for (size_t begin = 0, end = 0; begin < sources.size(); begin = end) {
-    end = wire::ChunkEnd(begin, sources.size(), row_bytes);
+  wire::ForEachChunk(sources.size(), row_bytes, [&](auto part) {
     v1::SubgraphEdges& edges = *piece.mutable_edges();
-    wire::PutIds(sources.subspan(begin, end - begin), *edges.mutable_sources());
-    wire::PutIds(targets.subspan(begin, end - begin), *edges.mutable_targets());
-    if (!types.empty()) edges.set_types(wire::Pack(types.subspan(begin, end - begin)));
+    wire::PutIds(part(sources), *edges.mutable_sources());
+    wire::PutIds(part(targets), *edges.mutable_targets());
+    edges.set_types(wire::Pack(part(types)));
     flush();
-  }
+  });
 }
 
 void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,

@@ -7,36 +7,6 @@
 namespace hopwave::server {
 namespace {
 
-Direction DecodeDirection(v1::Direction direction) {
-  switch (direction) {
-    case v1::DIRECTION_UNSPECIFIED:
-    case v1::DIRECTION_OUT:
-      return Direction::kOut;
-    case v1::DIRECTION_IN:
-      return Direction::kIn;
-    case v1::DIRECTION_BOTH:
-      return Direction::kBoth;
-    default:
-      Fail(ErrorCode::kInvalidArgument, "direction {} is unknown to this server",
-           static_cast<int>(direction));
-  }
-}
-
-BfsOutput DecodeOutput(v1::BfsOutput output) {
-  switch (output) {
-    case v1::BFS_OUTPUT_UNSPECIFIED:
-    case v1::BFS_OUTPUT_LEVEL_SIZES:
-      return BfsOutput::kLevelSizes;
-    case v1::BFS_OUTPUT_DISTANCES:
-      return BfsOutput::kDistances;
-    case v1::BFS_OUTPUT_PARENTS:
-      return BfsOutput::kParents;
-    default:
-      Fail(ErrorCode::kInvalidArgument, "output {} is unknown to this server",
-           static_cast<int>(output));
-  }
-}
-
 VertexId DecodeTarget(const v1::VertexIds& target) {
   IdDecoder decoder;
   const IdColumn ids = decoder.Decode(target, "target");
@@ -47,24 +17,10 @@ VertexId DecodeTarget(const v1::VertexIds& target) {
   return IdAt(ids, 0);
 }
 
-Subgraph DecodeSubgraph(v1::Subgraph subgraph) {
-  switch (subgraph) {
-    case v1::SUBGRAPH_UNSPECIFIED:
-      return Subgraph::kNone;
-    case v1::SUBGRAPH_TRAVERSED:
-      return Subgraph::kTraversed;
-    case v1::SUBGRAPH_INDUCED:
-      return Subgraph::kInduced;
-    default:
-      Fail(ErrorCode::kInvalidArgument, "subgraph {} is unknown to this server",
-           static_cast<int>(subgraph));
-  }
-}
-
 // What every kind of traversal has.
 template <typename Request, typename Query>
 void DecodeTraversal(const Request& request, IdDecoder& avoid, Query& query) {
-  query.direction = DecodeDirection(request.direction());
+  query.direction = DecodeEnum<Direction>(request.direction(), "direction");
   if (request.has_max_depth()) query.max_depth = request.max_depth();
   if (request.has_max_edges()) query.max_edges = request.max_edges();
   if (request.has_filter()) query.filter = DecodeFilter(request.filter(), avoid);
@@ -90,8 +46,8 @@ DecodedBfs::DecodedBfs(const v1::BfsRequest& request)
   query_.source_sets.assign(request.source_sets().begin(), request.source_sets().end());
   if (request.has_target()) query_.target = DecodeTarget(request.target());
   if (request.has_max_results()) query_.max_results = request.max_results();
-  query_.output = DecodeOutput(request.output());
-  query_.subgraph = DecodeSubgraph(request.subgraph());
+  query_.output = DecodeEnum<BfsOutput>(request.output(), "output");
+  query_.subgraph = DecodeEnum<Subgraph>(request.subgraph(), "subgraph");
   if (query_.subgraph != Subgraph::kNone) {
     query_.output = std::max(query_.output, BfsOutput::kDistances);
   }
@@ -99,9 +55,6 @@ DecodedBfs::DecodedBfs(const v1::BfsRequest& request)
 
 DecodedBfs::DecodedBfs(const v1::BfsBatchRequest& request) : DecodedBfs(request.searches()) {
   CheckItemCount(SizeOf(query_.sources));
-  if (query_.source_sets.empty()) return;
-  Fail(ErrorCode::kInvalidArgument,
-       "a batch takes no source_sets; list one id a search in sources");
 }
 
 DecodedReach::DecodedReach(const v1::ReachRequest& request) {
@@ -112,7 +65,7 @@ DecodedReach::DecodedReach(const v1::ReachRequest& request) {
   query_.source_set = request.source_set();
   query_.target_set = request.target_set();
   const size_t set_pairs = request.set_pairs_size();
-  CheckItemCount(query_.pairs() + set_pairs);
+  CheckItemCount(SizeOf(query_.paired()) + set_pairs);
   selections_ = Array<IdDecoder>(2 * set_pairs);
   query_.set_pairs.reserve(set_pairs);
   for (size_t next = 0; const v1::SetPair& pair : request.set_pairs()) {

@@ -36,7 +36,7 @@ class DecodedReach {
   DecodedReach(const DecodedReach&) = delete;
 
   const ReachQuery& query() const { return query_; }
-  size_t items() const { return query_.pairs() + query_.set_pairs.size(); }
+  size_t items() const { return SizeOf(query_.paired()) + query_.set_pairs.size(); }
 
  private:
   IdDecoder sources_;

@@ -200,7 +200,7 @@ v1::LoadGraphResponse LoadStream(Engine& engine, Receive<Request> receive, const
   if (header.has_file()) {
     ReceiveFiles(pieces, data_dir, [&](FileReader& files) {
       ReadResult read = files.Read(header.file(), options, checkpoint);
-      *response.mutable_report() = Describe(read);
+      wire::Write(read.report, *response.mutable_report());
       edges = std::move(read.edges);
     });
   } else if (header.has_edges()) {

@@ -43,9 +43,9 @@ Filter Loaded::FilterOf(const Rules& rules, bool stored_sets) {
 
 BfsQuery Loaded::Translate(const Query& query) {
   BfsQuery asked{.sources = std::span(query.sources),
+                 .max_depth = query.max_depth,
                  .direction = query.direction,
                  .output = query.output,
-                 .max_depth = query.max_depth,
                  .max_edges = query.max_edges,
                  .filter = FilterOf(query.rules, query.stored_sets),
                  .max_results = query.max_results,

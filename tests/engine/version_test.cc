@@ -283,22 +283,23 @@ TEST(Estimate, ALoadFitsInItsEstimateAndNotInHalfOfIt) {
     const GraphSize size{
         ListOf(edges).ids.size(), edges.size(), seed % 3 == 0, annotated, annotated,
         strings ? 6U : 0U};
-    const MemoryEstimate estimate = engine.Estimate(size);
+    const Estimate estimate = EstimateLoad(engine.scheduler(), size);
     EXPECT_EQ(estimate.refusal, "");
 
     const auto load = [&] { engine.Load("g", ListOf(edges), {.undirected = size.undirected}); };
     const uint64_t before = HostBudget().used();
-    EXPECT_NE(WithRoomFor(estimate.host_peak / 2, load), "");
-    ASSERT_EQ(WithRoomFor(estimate.host_peak, load), "");
-    EXPECT_NEAR(HostBudget().used() - before, estimate.host_resident, 0.1 * estimate.host_resident);
-    EXPECT_GT(estimate.device_resident, engine.catalog().Find("g")->info().shards[0].bytes);
+    EXPECT_NE(WithRoomFor(estimate.peak_bytes / 2, load), "");
+    ASSERT_EQ(WithRoomFor(estimate.peak_bytes, load), "");
+    EXPECT_NEAR(HostBudget().used() - before, estimate.resident_bytes,
+                0.1 * estimate.resident_bytes);
+    EXPECT_GT(estimate.device_bytes, engine.catalog().Find("g")->info().shards[0].bytes);
   }
 }
 
 TEST_F(VersionTest, WhatCannotFitIsRefusedWithTheNumbers) {
-  EXPECT_THAT(engine.Estimate({1000, 1'000'000'000'000}).refusal,
+  EXPECT_THAT(EstimateLoad(engine.scheduler(), {1000, 1'000'000'000'000}).refusal,
               ::testing::AllOf(HasSubstr("1000000000000 edges does not fit"), HasSubstr("TiB")));
-  EXPECT_THAT([&] { engine.Estimate({.edges = UINT64_MAX}); },
+  EXPECT_THAT([&] { EstimateLoad(engine.scheduler(), {.edges = UINT64_MAX}); },
               Raises(ErrorCode::kInvalidArgument, "past the limit"));
 
   const auto old = Load(2);

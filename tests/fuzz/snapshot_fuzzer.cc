@@ -125,7 +125,7 @@ void Search(const Graph& graph) {
     if (graph.Find(graph.ids().IdAt(Position{position})) != graph.topology().vertices()[position])
       std::abort();
     BfsResult result;
-    hopwave::Bfs(graph, {source, static_cast<Direction>(position % 3), BfsOutput::kParents},
+    hopwave::Bfs(graph, {source, {}, static_cast<Direction>(position % 3), BfsOutput::kParents},
                  result);
     if (SizeOf(result.vertices) > graph.ids().size()) std::abort();
   }

@@ -131,10 +131,12 @@ TEST(Parts, WithNoEdgesAreAGraphWhereThatIsAllowed) {
 }
 
 TEST(Report, SaysHowATableWasReadAndWhatWasSkipped) {
-  const ReadReport expected = {.parts = 2,
+  const ReadReport expected = {.format = FileFormat::kEdgeList,
+                               .parts = 2,
                                .vertex_list = true,
-                               .delimiter = ';',
-                               .header = true,
+                               .edges_read = 2,
+                               .delimiter = ";",
+                               .has_header = true,
                                .columns = {{"Weight", ColumnRole::kWeight},
                                            {"to", ColumnRole::kTarget},
                                            {"\"caf\\xe9\"", ColumnRole::kIgnored},
@@ -150,8 +152,8 @@ TEST(Report, SaysHowATableWasReadAndWhatWasSkipped) {
             expected);
 
   const ReadReport plain = ReadFiles({{"1 2 3\n"}}).report;
-  EXPECT_FALSE(plain.header);
-  EXPECT_EQ(plain.delimiter, ' ');
+  EXPECT_FALSE(plain.has_header);
+  EXPECT_EQ(plain.delimiter, " ");
   EXPECT_EQ(plain.columns.size(), 3);
   EXPECT_EQ(ReadFiles({{"c x\n\np sp 1 0\n"}}).report,
             (ReadReport{

@@ -1,9 +1,12 @@
-#include "kernels/cpu/bfs/cpu_search.h"
-
+// SearchKernels on a team of threads: decides how many of them a step is worth.
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "base/prefetch.h"
 #include "base/stopwatch.h"
+#include "kernels/bfs/search_kernels.h"
+#include "kernels/cpu/bfs/steps.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -43,190 +46,201 @@ void WriteDistances(const LevelStretch& levels, IndexRange range, uint32_t* out)
   }
 }
 
-}  // namespace
-
-CpuSearch::CpuSearch(ThreadTeam& team, int threads_for_all)
-    : team_(team), all_buffers_(std::max(team.size(), threads_for_all)) {
-  if (threads_for_all > team.size()) wide_team_.emplace(threads_for_all);
-}
-
-uint32_t CpuSearch::MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
-
-template <typename Work>
-void CpuSearch::RunGroup(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work) {
-  if (!WorthTheTeam(team, search, edges))
-    return work(ThreadGroup{&team, all_buffers_.data(), 0, 1});
-  team.Run([&](int member) {
-    work(ThreadGroup{&team, all_buffers_.data(), static_cast<uint32_t>(member),
-                     static_cast<uint32_t>(team.size())});
-  });
-}
-
-size_t CpuSearch::ScratchSize(const SearchView& sizes, uint64_t /*arcs*/) const {
-  return size_t{MostMarkers() - 1} * sizes.words;
-}
-
-void CpuSearch::Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
-                     LevelReport* report) {
-  cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
-}
-
-void CpuSearch::Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
-                     LevelReport* report) {
-  cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
-}
-
-void CpuSearch::Avoid(const SearchView& search, std::span<const Vertex> vertices) {
-  for (const Vertex vertex : vertices) SetBit(search.visited, vertex);
-}
-
-template <typename View>
-void CpuSearch::PushOn(ThreadTeam& team, const View& search, Frontier frontier,
-                       LevelReport& report) {
-  if (IsTiny(search, frontier)) {
-    PushTiny(search, frontier, tiny_rows_, report);
-  } else {
-    RunGroup(team, search, frontier.edges,
-             [&](const ThreadGroup& group) { cpu::Push(search, frontier, group, report); });
+class CpuSearch final : public SearchKernels {
+ public:
+  // As OpenCpuDevice().
+  CpuSearch(ThreadTeam& team, int threads_for_all)
+      : team_(team), all_buffers_(std::max(team.size(), threads_for_all)) {
+    if (threads_for_all > team.size()) wide_team_.emplace(threads_for_all);
   }
-  NoteTarget(search, search.visited, report);
-}
 
-// The team stays awake between levels, so a level costs only its barriers.
-template <typename View>
-void CpuSearch::RunOn(ThreadTeam& team, const View& search, RunPlan plan, RunState state,
-                      RunMemory memory) {
-  const auto advance = [&](const LevelReport& found) {
-    if (state.Advance(found)) memory.log[state.logged - 1] = state.frontier.end;
-  };
-  const Stopwatch watch;
-  uint64_t untimed_edges = kEdgesPerClockRead;
-  tiny_rows_.Forget();
-  if (state.unseeded) advance(memory.reports[0]);
-  while (plan.GoesOn(state, plan.steps.For(state.progress))) {
-    LevelReport found{};
-    PushOn(team, search, state.frontier, found);
-    untimed_edges += state.frontier.edges + kEdgesPerLevel;
-    state.progress.Expand(Step::kSparsePush);
-    advance(found);
-    if (untimed_edges < kEdgesPerClockRead) continue;
-    untimed_edges = 0;
-    state.paused = watch.elapsed().count() >= plan.turn_ns;
+  size_t ScratchSize(const SearchView& sizes, uint64_t /*arcs*/) const override {
+    return size_t{MostMarkers() - 1} * sizes.words;
   }
-  *memory.last = state;
-}
 
-void CpuSearch::RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
-                          RunMemory memory) {
-  RunOn(team_, search, plan, state, memory);
-}
-
-void CpuSearch::RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
-                          RunMemory memory) {
-  RunOn(TeamForAll(), search, plan, state, memory);
-}
-
-void CpuSearch::Push(const SearchView& search, Frontier frontier, LevelReport* report) {
-  tiny_rows_.Forget();
-  PushOn(team_, search, frontier, *report);
-}
-
-void CpuSearch::Post(const SearchView& search, Frontier frontier, Packets outbox) {
-  RunGroup(team_, search, frontier.edges,
-           [&](const ThreadGroup& group) { cpu::Post(search, frontier, group, outbox); });
-}
-
-void CpuSearch::Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
-                       LevelReport* report) {
-  if (inbox.Overflowed()) {
-    report->overflowed = 1;
-    return;
+  void Seed(const SearchView& search, Frontier frontier, std::span<const Vertex> vertices,
+            LevelReport* report) override {
+    cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
   }
-  uint64_t entries = 0;
-  for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
-    entries += inbox.header(rank);
-    for (const Word entry : std::span(outbox.entries(rank), outbox.header(rank))) {
-      search.next[Packets::VertexOf(entry) / kWordBits] = 0;
+
+  void Seed(const PeerView& search, Frontier frontier, std::span<const Vertex> vertices,
+            LevelReport* report) override {
+    cpu::Seed(search, frontier, all_buffers_.front(), vertices, *report);
+  }
+
+  void Avoid(const SearchView& search, std::span<const Vertex> vertices) override {
+    for (const Vertex vertex : vertices) SetBit(search.visited, vertex);
+  }
+
+  void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override {
+    RunOn(team_, search, plan, state, memory);
+  }
+
+  void RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
+                 RunMemory memory) override {
+    RunOn(TeamForAll(), search, plan, state, memory);
+  }
+
+  bool runs_dense_steps() const override { return false; }
+
+  void Push(const SearchView& search, Frontier frontier, LevelReport* report) override {
+    tiny_rows_.Forget();
+    PushOn(team_, search, frontier, *report);
+  }
+
+  void Post(const SearchView& search, Frontier frontier, Packets outbox) override {
+    RunGroup(team_, search, frontier.edges,
+             [&](const ThreadGroup& group) { cpu::Post(search, frontier, group, outbox); });
+  }
+
+  void Accept(const SearchView& search, Frontier frontier, Packets inbox, Packets outbox,
+              LevelReport* report) override {
+    if (inbox.Overflowed()) {
+      report->overflowed = 1;
+      return;
     }
-  }
-  RunGroup(team_, search, entries, [&](const ThreadGroup& group) {
+    uint64_t entries = 0;
     for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
-      const IndexRange share = ShareOf(inbox.header(rank), group.member, group.size);
-      cpu::Accept(search, frontier, group, {inbox.entries(rank) + share.begin, share.size()},
-                  *report);
+      entries += inbox.header(rank);
+      for (const Word entry : std::span(outbox.entries(rank), outbox.header(rank))) {
+        search.next[Packets::VertexOf(entry) / kWordBits] = 0;
+      }
     }
-  });
-  NoteTarget(search, search.visited, *report);
-}
-
-void CpuSearch::Forget(const SearchView& search, uint32_t count) {
-  for (const Vertex vertex : std::span(search.queue, count)) search.visited[vertex / kWordBits] = 0;
-}
-
-void CpuSearch::MarkPassed(const SearchView& search, Frontier entries, const Word* goals,
-                           LevelReport* report) {
-  for (uint32_t entry = entries.begin; entry < entries.end; ++entry) {
-    const Vertex vertex = search.queue[entry];
-    if (!search.Owns(vertex)) continue;
-    if (entry < search.sources || !search.IsCutOff(vertex)) SetBit(search.passed, vertex);
-    if (goals != nullptr && TestBit(goals, vertex)) report->find = vertex + 1;
+    RunGroup(team_, search, entries, [&](const ThreadGroup& group) {
+      for (uint32_t rank = 0; rank < inbox.ranks; ++rank) {
+        const IndexRange share = ShareOf(inbox.header(rank), group.member, group.size);
+        cpu::Accept(search, frontier, group, {inbox.entries(rank) + share.begin, share.size()},
+                    *report);
+      }
+    });
+    NoteTarget(search, search.visited, *report);
   }
-}
 
-void CpuSearch::StepBack(const SearchView& search, Frontier level, Vertex vertex,
-                         LevelReport* report) {
-  const Vertex* const entry =
-      std::find(search.queue + level.begin, search.queue + level.end, vertex);
-  const Vertex parent = search.parents[entry - search.queue];
-  report->find = parent + 1;
-  for (const Adjacency& side : std::span(search.backward.side, search.backward.sides)) {
-    const auto is_step = [&](Vertex from, uint64_t arc) {
-      if (from == parent) report->find_type = side.types[arc];
-      return from == parent;
+  void Forget(const SearchView& search, uint32_t count) override {
+    for (const Vertex vertex : std::span(search.queue, count))
+      search.visited[vertex / kWordBits] = 0;
+  }
+
+  void MarkPassed(const SearchView& search, Frontier entries, const Word* goals,
+                  LevelReport* report) override {
+    for (uint32_t entry = entries.begin; entry < entries.end; ++entry) {
+      const Vertex vertex = search.queue[entry];
+      if (!search.Owns(vertex)) continue;
+      if (entry < search.sources || !search.IsCutOff(vertex)) SetBit(search.passed, vertex);
+      if (goals != nullptr && TestBit(goals, vertex)) report->find = vertex + 1;
+    }
+  }
+
+  void StepBack(const SearchView& search, Frontier level, Vertex vertex,
+                LevelReport* report) override {
+    const Vertex* const entry =
+        std::find(search.queue + level.begin, search.queue + level.end, vertex);
+    const Vertex parent = search.parents[entry - search.queue];
+    report->find = parent + 1;
+    for (const Adjacency& side : std::span(search.backward.side, search.backward.sides)) {
+      const auto is_step = [&](Vertex from, uint64_t arc) {
+        if (from == parent) report->find_type = side.types[arc];
+        return from == parent;
+      };
+      if (side.types == nullptr) return;
+      if (AnyArc(side, side.ArcsOf(vertex - search.base), search.filter, is_step)) return;
+    }
+  }
+
+  void Mark(const SearchView& search, Frontier frontier) override {
+    RunGroup(team_, search, frontier.edges, [&](const ThreadGroup& group) {
+      cpu::Mark(search, frontier, group, std::min(group.size, MostMarkers()));
+    });
+  }
+
+  void Commit(const SearchView& search, Frontier frontier, LevelReport* report) override {
+    RunSweep(Sweep::kCommit, search, frontier, *report);
+  }
+
+  void Pull(const SearchView& search, Frontier frontier, LevelReport* report) override {
+    RunSweep(Sweep::kPull, search, frontier, *report);
+  }
+
+  void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
+              const SearchColumns& columns) override {
+    ThreadTeam& team = levels.whole ? TeamForAll() : team_;
+    team.ForEachRange(levels.size(), kLabelsPerTask, [&](int /*member*/, IndexRange part) {
+      const IndexRange entries{levels.begin + part.begin, levels.begin + part.end};
+      WriteLabels(labels, search.queue, entries, &columns.vertices[part.begin]);
+      WriteDistances(levels, entries, &columns.distances[part.begin]);
+      if (columns.parents.empty()) return;
+      WriteLabels(labels, search.parents, entries, &columns.parents[part.begin]);
+    });
+  }
+
+ private:
+  ThreadTeam& TeamForAll() { return wide_team_ ? *wide_team_ : team_; }
+  uint32_t MostMarkers() const { return std::min(team_.size(), kMostMarkers); }
+
+  // Calls work(group) on the whole team, or on this thread alone if `edges` is too little to share.
+  template <typename Work>
+  void RunGroup(ThreadTeam& team, const SearchView& search, uint64_t edges, Work work) {
+    if (!WorthTheTeam(team, search, edges))
+      return work(ThreadGroup{&team, all_buffers_.data(), 0, 1});
+    team.Run([&](int member) {
+      work(ThreadGroup{&team, all_buffers_.data(), static_cast<uint32_t>(member),
+                       static_cast<uint32_t>(team.size())});
+    });
+  }
+
+  template <typename View>
+  void PushOn(ThreadTeam& team, const View& search, Frontier frontier, LevelReport& report) {
+    if (IsTiny(search, frontier)) {
+      PushTiny(search, frontier, tiny_rows_, report);
+    } else {
+      RunGroup(team, search, frontier.edges,
+               [&](const ThreadGroup& group) { cpu::Push(search, frontier, group, report); });
+    }
+    NoteTarget(search, search.visited, report);
+  }
+
+  // The team stays awake between levels, so a level costs only its barriers.
+  template <typename View>
+  void RunOn(ThreadTeam& team, const View& search, RunPlan plan, RunState state, RunMemory memory) {
+    const auto advance = [&](const LevelReport& found) {
+      if (state.Advance(found)) memory.log[state.logged - 1] = state.frontier.end;
     };
-    if (side.types == nullptr) return;
-    if (AnyArc(side, side.ArcsOf(vertex - search.base), search.filter, is_step)) return;
-  }
-}
-
-void CpuSearch::Mark(const SearchView& search, Frontier frontier) {
-  RunGroup(team_, search, frontier.edges, [&](const ThreadGroup& group) {
-    cpu::Mark(search, frontier, group, std::min(group.size, MostMarkers()));
-  });
-}
-
-void CpuSearch::Commit(const SearchView& search, Frontier frontier, LevelReport* report) {
-  RunSweep(Sweep::kCommit, search, frontier, *report);
-}
-
-void CpuSearch::Pull(const SearchView& search, Frontier frontier, LevelReport* report) {
-  RunSweep(Sweep::kPull, search, frontier, *report);
-}
-
-void CpuSearch::RunSweep(Sweep sweep, const SearchView& search, Frontier frontier,
-                         LevelReport& report) {
-  const size_t grain = search.rows < kSmallShard ? search.own_words() : kBlockWords;
-  team_.ForEachRange(search.own_words(), grain, [&](int member, IndexRange task) {
-    for (size_t word = task.begin; word < task.end; word += kBlockWords) {
-      const IndexRange block{word, std::min(word + kBlockWords, task.end)};
-      SweepBlock(sweep, search, frontier, block, all_buffers_[member], report);
+    const Stopwatch watch;
+    uint64_t untimed_edges = kEdgesPerClockRead;
+    tiny_rows_.Forget();
+    if (state.unseeded) advance(memory.reports[0]);
+    while (plan.GoesOn(state, plan.steps.For(state.progress))) {
+      LevelReport found{};
+      PushOn(team, search, state.frontier, found);
+      untimed_edges += state.frontier.edges + kEdgesPerLevel;
+      state.progress.Expand(Step::kSparsePush);
+      advance(found);
+      if (untimed_edges < kEdgesPerClockRead) continue;
+      untimed_edges = 0;
+      state.paused = watch.elapsed().count() >= plan.turn_ns;
     }
-  });
-  NoteTarget(search, search.next, report);
-}
+    *memory.last = state;
+  }
 
-void CpuSearch::Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
-                       const SearchColumns& columns) {
-  ThreadTeam& team = levels.whole ? TeamForAll() : team_;
-  team.ForEachRange(levels.size(), kLabelsPerTask, [&](int /*member*/, IndexRange part) {
-    const IndexRange entries{levels.begin + part.begin, levels.begin + part.end};
-    WriteLabels(labels, search.queue, entries, &columns.vertices[part.begin]);
-    WriteDistances(levels, entries, &columns.distances[part.begin]);
-    if (columns.parents.empty()) return;
-    WriteLabels(labels, search.parents, entries, &columns.parents[part.begin]);
-  });
-}
+  void RunSweep(Sweep sweep, const SearchView& search, Frontier frontier, LevelReport& report) {
+    const size_t grain = search.rows < kSmallShard ? search.own_words() : kBlockWords;
+    team_.ForEachRange(search.own_words(), grain, [&](int member, IndexRange task) {
+      for (size_t word = task.begin; word < task.end; word += kBlockWords) {
+        const IndexRange block{word, std::min(word + kBlockWords, task.end)};
+        SweepBlock(sweep, search, frontier, block, all_buffers_[member], report);
+      }
+    });
+    NoteTarget(search, search.next, report);
+  }
 
+  ThreadTeam& team_;
+  std::optional<ThreadTeam> wide_team_;
+  std::vector<ThreadBuffers> all_buffers_;
+  TinyRows tiny_rows_;
+};
+
+}  // namespace
 }  // namespace hopwave::cpu
 
 std::unique_ptr<hopwave::SearchKernels> hopwave::SearchKernels::Load(const cpu::Threads& threads) {

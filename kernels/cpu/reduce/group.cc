@@ -23,18 +23,6 @@ uint32_t PartsOf(const Grouping& grouping) {
   return CeilDiv(size_t{grouping.count} + grouping.rows, kKeysPerPart);
 }
 
-// Calls work(range) on the team, for that part of [0, count), `grain` at a time.
-template <typename Work>
-void ForEachInPart(ThreadTeam& team, size_t count, size_t grain, uint32_t part, uint32_t parts,
-                   Work work) {
-  const IndexRange grains = ShareOf(CeilDiv(count, grain), part, parts);
-  if (grains.size() == 0) return;
-  team.ForEachRange(grains.size(), 1, [&](int /*member*/, IndexRange one) {
-    const size_t begin = (grains.begin + one.begin) * grain;
-    work(IndexRange{begin, std::min(begin + grain, count)});
-  });
-}
-
 // Calls visit(i, bucket_of(i)) in order. A few buckets are found before any is used: where loads do
 // not pass stores (see ForEachPassing), each would otherwise wait for the last one's counter.
 template <typename BucketOf, typename Visit>
@@ -88,10 +76,10 @@ class Sort {
     if (step < parts_) return Count(step);
     if (step == parts_) PlaceBands();
     if (step < 2 * parts_) return DealToBands(step - parts_);
-    ForEachInPart(team_, bands_, shares_ > 1 ? 1 : bands_, step - 2 * parts_, parts_,
-                  [&](IndexRange bands) {
-                    for (size_t band = bands.begin; band < bands.end; ++band) SortBand(band);
-                  });
+    team_.ForEachInPart(bands_, shares_ > 1 ? 1 : bands_, step - 2 * parts_, parts_,
+                        [&](IndexRange bands) {
+                          for (size_t band = bands.begin; band < bands.end; ++band) SortBand(band);
+                        });
   }
 
  private:
@@ -112,7 +100,7 @@ class Sort {
       const uint32_t row = grouping.keys[i] - grouping.first_row;
       return row < grouping.rows ? row >> shift : others;
     };
-    ForEachInPart(team_, grouping_.count, kKeysPerShare, part, parts_, [&](IndexRange share) {
+    team_.ForEachInPart(grouping_.count, kKeysPerShare, part, parts_, [&](IndexRange share) {
       work(share, CursorsOf(share.begin / kKeysPerShare), band_of);
     });
   }
@@ -187,8 +175,8 @@ uint32_t CpuTensor::StepsFor(const Grouping& grouping) const {
 
 void CpuTensor::Group(const Grouping& grouping, uint32_t step) {
   if (grouping.items != nullptr) return Sort(grouping, team_).Run(step);
-  ForEachInPart(team_, size_t{grouping.rows} + 1, kKeysPerShare, step, PartsOf(grouping),
-                [&](IndexRange rows) { FindRows(grouping, rows); });
+  team_.ForEachInPart(size_t{grouping.rows} + 1, kKeysPerShare, step, PartsOf(grouping),
+                      [&](IndexRange rows) { FindRows(grouping, rows); });
 }
 
 }  // namespace hopwave::cpu
