@@ -21,7 +21,6 @@ struct BfsBenchmark {
   bool verbose = false;
   std::string save;  // If given, a folder that gets what a peer needs to do the same work.
 };
-void Run(const BfsBenchmark& benchmark);
 
 // Timing a batch of whole searches beside the same searches one by one.
 struct BatchBenchmark {
@@ -31,7 +30,6 @@ struct BatchBenchmark {
   int roots = 64;
   int trials = 5;
 };
-void Run(const BatchBenchmark& benchmark);
 
 // Timing k-hop neighbourhoods on graphs of different sizes, in turns.
 struct HopsBenchmark {
@@ -42,7 +40,6 @@ struct HopsBenchmark {
   int queries = 1000;
   int trials = 5;
 };
-void Run(const HopsBenchmark& benchmark);
 
 // Timing uniformly random pairs in the engine, in batches and one by one.
 struct ReachBenchmark {
@@ -51,7 +48,6 @@ struct ReachBenchmark {
   int pairs = 10'000;
   int trials = 3;
 };
-void Run(const ReachBenchmark& benchmark);
 
 // A load generator: single-pair calls to a running server, beside calls that do no work.
 struct RpcBenchmark {
@@ -63,7 +59,6 @@ struct RpcBenchmark {
   double seconds = 1;  // Of one turn.
   int pairs = 50'000;  // Used in a cycle.
 };
-void Run(const RpcBenchmark& benchmark);
 
 // Sweeps the constants that steer a search, one at a time from their defaults.
 struct TuneBenchmark {
@@ -72,7 +67,6 @@ struct TuneBenchmark {
   int roots = 4;
   int trials = 3;
 };
-void Run(const TuneBenchmark& benchmark);
 
 // How fast the host's threads can read its memory, which bounds the CPU kernels.
 struct BandwidthBenchmark {
@@ -80,6 +74,13 @@ struct BandwidthBenchmark {
   int mebibytes = 2048;
   int trials = 7;
 };
+
+void Run(const BfsBenchmark& benchmark);
+void Run(const BatchBenchmark& benchmark);
+void Run(const HopsBenchmark& benchmark);
+void Run(const ReachBenchmark& benchmark);
+void Run(const RpcBenchmark& benchmark);
+void Run(const TuneBenchmark& benchmark);
 void Run(const BandwidthBenchmark& benchmark);
 
 }  // namespace hopwave::bench

@@ -1,13 +1,14 @@
 #include "sharding/rank.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
+#include <ranges>
 #include <string_view>
 #include <thread>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "kernels/cpu/cpu_device.h"
 #include "sharding/gpu_ranks.h"
@@ -26,14 +27,10 @@ namespace {
 // The comma-separated numbers after the colon.
 std::vector<int> NumbersOf(std::string_view spec) {
   std::vector<int> numbers;
-  const char* const end = spec.data() + spec.size();
-  for (const char* at = spec.data() + spec.find(':'); at != end;) {
-    int number = 0;
-    const auto [next, error] = std::from_chars(at + 1, end, number);
-    if (error != std::errc() || number < 0 || (next != end && *next != ',')) RefuseSpec(spec);
-    numbers.push_back(number);
-    at = next;
+  for (const auto text : std::views::split(spec.substr(spec.find(':') + 1), ',')) {
+    numbers.push_back(ParseDecimal<int>({text.begin(), text.end()}).value_or(-1));
   }
+  if (numbers.empty() || std::ranges::min(numbers) < 0) RefuseSpec(spec);
   return numbers;
 }
 

@@ -21,11 +21,9 @@ std::string ReadBytes(const std::string& path) {
   const std::string action = "read " + Quote(path);
   const Descriptor file(Checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), action));
   std::string bytes;
-  for (size_t count = 1; count > 0;) {
-    const size_t size = bytes.size();
-    bytes.resize(size + kBlockBytes);
-    count = Checked(read(file.get(), bytes.data() + size, kBlockBytes), action);
-    bytes.resize(size + count);
+  std::string block(kBlockBytes, '\0');
+  while (const size_t count = Checked(read(file.get(), block.data(), kBlockBytes), action)) {
+    bytes.append(block, 0, count);
   }
   return bytes;
 }

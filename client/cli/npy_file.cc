@@ -59,7 +59,7 @@ DType OfIndex(NpyType type) {
 void Write(const client::TensorView& tensor, const std::filesystem::path& path) {
   const NpyType type = std::ranges::find(kSpellings, tensor.dtype, &Spelling::first)->second;
   OutputFile file(path);
-  file.Write(FormatNpyHeader({.type = type, .shape = tensor.shape}));
+  file.Write(FormatNpyHeader(fmt::format("'<{}{}'", type.kind, type.bytes), tensor.shape));
   file.Write({reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size()});
   file.Commit();
 }

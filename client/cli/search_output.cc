@@ -86,9 +86,8 @@ std::string_view BytesOf(const T* values, size_t count = 1) {
 }
 
 void WriteNpy(const Rows<int64_t>& rows) {
-  const NpyHeader header = {.type = {'i', sizeof(int64_t)},
-                            .shape = {std::ssize(rows.vertices()), rows.has_parents() ? 3 : 2}};
-  rows.Write(FormatNpyHeader(header), [](const auto& row, std::string& block) {
+  const client::Shape shape = {std::ssize(rows.vertices()), rows.has_parents() ? 3 : 2};
+  rows.Write(FormatNpyHeader("'<i8'", shape), [](const auto& row, std::string& block) {
     block.append(BytesOf(&row.vertex)).append(BytesOf(&row.distance));
     if (row.parent) block.append(BytesOf(row.parent));
   });
@@ -112,14 +111,7 @@ void WriteNpy(const Rows<std::string>& rows) {
   std::string fields = fmt::format("('vertex', '<U{}'), ('distance', '<i8')", width);
   if (rows.has_parents()) fields += fmt::format(", ('parent', '<U{}')", width);
 
-  // Version 1: the magic, the dictionary's length, and the dictionary, which aligns the data.
-  constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
-  constexpr uint16_t kDictionaryBytes = 192 - kMagic.size() - sizeof(uint16_t);
-  const std::string dictionary = fmt::format(
-      "{{'descr': [{}], 'fortran_order': False, 'shape': ({},)}}", fields, rows.vertices().size());
-  const std::string head = fmt::format("{}{}{:<{}}\n", kMagic, BytesOf(&kDictionaryBytes),
-                                       dictionary, kDictionaryBytes - 1);
-
+  const std::string head = FormatNpyHeader("[" + fields + "]", {{std::ssize(rows.vertices())}});
   rows.Write(head, [width](const auto& row, std::string& block) {
     const auto append_id = [&](const std::string& id) {
       std::u32string text = CodePoints(id);
@@ -172,15 +164,8 @@ void WriteSearch(const client::BfsResult& result, client::Direction direction, O
                  const std::filesystem::path& path) {
   const auto write = [&](const auto& vertices, const auto& parents) {
     const Rows rows(vertices, result.distances, parents, path);
-    switch (format) {
-      case OutputFormat::kCsv:
-      case OutputFormat::kJsonLines:
-        return rows.WriteTable(format);
-      case OutputFormat::kNpy:
-        return WriteNpy(rows);
-      case OutputFormat::kGraphviz:
-        return WriteGraphviz(rows, direction);
-    }
+    if (format == OutputFormat::kGraphviz) return WriteGraphviz(rows, direction);
+    format == OutputFormat::kNpy ? WriteNpy(rows) : rows.WriteTable(format);
   };
   if (result.vertices.strings.empty()) {
     write(result.vertices.integers, result.parents.integers);

@@ -219,14 +219,11 @@ NpyHeader ReadNpyHeader(ReadBytes read) {
   return header;
 }
 
-std::string FormatNpyHeader(const NpyHeader& header) {
+std::string FormatNpyHeader(std::string_view descr, std::span<const int64_t> shape) {
   constexpr size_t kAlignment = 64;
   constexpr size_t kPrefixBytes = kNpyMagic.size() + 4;
-  std::string text =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
-                  header.big_endian ? '>' : '<', header.type.kind, header.type.bytes,
-                  header.fortran_order ? "True" : "False", fmt::join(header.shape, ", "),
-                  header.shape.size() == 1 ? "," : "");
+  std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}",
+                                 descr, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   text.resize(RoundUp(kPrefixBytes + text.size() + 1, kAlignment) - kPrefixBytes, ' ');
   text.back() = '\n';
   const std::string version_and_length = {1, 0, static_cast<char>(text.size()),

@@ -46,7 +46,7 @@ using ReadBytes = absl::FunctionRef<size_t(std::span<char> out)>;
 // name.
 NpyHeader ReadNpyHeader(ReadBytes read);
 
-// The bytes that go before the data, in version 1.
-std::string FormatNpyHeader(const NpyHeader& header);
+// The bytes that go before the data, in version 1. `descr` is a dtype, as Python writes it.
+std::string FormatNpyHeader(std::string_view descr, std::span<const int64_t> shape);
 
 }  // namespace hopwave

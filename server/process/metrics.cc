@@ -17,7 +17,7 @@
 namespace hopwave::server {
 namespace {
 
-using prometheus::MetricType;
+using Type = prometheus::MetricType;
 using Labels = std::vector<prometheus::ClientMetric::Label>;
 
 // All that ToStatus() gives. rate() misses the first error of a series that did not start at 0.
@@ -31,7 +31,7 @@ struct Family : prometheus::MetricFamily {
   void Add(Number value, Labels labels = {}) {
     prometheus::ClientMetric& series = metric.emplace_back();
     series.label = std::move(labels);
-    (type == MetricType::Counter ? series.counter.value : series.gauge.value) =
+    (type == Type::Counter ? series.counter.value : series.gauge.value) =
         static_cast<double>(value);
   }
 
@@ -50,26 +50,15 @@ struct Family : prometheus::MetricFamily {
   }
 };
 
-class Scrape {
- public:
-  Family& Counter(const char* name, const char* help) {
-    return Add(name, help, MetricType::Counter);
+struct Scrape {
+  Family& Add(const char* name, const char* help, Type type) {
+    return families.emplace_back(Family{{.name = name, .help = help, .type = type}});
   }
-  Family& Gauge(const char* name, const char* help) { return Add(name, help, MetricType::Gauge); }
-  Family& Histogram(const char* name, const char* help) {
-    return Add(name, help, MetricType::Histogram);
-  }
+  Family& Counter(const char* name, const char* help) { return Add(name, help, Type::Counter); }
+  Family& Gauge(const char* name, const char* help) { return Add(name, help, Type::Gauge); }
+  Family& Histogram(const char* name, const char* help) { return Add(name, help, Type::Histogram); }
 
-  std::vector<prometheus::MetricFamily> Finish() && {
-    return {std::move_iterator(families_.begin()), std::move_iterator(families_.end())};
-  }
-
- private:
-  Family& Add(const char* name, const char* help, MetricType type) {
-    return families_.emplace_back(Family{{.name = name, .help = help, .type = type}});
-  }
-
-  std::deque<Family> families_;
+  std::deque<Family> families;
 };
 
 void AddCalls(const Dispatcher& dispatcher, Scrape& scrape) {
@@ -148,7 +137,7 @@ class Collector final : public prometheus::Collectable {
     AddCalls(observed_.dispatcher, scrape);
     AddDevices(observed_.engine, scrape);
     AddGraphs(observed_.engine.catalog(), scrape);
-    return std::move(scrape).Finish();
+    return {std::move_iterator(scrape.families.begin()), std::move_iterator(scrape.families.end())};
   }
 
  private:
