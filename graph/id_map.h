@@ -69,6 +69,7 @@ class IdMap {
   // A string borrows from this map.
   VertexId IdAt(Position position) const;
 
+  bool labels_are_ids() const { return labels_are_ids_; }
   Label LabelAt(Position position) const {
     const auto index = static_cast<uint32_t>(position);
     return labels_are_ids_ ? static_cast<Label>(IntegerAt(index)) : index;

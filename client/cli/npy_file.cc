@@ -75,7 +75,8 @@ NpyFile::NpyFile(const std::filesystem::path& path, DType (*check)(NpyType)) try
   header_ = array.header();
   dtype_ = check(header_.type);
   // A damaged header may claim any size.
-  if (is_regular_file(path)) data_.reserve(std::min(header_.DataBytes(), file_size(path)));
+  data_.reserve(
+      std::min(header_.DataBytes(), is_regular_file(path) ? file_size(path) : UINT64_MAX));
   while (array.left() > 0) {
     const auto piece = ToDType(header_.type) ? std::as_bytes(array.NextBytes())
                                              : std::as_bytes(array.NextIntegers());

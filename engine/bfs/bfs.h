@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "base/checkpoint.h"
 #include "engine/bfs/result_columns.h"
 #include "engine/traversal/spec.h"
@@ -38,6 +39,12 @@ struct BfsResult {
   IdColumn edge_targets;
   Array<EdgeType> edge_types;  // Empty if the graph has none.
 
+  // If the caller gave room and it was used: the bytes of `vertices` and of `parents`. There are
+  // then no `distances`, which follow from the sizes of the levels.
+  std::array<Array<std::byte>, 2> wide;
+
+  void Release() { wide = {}; }
+
   ResultColumns columns;
   IdStorage vertex_ids;
   IdStorage parent_ids;
@@ -45,13 +52,19 @@ struct BfsResult {
   ColumnStorage edge_target_storage;
 };
 
+// Writes the distances of levels of these `sizes`, unless the column is empty. If it holds those of
+// levels of `old_sizes`, the entries that are the same in both are left.
+void FillDistances(std::span<const uint64_t> sizes, std::span<uint32_t> distances,
+                   std::span<const uint64_t> old_sizes = {});
+
 // Takes the result of the search from sources[item], which lasts until it returns. It is null if
 // the graph has no such vertex.
 using BatchSink = absl::FunctionRef<void(size_t item, const BfsResult* result)>;
 
-// Raises kNotFound for an unknown source, target, edge type or vertex set.
+// Raises kNotFound for an unknown source, target, edge type or vertex set. With `wide_room`, the
+// ranks write integer ids straight into it as int64, where they can. It may decline, with no bytes.
 void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result,
-         Checkpoint checkpoint = NeverStop);
+         Checkpoint checkpoint = NeverStop, const ResultRoom& wide_room = {});
 
 // One independent search for each of query.sources, answered in any order.
 void BfsBatch(const Graph& graph, const BfsQuery& query, BatchSink sink,

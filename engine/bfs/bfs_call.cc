@@ -36,6 +36,18 @@ struct RunSearch {
   }
 };
 
+struct ExportSearchWide {
+  static constexpr JobKind kKind = JobKind::kCollective;
+  Handle<Search> search;
+  int64_t* vertices;
+  int64_t* parents;
+
+  void Run(RankWorker& worker) const { worker[search].ExportWide(vertices, parents); }
+  void List(Routes& /*routes*/) { Routes::NeedOneProcess(); }
+};
+
+int64_t* WideIdsIn(Array<std::byte>& bytes) { return reinterpret_cast<int64_t*>(bytes.data()); }
+
 // A search that nothing limits is small only if its component is, and should waste little on
 // finding that out. It gets a share of the budget and, unless that covers the graph, of the arcs.
 uint64_t UnlimitedBudget(uint64_t budget, uint64_t arcs) {
@@ -130,7 +142,7 @@ bool BfsCall::TryOnHost(SortedVertices sources) {
   return true;
 }
 
-void BfsCall::RunOnDevices(SortedVertices sources) {
+void BfsCall::RunOnDevices(SortedVertices sources, const ResultRoom& wide_room) {
   Aim(sources);
   RulesForRanks();
   SearchOutcome& outcome = workspace_->outcome;
@@ -139,17 +151,50 @@ void BfsCall::RunOnDevices(SortedVertices sources) {
     const auto ranks = workspaces_.on_ranks.Borrow(checkpoint_);
     RunSearch job{ranks->search.handle(), spec_, ranks->queues, &outcome};
     // Between processes, all of the room would travel at every turn.
-    if (lists_vertices() && scheduler.processes() == 1) {
-      job.columns = result_.columns.Columns(LayoutFor(/*on_host=*/false));
-    }
+    const bool in_place = lists_vertices() && scheduler.processes() == 1;
+    const bool wide = in_place && wide_room && graph_.ids().labels_are_ids() &&
+                      query_.subgraph == Subgraph::kNone;
+    if (in_place && !wide) job.columns = result_.columns.Columns(LayoutFor(/*on_host=*/false));
     scheduler.Run(job, checkpoint_);
-    if (lists_vertices() && outcome.reached > job.columns.vertices.size()) {
+    const bool written = wide ? ExportWide(job.search, outcome, wide_room)
+                              : outcome.reached <= job.columns.vertices.size();
+    if (lists_vertices() && !written) {
       job.Continue();
       job.columns = Prepare(outcome);
       scheduler.Run(job);
     }
   }
   Finish(outcome);
+}
+
+// Returns false if there is no such room.
+bool BfsCall::ExportWide(Handle<Search> search, const SearchOutcome& outcome,
+                         const ResultRoom& room) {
+  const size_t bytes = outcome.reached * sizeof(int64_t);
+  Array<std::byte> vertices = room(bytes);
+  Array<std::byte> parents = spec_.parents && !vertices.empty() ? room(bytes) : Array<std::byte>();
+  if ((spec_.parents ? parents : vertices).empty()) return false;
+  graph_.scheduler().Run(ExportSearchWide{search, WideIdsIn(vertices), WideIdsIn(parents)});
+  result_.wide = {std::move(vertices), std::move(parents)};
+  return true;
+}
+
+void BfsCall::PointAtColumns(const SearchOutcome& outcome) {
+  const uint64_t entries = std::min(outcome.reached, spec_.max_results);
+  if (auto& [vertices, parents] = result_.wide; !vertices.empty()) {
+    const auto cut = [&](Array<std::byte>& bytes) {
+      bytes.resize(std::min(bytes.size(), entries * sizeof(int64_t)));
+      return std::span<const int64_t>(WideIdsIn(bytes), bytes.size() / sizeof(int64_t));
+    };
+    result_.vertices = cut(vertices);
+    result_.distances = {};
+    result_.parents = cut(parents);
+    return;
+  }
+  const SearchColumns columns = ColumnsOf(outcome, entries);
+  result_.vertices = graph_.ids().Resolve(columns.vertices, result_.vertex_ids);
+  result_.distances = columns.distances;
+  result_.parents = graph_.ids().Resolve(columns.parents, result_.parent_ids);
 }
 
 ResultColumns::Layout BfsCall::LayoutFor(bool on_host) const {
@@ -183,10 +228,7 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   if (outcome.found_target) result_.target_distance = outcome.level_sizes.size() - 1;
 
   if (outcome.reached > spec_.max_results) CutLevels(result_.level_sizes, spec_.max_results);
-  const SearchColumns columns = ColumnsOf(outcome, std::min(outcome.reached, spec_.max_results));
-  result_.vertices = graph_.ids().Resolve(columns.vertices, result_.vertex_ids);
-  result_.distances = columns.distances;
-  result_.parents = graph_.ids().Resolve(columns.parents, result_.parent_ids);
+  PointAtColumns(outcome);
 
   result_.edge_sources = result_.edge_targets = {};
   result_.edge_source_storage.labels.clear();
@@ -197,11 +239,13 @@ void BfsCall::Finish(const SearchOutcome& outcome) {
   }
 }
 
-void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result, Checkpoint checkpoint) {
+void Bfs(const Graph& graph, const BfsQuery& query, BfsResult& result, Checkpoint checkpoint,
+         const ResultRoom& wide_room) {
   const Stopwatch watch;
+  result.Release();
   BfsCall call(graph, query, result, checkpoint);
   const SortedVertices sources = call.FindSources();
-  if (!call.TryOnHost(sources)) call.RunOnDevices(sources);
+  if (!call.TryOnHost(sources)) call.RunOnDevices(sources, wide_room);
   result.elapsed = watch.elapsed();
 }
 

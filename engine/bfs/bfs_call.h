@@ -7,11 +7,6 @@
 
 namespace hopwave {
 
-// Writes the distances of levels of these `sizes`, unless the column is empty. If it holds those of
-// levels of `old_sizes`, the entries that are the same in both are left.
-void FillDistances(std::span<const uint64_t> sizes, std::span<uint32_t> distances,
-                   std::span<const uint64_t> old_sizes = {});
-
 // Runs `query` from whatever sources it is given, each time into `result`.
 class BfsCall {
  public:
@@ -22,7 +17,7 @@ class BfsCall {
 
   // Returns false, with no result, if the search is too large for a host thread.
   bool TryOnHost(SortedVertices sources);
-  void RunOnDevices(SortedVertices sources);
+  void RunOnDevices(SortedVertices sources, const ResultRoom& wide_room = {});
 
   // For a search that the devices ran in some other way: makes room for the result of `outcome`,
   // and then, once its columns are written, completes it. Columns that had the room keep their
@@ -38,6 +33,8 @@ class BfsCall {
 
  private:
   void Aim(SortedVertices sources);
+  bool ExportWide(Handle<Search> search, const SearchOutcome& outcome, const ResultRoom& room);
+  void PointAtColumns(const SearchOutcome& outcome);
   ResultColumns::Layout LayoutFor(bool on_host) const;
   SearchColumns ColumnsOf(const SearchOutcome& outcome, uint64_t entries) const;
 

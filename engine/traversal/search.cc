@@ -236,6 +236,15 @@ void Search::Export(const SearchColumns& columns) {
   rank_.communicator->Wait();
 }
 
+void Search::ExportWide(int64_t* vertices, int64_t* parents) {
+  index_.ForEach([&](const LevelStretch& levels, uint64_t at) {
+    const Label* const labels = shard_.labels.data();
+    kernels_.ExportWide(view_, labels, levels, view_.queue, vertices + at);
+    if (parents != nullptr) kernels_.ExportWide(view_, labels, levels, view_.parents, parents + at);
+  });
+  rank_.communicator->Wait();
+}
+
 // A dense push from sources that do not count as visited.
 uint64_t Search::Expand(std::span<const Vertex> sources, std::span<Word> neighbors) {
   Start({.sources = sources}, Role::kOneStep);

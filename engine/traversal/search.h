@@ -55,7 +55,8 @@ class Search {
   // Once it is done. Only rank 0 is sure to know every level's size.
   uint64_t reached() const { return progress_.reached; }
   void Report(SearchOutcome& outcome) const;
-  void Export(const SearchColumns& columns);  // Each rank fills in its own entries.
+  void Export(const SearchColumns& columns);             // Each rank fills in its own entries.
+  void ExportWide(int64_t* vertices, int64_t* parents);  // Likewise. `parents` may be null.
 
   // The steps of a PairSearch. Each passes on a vote to pause, and returns whether any rank cast
   // one.

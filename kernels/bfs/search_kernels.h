@@ -103,6 +103,10 @@ class SearchKernels {
   // After a search: writes `levels` from the start of each column, with vertices as their labels.
   virtual void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
                       const SearchColumns& columns) = 0;
+
+  // The same for one column, in 64 bits. `entries` is the view's queue or its parents.
+  virtual void ExportWide(const SearchView& search, const Label* labels, const LevelStretch& levels,
+                          const Vertex* entries, int64_t* out) = 0;
 };
 
 }  // namespace hopwave

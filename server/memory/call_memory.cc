@@ -15,12 +15,14 @@ namespace {
 
 // The memory of one array, which is allocated once.
 struct LeasedMemory final : MemorySource {
-  explicit LeasedMemory(std::unique_ptr<Lease> its_lease) : lease(std::move(its_lease)) {}
+  explicit LeasedMemory(std::unique_ptr<Lease> its_lease)
+      : lease(std::move(its_lease)), mapped(lease->warm->region) {}
 
   void* Allocate(size_t /*bytes*/) override { return lease->bytes().data(); }
   void Free(void* /*block*/) noexcept override { lease.reset(); }
 
   std::unique_ptr<Lease> lease;
+  std::shared_ptr<const wire::Region> mapped;  // Also once it is lent.
 };
 
 // Empty if there is no lease.
@@ -103,6 +105,11 @@ Array<std::byte> CallMemory::NewInput(size_t bytes) const {
 Array<std::byte> CallMemory::NewResult(size_t bytes) const {
   if (session_ == nullptr || bytes == 0 || bytes < least_bytes_) return {};
   return ArrayIn(session_->NewResult(bytes), bytes);
+}
+
+ResultRoom CallMemory::regions(uint64_t most_bytes) const {
+  if (session_ == nullptr || most_bytes < least_bytes_) return {};
+  return [this](size_t bytes) { return NewResult(bytes); };
 }
 
 ResultRoom CallMemory::room() const {

@@ -37,14 +37,17 @@ class CallMemory {
   // An uninitialised array in a region. It is empty if the result is to be sent instead.
   Array<std::byte> NewResult(size_t bytes) const;
 
-  // The same or else ordinary memory, for the engine. This must outlive it.
+  // The same, for the engine. Empty unless a result of `most_bytes` would be in a region.
+  ResultRoom regions(uint64_t most_bytes) const;
+
+  // Or else ordinary memory. This must outlive it.
   ResultRoom room() const;
 
   // Whether `result` lies in a region.
   static bool Holds(const Array<std::byte>& result);
 
-  // Hands such an array to the client, and must not be followed by any use of its bytes. If that
-  // fails, it returns false and the array is as it was.
+  // Hands such an array to the client, who may change it from then on. If that fails, it returns
+  // false and the array is as it was.
   bool Lend(const Array<std::byte>& result, v1::SharedBytes& range) const;
 
  private:

@@ -20,7 +20,10 @@ std::optional<v1::SharedBytes> SharedNumbers::Lend(size_t count, Write write) co
   return memory_.Lend(result, range) ? std::optional(range) : std::nullopt;
 }
 
-std::optional<v1::SharedBytes> SharedNumbers::Of(const IdColumn& numbers) const {
+std::optional<v1::SharedBytes> SharedNumbers::Of(const IdColumn& numbers,
+                                                 const Array<std::byte>& wide) const {
+  if (v1::SharedBytes range; !wide.empty())
+    return memory_.Lend(wide, range) ? std::optional(range) : std::nullopt;
   const auto lend = [&]<typename T>(std::span<const T> column) -> std::optional<v1::SharedBytes> {
     if constexpr (std::is_integral_v<T>) {
       return Lend(column.size(), [from = column.data()](int64_t* out, IndexRange range) {

@@ -17,7 +17,9 @@ class SharedNumbers {
   SharedNumbers(const CallMemory& memory, Scheduler& scheduler)
       : memory_(memory), scheduler_(scheduler) {}
 
-  std::optional<v1::SharedBytes> Of(const IdColumn& numbers) const;
+  // `wide` is empty, or else is where they already lie in that form.
+  std::optional<v1::SharedBytes> Of(const IdColumn& numbers,
+                                    const Array<std::byte>& wide = {}) const;
 
   // 0 for each of the first level, 1 for each of the next, and so on.
   std::optional<v1::SharedBytes> DistancesOf(std::span<const uint64_t> level_sizes) const;

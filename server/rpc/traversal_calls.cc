@@ -9,9 +9,11 @@ void Bfs(Served& served, Call& call, const v1::BfsRequest& request, Send<v1::Bfs
   const DecodedBfs search(request);
   const auto result = served.BorrowResult<BfsResult>();
   const auto graph = served.Find(request.graph());
-  hopwave::Bfs(*graph, search.query(), *result, call.checkpoint());
+  const CallMemory memory = served.MemoryOf(call);
+  hopwave::Bfs(*graph, search.query(), *result, call.checkpoint(),
+               memory.regions(graph->ids().size() * sizeof(int64_t)));
   call.BufferReplies();
-  SendSearch(*graph, search, *result, served.MemoryOf(call), send);
+  SendSearch(*graph, search, *result, memory, send);
 }
 
 void BfsBatch(Served& served, Call& call, const v1::BfsBatchRequest& request,

@@ -59,9 +59,10 @@ void WriteSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) 
 // Returns whether all the columns were lent.
 bool LendReached(const BfsResult& result, bool with_parents, const SharedNumbers& numbers,
                  v1::BfsResponse& piece) {
-  const auto vertices = numbers.Of(result.vertices);
+  const auto vertices = numbers.Of(result.vertices, result.wide[0]);
   const auto distances = vertices ? numbers.DistancesOf(result.level_sizes) : std::nullopt;
-  const auto parents = distances && with_parents ? numbers.Of(result.parents) : std::nullopt;
+  const auto parents =
+      distances && with_parents ? numbers.Of(result.parents, result.wide[1]) : std::nullopt;
   if (!(with_parents ? parents : distances)) return false;
   *piece.mutable_vertices()->mutable_shared_int64s() = *vertices;
   *piece.mutable_shared_distances() = *distances;
@@ -114,8 +115,10 @@ void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& 
     if (!lists) return;
     const bool parents = query.output == BfsOutput::kParents;
     if (LendReached(result, parents, {memory, graph.scheduler()}, piece)) return flush();
-    const auto distances =
-        std::span(result.distances).first(search.omits_distances() ? 0 : vertices.size());
+    Array<uint32_t> counted(result.distances.empty() ? vertices.size() : 0);
+    FillDistances(result.level_sizes, counted);
+    const auto distances = (counted.empty() ? result.distances : std::span<const uint32_t>(counted))
+                               .first(search.omits_distances() ? 0 : vertices.size());
     SendReached(vertices, distances, parents ? std::get<Column>(result.parents) : Column(), piece,
                 flush);
   };

@@ -91,6 +91,12 @@ def test_large_answers_have_the_same_bits_as_over_tcp(devices, random):
         steps = set(zip(found[0].parents[1:].tolist(), found[0].vertices[1:].tolist(), strict=True))
         assert is_shared(found[0].parents) and steps <= set(zip(*edges.tolist(), strict=True))
 
+        most = found[0].reached - 5
+        cut = near.bfs(roots[0], parents=True, max_results=most)
+        assert cut.truncated and is_shared(cut.vertices) and len(cut.parents) == most
+        assert_same([cut.distances], [found[0].distances[:most]])
+        assert len(np.intersect1d(cut.vertices, found[0].vertices)) == most
+
 
 @pytest.mark.parametrize("first", [-5, 2**40, "v"])
 def test_a_large_search_keeps_ids_of_any_kind(server, first):

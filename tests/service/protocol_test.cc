@@ -250,7 +250,7 @@ TEST_F(Protocol, MalformedTraversalsAreRefused) {
   EXPECT_EQ(Reach(pair), "OK");
   EXPECT_THAT(Bfs(search + "subgraph: 3"), IsInvalid("subgraph 3"));
   EXPECT_THAT(Batch(Parse<v1::BfsRequest>(search + R"(source_sets: "s")")),
-              IsInvalid("no source_sets"));
+              IsInvalid("takes no set"));
 }
 
 TEST_F(Protocol, ABatchOrAnAnswerThatIsTooLargeIsRefusedWithTheRemedy) {

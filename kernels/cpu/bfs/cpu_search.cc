@@ -7,6 +7,7 @@
 #include "base/stopwatch.h"
 #include "kernels/bfs/search_kernels.h"
 #include "kernels/cpu/bfs/steps.h"
+#include "kernels/cpu/reduce/streaming.h"
 
 namespace hopwave::cpu {
 namespace {
@@ -29,11 +30,16 @@ bool WorthTheTeam(const ThreadTeam& team, const SearchView& search, uint64_t edg
   return team.size() > 1 && edges >= kEdgesPerThread * std::min(team.size(), 8);
 }
 
-// For the entries `range` of the queue.
-void WriteLabels(const Label* labels, const Vertex* vertices, IndexRange range, Label* out) {
+// For the entries `range` of the queue. A wide column is read next by another process, if at all.
+template <typename Out>
+void WriteLabels(const Label* labels, const Vertex* vertices, IndexRange range, Out* out) {
   for (size_t i = range.begin; i < range.end; ++i) {
     Prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
-    *out++ = labels[vertices[i]];
+    if constexpr (std::is_same_v<Out, Label>) {
+      *out++ = labels[vertices[i]];
+    } else {
+      StreamOut(out++, labels[vertices[i]]);
+    }
   }
 }
 
@@ -171,6 +177,15 @@ class CpuSearch final : public SearchKernels {
       WriteDistances(levels, entries, &columns.distances[part.begin]);
       if (columns.parents.empty()) return;
       WriteLabels(labels, search.parents, entries, &columns.parents[part.begin]);
+    });
+  }
+
+  void ExportWide(const SearchView& /*search*/, const Label* labels, const LevelStretch& levels,
+                  const Vertex* entries, int64_t* out) override {
+    ThreadTeam& team = levels.whole ? TeamForAll() : team_;
+    team.ForEachRange(levels.size(), kLabelsPerTask, [=](int /*member*/, IndexRange part) {
+      WriteLabels(labels, entries + levels.begin, part, out + part.begin);
+      FinishStreaming();
     });
   }
 

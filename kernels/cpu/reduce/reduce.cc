@@ -17,11 +17,6 @@ constexpr uint32_t kStripColumns = 1024;
 constexpr uint64_t kValuesPerTask = 1 << 18;
 constexpr uint32_t kVectorBytes = 32;
 
-// How far ahead rows are fetched. Of those that are read again, many are in the cache already, so
-// it takes more to keep memory busy.
-constexpr uint64_t kEntriesAhead = 20;
-constexpr uint64_t kRereadEntriesAhead = 32;
-
 // A result of this size would not stay in the caches anyway.
 constexpr uint64_t kStreamedBytes = uint64_t{8} << 20;
 
@@ -30,13 +25,22 @@ constexpr uint64_t kMostBands = 32;
 
 bool ReadsOnce(const Reduction& reduction) { return reduction.items >= reduction.whole_entries; }
 
-// Intel's cores fetch rows a quarter faster into their second cache than into their first.
-bool FetchesToSecondCache() {
+// How many entries ahead a row is asked for, and into which cache.
+struct Fetching {
+  uint64_t first_line;  // It may go earliest, since its address may have to be translated.
+  uint64_t other_lines;
+  Use use;
+};
+
+// As measured on Ice Lake, Zen 3 and Zen 5. Of rows that are read again, many are in the cache
+// already, so it takes more of them to keep memory busy.
+Fetching FetchingFor(const Reduction& reduction) {
+  const bool once = ReadsOnce(reduction);
 #ifdef __x86_64__
-  return __builtin_cpu_is("intel");
-#else
-  return false;
+  if (__builtin_cpu_is("intel")) return {64, 32, Use::kReadLater};
+  if (!__builtin_cpu_supports("avx512f")) return {16, 16, once ? Use::kReadOnce : Use::kRead};
 #endif
+  return once ? Fetching{40, 20, Use::kReadOnce} : Fetching{64, 32, Use::kRead};
 }
 
 // A run of the items, few enough for the cache unless that makes too many runs. A hub's entries
@@ -76,8 +80,8 @@ struct Strip {
   using T = typename R::Element;
   using Value = typename R::Value;
 
-  Strip(uint32_t first, uint32_t count, bool streaming)
-      : first(first), count(count), streaming(streaming) {}
+  Strip(uint32_t first, uint32_t count, bool streaming, Fetching fetching)
+      : first(first), count(count), streaming(streaming), fetching(fetching) {}
 
   uint32_t size() const { return count; }
 
@@ -148,16 +152,14 @@ struct Strip {
     return column;
   }
 
-  // Calls add(row from `column` on, entry, item) for each entry. Of a row
-  // that is coming, the first line is asked for earliest, since its address may have to be
-  // translated.
+  // Calls add(row from `column` on, entry, item) for each entry.
   template <size_t kBytes, typename AddRow>
   void ForEachRow(const Reduction& reduction, Entries entries, uint32_t column, AddRow add) const {
     const Segments& segments = reduction.segments;
-    const bool to_second = FetchesToSecondCache();
-    const bool read_once = ReadsOnce(reduction) && !to_second;
-    const uint64_t ahead = std::min(read_once ? kEntriesAhead : kRereadEntriesAhead,
-                                    (segments.offsets[segments.rows] - entries.end) / 2);
+    const uint64_t left = segments.offsets[segments.rows] - entries.end;
+    const uint64_t first_ahead = std::min(fetching.first_line, left);
+    const uint64_t others_ahead = std::min(fetching.other_lines, left);
+    const Use use = fetching.use;
     const auto row_of = [&](uint32_t item) {
       const void* values = reduction.values.data;
       if (reduction.value_parts != nullptr) {
@@ -168,11 +170,11 @@ struct Strip {
     };
     const auto row_at = [&](uint64_t entry) { return row_of(segments.ItemAt(entry)); };
     for (uint64_t entry = entries.begin; entry < entries.end; ++entry) {
-      const T* const far = row_at(entry + 2 * ahead);
-      const T* const near = row_at(entry + ahead);
-      to_second   ? PrefetchRows<kBytes, Use::kReadLater>(far, near)
-      : read_once ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
-                  : PrefetchRows<kBytes, Use::kRead>(far, near);
+      const T* const far = row_at(entry + first_ahead);
+      const T* const near = row_at(entry + others_ahead);
+      use == Use::kReadLater  ? PrefetchRows<kBytes, Use::kReadLater>(far, near)
+      : use == Use::kReadOnce ? PrefetchRows<kBytes, Use::kReadOnce>(far, near)
+                              : PrefetchRows<kBytes, Use::kRead>(far, near);
       const uint32_t item = segments.ItemAt(entry);
       add(row_of(item), entry, item);
     }
@@ -189,6 +191,7 @@ struct Strip {
   const uint32_t first;
   const uint32_t count;
   const bool streaming;
+  const Fetching fetching;
   alignas(kCacheLine) typename R::State states[kStripColumns];
 };
 
@@ -200,7 +203,8 @@ HOPWAVE_HOT void ReduceUnits(const Reduction reduction, Stage stage, IndexRange 
   const uint64_t step_bytes = reduction.out_step * sizeof(typename R::Element);
   const bool streaming = reduction.whole_rows * row_bytes >= kStreamedBytes &&
                          (row_bytes | step_bytes) % kCacheLine == 0;
-  Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming);
+  Strip<R> strip(first_column, std::min(kStripColumns, reduction.width - first_column), streaming,
+                 FetchingFor(reduction));
   for (size_t unit = units.begin; unit < units.end; ++unit) {
     if (band.Holds(reduction, unit)) ReduceStrip<R>(reduction, stage, unit, strip);
   }

@@ -20,8 +20,8 @@ __global__ void AvoidKernel(Word* visited, const Vertex* vertices, uint32_t coun
   });
 }
 
-__global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_t count,
-                            Label* out) {
+template <typename Out>
+__global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_t count, Out* out) {
   ForEachIndex(count, [&](uint64_t i) { out[i] = labels[vertices[i]]; });
 }
 
@@ -49,7 +49,7 @@ class CudaSearch final : public SearchKernels {
             ForgetKernel, MarkKernel, SweepKernel<Sweep::kCommit, false>,
             SweepKernel<Sweep::kCommit, true>, SweepKernel<Sweep::kPull, false>,
             SweepKernel<Sweep::kPull, true>, AvoidKernel, MarkPassedKernel, FindParentKernel,
-            FindTypeKernel, LabelKernel, DistanceKernel);
+            FindTypeKernel, LabelKernel<Label>, LabelKernel<int64_t>, DistanceKernel);
     resident_blocks_ =
         std::min({ResidentBlocks(target, RunKernel<SearchView, false>, sizeof(RunStorage)),
                   ResidentBlocks(target, RunKernel<SearchView, true>, sizeof(RunStorage)),
@@ -161,11 +161,21 @@ class CudaSearch final : public SearchKernels {
     const auto level_count = static_cast<uint32_t>(levels.ends.size());
     auto* const ends = reinterpret_cast<uint32_t*>(search.scratch);  // The sums are done with.
     Transfer(ends, levels.ends.data(), level_count - 1);
-    write(columns.vertices, LabelKernel, labels, search.queue + levels.begin);
+    write(columns.vertices, LabelKernel<Label>, labels, search.queue + levels.begin);
     write(columns.distances, DistanceKernel, levels.begin, ends, level_count, levels.depth);
     if (search.parents != nullptr) {
-      write(columns.parents, LabelKernel, labels, search.parents + levels.begin);
+      write(columns.parents, LabelKernel<Label>, labels, search.parents + levels.begin);
     }
+  }
+
+  void ExportWide(const SearchView& search, const Label* labels, const LevelStretch& levels,
+                  const Vertex* entries, int64_t* out) override {
+    // The driver may have refused to pin it.
+    const bool pinned = IsPinned(out);
+    auto* const area = reinterpret_cast<int64_t*>(search.scratch);
+    Run(LabelKernel<int64_t>, ShapeFor(target_, levels.size()), labels, entries + levels.begin,
+        levels.size(), pinned ? out : area);
+    if (!pinned) target_.copier->Copy(out, area, levels.size() * sizeof(*out));
   }
 
  private:
