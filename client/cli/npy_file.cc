@@ -74,9 +74,14 @@ NpyFile::NpyFile(const std::filesystem::path& path, DType (*check)(NpyType)) try
   NpyStream array([&](std::span<char> out) { return Fill(file, out); });
   header_ = array.header();
   dtype_ = check(header_.type);
-  // A damaged header may claim any size.
-  data_.reserve(
-      std::min(header_.DataBytes(), is_regular_file(path) ? file_size(path) : UINT64_MAX));
+  uint64_t bytes = header_.DataBytes();  // A damaged header may claim any size.
+  if (is_regular_file(path)) bytes = std::min<uint64_t>(bytes, file_size(path));
+  if (bytes > HostBudget().limit()) {
+    Fail(ErrorCode::kResourceExhausted,
+         "the array takes {}, and there is {} of memory; save it in parts", FormatBytes(bytes),
+         FormatBytes(HostBudget().limit()));
+  }
+  data_.reserve(bytes);
   while (array.left() > 0) {
     const auto piece = ToDType(header_.type) ? std::as_bytes(array.NextBytes())
                                              : std::as_bytes(array.NextIntegers());

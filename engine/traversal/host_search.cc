@@ -68,7 +68,7 @@ void Ball::ForEachRow(Visit visit) const {
   }
 }
 
-uint64_t Ball::Grow() {
+[[gnu::flatten]] uint64_t Ball::Grow() {
   const uint64_t room = level_end_ + level_edges_;
   if (!seen_.HasRoom(room)) seen_.Assign(vertices_, room);
   vertices_.resize(room);
@@ -123,7 +123,7 @@ std::optional<Ball::Arc> Ball::Find(IsGoal is_goal, uint64_t& budget) const {
   return meeting;
 }
 
-std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
+[[gnu::flatten]] std::optional<Ball::Arc> Ball::Meet(const Ball& other, uint64_t& budget) const {
   const auto is_goal = [&, seen = other.seen_.lookup()](Vertex to) {
     return seen.Contains(to) && (!IsCutOff(to) || Holds(other.origins_, to));
   };
