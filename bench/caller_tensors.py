@@ -31,6 +31,7 @@ def checker(
 ) -> Callable[[str, Any], Mapping[str, float] | None]:
     def check(side: str, answer: Any) -> Mapping[str, float] | None:
         if not isinstance(answer, np.ndarray):
+            time.sleep(0.03)  # PyTorch's threads spin on after a call, into the next side's time.
             return None
         verify(f"rows from {side}", np.array_equal(answer, right), True)
         assert client.last_timing is not None
