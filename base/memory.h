@@ -109,7 +109,8 @@ struct HostAllocator {
     return static_cast<T*>(source ? source->Allocate(bytes) : AllocateHost(bytes));
   }
   void deallocate(T* block, size_t count) noexcept {
-    source ? source->Free(block) : FreeHost(block, count * sizeof(T));
+    auto* const bytes = static_cast<void*>(block);
+    source ? source->Free(bytes) : FreeHost(bytes, count * sizeof(T));
   }
   HostAllocator select_on_container_copy_construction() const { return {}; }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/columns.h"
 #include "base/terms.h"
 
 namespace hopwave {
@@ -19,6 +20,16 @@ struct BasicFilter {
   std::vector<std::string> avoid_sets;  // Stored sets, likewise.
   // A vertex with more edges in the search's direction is reached, but not passed through.
   std::optional<uint64_t> max_degree;
+
+  std::vector<Condition> where;         // An edge that fails one is not there.
+  std::vector<Condition> vertex_where;  // A vertex that fails one is avoided.
+
+  // At most one of these says which edges may follow each other.
+  std::string ordered_by;  // A column, whose values must rise along a path.
+  bool strict = true;      // Whether two of them may not be equal.
+  std::string pattern;     // Of edge types, as a property path of SPARQL.
+
+  bool rules_walks() const { return !ordered_by.empty() || !pattern.empty(); }
 };
 
 template <typename Ids, typename Id>
@@ -67,7 +78,38 @@ struct BasicReachQuery {
   std::string source_set;
   std::string target_set;
 
+  std::string cost;                  // A column of numbers, whose sum a path is to make least.
+  std::vector<std::string> columns;  // Whose values the paths' edges come with. It implies `paths`.
+
+  bool lists_paths() const { return paths || !columns.empty(); }
+
   const Ids& paired() const { return source_set.empty() ? sources : targets; }  // One a pair.
+};
+
+// Every path that repeats no vertex or, from a vertex to itself, every cycle through it.
+template <typename Ids, typename Id>
+struct BasicPathsQuery {
+  Id source;
+  Id target;
+  uint32_t max_depth = 0;
+  uint64_t max_results = 10'000;
+  Direction direction = Direction::kOut;
+  BasicFilter<Ids> filter;
+  std::optional<uint64_t> max_edges;  // A budget for the edges that are read or tried.
+  std::vector<std::string> columns;   // Whose values the paths' edges come with.
+};
+
+// The least cost of reaching each vertex from any of the sources.
+template <typename Ids>
+struct BasicCheapestQuery {
+  BasicSelection<Ids> sources;
+  std::string cost = "weight";  // A column of numbers.
+  std::optional<double> max_cost;
+  bool parents = false;
+  Direction direction = Direction::kOut;
+  BasicFilter<Ids> filter;
+  std::optional<uint64_t> max_edges;    // A budget, as for a search.
+  std::optional<uint64_t> max_results;  // The most vertices, cheapest first.
 };
 
 }  // namespace hopwave

@@ -40,7 +40,7 @@ enum class ReachStatus : uint8_t {
 };
 
 // Likewise.
-enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection };
+enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection, kColumn };
 
 struct ColumnReport {
   std::string name;  // Valid UTF-8, from the header. Empty where there is none.
@@ -101,7 +101,9 @@ struct GraphSize {
   bool typed = false;
   uint64_t id_bytes = 0;       // The mean length of string ids. 0 for integers.
   uint64_t feature_bytes = 0;  // Of one vertex's rows, in all its matrices.
-  HOPWAVE_FIELDS(vertices, edges, undirected, weighted, typed, id_bytes, feature_bytes)
+  uint64_t edge_columns = 0;
+  HOPWAVE_FIELDS(vertices, edges, undirected, weighted, typed, id_bytes, feature_bytes,
+                 edge_columns)
 };
 
 enum class Reduce { kSum, kMean, kMul, kMin, kMax, kAssign };

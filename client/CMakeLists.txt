@@ -11,7 +11,7 @@ add_executable(hopwave
   cli/access_options.cc
   cli/arguments.cc cli/commands.cc cli/deferred_interrupt.cc cli/generate.cc cli/id_files.cc
   cli/load_options.cc cli/main.cc cli/npy_file.cc cli/open_graph.cc cli/output_file.cc cli/private_server.cc
-  cli/progress.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/resolve.cc
+  cli/progress.cc cli/query_options.cc cli/report_json.cc cli/report_text.cc cli/search_output.cc cli/resolve.cc
   cli/table_file.cc cli/temporary_features.cc cli/text.cc cli/traversal_commands.cc
   cli/traversal_tables.cc cli/traversal_text.cc)
 target_link_libraries(hopwave PRIVATE

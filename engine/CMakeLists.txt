@@ -9,6 +9,7 @@ add_library(hopwave_engine
   bfs/rank_subgraph.cc
   bfs/result_columns.cc
   bfs/subgraph.cc
+  catalog/batch_columns.cc
   catalog/catalog.cc
   catalog/catalog_restore.cc
   catalog/catalog_writes.cc
@@ -20,10 +21,20 @@ add_library(hopwave_engine
   components/rank_forest.cc
   engine.cc
   inference.cc
+  paths/all_paths.cc
+  paths/arc_reader.cc
+  paths/between_pairs.cc
+  paths/corridor.cc
+  paths/cost_search.cc
+  paths/from_sources.cc
+  paths/path_call.cc
+  paths/pattern.cc
+  paths/walk_rules.cc
   reach/pair_launch.cc
   reach/pair_search.cc
   reach/rank_pairs.cc
   reach/reach.cc
+  resident/edge_columns.cc
   resident/features.cc
   resident/graph.cc
   resident/host_graph.cc
@@ -51,6 +62,7 @@ add_library(hopwave_engine
   traversal/search.cc
   traversal/search_runs.cc
   traversal/selection.cc
-  traversal/workspaces.cc)
+  traversal/workspaces.cc
+  traversals.cc)
 target_link_libraries(hopwave_engine PUBLIC hopwave_sharding hopwave_storage absl::flat_hash_map
                       PRIVATE absl::cleanup)

@@ -3,6 +3,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 add_library(hopwave_graph
+  columns/column.cc
+  columns/conditions.cc
+  columns/value_text.cc
   csr_collector.cc
   edge_collector.cc
   generators.cc
@@ -21,6 +24,7 @@ add_library(hopwave_graph
   readers/edge_list_reader.cc
   readers/id_checks.cc
   readers/input.cc
+  readers/kept_columns.cc
   readers/line_reader.cc
   readers/matrix_market_reader.cc
   readers/metis_reader.cc
@@ -35,10 +39,11 @@ add_library(hopwave_graph
   readers/read_graph.cc
   readers/row.cc
   readers/table_layout.cc
+  readers/text_column.cc
   readers/vertex_list_reader.cc
   readers/weight_parser.cc
   readers/whole_reals.cc
   readers/zip_archive.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map
-                      PRIVATE absl::strings PkgConfig::libzip ZLIB::ZLIB)
+                      PRIVATE absl::int128 absl::strings absl::time PkgConfig::libzip ZLIB::ZLIB)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/chunks.h"
+#include "graph/columns/column.h"
 #include "graph/id_map.h"
 
 namespace hopwave {
@@ -49,6 +50,8 @@ struct EdgeList {
   std::vector<std::string> type_names;  // Distinct, and empty if there are no types.
 
   ColumnNames columns;  // If it was read from a table with a header.
+
+  std::vector<TypedColumn> edge_columns;  // Each has a cell for every edge.
 };
 
 }  // namespace hopwave

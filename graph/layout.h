@@ -13,15 +13,16 @@
 namespace hopwave {
 
 // An undirected graph has out-edges only, which hold each edge both ways round and a loop once.
-enum class Side { kOut, kIn };
+enum class Side : uint8_t { kOut, kIn };
 
 struct EdgeTraits {
   bool undirected = false;
-  bool deduplicated = false;  // No two edges have the same ends and type.
+  bool deduplicated = false;  // No two edges have the same ends, type and cells.
   bool weighted = false;
   bool skew = false;  // As in EdgeList.
   std::vector<std::string> type_names;
   ColumnNames columns;  // Those that were loaded. A batch's table is read by the same names.
+  std::vector<ColumnType> edge_columns;
 
   bool typed() const { return !type_names.empty(); }
 
@@ -48,6 +49,7 @@ struct RowBlock {
   Array<uint32_t> neighbors;  // As places.
   Array<EdgeType> types;      // One for each neighbour, or none at all.
   Array<double> weights;      // Likewise.
+  Array<Cell> cells;          // For each neighbour in turn, one of each column.
 
   uint32_t rows() const { return static_cast<uint32_t>(offsets.size() - 1); }
   uint32_t end_place() const { return first_place + rows(); }

@@ -95,10 +95,10 @@ class DeviceArray {
   DeviceArray(Device& device, Array<T> host) : size_(host.size()) {
     if (device.shares_host_memory()) {
       const auto owner = std::make_shared<Array<T>>(std::move(host));
-      block_ = std::shared_ptr<void>(owner, owner->data());
+      block_ = std::shared_ptr<void>(owner, static_cast<void*>(owner->data()));
     } else if (size_ > 0) {
       block_ = device.Allocate(bytes(), Placement::kDevice);
-      device.Copy(data(), host.data(), bytes());
+      device.Copy(block_.get(), static_cast<const void*>(host.data()), bytes());
       device.Wait();
     }
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/columns.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/terms.h"
@@ -19,7 +20,8 @@ namespace hopwave::wire {
 template <typename Enum>
 inline constexpr int kFirstNumber =
     std::is_same_v<Enum, Direction> || std::is_same_v<Enum, BfsOutput> ||
-    std::is_same_v<Enum, Reduce> || std::is_same_v<Enum, DType>;
+    std::is_same_v<Enum, Reduce> || std::is_same_v<Enum, DType> ||
+    std::is_same_v<Enum, ColumnKind> || std::is_same_v<Enum, Comparison>;
 
 template <typename Wire, typename Enum>
 Wire Encode(Enum value) {

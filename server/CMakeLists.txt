@@ -43,6 +43,7 @@ add_library(hopwave_server
   rpc/traversal_replies.cc
   rpc/traversal_requests.cc
   rpc/upload_calls.cc
+  rpc/vertex_column_calls.cc
   rpc/vertex_set_calls.cc
   server.cc)
 target_link_libraries(hopwave_server

@@ -31,7 +31,7 @@ CsrBuilder::CsrBuilder(const Ownership& ownership, uint32_t rank, RowRules rules
       team_(team),
       place_bits_(std::bit_width(ownership.vertices() | 1)),
       groups_(annotated() ? 0 : 32 - place_bits_),
-      csr_(ownership, rank, degrees, rules.typed, rules.weights != Weights::kNone),
+      csr_(ownership, rank, degrees, rules.typed, rules.weights != Weights::kNone, rules.columns),
       reversed_(rules.row_end == RowEnd::kEither && !rules.deduplicate ? csr_.offsets.back() : 0),
       filled_(groups_.GroupOf(ownership.rows() - 1) + 1) {
   for (uint32_t group = 0; group < filled_.size(); ++group) filled_[group] = FirstEntryOf(group);
@@ -53,6 +53,7 @@ bool CsrBuilder::Touch() {
       csr_.neighbors[entry] = 0;
       if (!csr_.types.empty()) csr_.types[entry] = 0;
       if (!csr_.weights.empty()) csr_.weights[entry] = 0;
+      for (Array<Cell>& column : csr_.columns) column[entry] = 0;
     }
   });
   touched_ += team_.size() * kPagesEach * kEntriesPerPage;
@@ -118,8 +119,23 @@ HOPWAVE_HOT void CsrBuilder::AddToRows(const EdgeChunk& chunk, IndexRange rows) 
       const bool negated = rules_.weights == Weights::kSkew && keys[i] != chunk.edges[edge].from;
       csr_.weights[slots[i]] = chunk.weights[edge] * (negated ? -1 : 1);
     }
+    for (const Cell* cells = chunk.cells.data(); Array<Cell> & column : csr_.columns) {
+      for (uint32_t i = 0; i < count; ++i) column[slots[i]] = cells[picked[i] / 2];
+      cells += chunk.edges.size();
+    }
     for (uint32_t i = 0; !reversed_.empty() && i < count; ++i) reversed_[slots[i]] = picked[i] % 2;
   }
+}
+
+std::span<CsrBuilder::Annotated> CsrBuilder::WithoutCopies(std::span<Annotated> parallel) const {
+  const auto compare_cells = [&](const Annotated& a, const Annotated& b) {
+    for (const Array<Cell>& column : csr_.columns) {
+      if (column[a.arrival] != column[b.arrival]) return column[a.arrival] <=> column[b.arrival];
+    }
+    return std::strong_ordering::equal;
+  };
+  if (rules_.deduplicate) return WithoutRepeats(parallel, compare_cells);
+  return reversed_.empty() ? parallel : WithoutMirrors(parallel, compare_cells);
 }
 
 // Returns the row's loops, as the next function does its group's.
@@ -137,15 +153,18 @@ uint64_t CsrBuilder::SortAnnotated(uint32_t row, Annotated* scratch) {
   uint64_t end = begin;
   for (auto first = entries.begin(), last = first; first != entries.end(); first = last) {
     while (last != entries.end() && last->key == first->key) ++last;
-    std::span<Annotated> parallel(first, rules_.deduplicate ? first + 1 : last);
-    if (!reversed_.empty()) parallel = WithoutMirrors(parallel);
-    for (const Annotated& entry : parallel) {
+    for (const Annotated& entry : WithoutCopies({first, last})) {
       csr_.neighbors[end] =
           ownership_.VertexAt(static_cast<Place>(entry.key >> RowBlock::kTypeBits));
       if (rules_.typed) csr_.types[end] = static_cast<EdgeType>(entry.key);
       if (weighted) csr_.weights[end] = entry.weight;
-      ++end;
+      entries[end++ - begin].arrival = entry.arrival;
     }
+  }
+  // The cells wait in place of the keys, which are done with.
+  for (Array<Cell>& column : csr_.columns) {
+    for (Annotated& entry : entries.first(end - begin)) entry.key = column[entry.arrival];
+    for (uint64_t i = begin; i < end; ++i) column[i] = static_cast<Cell>(entries[i - begin].key);
   }
   ends_[row] = end;
   return std::count(&csr_.neighbors[begin], &csr_.neighbors[end], ownership_.BaseOf(rank_) + row);
@@ -185,6 +204,7 @@ void CsrBuilder::Pack(uint32_t row) {
   move(csr_.neighbors);
   move(csr_.types);
   move(csr_.weights);
+  for (Array<Cell>& column : csr_.columns) move(column);
   csr_.offsets[row] = kept_;
   kept_ += degree;
 }

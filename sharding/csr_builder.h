@@ -21,9 +21,10 @@ enum class Weights { kNone, kSymmetric, kSkew };
 
 struct RowRules {
   RowEnd row_end;
-  bool deduplicate;  // Rows that take either end need this, or else weights.
+  bool deduplicate;  // Rows that take either end need this, or else weights or columns.
   bool typed;
   Weights weights;
+  size_t columns = 0;
 };
 
 // Edges between places. Their weights and types are one for each, or none at all.
@@ -31,6 +32,7 @@ struct EdgeChunk {
   std::span<const Edge> edges;
   std::span<const double> weights;
   std::span<const EdgeType> types;
+  std::span<const Cell> cells;  // One column after another.
 };
 
 // Call Touch() until it returns true, Add() for every chunk, Sort() until it returns true, and then
@@ -62,7 +64,9 @@ class CsrBuilder {
     double weight;
   };
 
-  bool annotated() const { return rules_.typed || rules_.weights != Weights::kNone; }
+  bool annotated() const {
+    return rules_.typed || rules_.weights != Weights::kNone || rules_.columns > 0;
+  }
   uint32_t FirstRowOf(uint32_t group) const {
     return group < filled_.size() ? groups_.FirstRowOf(group) : ownership_.rows();
   }
@@ -70,6 +74,7 @@ class CsrBuilder {
 
   void AddToRows(const EdgeChunk& chunk, IndexRange rows);
   uint64_t SortAnnotated(uint32_t row, Annotated* scratch);
+  std::span<Annotated> WithoutCopies(std::span<Annotated> parallel) const;
   uint64_t SortGroup(uint32_t group, uint32_t* scratch);
   void Pack(uint32_t row);
 
@@ -78,7 +83,7 @@ class CsrBuilder {
   RowRules rules_;
   ThreadTeam& team_;
   uint32_t place_bits_;
-  RowGroups groups_;  // Of one row each, if entries have types or weights.
+  RowGroups groups_;  // Of one row each, if entries have types, weights or cells.
 
   HostCsr csr_;
   Array<uint8_t> reversed_;  // By entry, where an edge that is listed each way is to count once.

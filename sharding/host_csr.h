@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include <vector>
 #include "base/memory.h"
 #include "graph/edge_list.h"
 #include "sharding/ownership.h"
@@ -13,7 +14,7 @@ namespace hopwave {
 struct HostCsr {
   // Makes room for the rank's rows, whose `degrees` are by place, and sets their offsets to match.
   HostCsr(const Ownership& ownership, uint32_t rank, std::span<const uint64_t> degrees, bool typed,
-          bool weighted);
+          bool weighted, size_t column_count);
 
   // Drops the room that was not used.
   void Close(uint64_t entries);
@@ -23,8 +24,9 @@ struct HostCsr {
 
   Array<uint64_t> offsets;
   Array<Vertex> neighbors;
-  Array<EdgeType> types;  // One for each neighbour, or none at all.
-  Array<double> weights;  // Likewise.
+  Array<EdgeType> types;             // One for each neighbour, or none at all.
+  Array<double> weights;             // Likewise.
+  std::vector<Array<Cell>> columns;  // Each has a cell for each neighbour.
   uint64_t loops = 0;
 };
 

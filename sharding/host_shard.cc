@@ -18,9 +18,22 @@ Adjacency HostShard::Copy::Fetch(Device& device, const DeviceCsr& csr, uint32_t 
     return to.data();
   };
   const Adjacency from = csr.view();
+  columns.resize(csr.columns().size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    table.push_back(
+        fetch(columns[i], static_cast<const Cell*>(csr.columns()[i].data()), csr.arcs()));
+  }
   return {.offsets = fetch(offsets, from.offsets, size_t{rows} + 1),
           .neighbors = fetch(neighbors, from.neighbors, csr.arcs() + kNeighborPadding),
-          .types = fetch(types, from.types, csr.arcs())};
+          .types = fetch(types, from.types, csr.arcs()),
+          .columns = table.data()};
+}
+
+void HostShard::SetWeightColumn(size_t csr, std::span<const Cell> cells) {
+  Copy& copy = copies_[csr];
+  if (copy.table.empty()) return;
+  copy.columns.back().assign(cells.begin(), cells.end());
+  copy.table.back() = copy.columns.back().data();
 }
 
 }  // namespace hopwave

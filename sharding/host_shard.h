@@ -17,6 +17,9 @@ class HostShard {
 
   const ShardEdges& edges() const { return edges_; }
 
+  // Follows DeviceCsr::SetWeightColumn(), for the same cells.
+  void SetWeightColumn(size_t csr, std::span<const Cell> cells);
+
  private:
   struct Copy {
     Adjacency Fetch(Device& device, const DeviceCsr& csr, uint32_t rows);
@@ -24,6 +27,8 @@ class HostShard {
     Array<uint64_t> offsets;
     Array<Vertex> neighbors;
     Array<EdgeType> types;
+    std::vector<Array<Cell>> columns;
+    std::vector<const Cell*> table;  // Empty unless this copy is in use.
   };
 
   std::array<Copy, 2> copies_;

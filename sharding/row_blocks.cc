@@ -66,7 +66,7 @@ const T* OnHost(Device& device, const T* array, IndexRange part, Array<T>& stora
 CsrFiller::CsrFiller(const SideSpec& spec, Rank& rank)
     : ownership_(spec.ownership),
       rank_(rank),
-      csr_(ownership_, rank.index, spec.degrees, spec.typed, spec.weighted) {}
+      csr_(ownership_, rank.index, spec.degrees, spec.typed, spec.weighted, spec.columns) {}
 
 void CsrFiller::Append(const RowSpans& block) {
   const OwnRows own(ownership_, rank_.index, block);
@@ -89,6 +89,11 @@ void CsrFiller::Append(const RowSpans& block) {
       CopyEntries<uint32_t>(block.neighbors.data(), entries, csr_.neighbors, at);
       CopyEntries<EdgeType>(block.types.data(), entries, csr_.types, at);
       CopyEntries<double>(block.weights.data(), entries, csr_.weights, at);
+      for (size_t width = csr_.columns.size(), column = 0; column < width; ++column) {
+        for (size_t i = 0; i < entries.size(); ++i) {
+          csr_.columns[column][at + i] = block.cells[(entries.begin + i) * width + column];
+        }
+      }
       if (ownership.ranks() == 1) continue;
       for (uint32_t& entry : std::span(csr_.neighbors).subspan(at, entries.size())) {
         entry = ownership.VertexAt(Place{entry});
@@ -165,6 +170,14 @@ void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block)
                    [&](Vertex vertex) { return IndexOf(ownership.PlaceOf(vertex)); });
     CopyEntries(types, entries, block.types, at);
     CopyEntries(weights, entries, block.weights, at);
+  }
+  for (size_t width = csr.columns().size() - 1, column = 0; column < width; ++column) {
+    const Cell* cells = OnHost<Cell>(device, csr.columns()[column].data(), all, storage.cells);
+    for (size_t row = rows.begin; row < rows.end; ++row) {
+      const IndexRange entries = own.EntriesOf(row);
+      for (size_t i = entries.begin; i < entries.end; ++i)
+        block.cells[i * width + column] = *cells++;
+    }
   }
 }
 

@@ -17,13 +17,15 @@ struct RowSpans {
         offsets(block.offsets),
         neighbors(block.neighbors),
         types(block.types),
-        weights(block.weights) {}
+        weights(block.weights),
+        cells(block.cells) {}
 
   uint32_t first_place;
   std::span<const uint64_t> offsets;
   std::span<uint32_t> neighbors;
   std::span<EdgeType> types;
   std::span<double> weights;
+  std::span<Cell> cells;
 };
 
 // What a rank must know of one side of a graph before it is fed the blocks.
@@ -32,6 +34,7 @@ struct SideSpec {
   std::span<const uint64_t> degrees;  // By place, the most entries that each row will have.
   bool typed;
   bool weighted;
+  size_t columns = 0;
 };
 
 // Call Append() for every block, in order, and then Finish().

@@ -12,11 +12,27 @@ DeviceCsr::DeviceCsr(Device& device, HostCsr csr, RowHeads heads)
       degrees_(device, std::move(heads.degrees)),
       types_(device, std::move(csr.types)),
       weights_(device, std::move(csr.weights)),
-      loops_(csr.loops) {}
+      loops_(csr.loops) {
+  Array<const Cell*> table;
+  csr.columns.emplace_back();
+  for (Array<Cell>& column : csr.columns) {
+    table.push_back(columns_.emplace_back(device, std::move(column)).data());
+  }
+  table_ = {device, std::move(table)};
+}
+
+void DeviceCsr::SetWeightColumn(Device& device, Array<Cell> cells) {
+  columns_.back() = {device, std::move(cells)};
+  const Cell* const start = columns_.back().data();
+  device.Copy(static_cast<void*>(table_.data() + table_.size() - 1),
+              static_cast<const void*>(&start), sizeof(start));
+  device.Wait();
+}
 
 ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
     : ownership_(spec.ownership), rank_(rank) {
   const auto add = [&](RowRules rules, std::span<const uint64_t> degrees) {
+    rules.columns = spec.columns;
     builders_.emplace_back(ownership_, rank.index, rules, degrees, *rank.team);
   };
   if (spec.undirected) {
@@ -30,8 +46,8 @@ ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
 bool ShardBuilder::Touch() { return std::ranges::all_of(builders_, &CsrBuilder::Touch); }
 
 void ShardBuilder::Add(std::span<const Edge> edges, std::span<const double> weights,
-                       std::span<const EdgeType> types) {
-  for (CsrBuilder& builder : builders_) builder.Add({edges, weights, types});
+                       std::span<const EdgeType> types, std::span<const Cell> cells) {
+  for (CsrBuilder& builder : builders_) builder.Add({edges, weights, types, cells});
 }
 
 bool ShardBuilder::Sort() {

@@ -26,6 +26,7 @@ struct ShardSpec {
   std::span<const uint64_t> in_degrees;
   Weights weights = Weights::kNone;
   bool typed = false;
+  size_t columns = 0;
 };
 
 struct ShardCounts : ShardInfo {
@@ -43,11 +44,16 @@ class DeviceCsr {
             .types = types_.data(),
             .heads = heads_.data(),
             .head_columns = static_cast<uint32_t>(heads_.size() / degrees_.size()),
-            .degrees = degrees_.data()};
+            .degrees = degrees_.data(),
+            .columns = table_.data()};
   }
   const double* weights() const { return weights_.data(); }  // One for each neighbour, or null.
   uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
+
+  // As in Adjacency.
+  std::span<const DeviceArray<Cell>> columns() const { return columns_; }
+  void SetWeightColumn(Device& device, Array<Cell> cells);
 
  private:
   DeviceArray<uint64_t> offsets_;
@@ -56,10 +62,12 @@ class DeviceCsr {
   DeviceArray<uint8_t> degrees_;
   DeviceArray<EdgeType> types_;
   DeviceArray<double> weights_;
+  std::vector<DeviceArray<Cell>> columns_;
+  DeviceArray<const Cell*> table_;  // Where they are.
   uint64_t loops_;
 };
 
-// Immutable.
+// Immutable, but for gaining its column of weights.
 struct Shard {
   Ownership ownership;
   ShardCounts info;
@@ -91,7 +99,7 @@ class ShardBuilder {
 
   bool Touch();
   void Add(std::span<const Edge> edges, std::span<const double> weights = {},
-           std::span<const EdgeType> types = {});
+           std::span<const EdgeType> types = {}, std::span<const Cell> cells = {});
   bool Sort();
   Shard Finish(std::span<const Label> labels) &&;
 

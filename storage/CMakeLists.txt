@@ -2,6 +2,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(hopwave_storage
+  column_file.cc
   graph_file.cc
   graph_folder.cc
   id_records.cc

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "base/bits.h"
+#include "base/random.h"
 #include "graph/names.h"
+#include "storage/column_file.h"
 #include "storage/id_records.h"
 
 namespace hopwave {
@@ -36,6 +38,8 @@ void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
   for (const std::string* name : FieldsOf(traits.columns)) file.Write("column", *name);
   file.WriteNumbers("layout", {traits.columns.end_positions[0], traits.columns.end_positions[1]});
 
+  file.WriteNumbers("columns", {traits.edge_columns.size()});
+  for (const ColumnType& type : traits.edge_columns) WriteColumnType(file, type);
   WriteIds(file, ids);
   file.Write("places", place_of);
 
@@ -47,6 +51,7 @@ void WriteGraph(RecordWriter& file, const EdgeTraits& traits, const IdMap& ids,
       file.Write("ends", block.neighbors);
       if (traits.typed()) file.Write("types", block.types);
       if (traits.HasWeights(side)) file.Write("weights", block.weights);
+      if (!traits.edge_columns.empty()) file.Write("cells", block.cells);
     }
   }
 }
@@ -78,6 +83,13 @@ void GraphReader::ReadTraits() {
   if (file_.format() == 1) return;
   for (std::string* name : FieldsOf(traits_.columns)) *name = file_.ReadText("column");
   std::ranges::copy(file_.ReadNumbers<2>("layout"), traits_.columns.end_positions.begin());
+  if (file_.format() == 2) return;
+  const auto [columns] = file_.ReadNumbers<1>("columns");
+  file_.Expect(columns <= kMaxColumns, "there are too many columns");
+  for (std::set<std::string> seen; seen.size() < columns;) {
+    const ColumnType& type = traits_.edge_columns.emplace_back(ReadColumnType(file_));
+    file_.Expect(seen.insert(type.name).second, "a column's name is repeated");
+  }
 }
 
 std::span<const uint64_t> GraphReader::Open(Side side) {
@@ -113,9 +125,14 @@ bool GraphReader::Next(RowBlock& block) {
   const uint64_t entries = block.offsets.back();
   block.types.clear();
   block.weights.clear();
+  block.cells.clear();
   file_.Read("ends", block.neighbors, entries);
   if (traits_.typed()) file_.Read("types", block.types, entries);
   if (traits_.HasWeights(side_)) file_.Read("weights", block.weights, entries);
+  if (const size_t width = traits_.edge_columns.size(); width > 0) {
+    file_.Read("cells", block.cells, entries * width);
+    CheckCells(block);
+  }
 
   const auto check = [&]<bool kTyped>(std::bool_constant<kTyped> /*typed*/) {
     if (traits_.undirected) return Check<true, true, kTyped>(block);
@@ -129,7 +146,7 @@ bool GraphReader::Next(RowBlock& block) {
 template <bool kForward, bool kBackward, bool kTyped>
 void GraphReader::Check(const RowBlock& block) {
   const auto [from_key, to_key, type_key] = keys_;
-  const uint64_t least_step = traits_.deduplicated ? 1 : 0;
+  const uint64_t least_step = traits_.deduplicated && traits_.edge_columns.empty() ? 1 : 0;
   const uint32_t* const neighbors = block.neighbors.data();
   const EdgeType* const types = block.types.data();
   uint64_t balance = 0;
@@ -157,6 +174,27 @@ void GraphReader::Check(const RowBlock& block) {
   }
   file_.Expect(signs >> 63 == 0, "a row is out of order, or names no vertex or type");
   balance_ += balance;
+}
+
+// A filter must pass an edge on both of its sides, or on neither.
+void GraphReader::CheckCells(const RowBlock& block) {
+  const auto [from_key, to_key, cell_key] = keys_;
+  const Cell* cell = block.cells.data();
+  for (uint32_t row = 0; row < block.rows(); ++row) {
+    const uint64_t place = block.first_place + row;
+    for (uint64_t i = block.offsets[row]; i < block.offsets[row + 1]; ++i) {
+      uint64_t hash = cell_key + (block.types.empty() ? 0 : block.types[i]);
+      for (const ColumnType& type : traits_.edge_columns) {
+        file_.Expect(type.IsValid(*cell), "a cell stands for no value");
+        hash = Mix(hash) + static_cast<uint64_t>(*cell++);
+      }
+      const uint64_t other = block.neighbors[i];
+      const uint64_t forward = HashOf(place, from_key) * HashOf(other, to_key);
+      const uint64_t backward = HashOf(other, from_key) * HashOf(place, to_key);
+      if (side_ == Side::kOut) balance_ += Mix(hash) * forward;
+      if (side_ == traits_.sides().back()) balance_ -= Mix(hash) * backward;
+    }
+  }
 }
 
 }  // namespace hopwave

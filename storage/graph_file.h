@@ -32,6 +32,7 @@ class GraphReader final : public RowSource {
 
   template <bool kForward, bool kBackward, bool kTyped>
   void Check(const RowBlock& block);
+  void CheckCells(const RowBlock& block);
 
   RecordReader& file_;
   EdgeTraits traits_;

@@ -17,7 +17,8 @@ constexpr const char* kManifest = "manifest";
 // unload needs on a full disk.
 constexpr const char* kSpare = "manifest.spare";
 
-constexpr std::array kExtensions = {".graph", ".matrix", ".set", ".index"};  // By FileKind.
+constexpr std::array kExtensions = {".graph", ".matrix", ".set", ".index",
+                                    ".column"};  // By FileKind.
 
 // The most items that a manifest lists itself. It takes more drops, which then need no other room.
 constexpr size_t kMostLatest = 16;

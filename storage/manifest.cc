@@ -51,7 +51,7 @@ void WriteItems(RecordWriter& file, const StoredItems& items) {
 std::pair<ItemKey, StoredItem> ReadItem(RecordReader& file) {
   std::string name = file.ReadText("name");
   const auto [kind, number, bytes, serial, log_begin, updates] = file.ReadNumbers<6>("item");
-  file.Expect((kind == 1 || kind == 2) && log_begin <= bytes && serial <= INT64_MAX,
+  file.Expect((kind == 1 || kind == 2 || kind == 4) && log_begin <= bytes && serial <= INT64_MAX,
               "a matrix or a set is out of range");
   return {{static_cast<FileKind>(kind), std::move(name)},
           {{number, bytes}, serial, log_begin, updates}};

@@ -12,7 +12,7 @@
 
 namespace hopwave {
 
-enum class FileKind { kGraph, kMatrix, kSet, kIndex };
+enum class FileKind { kGraph, kMatrix, kSet, kIndex, kColumn };
 
 struct StoredFile {
   uint64_t number = 0;  // 0 for none.
@@ -21,7 +21,8 @@ struct StoredFile {
   bool operator==(const StoredFile&) const = default;
 };
 
-// A feature matrix or a vertex set. One with no file says that it has been dropped.
+// A feature matrix, a vertex set or a vertex column. One with no file says that it has been
+// dropped.
 struct StoredItem {
   StoredFile file;
   uint64_t serial = 0;     // From 1, in the order in which the name's items were put.

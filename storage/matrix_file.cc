@@ -30,7 +30,8 @@ void WriteMatrixUpdate(RecordWriter& file, std::span<const uint32_t> positions,
 
 MatrixReader::MatrixReader(RecordReader& file, uint32_t vertices)
     : file_(file), vertices_(vertices) {
-  const auto* const dtype = std::ranges::find(kDTypes, file.ReadText("dtype"), NameOf);
+  const auto name_of = [](DType one) { return NameOf(one); };
+  const auto* const dtype = std::ranges::find(kDTypes, file.ReadText("dtype"), name_of);
   file.Expect(dtype != kDTypes.end(), "there is no such dtype");
   dtype_ = *dtype;
 

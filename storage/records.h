@@ -19,7 +19,7 @@ namespace hopwave {
 static_assert(std::endian::native == std::endian::little, "arrays are stored as they lie");
 
 // What this release writes. It reads every format up to this.
-inline constexpr uint64_t kStorageFormat = 2;
+inline constexpr uint64_t kStorageFormat = 3;
 
 // A file that is not as any release wrote it.
 class Damage : public Error {

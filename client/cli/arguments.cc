@@ -11,12 +11,12 @@
 #include "client/cli/access_options.h"
 #include "client/cli/load_options.h"
 #include "client/cli/options.h"
+#include "client/cli/query_options.h"
 #include "client/cli/resolve.h"
 
 namespace hopwave::cli {
 namespace {
 
-constexpr const char* kFilterGroup = "Filters and limits";
 constexpr const char* kPrivateGroup = "The private server, when there is no --server";
 
 std::chrono::milliseconds ParseTimeout(const std::string& text) {
@@ -74,17 +74,7 @@ void AddLoadedName(CLI::App& app, Arguments& args) {
 
 // What every traversal takes.
 void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args) {
-  for (CLI::Option* option : {
-           AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types",
-                       filter.edge_types),
-           AddRepeated(app, "--avoid", "ID", "Never enter these vertices", filter.avoid.strings),
-           AddRepeated(app, "--avoid-set", "SET", "Nor those of these stored sets",
-                       filter.avoid_sets),
-           AddNumber<uint64_t>(app, "--max-degree", "Do not pass through a vertex with more edges",
-                               filter.max_degree),
-       }) {
-    option->group(kFilterGroup);
-  }
+  AddFilterOptions(app, filter);
   AddText(app, "--timeout", "SECONDS", "Fail if the query takes longer",
           [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
   AddCommonOptions(app, args);
@@ -92,20 +82,13 @@ void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args)
   AddDeviceOptions(app, args);
 }
 
-// What bfs and reach share.
+// What bfs, reach and paths share.
 template <typename Query>
 void AddSearchOptions(CLI::App& app, Query& query, Arguments& args) {
-  using client::Direction;
-  for (CLI::Option* option : {
-           AddChoice(
-               app, "--direction", "Which way to follow edges (default: out)", query.direction,
-               {{"out", Direction::kOut}, {"in", Direction::kIn}, {"both", Direction::kBoth}}),
-           AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth),
-           AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
-                               query.max_edges),
-       }) {
-    option->group(kFilterGroup);
-  }
+  AddDirectionOptions(app, query.direction, query.max_edges);
+  AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth)
+      ->group(kFilterGroup);
+  AddWalkOptions(app, query.filter);
   AddTraversalOptions(app, query.filter, args);
   AddSearchServerOptions(app, args);
 }
@@ -136,25 +119,6 @@ void AddBfs(CLI::App& app, Arguments& args) {
       ->group(kFilterGroup);
 }
 
-void AddPairsOptions(CLI::App& app, PairsFile& file) {
-  CLI::Option* pairs =
-      AddPath(app, "--pairs", "FILE", "Ask about a source and a target on each row", file.path);
-  const auto add_column = [&](const char* name, std::string& column) {
-    app.add_option(name, column, "A name in that file's header, or a position from 1")
-        ->type_name("COLUMN")
-        ->needs(pairs);
-  };
-  add_column("--pairs-source-column", file.source_column);
-  add_column("--pairs-target-column", file.target_column);
-  const auto add_flag = [&](const char* name, const char* help, bool header) {
-    return app.add_flag_callback(
-                  name, [&file, header] { file.header = header; }, help)
-        ->needs(pairs);
-  };
-  CLI::Option* header = add_flag("--pairs-header", "Its first row holds column names", true);
-  add_flag("--pairs-no-header", "Its first row is a pair", false)->excludes(header);
-}
-
 void AddReach(CLI::App& app, Arguments& args) {
   AddFileOrName(app, args)->required();
   const auto add_end = [&args](const std::string& id) { args.pair.push_back(id); };
@@ -170,8 +134,52 @@ void AddReach(CLI::App& app, Arguments& args) {
   AddPath(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
   AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
   app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
+  AddCostOption(app, "Find the path whose sum of this column is least", args.reach.cost);
+  AddColumnOption(app, args.reach.columns);
   AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
   AddSearchOptions(app, args.reach, args);
+}
+
+void AddAllPaths(CLI::App& app, Arguments& args) {
+  client::PathsQuery& query = args.paths;
+  AddFileOrName(app, args)->required();
+  AddText(app, "SOURCE", "", "Where the paths start", [&query](const std::string& id) {
+    query.source = id;
+  })->required();
+  AddText(app, "TARGET", "", "Where they end; SOURCE again gives its cycles",
+          [&query](const std::string& id) { query.target = id; })
+      ->required();
+  AddColumnOption(app, query.columns);
+  AddPath(app, "--output", "FILE", "Write a row for each edge of each path: .csv or .jsonl",
+          args.output);
+  AddSearchOptions(app, query, args);
+  app.get_option("--max-depth")->required();
+  AddNumber<uint64_t>(app, "--max-results", "Keep this many, shortest first (default: 10000)",
+                      query.max_results, 1)
+      ->group(kFilterGroup);
+}
+
+void AddCheapest(CLI::App& app, Arguments& args) {
+  client::CheapestQuery& query = args.cheapest;
+  AddFileOrName(app, args)->required();
+  AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
+              query.sources.ids.strings);
+  AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.sources.sets);
+  AddCostOption(app, "The column to add up (default: weight)", query.cost);
+  app.add_flag("--parents", query.parents, "Find each vertex's parent too");
+  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv or .jsonl", args.output);
+  AddDirectionOptions(app, query.direction, query.max_edges);
+  AddText(app, "--max-cost", "COST", "Reach nothing that costs more",
+          [&query](const std::string& text) {
+            query.max_cost = ParseDecimal<double>(text);
+            if (!query.max_cost) throw UsageError("--max-cost takes a number, not " + Quote(text));
+          })
+      ->group(kFilterGroup);
+  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, cheapest first",
+                      query.max_results, 1)
+      ->group(kFilterGroup);
+  AddTraversalOptions(app, query.filter, args);
+  AddSearchServerOptions(app, args);
 }
 
 void AddComponents(CLI::App& app, Arguments& args) {
@@ -268,6 +276,7 @@ void AddEstimate(CLI::App& app, Arguments& args) {
   app.add_flag("--undirected", size.undirected, "Each edge gets its reverse");
   app.add_flag("--weighted", size.weighted, "The edges have weights");
   app.add_flag("--typed", size.typed, "The edges have types");
+  AddNumber<uint64_t>(app, "--edge-columns", "How many columns they have", size.edge_columns);
   AddNumber<uint64_t>(app, "--id-bytes", "The mean length of string ids", size.id_bytes);
   AddNumber<uint64_t>(app, "--feature-bytes", "The size of one vertex's features",
                       size.feature_bytes);
@@ -309,7 +318,7 @@ Typed WhatWasTyped(const CLI::App& app) {
     const std::string name = option->get_name();
     if (name == "--server") typed.server = true;
     if (name == "--parents") typed.parents = true;
-    if (name.ends_with("-set")) typed.set_option = name;
+    if (name.ends_with("-set") || name == "--vertex-where") typed.set_option = name;
     if (option->get_group() == kLoadGroup) typed.load_option = name;
     if (option->get_group() == kPrivateGroup) typed.private_option = name;
     if (option->get_group() == kAccessGroup) typed.access_option = name;
@@ -338,6 +347,8 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   };
   add("bfs", "Search breadth first", AddBfs);
   add("reach", "Say whether vertices reach others, and how", AddReach);
+  add("paths", "List the paths between two vertices, or the cycles through one", AddAllPaths);
+  add("cheapest", "List vertices by the least cost of reaching them", AddCheapest);
   add("components", "Find which vertices are connected", AddComponents);
   add("scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
   add("aggregate", "Reduce features over in-neighbours", AddAggregate);

@@ -54,6 +54,8 @@ struct Arguments {
   std::optional<std::string> targets_file;
   std::string set_name;
   client::ComponentsQuery components;
+  client::PathsQuery paths;
+  client::CheapestQuery cheapest;
 
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::string> output;

@@ -132,6 +132,8 @@ std::string Run(const client::Client& client, const Arguments& args) {
   if (command == "bfs")
     return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
   if (command == "reach") return show(RunReach(client, args));
+  if (command == "paths") return show(RunPaths(client, args));
+  if (command == "cheapest") return show(RunCheapest(client, args));
   if (command == "components") return show(RunComponents(client, args));
   if (command == "put-set") return show(PutSet(client, args));
   if (command == "get-set") return show(GetSet(client, args));
@@ -186,7 +188,9 @@ std::string RunAt(const std::string& address, const Arguments& args) {
     }
     if (error.code() == ErrorCode::kDeadlineExceeded) {
       Fail(error.code(), "the search did not finish in time; raise --timeout{}",
-           args.command == "components" ? "" : ", or bound it with --max-depth or --max-edges");
+           args.command == "components" ? ""
+           : args.command == "cheapest" ? ", or bound it with --max-cost or --max-edges"
+                                        : ", or bound it with --max-depth or --max-edges");
     }
     if (error.code() != ErrorCode::kUnavailable || args.server.empty()) throw;
     Fail(error.code(), "the server at {} is unavailable; check that hopwave-server runs there ({})",

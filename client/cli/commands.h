@@ -24,6 +24,8 @@ Searches RunBfsBatch(const client::Client& client, const Arguments& args);
 // An unknown id raises kNotFound, unless it is in a file of pairs, where it fails only its row.
 Reachability RunReach(const client::Client& client, const Arguments& args);
 
+PathList RunPaths(const client::Client& client, const Arguments& args);
+CostList RunCheapest(const client::Client& client, const Arguments& args);
 Connectivity RunComponents(const client::Client& client, const Arguments& args);
 
 StoredSet PutSet(const client::Client& client, const Arguments& args);

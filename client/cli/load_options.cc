@@ -32,6 +32,10 @@ void AddLayoutOptions(CLI::App& app, Arguments& args) {
             args.file_options.delimiter = text;
           })
       ->group(kLoadGroup);
+  app.add_option("--time-format", args.file_options.time_format,
+                 "How times are written, as '%d/%m/%Y %H:%M'")
+      ->type_name("FORMAT")
+      ->group(kLoadGroup);
   add_flag("--skip-incomplete", "Leave out rows that lack an end, a weight or a type",
            [&args] { args.file_options.skip_incomplete = true; });
   add_flag("--ignore-types", "Keep no edge types",
@@ -47,6 +51,11 @@ void AddLoadOptions(CLI::App& app, Arguments& args) {
   AddLayoutOptions(app, args);
   AddText(app, "--vertices", "FILE", "Declare the vertices, and their order, one on each row",
           [&args](const std::string& path) { args.file_options.vertex_list = path; })
+      ->group(kLoadGroup);
+  AddRepeated(app, "--edge-column", "COLUMN", "Keep this column too, for conditions and paths",
+              args.file_options.edge_columns)
+      ->group(kLoadGroup);
+  app.add_flag("--all-edge-columns", args.file_options.all_edge_columns, "Keep them all")
       ->group(kLoadGroup);
   app.add_flag("--undirected", args.load_options.undirected, "Have each edge run both ways")
       ->group(kLoadGroup);

@@ -34,6 +34,14 @@ struct Reachability : Traversal {
   client::ReachResult result;
 };
 
+struct PathList : Traversal {
+  client::PathsResult result;
+};
+
+struct CostList : Traversal {
+  client::CheapestResult result;
+};
+
 struct Connectivity : Traversal {
   client::ComponentsResult result;
   client::VertexIds vertices;  // If they are to be written.
@@ -78,6 +86,8 @@ struct Removed {
 std::string ToText(const Search& search);
 std::string ToText(const Searches& searches);
 std::string ToText(const Reachability& reach);
+std::string ToText(const PathList& found);
+std::string ToText(const CostList& found);
 std::string ToText(const Connectivity& found);
 std::string ToText(const StoredSet& stored);
 std::string ToText(const ListedSet& listed);
@@ -93,6 +103,8 @@ std::string ToText(const Removed& removed);
 std::string ToJson(const Search& search);
 std::string ToJson(const Searches& searches);
 std::string ToJson(const Reachability& reach);
+std::string ToJson(const PathList& found);
+std::string ToJson(const CostList& found);
 std::string ToJson(const Connectivity& found);
 std::string ToJson(const StoredSet& stored);
 std::string ToJson(const ListedSet& listed);

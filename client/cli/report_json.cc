@@ -77,6 +77,19 @@ Json Describe(const client::VertexIds& ids) {
   return ids.strings.empty() ? Json(ids.integers) : Json(ids.strings);
 }
 
+// Null for an item that has none.
+void AddPath(const client::ReachPath& path, const client::GraphInfo& graph, bool with_columns,
+             Json& object) {
+  const bool found = path.vertices.size() > 0;
+  object["path"] = found ? Describe(path.vertices) : Json();
+  if (!graph.edge_types.empty()) object["types"] = found ? Json(path.types) : Json();
+  if (with_columns) object["columns"] = Json();
+  for (const ColumnValues& column : path.columns) {
+    Json& list = object["columns"][column.name] = Json::array();
+    for (size_t i = 0; i < column.size(); ++i) list.push_back(Json::parse(ValueAsJson(column, i)));
+  }
+}
+
 Json DescribeAnswer(const Reachability& reach, size_t item) {
   const client::ReachResult& result = reach.result;
   const bool reachable = result.statuses[item] == client::ReachStatus::kReachable;
@@ -87,10 +100,9 @@ Json DescribeAnswer(const Reachability& reach, size_t item) {
   }
   object["status"] = NameOf(result.statuses[item]);
   object["hops"] = reachable ? Json(result.hops[item]) : Json();
-  if (!reach.query.paths) return object;
-  object["path"] = reachable ? Describe(result.paths[item].vertices) : Json();
-  if (reach.graph.edge_types.empty()) return object;
-  object["types"] = reachable ? Json(result.paths[item].types) : Json();
+  if (!reach.query.cost.empty()) object["cost"] = reachable ? Json(result.costs.at(item)) : Json();
+  if (reach.query.paths)
+    AddPath(result.paths[item], reach.graph, !reach.query.columns.empty(), object);
   return object;
 }
 
@@ -135,6 +147,31 @@ std::string ToJson(const Reachability& reach) {
   if (reach.arguments.output) return Line(object);
   Json& list = object["results"] = Json::array();
   for (size_t i = 0; i < result.statuses.size(); ++i) list.push_back(DescribeAnswer(reach, i));
+  return Line(object);
+}
+
+std::string ToJson(const PathList& found) {
+  Json object = Describe(found);
+  object["found"] = found.result.paths.size();
+  object["truncated"] = found.result.truncated;
+  object["elapsed_ms"] = found.result.elapsed_ms;
+  if (found.arguments.output) return Line(object);
+  Json& list = object["paths"] = Json::array();
+  for (const client::ReachPath& path : found.result.paths)
+    AddPath(path, found.graph, false, list.emplace_back());
+  return Line(object);
+}
+
+std::string ToJson(const CostList& found) {
+  const client::CheapestResult& result = found.result;
+  Json object = Describe(found);
+  object["reached"] = result.costs.size();
+  object["truncated"] = result.truncated;
+  object["elapsed_ms"] = result.elapsed_ms;
+  if (found.arguments.output) return Line(object);
+  object["ids"] = Describe(result.vertices);
+  object["costs"] = result.costs;
+  if (found.arguments.cheapest.parents) object["parents"] = Describe(result.parents);
   return Line(object);
 }
 

@@ -68,6 +68,13 @@ std::string DescribeTypes(std::span<const std::string> types) {
                      fmt::join(shown, ", "));
 }
 
+std::string DescribeKinds(std::string_view whose, std::span<const ColumnInfo> columns) {
+  std::vector<std::string> shown;
+  for (const ColumnInfo& column : columns)
+    shown.push_back(fmt::format("{} ({})", Quote(column.name), NameOf(column.kind)));
+  return shown.empty() ? "" : fmt::format("{} columns: {}\n", whose, fmt::join(shown, ", "));
+}
+
 std::string DescribeColumns(const client::ReadReport& report) {
   std::vector<std::string> kept;
   std::vector<std::string> ignored;
@@ -124,7 +131,7 @@ std::string_view NameOf(client::FileFormat format) {
 }
 
 std::string_view NameOf(client::ColumnRole role) {
-  constexpr std::array kNames = {"", "source", "target", "type", "weight", "direction"};
+  constexpr std::array kNames = {"", "source", "target", "type", "weight", "direction", "column"};
   const auto index = static_cast<size_t>(role);
   return index < kNames.size() ? kNames[index] : "unknown";
 }
@@ -157,6 +164,7 @@ std::string ToText(const client::GraphInfo& graph) {
   std::string text = DescribeGraph(graph);
   if (graph.report) text += DescribeReading(*graph.report);
   if (!graph.edge_types.empty()) text += DescribeTypes(graph.edge_types);
+  text += DescribeKinds("Edge", graph.edge_columns) + DescribeKinds("Vertex", graph.vertex_columns);
   text += '\n' + Table(">>>>", rows);
   if (!graph.features.empty()) text += '\n' + FeatureTable(graph.features);
   if (!graph.vertex_sets.empty()) text += '\n' + SetTable(graph.vertex_sets);

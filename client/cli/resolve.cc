@@ -43,9 +43,9 @@ void ChooseServer(const Typed& typed, Arguments& args) {
     throw UsageError(*typed.access_option +
                      " is for a server that is already running; pass --server ADDR, or drop it");
   } else if (typed.set_option) {
-    throw UsageError(
-        *typed.set_option +
-        " names a set that is stored in a server; pass --server ADDR, or give the ids");
+    throw UsageError(*typed.set_option +
+                     (*typed.set_option == "--vertex-where" ? " names a column" : " names a set") +
+                     " that is stored in a server; pass --server ADDR, or give the ids");
   } else if (args.graph) {
     args.files = {*args.graph};
     args.graph = NameForFile(args.files[0]);
@@ -146,6 +146,24 @@ void CheckReachItems(const Arguments& args) {
       "--source-set) and targets (--target, --targets, --target-set)");
 }
 
+// A file is read for the query alone, and so keeps just the columns that it names.
+void KeepNamedColumns(Arguments& args) {
+  std::vector<std::string> names = args.reach.columns;
+  std::ranges::copy(args.paths.columns, std::back_inserter(names));
+  names.push_back(args.command == "cheapest" ? args.cheapest.cost : args.reach.cost);
+  for (const client::Filter* filter : {&args.query.filter, &args.reach.filter, &args.paths.filter,
+                                       &args.cheapest.filter, &args.components.filter}) {
+    names.push_back(filter->ordered_by);
+    for (const Condition& condition : filter->where) names.push_back(condition.column);
+  }
+  args.load_options.ignore_weights = std::ranges::count(names, "weight") == 0;
+  std::vector<std::string>& kept = args.file_options.edge_columns;
+  for (const std::string& name : names) {
+    const bool has_role = name == "weight" || name == "type";
+    if (!name.empty() && !has_role && std::ranges::count(kept, name) == 0) kept.push_back(name);
+  }
+}
+
 // FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
 void ResolveAggregate(Arguments& args) {
   const client::Aggregation& aggregation = args.aggregate.aggregation;
@@ -175,9 +193,13 @@ void Resolve(const Typed& typed, Arguments& args) {
     throw UsageError("change-edges needs --add FILE, --remove FILE or both");
   }
   ChooseServer(typed, args);
-  const bool answers = args.command == "reach" || args.command == "components";
-  if (args.command == "bfs" || answers) {
-    args.load_options.ignore_weights = true;  // A search never uses them.
+  const bool answers = args.command == "reach" || args.command == "components" ||
+                       args.command == "paths" || args.command == "cheapest";
+  if (args.command == "bfs" || answers) KeepNamedColumns(args);
+  args.reach.paths = args.reach.lists_paths();
+  const client::Selection& starts = args.cheapest.sources;
+  if (args.command == "cheapest" && starts.ids.size() == 0 && starts.sets.empty()) {
+    throw UsageError("cheapest needs --source ID or --source-set SET");
   }
   if (args.command == "bfs") ResolveBfs(typed, args);
   if (args.command == "reach") CheckReachItems(args);

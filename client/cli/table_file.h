@@ -7,11 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "base/columns.h"
 #include "client/cli/output_file.h"
 
 namespace hopwave::cli {
 
 enum class OutputFormat { kCsv, kJsonLines, kNpy, kGraphviz };
+
+// A number, a Boolean, a string or null. JSON has no infinity, so that is a string.
+std::string ValueAsJson(const ColumnValues& values, size_t index);
 
 // Takes its cells row by row. The file appears whole, on Commit(), or not at all. In CSV, text
 // that a spreadsheet would run as a formula gets a leading apostrophe.
@@ -26,9 +30,12 @@ class TableFile {
   void AddText(const std::string& text);
   void AddNumber(int64_t number);
   void AddNull();
+  void AddReal(double real);  // One that is not finite is null.
+  void AddValue(const ColumnValues& values, size_t index);
   // In CSV a list is one cell, which holds it as JSON.
   void AddIds(const std::vector<std::string>& ids);
   void AddTexts(const std::vector<std::string>& texts);
+  void AddValues(const ColumnValues& values);
 
   void Commit();
 
@@ -39,7 +46,7 @@ class TableFile {
   OutputFile file_;
   const bool csv_;
   const bool string_ids_;
-  const std::vector<std::string> columns_;
+  std::vector<std::string> columns_;  // As they are written.
   size_t column_ = 0;
   std::string block_;
 };

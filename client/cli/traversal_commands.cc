@@ -173,6 +173,24 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
   return reach;
 }
 
+PathList RunPaths(const client::Client& client, const Arguments& args) {
+  PathList found{Start(client, args)};
+  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
+    return client.AllPaths(name, args.paths, limit);
+  });
+  if (args.output) WriteEdges(found);
+  return found;
+}
+
+CostList RunCheapest(const client::Client& client, const Arguments& args) {
+  CostList found{Start(client, args)};
+  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
+    return client.Cheapest(name, args.cheapest, limit);
+  });
+  if (args.output) WriteVertices(found);
+  return found;
+}
+
 Connectivity RunComponents(const client::Client& client, const Arguments& args) {
   Connectivity found{Start(client, args)};
   const client::ComponentsQuery query{args.components.filter, /*omit_labels=*/!args.output};

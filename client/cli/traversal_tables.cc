@@ -47,6 +47,14 @@ void AddEdges(const client::BfsResult& result, const std::string* start, TableFi
   }
 }
 
+// A column of the graph's must not take the name of one of the table's own.
+void AddNames(const Names& asked, Names& columns) {
+  for (std::string name : asked) {
+    while (std::ranges::count(columns, name) > 0) name.insert(0, "edge_");
+    columns.push_back(name);
+  }
+}
+
 void AddPath(const client::ReachPath& path, bool typed, TableFile& table) {
   if (path.vertices.size() == 0) {
     table.AddNull();
@@ -108,6 +116,8 @@ void WriteAnswers(const Reachability& reach) {
   if (pairs) columns.insert(columns.begin(), {"source", "target"});
   if (query.paths) columns.emplace_back("path");
   if (query.paths && typed) columns.emplace_back("types");
+  if (!query.cost.empty()) columns.emplace_back("cost");
+  AddNames(query.columns, columns);
   TableFile table(*reach.arguments.output, reach.arguments.output_format, columns,
                   reach.graph.string_ids);
   for (size_t item = 0; item < result.statuses.size(); ++item) {
@@ -122,6 +132,43 @@ void WriteAnswers(const Reachability& reach) {
       table.AddNumber(result.hops[item]);
     }
     if (query.paths) AddPath(result.paths[item], typed, table);
+    if (!query.cost.empty()) table.AddReal(result.costs.at(item));
+    for (size_t i = 0; i < query.columns.size(); ++i) {
+      result.hops[item] < 0 ? table.AddNull() : table.AddValues(result.paths[item].columns.at(i));
+    }
+  }
+  table.Commit();
+}
+
+void WriteEdges(const PathList& found) {
+  const Arguments& args = found.arguments;
+  Names columns = {"path", "hop", "source", "target"};
+  if (!found.graph.edge_types.empty()) columns.emplace_back("type");
+  AddNames(args.paths.columns, columns);
+  TableFile table(*args.output, args.output_format, columns, found.graph.string_ids);
+  for (int64_t number = 0; const client::ReachPath& path : found.result.paths) {
+    ++number;
+    for (size_t hop = 1; hop < path.vertices.size(); ++hop) {
+      table.AddNumber(number);
+      table.AddNumber(static_cast<int64_t>(hop));
+      table.AddId(path.vertices.Text(hop - 1));
+      table.AddId(path.vertices.Text(hop));
+      if (!path.types.empty()) table.AddText(path.types[hop - 1]);
+      for (const ColumnValues& column : path.columns) table.AddValue(column, hop - 1);
+    }
+  }
+  table.Commit();
+}
+
+void WriteVertices(const CostList& found) {
+  const Arguments& args = found.arguments;
+  Names columns = {"vertex", "cost"};
+  if (args.cheapest.parents) columns.emplace_back("parent");
+  TableFile table(*args.output, args.output_format, columns, found.graph.string_ids);
+  for (size_t i = 0; i < found.result.costs.size(); ++i) {
+    table.AddId(found.result.vertices.Text(i));
+    table.AddReal(found.result.costs[i]);
+    if (args.cheapest.parents) table.AddId(found.result.parents.Text(i));
   }
   table.Commit();
 }

@@ -15,6 +15,8 @@ void WriteEdges(const Searches& searches);
 void WriteEdges(const Search& search);
 
 void WriteAnswers(const Reachability& reach);
+void WriteEdges(const PathList& found);
+void WriteVertices(const CostList& found);
 void WriteVertices(const Connectivity& found);
 void WriteVertices(const ListedSet& set);
 

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "client/cli/report.h"
 #include "client/cli/text.h"
+#include "graph/columns/value_text.h"
 
 namespace hopwave::cli {
 namespace {
@@ -59,14 +60,28 @@ std::string Words(ReachStatus status) {
   return absl::StrReplaceAll(std::string(NameOf(status)), {{"_", " "}});
 }
 
+std::string DescribeEdge(const client::ReachPath& path, size_t hop) {
+  std::vector<std::string> words;
+  if (!path.types.empty()) words.push_back(Shown(path.types[hop]));
+  for (const ColumnValues& column : path.columns) {
+    const std::string value = FormatValue(column, hop);
+    const bool is_text = column.kind == ColumnKind::kText && !value.empty();
+    words.push_back(Shown(column.name) + '=' + (is_text ? Shown(value) : value));
+  }
+  return fmt::to_string(fmt::join(words, " "));
+}
+
 // An arrow points the way that its edge runs, where that is known.
-std::string DescribePath(const Reachability& reach, const client::ReachPath& path) {
-  const Direction direction = reach.graph.undirected ? Direction::kBoth : reach.query.direction;
+std::string DescribePath(const client::GraphInfo& graph, const auto& query,
+                         const client::ReachPath& path) {
+  const bool known = !graph.undirected && query.filter.pattern.find('^') == std::string::npos;
+  const Direction direction = known ? query.direction : Direction::kBoth;
   std::string text;
   for (size_t i = 0; i < path.vertices.size(); ++i) {
     if (i > 0) {
+      const std::string label = DescribeEdge(path, i - 1);
       text += fmt::format(" {}-{}{} ", direction == Direction::kIn ? "<" : "",
-                          path.types.empty() ? "-" : "[" + Shown(path.types[i - 1]) + "]-",
+                          label.empty() ? "-" : "[" + label + "]-",
                           direction == Direction::kOut ? ">" : "");
     }
     text += Shown(path.vertices.Text(i));
@@ -83,6 +98,9 @@ std::string DescribeOneAnswer(const Reachability& reach) {
   const ReachStatus status = result.statuses[0];
   std::string answer = Words(status);
   if (status == ReachStatus::kReachable) answer += " in " + Hops(result.hops[0]);
+  if (status == ReachStatus::kReachable && !query.cost.empty()) {
+    answer += fmt::format(", at a cost of {}", result.costs.at(0));
+  }
   if (status == ReachStatus::kNotWithinDepth) answer = "not within " + Hops(*query.max_depth);
   if (status == ReachStatus::kTruncated) answer += " by --max-edges, so the answer is not known";
   std::string text = fmt::format("From {} to {}{}: {}\n",
@@ -90,7 +108,7 @@ std::string DescribeOneAnswer(const Reachability& reach) {
                                  Describe(ends.targets.ids, ends.targets.sets, "target", "targets"),
                                  Describe(query.direction), answer);
   if (query.paths && status == ReachStatus::kReachable) {
-    text += "  " + DescribePath(reach, result.paths[0]) + '\n';
+    text += "  " + DescribePath(reach.graph, reach.query, result.paths[0]) + '\n';
   }
   return text;
 }
@@ -112,13 +130,17 @@ std::string NoteUnknown(uint64_t ids) {
 std::string AnswerTable(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
   std::vector<TextRow> rows = {{"Source", "Target", "Status", "Hops"}};
+  const bool costs = !reach.query.cost.empty();
+  if (costs) rows[0].emplace_back("Cost");
   if (reach.query.paths) rows[0].emplace_back("Path");
   for (size_t i = 0; i < result.statuses.size(); ++i) {
     rows.push_back({Shown(reach.query.sources.Text(i)), Shown(reach.query.targets.Text(i)),
                     Words(result.statuses[i]), result.hops[i] < 0 ? "" : Grouped(result.hops[i])});
-    if (reach.query.paths) rows.back().push_back(DescribePath(reach, result.paths[i]));
+    if (costs) rows.back().push_back(result.hops[i] < 0 ? "" : fmt::to_string(result.costs.at(i)));
+    if (reach.query.paths)
+      rows.back().push_back(DescribePath(reach.graph, reach.query, result.paths[i]));
   }
-  return Table("<<<><", rows);
+  return Table(costs ? "<<<>><" : "<<<><", rows);
 }
 
 std::string SearchTable(const Searches& searches) {
@@ -137,7 +159,8 @@ std::string SearchTable(const Searches& searches) {
     }
     if (result->truncated) notes.emplace_back("truncated");
     if (query.target) notes.push_back("the target " + DescribeTarget(query, *result));
-    rows.push_back({source, Grouped(result->reached), Grouped(result->level_sizes.size() - 1),
+    rows.push_back({source, Grouped(result->reached),
+                    result->reached == 0 ? "" : Grouped(result->level_sizes.size() - 1),
                     fmt::to_string(fmt::join(notes, "; "))});
   }
   return Table("<>><", rows);
@@ -158,7 +181,12 @@ std::string ToText(const Search& search) {
   const std::string start = fmt::format(
       "{}From {}{}: ", Introduce(search.graph),
       Describe(query.sources, query.source_sets, "source", "sources"), Describe(query.direction));
-  if (result.reached == 0) return start + "reached nothing\n";
+  if (result.reached == 0) {
+    return start +
+           (result.truncated ? fmt::format("reached nothing before {} ran out\n", Budgets(query))
+                             : "reached nothing\n") +
+           Wrote(0, search.arguments.output);
+  }
   std::string text = fmt::format(
       "{}reached {} ({:.1f}%) within {}, {}\n", start, Count(result.reached, "vertex", "vertices"),
       100 * static_cast<double>(result.reached) / static_cast<double>(search.graph.vertices),
@@ -202,6 +230,59 @@ std::string ToText(const Reachability& reach) {
   text += Wrote(result.statuses.size(), args.output);
   if (args.pairs_file.path && !args.output) text += '\n' + AnswerTable(reach);
   return text;
+}
+
+std::string ToText(const PathList& found) {
+  const client::PathsQuery& query = found.arguments.paths;
+  const client::PathsResult& result = found.result;
+  const auto& source = std::get<std::string>(query.source);
+  const std::string ends =
+      query.source == query.target
+          ? fmt::format("{} through {}", Count(result.paths.size(), "cycle", "cycles"),
+                        Quote(source))
+          : fmt::format("{} from {} to {}", Count(result.paths.size(), "path", "paths"),
+                        Quote(source), Quote(std::get<std::string>(query.target)));
+  std::string text = fmt::format("{}Found {}{} within {}, {}\n", Introduce(found.graph), ends,
+                                 Describe(query.direction), Hops(query.max_depth),
+                                 DescribeRun(found, result.elapsed_ms, result.on_host));
+  if (result.truncated) {
+    text += result.paths.size() == query.max_results ? "Truncated by --max-results"
+                                                     : "Truncated by --max-edges";
+    text += ": there may be more\n";
+  }
+  uint64_t edges = 0;
+  for (const client::ReachPath& path : result.paths) {
+    edges += path.vertices.size() - 1;
+    if (!found.arguments.output) text += "  " + DescribePath(found.graph, query, path) + '\n';
+  }
+  return text + Wrote(edges, found.arguments.output);
+}
+
+std::string ToText(const CostList& found) {
+  constexpr size_t kMostShown = 20;
+  const client::CheapestQuery& query = found.arguments.cheapest;
+  const client::CheapestResult& result = found.result;
+  std::string text =
+      fmt::format("{}From {}{}: reached {}, {}\n", Introduce(found.graph),
+                  Describe(query.sources.ids, query.sources.sets, "source", "sources"),
+                  Describe(query.direction), Count(result.costs.size(), "vertex", "vertices"),
+                  DescribeRun(found, result.elapsed_ms, result.on_host));
+  if (result.truncated) {
+    text += result.costs.size() == query.max_results ? "Truncated by --max-results"
+                                                     : "Truncated by --max-edges";
+    text += ": there may be more\n";
+  }
+  if (found.arguments.output) return text + Wrote(result.costs.size(), found.arguments.output);
+  std::vector<TextRow> rows = {{"Vertex", "Cost"}};
+  if (query.parents) rows[0].emplace_back("Parent");
+  for (size_t i = 0; i < std::min(result.costs.size(), kMostShown); ++i) {
+    rows.push_back({Shown(result.vertices.Text(i)), fmt::to_string(result.costs[i])});
+    if (query.parents) rows.back().push_back(Shown(result.parents.Text(i)));
+  }
+  text += '\n' + Table("<><", rows);
+  return result.costs.size() > kMostShown
+             ? text + "These are the cheapest; --output writes them all\n"
+             : text;
 }
 
 std::string ToText(const Connectivity& found) {

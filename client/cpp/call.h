@@ -11,6 +11,7 @@
 #include <stop_token>
 #include <string>
 
+#include <atomic>
 #include "client/cpp/channel.h"
 #include "client/cpp/credentials.h"
 #include "client/cpp/shared_replies.h"
@@ -45,6 +46,7 @@ struct Connection {
 
   const Credentials credentials;
   mutable Sharing sharing;
+  mutable std::atomic<bool> knows_columns = false;  // The server has said so.
 
  private:
   const ChannelOpener open_;

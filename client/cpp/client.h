@@ -92,6 +92,12 @@ class Client {
   ReachResult Reach(const std::string& graph, const ReachQuery& query,
                     const CallOptions& call_options = {}) const;
 
+  PathsResult AllPaths(const std::string& graph, const PathsQuery& query,
+                       const CallOptions& call_options = {}) const;
+
+  CheapestResult Cheapest(const std::string& graph, const CheapestQuery& query,
+                          const CallOptions& call_options = {}) const;
+
   // Which vertices are joined by edges, whichever way those point.
   ComponentsResult Components(const std::string& graph, const ComponentsQuery& query = {},
                               const CallOptions& call_options = {}) const;
@@ -106,6 +112,14 @@ class Client {
   // Returns the graph's version.
   uint64_t DropVertexSet(const std::string& graph, const std::string& name,
                          const CallOptions& call_options = {}) const;
+
+  // Stores a value for each vertex in public order, in place of any column of that name, or else
+  // sets those of `vertices`. Both return the graph's version.
+  uint64_t PutVertexColumn(const std::string& graph, const ColumnValues& values,
+                           const std::optional<VertexIds>& vertices = std::nullopt,
+                           const CallOptions& call_options = {}) const;
+  uint64_t DropVertexColumn(const std::string& graph, const std::string& name,
+                            const CallOptions& call_options = {}) const;
 
   // One step along out-edges, with no visited set. The vertex at position v of the public order is
   // bit v % 32 of word v / 32, and there are ceil(vertices / 32) words.

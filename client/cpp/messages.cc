@@ -31,6 +31,16 @@ void CheckOneKind(const VertexIds& ids) {
   Refuse("a list of ids has both integers and strings; use one");
 }
 
+void CheckValues(const ColumnValues& values) {
+  CheckedText(values.name, "a column's name");
+  for (const std::string& text : values.texts) CheckedText(text, "a column's value");
+  const size_t suited = values.kind == ColumnKind::kText      ? values.texts.size()
+                        : values.kind == ColumnKind::kFloat64 ? values.reals.size()
+                                                              : values.integers.size();
+  if (suited != values.size())
+    Refuse("a column has values in a vector that does not suit its kind");
+}
+
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message) {
   CheckOneKind(ids);
   if (begin == end) return;
@@ -61,6 +71,10 @@ v1::FileInput ToMessage(const Paths& parts, const FileOptions& options) {
   message.set_type_column(wire::ToValidUtf8(options.type_column));
   message.set_delimiter(CheckedText(options.delimiter, "the delimiter"));
   message.set_skip_incomplete(options.skip_incomplete);
+  for (const std::string& name : options.edge_columns)
+    message.add_edge_columns(CheckedText(name, "a column's name"));
+  message.set_all_edge_columns(options.all_edge_columns);
+  message.set_time_format(CheckedText(options.time_format, "the time format"));
   if (options.has_header) message.set_has_header(*options.has_header);
   return message;
 }

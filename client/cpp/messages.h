@@ -31,6 +31,9 @@ inline std::string CheckedGraphName(const std::string& name) {
 // Raises kInvalidArgument for a list of both integers and strings.
 void CheckOneKind(const VertexIds& ids);
 
+// Raises kInvalidArgument unless the values are in the vector that suits their kind, and are UTF-8.
+void CheckValues(const ColumnValues& values);
+
 v1::VertexIds ToMessage(const IdSpan& ids);
 void PutIds(const VertexIds& ids, size_t begin, size_t end, v1::VertexIds& message);
 v1::LoadHeader ToMessage(const std::string& graph, const LoadOptions& options);

@@ -12,6 +12,8 @@
 namespace hopwave::client {
 
 using hopwave::BfsOutput;
+using hopwave::Comparison;
+using hopwave::Condition;
 using hopwave::Direction;
 using hopwave::ReachStatus;
 using hopwave::SearchWork;
@@ -22,6 +24,8 @@ using BfsQuery = BasicBfsQuery<VertexIds, VertexId>;
 using Selection = BasicSelection<VertexIds>;
 using SetPair = BasicSetPair<VertexIds>;
 using ReachQuery = BasicReachQuery<VertexIds>;
+using PathsQuery = BasicPathsQuery<VertexIds, VertexId>;
+using CheapestQuery = BasicCheapestQuery<VertexIds>;
 
 struct BfsResult {
   uint64_t reached = 0;
@@ -45,10 +49,11 @@ struct BfsResult {
   uint64_t version = 0;  // Of the graph that answered.
 };
 
-// A shortest path, or nothing at all where there is none.
+// A path, or nothing at all where there is none.
 struct ReachPath {
-  VertexIds vertices;              // From source to target: one more than the hops.
-  std::vector<std::string> types;  // One a hop. Empty if the graph's edges have no types.
+  VertexIds vertices;                 // From source to target: one more than the hops.
+  std::vector<std::string> types;     // One a hop. Empty if the graph's edges have no types.
+  std::vector<ColumnValues> columns;  // Those that were asked for, each with one value a hop.
 };
 
 // Entry i of each vector is about item i.
@@ -59,7 +64,27 @@ struct ReachResult {
   double elapsed_ms = 0;         // In the engine, without the transfer.
   uint64_t items_on_devices = 0;
   uint64_t version = 0;
-  uint64_t unknown_ids = 0;  // In the pairs of sets, where they match nothing.
+  uint64_t unknown_ids = 0;   // In the pairs of sets, where they match nothing.
+  std::vector<double> costs;  // If the query has one. Infinite where there is no path.
+};
+
+struct PathsResult {
+  std::vector<ReachPath> paths;  // Shortest first.
+  bool truncated = false;        // A budget may have left some out.
+  bool on_host = false;
+  double elapsed_ms = 0;
+  uint64_t version = 0;
+};
+
+// By rising cost.
+struct CheapestResult {
+  VertexIds vertices;
+  std::vector<double> costs;
+  VertexIds parents;  // If they were asked for. A source is its own.
+  bool truncated = false;
+  bool on_host = false;
+  double elapsed_ms = 0;
+  uint64_t version = 0;
 };
 
 struct Expansion {

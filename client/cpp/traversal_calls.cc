@@ -1,4 +1,4 @@
-// The calls of search.proto, reach.proto, components.proto and vertex_sets.proto.
+// The calls that walk a graph, and those on the sets and the columns of vertices that they use.
 #include <chrono>
 #include <string>
 
@@ -7,6 +7,7 @@
 #include "client/cpp/client.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/traversal_messages.h"
+#include "proto/columns.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
@@ -52,6 +53,20 @@ void SplitBatch(std::string graph, size_t items, ItemBytes item_bytes, CallOptio
   }
 }
 
+bool NeedsColumns(const Filter& filter) {
+  return filter.rules_walks() || !filter.where.empty() || !filter.vertex_where.empty();
+}
+
+// An older server would pass over the fields that it does not know, and answer another question.
+void RequireColumns(const Connection& connection, const CallOptions& options) {
+  if (connection.knows_columns) return;
+  connection.knows_columns = Ask(connection, &Stub::DescribeServer, {}, options).knows_columns();
+  if (connection.knows_columns) return;
+  throw Error(
+      ErrorCode::kFailedPrecondition,
+      "this server is too old for conditions, orders, patterns, costs and columns; upgrade it");
+}
+
 template <typename Request>
 void NameSet(const std::string& graph, const std::string& name, Request& request) {
   request.set_graph(CheckedGraphName(graph));
@@ -62,6 +77,7 @@ void NameSet(const std::string& graph, const std::string& name, Request& request
 
 BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
                       const CallOptions& call_options) const {
+  if (NeedsColumns(query.filter)) RequireColumns(*connection_, call_options);
   const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
   CheckSize(request);
   Call call(*connection_, call_options, Call::kShares);
@@ -72,6 +88,7 @@ BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
 std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
                                                        const BfsQuery& query,
                                                        const CallOptions& call_options) const {
+  if (NeedsColumns(query.filter)) RequireColumns(*connection_, call_options);
   std::vector<std::optional<BfsResult>> results(query.sources.size());
   const auto item_bytes = [&](size_t i) { return EncodedSize(query.sources, i); };
   const auto ask = [&](const std::string& name, size_t begin, size_t end,
@@ -105,6 +122,9 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
            std::to_string(query.targets.size()) +
            " targets; give one of each a pair, or a set in place of all on one side");
   }
+  if (NeedsColumns(query.filter) || !query.cost.empty() || !query.columns.empty()) {
+    RequireColumns(*connection_, call_options);
+  }
   const auto item_bytes = [&](size_t i) {
     constexpr size_t kParsedBytes = 128;  // Much of what it takes on the server.
     return i < pairs ? EncodedSize(query.sources, i) + EncodedSize(query.targets, i)
@@ -117,7 +137,7 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
     CheckSize(request);
     Call call(*connection_, options);
     ReachAnswer answer;
-    if (query.paths) {
+    if (query.lists_paths() || !query.cost.empty()) {
       const auto stream = call.stub().ReachStream(call.context(), request);
       answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
     } else {
@@ -126,11 +146,33 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
       Append(response, answer);
       answer.version = response.graph_version();
     }
-    Join(answer, end - begin, query.paths, result);
+    Join(answer, end - begin, query.lists_paths(), result);
     return result.version;
   };
   SplitBatch(graph, pairs + query.set_pairs.size(), item_bytes, call_options, ask);
   return result;
+}
+
+PathsResult Client::AllPaths(const std::string& graph, const PathsQuery& query,
+                             const CallOptions& call_options) const {
+  const v1::PathsRequest request = ToMessage(graph, query);
+  CheckSize(request);
+  Call call(*connection_, call_options);
+  const auto stream = call.stub().Paths(call.context(), request);
+  const auto answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
+  ReachResult items;
+  Join(answer, answer.hops.size(), /*paths=*/true, items);
+  return {std::move(items.paths), answer.truncated, answer.items_on_devices == 0, answer.elapsed_ms,
+          answer.version};
+}
+
+CheapestResult Client::Cheapest(const std::string& graph, const CheapestQuery& query,
+                                const CallOptions& call_options) const {
+  const v1::CheapestRequest request = ToMessage(graph, query);
+  CheckSize(request);
+  Call call(*connection_, call_options);
+  const auto stream = call.stub().Cheapest(call.context(), request);
+  return ReadAll<CheapestResult, v1::CheapestResponse>(call, *stream);
 }
 
 Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
@@ -183,6 +225,48 @@ uint64_t Client::DropVertexSet(const std::string& graph, const std::string& name
   v1::DropVertexSetRequest request;
   NameSet(graph, name, request);
   return Ask(*connection_, &Stub::DropVertexSet, request, call_options).graph_version();
+}
+
+uint64_t Client::PutVertexColumn(const std::string& graph, const ColumnValues& values,
+                                 const std::optional<VertexIds>& vertices,
+                                 const CallOptions& call_options) const {
+  CheckValues(values);
+  if (vertices && vertices->size() != values.size())
+    Refuse("a column needs one value for each of the vertices");
+  v1::PutVertexColumnRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  request.set_count(values.size());
+  request.set_lists_vertices(vertices.has_value());
+  wire::PutValues(values, [](auto all) { return all.first(0); }, *request.mutable_values());
+
+  Call call(*connection_, call_options);
+  v1::PutVertexColumnResponse response;
+  const auto stream = call.stub().PutVertexColumn(call.context(), &response);
+  bool open = stream->Write(request);  // A stream that has closed says why in its status.
+  const auto row_bytes = [&](size_t i) {
+    return wire::ValueBytes(values, i) + (vertices ? EncodedSize(*vertices, i) : 0);
+  };
+  size_t sent = 0;
+  wire::ForEachChunk(values.size(), row_bytes, [&](auto part) {
+    request.Clear();
+    wire::PutValues(values, part, *request.mutable_values());
+    const size_t count =
+        request.values().text_size() + request.values().numbers().size() / sizeof(int64_t);
+    if (vertices) PutIds(*vertices, sent, sent + count, *request.mutable_vertices());
+    sent += count;
+    open = open && stream->Write(request);
+  });
+  stream->WritesDone();
+  call.Finish(stream->Finish());
+  return response.graph_version();
+}
+
+uint64_t Client::DropVertexColumn(const std::string& graph, const std::string& name,
+                                  const CallOptions& call_options) const {
+  v1::DropVertexColumnRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  request.set_name(CheckedText(name, "a column's name"));
+  return Ask(*connection_, &Stub::DropVertexColumn, request, call_options).graph_version();
 }
 
 }  // namespace hopwave::client

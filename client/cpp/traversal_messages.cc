@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/cpp/messages.h"
+#include "proto/columns.h"
 
 namespace hopwave::client {
 namespace {
@@ -23,6 +24,36 @@ void Put(const Selection& selection, v1::Selection& message) {
   PutSets(selection.sets, *message.mutable_sets());
 }
 
+struct PutValue {
+  void operator()(int64_t integer) const { to.set_integer(integer); }
+  void operator()(double real) const { to.set_real(real); }
+  void operator()(bool boolean) const { to.set_boolean(boolean); }
+  void operator()(const std::string& text) const {
+    to.set_text(CheckedText(text, "a condition's value"));
+  }
+  void operator()(Timestamp time) const { to.set_nanoseconds(time.time_since_epoch().count()); }
+  void operator()(const Literal& typed) const {
+    to.set_literal(CheckedText(typed.text, "a condition's value"));
+  }
+
+  v1::ColumnValue& to;
+};
+
+void Put(const Condition& condition, v1::Condition& message) {
+  message.set_column(CheckedText(condition.column, "a column's name"));
+  message.set_comparison(wire::Encode<v1::Comparison>(condition.comparison));
+  for (const ColumnValue& value : condition.values)
+    std::visit(PutValue{*message.add_values()}, value);
+}
+
+void PutColumnNames(std::span<const std::string> columns, Names& names) {
+  for (const std::string& column : columns) names.Add(CheckedText(column, "a column's name"));
+}
+
+v1::VertexIds OneId(const VertexId& id) {
+  return std::visit([](const auto& one) { return ToMessage(IdSpan(std::span(&one, 1))); }, id);
+}
+
 // A query with no filter sends none.
 template <typename Request>
 void PutFilter(const Filter& filter, Request& message) {
@@ -36,6 +67,13 @@ void PutFilter(const Filter& filter, Request& message) {
     PutSets(filter.avoid_sets, *message.mutable_filter()->mutable_avoid_sets());
   }
   if (filter.max_degree) message.mutable_filter()->set_max_degree(*filter.max_degree);
+  for (const Condition& one : filter.where) Put(one, *message.mutable_filter()->add_where());
+  for (const Condition& one : filter.vertex_where)
+    Put(one, *message.mutable_filter()->add_vertex_where());
+  if (!filter.rules_walks()) return;
+  message.mutable_filter()->set_ordered_by(CheckedText(filter.ordered_by, "a column's name"));
+  message.mutable_filter()->set_allows_equal(!filter.strict);
+  message.mutable_filter()->set_pattern(CheckedText(filter.pattern, "the pattern"));
 }
 
 // What every kind of search has.
@@ -43,7 +81,9 @@ template <typename Query, typename Request>
 void PutTraversal(const std::string& graph, const Query& query, Request& message) {
   message.set_graph(CheckedGraphName(graph));
   message.set_direction(wire::Encode<v1::Direction>(query.direction));
-  if (query.max_depth) message.set_max_depth(*query.max_depth);
+  if constexpr (requires { message.has_max_depth(); }) {
+    if (query.max_depth) message.set_max_depth(*query.max_depth);
+  }
   if (query.max_edges) message.set_max_edges(*query.max_edges);
   PutFilter(query.filter, message);
 }
@@ -80,15 +120,26 @@ std::vector<T> TakeFirst(std::span<const T>& rest, size_t count) {
   return {first.begin(), first.end()};
 }
 
+ColumnValues Slice(const ColumnValues& all, size_t first, size_t count) {
+  CheckReply(first + count <= all.size(), "a column that ends early");
+  const auto part = [&]<typename T>(const std::vector<T>& from) {
+    return from.empty() ? from : std::vector<T>(from.data() + first, from.data() + first + count);
+  };
+  return {all.name, all.kind, part(all.integers), part(all.reals), part(all.texts)};
+}
+
 template <typename Id>
 void SplitPaths(const ReachAnswer& answer, std::span<const Id> vertices,
                 std::vector<ReachPath>& paths) {
   std::span<const uint16_t> types = answer.path_types;
   CheckTypes(types, answer.type_names);
-  for (const int32_t hops : answer.hops) {
+  for (size_t edges = 0; const int32_t hops : answer.hops) {
     ReachPath& path = paths.emplace_back();
     if (hops < 0) continue;
     path.vertices = TakeFirst(vertices, static_cast<size_t>(hops) + 1);
+    for (const ColumnValues& column : answer.path_columns)
+      path.columns.push_back(Slice(column, edges, hops));
+    edges += hops;
     if (answer.type_names.empty()) continue;
     for (const uint16_t type : TakeFirst(types, hops)) {
       path.types.push_back(answer.type_names[type]);
@@ -106,10 +157,7 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
   PutIds(query.sources, begin, end, *message.mutable_sources());
   PutSets(query.source_sets, *message.mutable_source_sets());
   message.set_output(wire::Encode<v1::BfsOutput>(query.output));
-  if (query.target) {
-    const auto encode = [](const auto& id) { return ToMessage(IdSpan(std::span(&id, 1))); };
-    *message.mutable_target() = std::visit(encode, *query.target);
-  }
+  if (query.target) *message.mutable_target() = OneId(*query.target);
   if (query.max_results) message.set_max_results(*query.max_results);
   message.set_subgraph(wire::Encode<v1::Subgraph>(query.subgraph));
   message.set_joined(true);
@@ -121,6 +169,8 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   v1::ReachRequest message;
   PutTraversal(graph, query, message);
   message.set_paths(query.paths);
+  message.set_cost(CheckedText(query.cost, "a column's name"));
+  PutColumnNames(query.columns, *message.mutable_columns());
   message.set_source_set(CheckedText(query.source_set, "a vertex set's name"));
   message.set_target_set(CheckedText(query.target_set, "a vertex set's name"));
   const size_t last = std::min(end, query.paired().size());
@@ -174,6 +224,13 @@ void Append(const v1::ReachResponse& piece, ReachAnswer& answer) {
   answer.elapsed_ms += piece.elapsed_ms();
   answer.items_on_devices += piece.items_on_devices();
   answer.unknown_ids += piece.unknown_ids();
+  answer.truncated |= piece.truncated();
+  AppendNumbers(piece.costs(), answer.costs);
+  for (const v1::ColumnValues& values : piece.path_columns()) {
+    std::vector<ColumnValues>& columns = answer.path_columns;
+    if (columns.empty() || columns.back().name != values.name()) columns.emplace_back();
+    CheckReply(wire::AppendValues(values, columns.back()), "values that do not suit their column");
+  }
 }
 
 void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
@@ -186,6 +243,7 @@ void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& resu
              "another number of answers than there were items");
   result.statuses.insert(result.statuses.end(), answer.statuses.begin(), answer.statuses.end());
   result.hops.insert(result.hops.end(), answer.hops.begin(), answer.hops.end());
+  result.costs.insert(result.costs.end(), answer.costs.begin(), answer.costs.end());
   result.elapsed_ms += answer.elapsed_ms;
   result.items_on_devices += answer.items_on_devices;
   result.unknown_ids += answer.unknown_ids;
@@ -197,6 +255,40 @@ void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& resu
   } else {
     SplitPaths(answer, std::span(vertices.strings), result.paths);
   }
+}
+
+v1::PathsRequest ToMessage(const std::string& graph, const PathsQuery& query) {
+  v1::PathsRequest message;
+  PutTraversal(graph, query, message);
+  *message.mutable_source() = OneId(query.source);
+  *message.mutable_target() = OneId(query.target);
+  message.set_max_depth(query.max_depth);
+  message.set_max_results(query.max_results);
+  PutColumnNames(query.columns, *message.mutable_columns());
+  return message;
+}
+
+v1::CheapestRequest ToMessage(const std::string& graph, const CheapestQuery& query) {
+  v1::CheapestRequest message;
+  PutTraversal(graph, query, message);
+  Put(query.sources, *message.mutable_sources());
+  message.set_cost(CheckedText(query.cost, "a column's name"));
+  if (query.max_cost) message.set_max_cost(*query.max_cost);
+  message.set_parents(query.parents);
+  if (query.max_results) message.set_max_results(*query.max_results);
+  return message;
+}
+
+void Append(const v1::CheapestResponse& piece, CheapestResult& result) {
+  AppendIds(piece.vertices(), result.vertices);
+  AppendNumbers(piece.costs(), result.costs);
+  AppendIds(piece.parents(), result.parents);
+  CheckReply(result.costs.size() == result.vertices.size() &&
+                 (result.parents.size() == 0 || result.parents.size() == result.vertices.size()),
+             "columns of different lengths");
+  result.truncated |= piece.truncated();
+  result.on_host |= piece.on_host();
+  result.elapsed_ms += piece.elapsed_ms();
 }
 
 v1::ComponentsRequest ToMessage(const std::string& graph, const ComponentsQuery& query) {

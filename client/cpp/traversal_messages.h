@@ -8,6 +8,7 @@
 
 #include "client/cpp/traversal.h"
 #include "hopwave/v1/hopwave.pb.h"
+#include "hopwave/v1/paths.pb.h"
 
 namespace hopwave::client {
 
@@ -18,6 +19,9 @@ struct ReachAnswer {
   VertexIds path_vertices;
   std::vector<uint16_t> path_types;
   std::vector<std::string> type_names;
+  std::vector<double> costs;
+  std::vector<ColumnValues> path_columns;
+  bool truncated = false;
   double elapsed_ms = 0;
   uint64_t items_on_devices = 0;
   uint64_t unknown_ids = 0;
@@ -29,6 +33,8 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
 v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, size_t begin,
                            size_t end);
 v1::SetPair ToMessage(const SetPair& pair);
+v1::PathsRequest ToMessage(const std::string& graph, const PathsQuery& query);
+v1::CheapestRequest ToMessage(const std::string& graph, const CheapestQuery& query);
 v1::ComponentsRequest ToMessage(const std::string& graph, const ComponentsQuery& query);
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
@@ -36,6 +42,7 @@ void Append(const v1::BfsResponse& piece, BfsResult& result);
 void Append(const v1::BfsBatchResponse& piece, std::span<std::optional<BfsResult>> results);
 void Append(const v1::ReachResponse& piece, ReachAnswer& answer);
 void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion);
+void Append(const v1::CheapestResponse& piece, CheapestResult& result);
 void Append(const v1::ComponentsResponse& piece, ComponentsResult& result);
 
 // Adds the answer to a request of `items` to those before it. Raises likewise.

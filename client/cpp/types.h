@@ -14,12 +14,16 @@
 #include <variant>
 #include <vector>
 
+#include "base/columns.h"
 #include "client/cpp/tensor.h"
 
 namespace hopwave::client {
 
 using Column = hopwave::ColumnReport;
+using hopwave::ColumnInfo;
+using hopwave::ColumnKind;
 using hopwave::ColumnRole;
+using hopwave::ColumnValues;
 using hopwave::DeviceInfo;
 using hopwave::Estimate;
 using hopwave::FileFormat;
@@ -91,6 +95,10 @@ struct FileOptions {
 
   std::string delimiter;         // One character, "tab", or empty to be found.
   bool skip_incomplete = false;  // Leave out the rows that lack an end, a weight or a type.
+
+  std::vector<std::string> edge_columns;  // Further ones to keep. A batch keeps its graph's.
+  bool all_edge_columns = false;
+  std::string time_format;  // As for strptime, where times are not in ISO 8601.
 };
 
 struct LoadOptions {
@@ -98,7 +106,7 @@ struct LoadOptions {
   bool deduplicate = false;  // Drop repeats.
   // Called on the caller's thread after each chunk. If it throws, nothing is loaded.
   std::function<void(const LoadProgress&)> progress;
-  bool ignore_weights = false;  // Keep none, which saves memory. Searches never use them.
+  bool ignore_weights = false;  // Keep none, which saves memory.
   bool ignore_types = false;
   bool stage = false;  // Leave the older version serving until this one is activated.
   bool fresh = false;  // Drop the name's features and vertex sets, which are otherwise kept by id.
@@ -114,6 +122,8 @@ struct Edges {
   std::span<const std::string> types;  // Likewise.
   // In place of `vertex_count`: declares these vertices, and the order of feature rows.
   std::optional<IdSpan> vertices;
+
+  std::span<const ColumnValues> columns;  // Each has one value an edge.
 };
 
 // Vertex v, from 0, has edges to neighbors[offsets[v]] up to neighbors[offsets[v + 1] - 1].
@@ -123,8 +133,8 @@ struct Csr {
   std::span<const double> weights;  // One for each of `neighbors`, or none.
 };
 
-// The removals come first. Each takes every edge with its ends and, if it has a type, that type.
-// The additions have types and weights if the graph has, and a new id makes a vertex.
+// The removals come first. Each takes every edge with its ends, and its type and columns if any.
+// The additions have types, weights and columns if the graph has, and a new id makes a vertex.
 struct EdgeBatch {
   Edges add;
   Edges remove;
@@ -170,8 +180,10 @@ struct GraphInfo {
   std::vector<std::string> edge_types;
   std::optional<ReadReport> report;        // Only from a load of files.
   std::vector<VertexSetInfo> vertex_sets;  // By name.
+  std::vector<ColumnInfo> edge_columns;
+  std::vector<ColumnInfo> vertex_columns;  // By name.
   HOPWAVE_FIELDS(name, version, staged, vertices, edges, arcs, loops, undirected, string_ids,
-                 weighted, edge_types, shards, features, vertex_sets)
+                 weighted, edge_types, shards, features, vertex_sets, edge_columns, vertex_columns)
 };
 
 struct EdgeChange {

@@ -8,6 +8,7 @@
 #include "client/cpp/call.h"
 #include "client/cpp/client.h"
 #include "client/cpp/messages.h"
+#include "proto/columns.h"
 #include "proto/wire.h"
 
 namespace hopwave::client {
@@ -134,6 +135,10 @@ void CheckLengths(const Edges& edges) {
   }
   CheckOneAnEdge(edges.weights.size(), sources, "weights");
   CheckOneAnEdge(edges.types.size(), sources, "types");
+  for (const ColumnValues& column : edges.columns) {
+    CheckValues(column);
+    if (column.size() != sources) Refuse("a column must have one value for each edge");
+  }
 }
 
 void PutTypes(std::span<const std::string> types, v1::EdgeChunk& chunk) {
@@ -151,7 +156,9 @@ template <typename Stream, typename Request>
 void SendEdges(const Edges& edges, v1::EdgeChunk* (Request::*field)(), Stream& upload) {
   const auto send = [&](auto sources, auto targets) {
     const auto edge_bytes = [&](size_t i) {
-      return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) +
+      size_t value_bytes = 0;
+      for (const ColumnValues& column : edges.columns) value_bytes += wire::ValueBytes(column, i);
+      return value_bytes + wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) +
              (edges.weights.empty() ? 0 : sizeof(double)) +
              (edges.types.empty() ? 0 : wire::EncodedSize(edges.types[i]));
     };
@@ -164,6 +171,8 @@ void SendEdges(const Edges& edges, v1::EdgeChunk* (Request::*field)(), Stream& u
       *chunk.mutable_targets() = ToMessage(to);
       chunk.set_weights(wire::Pack(part(edges.weights)));
       PutTypes(part(edges.types), chunk);
+      for (const ColumnValues& column : edges.columns)
+        wire::PutValues(column, part, *chunk.add_columns());
       upload.Send(request, EncodedSize(from) + EncodedSize(to) + chunk.weights().size());
     });
   };

@@ -50,6 +50,7 @@ struct BfsResult {
   IdStorage parent_ids;
   ColumnStorage edge_source_storage;
   ColumnStorage edge_target_storage;
+  ColumnStorage walked;  // The vertices of a search that ran under a rule on walks.
 };
 
 // Writes the distances of levels of these `sizes`, unless the column is empty. If it holds those of

@@ -93,7 +93,7 @@ BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
       workspaces_(graph.topology().cache<Workspaces>()),
       workspace_(workspaces_.on_host.Borrow()),
       target_(query.target ? graph.Find(*query.target) : kNoVertex),
-      spec_{.rules = Rules::Of(graph, query, workspace_->filter),
+      spec_{.rules = Rules::Of(graph, query, workspace_->filter, checkpoint),
             .parents = query.output == BfsOutput::kParents,
             .max_results = query.max_results.value_or(kNoLimit)} {}
 
@@ -113,8 +113,8 @@ const Rules& BfsCall::RulesForRanks() {
 
 void BfsCall::Aim(SortedVertices sources) {
   spec_.sources = sources;
-  const bool avoided =
-      workspace_->filter.avoided().view().Holds(target_) && !Holds(sources, target_);
+  const bool avoided = target_ != kNoVertex && workspace_->filter.avoided().view().Holds(target_) &&
+                       !Holds(sources, target_);
   spec_.target = avoided ? kNoVertex : target_;
 }
 

@@ -180,6 +180,9 @@ std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
   for (const auto& [key, item] : inherited.features.List()) graph->items_.features.Put(key, item);
   for (const auto& [key, item] : inherited.vertex_sets.List())
     graph->items_.vertex_sets.Put(key, item);
+  for (const auto& [key, item] : inherited.vertex_columns.List()) {
+    graph->items_.vertex_columns.Put(key, item);
+  }
   graph->version_ = number;
   graph->succession_->stage = Stage::kActive;
 

@@ -112,7 +112,15 @@ class Catalog {
   Written<const VertexSet> PutVertexSet(const Graph& graph, const std::string& name, VertexSet set,
                                         Checkpoint checkpoint = NeverStop);
 
-  // Both return the version.
+  // With no `vertices`, `values` are in public order, and replace any column of their name.
+  // Otherwise they set those vertices' alone, and the column keeps its kind.
+  std::shared_ptr<const Graph> PutVertexColumn(const Graph& graph, const TypedColumn& values,
+                                               std::optional<std::span<const Vertex>> vertices,
+                                               Checkpoint checkpoint = NeverStop);
+
+  // These return the version.
+  std::shared_ptr<const Graph> DropVertexColumn(const Graph& graph, const std::string& name,
+                                                Checkpoint checkpoint = NeverStop);
   std::shared_ptr<const Graph> DropFeatures(const Graph& graph, const std::string& name,
                                             Checkpoint checkpoint = NeverStop);
   std::shared_ptr<const Graph> DropVertexSet(const Graph& graph, const std::string& name,

@@ -1,4 +1,4 @@
-// Writes of features and vertex sets, which follow a version to the one that has replaced it.
+// Writes of features, sets and vertex columns, which follow a version to the one in its place.
 
 #include <algorithm>
 #include <utility>
@@ -130,6 +130,43 @@ std::shared_ptr<const Graph> Catalog::DropVertexSet(const Graph& graph, const st
   const Turn turn = TakeTurn(graph, checkpoint);
   if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
   return Amend(turn, [&](Items& items) { items.vertex_sets.Remove(name); });
+}
+
+std::shared_ptr<const Graph> Catalog::PutVertexColumn(
+    const Graph& graph, const TypedColumn& values, std::optional<std::span<const Vertex>> vertices,
+    Checkpoint checkpoint) {
+  const std::span<const Vertex> whose = vertices.value_or(graph.topology().vertices());
+  if (values.cells.entries() != whose.size()) {
+    Fail(ErrorCode::kInvalidArgument, "there are {} values for {} vertices; give one for each",
+         values.cells.entries(), whose.size());
+  }
+  const std::string& name = values.type.name;
+  const Turn turn = TakeTurn(graph, checkpoint);
+  const auto old = vertices ? turn.graph->vertex_columns().TryFind(name) : nullptr;
+  const ColumnUnion both(old ? old->type : values.type, values.type);
+  const auto column = std::make_shared<VertexColumn>();
+  column->type = both.type();
+  column->cells.assign(turn.graph->ownership().padded_vertices(), kMissingCell);
+  for (size_t i = 0; old && i < old->cells.size(); ++i)
+    column->cells[i] = both.FromOld(old->cells[i]);
+  const Heir heir(graph, *turn.graph, checkpoint);
+  for (auto next = whose.begin(); const ChunkView<Cell>& chunk : values.cells.views()) {
+    for (const Cell cell : chunk) {
+      const Vertex vertex = heir.Translate(*next++);
+      if (vertex != kNoVertex) column->cells[vertex] = old ? both.FromAdded(cell) : cell;
+    }
+  }
+  column->serial = ++turn.entry->last_serial;
+  if (turn.store != nullptr)
+    turn.store->PutVertexColumn(*turn.graph, turn.stage, *column, checkpoint);
+  return Amend(turn, [&](Items& items) { items.vertex_columns.Put(name, column); });
+}
+
+std::shared_ptr<const Graph> Catalog::DropVertexColumn(const Graph& graph, const std::string& name,
+                                                       Checkpoint checkpoint) {
+  const Turn turn = TakeTurn(graph, checkpoint);
+  if (turn.store != nullptr) turn.store->DropVertexColumn(turn.stage, name);
+  return Amend(turn, [&](Items& items) { items.vertex_columns.Remove(name); });
 }
 
 }  // namespace hopwave

@@ -31,7 +31,7 @@ class Footprint {
 
   // One rank's edges and offsets.
   uint64_t csr() const {
-    const uint64_t each = 2 * (sizeof(Vertex) + type_bytes()) + weight_bytes() * 2 / sides_;
+    const uint64_t each = 2 * arc_bytes() + weight_bytes() * 2 / sides_;
     return CeilDiv(size_.edges * each, ownership_.ranks()) + sides_ * rows() * sizeof(uint64_t);
   }
 
@@ -51,7 +51,8 @@ class Footprint {
   // Beside the edges as they were read: the rows, how far each is filled and where it ends once
   // sorted, the degrees and the places.
   uint64_t to_shard() const {
-    const uint64_t ways = size_.undirected && size_.weighted ? 2 * size_.edges : 0;
+    const uint64_t ways =
+        size_.undirected && (size_.weighted || size_.edge_columns > 0) ? 2 * size_.edges : 0;
     const uint64_t builder = csr() + ways / ownership_.ranks() + (8 * sides_ + 8) * rows();
     return own_ranks() * builder + (8 * sides_ + 4) * size_.vertices;
   }
@@ -60,7 +61,7 @@ class Footprint {
     // A hash table as it doubles, and then the sort.
     const uint64_t to_number = size_.id_bytes > 0 ? (88 + size_.id_bytes) * size_.vertices : 0;
     const uint64_t to_sort = std::min(2 * size_.edges, own_ranks() * sides_ << 20) *
-                             (size_.weighted || size_.typed ? 24 : 4);
+                             (size_.weighted || arc_bytes() > sizeof(Vertex) ? 24 : 4);
     return std::max(ids() + std::max(edges_as_read(), to_sort) + std::max(to_number, to_shard()),
                     host_resident() +
                         std::min(size_.vertices * size_.feature_bytes, 2 * Features::kPieceBytes));
@@ -73,18 +74,20 @@ class Footprint {
   uint64_t edges_as_read() const {
     const uint64_t entries =
         size_.edges / processes_ + std::min<uint64_t>(size_.edges, kEntriesPerChunk);
-    return entries * (sizeof(Edge) + type_bytes() + weight_bytes());
+    return entries * (sizeof(Edge) + type_bytes() + weight_bytes() + cell_bytes());
   }
   uint64_t own_ranks() const { return ownership_.ranks() / processes_; }
   uint64_t rows() const { return ownership_.rows(); }
   uint64_t type_bytes() const { return size_.typed ? sizeof(EdgeType) : 0; }
   uint64_t weight_bytes() const { return size_.weighted ? sizeof(double) : 0; }
+  uint64_t cell_bytes() const { return size_.edge_columns * sizeof(Cell); }
+  uint64_t arc_bytes() const { return sizeof(Vertex) + type_bytes() + cell_bytes(); }
   uint64_t ids() const { return (8 + size_.id_bytes) * size_.vertices; }
   uint64_t labels() const { return sizeof(Label) * ownership_.padded_vertices(); }
   uint64_t for_host_searches() const {
     const uint64_t vertices = ownership_.padded_vertices();
     const uint64_t degrees = (size_.undirected ? 1 : 3) * vertices;
-    const uint64_t copy = 2 * size_.edges * (sizeof(Vertex) + type_bytes()) + 8 * sides_ * vertices;
+    const uint64_t copy = 2 * size_.edges * arc_bytes() + 8 * sides_ * vertices;
     return host_searches_ ? degrees + (on_host_ ? 0 : copy) : 0;
   }
   uint64_t features() const {
@@ -157,6 +160,7 @@ Estimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
   };
   check("vertices", size.vertices, kMaxVertices);
   check("edges", size.edges, kMaxEdges);
+  check("columns", size.edge_columns, kMaxColumns);
   check("bytes an id", size.id_bytes, kMaxIdBytes);
   check("bytes of features a vertex", size.feature_bytes, kMaxFeatureBytes);
 
@@ -179,7 +183,8 @@ void RequireRoomToShard(Scheduler& scheduler, const EdgeList& edges, const LoadO
                        .edges = edges.chunks.entries(),
                        .undirected = edges.undirected || options.undirected,
                        .weighted = !edges.weights.empty(),
-                       .typed = !edges.types.empty()};
+                       .typed = !edges.types.empty(),
+                       .edge_columns = edges.edge_columns.size()};
   // A device gets only the edges that are kept, and it is not known yet how many are repeats.
   GraphSize kept = size;
   if (size.undirected || options.deduplicate) kept.edges = 0;

@@ -6,6 +6,7 @@
 #include "engine/resident/resident_rows.h"
 #include "engine/traversal/workspaces.h"
 #include "graph/names.h"
+#include "storage/column_file.h"
 #include "storage/graph_file.h"
 #include "storage/matrix_file.h"
 #include "storage/set_file.h"
@@ -70,6 +71,8 @@ Graph GraphStore::Restore(const std::string& name, Stage stage, Checkpoint check
     const auto& [kind, item_name] = key;
     if (kind == FileKind::kMatrix) {
       items.features.Put(item_name, RestoreFeatures(*topology, item_name, item, checkpoint));
+    } else if (kind == FileKind::kColumn) {
+      items.vertex_columns.Put(item_name, RestoreVertexColumn(*topology, item_name, item));
     } else {
       items.vertex_sets.Put(item_name, RestoreVertexSet(*topology, item_name, item));
     }
@@ -129,6 +132,20 @@ std::shared_ptr<VertexSet> GraphStore::RestoreVertexSet(const Topology& topology
   return set;
 }
 
+std::shared_ptr<VertexColumn> GraphStore::RestoreVertexColumn(const Topology& topology,
+                                                              const std::string& name,
+                                                              const StoredItem& stored) const {
+  RecordReader file = folder_.Read(FileKind::kColumn, stored.file);
+  const auto [type, cells] = ReadColumn(file, topology.ids().size());
+  file.Expect(type.name == name, "the column is listed under another name");
+  auto column = std::make_shared<VertexColumn>();
+  column->type = type;
+  column->serial = stored.serial;
+  column->cells.assign(topology.ownership().padded_vertices(), kMissingCell);
+  for (size_t i = 0; i < cells.size(); ++i) column->cells[topology.vertices()[i]] = cells[i];
+  return column;
+}
+
 void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
                           const Staging& staging, Checkpoint checkpoint) {
   folder_.Change([&](Contents& contents) {
@@ -144,8 +161,8 @@ void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Ori
     }
     if (origin == Origin::kLoad) {
       ItemsAt(contents, stage).clear();
-      WriteAll(graph, {graph.features(), graph.vertex_sets()}, ItemsAt(contents, stage),
-               checkpoint);
+      WriteAll(graph, {graph.features(), graph.vertex_sets(), graph.vertex_columns()},
+               ItemsAt(contents, stage), checkpoint);
     }
     checkpoint();
   });
@@ -211,6 +228,16 @@ void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
   Drop(stage, {FileKind::kSet, name});
 }
 
+void GraphStore::PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
+                                 Checkpoint checkpoint) {
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kColumn, column.type.name},
+                     [&](StoredItem& item) { item = Write(graph, column, checkpoint); });
+}
+
+void GraphStore::DropVertexColumn(Stage stage, const std::string& name) {
+  Drop(stage, {FileKind::kColumn, name});
+}
+
 const StoredItem* GraphStore::Find(Stage stage, const ItemKey& key) const {
   const StoredItems& items = ItemsAt(folder_.contents(), stage);
   const auto found = items.find(key);
@@ -244,6 +271,17 @@ StoredItem GraphStore::Write(const Graph& graph, const VertexSet& set, Checkpoin
   return {.file = stored, .serial = set.serial};
 }
 
+StoredItem GraphStore::Write(const Graph& graph, const VertexColumn& column,
+                             Checkpoint checkpoint) {
+  Array<Cell> cells(graph.ids().size());
+  std::ranges::transform(graph.topology().vertices(), cells.begin(),
+                         [&](Vertex vertex) { return column.cells[vertex]; });
+  const StoredFile stored = folder_.Create(
+      FileKind::kColumn, [&](RecordWriter& file) { WriteColumn(file, column.type, cells); });
+  checkpoint();
+  return {.file = stored, .serial = column.serial};
+}
+
 void GraphStore::WriteAll(const Graph& graph, const Items& items, StoredItems& stored,
                           Checkpoint checkpoint) {
   for (const auto& [name, features] : items.features.List()) {
@@ -252,6 +290,9 @@ void GraphStore::WriteAll(const Graph& graph, const Items& items, StoredItems& s
   }
   for (const auto& [name, set] : items.vertex_sets.List()) {
     stored[{FileKind::kSet, name}] = Write(graph, *set, checkpoint);
+  }
+  for (const auto& [name, column] : items.vertex_columns.List()) {
+    stored[{FileKind::kColumn, name}] = Write(graph, *column, checkpoint);
   }
 }
 

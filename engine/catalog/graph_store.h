@@ -63,14 +63,22 @@ class GraphStore {
                     Checkpoint checkpoint);
   void DropVertexSet(Stage stage, const std::string& name);  // Does nothing if there is none.
 
+  void PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
+                       Checkpoint checkpoint);
+  void DropVertexColumn(Stage stage, const std::string& name);  // Likewise.
+
  private:
   const StoredItem* Find(Stage stage, const ItemKey& key) const;
   void Drop(Stage stage, const ItemKey& key);
   StoredItem Write(const Graph& graph, const Features& features, Checkpoint checkpoint);
   StoredItem Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint);
+  StoredItem Write(const Graph& graph, const VertexColumn& column, Checkpoint checkpoint);
   void WriteAll(const Graph& graph, const Items& items, StoredItems& stored, Checkpoint checkpoint);
   std::shared_ptr<Features> RestoreFeatures(const Topology& topology, const std::string& name,
                                             const StoredItem& stored, Checkpoint checkpoint) const;
+  std::shared_ptr<VertexColumn> RestoreVertexColumn(const Topology& topology,
+                                                    const std::string& name,
+                                                    const StoredItem& stored) const;
   std::shared_ptr<VertexSet> RestoreVertexSet(const Topology& topology, const std::string& name,
                                               const StoredItem& stored) const;
 

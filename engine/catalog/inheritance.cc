@@ -79,6 +79,17 @@ std::shared_ptr<VertexSet> Heir::Carry(const VertexSet& set) const {
   return copy;
 }
 
+std::shared_ptr<VertexColumn> Heir::Carry(const VertexColumn& column) {
+  MatchVertices();
+  auto copy = std::make_shared<VertexColumn>();
+  copy->type = column.type;
+  copy->serial = column.serial;
+  copy->cells.assign(to_.ownership().padded_vertices(), kMissingCell);
+  for (size_t i = 0; i < kept_to_.size(); ++i)
+    copy->cells[kept_to_[i]] = column.cells[kept_from_[i]];
+  return copy;
+}
+
 Items Heir::CarryAll(uint64_t after) {
   const auto carry = [&](const auto& from, const auto& to, auto& copies) {
     for (const auto& [name, item] : from.List()) {
@@ -89,6 +100,7 @@ Items Heir::CarryAll(uint64_t after) {
   try {
     carry(from_.features(), to_.features(), items.features);
     carry(from_.vertex_sets(), to_.vertex_sets(), items.vertex_sets);
+    carry(from_.vertex_columns(), to_.vertex_columns(), items.vertex_columns);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kResourceExhausted) throw;
     throw Error(error.code(),

@@ -17,6 +17,7 @@ class Heir {
   // Rows go with their vertices. A new vertex's is zeros if batches led to it, and else is missing.
   std::shared_ptr<Features> Carry(const Features& features);
   std::shared_ptr<VertexSet> Carry(const VertexSet& set) const;
+  std::shared_ptr<VertexColumn> Carry(const VertexColumn& column);
 
   // Those whose serial is past `after`, and whose name the new version does not have.
   Items CarryAll(uint64_t after = 0);

@@ -24,8 +24,9 @@ struct LoadOptions {
 // Each list has ids and type names of its own. The removals come first, so an edge that is in both
 // lists is replaced. In an undirected graph either way round names the same edge.
 struct EdgeBatch {
-  // These have types and weights if and only if the graph has. An id that is new makes a vertex,
-  // whose features are zeros. A graph that was loaded without repeats skips those that it has.
+  // These have types, weights and columns if and only if the graph has. An id that is new makes a
+  // vertex, whose features are zeros. A graph that was loaded without repeats skips those that it
+  // has.
   EdgeList add;
 
   // Each removes every edge with those ends and, if the list has types, that type. Its weight does

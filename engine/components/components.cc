@@ -46,7 +46,7 @@ struct GrowForest {
 // By vertex, the least vertex of its component.
 Array<Vertex> FindRoots(const Graph& graph, const Filter& filter, Checkpoint checkpoint) {
   FilterCompiler compiler;
-  CompiledFilter compiled = compiler.Compile(graph, filter);
+  CompiledFilter compiled = compiler.Compile(graph, filter, checkpoint);
   compiled.avoid = compiler.avoided().Merged();
 
   const Topology& topology = graph.topology();

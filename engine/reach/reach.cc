@@ -51,7 +51,7 @@ class ItemRunner {
         common_(common),
         work_(work),
         pairs_(SizeOf(query.paired())),
-        spec_{.rules = common.rules, .path = query.paths} {}
+        spec_{.rules = common.rules, .path = query.lists_paths()} {}
 
   uint64_t unknown_ids() const { return unknown_ids_; }
 
@@ -169,7 +169,7 @@ class ItemRunner {
 
 class ReachCall {
  public:
-  ReachCall(const Graph& graph, const ReachQuery& query, ReachResult& result)
+  ReachCall(const Graph& graph, const ReachQuery& query, ReachResult& result, Checkpoint checkpoint)
       : graph_(graph),
         query_(query),
         result_(result),
@@ -177,23 +177,21 @@ class ReachCall {
         blocks_(CeilDiv(items_, kItemsPerBlock)),
         workspaces_(graph.topology().cache<Workspaces>().on_host),
         work_(workspaces_.Borrow()),
-        common_{Rules::Of(graph, query, work_->filter), work_->filter.avoided().view()},
-        host_paths_(query.paths ? blocks_ : 0) {
+        common_{Rules::Of(graph, query, work_->filter, checkpoint), work_->filter.avoided().view()},
+        host_paths_(query.lists_paths() ? blocks_ : 0) {
     if (!query.source_set.empty()) common_.sets[0] = graph.vertex_sets().Find(query.source_set);
     if (!query.target_set.empty()) common_.sets[1] = graph.vertex_sets().Find(query.target_set);
   }
 
   void Run(Checkpoint checkpoint) {
+    result_.Clear();
     ResizeForOverwrite(result_.statuses, items_);
     ResizeForOverwrite(result_.hops, items_);
-    result_.path_storage.labels.clear();
-    result_.path_types.clear();
-    result_.items_on_devices = result_.items_sharing_launches = 0;
     RunOnHostThreads(checkpoint);
     result_.unknown_ids = unknown_ids_;
     if (std::ranges::count(result_.statuses, kOutgrown) > 0) {
       common_.rules.filter.avoid = work_->filter.avoided().Merged();
-      launch_.emplace(graph_, common_.rules, query_.paths);
+      launch_.emplace(graph_, common_.rules, query_.lists_paths());
     }
     RunRestAndJoinPaths(checkpoint);
     result_.path_vertices = result_.path_storage.Resolve(graph_.ids());
@@ -242,7 +240,7 @@ class ReachCall {
         AddPath(outcome.path);
         graph_.scheduler().CountEdges(outcome.edges);
         ++result_.items_on_devices;
-      } else if (query_.paths) {
+      } else if (query_.lists_paths()) {
         const size_t steps = result_.hops[item] + 1;
         AddPath(std::span(host_paths_[item / kItemsPerBlock]).subspan(joined, steps));
         joined += steps;
@@ -302,20 +300,9 @@ class ReachCall {
 
 void Reach(const Graph& graph, const ReachQuery& query, ReachResult& result,
            Checkpoint checkpoint) {
-  const bool from_set = !query.source_set.empty();
-  const bool to_set = !query.target_set.empty();
-  if ((from_set && (to_set || SizeOf(query.sources) > 0)) ||
-      (to_set && SizeOf(query.targets) > 0)) {
-    Fail(ErrorCode::kInvalidArgument,
-         "a set takes the place of the ids on one side of the pairs; give ids for the other alone");
-  }
-  if (!from_set && !to_set && SizeOf(query.sources) != SizeOf(query.targets)) {
-    Fail(ErrorCode::kInvalidArgument,
-         "there are {} sources but {} targets; give one of each a pair", SizeOf(query.sources),
-         SizeOf(query.targets));
-  }
+  CheckPairs(query);
   const Stopwatch watch;
-  ReachCall(graph, query, result).Run(checkpoint);
+  ReachCall(graph, query, result, checkpoint).Run(checkpoint);
   result.elapsed = watch.elapsed();
 }
 

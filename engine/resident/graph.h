@@ -8,6 +8,7 @@
 #include "engine/resident/features.h"
 #include "engine/resident/named.h"
 #include "engine/resident/topology.h"
+#include "engine/resident/vertex_column.h"
 #include "engine/resident/vertex_set.h"
 
 namespace hopwave {
@@ -18,6 +19,7 @@ struct Succession;
 struct Items {
   Named<Features> features;
   Named<const VertexSet> vertex_sets;
+  Named<const VertexColumn> vertex_columns;
 };
 
 // A small immutable value. A write makes another, which shares all that it did not change, and a
@@ -38,6 +40,7 @@ class Graph {
   const GraphInfo& info() const { return topology_->info(); }
   const Named<Features>& features() const { return items_.features; }
   const Named<const VertexSet>& vertex_sets() const { return items_.vertex_sets; }
+  const Named<const VertexColumn>& vertex_columns() const { return items_.vertex_columns; }
 
   // Both raise kNotFound. The second adds to `vertices`.
   Vertex Find(const VertexId& id) const;

@@ -29,7 +29,7 @@ struct ReadBlock {
   }
   void List(Routes& routes) {
     routes.ToAll(block.offsets);
-    routes.FromAll(block.neighbors, block.types, block.weights);
+    routes.FromAll(block.neighbors, block.types, block.weights, block.cells);
   }
 };
 
@@ -47,13 +47,16 @@ bool ResidentRows::Next(RowBlock& block) {
   if (next_place_ == degrees_.size()) return false;
   block.first_place = next_place_;
   block.offsets.assign(1, 0);
-  while (next_place_ < degrees_.size() && block.rows() + block.offsets.back() < kBlockSize) {
+  const size_t width = topology_.traits().edge_columns.size();
+  while (next_place_ < degrees_.size() &&
+         block.rows() + block.offsets.back() * (1 + width) < kBlockSize) {
     block.offsets.push_back(block.offsets.back() + degrees_[next_place_++]);
   }
   const uint64_t entries = block.offsets.back();
   ResizeForOverwrite(block.neighbors, entries);
   ResizeForOverwrite(block.types, topology_.traits().typed() ? entries : 0);
   ResizeForOverwrite(block.weights, topology_.traits().HasWeights(side_) ? entries : 0);
+  ResizeForOverwrite(block.cells, entries * width);
   topology_.scheduler().Run(ReadBlock{topology_.shards(), side_, RowSpans(block)});
   return true;
 }

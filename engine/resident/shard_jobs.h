@@ -30,9 +30,10 @@ struct AddEdges {
   std::span<const Edge> edges;
   std::span<const double> weights;
   std::span<const EdgeType> types;
+  std::span<const Cell> cells;
 
-  void Run(RankWorker& worker) const { worker[shard].builder->Add(edges, weights, types); }
-  void List(Routes& routes) { routes.ToAll(edges, weights, types); }
+  void Run(RankWorker& worker) const { worker[shard].builder->Add(edges, weights, types, cells); }
+  void List(Routes& routes) { routes.ToAll(edges, weights, types, cells); }
 };
 
 struct SortShard {
@@ -59,7 +60,7 @@ struct AppendRows {
 
   void Run(RankWorker& worker) const { worker[shard].fillers.back().Append(block); }
   void List(Routes& routes) {
-    routes.ToAll(block.offsets, block.neighbors, block.types, block.weights);
+    routes.ToAll(block.offsets, block.neighbors, block.types, block.weights, block.cells);
   }
 };
 

@@ -27,13 +27,14 @@ Topology::Topology(const std::shared_ptr<Scheduler>& scheduler, EdgeList edges, 
     : shards_(scheduler),
       ownership_(edges.ids.size(), static_cast<uint32_t>(scheduler->devices().size())) {
   // A graph with no edges learns from its first batch whether it has weights.
-  const bool plain = edges.weights.empty() && !edges.chunks.empty();
+  const bool plain = edges.weights.empty() && edges.edge_columns.empty() && !edges.chunks.empty();
   traits_ = {.undirected = edges.undirected,
              .deduplicated = deduplicate || (edges.undirected && plain),
              .weighted = !edges.weights.empty(),
              .skew = edges.skew,
              .type_names = std::move(edges.type_names),
              .columns = std::move(edges.columns)};
+  for (const TypedColumn& column : edges.edge_columns) traits_.edge_columns.push_back(column.type);
   Array<Place> place_of = BuildShards(edges, checkpoint);
   ids_ = std::move(edges.ids);
   Finish(std::move(place_of));
@@ -62,7 +63,7 @@ Array<Place> Topology::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
     scheduler().Run(
         BeginShard{shards(),
                    {ownership_, traits_.undirected, traits_.deduplicated, numbering.out_degrees,
-                    numbering.in_degrees, weights, traits_.typed()}});
+                    numbering.in_degrees, weights, traits_.typed(), traits_.edge_columns.size()}});
     place_of = std::move(numbering.place_of);
   }
   scheduler().Run(TouchShard{shards()}, checkpoint);
@@ -71,15 +72,21 @@ Array<Place> Topology::BuildShards(EdgeList& edges, Checkpoint checkpoint) {
     const Array<Edge> chunk = edges.chunks.Take(i);
     const Array<double> weights = traits_.weighted ? edges.weights.Take(i) : Array<double>();
     const Array<EdgeType> types = edges.types.empty() ? Array<EdgeType>() : edges.types.Take(i);
-    scheduler().Run(AddEdges{shards(), chunk, weights, types});
+    Array<Cell> cells;
+    cells.reserve(chunk.size() * edges.edge_columns.size());
+    for (TypedColumn& column : edges.edge_columns) {
+      std::ranges::copy(column.cells.Take(i), std::back_inserter(cells));
+    }
+    scheduler().Run(AddEdges{shards(), chunk, weights, types, cells});
   }
   scheduler().Run(SortShard{shards()}, checkpoint);
   return place_of;
 }
 
 void Topology::FillShards(Side side, RowSource& rows, Checkpoint checkpoint) {
-  scheduler().Run(BeginSide{
-      shards(), {ownership_, rows.Open(side), traits_.typed(), traits_.HasWeights(side)}});
+  scheduler().Run(BeginSide{shards(),
+                            {ownership_, rows.Open(side), traits_.typed(), traits_.HasWeights(side),
+                             traits_.edge_columns.size()}});
   // The next block is read and checked while the ranks take this one.
   RowBlock block;
   RowBlock next;

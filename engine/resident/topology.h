@@ -37,7 +37,7 @@ struct GraphInfo {
 class Topology {
  public:
   // Shards `edges`, freeing each chunk as the ranks take it. An undirected list with no weights
-  // loses its repeats in any case.
+  // or columns loses its repeats in any case.
   Topology(const std::shared_ptr<Scheduler>& scheduler, EdgeList edges, bool deduplicate,
            Checkpoint checkpoint);
 
@@ -72,8 +72,8 @@ class Topology {
   // What queries keep for this topology: a Cache that is made from it on first use, and is freed
   // before it. So a graph pays only for the kinds of query that it gets.
   template <typename Cache>
-  Cache& cache() const {
-    return caches_.Get<Cache>([this] { return std::make_unique<Cache>(*this); });
+  Cache& cache(auto... arguments) const {
+    return caches_.Get<Cache>([&] { return std::make_unique<Cache>(*this, arguments...); });
   }
 
  private:

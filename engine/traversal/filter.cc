@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/resident/edge_columns.h"
 #include "engine/resident/graph.h"
 
 namespace hopwave {
@@ -25,23 +26,68 @@ namespace {
 
 }  // namespace
 
-CompiledFilter FilterCompiler::Compile(const Graph& graph, const Filter& filter) {
-  const std::vector<std::string>& names = graph.traits().type_names;
-  types_.assign(filter.edge_types.empty() ? 0 : CeilDiv(names.size(), kWordBits), 0);
-  for (const std::string& name : filter.edge_types) {
-    const std::optional<EdgeType> type = graph.topology().FindType(name);
-    if (!type) FailUnknownType(graph, name);
-    SetBit(types_.data(), *type);
+EdgeType FindEdgeType(const Graph& graph, const std::string& name) {
+  const std::optional<EdgeType> type = graph.topology().FindType(name);
+  if (!type) FailUnknownType(graph, name);
+  return *type;
+}
+
+CompiledFilter FilterCompiler::Compile(const Graph& graph, const Filter& filter,
+                                       Checkpoint checkpoint) {
+  if (filter.rules_walks()) {
+    Fail(ErrorCode::kInvalidArgument,
+         "ordered_by and pattern are for bfs, reach and paths, and do not go with a cost; drop "
+         "them");
   }
+  return CompileButForWalks(graph, filter, checkpoint);
+}
+
+CompiledFilter FilterCompiler::CompileButForWalks(const Graph& graph, const Filter& filter,
+                                                  Checkpoint checkpoint) {
+  const size_t type_words = CeilDiv(graph.traits().type_names.size(), kWordBits);
+  types_.assign(filter.edge_types.empty() ? 0 : type_words, 0);
+  for (const std::string& name : filter.edge_types)
+    SetBit(types_.data(), FindEdgeType(graph, name));
+
+  CheckConditionSizes(filter.where);
+  conditions_.clear();
+  for (const Condition& condition : filter.where) AddCondition(graph, condition, checkpoint);
+  if (!conditions_.empty()) conditions_.push_back(kNoMoreConditions);
+
   avoided_.Assign(graph, filter.avoid, filter.avoid_sets);
-  return {.types = types_, .max_degree = filter.max_degree.value_or(kNoLimit)};
+  if (!filter.vertex_where.empty()) avoided_.AddFailing(graph, filter.vertex_where);
+  return {.types = types_,
+          .max_degree = filter.max_degree.value_or(kNoLimit),
+          .conditions = conditions_};
+}
+
+// One on the types only takes some of their bits away.
+void FilterCompiler::AddCondition(const Graph& graph, const Condition& condition,
+                                  Checkpoint checkpoint) {
+  const EdgeColumn column = FindEdgeColumn(graph, condition.column, checkpoint);
+  const std::vector<Cell> bounds = RangesOf(condition, *column.type);
+  const auto ranges = static_cast<uint32_t>(bounds.size() / 2);
+  if (column.by_type.empty()) {
+    conditions_.insert(conditions_.end(), {Cell{column.index}, Cell{ranges}});
+    conditions_.insert(conditions_.end(), bounds.begin(), bounds.end());
+    return;
+  }
+  types_.resize(CeilDiv(column.by_type.size(), kWordBits), ~Word{0});
+  for (uint32_t type = 0; type < column.by_type.size(); ++type) {
+    if (!InRanges(column.by_type[type], bounds.data(), ranges))
+      types_[type / kWordBits] &= ~BitOf(type);
+  }
 }
 
 EdgeFilter DeviceFilter::Set(const CompiledFilter& filter) const {
+  const auto copy = [&]<typename T>(std::span<const T> from, Word* to) -> const T* {
+    if (from.empty()) return nullptr;
+    device_.Copy(to, from.data(), from.size_bytes());
+    return reinterpret_cast<const T*>(to);
+  };
   EdgeFilter moved = filter.OnHost();
-  if (!moved.tests_arcs()) return moved;
-  device_.Copy(types_.data(), filter.types.data(), filter.types.size_bytes());
-  moved.types = types_.data();
+  moved.types = copy(filter.types, words_.data());
+  moved.conditions = copy(filter.conditions, words_.data() + kTypeWords);
   return moved;
 }
 

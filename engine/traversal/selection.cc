@@ -1,6 +1,7 @@
 #include "engine/traversal/selection.h"
 
 #include "engine/resident/graph.h"
+#include "graph/columns/conditions.h"
 #include "graph/spellings.h"
 
 namespace hopwave {
@@ -38,7 +39,17 @@ Selected::Unknown Selected::Assign(const Graph& graph, const IdColumn& ids,
 
 void Selected::Assign(SortedVertices borrowed) {
   parts_.assign(borrowed.empty() ? 0 : 1, borrowed);
+  tests_.clear();
   merged_.clear();
+}
+
+void Selected::AddFailing(const Graph& graph, std::span<const Condition> conditions) {
+  CheckConditionSizes(conditions);
+  tested_ = graph.ownership();
+  for (const Condition& condition : conditions) {
+    const auto column = graph.vertex_columns().Find(condition.column);
+    tests_.push_back({column, RangesOf(condition, column->type)});
+  }
 }
 
 size_t Selected::most_size() const {
@@ -48,8 +59,14 @@ size_t Selected::most_size() const {
 }
 
 SortedVertices Selected::Merged() {
-  if (parts_.size() == 1) return parts_.front();
+  if (parts_.size() == 1 && tests_.empty()) return parts_.front();
   if (!merged_.empty()) return merged_;
+  const VertexUnion failing{.tests = tests_};
+  for (Vertex vertex = 0; !tests_.empty() && vertex < tested_->padded_vertices(); ++vertex) {
+    if (failing.Holds(vertex) && IndexOf(tested_->PlaceOf(vertex)) < tested_->vertices()) {
+      merged_.push_back(vertex);
+    }
+  }
   for (const SortedVertices part : parts_) {
     Array<Vertex> both(merged_.size() + part.size());
     both.erase(std::ranges::set_union(merged_, part, both.begin()).out, both.end());
@@ -60,7 +77,8 @@ SortedVertices Selected::Merged() {
 
 SortedVertices Without(SortedVertices vertices, VertexUnion others, Array<Vertex>& storage) {
   const auto is_other = [&](Vertex vertex) { return others.Holds(vertex); };
-  if (others.parts.empty() || std::ranges::none_of(vertices, is_other)) return vertices;
+  const bool has_none = others.parts.empty() && others.tests.empty();
+  if (has_none || std::ranges::none_of(vertices, is_other)) return vertices;
   storage.clear();
   std::ranges::remove_copy_if(vertices, std::back_inserter(storage), is_other);
   return storage;

@@ -8,7 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/resident/vertex_column.h"
 #include "engine/resident/vertex_set.h"
+#include "kernels/walk/edge_filter.h"
+#include "sharding/ownership.h"
 
 namespace hopwave {
 
@@ -27,13 +30,27 @@ inline SortedVertices Within(SortedVertices vertices, Vertex base, uint32_t rows
           std::ranges::lower_bound(vertices, base + rows)};
 }
 
-// The union of a few lists. Asking it about a vertex costs next to nothing, unlike merging them.
+// A condition on a vertex column.
+struct VertexTest {
+  std::shared_ptr<const VertexColumn> column;
+  std::vector<Cell> bounds;  // As InRanges() takes them.
+
+  bool Fails(Vertex vertex) const {
+    return !InRanges(column->cells[vertex], bounds.data(),
+                     static_cast<uint32_t>(bounds.size() / 2));
+  }
+};
+
+// The union of a few lists, and of the vertices that fail a test. Asking it about a vertex costs
+// next to nothing, unlike merging them.
 struct VertexUnion {
   std::span<const SortedVertices> parts;
+  std::span<const VertexTest> tests;
 
   bool Holds(Vertex vertex) const {
     return std::ranges::any_of(parts,
-                               [=](SortedVertices part) { return hopwave::Holds(part, vertex); });
+                               [=](SortedVertices part) { return hopwave::Holds(part, vertex); }) ||
+           std::ranges::any_of(tests, [=](const VertexTest& test) { return test.Fails(vertex); });
   }
 };
 
@@ -50,17 +67,26 @@ class Selected {
   Unknown Assign(const Graph& graph, const IdColumn& ids, std::span<const std::string> sets);
   void Assign(SortedVertices borrowed);
 
-  VertexUnion view() const { return {parts_}; }
+  // After an Assign(): adds the vertices that fail a condition. Raises as RangesOf() does, and
+  // kNotFound for a column.
+  void AddFailing(const Graph& graph, std::span<const Condition> conditions);
+
+  VertexUnion view() const { return {parts_, tests_}; }
   size_t most_size() const;
   SortedVertices Merged();
 
-  // Lets go of the stored sets.
-  void Release() { sets_.clear(); }
+  // Lets go of the stored sets and columns.
+  void Release() {
+    sets_.clear();
+    tests_.clear();
+  }
 
  private:
   Array<Vertex> listed_;
   std::vector<std::shared_ptr<const VertexSet>> sets_;
   std::vector<SortedVertices> parts_;  // None is empty.
+  std::vector<VertexTest> tests_;
+  std::optional<Ownership> tested_;  // Whose vertices those are about.
   Array<Vertex> merged_;
 };
 

@@ -30,8 +30,9 @@ struct Rules {
 
   // For a query with these fields. As FilterCompiler::Compile().
   template <typename Query>
-  static Rules Of(const Graph& graph, const Query& query, FilterCompiler& compiler) {
-    return {query.direction, compiler.Compile(graph, query.filter), query.max_depth,
+  static Rules Of(const Graph& graph, const Query& query, FilterCompiler& compiler,
+                  Checkpoint checkpoint) {
+    return {query.direction, compiler.Compile(graph, query.filter, checkpoint), query.max_depth,
             query.max_edges.value_or(kNoLimit)};
   }
 

@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/ids.h"
+#include "graph/readers/kept_columns.h"
 #include "graph/readers/row.h"
 
 namespace hopwave {
@@ -99,20 +100,6 @@ constexpr Ends (*kEndRules[])(const Header&) = {
     },
 };
 
-std::optional<size_t> FindChosen(const std::string& choice, Names names, size_t width) {
-  if (choice.empty()) return std::nullopt;
-  if (const auto position = ParseIntegerId(choice)) {
-    if (*position >= 1 && std::cmp_less_equal(*position, width)) return *position - 1;
-    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
-         width);
-  }
-  const auto found = FindNamed(names, choice);
-  if (found && std::ranges::count(names, names[*found]) == 1) return found;
-  Fail(ErrorCode::kInvalidArgument, "{} {}; give its {}position from 1",
-       found ? "the header has more than one column" : "no header names a column", Quote(choice),
-       found ? "" : "name as written there, or its ");
-}
-
 // A removal with no type takes the parallel edges of every type.
 void RefuseUnreadTypes(const Columns& columns, const Header& header) {
   for (size_t i = header.first_named(); i < header.width; ++i) {
@@ -127,12 +114,28 @@ void RefuseUnreadTypes(const Columns& columns, const Header& header) {
 
 }  // namespace
 
+std::optional<size_t> FindChosen(const std::string& choice, Names names, size_t width) {
+  if (choice.empty()) return std::nullopt;
+  if (const auto position = ParseIntegerId(choice)) {
+    if (*position >= 1 && std::cmp_less_equal(*position, width)) return *position - 1;
+    Fail(ErrorCode::kInvalidArgument, "there is no column {}: they count from 1 to {}", *position,
+         width);
+  }
+  const auto found = FindNamed(names, choice);
+  if (found && std::ranges::count(names, names[*found]) == 1) return found;
+  Fail(ErrorCode::kInvalidArgument, "{} {}; give its {}position from 1",
+       found ? "the header has more than one column" : "no header names a column", Quote(choice),
+       found ? "" : "name as written there, or its ");
+}
+
 ColumnRole Columns::RoleOf(size_t column) const {
   if (column == source) return ColumnRole::kSource;
   if (column == target) return ColumnRole::kTarget;
   if (column == weight) return ColumnRole::kWeight;
   if (column == type) return ColumnRole::kType;
-  return column == direction ? ColumnRole::kDirection : ColumnRole::kIgnored;
+  if (column == direction) return ColumnRole::kDirection;
+  const bool is_kept = std::ranges::count(kept, column, &KeptColumn::position) > 0;
+  return is_kept ? ColumnRole::kColumn : ColumnRole::kIgnored;
 }
 
 ColumnNames Columns::Named(std::span<const ColumnReport> report) const {
@@ -197,6 +200,7 @@ Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options) 
   settle(columns.type, asked.type.has_value(), options.ignore_types, "type");
   settle(columns.weight, asked.weight.has_value(), options.ignore_weights, "weight");
   settle(columns.direction, /*by_user=*/false, /*ignored=*/false, "direction");
+  columns.kept = ChooseKeptColumns(names, width, columns, options);
   if (options.removes_typed_edges && !options.ignore_types && !columns.type) {
     RefuseUnreadTypes(columns, header);
   }

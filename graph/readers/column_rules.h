@@ -8,6 +8,12 @@
 
 namespace hopwave {
 
+// A further column, whose values the edges keep.
+struct KeptColumn {
+  size_t position;
+  std::string name;
+};
+
 // From 0.
 struct Columns {
   size_t source = 0;
@@ -15,12 +21,19 @@ struct Columns {
   std::optional<size_t> type;
   std::optional<size_t> weight;
   std::optional<size_t> direction;  // Gephi's "Type".
+  std::vector<KeptColumn> kept;
 
   // Whether rows are read as they would be under no header.
-  bool plain() const { return source == 0 && target == 1 && !type && !weight && !direction; }
+  bool plain() const {
+    return source == 0 && target == 1 && !type && !weight && !direction && kept.empty();
+  }
   ColumnRole RoleOf(size_t column) const;
   ColumnNames Named(std::span<const ColumnReport> report) const;
 };
+
+// The column that a name or a position from 1 chooses, unless that is empty. Raises
+// kInvalidArgument.
+std::optional<size_t> FindChosen(const std::string& choice, Names names, size_t width);
 
 // `names` are the header's, or none. Raises kInvalidArgument where the ends would be a guess.
 Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options);

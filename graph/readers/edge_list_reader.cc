@@ -8,8 +8,10 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/readers/comments.h"
+#include "graph/readers/doubtful_row.h"
 #include "graph/readers/id_checks.h"
 #include "graph/readers/integer_rows.h"
+#include "graph/readers/kept_columns.h"
 #include "graph/readers/numbered_edges.h"
 #include "graph/readers/odd_rows.h"
 #include "graph/readers/other_formats.h"
@@ -23,14 +25,6 @@
 
 namespace hopwave {
 namespace {
-
-// One letter a field: a year, another number, or text.
-std::string ShapeOf(const Row& row) {
-  std::string shape;
-  for (size_t i = 0; i < row.size(); ++i)
-    shape += IsYear(row[i]) ? 'y' : IsNumber(row[i]) ? 'n' : 't';
-  return shape;
-}
 
 // The fields up to the last that is text, and at least the two ids.
 size_t TextWidth(const Row& row) {
@@ -48,26 +42,6 @@ Comments::Table EdgeTable(const ReadOptions& options) {
 struct NotedRow {
   Location place;
   std::string line;
-};
-
-// A first row with text in it, which may be an edge, a header or a title.
-struct DoubtfulRow {
-  Location place;
-  std::string line;
-  std::string from;
-  std::string to;
-  std::string shape;
-  std::string_view remedy;
-
-  // Column names do not come back as ids, and are not numbers where the rows have numbers.
-  bool IsVouchedForBy(const Row& row, const Columns& columns) const {
-    const auto recurs = [&](const std::string& id) {
-      return (row[columns.source] == id || row[columns.target] == id) && !IsNumber(id);
-    };
-    return recurs(from) || recurs(to) || (has_number() && ShapeOf(row) == shape);
-  }
-
-  bool has_number() const { return shape.find('n') != std::string::npos; }
 };
 
 class EdgeListReader {
@@ -94,6 +68,7 @@ class EdgeListReader {
     if (may_have_odd_rows) RefuseOddRows(graph);
     graph.columns = names_;
     graph.weights = std::move(weights_);
+    graph.edge_columns = std::move(kept_).Finish([this] { input_.CheckIn(); });
     std::move(types_).AttachTo(graph);
     graph.undirected = undirected_.value_or(preamble_.undirected);
     return graph;
@@ -139,7 +114,8 @@ class EdgeListReader {
     const Columns& columns = layout_.columns;
     // A run of separators leaves no value out, whereas "1,,0.5" under three columns does.
     if (layout_.padded && !columns.weight && !columns.type && !columns.direction &&
-        columns.source + columns.target == 1 && row_.CountFilled() >= layout_.filled_width) {
+        columns.kept.empty() && columns.source + columns.target == 1 &&
+        row_.CountFilled() >= layout_.filled_width) {
       row_.DropEmptyFields();
     }
     if (!IsComplete(line)) return;
@@ -150,6 +126,9 @@ class EdgeListReader {
     if (columns.weight) weights_.Append(weight_parser_.Parse(row_[*columns.weight]));
     if (columns.type) ReadType(*columns.type);
     if (columns.direction) ReadDirection(row_[*columns.direction]);
+    kept_.ForEach([&](size_t at, TextColumn& column) {
+      IsMissing(row_, at) ? column.AddMissing(row_[at]) : column.Add(Text(at));
+    });
     if (from_integer && to_integer) return edges_.AddEdge(*from_integer, *to_integer);
     const std::string_view from = ReadId(columns.source);
     const std::string_view to = ReadId(columns.target);
@@ -210,13 +189,14 @@ class EdgeListReader {
 
   // "0,5", "1,000" and "Lee, Ann" each push a value out past the header's last column.
   void CheckStrayFields(std::string_view line) const {
-    if (layout_.names.empty() || layout_.separator != ',' || IsNumber(layout_.names.back())) return;
+    const bool matters = layout_.separator == ',' || !layout_.columns.kept.empty();
+    if (layout_.names.empty() || !matters || IsNumber(layout_.names.back())) return;
     for (size_t column = layout_.names.size(); column < row_.size(); ++column) {
       if (row_[column].empty()) continue;
       Refuse(
           fmt::format("{} has more fields than the header; put double quotes around text that "
-                      "holds a comma, write numbers with none, or name every column",
-                      Quote(line)));
+                      "holds {}, write numbers with none, or name every column",
+                      Quote(line), layout_.separator == ',' ? "a comma" : "the separator"));
     }
   }
 
@@ -245,6 +225,7 @@ class EdgeListReader {
       report.columns = DescribeColumns(layout_);
       names_ = layout_.columns.Named(report.columns);
     }
+    kept_.StartPart(layout_.columns.kept, layout_.separator);
     if (layout_.heading_rows > 0) report.title_rows += layout_.heading_rows - 1;
   }
 
@@ -374,6 +355,7 @@ class EdgeListReader {
   EdgeCollector edges_;
   Chunks<double> weights_{input_.store()};
   TypeCollector types_{input_.store()};
+  KeptValues kept_{options_};
   bool surveyed_ = false;
   uint64_t rows_ = 0;  // Of those in this part that took the general path.
   bool has_text_ids_ = false;

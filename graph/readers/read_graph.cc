@@ -66,7 +66,8 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
   const ColumnNames& columns = options.columns;
   if (format != FileFormat::kEdgeList &&
       (columns.has_ends() || !columns.weight.empty() || !columns.type.empty() ||
-       options.delimiter || options.skip_incomplete)) {
+       options.delimiter || options.skip_incomplete || !options.edge_columns.empty() ||
+       !options.time_format.empty())) {
     Fail(ErrorCode::kInvalidArgument,
          "only an edge list has columns to choose, a delimiter or incomplete rows; drop those "
          "options, or pass --format edgelist");

@@ -30,14 +30,19 @@ struct ReadOptions {
   bool ignore_weights = false;
   ColumnNames columns;  // Each is a name in the header, a position from 1, or empty to be found.
   bool ignore_types = false;
+  std::vector<std::string> edge_columns;  // Further ones to keep, by name or position.
+  bool all_edge_columns = false;
+  std::string time_format;  // As strptime's, for those of times that are not in ISO 8601.
   std::optional<char> delimiter;
   bool skip_incomplete = false;  // Leave out rows that lack an end, a weight or a type.
 
   // The rows are questions, and no graph: there may be none, and any may be unlike the rest.
   bool lists_pairs = false;
 
-  // For a batch: the columns that its graph was loaded from, and whether it removes typed edges.
+  // For a batch: the columns that its graph was loaded from, and what it removes.
   ColumnNames usual_columns;
+  std::vector<ColumnInfo> usual_edge_columns;
+  bool removes = false;
   bool removes_typed_edges = false;
 
   ChunkStore* store = nullptr;  // Where other processes hold their share of what is read.

@@ -225,6 +225,11 @@ bool IsKnownHeader(const Row& row, const ReadOptions& options) {
   for (const std::string* chosen : FieldsOf(options.columns)) {
     if (!chosen->empty() && !ParseIntegerId(*chosen)) return FindNamed(names, *chosen).has_value();
   }
+  const auto is_named = [&](const std::string& kept) {
+    return !IsNumber(kept) && FindNamed(names, kept);
+  };
+  if (!options.edge_columns.empty() && std::ranges::all_of(options.edge_columns, is_named))
+    return true;
   const ColumnNames& usual = options.usual_columns;
   if (!IsNumber(usual.source) && FindNamed(names, usual.source) && FindNamed(names, usual.target))
     return true;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/bits.h"
+#include "graph/columns/cell.h"
 #include "graph/ids.h"
 
 namespace hopwave {
@@ -42,6 +43,10 @@ struct Adjacency {
   const Vertex* heads;
   uint32_t head_columns;
   const uint8_t* degrees;  // Up to kLongRow.
+
+  // By column, a cell for each neighbour. After the graph's own come its weights, once a query has
+  // asked for them.
+  const Cell* const* columns;
 
   HOPWAVE_HOST_DEVICE uint64_t Degree(uint32_t row) const {
     return offsets[row + 1] - offsets[row];

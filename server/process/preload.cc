@@ -73,6 +73,14 @@ void Apply(const Option& option, v1::LoadHeader& header) {
   if (key == "target_column") return input.set_target_column(option.Column());
   if (key == "type_column") return input.set_type_column(option.Column());
   if (key == "weight_column") return input.set_weight_column(option.Column());
+  if (key == "time_format") return input.set_time_format(option.Text());
+  if (key == "edge_columns") {
+    if (option.value == "all") return input.set_all_edge_columns(true);
+    if (!option.value.is_array())
+      Fail(ErrorCode::kInvalidArgument, R"({} takes a list, or "all")", Quote(key));
+    for (const json& column : option.value) input.add_edge_columns(Option{key, column}.Column());
+    return;
+  }
   if (key != "files")
     Fail(ErrorCode::kInvalidArgument, "{} is not a key; docs/operation.md lists them", Quote(key));
   for (const std::string& path : option.Paths()) input.add_parts(path);

@@ -89,6 +89,9 @@ ReadResult FileReader::Read(const v1::FileInput& input, ReadOptions options,
                      input.type_column()};
   options.delimiter = ParseDelimiter(input.delimiter());
   options.skip_incomplete = input.skip_incomplete();
+  options.edge_columns.assign(input.edge_columns().begin(), input.edge_columns().end());
+  options.all_edge_columns = input.all_edge_columns();
+  options.time_format = input.time_format();
   if (input.has_has_header()) options.header = input.has_header();
   if (!input.on_server()) {
     Sent files(FilesOf(input), *this);

@@ -31,17 +31,23 @@ ColumnNames DecodeNames(const v1::ColumnNames& names);
 // How the tables of a batch are read, before the user's own choices.
 ReadOptions OptionsForBatch(const Graph& graph, bool removes);
 
-// The handlers of search.proto and reach.proto.
+// The handlers of search.proto, reach.proto and paths.proto.
 Download<v1::BfsRequest, v1::BfsResponse> Bfs;
 Download<v1::BfsBatchRequest, v1::BfsBatchResponse> BfsBatch;
 Unary<v1::ReachRequest, v1::ReachResponse> Reach;
 Download<v1::ReachRequest, v1::ReachResponse> ReachStream;
+Download<v1::PathsRequest, v1::ReachResponse> Paths;
+Download<v1::CheapestRequest, v1::CheapestResponse> Cheapest;
 Exchange<v1::ExpandFrontierRequest, v1::ExpandFrontierResponse> ExpandFrontier;
 
 // The handlers of vertex_sets.proto.
 Upload<v1::PutVertexSetRequest, v1::PutVertexSetResponse> PutVertexSet;
 Download<v1::GetVertexSetRequest, v1::GetVertexSetResponse> GetVertexSet;
 Unary<v1::DropVertexSetRequest, v1::DropVertexSetResponse> DropVertexSet;
+
+// The handlers of columns.proto.
+Upload<v1::PutVertexColumnRequest, v1::PutVertexColumnResponse> PutVertexColumn;
+Unary<v1::DropVertexColumnRequest, v1::DropVertexColumnResponse> DropVertexColumn;
 
 // The handlers of tensor.proto and features.proto.
 Exchange<v1::ScatterAddRequest, v1::TensorResponse> ScatterAdd;

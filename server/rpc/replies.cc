@@ -39,6 +39,11 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage) {
     entry.set_name(name);
     entry.set_size(set->vertices().size());
   }
+  for (const ColumnInfo& column : graph.traits().edge_columns)
+    wire::Write(column, *message.add_edge_columns());
+  for (const auto& [name, column] : graph.vertex_columns().List()) {
+    wire::Write<ColumnInfo>(column->type, *message.add_vertex_columns());
+  }
   for (const ShardInfo& shard : info.shards) wire::Write(shard, *message.add_shards());
   return message;
 }
@@ -57,6 +62,7 @@ v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage) {
 v1::DescribeServerResponse Describe(const Engine& engine) {
   v1::DescribeServerResponse message;
   message.set_version(HOPWAVE_VERSION);
+  message.set_knows_columns(true);
   message.set_memory_used_bytes(HostBudget().used());
   message.set_memory_limit_bytes(HostBudget().limit());
   for (const DeviceInfo& device : engine.devices()) wire::Write(device, *message.add_devices());

@@ -48,6 +48,11 @@ class IdDecoder {
   absl::InlinedVector<std::string_view, 1> strings_;
 };
 
+// For a field that takes exactly one. The result borrows from `ids`.
+VertexId DecodeOneId(const v1::VertexIds& ids, std::string_view field);
+
+ColumnValues DecodeValues(const v1::ColumnValues& message);
+
 // The result borrows from `filter` and from `avoid`.
 Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid);
 

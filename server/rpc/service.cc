@@ -27,11 +27,15 @@ void ForEachRpc(auto add) {
   add("BfsBatch", kReads, BfsBatch);
   add("Reach", kOvertakes, Reach);
   add("ReachStream", kOvertakes, ReachStream);
+  add("Paths", kOvertakes, Paths);
+  add("Cheapest", kReads, Cheapest);
   add("ExpandFrontier", kReads, ExpandFrontier);
   add("Components", kReads, Components);
   add("PutVertexSet", kChanges, PutVertexSet);
   add("GetVertexSet", kReads, GetVertexSet);
   add("DropVertexSet", kChanges, DropVertexSet);
+  add("PutVertexColumn", kChanges, PutVertexColumn);
+  add("DropVertexColumn", kChanges, DropVertexColumn);
   add("ScatterAdd", kReads, ScatterAdd);
   add("Scatter", kReads, Scatter);
   add("ScatterReduce", kReads, ScatterReduce);

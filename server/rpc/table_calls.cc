@@ -29,12 +29,18 @@ void ChooseColumns(Served& served, Call& /*call*/, const v1::ChooseColumnsReques
   options.columns = DecodeNames(request.chosen());
   options.ignore_weights |= request.ignore_weights();
   options.ignore_types = request.ignore_types();
+  options.edge_columns.assign(request.edge_columns().begin(), request.edge_columns().end());
+  options.all_edge_columns = request.all_edge_columns();
   const std::vector<std::string> names(request.names().begin(), request.names().end());
   const std::vector<std::string> row(request.first_row().begin(), request.first_row().end());
   const Columns columns = hopwave::ChooseColumns(names, row, options);
 
   for (size_t i = 0; i < names.size(); ++i)
     response.add_roles(wire::Encode<v1::ColumnRole>(columns.RoleOf(i)));
+  for (const KeptColumn& kept : columns.kept) {
+    response.add_kept_positions(static_cast<uint32_t>(kept.position));
+    response.add_kept_names(kept.name);
+  }
   for (const std::string_view mark : kMissingMarks) response.add_missing(std::string(mark));
 }
 
@@ -48,8 +54,11 @@ ColumnNames DecodeNames(const v1::ColumnNames& names) {
 }
 
 ReadOptions OptionsForBatch(const Graph& graph, bool removes) {
+  const std::vector<ColumnType>& kept = graph.traits().edge_columns;
   return {.ignore_weights = removes,
           .usual_columns = graph.traits().columns,
+          .usual_edge_columns = {kept.begin(), kept.end()},
+          .removes = removes,
           .removes_typed_edges = removes && graph.traits().typed()};
 }
 

@@ -10,8 +10,8 @@ void Bfs(Served& served, Call& call, const v1::BfsRequest& request, Send<v1::Bfs
   const auto result = served.BorrowResult<BfsResult>();
   const auto graph = served.Find(request.graph());
   const CallMemory memory = served.MemoryOf(call);
-  hopwave::Bfs(*graph, search.query(), *result, call.checkpoint(),
-               memory.regions(graph->ids().size() * sizeof(int64_t)));
+  Answer(*graph, search.query(), *result, call.checkpoint(),
+         memory.regions(graph->ids().size() * sizeof(int64_t)));
   call.BufferReplies();
   SendSearch(*graph, search, *result, memory, send);
 }
@@ -25,7 +25,7 @@ void BfsBatch(Served& served, Call& call, const v1::BfsBatchRequest& request,
     SendBatchItem(*graph, batch, item, result, memory, send);
   };
   call.BufferReplies();
-  hopwave::BfsBatch(*graph, batch.query(), sink, call.checkpoint());
+  AnswerEach(*graph, batch.query(), sink, call.checkpoint());
 }
 
 void Reach(Served& served, Call& call, const v1::ReachRequest& request,
@@ -34,8 +34,8 @@ void Reach(Served& served, Call& call, const v1::ReachRequest& request,
   CheckFitsOneMessage(batch.items());
   const auto result = served.BorrowResult<ReachResult>();
   const auto graph = served.Find(request.graph());
-  hopwave::Reach(*graph, batch.query(), *result, call.checkpoint());
-  FillReach(*graph, batch.query(), *result, response);
+  Answer(*graph, batch.query(), *result, call.checkpoint());
+  FillReach(*graph, batch.query().lists_paths(), *result, response);
 }
 
 void ReachStream(Served& served, Call& call, const v1::ReachRequest& request,
@@ -43,8 +43,27 @@ void ReachStream(Served& served, Call& call, const v1::ReachRequest& request,
   const DecodedReach batch(request);
   const auto result = served.BorrowResult<ReachResult>();
   const auto graph = served.Find(request.graph());
-  hopwave::Reach(*graph, batch.query(), *result, call.checkpoint());
-  SendReach(*graph, batch.query(), *result, send);
+  Answer(*graph, batch.query(), *result, call.checkpoint());
+  SendReach(*graph, batch.query().lists_paths(), *result, send);
+}
+
+void Paths(Served& served, Call& call, const v1::PathsRequest& request,
+           Send<v1::ReachResponse> send) {
+  IdDecoder avoid;
+  const PathsQuery query = DecodePaths(request, avoid);
+  const auto graph = served.Find(request.graph());
+  ReachResult result;
+  ListPaths(*graph, query, result, call.checkpoint());
+  SendReach(*graph, /*paths=*/true, result, send);
+}
+
+void Cheapest(Served& served, Call& call, const v1::CheapestRequest& request,
+              Send<v1::CheapestResponse> send) {
+  IdDecoder sources;
+  IdDecoder avoid;
+  const CheapestQuery query = DecodeCheapest(request, sources, avoid);
+  const auto graph = served.Find(request.graph());
+  SendCheapest(*graph, hopwave::Cheapest(*graph, query, call.checkpoint()), send);
 }
 
 void ExpandFrontier(Served& served, Call& call, Receive<v1::ExpandFrontierRequest> receive,

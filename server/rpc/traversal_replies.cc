@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "proto/columns.h"
 #include "proto/wire.h"
 #include "server/rpc/shared_numbers.h"
 
@@ -133,12 +134,13 @@ void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& 
 
 // Fills `piece` with the whole answer, but flushes it before it would pass `room` bytes. The last
 // piece is the caller's to send.
-void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& result, size_t room,
+void WriteReach(const Graph& graph, bool paths, const ReachResult& result, size_t room,
                 v1::ReachResponse& piece, Flush flush) {
   piece.set_graph_version(graph.version());
   piece.set_elapsed_ms(Milliseconds(result.elapsed));
   piece.set_items_on_devices(result.items_on_devices);
   piece.set_unknown_ids(result.unknown_ids);
+  piece.set_truncated(result.truncated);
   size_t used = 0;
   const auto write = [&](size_t rows, auto row_bytes, auto put) {
     for (size_t begin = 0, end = 0; begin < rows; begin = end) {
@@ -150,7 +152,7 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
     }
   };
 
-  if (query.paths) {
+  if (paths) {
     PutTypeNames(graph, piece);
     used = piece.ByteSizeLong();
   }
@@ -160,7 +162,11 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
     piece.set_hops(wire::Pack(std::span(result.hops).subspan(begin, count)));
   };
   write(result.statuses.size(), [](size_t) { return kItemBytes; }, put_items);
-  if (!query.paths) return;
+  const auto put_costs = [&](size_t begin, size_t count) {
+    piece.set_costs(wire::Pack(std::span(result.costs).subspan(begin, count)));
+  };
+  write(result.costs.size(), [](size_t) { return sizeof(double); }, put_costs);
+  if (!paths) return;
 
   const auto write_vertices = [&](auto ids) {
     const auto put_ids = [&](size_t begin, size_t count) {
@@ -173,6 +179,22 @@ void WriteReach(const Graph& graph, const ReachQuery& query, const ReachResult& 
     piece.set_path_types(wire::Pack(std::span(result.path_types).subspan(begin, count)));
   };
   write(result.path_types.size(), [](size_t) { return sizeof(EdgeType); }, put_types);
+
+  for (const PathColumn& column : result.path_columns) {
+    const auto put_cells = [&](size_t begin, size_t count) {
+      ColumnValues values{column.name, column.type->kind};
+      for (size_t i = begin; i < begin + count; ++i)
+        column.type->AppendValue(column.cells[i], values);
+      wire::PutValues(values, std::identity(), *piece.add_path_columns());
+    };
+    const auto cell_bytes = [&](size_t i) {
+      return column.type->texts ? wire::EncodedSize(column.type->TextOf(column.cells[i]))
+                                : sizeof(Cell);
+    };
+    used += 2 * wire::EncodedSize(column.name);
+    if (column.cells.empty()) put_cells(0, 0);
+    write(column.cells.size(), cell_bytes, put_cells);
+  }
 }
 
 void FailAsTooLarge() {
@@ -208,10 +230,10 @@ void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
   });
 }
 
-void SendReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
+void SendReach(const Graph& graph, bool paths, const ReachResult& result,
                Send<v1::ReachResponse> send) {
   v1::ReachResponse piece;
-  WriteReach(graph, query, result, wire::kChunkBytes, piece, [&] {
+  WriteReach(graph, paths, result, wire::kChunkBytes, piece, [&] {
     send(piece);
     piece.Clear();
   });
@@ -222,9 +244,36 @@ void CheckFitsOneMessage(size_t items) {
   if (items * kItemBytes > kOneMessageBytes) FailAsTooLarge();
 }
 
-void FillReach(const Graph& graph, const ReachQuery& query, const ReachResult& result,
+void FillReach(const Graph& graph, bool paths, const ReachResult& result,
                v1::ReachResponse& response) {
-  WriteReach(graph, query, result, kOneMessageBytes, response, FailAsTooLarge);
+  WriteReach(graph, paths, result, kOneMessageBytes, response, FailAsTooLarge);
+}
+
+void SendCheapest(const Graph& graph, const CheapestResult& result,
+                  Send<v1::CheapestResponse> send) {
+  v1::CheapestResponse piece;
+  piece.set_graph_version(graph.version());
+  piece.set_elapsed_ms(Milliseconds(result.elapsed));
+  piece.set_truncated(result.truncated);
+  piece.set_on_host(result.on_host);
+  if (result.costs.empty()) return send(piece);
+  std::array<IdStorage, 2> storage;
+  const IdColumn all_parents = graph.ids().Resolve(result.parents, storage[0]);
+  const auto send_rows = [&]<typename Column>(Column vertices) {
+    const auto parents = std::get<Column>(all_parents);
+    const auto row_bytes = [&](size_t i) {
+      return sizeof(double) + wire::EncodedSize(vertices[i]) +
+             (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
+    };
+    wire::ForEachChunk(vertices.size(), row_bytes, [&](auto part) {
+      wire::PutIds(part(vertices), *piece.mutable_vertices());
+      wire::PutIds(part(parents), *piece.mutable_parents());
+      piece.set_costs(wire::Pack(part(std::span(result.costs))));
+      send(piece);
+      piece.Clear();
+    });
+  };
+  std::visit(send_rows, graph.ids().Resolve(result.vertices, storage[1]));
 }
 
 void SendExpansion(const Graph& graph, uint64_t degree_sum, std::span<const uint32_t> neighbors,

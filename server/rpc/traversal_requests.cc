@@ -7,21 +7,13 @@
 namespace hopwave::server {
 namespace {
 
-VertexId DecodeTarget(const v1::VertexIds& target) {
-  IdDecoder decoder;
-  const IdColumn ids = decoder.Decode(target, "target");
-  if (SizeOf(ids) != 1) {
-    Fail(ErrorCode::kInvalidArgument, "target has {} ids; give one, or leave it unset",
-         SizeOf(ids));
-  }
-  return IdAt(ids, 0);
-}
-
 // What every kind of traversal has.
 template <typename Request, typename Query>
 void DecodeTraversal(const Request& request, IdDecoder& avoid, Query& query) {
   query.direction = DecodeEnum<Direction>(request.direction(), "direction");
-  if (request.has_max_depth()) query.max_depth = request.max_depth();
+  if constexpr (requires { request.has_max_depth(); }) {
+    if (request.has_max_depth()) query.max_depth = request.max_depth();
+  }
   if (request.has_max_edges()) query.max_edges = request.max_edges();
   if (request.has_filter()) query.filter = DecodeFilter(request.filter(), avoid);
 }
@@ -44,7 +36,7 @@ DecodedBfs::DecodedBfs(const v1::BfsRequest& request)
   DecodeTraversal(request, avoid_, query_);
   query_.sources = sources_.Decode(request.sources(), "sources");
   query_.source_sets.assign(request.source_sets().begin(), request.source_sets().end());
-  if (request.has_target()) query_.target = DecodeTarget(request.target());
+  if (request.has_target()) query_.target = DecodeOneId(request.target(), "target");
   if (request.has_max_results()) query_.max_results = request.max_results();
   query_.output = DecodeEnum<BfsOutput>(request.output(), "output");
   query_.subgraph = DecodeEnum<Subgraph>(request.subgraph(), "subgraph");
@@ -64,6 +56,8 @@ DecodedReach::DecodedReach(const v1::ReachRequest& request) {
   query_.targets = targets_.Decode(request.targets(), "targets");
   query_.source_set = request.source_set();
   query_.target_set = request.target_set();
+  query_.cost = request.cost();
+  query_.columns.assign(request.columns().begin(), request.columns().end());
   const size_t set_pairs = request.set_pairs_size();
   CheckItemCount(SizeOf(query_.paired()) + set_pairs);
   selections_ = Array<IdDecoder>(2 * set_pairs);
@@ -73,6 +67,27 @@ DecodedReach::DecodedReach(const v1::ReachRequest& request) {
                                 DecodeSelection(pair.targets(), selections_[next + 1])});
     next += 2;
   }
+}
+
+PathsQuery DecodePaths(const v1::PathsRequest& request, IdDecoder& avoid) {
+  PathsQuery query{.source = DecodeOneId(request.source(), "source"),
+                   .target = DecodeOneId(request.target(), "target"),
+                   .max_depth = request.max_depth(),
+                   .columns = {request.columns().begin(), request.columns().end()}};
+  DecodeTraversal(request, avoid, query);
+  if (request.has_max_results()) query.max_results = request.max_results();
+  return query;
+}
+
+CheapestQuery DecodeCheapest(const v1::CheapestRequest& request, IdDecoder& sources,
+                             IdDecoder& avoid) {
+  CheapestQuery query{.sources = DecodeSelection(request.sources(), sources),
+                      .parents = request.parents()};
+  DecodeTraversal(request, avoid, query);
+  if (!request.cost().empty()) query.cost = request.cost();
+  if (request.has_max_cost()) query.max_cost = request.max_cost();
+  if (request.has_max_results()) query.max_results = request.max_results();
+  return query;
 }
 
 Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,

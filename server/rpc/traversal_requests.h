@@ -1,11 +1,13 @@
-// From the requests of search.proto and reach.proto to the engine's queries. A malformed request
-// raises kInvalidArgument.
+// From the requests of search.proto, reach.proto and paths.proto to the engine's queries. A
+// malformed request raises kInvalidArgument.
 #pragma once
 
 #include <cstdint>
 
 #include "engine/bfs/bfs.h"
 #include "engine/reach/reach.h"
+#include "engine/traversals.h"
+#include "hopwave/v1/paths.pb.h"
 #include "server/rpc/requests.h"
 
 namespace hopwave::server {
@@ -45,6 +47,11 @@ class DecodedReach {
   Array<IdDecoder> selections_;
   ReachQuery query_;
 };
+
+// Each result borrows from its arguments.
+PathsQuery DecodePaths(const v1::PathsRequest& request, IdDecoder& avoid);
+CheapestQuery DecodeCheapest(const v1::CheapestRequest& request, IdDecoder& sources,
+                             IdDecoder& avoid);
 
 // Joins a frontier for a graph of `vertices`, from `request`, which is the first piece, onwards.
 Array<uint32_t> ReceiveFrontier(v1::ExpandFrontierRequest& request, uint64_t vertices,

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
+#include "base/text.h"
 #include "graph/csr_collector.h"
 #include "graph/edge_collector.h"
 #include "graph/readers/odd_rows.h"
@@ -69,15 +70,41 @@ class ChunkCollector {
     edges_.Add(from, targets_.Decode(chunk.targets(), "targets"));
     weights_.Add(chunk.weights(), SizeOf(from));
     if (!ignore_types_) AddTypes(chunk, SizeOf(from));
+    AddColumns(chunk);
   }
 
   EdgeList Finish(Checkpoint checkpoint) && {
     EdgeList edges = std::move(weights_).AttachTo(std::move(edges_).Finish(checkpoint));
     std::move(types_).AttachTo(edges);
+    for (ColumnCollector& column : columns_)
+      edges.edge_columns.push_back(std::move(column).Finish());
     return edges;
   }
 
  private:
+  // The first chunk says which there are.
+  void AddColumns(const v1::EdgeChunk& chunk) {
+    const size_t count = chunk.columns_size();
+    if (count > kMaxColumns) FailTooManyColumns();
+    const bool first = !std::exchange(started_, true);
+    for (size_t i = 0; i < std::max(count, columns_.size()); ++i) {
+      const ColumnValues values =
+          i < count ? DecodeValues(chunk.columns(static_cast<int>(i))) : ColumnValues();
+      if (first && std::ranges::count(columns_, values.name, &ColumnCollector::name) == 0) {
+        columns_.emplace_back(ColumnInfo{values.name, values.kind}, edges_.store());
+      }
+      if (i >= columns_.size() || columns_[i].name() != values.name) {
+        Fail(ErrorCode::kInvalidArgument,
+             "every chunk must have the same columns, once each and in one order");
+      }
+      columns_[i].AddAll(values);
+      if (columns_[i].size() == edges_.edge_count()) continue;
+      Fail(ErrorCode::kInvalidArgument,
+           "{} edges have come with {} values of the column {}; give every edge one",
+           edges_.edge_count(), columns_[i].size(), Quote(values.name));
+    }
+  }
+
   void AddTypes(const v1::EdgeChunk& chunk, size_t edges) {
     std::vector<uint32_t> indexes;
     UnpackField(chunk.types(), "types", indexes);
@@ -102,6 +129,8 @@ class ChunkCollector {
   WeightCollector weights_;
   TypeCollector types_;
   bool ignore_types_;
+  bool started_ = false;
+  std::vector<ColumnCollector> columns_;
   IdDecoder sources_;
   IdDecoder targets_;
 };

@@ -21,6 +21,7 @@ target_link_libraries(hopwave_reader_checks PUBLIC hopwave_graph absl::strings Z
 foreach(reader dimacs edge_list matrix_market metis npy npz)
   hopwave_fuzzer(${reader} hopwave_reader_checks)
 endforeach()
+hopwave_fuzzer(query_text hopwave_reader_checks hopwave_engine)
 hopwave_fuzzer(snapshot hopwave_engine hopwave_backends hopwave_memory_file_system)
 
 add_library(hopwave_call_script call_mutator.cc call_script.cc call_seeds.cc)

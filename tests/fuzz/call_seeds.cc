@@ -34,6 +34,7 @@ std::string Expand(const char* text) {
              {"$TO", ids({1, 2, 0, 3, 4, 4})},
              {"$TYPES", Bytes<uint32_t>({0, 1, 0, 1, 0, 0}) + " type_names: ['a', 'b']"},
              {"$WEIGHTS", Bytes<double>({1, 2, 0.5, 1, 3, 1})},
+             {"$COLUMN", "{name: 'c' kind: COLUMN_KIND_TEXT text: ['p', 'q', '', 'p', 'r', 'q']}"},
              {"$OFFSETS", Bytes<uint64_t>({0, 2, 3, 3, 5, 6})},
              {"$WORD", Bytes<uint32_t>({5})},
              {"$FLOATS", Bytes<float>({1, 2, 3, 4, 5, 6})},
@@ -61,7 +62,8 @@ Script Fixtures() {
   return ScriptOf({
       {"LoadGraph",
        {"header {graph: 'g' edges {vertex_count: 6}} last: true "
-        "edges {sources $FROM targets $TO weights: $WEIGHTS types: $TYPES}"}},
+        "edges {sources $FROM targets $TO weights: $WEIGHTS types: $TYPES columns $COLUMN}"}},
+      {"PutVertexColumn", {"graph: 'g' count: 6 values $COLUMN"}},
       {"PutFeatures",
        {"graph: 'g' features: 'x' rows {dtype: DTYPE_FLOAT32 shape: [6, 1] data: $FLOATS}"}},
       {"PutVertexSet", {"graph: 'g' name: 's' vertices $PAIR"}},
@@ -95,7 +97,8 @@ Script Seeds() {
       {"DiscardGraph", {"graph: 'g'"}},
       {"ChangeEdges",
        {"header {graph: 'g'} remove {sources $FROM targets $TO}",
-        "add {sources $TO targets $FROM weights: $WEIGHTS types: $TYPES} last: true"}},
+        "add {sources $TO targets $FROM weights: $WEIGHTS types: $TYPES columns $COLUMN} last: "
+        "true"}},
       {"ChangeEdges",
        {"header {graph: 't' add_files {name: 'a.txt' has_header: false}}",
         R"(file {data: 'a s\n'} last: true)"}},
@@ -115,6 +118,24 @@ Script Seeds() {
       {"Reach", {"graph: 't' sources {text: 'x'} targets {text: '7'} paths: true max_edges: 9"}},
       {"ReachStream",
        {"graph: 'g' set_pairs {sources {ids $ONE} targets {sets: 's'}} paths: true"}},
+      {"Bfs",
+       {"graph: 'g' sources $ONE filter {pattern: '(a|^b)+/a?' vertex_where {column: 'c' values "
+        "{text: 'q'}}}"}},
+      {"Reach",
+       {"graph: 'g' sources $FROM targets $TO columns: ['c', 'type'] filter {ordered_by: "
+        "'weight'}"}},
+      {"Reach", {"graph: 'g' sources $FROM targets $TO columns: 'weight'"}},
+      {"Reach", {"graph: 'g' sources $FROM target_set: 's' cost: 'weight' paths: true"}},
+      {"Paths",
+       {"graph: 'g' source $ONE target $ONE max_depth: 4 columns: 'c' direction: DIRECTION_BOTH "
+        "filter {where {column: 'c' comparison: COMPARISON_NOT_IN values [{text: 'r'}, {literal: "
+        "'z'}]}}"}},
+      {"Cheapest",
+       {"graph: 'g' sources {ids $PAIR} parents: true max_cost: 4 "
+        "filter {where {column: 'weight' comparison: COMPARISON_LESS values {integer: 3}}}"}},
+      {"PutVertexColumn",
+       {"graph: 'g' count: 6 lists_vertices: true values $COLUMN", "vertices $TO"}},
+      {"DropVertexColumn", {"graph: 'g' name: 'c'"}},
       {"ExpandFrontier", {"graph: 'g'", "frontier: $WORD"}},
       {"Components", {"graph: 'g' filter {avoid $ONE avoid_sets: 's' max_degree: 2}"}},
       {"PutVertexSet", {"graph: 'g' name: 's' count: 3 vertices $ONE", "vertices $PAIR"}},

@@ -16,7 +16,7 @@ SERVICE = hopwave_pb2.DESCRIPTOR.services_by_name["Hopwave"]
 RPCS = {method.name: f"/{SERVICE.full_name}/{method.name}" for method in SERVICE.methods}
 # By their verbs, so that a new one counts as changing until it is known not to.
 READING_VERBS = ("Aggregate", "Bfs", "Describe", "Estimate", "Expand", "Gather", "Get", "List")
-READING_VERBS += ("Choose", "Components", "Reach", "Sample", "Scatter")
+READING_VERBS += ("Cheapest", "Choose", "Components", "Paths", "Reach", "Sample", "Scatter")
 READING = {rpc for rpc in RPCS if rpc.startswith(READING_VERBS)}
 REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
 LIST_SERVICES = b"\x3a\x00"

@@ -52,6 +52,7 @@ def test_hopwave_pb2_has_the_messages_of_the_files_that_it_imports_publicly():
 
 def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
     graph = any_client.load("covered", [[0], [1]])
+    weighted = any_client.load("costly", [[0], [1]], weights=[1])
     staged = [any_client.load(name, [[0], [1]], stage=True) for name in ("covered", "spare")]
     replies = []
     exchange = type(any_client._connection).exchange
@@ -76,6 +77,10 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         "BfsBatch": lambda: graph.bfs_batch([0]),
         "Reach": lambda: graph.reach(0, 1),
         "ReachStream": lambda: graph.reach(0, 1, paths=True),
+        "Paths": lambda: graph.paths(0, 1, 1),
+        "Cheapest": lambda: weighted.cheapest(0),
+        "PutVertexColumn": lambda: graph.put_vertex_column("c", [1, 2]),
+        "DropVertexColumn": lambda: graph.drop_vertex_column("c"),
         "Components": graph.components,
         "PutVertexSet": lambda: graph.put_vertex_set("s", [0]),
         "GetVertexSet": lambda: graph.get_vertex_set("s"),
@@ -116,6 +121,7 @@ def test_every_field_is_named_in_the_package():
     messages = [m for module in MODULES for m in module.DESCRIPTOR.message_types_by_name.values()]
     named |= {f"{role}_column" for role in ("source", "target", "type", "weight")}
     named |= {"add_files", "remove_files"}  # Batches come from files only in the command.
+    named |= {"literal"}  # Only there are values typed as text.
     assert [f.full_name for m in messages for f in m.fields if f.name not in named] == []
 
 

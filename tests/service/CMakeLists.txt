@@ -1,7 +1,7 @@
 hopwave_test(service_test
-  SOURCES client_test.cc command_test.cc programs.cc protocol_test.cc server_test.cc sharing_test.cc
-          tensor_client_test.cc tensor_command_test.cc traversal_client_test.cc
-          traversal_command_test.cc versions_test.cc walk_through_test.cc
+  SOURCES client_test.cc command_test.cc path_client_test.cc programs.cc protocol_test.cc
+          server_test.cc sharing_test.cc tensor_client_test.cc tensor_command_test.cc
+          traversal_client_test.cc traversal_command_test.cc versions_test.cc walk_through_test.cc
   LIBRARIES hopwave_client hopwave_proto nlohmann_json::nlohmann_json)
 target_compile_definitions(service_test PRIVATE
                            HOPWAVE_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")

@@ -43,8 +43,10 @@ from hopwave.results import (
 )
 from hopwave.traversal_results import (
     BfsResult,
+    CheapestResult,
     Components,
     Expansion,
+    PathsResult,
     ReachResult,
     SearchWork,
     Subgraph,
@@ -53,6 +55,7 @@ from hopwave.traversal_results import (
 __all__ = [
     "BfsResult",
     "Cancelled",
+    "CheapestResult",
     "Client",
     "ColumnInfo",
     "Components",
@@ -70,6 +73,7 @@ __all__ = [
     "InvalidArgument",
     "LoadReport",
     "NotFound",
+    "PathsResult",
     "PermissionDenied",
     "ReachResult",
     "ResourceExhausted",

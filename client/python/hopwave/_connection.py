@@ -98,6 +98,7 @@ class Connection(abc.ABC):
     def __init__(self, address: str, timeout: float | None, credentials: Credentials) -> None:
         self.address = address
         self.timing: ContextVar[Timing | None] = ContextVar("timing", default=None)
+        self.knows_columns = False  # The server has said so.
         self.version: ContextVar[int | None] = ContextVar("version", default=None)
         self._timeout = _seconds(timeout)
         self._process = os.getpid()

@@ -1,14 +1,15 @@
 """Other libraries' graphs as plain arrays of edges."""
 
 import numbers
-from collections.abc import Iterable, Iterator, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from hopwave._arguments import is_a, refuse_given
+from hopwave._arguments import is_a, refuse_given, text
+from hopwave._columns import OutgoingColumn, as_cells
 from hopwave._ids import OutgoingIds
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
@@ -28,6 +29,29 @@ class Given:
     vertices: Any = None
     columns: dict[str, Column | None] = field(default_factory=dict)  # By role.
     skip_incomplete: bool = False
+    edge_columns: Any = None  # "all", a list of names, or arrays by name.
+
+    @property
+    def keeps_all(self) -> bool:
+        return isinstance(self.edge_columns, str) and self.edge_columns == "all"
+
+    @property
+    def kept_arrays(self) -> Mapping[str, Any]:
+        return self.edge_columns if isinstance(self.edge_columns, Mapping) else {}
+
+    @property
+    def kept_names(self) -> list[Column]:
+        given = self.edge_columns
+        if given is None or self.keeps_all or isinstance(given, Mapping):
+            return []
+        names = (
+            list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        )
+        if not all(isinstance(name, str | numbers.Integral) for name in names):
+            raise InvalidArgument(
+                'the columns to keep are "all", a list of names, or {name: array}'
+            )
+        return names
 
 
 @dataclass(frozen=True)
@@ -38,6 +62,7 @@ class Run:
     targets: OutgoingIds
     weights: Array | None
     types: list[str] | None
+    columns: list[OutgoingColumn]
 
 
 @dataclass
@@ -119,6 +144,8 @@ def _two_rows(data: Any) -> Any:
 
 
 def _from_columns(sources: Any, targets: Any, given: Given) -> Edges:
+    if given.kept_names or given.keeps_all:
+        raise InvalidArgument("these edges have no columns to name; give them as {name: array}")
     run = as_run(sources, targets, given)
     return with_vertices(Edges([run], len(run.sources)), given)
 
@@ -128,7 +155,16 @@ def as_run(sources: Any, targets: Any, given: Given) -> Run:
     if len(starts) != len(ends):
         raise InvalidArgument(f"there are {len(starts)} sources but {len(ends)} targets")
     weights, types = _as_weights(given.weights, len(starts)), _as_types(given.types, len(starts))
-    return Run(starts, ends, weights, types)
+    columns = [
+        OutgoingColumn(name, as_cells(values, f"the column {name!r}"))
+        for name, values in given.kept_arrays.items()
+    ]
+    for column in columns:
+        if len(column) != len(starts):
+            raise InvalidArgument(
+                f"the column {column.name!r} has {len(column)} values, for {len(starts)} edges"
+            )
+    return Run(starts, ends, weights, types, columns)
 
 
 def with_vertices(edges: Edges, given: Given) -> Edges:
@@ -163,7 +199,12 @@ def _as_weights(weights: Any, edge_count: int) -> Array | None:
 
 def _sparse_weights(values: Array, shape: tuple[int, ...], given: Given) -> Any:
     refuse_given("to a sparse matrix, whose values are its weights", weights=given.weights)
-    refuse_given("to a sparse matrix", types=given.types, vertices=given.vertices)
+    refuse_given(
+        "to a sparse matrix",
+        types=given.types,
+        vertices=given.vertices,
+        edge_columns=given.edge_columns,
+    )
     size = shape[0]
     if shape != (size, size):
         raise InvalidArgument(f"an adjacency matrix must be square, not of shape {shape}")
@@ -195,7 +236,7 @@ def _from_networkx(graph: Any, given: Given) -> Edges:
 
     edges = list(graph.edges(data=True))
 
-    def attribute(name: Any, default: int | str) -> Any:
+    def attribute(name: Any, default: int | str | None) -> Any:
         if not isinstance(name, str):
             return name
         if not any(name in attributes for _, _, attributes in edges):
@@ -205,6 +246,13 @@ def _from_networkx(graph: Any, given: Given) -> Edges:
     weights = given.weights
     if weights is None and any("weight" in attributes for _, _, attributes in edges):
         weights = "weight"
+    names: list[Any] = given.kept_names
+    if given.keeps_all:
+        names = list(dict.fromkeys(name for _, _, attributes in edges for name in attributes))
+        taken = [role for role in (weights, given.types) if isinstance(role, str)]
+        names = [name for name in names if name not in taken]
+    kept = {name: attribute(text(name, "an attribute's name"), None) for name in names}
+    given = replace(given, edge_columns={**kept, **given.kept_arrays})
     given = replace(given, weights=attribute(weights, 1), types=attribute(given.types, ""))
     columns = _from_columns([edge[0] for edge in edges], [edge[1] for edge in edges], given)
     return replace(columns, undirected=not graph.is_directed(), format="networkx")

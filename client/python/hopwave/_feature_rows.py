@@ -17,12 +17,16 @@ def as_rows(
     rows = as_tensor(matrix, "matrix")
     if dtype is not None:
         rows = _converted(rows, DTYPE_NAMES[choice(dtype, "dtype", DTYPES)])
+    return rows, whose_rows(matrix, vertices)
+
+
+def whose_rows(matrix: Any, vertices: Vertices | None) -> OutgoingIds | None:
     named = None if vertices is None else OutgoingIds(vertices, "vertices")
     if not is_a(matrix, "pandas", "DataFrame", "Series") or _is_default(matrix.index):
-        return rows, named
+        return named
     indexed = matrix.index
     if named is None:
-        return rows, OutgoingIds(indexed, "the index, which names the rows' vertices,")
+        return OutgoingIds(indexed, "the index, which names the rows' vertices,")
     # An index that is left over from a filter says nothing about the vertices.
     ours, theirs = named.as_text(), list(map(str, indexed))
     if ours != theirs and (indexed.name is not None or set(ours) == set(theirs)):
@@ -30,7 +34,7 @@ def as_rows(
             "the index and `vertices` give the rows to different vertices; leave `vertices` out, "
             "or pass the matrix's to_numpy()"
         )
-    return rows, named
+    return named
 
 
 def _is_default(index: Any) -> bool:

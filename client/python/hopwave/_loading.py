@@ -66,6 +66,7 @@ def file_requests(
     format: Format | None,
     has_header: bool | None,
     delimiter: str | None,
+    time_format: str | None,
     on_server: bool,
 ) -> Iterator[LoadGraphRequest]:
     refuse_given(
@@ -88,6 +89,12 @@ def file_requests(
         if not text(delimiter, "delimiter").isascii() or not delimiter:
             raise InvalidArgument(f"delimiter must be one ASCII character, not {delimiter!r}")
         header.file.delimiter = delimiter
+    if given.kept_arrays:
+        raise InvalidArgument('for a file, edge_columns is a list of names, or "all"')
+    header.file.edge_columns.extend(map(str, given.kept_names))
+    header.file.all_edge_columns = given.keeps_all
+    if time_format is not None:
+        header.file.time_format = text(time_format, "time_format")
     if has_header is not None:
         header.file.has_header = has_header
     for role, column in given.columns.items():
@@ -171,12 +178,14 @@ def _edge_chunks(graph: Edges) -> Iterator[EdgeChunk]:
 
 def _run_chunks(run: Run) -> Iterator[EdgeChunk]:
     edge_bytes = run.sources.item_bytes + run.targets.item_bytes + _weight_bytes(run.weights)
+    edge_bytes += sum(column.item_bytes for column in run.columns)
     if run.types:  # At worst each has a name of its own.
         edge_bytes += 8 + max(len(name.encode()) for name in set(run.types))
     for part in chunks(len(run.sources), edge_bytes):
         chunk = EdgeChunk(weights=_encode_weights(run.weights, part))
         run.sources.write(part, chunk.sources)
         run.targets.write(part, chunk.targets)
+        chunk.columns.extend(column.message(part) for column in run.columns)
         if run.types:
             numbers: dict[str, int] = {}
             types = (numbers.setdefault(name, len(numbers)) for name in run.types[part])

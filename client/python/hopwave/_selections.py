@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from hopwave._arguments import UINT64, optional_integer, text
+from hopwave._conditions import Conditions, as_conditions, column_name
 from hopwave._ids import OutgoingIds, Vertices, is_one_vertex
 from hopwave.errors import InvalidArgument
 from hopwave.v1 import reach_pb2, search_pb2
@@ -52,8 +53,21 @@ def as_selection(given: Any, name: str) -> reach_pb2.Selection:
 
 
 def as_filter(
-    edge_types: EdgeTypes | None, avoid: Selection | None, max_degree: int | None
-) -> search_pb2.Filter:
+    edge_types: EdgeTypes | None,
+    avoid: Selection | None,
+    max_degree: int | None,
+    where: Conditions | None,
+    vertex_where: Conditions | None,
+    ordered_by: str | None = None,
+    strict: bool = True,
+    pattern: str | None = None,
+) -> search_pb2.Filter | None:
+    """None if nothing is given."""
+    if not strict and ordered_by is None:
+        raise InvalidArgument("strict does not apply without ordered_by")
+    given = edge_types, avoid, max_degree, where, vertex_where, ordered_by, pattern
+    if all(one is None for one in given):
+        return None
     message = search_pb2.Filter(max_degree=optional_integer(max_degree, "max_degree", UINT64))
     if edge_types is not None:
         message.edge_types.extend(OutgoingIds(edge_types, "edge_types").as_text())
@@ -62,6 +76,15 @@ def as_filter(
     if avoid is not None:
         avoided = as_selection(avoid, "avoid")
         message.MergeFrom(search_pb2.Filter(avoid=avoided.ids, avoid_sets=avoided.sets))
+    if where is not None:
+        message.where.extend(as_conditions(where, "where"))
+    if vertex_where is not None:
+        message.vertex_where.extend(as_conditions(vertex_where, "vertex_where"))
+    if ordered_by is not None:
+        message.ordered_by = column_name(ordered_by, "ordered_by")
+        message.allows_equal = not strict
+    if pattern is not None:
+        message.pattern = column_name(pattern, "pattern")
     return message
 
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from hopwave._arguments import integer, is_a, refuse_given
+from hopwave._columns import Cells, as_cells
 from hopwave._connection import Connection
 from hopwave._edges import Column, Edges, Given, Run, as_run, with_vertices
 from hopwave._streams import Reply
-from hopwave._tables import Cells, Piece, Table
+from hopwave._tables import Piece, Table
 from hopwave._tensors import Array, as_numpy
 from hopwave.errors import InvalidArgument
 from hopwave.results import ROLE_NAMES, ColumnInfo
@@ -59,12 +60,20 @@ def from_table(table: Table, given: Given, ask: Ask) -> Edges:
             chosen=ColumnNames(**names),
             ignore_weights="weight" in arrays,
             ignore_types="type" in arrays,
+            edge_columns=[_spelt(table, column) for column in given.kept_names],
+            all_edge_columns=given.keeps_all,
         )
     )
     roles = [ROLE_NAMES.get(role) for role in reply.roles]
-    positions = {role: position for position, role in enumerate(roles) if role}
+    positions = {role: position for position, role in enumerate(roles) if role and role != "column"}
+    kept: dict[str, int | Cells] = dict(zip(reply.kept_names, reply.kept_positions, strict=True))
+    for name, values in given.kept_arrays.items():
+        kept[name] = cells = as_cells(values, f"the column {name!r}")
+        _check_aligned(table, values, cells.is_null.shape, f"the column {name!r}")
     direction = table.first_row[positions["direction"]] if "direction" in positions else ""
-    rows = _Rows(table, positions, arrays, {"", *reply.missing}, direction, given.skip_incomplete)
+    rows = _Rows(
+        table, positions, arrays, kept, {"", *reply.missing}, direction, given.skip_incomplete
+    )
     edges = Edges(
         rows,
         table.rows,
@@ -93,14 +102,31 @@ def _spelt(table: Table, column: Column) -> str:
 
 def _beside(table: Table, values: Any, name: str) -> Array:
     array = as_numpy(values, name) if hasattr(values, "__array__") else np.array(values, object)
-    if array.shape != (table.rows,):
+    _check_aligned(table, values, array.shape, name)
+    return array
+
+
+def _check_aligned(table: Table, values: Any, shape: tuple[int, ...], name: str) -> None:
+    if shape != (table.rows,):
         raise InvalidArgument(f"{name} must have an entry for each of the {table.rows} rows")
     labels = values.index if is_a(values, "pandas", "Series") else table.index
     if table.index is not None and not labels.equals(table.index):
         raise InvalidArgument(
             f"{name} has another index than the table; align the two, or pass its to_numpy()"
         )
-    return array
+
+
+@dataclass
+class _Cursor:
+    """Hands out a column's rows, in order."""
+
+    rest: Cells
+
+    def take(self, count: int) -> Cells:
+        values, is_null = self.rest.values, self.rest.is_null
+        filled = np.count_nonzero(~is_null[:count])
+        self.rest = Cells(values[filled:], is_null[count:])
+        return Cells(values[:filled], is_null[:count])
 
 
 @dataclass
@@ -110,23 +136,30 @@ class _Rows:
     table: Table
     positions: dict[str, int]  # By role.
     arrays: dict[str, Array]  # Those that were given beside the table.
+    kept: dict[str, int | Cells]  # The edges' columns: a position in the table, or else their rows.
     marks: set[str]  # The texts that stand for no value.
     direction: str
     skip_incomplete: bool
 
     def __iter__(self) -> Iterator[Run]:
         start = 0
-        for piece in self.table.read(list(self.positions.values())):
-            cells = dict(zip(self.positions, piece.columns, strict=True))
+        inside = {name: at for name, at in self.kept.items() if isinstance(at, int)}
+        beside = {
+            name: _Cursor(rows) for name, rows in self.kept.items() if isinstance(rows, Cells)
+        }
+        for piece in self.table.read([*self.positions.values(), *inside.values()]):
+            cells = dict(zip(self.positions, piece.columns, strict=False))
+            kept = dict(zip(inside, piece.columns[len(self.positions) :], strict=True))
             end = start + len(cells["source"].is_null)
             for role, array in self.arrays.items():
                 part = array[start:end]
                 is_null = np.equal(part, None) | (part != part)  # type: ignore[call-overload]
                 cells[role] = Cells(part[~is_null], is_null)
-            yield self._run_of(cells, piece)
+            kept |= {name: rows.take(end - start) for name, rows in beside.items()}
+            yield self._run_of(cells, kept, piece)
             start = end
 
-    def _run_of(self, cells: dict[str, Cells], piece: Piece) -> Run:
+    def _run_of(self, cells: dict[str, Cells], columns: dict[str, Cells], piece: Piece) -> Run:
         if "direction" in cells:
             self._check_direction(cells.pop("direction"))
         types = cells.pop("type", None)
@@ -138,7 +171,10 @@ class _Rows:
             raise InvalidArgument(f"{piece.place(row)}: {self._explain(role, cells[role], row)}")
         kept = {role: column.values[keep[~column.is_null]] for role, column in cells.items()}
         sources, targets = _whole(kept["source"]), _whole(kept["target"])
-        given = Given(weights=_numbers(kept["weight"]) if "weight" in kept else None)
+        given = Given(
+            weights=_numbers(kept["weight"]) if "weight" in kept else None,
+            edge_columns={name: rows.where(keep) for name, rows in columns.items()},
+        )
         if types is not None:  # As in a file, an empty cell is the empty type.
             names = np.full(len(keep), "", object)
             names[~types.is_null] = _whole(types.values)

@@ -11,18 +11,11 @@ from urllib.parse import unquote
 import numpy as np
 
 from hopwave._arguments import open_file
+from hopwave._columns import Cells, as_cells
 from hopwave._tensors import Array
 from hopwave.errors import FailedPrecondition, InvalidArgument
 
 _ID_NAMES = ["id", "nodeid", "vertexid", "node", "vertex", "name"]
-
-
-@dataclass(frozen=True)
-class Cells:
-    """Some rows of one column."""
-
-    values: Array  # Of the rows that have one.
-    is_null: Array
 
 
 @dataclass(frozen=True)
@@ -69,8 +62,7 @@ def from_dataframe(frame: Any) -> Table:
             frame[name] = frame.index.get_level_values(level)
 
     def read(positions: list[int]) -> Iterator[Piece]:
-        columns = [frame.iloc[:, position] for position in positions]
-        cells = [Cells(np.asarray(one.dropna()), one.isna().to_numpy()) for one in columns]
+        cells = [as_cells(frame.iloc[:, position], "a column") for position in positions]
         yield Piece(cells, lambda row: f"row {row + 1} (index {frame.index[row]})")
 
     first_row = [str(value) for row in frame.iloc[:1].itertuples(index=False) for value in row]
@@ -126,7 +118,7 @@ class _Part:
     def read(self, positions: list[int]) -> Iterator[Piece]:
         names, start = [self.names[position] for position in positions], 1
         with self.opened() as file:
-            for batch in file.iter_batches(columns=[name for name in names if name in self.fields]):
+            for batch in file.iter_batches(columns=[name for name in self.fields if name in names]):
 
                 def place(row: int, start: int = start) -> str:
                     return f"{self.path!r}, row {start + row}"
@@ -138,9 +130,7 @@ class _Part:
         if name not in self.fields:
             is_null = np.full(batch.num_rows, self.constants[name] == "__HIVE_DEFAULT_PARTITION__")
             return Cells(np.full(np.sum(~is_null), self.constants[name], object), is_null)
-        column = batch.column(name)
-        is_null = column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
-        return Cells(column.filter(~is_null).to_numpy(zero_copy_only=False), is_null)
+        return as_cells(batch.column(name), name)
 
 
 def _parts_at(top: Path) -> list[_Part]:

@@ -3,11 +3,12 @@
 Vertices are arrays of int64 or, for a graph with string ids, of str objects.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
+from hopwave._columns import KIND_NAMES
 from hopwave._tensors import DTYPE_NAMES, Array
 from hopwave.v1 import features_pb2, graphs_pb2, hopwave_pb2, loading_pb2
 
@@ -27,6 +28,7 @@ ROLE_NAMES = {
     loading_pb2.COLUMN_ROLE_TYPE: "type",
     loading_pb2.COLUMN_ROLE_WEIGHT: "weight",
     loading_pb2.COLUMN_ROLE_DIRECTION: "direction",
+    loading_pb2.COLUMN_ROLE_COLUMN: "column",
 }
 
 
@@ -107,6 +109,9 @@ class GraphInfo:
     staged: bool
     edge_types: list[str]
     vertex_sets: dict[str, int]  # Each one's size.
+    # Each one's kind: "int64", "float64", "boolean", "text" or "timestamp".
+    edge_columns: dict[str, str] = field(default_factory=dict)
+    vertex_columns: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -114,7 +119,7 @@ class ColumnInfo:
     """One column of a table."""
 
     name: str  # Empty where there is no header.
-    role: str | None  # "source", "target", "type", "weight" or "direction". None if not kept.
+    role: str | None  # "source", "target", "type", "weight", "direction" or "column"; or not kept.
 
 
 @dataclass(frozen=True)
@@ -205,7 +210,14 @@ def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
     sets = {entry.name: entry.size for entry in message.vertex_sets}
     types = list(message.edge_types)
     return from_message(
-        GraphInfo, message, shards=shards, features=features, edge_types=types, vertex_sets=sets
+        GraphInfo,
+        message,
+        shards=shards,
+        features=features,
+        edge_types=types,
+        vertex_sets=sets,
+        edge_columns={column.name: KIND_NAMES[column.kind] for column in message.edge_columns},
+        vertex_columns={column.name: KIND_NAMES[column.kind] for column in message.vertex_columns},
     )
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hopwave._columns import join_columns
 from hopwave._ids import join_ids
 from hopwave._streams import Reply
 from hopwave._tensors import Array
@@ -81,6 +82,9 @@ class ReachResult:
     # All the paths, end to end.
     _path_vertices: Array | None = field(repr=False)
     _path_types: Array | None = field(repr=False)
+    _path_columns: dict[str, Array] | None = field(default=None, repr=False)
+
+    costs: Array | None = None  # If there was a `cost`. Infinite unless it is reachable.
 
     def __bool__(self) -> bool:
         """That of `reachable`, so that `if graph.reach(a, b)` means what it says."""
@@ -96,14 +100,46 @@ class ReachResult:
         """Likewise the types of each path's edges. None also if the graph has none."""
         return self._cut(self._path_types, np.maximum(self.hops, 0))
 
+    @functools.cached_property
+    def path_columns(self) -> dict[str, list[Array | None]] | None:
+        """Likewise their values, for each of the `columns` that were asked for."""
+        if self._path_columns is None:
+            return None
+        hops = np.maximum(self.hops, 0)
+        return {name: self._cut(values, hops) or [] for name, values in self._path_columns.items()}
+
     def _cut(self, joined: Array | None, lengths: Array) -> list[Array | None] | None:
         if joined is None:
             return None
-        bounds = itertools.pairwise([0, *np.cumsum(lengths).tolist()])
-        return [
-            joined[start:end] if found else None
-            for found, (start, end) in zip(self.reachable.tolist(), bounds, strict=True)
-        ]
+        pieces = zip(self.reachable.tolist(), _split(joined, lengths), strict=True)
+        return [piece if found else None for found, piece in pieces]
+
+
+@dataclass(frozen=True, eq=False)
+class PathsResult:
+    """The paths between two vertices, shortest first."""
+
+    paths: list[Array]  # Each one's vertices.
+    path_types: list[Array] | None  # The types of its edges. None if the graph has none.
+    path_columns: dict[
+        str, list[Array]
+    ]  # Their values, for each of the `columns` that were asked for.
+    truncated: bool  # Whether `max_results` or `max_edges` may have left some out.
+    elapsed_ms: float
+    version: int
+
+
+@dataclass(frozen=True, eq=False)
+class CheapestResult:
+    """The reached vertices, by rising cost."""
+
+    vertices: Array
+    costs: Array
+    parents: Array  # Empty unless they were asked for. A source is its own.
+    truncated: bool  # Whether `max_edges` or `max_results` cut the answer short.
+    on_host: bool  # Whether a host thread read the edges, and not the devices.
+    elapsed_ms: float
+    version: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +192,9 @@ def bfs_result(reply: Reply[search_pb2.BfsResponse], with_subgraph: bool) -> Bfs
     )
 
 
-def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool) -> ReachResult:
+def reach_result(
+    replies: list[Reply[reach_pb2.ReachResponse]], asked: reach_pb2.ReachRequest
+) -> ReachResult:
     """From the replies to a batch's requests, which one version of the graph gave."""
     first = replies[0].fields
     statuses, hops = bytearray(), bytearray()
@@ -168,8 +206,11 @@ def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool
             elapsed_ms += message.elapsed_ms
             items_on_devices += message.items_on_devices
             unknown_ids += message.unknown_ids
-    vertices = types = None
-    if with_paths:
+    vertices = types = columns = costs = None
+    if asked.cost:
+        costs = np.concatenate([reply.numbers("costs", "<f8") for reply in replies])
+    if asked.paths:
+        columns = _columns_in(replies)
         vertices = join_ids([reply.ids("path_vertices") for reply in replies])
         numbers = np.concatenate([reply.numbers("path_types", "<u2") for reply in replies])
         types = _type_names(first.type_names, numbers)
@@ -184,7 +225,33 @@ def reach_result(replies: list[Reply[reach_pb2.ReachResponse]], with_paths: bool
         unknown_ids=unknown_ids,
         _path_vertices=vertices,
         _path_types=types,
+        _path_columns=columns,
+        costs=costs,
     )
+
+
+def paths_result(reply: Reply[reach_pb2.ReachResponse]) -> PathsResult:
+    hops = reply.numbers("hops", "<i4")
+    types = _type_names(reply.fields.type_names, reply.numbers("path_types", "<u2"))
+    return PathsResult(
+        paths=_split(reply.ids("path_vertices"), hops + 1),
+        path_types=None if types is None else _split(types, hops),
+        path_columns={name: _split(values, hops) for name, values in _columns_in([reply]).items()},
+        truncated=reply.fields.truncated,
+        elapsed_ms=reply.fields.elapsed_ms,
+        version=reply.fields.graph_version,
+    )
+
+
+def _columns_in(replies: list[Reply[reach_pb2.ReachResponse]]) -> dict[str, Array]:
+    messages = (message for reply in replies for message in reply.messages)
+    return join_columns(piece for message in messages for piece in message.path_columns)
+
+
+def _split(joined: Array, lengths: Array) -> list[Array]:
+    return [
+        joined[start:end] for start, end in itertools.pairwise([0, *np.cumsum(lengths).tolist()])
+    ]
 
 
 def _type_names(names: Sequence[str], numbers: Array) -> Array | None:

@@ -124,6 +124,7 @@ class Client:
         weights: ArrayLike | str | None = None,
         types: Any = None,
         vertices: Any = None,
+        edge_columns: Any = None,
         stage: bool = False,
         fresh: bool = False,
         deduplicate: bool = False,
@@ -133,6 +134,7 @@ class Client:
         format: Format | None = None,
         header: bool | None = None,
         delimiter: str | None = None,
+        time_format: str | None = None,
         skip_incomplete: bool = False,
         source_column: Column | None = None,
         target_column: Column | None = None,
@@ -147,6 +149,10 @@ class Client:
         that appear, unless `num_vertices` declares them from 0, or `vertices` lists them in the
         order of feature rows: as ids, or for files as a path. `weights` and `types` have an entry
         for each edge, or name a column or an edge attribute.
+
+        `edge_columns` are further values to keep, for conditions and paths: a list of the names of
+        columns or attributes, "all", or {name: array}. A file's times are in ISO 8601, or else in
+        `time_format`, as for strptime.
 
         `format`, `header`, `delimiter` and the columns say how to read a file or a table. A column
         is a name, or a position from 1. `skip_incomplete` leaves out rows with gaps. With
@@ -168,12 +174,16 @@ class Client:
         columns = {"source": source_column, "target": target_column}
         columns |= {"weight": weight_column, "type": type_column}
         vertex_count = optional_integer(num_vertices, "num_vertices", UINT64)
-        given = Given(weights, types, vertex_count, vertices, columns, skip_incomplete)
+        given = Given(
+            weights, types, vertex_count, vertices, columns, skip_incomplete, edge_columns
+        )
 
         time_left = self._connection.countdown(timeout)
         paths = as_paths(data)
         if paths and not names_parquet(paths, format):
-            requests = file_requests(options, paths, given, format, header, delimiter, on_server)
+            requests = file_requests(
+                options, paths, given, format, header, delimiter, time_format, on_server
+            )
             reply = await self._connection.call(
                 requests, loading_pb2.LoadGraphResponse, time_left()
             )
@@ -184,6 +194,7 @@ class Client:
                 format=None if paths else format,
                 header=header,
                 delimiter=delimiter,
+                time_format=time_format,
                 on_server=on_server or None,
             )
             ignored = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
@@ -211,12 +222,13 @@ class Client:
         typed: bool = False,
         id_bytes: int = 0,
         feature_bytes: int = 0,
+        edge_columns: int = 0,
         timeout: float | None = None,
     ) -> Estimate:
         """The memory that loading so many would take, and whether it fits now.
 
         `id_bytes` is the mean length of string ids, and `feature_bytes` the size of one vertex's
-        rows in all its matrices.
+        rows in all its matrices. `edge_columns` is how many the edges have.
         """
         request = loading_pb2.EstimateLoadRequest(
             vertices=integer(vertices, "vertices", UINT64),
@@ -226,6 +238,7 @@ class Client:
             typed=typed,
             id_bytes=integer(id_bytes, "id_bytes", UINT64),
             feature_bytes=integer(feature_bytes, "feature_bytes", UINT64),
+            edge_columns=integer(edge_columns, "edge_columns", UINT64),
         )
         reply = await self._connection.call(request, loading_pb2.EstimateLoadResponse, timeout)
         return from_message(Estimate, reply.fields)

@@ -21,7 +21,9 @@ from hopwave._ids import OutgoingIds, Vertices
 from hopwave._loading import as_paths, as_table, batch_requests
 from hopwave._table_edges import Ask, asker, from_table
 from hopwave._tensors import Array
-from hopwave.aio._traversals import Traversals
+from hopwave.aio._frontiers import Frontiers
+from hopwave.aio._paths import PathQueries
+from hopwave.aio._vertex_data import VertexData
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
     EdgeChange,
@@ -39,7 +41,7 @@ Norm = Literal["gcn"]
 _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
 
-class Graph(Traversals):
+class Graph(Frontiers, PathQueries, VertexData):
     """`hopwave.Graph`, with every call awaited."""
 
     def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:
@@ -84,6 +86,7 @@ class Graph(Traversals):
         self,
         add: Any = None,
         remove: Any = None,
+        columns: Any = None,
         *,
         weights: ArrayLike | str | None = None,
         types: Any = None,
@@ -99,19 +102,23 @@ class Graph(Traversals):
 
         Each is a list of (source, target) tuples, a (2, E) array or tensor, or a table, whose
         columns may have the names that the graph was loaded with. `weights` and `types` go with
-        `add`, as in `Client.load`. A removal takes every edge between its two ends or, if it has a
-        type, those of that type. A new id makes a vertex, whose features are zeros.
+        `add`, as in `Client.load`. So do `columns`, as {name: array}, for those of the graph's
+        that a table does not bring. A removal takes every edge between its two ends or, if it has a
+        type, those of that type. In a table, the graph's columns must match too. A new id makes a
+        vertex, whose features are zeros.
         """
         if add is None:
-            refuse_given("without edges to add", weights=weights, types=types)
+            refuse_given("without edges to add", weights=weights, types=types, columns=columns)
         if remove is None:
             refuse_given("without edges to remove", remove_types=remove_types)
         time_left = self._connection.countdown(timeout)
         ignored: dict[str, Any] = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
         ends = {"source": source_column, "target": target_column}
 
-        def read(data: Any, weights: Any, types: Any, ask: Ask) -> Edges | None:
-            given = Given(weights, types, columns=ends, skip_incomplete=skip_incomplete)
+        def read(data: Any, weights: Any, types: Any, kept: Any, ask: Ask) -> Edges | None:
+            given = Given(
+                weights, types, columns=ends, skip_incomplete=skip_incomplete, edge_columns=kept
+            )
             if data is None:
                 return None
             if (table := as_table(data)) is None:
@@ -128,7 +135,10 @@ class Graph(Traversals):
             for removes in (True, False)
         )
         sides = await self._connection.aside(
-            lambda: (read(remove, None, remove_types, to_remove), read(add, weights, types, to_add))
+            lambda: (
+                read(remove, None, remove_types, None, to_remove),
+                read(add, weights, types, columns, to_add),
+            )
         )
         undirected = any(side.undirected for side in sides if side)
         header = loading_pb2.ChangeEdgesHeader(graph=self.name, undirected=undirected, **ignored)

@@ -1,12 +1,11 @@
-"""The calls of `Graph` that walk its edges, and the stored sets that they use."""
+"""The calls of `Graph` that search its edges."""
 
 from collections.abc import Iterable
 from typing import Literal, TypeVar
 
-from numpy.typing import ArrayLike
-
 from hopwave import _batches
 from hopwave._arguments import UINT32, UINT64, choice, integer
+from hopwave._conditions import Conditions, column_name, column_names
 from hopwave._connection import Connected
 from hopwave._ids import OutgoingIds, Vertices, write_one
 from hopwave._selections import (
@@ -18,22 +17,19 @@ from hopwave._selections import (
     as_filter,
     as_selection,
     in_order,
-    set_name,
 )
-from hopwave._streams import CHUNK_BYTES, Reply, chunks, fill, stream
-from hopwave._tensors import Array, as_numpy
-from hopwave.errors import InvalidArgument
+from hopwave._streams import Reply
+from hopwave.errors import Unimplemented
 from hopwave.traversal_results import (
     BfsResult,
     Components,
-    Expansion,
     ReachResult,
     bfs_result,
     reach_result,
 )
-from hopwave.v1 import components_pb2, reach_pb2, search_pb2, vertex_sets_pb2
+from hopwave.v1 import components_pb2, hopwave_pb2, paths_pb2, reach_pb2, search_pb2
 
-Request = TypeVar("Request", search_pb2.BfsRequest, reach_pb2.ReachRequest)
+Request = TypeVar("Request", search_pb2.BfsRequest, reach_pb2.ReachRequest, paths_pb2.PathsRequest)
 
 SubgraphKind = Literal["traversed", "induced"]
 _SUBGRAPHS = {
@@ -42,7 +38,7 @@ _SUBGRAPHS = {
     "induced": search_pb2.SUBGRAPH_INDUCED,
 }
 
-# Without paths an answer has 5 bytes an item, so this many fit well within one message.
+# Without paths an answer has at most 13 bytes an item, so this many fit well within one message.
 _MOST_UNARY_ITEMS = 200_000
 
 
@@ -64,6 +60,11 @@ class Traversals:
         max_degree: int | None = None,
         parents: bool = False,
         *,
+        where: Conditions | None = None,
+        vertex_where: Conditions | None = None,
+        ordered_by: str | None = None,
+        strict: bool = True,
+        pattern: str | None = None,
         distances: bool = True,
         subgraph: SubgraphKind | None = None,
         target: int | str | None = None,
@@ -75,6 +76,9 @@ class Traversals:
 
         It follows only `edge_types`, never enters a vertex of `avoid`, and reaches but does not
         pass through one with more than `max_degree` edges. The last two do not apply to a source.
+        An edge that fails a condition of `where` is not there, and a vertex that fails one of
+        `vertex_where` is avoided. Along a path, the values of the column `ordered_by` must rise, or
+        unless `strict` not fall. Or else the edges' types must match `pattern`.
 
         With `max_depth` this is a k-hop neighbourhood, which costs what it visits. With none of
         `distances`, `parents` and `subgraph`, only counts are sent back. `subgraph` adds the edges
@@ -83,8 +87,11 @@ class Traversals:
         The search ends with the level that holds `target`. It is truncated before its levels'
         degree sums would pass `max_edges`, and to `max_results` vertices and as many edges.
         """
-        request = self._request(
-            search_pb2.BfsRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        rules = as_filter(
+            edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern
+        )
+        request = await self._request(
+            search_pb2.BfsRequest, max_depth, direction, rules, max_edges, timeout
         )
         _set_outputs(request, parents, distances, subgraph, target, max_results)
         if not write_one(source, request.sources):
@@ -105,6 +112,11 @@ class Traversals:
         max_degree: int | None = None,
         parents: bool = False,
         *,
+        where: Conditions | None = None,
+        vertex_where: Conditions | None = None,
+        ordered_by: str | None = None,
+        strict: bool = True,
+        pattern: str | None = None,
         distances: bool = True,
         subgraph: SubgraphKind | None = None,
         target: int | str | None = None,
@@ -116,8 +128,11 @@ class Traversals:
 
         The searches share their passes over the graph where that is faster. Budgets are for each.
         """
-        common = self._request(
-            search_pb2.BfsRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        rules = as_filter(
+            edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern
+        )
+        common = await self._request(
+            search_pb2.BfsRequest, max_depth, direction, rules, max_edges, timeout
         )
         _set_outputs(common, parents, distances, subgraph, target, max_results)
         ids = in_order(sources, "sources")
@@ -174,6 +189,13 @@ class Traversals:
         avoid: Selection | None = None,
         max_degree: int | None = None,
         *,
+        where: Conditions | None = None,
+        vertex_where: Conditions | None = None,
+        ordered_by: str | None = None,
+        strict: bool = True,
+        pattern: str | None = None,
+        cost: str | None = None,
+        columns: Iterable[str] | None = None,
         max_edges: int | None = None,
         timeout: float | None = None,
     ) -> ReachResult:
@@ -182,18 +204,24 @@ class Traversals:
         A single vertex, on either side, is paired with each of the other side. So is a `VertexSet`,
         which stands for the nearest of its vertices. The filters are those of `bfs`, and
         `max_edges` is a budget for each pair. An unknown id fails only its own pair.
+
+        With `cost`, a column of numbers, the way is one that costs least. `columns` name the edges
+        of each path by their values, and imply `paths`.
         """
-        common = self._request(
-            reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        rules = as_filter(
+            edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern
         )
-        common.paths = bool(paths)
+        common = await self._request(
+            reach_pb2.ReachRequest, max_depth, direction, rules, max_edges, timeout
+        )
+        await self._set_answers(common, paths, cost, columns, timeout)
         if avoid is None and write_one(sources, common.sources):
             if write_one(targets, common.targets):
-                rpc = "ReachStream" if paths else "Reach"
+                rpc = "ReachStream" if common.paths else "Reach"
                 reply = await self._connection.call(common, reach_pb2.ReachResponse, timeout, rpc)
-                return reach_result([reply], paths)
+                return reach_result([reply], common)
             common.ClearField("sources")
-        return await self._reach(_batches.pair_parts(common, sources, targets), paths, timeout)
+        return await self._reach(_batches.pair_parts(common, sources, targets), common, timeout)
 
     async def reach_sets(
         self,
@@ -205,6 +233,13 @@ class Traversals:
         edge_types: EdgeTypes | None = None,
         avoid: Selection | None = None,
         max_degree: int | None = None,
+        where: Conditions | None = None,
+        vertex_where: Conditions | None = None,
+        ordered_by: str | None = None,
+        strict: bool = True,
+        pattern: str | None = None,
+        cost: str | None = None,
+        columns: Iterable[str] | None = None,
         max_edges: int | None = None,
         timeout: float | None = None,
     ) -> ReachResult:
@@ -213,44 +248,75 @@ class Traversals:
         A side is some vertices, a `VertexSet`, or a list of both. An id that the graph lacks
         matches nothing, and is counted in `unknown_ids`. The rest is as in `reach`.
         """
-        common = self._request(
-            reach_pb2.ReachRequest, max_depth, direction, edge_types, avoid, max_degree, max_edges
+        rules = as_filter(
+            edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern
         )
-        common.paths = bool(paths)
+        common = await self._request(
+            reach_pb2.ReachRequest, max_depth, direction, rules, max_edges, timeout
+        )
+        await self._set_answers(common, paths, cost, columns, timeout)
         parts = _batches.set_pair_parts(common, _batches.as_set_pairs(pairs))
-        return await self._reach(parts, paths, timeout)
+        return await self._reach(parts, common, timeout)
 
-    def _request(
+    async def _request(
         self,
         kind: type[Request],
         max_depth: int | None,
         direction: Direction,
-        edge_types: EdgeTypes | None,
-        avoid: Selection | None,
-        max_degree: int | None,
+        rules: search_pb2.Filter | None,
         max_edges: int | None,
+        timeout: float | None,
     ) -> Request:
         request = kind(graph=self.name, direction=choice(direction, "direction", DIRECTIONS))
         if max_depth is not None:
             request.max_depth = integer(max_depth, "max_depth", UINT32)
-        if edge_types is not None or avoid is not None or max_degree is not None:
-            request.filter.CopyFrom(as_filter(edge_types, avoid, max_degree))
+        if rules is not None:
+            request.filter.CopyFrom(rules)
+            if rules.where or rules.vertex_where or rules.ordered_by or rules.pattern:
+                await self._require_columns(timeout)
         if max_edges is not None:
             request.max_edges = integer(max_edges, "max_edges", UINT64)
         return request
 
+    async def _set_answers(
+        self,
+        request: reach_pb2.ReachRequest,
+        paths: bool,
+        cost: str | None,
+        columns: Iterable[str] | None,
+        timeout: float | None,
+    ) -> None:
+        if cost is not None or columns is not None:
+            request.cost = "" if cost is None else column_name(cost, "cost")
+            request.columns.extend(column_names(columns))
+            await self._require_columns(timeout)
+        request.paths = bool(paths) or columns is not None
+
+    async def _require_columns(self, timeout: float | None) -> None:
+        """An older server would pass over the fields that it lacks, and answer another question."""
+        if not self._connection.knows_columns:
+            request, kind = hopwave_pb2.DescribeServerRequest(), hopwave_pb2.DescribeServerResponse
+            if not (await self._connection.call(request, kind, timeout)).fields.knows_columns:
+                raise Unimplemented(
+                    "this server is too old for conditions, orders, patterns, costs and columns"
+                )
+            self._connection.knows_columns = True
+
     async def _reach(
-        self, parts: Iterable[_batches.ReachPart], paths: bool, timeout: float | None
+        self,
+        parts: Iterable[_batches.ReachPart],
+        common: reach_pb2.ReachRequest,
+        timeout: float | None,
     ) -> ReachResult:
         time_left = self._connection.countdown(timeout)
         replies = []
         for request, items in parts:
-            rpc = "ReachStream" if paths or items > _MOST_UNARY_ITEMS else "Reach"
+            rpc = "ReachStream" if common.paths or items > _MOST_UNARY_ITEMS else "Reach"
             replies.append(
                 await self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
             )
             _batches.check_one_version(reply.fields.graph_version for reply in replies)
-        return reach_result(replies, paths)
+        return reach_result(replies, common)
 
     async def components(
         self,
@@ -258,16 +324,21 @@ class Traversals:
         edge_types: EdgeTypes | None = None,
         avoid: Selection | None = None,
         max_degree: int | None = None,
+        where: Conditions | None = None,
+        vertex_where: Conditions | None = None,
         labels: bool = True,
         timeout: float | None = None,
     ) -> Components:
         """Which vertices are joined by edges, whichever way those point.
 
-        Only `edge_types` join them. A vertex of `avoid`, or one with more than `max_degree` edges
-        in and out, is a component by itself. Without `labels`, only sizes are sent back.
+        Only edges of `edge_types` that meet `where` join them. A vertex of `avoid`, one that fails
+        `vertex_where`, or one with more than `max_degree` edges in and out, is a component by
+        itself. Without `labels`, only sizes are sent back.
         """
         request = components_pb2.ComponentsRequest(
-            graph=self.name, filter=as_filter(edge_types, avoid, max_degree), omit_labels=not labels
+            graph=self.name,
+            filter=as_filter(edge_types, avoid, max_degree, where, vertex_where),
+            omit_labels=not labels,
         )
         _batches.room_beside(request)
         reply = await self._connection.share(request, components_pb2.ComponentsResponse, timeout)
@@ -278,54 +349,6 @@ class Traversals:
             elapsed_ms=reply.fields.elapsed_ms,
             version=reply.fields.graph_version,
         )
-
-    async def expand_frontier(
-        self, frontier: ArrayLike, *, timeout: float | None = None
-    ) -> Expansion:
-        """All the out-neighbours of a bitset of 32-bit words.
-
-        The vertex at position v of the public order is bit v % 32 of word v // 32.
-        """
-        words = _as_words(frontier)
-        requests = (
-            search_pb2.ExpandFrontierRequest(
-                graph=None if part.start else self.name, frontier=words[part].tobytes()
-            )
-            for part in chunks(len(words), words.itemsize)
-        )
-        sent = requests if words.nbytes > CHUNK_BYTES else next(requests)
-        reply = await self._connection.call(sent, search_pb2.ExpandFrontierResponse, timeout)
-        return Expansion(
-            reply.numbers("neighbors", "<u4"), reply.fields.degree_sum, reply.fields.graph_version
-        )
-
-    async def put_vertex_set(
-        self, name: str | VertexSet, vertices: Vertices, *, timeout: float | None = None
-    ) -> VertexSet:
-        """Stores vertices under a name, in place of any set that had it.
-
-        The result, like `VertexSet(name)`, can be given as sources, targets or vertices to avoid.
-        An id that the graph lacks matches nothing, until a load or a batch brings it.
-        """
-        ids = OutgoingIds(vertices, "vertices")
-        first = vertex_sets_pb2.PutVertexSetRequest(
-            graph=self.name, name=set_name(name), count=len(ids)
-        )
-        rest = fill(first, {"vertices": ids})
-        requests = stream(first, rest) if rest else first
-        reply = await self._connection.call(requests, vertex_sets_pb2.PutVertexSetResponse, timeout)
-        return VertexSet(set_name(name), reply.fields.size, reply.fields.unknown_ids)
-
-    async def get_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> Array:
-        """A stored set's vertices, in public order."""
-        request = vertex_sets_pb2.GetVertexSetRequest(graph=self.name, name=set_name(name))
-        reply = await self._connection.call(request, vertex_sets_pb2.GetVertexSetResponse, timeout)
-        return reply.ids("vertices")
-
-    async def drop_vertex_set(self, name: str | VertexSet, *, timeout: float | None = None) -> None:
-        """Removes a stored set."""
-        request = vertex_sets_pb2.DropVertexSetRequest(graph=self.name, name=set_name(name))
-        await self._connection.call(request, vertex_sets_pb2.DropVertexSetResponse, timeout)
 
 
 def _set_outputs(
@@ -345,13 +368,3 @@ def _set_outputs(
         request.target.CopyFrom(OutgoingIds(target, "target").whole())
     if max_results is not None:
         request.max_results = integer(max_results, "max_results", UINT64)
-
-
-def _as_words(frontier: ArrayLike) -> Array:
-    given = as_numpy(frontier, "frontier")
-    if given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
-        words = given.astype("<u4", copy=False)
-        # A negative int32 is a word whose top bit is set.
-        if given.itemsize == words.itemsize or (given.itemsize > 4 and (words == given).all()):
-            return words
-    raise InvalidArgument("frontier must be a flat array of 32-bit words")

@@ -11,41 +11,42 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from hopwave.v1 import columns_pb2 as hopwave_dot_v1_dot_columns__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 from hopwave.v1 import memory_pb2 as hopwave_dot_v1_dot_memory__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/search.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/memory.proto\"~\n\x06\x46ilter\x12\x12\n\nedge_types\x18\x01 \x03(\t\x12$\n\x05\x61void\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\navoid_sets\x18\x03 \x03(\t\x12\x17\n\nmax_degree\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\r\n\x0b_max_degree\"\xba\x03\n\nBfsRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12&\n\x07sources\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_depth\x18\x03 \x01(\rH\x00\x88\x01\x01\x12(\n\tdirection\x18\x04 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12%\n\x06output\x18\x05 \x01(\x0e\x32\x15.hopwave.v1.BfsOutput\x12%\n\x06target\x18\x06 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_edges\x18\x07 \x01(\x04H\x01\x88\x01\x01\x12\"\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x13\n\x0bsource_sets\x18\t \x03(\t\x12\x18\n\x0bmax_results\x18\n \x01(\x04H\x02\x88\x01\x01\x12&\n\x08subgraph\x18\x0b \x01(\x0e\x32\x14.hopwave.v1.Subgraph\x12\x16\n\x0eomit_distances\x18\x0c \x01(\x08\x12\x0e\n\x06joined\x18\r \x01(\x08\x42\x0c\n\n_max_depthB\x0c\n\n_max_edgesB\x0e\n\x0c_max_results\"\xa2\x02\n\x0b\x42\x66sResponse\x12\'\n\x07summary\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.BfsSummary\x12\'\n\x08vertices\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x11\n\tdistances\x18\x03 \x01(\x0c\x12&\n\x07parents\x18\x04 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x05 \x01(\x04\x12(\n\x05\x65\x64ges\x18\x06 \x01(\x0b\x32\x19.hopwave.v1.SubgraphEdges\x12\x12\n\ntype_names\x18\x07 \x03(\t\x12\x31\n\x10shared_distances\x18\x08 \x01(\x0b\x32\x17.hopwave.v1.SharedBytes\"n\n\rSubgraphEdges\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\r\n\x05types\x18\x03 \x01(\x0c\";\n\x0f\x42\x66sBatchRequest\x12(\n\x08searches\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.BfsRequest\"`\n\x10\x42\x66sBatchResponse\x12\x0c\n\x04item\x18\x01 \x01(\r\x12\x16\n\x0eunknown_source\x18\x02 \x01(\x08\x12&\n\x05piece\x18\x03 \x01(\x0b\x32\x17.hopwave.v1.BfsResponse\"\xb1\x01\n\nBfsSummary\x12\x0f\n\x07reached\x18\x01 \x01(\x04\x12\x13\n\x0blevel_sizes\x18\x02 \x03(\x04\x12\x1c\n\x0ftarget_distance\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x12\n\nelapsed_ms\x18\x05 \x01(\x01\x12$\n\x04work\x18\x06 \x01(\x0b\x32\x16.hopwave.v1.SearchWorkB\x12\n\x10_target_distance\"i\n\nSearchWork\x12\r\n\x05\x65\x64ges\x18\x01 \x01(\x04\x12\x13\n\x0bpush_levels\x18\x02 \x01(\r\x12\x13\n\x0bpull_levels\x18\x03 \x01(\r\x12\x0f\n\x07on_host\x18\x04 \x01(\x08\x12\x11\n\tshared_by\x18\x05 \x01(\r\"8\n\x15\x45xpandFrontierRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66rontier\x18\x02 \x01(\x0c\"V\n\x16\x45xpandFrontierResponse\x12\x12\n\ndegree_sum\x18\x01 \x01(\x04\x12\x11\n\tneighbors\x18\x02 \x01(\x0c\x12\x15\n\rgraph_version\x18\x03 \x01(\x04*_\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x11\n\rDIRECTION_OUT\x10\x01\x12\x10\n\x0c\x44IRECTION_IN\x10\x02\x12\x12\n\x0e\x44IRECTION_BOTH\x10\x03*u\n\tBfsOutput\x12\x1a\n\x16\x42\x46S_OUTPUT_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x46S_OUTPUT_LEVEL_SIZES\x10\x01\x12\x18\n\x14\x42\x46S_OUTPUT_DISTANCES\x10\x02\x12\x16\n\x12\x42\x46S_OUTPUT_PARENTS\x10\x03*R\n\x08Subgraph\x12\x18\n\x14SUBGRAPH_UNSPECIFIED\x10\x00\x12\x16\n\x12SUBGRAPH_TRAVERSED\x10\x01\x12\x14\n\x10SUBGRAPH_INDUCED\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/search.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/memory.proto\"\x8c\x02\n\x06\x46ilter\x12\x12\n\nedge_types\x18\x01 \x03(\t\x12$\n\x05\x61void\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\navoid_sets\x18\x03 \x03(\t\x12\x17\n\nmax_degree\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12$\n\x05where\x18\x05 \x03(\x0b\x32\x15.hopwave.v1.Condition\x12+\n\x0cvertex_where\x18\x06 \x03(\x0b\x32\x15.hopwave.v1.Condition\x12\x12\n\nordered_by\x18\x07 \x01(\t\x12\x14\n\x0c\x61llows_equal\x18\x08 \x01(\x08\x12\x0f\n\x07pattern\x18\t \x01(\tB\r\n\x0b_max_degree\"\xba\x03\n\nBfsRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12&\n\x07sources\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_depth\x18\x03 \x01(\rH\x00\x88\x01\x01\x12(\n\tdirection\x18\x04 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12%\n\x06output\x18\x05 \x01(\x0e\x32\x15.hopwave.v1.BfsOutput\x12%\n\x06target\x18\x06 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x16\n\tmax_edges\x18\x07 \x01(\x04H\x01\x88\x01\x01\x12\"\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x13\n\x0bsource_sets\x18\t \x03(\t\x12\x18\n\x0bmax_results\x18\n \x01(\x04H\x02\x88\x01\x01\x12&\n\x08subgraph\x18\x0b \x01(\x0e\x32\x14.hopwave.v1.Subgraph\x12\x16\n\x0eomit_distances\x18\x0c \x01(\x08\x12\x0e\n\x06joined\x18\r \x01(\x08\x42\x0c\n\n_max_depthB\x0c\n\n_max_edgesB\x0e\n\x0c_max_results\"\xa2\x02\n\x0b\x42\x66sResponse\x12\'\n\x07summary\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.BfsSummary\x12\'\n\x08vertices\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x11\n\tdistances\x18\x03 \x01(\x0c\x12&\n\x07parents\x18\x04 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x05 \x01(\x04\x12(\n\x05\x65\x64ges\x18\x06 \x01(\x0b\x32\x19.hopwave.v1.SubgraphEdges\x12\x12\n\ntype_names\x18\x07 \x03(\t\x12\x31\n\x10shared_distances\x18\x08 \x01(\x0b\x32\x17.hopwave.v1.SharedBytes\"n\n\rSubgraphEdges\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\r\n\x05types\x18\x03 \x01(\x0c\";\n\x0f\x42\x66sBatchRequest\x12(\n\x08searches\x18\x01 \x01(\x0b\x32\x16.hopwave.v1.BfsRequest\"`\n\x10\x42\x66sBatchResponse\x12\x0c\n\x04item\x18\x01 \x01(\r\x12\x16\n\x0eunknown_source\x18\x02 \x01(\x08\x12&\n\x05piece\x18\x03 \x01(\x0b\x32\x17.hopwave.v1.BfsResponse\"\xb1\x01\n\nBfsSummary\x12\x0f\n\x07reached\x18\x01 \x01(\x04\x12\x13\n\x0blevel_sizes\x18\x02 \x03(\x04\x12\x1c\n\x0ftarget_distance\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x12\n\nelapsed_ms\x18\x05 \x01(\x01\x12$\n\x04work\x18\x06 \x01(\x0b\x32\x16.hopwave.v1.SearchWorkB\x12\n\x10_target_distance\"i\n\nSearchWork\x12\r\n\x05\x65\x64ges\x18\x01 \x01(\x04\x12\x13\n\x0bpush_levels\x18\x02 \x01(\r\x12\x13\n\x0bpull_levels\x18\x03 \x01(\r\x12\x0f\n\x07on_host\x18\x04 \x01(\x08\x12\x11\n\tshared_by\x18\x05 \x01(\r\"8\n\x15\x45xpandFrontierRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66rontier\x18\x02 \x01(\x0c\"V\n\x16\x45xpandFrontierResponse\x12\x12\n\ndegree_sum\x18\x01 \x01(\x04\x12\x11\n\tneighbors\x18\x02 \x01(\x0c\x12\x15\n\rgraph_version\x18\x03 \x01(\x04*_\n\tDirection\x12\x19\n\x15\x44IRECTION_UNSPECIFIED\x10\x00\x12\x11\n\rDIRECTION_OUT\x10\x01\x12\x10\n\x0c\x44IRECTION_IN\x10\x02\x12\x12\n\x0e\x44IRECTION_BOTH\x10\x03*u\n\tBfsOutput\x12\x1a\n\x16\x42\x46S_OUTPUT_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x42\x46S_OUTPUT_LEVEL_SIZES\x10\x01\x12\x18\n\x14\x42\x46S_OUTPUT_DISTANCES\x10\x02\x12\x16\n\x12\x42\x46S_OUTPUT_PARENTS\x10\x03*R\n\x08Subgraph\x12\x18\n\x14SUBGRAPH_UNSPECIFIED\x10\x00\x12\x16\n\x12SUBGRAPH_TRAVERSED\x10\x01\x12\x14\n\x10SUBGRAPH_INDUCED\x10\x02\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.search_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _DIRECTION._serialized_start=1656
-  _DIRECTION._serialized_end=1751
-  _BFSOUTPUT._serialized_start=1753
-  _BFSOUTPUT._serialized_end=1870
-  _SUBGRAPH._serialized_start=1872
-  _SUBGRAPH._serialized_end=1954
-  _FILTER._serialized_start=86
-  _FILTER._serialized_end=212
-  _BFSREQUEST._serialized_start=215
-  _BFSREQUEST._serialized_end=657
-  _BFSRESPONSE._serialized_start=660
-  _BFSRESPONSE._serialized_end=950
-  _SUBGRAPHEDGES._serialized_start=952
-  _SUBGRAPHEDGES._serialized_end=1062
-  _BFSBATCHREQUEST._serialized_start=1064
-  _BFSBATCHREQUEST._serialized_end=1123
-  _BFSBATCHRESPONSE._serialized_start=1125
-  _BFSBATCHRESPONSE._serialized_end=1221
-  _BFSSUMMARY._serialized_start=1224
-  _BFSSUMMARY._serialized_end=1401
-  _SEARCHWORK._serialized_start=1403
-  _SEARCHWORK._serialized_end=1508
-  _EXPANDFRONTIERREQUEST._serialized_start=1510
-  _EXPANDFRONTIERREQUEST._serialized_end=1566
-  _EXPANDFRONTIERRESPONSE._serialized_start=1568
-  _EXPANDFRONTIERRESPONSE._serialized_end=1654
+  _DIRECTION._serialized_start=1825
+  _DIRECTION._serialized_end=1920
+  _BFSOUTPUT._serialized_start=1922
+  _BFSOUTPUT._serialized_end=2039
+  _SUBGRAPH._serialized_start=2041
+  _SUBGRAPH._serialized_end=2123
+  _FILTER._serialized_start=113
+  _FILTER._serialized_end=381
+  _BFSREQUEST._serialized_start=384
+  _BFSREQUEST._serialized_end=826
+  _BFSRESPONSE._serialized_start=829
+  _BFSRESPONSE._serialized_end=1119
+  _SUBGRAPHEDGES._serialized_start=1121
+  _SUBGRAPHEDGES._serialized_end=1231
+  _BFSBATCHREQUEST._serialized_start=1233
+  _BFSBATCHREQUEST._serialized_end=1292
+  _BFSBATCHRESPONSE._serialized_start=1294
+  _BFSBATCHRESPONSE._serialized_end=1390
+  _BFSSUMMARY._serialized_start=1393
+  _BFSSUMMARY._serialized_end=1570
+  _SEARCHWORK._serialized_start=1572
+  _SEARCHWORK._serialized_end=1677
+  _EXPANDFRONTIERREQUEST._serialized_start=1679
+  _EXPANDFRONTIERREQUEST._serialized_end=1735
+  _EXPANDFRONTIERRESPONSE._serialized_start=1737
+  _EXPANDFRONTIERRESPONSE._serialized_end=1823
 # @@protoc_insertion_point(module_scope)

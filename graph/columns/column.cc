@@ -1,0 +1,174 @@
+#include "graph/columns/column.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/columns/value_text.h"
+#include "graph/names.h"
+
+namespace hopwave {
+namespace {
+
+// Past this, a real may be the rounding of several integers.
+constexpr double kExactReals = 0x1p53;
+
+auto TextsIn(const ColumnType& type) {
+  return std::views::iota(Cell{0}, type.text_count()) |
+         std::views::transform([&type](Cell cell) { return type.TextOf(cell); });
+}
+
+}  // namespace
+
+void FailTooManyColumns() {
+  Fail(ErrorCode::kInvalidArgument, "a graph's edges have at most {} columns; keep fewer",
+       kMaxColumns);
+}
+
+void CheckColumnName(std::string_view name) {
+  if (name.empty()) Fail(ErrorCode::kInvalidArgument, "a column's name is empty; give it one");
+  CheckText("column's name", name, kMaxColumnNameBytes);
+}
+
+std::string_view ColumnType::TextOf(Cell cell) const {
+  if (cell == kMissingCell) return {};
+  return std::get<std::string_view>(texts->IdAt(static_cast<Position>(cell)));
+}
+
+Cell ColumnType::TextsBefore(std::string_view text) const {
+  const auto cells = std::views::iota(uint32_t{0}, static_cast<uint32_t>(text_count()));
+  const auto is_before = [&](uint32_t cell) { return TextOf(cell) < text; };
+  return std::ranges::partition_point(cells, is_before) - cells.begin();
+}
+
+bool ColumnType::IsValid(Cell cell) const {
+  if (cell == kMissingCell) return true;
+  if (kind == ColumnKind::kFloat64) return CellOf(RealOf(cell)) == cell;
+  if (kind == ColumnKind::kBoolean) return cell == 0 || cell == 1;
+  return kind != ColumnKind::kText || (cell >= 0 && cell < text_count());
+}
+
+void ColumnType::AppendValue(Cell cell, ColumnValues& values) const {
+  static_assert(kMissingCell == kMissingInteger);
+  if (kind == ColumnKind::kText) {
+    values.texts.emplace_back(TextOf(cell));
+  } else if (kind == ColumnKind::kFloat64) {
+    values.reals.push_back(RealOf(cell));
+  } else {
+    values.integers.push_back(cell);
+  }
+}
+
+ColumnCollector::ColumnCollector(ColumnInfo info, ChunkStore* store)
+    : column_{{std::move(info)}, Chunks<Cell>(store)} {
+  CheckColumnName(name());
+}
+
+void ColumnCollector::Adopt(ColumnKind kind) {
+  using enum ColumnKind;
+  ColumnKind& own = column_.type.kind;
+  if (!std::exchange(has_values_, true)) own = kind;
+  if (own == kind || (own == kFloat64 && kind == kInt64)) return;
+  if (own != kInt64 || kind != kFloat64) {
+    Fail(ErrorCode::kInvalidArgument, "the column {} has both {} and {} values; give it one kind",
+         Quote(name()), NameOf(own), NameOf(kind));
+  }
+  own = kFloat64;
+  column_.cells.ChangeEach([](std::span<Cell> cells) {
+    for (Cell& cell : cells) cell = cell == kMissingCell ? cell : CellOf(static_cast<double>(cell));
+  });
+}
+
+void ColumnCollector::AddInteger(ColumnKind kind, int64_t value) {
+  if (value == kMissingInteger) return AddMissing();
+  Adopt(kind);
+  if (column_.type.kind == ColumnKind::kFloat64) return AddReal(static_cast<double>(value));
+  if (!column_.type.IsValid(value)) {
+    Fail(ErrorCode::kInvalidArgument, "the Boolean column {} has the value {}; give 0 or 1",
+         Quote(name()), value);
+  }
+  column_.cells.Append(value);
+}
+
+void ColumnCollector::AddReal(double value) {
+  if (!std::isnan(value)) Adopt(ColumnKind::kFloat64);
+  column_.cells.Append(CellOf(value));
+}
+
+void ColumnCollector::AddText(std::string_view text) {
+  if (text.empty()) return AddMissing();
+  Adopt(ColumnKind::kText);
+  const uint32_t hash = StringTable::Hash(text);
+  std::optional<uint32_t> number = texts_.Find(text, hash);
+  if (!number) {
+    CheckText("column's value", text, kMaxIdBytes);
+    if (texts_.size() == kMaxVertices) {
+      Fail(ErrorCode::kResourceExhausted, "a column holds at most {} distinct texts", kMaxVertices);
+    }
+    number = static_cast<uint32_t>(texts_.size());
+    texts_.Insert(text, hash, *number);
+  }
+  column_.cells.Append(*number);
+}
+
+void ColumnCollector::AddAll(const ColumnValues& values) {
+  for (const int64_t integer : values.integers) AddInteger(values.kind, integer);
+  for (const double real : values.reals) AddReal(real);
+  for (const std::string& text : values.texts) AddText(text);
+}
+
+TypedColumn ColumnCollector::Finish() && {
+  if (column_.type.kind != ColumnKind::kText) return std::move(column_);
+  const auto sorted = texts_.TakeSorted();
+  Array<std::string_view> texts(sorted.size());
+  Array<uint32_t> index_of(sorted.size());
+  for (uint32_t i = 0; i < sorted.size(); ++i) {
+    texts[i] = sorted[i].first;
+    index_of[sorted[i].second] = i;
+  }
+  column_.type.texts = std::make_shared<IdMap>(IdMap::Strings(texts));
+  column_.cells.ChangeEach([&](std::span<Cell> cells) {
+    for (Cell& cell : cells) cell = cell == kMissingCell ? cell : Cell{index_of[cell]};
+  });
+  return std::move(column_);
+}
+
+ColumnUnion::ColumnUnion(const ColumnType& old, const ColumnType& added)
+    : added_(&added), type_(old) {
+  const auto is_known = [&](std::string_view text) { return old.texts->Find(text).has_value(); };
+  if (old.kind != ColumnKind::kText || std::ranges::all_of(TextsIn(added), is_known)) return;
+  Array<std::string_view> texts;
+  std::ranges::set_union(TextsIn(old), TextsIn(added), std::back_inserter(texts));
+  type_.texts = std::make_shared<IdMap>(IdMap::Strings(texts));
+  for (uint32_t index = 0; std::cmp_less(old_texts_.size(), old.text_count()); ++index) {
+    if (texts[index] == old.TextOf(std::ssize(old_texts_))) old_texts_.push_back(index);
+  }
+}
+
+std::optional<Cell> ColumnUnion::Convert(Cell cell) const {
+  using enum ColumnKind;
+  const ColumnKind from = added_->kind;
+  const ColumnKind to = type_.kind;
+  if (from == kText && to == kText) return type_.TextsBefore(added_->TextOf(cell));
+  if (from == to) return cell;
+  if (from == kText && to == kTimestamp) return ParseTimestamp(added_->TextOf(cell));
+  const double real = from == kFloat64 ? RealOf(cell) : static_cast<double>(cell);
+  if (!(std::abs(real) < kExactReals)) return std::nullopt;
+  if (from == kInt64 && to == kFloat64) return CellOf(real);
+  if (from == kFloat64 && to == kInt64 && real == std::floor(real)) return static_cast<Cell>(real);
+  return std::nullopt;
+}
+
+Cell ColumnUnion::FromAdded(Cell cell) const {
+  if (cell == kMissingCell) return cell;
+  if (const std::optional<Cell> converted = Convert(cell)) return *converted;
+  ColumnValues value{.kind = added_->kind};
+  added_->AppendValue(cell, value);
+  Fail(ErrorCode::kInvalidArgument,
+       "the column {} is {}, and cannot hold the {} value {}; convert that, or load the column "
+       "again as another kind",
+       Quote(type_.name), NameOf(type_.kind), NameOf(value.kind), Quote(FormatValue(value, 0)));
+}
+
+}  // namespace hopwave

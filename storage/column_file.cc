@@ -1,0 +1,45 @@
+#include "storage/column_file.h"
+
+#include <algorithm>
+
+#include "graph/names.h"
+#include "storage/id_records.h"
+
+namespace hopwave {
+
+void WriteColumnType(RecordWriter& file, const ColumnType& type) {
+  file.Write("name", type.name);
+  file.WriteNumbers("kind", {static_cast<uint64_t>(type.kind)});
+  if (type.kind == ColumnKind::kText) WriteIds(file, *type.texts);
+}
+
+ColumnType ReadColumnType(RecordReader& file) {
+  ColumnType type{{.name = file.ReadText("name")}};
+  file.Expect(!type.name.empty() && type.name.size() <= kMaxColumnNameBytes && IsUtf8(type.name),
+              "a column's name is not valid");
+  const auto [kind] = file.ReadNumbers<1>("kind");
+  file.Expect(kind <= static_cast<uint64_t>(ColumnKind::kTimestamp), "no column has that kind");
+  type.kind = static_cast<ColumnKind>(kind);
+  if (type.kind != ColumnKind::kText) return type;
+  type.texts = std::make_shared<IdMap>(ReadIds(file));
+  file.Expect(type.texts->has_string_ids() && type.texts->arrays().ascending.empty(),
+              "a column's texts are not in order");
+  return type;
+}
+
+void WriteColumn(RecordWriter& file, const ColumnType& type, std::span<const Cell> cells) {
+  WriteColumnType(file, type);
+  file.Write("cells", cells);
+}
+
+StoredColumn ReadColumn(RecordReader& file, uint32_t vertices) {
+  StoredColumn column{.type = ReadColumnType(file)};
+  file.Read("cells", column.cells);
+  const auto is_valid = [&](Cell cell) { return column.type.IsValid(cell); };
+  file.Expect(column.cells.size() <= vertices && std::ranges::all_of(column.cells, is_valid),
+              "a cell stands for no value, or for no vertex");
+  file.Expect(file.at_end(), "something follows the cells");
+  return column;
+}
+
+}  // namespace hopwave
