@@ -21,6 +21,13 @@ SETUPS = [
 ]
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Takes a sample as GoogleTest does, by the same variables."""
+    first = int(os.environ.get("GTEST_SHARD_INDEX", "0"))
+    items[:] = items[first :: int(os.environ.get("GTEST_TOTAL_SHARDS", "1"))]
+
+
 @contextlib.contextmanager
 def private_client(devices, shares):
     with Server(devices=devices, shares=shares) as server:
