@@ -17,12 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import bfs_sides
-import figures
 import grpc
 import numpy as np
 from graph_set import PUBLIC, UNREACHED, Array, make_graph
 from served import serve, verify
-from turns import Row, faster, in_turns, longer
+from turns import Row, as_table, faster, in_turns, longer
 
 import hopwave
 
@@ -145,22 +144,7 @@ def main() -> None:
     chosen = options.work or everything
     if "small-calls" in chosen and options.small in PUBLIC and not options.data:
         parser.error(f"{options.small} needs --data")
-    rows = [row for work in chosen for row in measure(work, options)]
-    print(
-        figures.table(
-            ["Work", "Wait, ms", "Beside", "ms", "Ratio"],
-            (
-                [
-                    row.work,
-                    figures.time(row.ms),
-                    row.beside,
-                    figures.time(row.beside_ms),
-                    row.figure,
-                ]
-                for row in rows
-            ),
-        )
-    )
+    print(as_table(row for work in chosen for row in measure(work, options)))
 
 
 if __name__ == "__main__":

@@ -66,8 +66,9 @@ def gap_on(
         printed = run(program, "-f", built, "-a", *words)
         return printed, [1e3 * number_after(":", part) for part in printed.split("Trial Time")[1:]]
 
-    built = file.with_suffix(".sg")
-    run("converter", "-f", file, "-b", built, *["-s"] * (not directed))
+    weighted = file.suffix == ".wel"
+    built = file.with_suffix(".wsg" if weighted else ".sg")
+    run("converter", "-f", file, "-b", built, *["-s"] * (not directed), *["-w"] * weighted)
     return timed
 
 

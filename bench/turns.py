@@ -3,9 +3,11 @@
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+import figures
 
 
 @dataclass
@@ -23,6 +25,13 @@ def faster(work: str, ms: float, peer: str, peer_ms: float) -> Row:
 
 def longer(work: str, ms: float, floor: str, floor_ms: float) -> Row:
     return Row(work, ms, floor, floor_ms, f"{ms / floor_ms:.2f}x as long")
+
+
+def as_table(rows: Iterable[Row]) -> str:
+    cells = (
+        [r.work, figures.time(r.ms), r.beside, figures.time(r.beside_ms), r.figure] for r in rows
+    )
+    return figures.table(["Work", "Wait, ms", "Beside", "ms", "Ratio"], cells)
 
 
 def in_turns(
