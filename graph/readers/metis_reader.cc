@@ -17,7 +17,7 @@ namespace {
 // A line has all of a vertex's neighbours. This is two million of seven digits.
 constexpr size_t kLongestLine = size_t{16} << 20;
 
-struct Header {
+struct MetisHeader {
   int64_t vertices;
   uint64_t edges;
   size_t vertex_fields;  // Before the neighbours, on each line.
@@ -26,7 +26,7 @@ struct Header {
 
 // "n m [fmt [ncon]]". The digits of fmt say whether there are vertex sizes, ncon weights for each
 // vertex, and edge weights.
-Header ReadHeader(Input& input) {
+MetisHeader ReadHeader(Input& input) {
   auto line = input.NextLine(/*cross_parts=*/true);
   for (; line && !IsRow(*line); line = input.NextLine(/*cross_parts=*/true)) {
     input.Skip(IsComment(*line));
@@ -53,7 +53,7 @@ Header ReadHeader(Input& input) {
 
 class MetisReader {
  public:
-  MetisReader(const Header& header, bool ignore_weights, ChunkStore* store)
+  MetisReader(const MetisHeader& header, bool ignore_weights, ChunkStore* store)
       : header_(header),
         keep_weights_(header.edge_weights && !ignore_weights),
         edges_(CollectNumbered(header.vertices, header.edges, store)) {}
@@ -114,7 +114,7 @@ class MetisReader {
     if (keep_weights_) AppendWeight(weight, weights_);
   }
 
-  const Header header_;
+  const MetisHeader header_;
   const bool keep_weights_;
   EdgeCollector edges_;
   Chunks<double> weights_{edges_.store()};
