@@ -20,7 +20,8 @@ void PutValues(const ColumnValues& values, auto part, v1::ColumnValues& message)
   message.set_name(values.name);
   message.set_kind(Encode<v1::ColumnKind>(values.kind));
   message.set_numbers(Pack(part(std::span(values.integers))) + Pack(part(std::span(values.reals))));
-  for (const std::string& text : part(std::span(values.texts))) message.add_text(text);
+  const auto texts = part(std::span(values.texts));
+  for (const std::string& text : texts) message.add_text(text);
 }
 
 // Returns false if the message is malformed, or if `values` has some of another kind.
