@@ -129,7 +129,9 @@ def all_paths(client: hopwave.Client, folder: Path, options: Options, random: Ra
     ]
 
 
-def in_time_order(client: hopwave.Client, _: Path, options: Options, random: Random) -> list[Row]:
+def in_time_order(
+    client: hopwave.Client, folder: Path, options: Options, random: Random
+) -> list[Row]:
     import raphtory
 
     table = transfers(options.transfers, random)
@@ -140,7 +142,9 @@ def in_time_order(client: hopwave.Client, _: Path, options: Options, random: Ran
     def ids(answer: Any) -> set[int]:
         if isinstance(answer, np.ndarray):
             return set(answer.tolist())
-        return {node.id for node, found in answer.items() if found["reachable_nodes"]}
+        answer.to_parquet(str(folder / "reached.parquet"))  # Its items() take a millisecond each.
+        nodes = pd.read_parquet(folder / "reached.parquet")
+        return set(map(int, nodes["id"][nodes["reachable_nodes"].map(len) > 0]))
 
     reachable = raphtory.algorithms.temporally_reachable_nodes
     sides: dict[str, Callable[[Any], Any]] = {
