@@ -31,6 +31,29 @@ HOPWAVE_HOST_DEVICE inline uint32_t CountBits(Word bits) {
 #endif
 }
 
+// `count` is from 1 to 64.
+HOPWAVE_HOST_DEVICE constexpr Word LowBits(uint32_t count) {
+  return ~Word{0} >> (kWordBits - count);
+}
+
+// Bit i is test(i), for up to 64 of them.
+template <typename Test>
+HOPWAVE_HOST_DEVICE Word BitsWhere(uint32_t count, Test test) {
+  Word bits = 0;
+  if (count == kWordBits) {  // Only a loop of known length is vectorised.
+    for (Word i = 0; i < kWordBits; ++i) bits |= Word{test(i)} << i;
+    return bits;
+  }
+  for (Word i = 0; i < count; ++i) bits |= Word{test(i)} << i;
+  return bits;
+}
+
+// Calls visit(i) for each set bit i, from the lowest.
+template <typename Visit>
+void ForEachBit(Word bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(__builtin_ctzll(bits)));
+}
+
 // Not atomic.
 HOPWAVE_HOST_DEVICE constexpr void SetBit(Word* bits, uint32_t index) {
   bits[index / kWordBits] |= BitOf(index);

@@ -49,6 +49,13 @@ struct ReachBenchmark {
   int trials = 3;
 };
 
+// Timing whole searches under a condition that half the edges pass, and by cost.
+struct ValuesBenchmark {
+  GraphChoice graph;
+  EngineChoice engine;
+  int roots = 3;
+};
+
 // A load generator: single-pair calls to a running server, beside calls that do no work.
 struct RpcBenchmark {
   std::string server;
@@ -79,6 +86,7 @@ void Run(const BfsBenchmark& benchmark);
 void Run(const BatchBenchmark& benchmark);
 void Run(const HopsBenchmark& benchmark);
 void Run(const ReachBenchmark& benchmark);
+void Run(const ValuesBenchmark& benchmark);
 void Run(const RpcBenchmark& benchmark);
 void Run(const TuneBenchmark& benchmark);
 void Run(const BandwidthBenchmark& benchmark);

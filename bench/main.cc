@@ -101,6 +101,12 @@ void AddReachCommand(CLI::App& app) {
   AddCount(flags, "--trials", reach->trials, 1000, "A batch's time is the median of these");
 }
 
+void AddValuesCommand(CLI::App& app) {
+  const auto [flags, values] = Command<ValuesBenchmark>(
+      app, "values", "Time and verify whole searches under a condition, and by cost");
+  AddCount(flags, "--roots", values->roots, 1000, "A time is the median of these");
+}
+
 void AddRpcCommand(CLI::App& app) {
   const auto [flags, rpc] = Command<RpcBenchmark>(
       app, "rpc", "Load a running server with single-pair calls, and in turn with empty ones");
@@ -134,6 +140,7 @@ int Main(int argc, char** argv) {
   AddBatchCommand(app);
   AddHopsCommand(app);
   AddReachCommand(app);
+  AddValuesCommand(app);
   AddRpcCommand(app);
   AddBandwidthCommand(app);
   try {

@@ -6,7 +6,6 @@ docs/performance.md explains the rows.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +13,9 @@ from pathlib import Path
 import numpy as np
 import path_engine
 import path_peers
+from chosen_work import print_chosen
 from served import serve
-from turns import Row, as_table
+from turns import Row
 
 import hopwave
 
@@ -41,19 +41,12 @@ def measure(work: str, options: argparse.Namespace) -> list[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", nargs="*", help=f"by default all of: {' '.join(WORK)}")
     parser.add_argument("--gap", type=Path, help="the folder with GAP's sssp and converter")
     parser.add_argument("--graph", default="kronecker:22", help="for cheapest and conditions")
     parser.add_argument("--deltas", type=int, nargs="+", default=[1, 2, 8, 64, 512, 4096])
     parser.add_argument("--transfers", type=int, default=2_000_000)
-    parser.add_argument("--devices", default="cpu")
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5, help="trials, or roots")
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    if unknown := set(options.work) - set(WORK):
-        parser.error(f"there is no work called {unknown.pop()}")
-    print(as_table(row for work in options.work or WORK for row in measure(work, options)))
+    print_chosen(parser, WORK, measure)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ ROW_MULTIPLE = 512
 MOST_LANE_BYTES = 256 << 10
 MOST_PACKET_ENTRIES = 1 << 16
 MOST_SLICE_BYTES = 1024
+FILTER_BYTES = 200 << 10
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Model:
 
     @property
     def rows(self) -> int:
-        return -(-self.vertices // (self.ranks * ROW_MULTIPLE)) * ROW_MULTIPLE
+        room = self.vertices + self.vertices // 64
+        return -(-room // (self.ranks * ROW_MULTIPLE)) * ROW_MULTIPLE
 
     @property
     def bitset(self) -> int:
@@ -61,7 +63,7 @@ class Model:
     def replicated_bytes(self) -> int:
         labels = 32 * self.bitset
         packets = 16 * self.ranks * (min(MOST_PACKET_ENTRIES, self.rows) + 1)
-        return labels + (3 + (self.lanes or 1)) * self.bitset + packets
+        return labels + (3 + (self.lanes or 1)) * self.bitset + packets + FILTER_BYTES
 
     def start(self) -> Traffic:
         return Traffic(1, TALLY_BYTES)

@@ -1,6 +1,7 @@
 # Of base/, the library uses headers alone, so it links no other part of the project.
 add_library(hopwave_client
-  cpp/call.cc cpp/channel.cc cpp/client.cc cpp/messages.cc cpp/region_store.cc
+  cpp/call.cc cpp/change_calls.cc
+  cpp/channel.cc cpp/client.cc cpp/messages.cc cpp/region_store.cc
   cpp/shared_replies.cc cpp/sharing.cc cpp/tensor_calls.cc
   cpp/tensor_messages.cc cpp/traversal_calls.cc cpp/traversal_messages.cc cpp/uploads.cc)
 target_compile_features(hopwave_client INTERFACE cxx_std_20)

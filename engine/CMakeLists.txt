@@ -10,23 +10,29 @@ add_library(hopwave_engine
   bfs/result_columns.cc
   bfs/subgraph.cc
   catalog/batch_columns.cc
+  catalog/batch_plan.cc
   catalog/catalog.cc
+  catalog/catalog_batches.cc
+  catalog/catalog_compaction.cc
   catalog/catalog_restore.cc
   catalog/catalog_writes.cc
-  catalog/edge_batch.cc
   catalog/estimate.cc
+  catalog/folding.cc
   catalog/graph_store.cc
   catalog/inheritance.cc
+  catalog/item_files.cc
+  catalog/resolve.cc
+  catalog/revision.cc
   components/components.cc
   components/rank_forest.cc
   engine.cc
   inference.cc
   paths/all_paths.cc
-  paths/arc_reader.cc
   paths/between_pairs.cc
   paths/corridor.cc
   paths/cost_search.cc
   paths/from_sources.cc
+  paths/offers.cc
   paths/path_call.cc
   paths/pattern.cc
   paths/walk_rules.cc
@@ -39,10 +45,13 @@ add_library(hopwave_engine
   resident/graph.cc
   resident/host_graph.cc
   resident/named.cc
+  resident/rank_shard.cc
   resident/resident_rows.cc
   resident/row_reader.cc
   resident/topology.cc
+  resident/topology_revision.cc
   resident/update_lock.cc
+  resident/vertex_column.cc
   resident/vertex_set.cc
   runtime/host_work.cc
   runtime/job.cc
@@ -54,6 +63,7 @@ add_library(hopwave_engine
   scatter/rank_scatter.cc
   scatter/scatter.cc
   scatter/slices.cc
+  traversal/arc_reader.cc
   traversal/filter.cc
   traversal/host_search.cc
   traversal/in_edge_index.cc

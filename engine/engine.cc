@@ -35,8 +35,10 @@ BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage 
 
 std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows) {
-  CheckFeatures(name, rows, graph.ids().size());
-  return std::make_shared<Features>(scheduler_, rows.dtype, rows.shape, graph.ownership().rows());
+  CheckFeatures(name, rows, graph.info().vertices);
+  auto features = std::make_shared<Features>(graph.topology(), rows.dtype, rows.shape);
+  features->FillWithZeros(graph.topology().Unused(), NeverStop);
+  return features;
 }
 
 Written<const Features> Engine::PutRows(const Graph& graph, const std::string& name,
@@ -48,7 +50,7 @@ Written<const Features> Engine::PutRows(const Graph& graph, const std::string& n
   if (replace || !exists || temporary) {
     Array<Vertex> distinct(vertices.begin(), vertices.end());
     SortDistinct(distinct);
-    if (distinct.size() == graph.ids().size()) {
+    if (distinct.size() == graph.info().vertices) {
       TensorView whole = rows;
       if (whole.rank() > 0) whole.shape.front() = std::ssize(distinct);
       std::shared_ptr<Features> features = NewFeatures(graph, name, whole);
@@ -64,7 +66,7 @@ Written<const Features> Engine::PutRows(const Graph& graph, const std::string& n
       Fail(ErrorCode::kNotFound,
            "the graph has no features named {}, and these rows lack {} of its {} vertices; give a "
            "new matrix a row for each",
-           Quote(name), graph.ids().size() - distinct.size(), graph.ids().size());
+           Quote(name), graph.info().vertices - distinct.size(), graph.info().vertices);
     }
   }
   return catalog_.UpdateFeatures(graph, name, vertices, rows, checkpoint);

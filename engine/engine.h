@@ -40,8 +40,7 @@ class Engine {
   // The same for a load that began before `edges` were read.
   std::shared_ptr<const Graph> Load(Catalog::Loading& load, EdgeList edges, Checkpoint checkpoint);
 
-  // Makes the next version of `name` from the one at `stage`, features included. Batches that come
-  // at once are applied one after the other.
+  // As Catalog::Revise().
   BatchResult ChangeEdges(const std::string& name, EdgeBatch batch, Stage stage = Stage::kActive,
                           Checkpoint checkpoint = NeverStop);
 

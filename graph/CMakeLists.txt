@@ -11,6 +11,7 @@ add_library(hopwave_graph
   generators.cc
   id_interner.cc
   id_map.cc
+  id_map_changes.cc
   names.cc
   spellings.cc
   string_table.cc

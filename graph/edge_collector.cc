@@ -72,8 +72,8 @@ EdgeCollector::EdgeCollector(uint32_t first_id, uint64_t vertex_count)
       first_id_(first_id),
       raw_limit_(vertex_count) {}
 
-EdgeCollector::EdgeCollector(IdMap vertices)
-    : graph_{.ids = std::move(vertices)},
+EdgeCollector::EdgeCollector(const IdMap& vertices)
+    : graph_{.ids = vertices},
       declared_(true),
       listed_(true),
       first_id_(graph_.ids.arrays().first),
@@ -233,7 +233,7 @@ void EdgeCollector::MapThroughInterner(Checkpoint checkpoint) {
   }
   SortedIds sorted = std::move(*interner_).Sort();
   interner_.reset();
-  graph_.ids = std::move(sorted.ids);
+  graph_.ids = sorted.ids;
   MapEnds(graph_, checkpoint, [&](uint32_t number) { return sorted.positions[number]; });
 }
 

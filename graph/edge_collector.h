@@ -27,7 +27,7 @@ class EdgeCollector {
   EdgeCollector(uint32_t first_id, uint64_t vertex_count);
 
   // The vertices are those of a list, as VertexCollector gives them, and any other id is refused.
-  explicit EdgeCollector(IdMap vertices);
+  explicit EdgeCollector(const IdMap& vertices);
 
   EdgeCollector(EdgeCollector&&) noexcept;
   EdgeCollector& operator=(EdgeCollector&&) noexcept;

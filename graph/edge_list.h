@@ -8,16 +8,10 @@
 
 #include "graph/chunks.h"
 #include "graph/columns/column.h"
+#include "graph/edge.h"
 #include "graph/id_map.h"
 
 namespace hopwave {
-
-struct Edge {
-  uint32_t from;
-  uint32_t to;
-
-  bool operator==(const Edge&) const = default;
-};
 
 inline constexpr size_t kMaxTypeNameBytes = 256;
 

@@ -53,17 +53,19 @@ void AppendString(IdArrays& ids, std::string_view id) {
 
 }  // namespace
 
-IdMap::IdMap(IdArrays arrays) : ids_(std::move(arrays)) {
-  if (std::ranges::is_sorted(ids_.ascending)) ids_.ascending = Array<uint32_t>();
-  labels_are_ids_ = !has_string_ids();
-  if (ids_.integers.empty()) return;
-  const int64_t least = ids_.integers[NthLeast(0)];
-  const int64_t greatest = ids_.integers[NthLeast(size() - 1)];
-  labels_are_ids_ = least >= 0 && greatest <= UINT32_MAX;
-  if (labels_are_ids_ && ids_.ascending.empty() && greatest - least + 1 == size()) {
-    ids_.first = static_cast<uint32_t>(least);
-    ids_.integers = Array<int64_t>();
+IdMap::IdMap(IdArrays arrays) : size_(arrays.size), labels_are_ids_(arrays.text_offsets.empty()) {
+  if (std::ranges::is_sorted(arrays.ascending)) arrays.ascending = Array<uint32_t>();
+  if (!arrays.integers.empty()) {
+    const bool in_order = arrays.ascending.empty();
+    const int64_t least = arrays.integers[in_order ? 0 : arrays.ascending.front()];
+    const int64_t greatest = arrays.integers[in_order ? size_ - 1 : arrays.ascending.back()];
+    labels_are_ids_ = least >= 0 && greatest <= UINT32_MAX;
+    if (labels_are_ids_ && in_order && greatest - least + 1 == size_) {
+      arrays.first = static_cast<uint32_t>(least);
+      arrays.integers = Array<int64_t>();
+    }
   }
+  ids_ = std::make_shared<const IdArrays>(std::move(arrays));
 }
 
 IdMap IdMap::Range(uint32_t first, uint32_t count) {
@@ -99,8 +101,10 @@ IdMap IdMap::Declared(uint32_t first, uint64_t count) {
 
 IdMap IdMap::FromArrays(IdArrays arrays) {
   CheckSizes(arrays);
+  const auto unchecked = std::make_shared<IdArrays>(std::move(arrays));
   IdMap map;
-  map.ids_ = std::move(arrays);
+  map.ids_ = unchecked;
+  map.size_ = unchecked->size;
   for (uint32_t i = 0; map.has_string_ids() && i < map.size(); ++i) {
     const std::string_view id = map.StringAt(i);
     Require(!id.empty() && id.size() <= kMaxIdBytes && IsUtf8(id), "one is not a valid id");
@@ -109,7 +113,7 @@ IdMap IdMap::FromArrays(IdArrays arrays) {
   for (uint32_t n = 1; !map.is_range() && n < map.size(); ++n) {
     Require(map.IsLess(map.NthLeast(n - 1), map.NthLeast(n)), "they are repeated or out of order");
   }
-  return IdMap(std::move(map.ids_));
+  return IdMap(std::move(*unchecked));
 }
 
 IdMap IdMap::Reordered(std::span<const uint32_t> positions) const {
@@ -125,44 +129,12 @@ IdMap IdMap::Reordered(std::span<const uint32_t> positions) const {
   return IdMap(std::move(arrays));
 }
 
-IdMap IdMap::Extended(const IdColumn& ids) const {
-  IdInterner unknown;
-  const auto note_unknown = [&](auto column) {
-    for (const auto id : column) {
-      if (Find(id)) continue;
-      if (size() > 0 && !has_string_ids() &&
-          std::holds_alternative<std::string_view>(CheckedId(id))) {
-        Fail(ErrorCode::kInvalidArgument,
-             "the graph's ids are integers, and {} is not one; write it in plain digits, or load "
-             "the graph again with it",
-             QuoteId(id));
-      }
-      unknown.Number(id);
-    }
-  };
-  std::visit(note_unknown, ids);
-  const IdMap added = std::move(unknown).Sort().ids;
-  if (added.size() == 0) return *this;
-  CheckVertexCount(uint64_t{size()} + added.size());
-
-  IdMap joined;
-  joined.ids_ = EmptyArrays(has_string_ids() || added.has_string_ids());
-  for (const IdMap* map : {this, &added}) {
-    map->Reserve(joined.ids_);
-    for (uint32_t index = 0; index < map->size(); ++index) map->CopyId(index, joined.ids_);
-  }
-
-  Array<uint32_t> order(joined.size());
-  for (uint32_t n = 0; n < joined.size(); ++n) order[n] = n < size() ? NthLeast(n) : n;
-  const auto less = [&](uint32_t a, uint32_t b) { return joined.IsLess(a, b); };
-  const auto middle = order.begin() + size();
-  std::sort(middle, order.end(), less);  // Integers that join strings are in order no longer.
-  joined.ids_.ascending.resize(joined.size());
-  std::merge(order.begin(), middle, middle, order.end(), joined.ids_.ascending.begin(), less);
-  return IdMap(std::move(joined.ids_));
+std::optional<Position> IdMap::Find(const VertexId& id) const {
+  const std::optional<Position> found = FindInArrays(id);
+  return found && !IsRemoved(*found) ? found : FindAppended(id);
 }
 
-std::optional<Position> IdMap::Find(const VertexId& id) const {
+std::optional<Position> IdMap::FindInArrays(const VertexId& id) const {
   if (const auto* integer = std::get_if<int64_t>(&id)) {
     return has_string_ids() ? FindString(std::to_string(*integer)) : FindInteger(*integer);
   }
@@ -175,22 +147,23 @@ std::optional<Position> IdMap::Find(const VertexId& id) const {
 void IdMap::FindEach(const IdColumn& ids, size_t first,
                      std::span<std::optional<Position>> found) const {
   constexpr size_t kLanes = 16;
-  const auto nth = [this](uint32_t n) { return ids_.integers[NthLeast(n)]; };
+  const auto nth = [this](uint32_t n) { return ids_->integers[NthLeast(n)]; };
   // Binary searches, in step and with no branches.
   const auto find_lanes = [&](const auto* wanted, std::optional<Position>* out) {
     std::array<uint32_t, kLanes> low{};
-    for (uint32_t left = size(); left > 1; left -= left / 2) {
+    for (uint32_t left = ids_->size; left > 1; left -= left / 2) {
       for (size_t i = 0; i < kLanes; ++i)
         low[i] += left / 2 * (nth(low[i] + left / 2) <= wanted[i]);
     }
     for (size_t i = 0; i < kLanes; ++i) {
       out[i] = nth(low[i]) == wanted[i] ? std::optional(Position{NthLeast(low[i])}) : std::nullopt;
+      if (!out[i] || IsRemoved(*out[i])) out[i] = FindAppended(int64_t{wanted[i]});
     }
   };
   const auto find_all = [&]<typename Id>(std::span<const Id> column) {
     size_t done = 0;
     if constexpr (std::is_integral_v<Id>) {
-      for (; !ids_.integers.empty() && done + kLanes <= found.size(); done += kLanes) {
+      for (; !ids_->integers.empty() && done + kLanes <= found.size(); done += kLanes) {
         find_lanes(&column[first + done], &found[done]);
       }
     }
@@ -212,13 +185,14 @@ IdColumn IdMap::Resolve(std::span<const Label> labels, IdStorage& storage) const
     return std::span<const std::string_view>(storage.strings);
   }
   ResizeForOverwrite(storage.integers, labels.size());
-  for (size_t i = 0; i < labels.size(); ++i) storage.integers[i] = ids_.integers[labels[i]];
+  for (size_t i = 0; i < labels.size(); ++i) storage.integers[i] = IntegerAt(labels[i]);
   return std::span<const int64_t>(storage.integers);
 }
 
 std::string_view IdMap::StringAt(uint32_t index) const {
-  const uint64_t start = ids_.text_offsets[index];
-  return {ids_.text.data() + start, ids_.text_offsets[index + 1] - start};
+  if (index >= ids_->size) return RunWith(index).StringAt(index);
+  const uint64_t start = ids_->text_offsets[index];
+  return {ids_->text.data() + start, ids_->text_offsets[index + 1] - start};
 }
 
 bool IdMap::IsLess(uint32_t a, uint32_t b) const {
@@ -228,7 +202,7 @@ bool IdMap::IsLess(uint32_t a, uint32_t b) const {
 void IdMap::Reserve(IdArrays& copy) const {
   if (copy.text_offsets.empty()) return copy.integers.reserve(copy.integers.size() + size());
   copy.text_offsets.reserve(copy.text_offsets.size() + size());
-  copy.text.reserve(copy.text.size() + ids_.text.size());
+  copy.text.reserve(copy.text.size() + ids_->text.size());
 }
 
 void IdMap::CopyId(uint32_t index, IdArrays& copy) const {
@@ -240,7 +214,7 @@ void IdMap::CopyId(uint32_t index, IdArrays& copy) const {
 
 template <typename Id, typename At>
 std::optional<Position> IdMap::Search(Id id, At at) const {
-  const auto ranks = std::views::iota(uint32_t{0}, size());
+  const auto ranks = std::views::iota(uint32_t{0}, ids_->size);
   const auto found =
       std::ranges::partition_point(ranks, [&](uint32_t n) { return at(NthLeast(n)) < id; });
   if (found == ranks.end() || at(NthLeast(*found)) != id) return std::nullopt;
@@ -248,9 +222,10 @@ std::optional<Position> IdMap::Search(Id id, At at) const {
 }
 
 std::optional<Position> IdMap::FindInteger(int64_t id) const {
-  if (!is_range()) return Search(id, [this](uint32_t index) { return ids_.integers[index]; });
-  if (id < ids_.first || id - ids_.first >= size()) return std::nullopt;
-  return static_cast<Position>(id - ids_.first);
+  if (!ids_->integers.empty())
+    return Search(id, [this](uint32_t index) { return ids_->integers[index]; });
+  if (id < ids_->first || id - ids_->first >= ids_->size) return std::nullopt;
+  return static_cast<Position>(id - ids_->first);
 }
 
 std::optional<Position> IdMap::FindString(std::string_view id) const {

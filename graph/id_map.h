@@ -1,10 +1,13 @@
 // The vertices of one graph: users' ids, in public order.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/memory.h"
 #include "graph/ids.h"
@@ -27,10 +30,16 @@ struct IdArrays {
   Array<uint32_t> ascending;     // The positions by ascending id. Empty if that is 0, 1, 2, ...
 };
 
-// Immutable, and so thread-safe. A default-constructed map has no vertices.
+// Immutable, and so thread-safe, and cheap to copy. A default-constructed map has no vertices.
+//
+// A map that has been appended to shares its arrays with the one that it came from, and keeps the
+// later ids in a few runs. An id that is removed keeps its position, so that no other's changes,
+// until the map is made flat again.
 class IdMap {
  public:
-  IdMap() = default;
+  IdMap() : IdMap(IdArrays()) {}
+  IdMap(const IdMap&) = default;
+  IdMap& operator=(const IdMap&) = default;
 
   // The ids first, first + 1, ..., in no memory. The last must be below 2^32.
   static IdMap Range(uint32_t first, uint32_t count);
@@ -46,19 +55,32 @@ class IdMap {
   // Rebuilds a map from its arrays(), in linear time. They need not be trusted: anything that is
   // not a whole map raises kInvalidArgument.
   static IdMap FromArrays(IdArrays arrays);
-  const IdArrays& arrays() const { return ids_; }
+  const IdArrays& arrays() const { return *ids_; }  // Before anything was appended or removed.
 
   // A map whose i-th id is this one's positions[i]-th. `positions` must be a permutation.
   IdMap Reordered(std::span<const uint32_t> positions) const;
 
-  // This map's ids in their positions, and after them, ascending, those in `ids` that it lacks.
-  // Labels may change. Raises kInvalidArgument for an id that is not valid, and for a string if
-  // this map has integers.
-  IdMap Extended(const IdColumn& ids) const;
+  // Those of `ids` that it lacks, ascending. Raises kInvalidArgument for an id that is not valid,
+  // and for a string if this map has integers.
+  IdMap Lacking(const IdMap& ids) const;
 
-  uint32_t size() const { return ids_.size; }
-  bool has_string_ids() const { return !ids_.text_offsets.empty(); }
-  bool is_range() const { return !has_string_ids() && ids_.integers.empty(); }
+  // These cost what they change, over many calls. Labels may change with the first. `more` is flat.
+  IdMap Appended(const IdMap& more) const;
+  IdMap Without(std::span<const uint32_t> ascending_positions) const;
+
+  // The ids that are left, in one set of arrays.
+  IdMap Flat() const;
+
+  uint32_t size() const { return size_; }  // With those that were removed.
+  bool has_string_ids() const { return !ids_->text_offsets.empty(); }
+  bool is_range() const { return !has_string_ids() && ids_->integers.empty() && runs_.empty(); }
+
+  std::span<const uint32_t> removed() const {
+    return removed_ ? *removed_ : std::span<const uint32_t>();
+  }
+  bool IsRemoved(Position position) const {
+    return removed_ && std::ranges::binary_search(*removed_, IndexOf(position));
+  }
 
   // Takes "30" for 30 in a graph of integers, and 7 for "7" in a graph of strings.
   std::optional<Position> Find(const VertexId& id) const;
@@ -83,10 +105,15 @@ class IdMap {
   explicit IdMap(IdArrays arrays);
 
   int64_t IntegerAt(uint32_t index) const {
-    return ids_.integers.empty() ? int64_t{ids_.first} + index : ids_.integers[index];
+    if (index >= ids_->size) return RunWith(index).IntegerAt(index);
+    return ids_->integers.empty() ? int64_t{ids_->first} + index : ids_->integers[index];
   }
+  const IdMap& RunWith(uint32_t& index) const;  // Makes it an index into that.
+  static IdMap Joined(const IdMap& first, const IdMap& second, bool strings);
+  std::optional<Position> FindInArrays(const VertexId& id) const;
+  std::optional<Position> FindAppended(const VertexId& id) const;
   std::string_view StringAt(uint32_t index) const;
-  uint32_t NthLeast(uint32_t n) const { return ids_.ascending.empty() ? n : ids_.ascending[n]; }
+  uint32_t NthLeast(uint32_t n) const { return ids_->ascending.empty() ? n : ids_->ascending[n]; }
   bool IsLess(uint32_t a, uint32_t b) const;
   void Reserve(IdArrays& copy) const;
   void CopyId(uint32_t index, IdArrays& copy) const;
@@ -96,7 +123,12 @@ class IdMap {
   std::optional<Position> FindInteger(int64_t id) const;
   std::optional<Position> FindString(std::string_view id) const;
 
-  IdArrays ids_;
+  std::shared_ptr<const IdArrays> ids_;
+  // Each is less than half as long as the one before. An id that returned is in them twice, and
+  // the later is found first.
+  std::vector<IdMap> runs_;
+  std::shared_ptr<const Array<uint32_t>> removed_;
+  uint32_t size_;
   bool labels_are_ids_ = true;
 };
 

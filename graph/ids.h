@@ -35,6 +35,7 @@ inline VertexId IdAt(const IdColumn& ids, size_t index) {
 }
 
 // A vertex's index in the graph's public order: as declared, or else by ascending id.
+// Vertices that were removed still count, until the graph is compacted.
 enum class Position : uint32_t {};
 
 // Its index in the storage order, which suits searches and does not depend on the devices.

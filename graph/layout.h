@@ -26,6 +26,12 @@ struct EdgeTraits {
 
   bool typed() const { return !type_names.empty(); }
 
+  uint64_t appended_texts() const {
+    uint64_t count = 0;
+    for (const ColumnType& type : edge_columns) count += type.text_count() - type.sorted_texts();
+    return count;
+  }
+
   // Only aggregations use weights, so a row has those of the edges into its vertex.
   bool HasWeights(Side side) const { return weighted && side == sides().back(); }
 
@@ -70,7 +76,7 @@ class RowSource {
  public:
   virtual ~RowSource() = default;
 
-  // By place, the most entries that each row will have. They last until the next Open().
+  // By place, the most entries that each row will have. They last until Next() returns false.
   virtual std::span<const uint64_t> Open(Side side) = 0;
 
   virtual bool Next(RowBlock& block) = 0;

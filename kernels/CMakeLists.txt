@@ -8,7 +8,7 @@ add_library(hopwave_kernels
   cpu/cpu_device.cc
   cpu/cpu_merge.cc
   cpu/cpu_neighbors.cc
-  cpu/paths/cpu_arcs.cc
+  cpu/cpu_arcs.cc
   cpu/reduce/copy_rows.cc
   cpu/reduce/group.cc
   cpu/reduce/reduce.cc)
@@ -39,7 +39,7 @@ if(HOPWAVE_HAS_CUDA)
   cuda/components/cuda_forest.cu
   cuda/cuda_merge.cu
   cuda/cuda_neighbors.cu
-      cuda/paths/cuda_arcs.cu
+      cuda/cuda_arcs.cu
 cuda/reduce/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE

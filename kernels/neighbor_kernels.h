@@ -9,15 +9,25 @@
 
 namespace hopwave {
 
-// The in-edges of a rank's rows, in CSR form. Parallel edges are in the order of the input.
+// The in-edges of a rank's rows. Parallel edges are in the order of the input.
 struct InEdges {
-  const uint64_t* offsets;
-  const Vertex* sources;
-  const double* weights;  // Null if every weight is 1.
+  Adjacency edges;
   Vertex base;
+  bool weighted;  // Otherwise every weight is 1.
 
-  HOPWAVE_HOST_DEVICE double WeightAt(uint64_t edge) const {
-    return weights != nullptr ? weights[edge] : 1;
+  HOPWAVE_HOST_DEVICE double WeightAt(const ArcArrays& arrays, uint64_t arc) const {
+    return weighted ? arrays.weights[arc] : 1;
+  }
+
+  // Calls visit(source, weight) for each edge of a row, in order.
+  template <typename Visit>
+  HOPWAVE_HOST_DEVICE void ForEach(uint32_t row, Visit visit) const {
+    AnyRun(edges, edges.ArcsOf(row), [&](const ArcArrays& arrays, ArcRange arcs) {
+      for (uint64_t arc = arcs.begin; arc < arcs.end; ++arc) {
+        visit(arrays.neighbors[arc], WeightAt(arrays, arc));
+      }
+      return false;
+    });
   }
 };
 
@@ -38,15 +48,15 @@ struct InDegree {
 };
 
 HOPWAVE_HOST_DEVICE inline InDegree MeasureRow(const InEdges& in, uint32_t row) {
-  InDegree degree{in.offsets[row + 1] - in.offsets[row], 0, 0, 1};
-  for (uint64_t edge = in.offsets[row]; edge < in.offsets[row + 1]; ++edge) {
-    if (in.sources[edge] == in.base + row) {
+  InDegree degree{in.edges.Degree(row), 0, 0, 1};
+  in.ForEach(row, [&](Vertex source, double weight) {
+    if (source == in.base + row) {
       ++degree.loops;
-      degree.loop_weight = in.WeightAt(edge);
+      degree.loop_weight = weight;
     } else {
-      degree.weight += in.WeightAt(edge);
+      degree.weight += weight;
     }
-  }
+  });
   return degree;
 }
 
@@ -66,18 +76,17 @@ HOPWAVE_HOST_DEVICE inline double GcnWeight(const GcnTerm* terms, Vertex source,
 template <typename List>
 void ForEachGcnEdge(const InEdges& in, uint32_t row, Vertex target, const GcnTerm* terms,
                     List list) {
-  for (uint64_t edge = in.offsets[row]; edge < in.offsets[row + 1]; ++edge) {
-    const Vertex source = in.sources[edge];
-    if (source != target) list(source, GcnWeight(terms, source, in.WeightAt(edge), target));
-  }
+  in.ForEach(row, [&](Vertex source, double weight) {
+    if (source != target) list(source, GcnWeight(terms, source, weight, target));
+  });
   list(target, GcnWeight(terms, target, terms[target].loop_weight, target));
 }
 
 // Writes `count` distinct numbers below `degree`. Every such set is as likely, and which one it is
-// depends on `seed` and `label` alone.
-HOPWAVE_HOST_DEVICE inline void ChooseEdges(uint64_t seed, Label label, uint32_t degree,
+// depends on `seed` and `key` alone.
+HOPWAVE_HOST_DEVICE inline void ChooseEdges(uint64_t seed, uint64_t key, uint32_t degree,
                                             uint32_t count, uint32_t* chosen) {
-  Random random(Mix(seed) + label);
+  Random random(Mix(seed) + key);
   if (degree < uint64_t{count} * count / 16) {  // Selection sampling takes `degree` steps.
     for (uint32_t edge = 0, taken = 0; taken < count; ++edge) {
       if (random.Below(degree - edge) < count - taken) chosen[taken++] = edge;
@@ -97,7 +106,7 @@ HOPWAVE_HOST_DEVICE inline void ChooseEdges(uint64_t seed, Label label, uint32_t
 // gets weights if the edges have them. The rows' degrees must fit in 32 bits.
 struct Sampling {
   const uint32_t* rows;
-  const Label* labels;  // By vertex.
+  const uint64_t* keys;
   uint64_t seed;
   EdgeLists lists;  // Starting at entry 0.
 };
@@ -107,30 +116,30 @@ struct SampledRow {
   HOPWAVE_HOST_DEVICE SampledRow(const InEdges& in, const Sampling& sampling, uint32_t list)
       : in(in),
         sampling(sampling),
-        row(sampling.rows[list]),
-        first_edge(in.offsets[row]),
+        list(list),
+        arcs(in.edges.ArcsOf(sampling.rows[list])),
         first_entry(sampling.lists.offsets[list]),
-        degree(static_cast<uint32_t>(in.offsets[row + 1] - first_edge)),
+        degree(static_cast<uint32_t>(arcs.degree)),
         count(static_cast<uint32_t>(sampling.lists.offsets[list + 1] - first_entry)) {}
 
   // The choices wait where their sources will go.
   HOPWAVE_HOST_DEVICE void Choose() const {
     if (count == degree) return;
-    ChooseEdges(sampling.seed, sampling.labels[in.base + row], degree, count,
+    ChooseEdges(sampling.seed, sampling.keys[list], degree, count,
                 sampling.lists.sources + first_entry);
   }
 
   HOPWAVE_HOST_DEVICE void Fetch(uint32_t entry) const {
     Vertex& source = sampling.lists.sources[first_entry + entry];
-    const uint64_t edge = first_edge + (count == degree ? entry : source);
-    source = in.sources[edge];
-    if (in.weights != nullptr) sampling.lists.weights[first_entry + entry] = in.weights[edge];
+    const RowArc arc(in.edges, arcs, count == degree ? entry : source);
+    source = arc.neighbor();
+    if (in.weighted) sampling.lists.weights[first_entry + entry] = arc.arrays.weights[arc.index];
   }
 
   const InEdges& in;
   const Sampling& sampling;
-  uint32_t row;
-  uint64_t first_edge;
+  uint32_t list;
+  RowArcs arcs;
   uint64_t first_entry;
   uint32_t degree;
   uint32_t count;
@@ -152,11 +161,13 @@ struct Crossings {
       Word& word = bits[bit / kWordBits];
       if ((Atomics::Load(word) & BitOf(bit)) == 0) Atomics::FetchOr(word, BitOf(bit));
     };
-    for (uint64_t edge = in.offsets[row] + first; edge < in.offsets[row + 1]; edge += stride) {
-      set(needed, in.neighbors[edge]);
+    const RowArcs arriving = in.ArcsOf(row);
+    for (uint64_t number = first; number < arriving.degree; number += stride) {
+      set(needed, RowArc(in, arriving, number).neighbor());
     }
-    for (uint64_t edge = out.offsets[row] + first; edge < out.offsets[row + 1]; edge += stride) {
-      set(wanted, out.neighbors[edge] / rows * rows + row);
+    const RowArcs leaving = out.ArcsOf(row);
+    for (uint64_t number = first; number < leaving.degree; number += stride) {
+      set(wanted, RowArc(out, leaving, number).neighbor() / rows * rows + row);
     }
   }
 };
@@ -179,9 +190,10 @@ class NeighborKernels {
 
   virtual void Measure(const InEdges& in, uint32_t rows, InDegree* degrees) = 0;
 
-  // List i gets what ForEachGcnEdge() gives for row first_row + i, unless it has no room at all.
-  virtual void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
-                            const EdgeLists& lists) = 0;
+  // List i gets what ForEachGcnEdge() gives for row first_row + i, or with no `terms` the row
+  // itself, unless it has no room at all. The lists need not have weights.
+  virtual void ListInEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                           const EdgeLists& lists) = 0;
 
   // The bitsets start as zeros.
   virtual void MarkCrossings(const Crossings& crossings) = 0;

@@ -1,5 +1,5 @@
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
-set(protos columns components features graphs hopwave ids loading memory paths reach search tensor
+set(protos changes columns components features graphs hopwave ids loading memory paths reach search tensor
     vertex_sets)
 list(TRANSFORM protos PREPEND hopwave/v1/)
 set(generated ${generated_dir}/hopwave/v1/hopwave.grpc.pb.cc

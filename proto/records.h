@@ -61,6 +61,8 @@ void Get(const Message& from, Field field, T& to) {
     to = in.GetUInt32(from, field);
   else if constexpr (std::is_same_v<T, uint64_t>)
     to = in.GetUInt64(from, field);
+  else if constexpr (std::is_same_v<T, double>)
+    to = in.GetDouble(from, field);
   else if constexpr (std::is_same_v<T, std::string>)
     to = in.GetString(from, field);
   else if constexpr (Record<T>)

@@ -219,10 +219,12 @@ def remainder(host: Host) -> list[Step]:
 
 def tuning(host: Host) -> list[Step]:
     return [
-        timing("tune, kronecker", 150, sweep("kronecker:22"), host.no_gpu),
-        timing("tune, uniform", 110, sweep("uniform:21"), host.no_gpu),
-        timing("tune, road", 110, sweep("road:2000"), host.no_gpu),
-        timing("tune, all GPUs", 110, sweep("kronecker:21", "cuda"), host.one_gpu),
+        timing("values, skewed", 40, benchmark("values", "kronecker:20"), host.no_gpu),
+        timing("values, deep", 25, benchmark("values", "road:500"), host.no_gpu),
+        timing("tune, kronecker", 140, sweep("kronecker:22"), host.no_gpu),
+        timing("tune, uniform", 100, sweep("uniform:21"), host.no_gpu),
+        timing("tune, road", 100, sweep("road:2000"), host.no_gpu),
+        timing("tune, all GPUs", 100, sweep("kronecker:21", "cuda"), host.one_gpu),
     ]
 
 
@@ -233,6 +235,7 @@ def on_cpu(host: Host) -> list[Step]:
         Step("server, cpu", 30, tests("service_test", "cpu", "*RealGraphs*:Protocol.*")),
         Step("benchmark, cpu", 15, searches("kronecker:16", 8, devices="cpu")),
         Step("tune, cpu", 15, sweep("kronecker:14", "cpu")),
+        Step("values, cpu", 15, benchmark("values", "kronecker:14", devices="cpu")),
         Step("PyTorch, cpu", 30, beside_pytorch("aggregate", "cpu", *small), host.no_torch),
         Step("MPI, cpu", 30, mpi_job(2, "cpu"), host.no_mpi),
     ]
@@ -248,6 +251,6 @@ def plan(host: Host) -> list[Run]:
         Run("the tests", correctness(host)),
         Run("other GPU libraries", peers(host)),
         Run("sanitizers, tensor times and MPI", remainder(host)),
-        Run("the tuning sweep", tuning(host)),
+        Run("conditions, costs and the tuning sweep", tuning(host)),
         Run("the same programs on the CPU", on_cpu(host)),
     ]

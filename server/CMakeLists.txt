@@ -28,6 +28,7 @@ add_library(hopwave_server
   process/preload.cc
   process/process.cc
   process/settings_file.cc
+  rpc/change_calls.cc
   rpc/components_call.cc
   rpc/file_input.cc
   rpc/graph_calls.cc
@@ -36,6 +37,7 @@ add_library(hopwave_server
   rpc/requests.cc
   rpc/service.cc
   rpc/shared_numbers.cc
+  rpc/snapshots.cc
   rpc/table_calls.cc
   rpc/tensor_calls.cc
   rpc/tensor_stream.cc

@@ -94,6 +94,10 @@ void Server::OpenDevices() {
 }
 
 void Server::LoadGraphs() {
+  engine_->catalog().OnCompaction([](const Graph& graph) {
+    LogCompaction(graph);
+    ReleaseSpareBlocks();
+  });
   std::vector<Restored> restored = flags_.state_dir ? Restore() : std::vector<Restored>();
   if (metrics_endpoint_) StartMetrics();
   const DataDir* const data_dir = data_dir_ ? &*data_dir_ : nullptr;

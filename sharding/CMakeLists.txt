@@ -6,6 +6,7 @@ add_library(hopwave_sharding
   metered_communicator.cc
   neighborhood_order.cc
   numbering.cc
+  overlay_csr.cc
   peer_rows.cc
   process_group.cc
   radix_sort.cc
@@ -30,3 +31,6 @@ if(HOPWAVE_HAS_MPI)
 else()
   target_sources(hopwave_sharding PRIVATE no_mpi.cc)
 endif()
+
+# A hub's record is copied with each change, by a loop whose length -O2 does not know.
+target_compile_options(hopwave_sharding PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

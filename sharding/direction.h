@@ -18,9 +18,10 @@ struct ShardEdges {
   bool undirected;
 
   Edges Along(Direction direction) const {
-    if (direction == Direction::kIn) return {{in}, 1};
-    if (direction == Direction::kOut || undirected) return {{out}, 1};
-    return {{out, in}, 2};
+    const bool changed = static_cast<bool>(out.changes);
+    if (direction == Direction::kIn) return {{in}, 1, changed};
+    if (direction == Direction::kOut || undirected) return {{out}, 1, changed};
+    return {{out, in}, 2, changed};
   }
 };
 

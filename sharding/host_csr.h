@@ -7,7 +7,7 @@
 #include <vector>
 #include "base/memory.h"
 #include "graph/edge_list.h"
-#include "sharding/ownership.h"
+#include "kernels/walk/ownership.h"
 
 namespace hopwave {
 
@@ -21,6 +21,9 @@ struct HostCsr {
 
   uint32_t rows() const { return offsets.size() - 1; }
   uint64_t bytes() const;
+  uint64_t value_bytes() const {
+    return (types.empty() ? 0 : sizeof(EdgeType)) + columns.size() * sizeof(Cell);
+  }
 
   Array<uint64_t> offsets;
   Array<Vertex> neighbors;

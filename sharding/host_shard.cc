@@ -23,10 +23,9 @@ Adjacency HostShard::Copy::Fetch(Device& device, const DeviceCsr& csr, uint32_t 
     table.push_back(
         fetch(columns[i], static_cast<const Cell*>(csr.columns()[i].data()), csr.arcs()));
   }
-  return {.offsets = fetch(offsets, from.offsets, size_t{rows} + 1),
-          .neighbors = fetch(neighbors, from.neighbors, csr.arcs() + kNeighborPadding),
-          .types = fetch(types, from.types, csr.arcs()),
-          .columns = table.data()};
+  return {{fetch(neighbors, from.neighbors, csr.arcs() + kNeighborPadding),
+           fetch(types, from.types, csr.arcs()), table.data()},
+          fetch(offsets, from.offsets, size_t{rows} + 1)};
 }
 
 void HostShard::SetWeightColumn(size_t csr, std::span<const Cell> cells) {

@@ -1,21 +1,14 @@
 #include "sharding/peer_rows.h"
 
 namespace hopwave {
-namespace {
 
-Array<Adjacency> BySide(std::span<const ShardEdges> shards) {
-  Array<Adjacency> tables;
-  for (const ShardEdges& shard : shards) tables.push_back(shard.out);
-  for (const ShardEdges& shard : shards) tables.push_back(shard.in);
-  return tables;
+void PeerRows::Set(const ShardView& shard) {
+  if (key_ == shard.key) return;
+  device_.Copy(tables_.data(), shard.peers.data(), tables_.bytes());
+  key_ = shard.key;
+  undirected_ = shard.own.undirected;
+  changed_ = static_cast<bool>(shard.own.out.changes);
 }
-
-}  // namespace
-
-PeerRows::PeerRows(Device& device, const Ownership& ownership, std::span<const ShardEdges> shards)
-    : ownership_(ownership),
-      undirected_(shards.front().undirected),
-      tables_(device, BySide(shards)) {}
 
 void PeerRows::Point(const Adjacency* (&sides)[2], Direction direction) const {
   const Adjacency* const in = tables_.data() + ownership_.ranks();
@@ -26,7 +19,7 @@ void PeerRows::Point(const Adjacency* (&sides)[2], Direction direction) const {
 PeerView PeerRows::Widen(const SearchView& search, Direction direction) const {
   PeerView wide{search};
   const uint32_t sides = direction == Direction::kBoth && !undirected_ ? 2 : 1;
-  wide.forward = wide.backward = {.sides = sides};
+  wide.forward = wide.backward = {.sides = sides, .changed = changed_};
   wide.base = 0;
   wide.rows = ownership_.padded_vertices();
   wide.owners = OwnerFinder(ownership_.rows());

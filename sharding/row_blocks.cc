@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/mappings.h"
+#include "kernels/walk/arcs.h"
 
 namespace hopwave {
 namespace {
@@ -18,8 +19,8 @@ class OwnRows {
       : ownership_(ownership),
         rank_(rank),
         block_(block),
-        rows_{RowsBefore(block.first_place),
-              RowsBefore(block.first_place + block.offsets.size() - 1)} {}
+        rows_{ownership.RowsAmong(block.first_place, rank),
+              ownership.RowsAmong(block.first_place + block.offsets.size() - 1, rank)} {}
 
   IndexRange rows() const { return rows_; }
 
@@ -29,11 +30,6 @@ class OwnRows {
   }
 
  private:
-  uint32_t RowsBefore(uint32_t place) const {
-    const uint32_t row = ownership_.RowAt(Place{place});
-    return row + (IndexOf(ownership_.PlaceOf(rank_, row)) < place ? 1 : 0);
-  }
-
   Ownership ownership_;
   uint32_t rank_;
   const RowSpans& block_;
@@ -138,45 +134,69 @@ Shard CsrFiller::Finish(std::vector<CsrFiller> sides, std::span<const Label> lab
   return MakeShard(sides.front().rank_, ownership, std::move(csrs), labels);
 }
 
-void FetchDegrees(Rank& rank, const Shard& shard, Side side, std::span<uint64_t> degrees) {
+void FetchDegrees(Rank& rank, const ShardView& shard, Side side, std::span<uint64_t> degrees) {
   const Ownership& ownership = shard.ownership;
   Array<uint64_t> storage;
-  const uint64_t* const offsets =
-      OnHost(*rank.device, shard.side(side).view().offsets, {0, ownership.rows() + 1}, storage);
-  for (uint32_t row = 0; row < shard.info.vertices; ++row) {
-    degrees[IndexOf(ownership.PlaceOf(rank.index, row))] = offsets[row + 1] - offsets[row];
+  Adjacency edges{};
+  edges.offsets =
+      OnHost(*rank.device, shard.side(side).offsets, {0, ownership.rows() + 1}, storage);
+  edges.changes = shard.on_host[static_cast<size_t>(side)];
+  const uint32_t rows = ownership.RowsAmong(degrees.size(), rank.index);
+  for (uint32_t row = 0; row < rows; ++row) {
+    degrees[IndexOf(ownership.PlaceOf(rank.index, row))] = edges.Degree(row);
   }
 }
 
-void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block) {
+void FetchRows(Rank& rank, const Shard& built, const ShardView& shard, Side side,
+               const RowSpans& block) {
   Device& device = *rank.device;
-  const DeviceCsr& csr = shard.side(side);
+  const Adjacency& from = shard.side(side);
   const Ownership ownership = shard.ownership;
   const OwnRows own(ownership, rank.index, block);
   const IndexRange rows = own.rows();
   RowBlock storage;
   const uint64_t* const offsets =
-      OnHost(device, csr.view().offsets, {rows.begin, rows.end + 1}, storage.offsets);
+      OnHost(device, from.offsets, {rows.begin, rows.end + 1}, storage.offsets);
   const IndexRange all{offsets[0], offsets[rows.size()]};
-  if (all.size() == 0) return;
-  const Vertex* const neighbors = OnHost(device, csr.view().neighbors, all, storage.neighbors);
-  const EdgeType* const types = OnHost(device, csr.view().types, all, storage.types);
-  const double* const weights = OnHost(device, csr.weights(), all, storage.weights);
+  const size_t width = block.neighbors.empty() ? 0 : block.cells.size() / block.neighbors.size();
+  std::vector<Array<Cell>> cells(width);
+  std::vector<const Cell*> columns(width);
+  for (size_t i = 0; i < width; ++i) {
+    columns[i] = OnHost<Cell>(device, built.side(side).columns()[i].data(), all, cells[i]);
+  }
+  // Its arcs count from the first of `all`.
+  const Adjacency part{{OnHost(device, from.neighbors, all, storage.neighbors),
+                        OnHost(device, from.types, all, storage.types), columns.data(),
+                        OnHost(device, from.weights, all, storage.weights)},
+                       nullptr,
+                       {},
+                       0,
+                       nullptr,
+                       shard.on_host[static_cast<size_t>(side)]};
 
   for (size_t i = 0; i < rows.size(); ++i) {
-    const IndexRange entries{offsets[i] - all.begin, offsets[i + 1] - all.begin};
-    const uint64_t at = own.EntriesOf(rows.begin + i).begin;
-    std::transform(neighbors + entries.begin, neighbors + entries.end, block.neighbors.data() + at,
-                   [&](Vertex vertex) { return IndexOf(ownership.PlaceOf(vertex)); });
-    CopyEntries(types, entries, block.types, at);
-    CopyEntries(weights, entries, block.weights, at);
-  }
-  for (size_t width = csr.columns().size() - 1, column = 0; column < width; ++column) {
-    const Cell* cells = OnHost<Cell>(device, csr.columns()[column].data(), all, storage.cells);
-    for (size_t row = rows.begin; row < rows.end; ++row) {
-      const IndexRange entries = own.EntriesOf(row);
-      for (size_t i = entries.begin; i < entries.end; ++i)
-        block.cells[i * width + column] = *cells++;
+    const auto row = static_cast<uint32_t>(rows.begin + i);
+    uint64_t at = own.EntriesOf(row).begin;
+    const ArcRange as_built{offsets[i] - all.begin, offsets[i + 1] - all.begin};
+    AnyRun(part, RowArcs::Of(as_built, part.changes, row),
+           [&](const ArcArrays& arrays, ArcRange arcs) {
+             const IndexRange entries{arcs.begin, arcs.end};
+             if (entries.size() == 0) return false;
+             CopyEntries(arrays.neighbors, entries, block.neighbors, at);
+             CopyEntries(arrays.types, entries, block.types, at);
+             CopyEntries(arrays.weights, entries, block.weights, at);
+             for (size_t column = 0; column < width; ++column) {
+               for (size_t k = 0; k < entries.size(); ++k) {
+                 block.cells[(at + k) * width + column] = arrays.columns[column][arcs.begin + k];
+               }
+             }
+             at += entries.size();
+             return false;
+           });
+    if (ownership.ranks() == 1) continue;
+    const IndexRange entries = own.EntriesOf(row);
+    for (uint32_t& entry : block.neighbors.subspan(entries.begin, entries.size())) {
+      entry = IndexOf(ownership.PlaceOf(entry));
     }
   }
 }

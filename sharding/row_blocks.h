@@ -60,7 +60,8 @@ class CsrFiller {
 };
 
 // Each writes the rank's own part. `degrees` are by place, and the block's offsets follow them.
-void FetchDegrees(Rank& rank, const Shard& shard, Side side, std::span<uint64_t> degrees);
-void FetchRows(Rank& rank, const Shard& shard, Side side, const RowSpans& block);
+void FetchDegrees(Rank& rank, const ShardView& shard, Side side, std::span<uint64_t> degrees);
+void FetchRows(Rank& rank, const Shard& built, const ShardView& shard, Side side,
+               const RowSpans& block);
 
 }  // namespace hopwave

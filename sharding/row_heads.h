@@ -11,13 +11,21 @@ namespace hopwave {
 
 // The arrays behind an Adjacency's `heads` and `degrees`.
 struct RowHeads {
-  RowHeads(const HostCsr& csr, uint32_t columns, ThreadTeam& team);
+  RowHeads(const HostCsr& csr, bool on_host, ThreadTeam& team);
 
   // A CPU keeps about a quarter of the mean row, and a GPU, whose memory is dearer, one column.
   static uint32_t ColumnsFor(uint64_t arcs, uint32_t rows, bool on_host);
-  static uint64_t BytesFor(uint32_t columns, uint32_t rows);
+  // `value_bytes` are those of an arc's type and cells.
+  static uint64_t BytesFor(uint64_t arcs, uint32_t rows, uint64_t value_bytes, bool on_host);
 
-  Array<Vertex> heads;
+  // The head columns of an array with an entry for each arc.
+  template <typename T>
+  static Array<T> Of(std::span<const T> by_arc, std::span<const uint64_t> offsets, uint32_t columns,
+                     ThreadTeam& team);
+
+  Array<Vertex> neighbors;
+  Array<EdgeType> types;  // These two only on the host.
+  std::vector<Array<Cell>> columns;
   Array<uint8_t> degrees;
 };
 

@@ -5,28 +5,48 @@
 
 namespace hopwave {
 
-DeviceCsr::DeviceCsr(Device& device, HostCsr csr, RowHeads heads)
-    : offsets_(device, std::move(csr.offsets)),
-      neighbors_(device, std::move(csr.neighbors)),
-      heads_(device, std::move(heads.heads)),
-      degrees_(device, std::move(heads.degrees)),
-      types_(device, std::move(csr.types)),
-      weights_(device, std::move(csr.weights)),
-      loops_(csr.loops) {
-  Array<const Cell*> table;
-  csr.columns.emplace_back();
-  for (Array<Cell>& column : csr.columns) {
-    table.push_back(columns_.emplace_back(device, std::move(column)).data());
+DeviceCsr::Arrays::Arrays(Device& device, Array<Vertex> ends, Array<EdgeType> kinds,
+                          std::vector<Array<Cell>> cells)
+    : neighbors(device, std::move(ends)), types(device, std::move(kinds)) {
+  Array<const Cell*> starts;
+  cells.emplace_back();
+  for (Array<Cell>& column : cells) {
+    starts.push_back(columns.emplace_back(device, std::move(column)).data());
   }
-  table_ = {device, std::move(table)};
+  table = {device, std::move(starts)};
 }
 
-void DeviceCsr::SetWeightColumn(Device& device, Array<Cell> cells) {
-  columns_.back() = {device, std::move(cells)};
-  const Cell* const start = columns_.back().data();
-  device.Copy(static_cast<void*>(table_.data() + table_.size() - 1),
-              static_cast<const void*>(&start), sizeof(start));
+void DeviceCsr::Arrays::SetLastColumn(Device& device, Array<Cell> cells) {
+  columns.back() = {device, std::move(cells)};
+  const Cell* const start = columns.back().data();
+  device.Copy(static_cast<void*>(table.data() + table.size() - 1), static_cast<const void*>(&start),
+              sizeof(start));
   device.Wait();
+}
+
+DeviceCsr::DeviceCsr(Device& device, HostCsr csr, RowHeads heads)
+    : offsets_(device, std::move(csr.offsets)),
+      arcs_(device, std::move(csr.neighbors), std::move(csr.types), std::move(csr.columns)),
+      heads_(device, std::move(heads.neighbors), std::move(heads.types), std::move(heads.columns)),
+      degrees_(device, std::move(heads.degrees)),
+      weights_(device, std::move(csr.weights)),
+      loops_(csr.loops) {
+  if (!device.shares_host_memory()) heads_.table = {};
+}
+
+Adjacency DeviceCsr::view() const {
+  const auto head_columns = static_cast<uint32_t>(heads_.neighbors.size() / degrees_.size());
+  ArcArrays arcs = arcs_.view();
+  arcs.weights = weights_.data();
+  return {arcs, offsets_.data(), heads_.view(), head_columns, degrees_.data()};
+}
+
+void DeviceCsr::SetWeightColumn(Rank& rank, Array<Cell> cells) {
+  if (rank.device->shares_host_memory()) {
+    heads_.SetLastColumn(*rank.device, RowHeads::Of<Cell>(cells, {offsets_.data(), offsets_.size()},
+                                                          view().head_columns, *rank.team));
+  }
+  arcs_.SetLastColumn(*rank.device, std::move(cells));
 }
 
 ShardBuilder::ShardBuilder(const ShardSpec& spec, Rank& rank)
@@ -66,23 +86,18 @@ Shard MakeShard(Rank& rank, const Ownership& ownership, std::vector<HostCsr> csr
                 std::span<const Label> labels) {
   Device& device = *rank.device;
   Shard shard{.ownership = ownership, .info = {{.bytes = labels.size_bytes()}}};
-  const auto columns_of = [&](const HostCsr& csr) {
-    return RowHeads::ColumnsFor(csr.offsets.back(), csr.rows(), device.shares_host_memory());
-  };
+  const bool on_host = device.shares_host_memory();
   for (const HostCsr& csr : csrs) {
-    shard.info.bytes += csr.bytes() + RowHeads::BytesFor(columns_of(csr), csr.rows());
+    shard.info.bytes += csr.bytes() + RowHeads::BytesFor(csr.offsets.back(), csr.rows(),
+                                                         csr.value_bytes(), on_host);
   }
   if (!device.shares_host_memory()) device.Require(shard.info.bytes);
   shard.labels = DeviceArray<Label>(device, Array<Label>(labels.begin(), labels.end()));
   for (HostCsr& csr : csrs) {
-    RowHeads heads(csr, columns_of(csr), *rank.team);
+    RowHeads heads(csr, on_host, *rank.team);
     shard.csrs.emplace_back(device, std::move(csr), std::move(heads));
   }
 
-  const uint32_t full_rounds = ownership.vertices() / ownership.ranks();
-  const bool in_last_round =
-      IndexOf(ownership.PlaceOf(rank.index, full_rounds)) < ownership.vertices();
-  shard.info.vertices = full_rounds + (in_last_round ? 1 : 0);
   shard.info.arcs = shard.out().arcs();
   shard.info.loops = shard.out().loops();
   return shard;

@@ -1,6 +1,7 @@
 // One rank's part of a graph: the edges of its own vertices, on its device.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -9,9 +10,9 @@
 #include "graph/layout.h"
 #include "kernels/device.h"
 #include "kernels/neighbor_kernels.h"
+#include "kernels/walk/ownership.h"
 #include "sharding/csr_builder.h"
 #include "sharding/direction.h"
-#include "sharding/ownership.h"
 #include "sharding/rank.h"
 #include "sharding/row_heads.h"
 
@@ -38,36 +39,37 @@ class DeviceCsr {
  public:
   DeviceCsr(Device& device, HostCsr csr, RowHeads heads);
 
-  Adjacency view() const {
-    return {.offsets = offsets_.data(),
-            .neighbors = neighbors_.data(),
-            .types = types_.data(),
-            .heads = heads_.data(),
-            .head_columns = static_cast<uint32_t>(heads_.size() / degrees_.size()),
-            .degrees = degrees_.data(),
-            .columns = table_.data()};
-  }
-  const double* weights() const { return weights_.data(); }  // One for each neighbour, or null.
-  uint64_t arcs() const { return neighbors_.size() - kNeighborPadding; }
+  Adjacency view() const;
+  uint64_t arcs() const { return arcs_.neighbors.size() - kNeighborPadding; }
   uint64_t loops() const { return loops_; }
 
   // As in Adjacency.
-  std::span<const DeviceArray<Cell>> columns() const { return columns_; }
-  void SetWeightColumn(Device& device, Array<Cell> cells);
+  std::span<const DeviceArray<Cell>> columns() const { return arcs_.columns; }
+  void SetWeightColumn(Rank& rank, Array<Cell> cells);
 
  private:
+  // The memory behind an ArcArrays.
+  struct Arrays {
+    Arrays(Device& device, Array<Vertex> ends, Array<EdgeType> kinds,
+           std::vector<Array<Cell>> cells);
+    ArcArrays view() const { return {neighbors.data(), types.data(), table.data()}; }
+    void SetLastColumn(Device& device, Array<Cell> cells);
+
+    DeviceArray<Vertex> neighbors;
+    DeviceArray<EdgeType> types;
+    std::vector<DeviceArray<Cell>> columns;
+    DeviceArray<const Cell*> table;  // Where they are.
+  };
+
   DeviceArray<uint64_t> offsets_;
-  DeviceArray<Vertex> neighbors_;
-  DeviceArray<Vertex> heads_;
+  Arrays arcs_;
+  Arrays heads_;
   DeviceArray<uint8_t> degrees_;
-  DeviceArray<EdgeType> types_;
   DeviceArray<double> weights_;
-  std::vector<DeviceArray<Cell>> columns_;
-  DeviceArray<const Cell*> table_;  // Where they are.
   uint64_t loops_;
 };
 
-// Immutable, but for gaining its column of weights.
+// Immutable, but for gaining its column of weights, and the labels of new vertices.
 struct Shard {
   Ownership ownership;
   ShardCounts info;
@@ -79,13 +81,25 @@ struct Shard {
   const DeviceCsr& side(Side side) const { return side == Side::kOut ? out() : in(); }
   bool undirected() const { return csrs.size() == 1; }
   ShardEdges edges() const { return {out().view(), in().view(), undirected()}; }
+};
 
-  // Only in-edges have weights, since only aggregations use them.
+// A shard as one version of its graph has it.
+struct ShardView {
+  const ShardEdges& edges() const { return own; }
+  const Adjacency& side(Side side) const { return side == Side::kOut ? own.out : own.in; }
   InEdges in_edges(uint32_t rank, bool weighted) const {
-    const Adjacency edges = in().view();
-    return {edges.offsets, edges.neighbors, weighted ? in().weights() : nullptr,
-            ownership.BaseOf(rank)};
+    return {own.in, ownership.BaseOf(rank), weighted};
   }
+
+  Ownership ownership;
+  ShardEdges own;
+  const Label* labels;
+  uint64_t arcs;  // The whole graph's.
+  bool typed;
+  std::array<RowChanges, 2> on_host;  // By side.
+  // If the ranks can read each other's memory: each one's out-edges, and then each one's in-edges.
+  std::span<const Adjacency> peers;
+  std::pair<uint64_t, uint32_t> key;  // It differs between the versions of one shard.
 };
 
 // Moves finished sets of edges to the rank's device. `labels` are by vertex.

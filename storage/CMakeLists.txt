@@ -2,6 +2,8 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(hopwave_storage
+  change.cc
+  change_log.cc
   column_file.cc
   graph_file.cc
   graph_folder.cc

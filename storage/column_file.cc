@@ -27,19 +27,45 @@ ColumnType ReadColumnType(RecordReader& file) {
   return type;
 }
 
+StoredColumn Gathered(const TypedColumn& column) {
+  StoredColumn whole{column.type};
+  whole.cells.reserve(column.cells.entries());
+  for (const ChunkView<Cell>& chunk : column.cells.views()) {
+    whole.cells.insert(whole.cells.end(), chunk.begin(), chunk.end());
+  }
+  return whole;
+}
+
 void WriteColumn(RecordWriter& file, const ColumnType& type, std::span<const Cell> cells) {
   WriteColumnType(file, type);
   file.Write("cells", cells);
 }
 
-StoredColumn ReadColumn(RecordReader& file, uint32_t vertices) {
+StoredColumn ReadColumn(RecordReader& file, uint64_t most) {
   StoredColumn column{.type = ReadColumnType(file)};
   file.Read("cells", column.cells);
   const auto is_valid = [&](Cell cell) { return column.type.IsValid(cell); };
-  file.Expect(column.cells.size() <= vertices && std::ranges::all_of(column.cells, is_valid),
+  file.Expect(column.cells.size() <= most && std::ranges::all_of(column.cells, is_valid),
               "a cell stands for no value, or for no vertex");
-  file.Expect(file.at_end(), "something follows the cells");
+
   return column;
+}
+
+void WriteColumnUpdate(RecordWriter& file, std::span<const uint32_t> positions,
+                       const StoredColumn& values) {
+  file.Write("update", positions);
+  WriteColumn(file, values.type, values.cells);
+}
+
+ColumnUpdate ReadColumnUpdate(RecordReader& file, uint32_t vertices) {
+  ColumnUpdate update;
+  file.Read("update", update.positions);
+  update.values = ReadColumn(file, update.positions.size());
+  file.Expect(
+      update.values.cells.size() == update.positions.size() &&
+          std::ranges::all_of(update.positions, [=](uint32_t one) { return one < vertices; }),
+      "an update names no vertex");
+  return update;
 }
 
 }  // namespace hopwave

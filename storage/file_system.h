@@ -29,6 +29,9 @@ class OutputFile {
 
   virtual void Append(std::span<const std::byte> bytes) = 0;
   virtual void Sync() = 0;
+
+  // A hint that what was synced will not be read soon.
+  virtual void Uncache() {}
 };
 
 // A power cut may undo any part of what was not synced: a file's bytes by its Sync(), and a

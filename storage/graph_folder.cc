@@ -1,4 +1,5 @@
 #include "storage/graph_folder.h"
+#include "storage/change_log.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
@@ -17,8 +18,8 @@ constexpr const char* kManifest = "manifest";
 // unload needs on a full disk.
 constexpr const char* kSpare = "manifest.spare";
 
-constexpr std::array kExtensions = {".graph", ".matrix", ".set", ".index",
-                                    ".column"};  // By FileKind.
+constexpr std::array kExtensions = {".graph", ".matrix", ".set",
+                                    ".index", ".column", ".log"};  // By FileKind.
 
 // The most items that a manifest lists itself. It takes more drops, which then need no other room.
 constexpr size_t kMostLatest = 16;
@@ -32,6 +33,7 @@ template <typename Visit>
 void ForEachFile(const GraphFolder::Contents& contents, Visit visit) {
   for (const std::optional<StoredVersion>& stage : contents.manifest.stages) {
     if (stage) visit(FileKind::kGraph, stage->graph);
+    if (stage && stage->log > 0) visit(FileKind::kLog, StoredFile{stage->log});
     if (stage && stage->listing.index.number > 0) visit(FileKind::kIndex, stage->listing.index);
   }
   for (const StoredItems& items : contents.items) {
@@ -71,15 +73,19 @@ GraphFolder::GraphFolder(FileSystem& files, Path path)
 }
 
 uint64_t GraphFolder::LastVersionIn(FileSystem& files, const Path& path) {
-  for (const char* const name : {kManifest, kSpare}) {
+  uint64_t last = 0;
+  for (const Path name : files.List(path)) {
     try {
+      if (name.extension() == ".log")
+        last = std::max(last, ChangeLog::LastVersionIn(files, path / name));
+      if (name != kManifest && name != kSpare) continue;
       RecordReader file(files, path / name);
-      return Manifest::Read(file).last_version;
+      last = std::max(last, Manifest::Read(file).last_version);
     } catch (const Error&) {
       continue;
     }
   }
-  return 0;
+  return last;
 }
 
 Path GraphFolder::PathOf(FileKind kind, uint64_t number) const {
@@ -180,6 +186,12 @@ StoredFile GraphFolder::Create(FileKind kind, Writer write) {
   StoredFile file{.number = ++last_number_};
   Extend(kind, file, write);
   return file;
+}
+
+StoredFile GraphFolder::Adopt(FileKind kind, const Path& synced, uint64_t bytes) {
+  has_new_files_ = true;
+  files_.Rename(synced, PathOf(kind, ++last_number_));
+  return {last_number_, bytes};
 }
 
 void GraphFolder::Extend(FileKind kind, StoredFile& file, Writer write) {

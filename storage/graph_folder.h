@@ -24,12 +24,16 @@ class GraphFolder {
   // else an Error if the manifest has a newer format or cannot be read.
   GraphFolder(FileSystem& files, Path path);
 
-  // The last version that a folder had, as far as either copy of its manifest still tells.
+  // The last version that a folder had, as far as its manifests and logs still tell.
   static uint64_t LastVersionIn(FileSystem& files, const Path& path);
 
   bool exists() const { return exists_; }
   const Contents& contents() const { return contents_; }
   RecordReader Read(FileKind kind, const StoredFile& file) const;
+  Path PathOf(FileKind kind, uint64_t number) const;
+
+  // Makes sure that no crash brings back another manifest than this.
+  void Settle();
 
   // Has `edit` alter a copy of the contents, apart from the listings, which follow from the items.
   void Change(absl::FunctionRef<void(Contents&)> edit);
@@ -39,6 +43,7 @@ class GraphFolder {
 
   // Only for an `edit` to call.
   StoredFile Create(FileKind kind, Writer write);
+  StoredFile Adopt(FileKind kind, const Path& synced, uint64_t bytes);  // Moves it here.
   void Extend(FileKind kind, StoredFile& file, Writer write);
 
   // Removes the files that the manifest does not list. It does what it can, and does not raise.
@@ -48,13 +53,12 @@ class GraphFolder {
   void Erase();
 
  private:
-  Path PathOf(FileKind kind, uint64_t number) const;
   StoredItems ReadItems(const Listing& listing) const;
   Listing List(const StoredItems& items);
   void Shorten(Listing& listing, const StoredItems& before);
   void RemoveUnlisted();
   void WriteSpare();
-  void Settle();
+
   void Install(const Manifest& manifest);
 
   FileSystem& files_;

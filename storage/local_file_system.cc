@@ -103,6 +103,7 @@ class LocalOutput final : public OutputFile {
   }
 
   void Sync() override { file_.Call("sync", fdatasync); }
+  void Uncache() override { file_.Call("sync", posix_fadvise, 0, 0, POSIX_FADV_DONTNEED); }
 
  private:
   Descriptor file_;

@@ -35,6 +35,7 @@ StoredVersion ReadVersion(RecordReader& file) {
   StoredVersion stored{
       version, {graph, graph_bytes}, {{index, index_bytes}, indexed}, keeps_after, overtaken != 0};
   while (stored.listing.latest.size() < latest) AddItem(file, ReadItem(file), stored.listing);
+  if (file.format() >= 4 && version > 0) stored.log = file.ReadNumbers<1>("log").front();
   return stored;
 }
 
@@ -77,11 +78,13 @@ Manifest Manifest::Read(RecordReader& file) {
 void Manifest::Write(RecordWriter& file) const {
   file.WriteNumbers("manifest", {last_version});
   for (const std::optional<StoredVersion>& stage : stages) {
-    const auto [version, graph, listing, keeps_after, overtaken] = stage.value_or(StoredVersion());
+    const auto [version, graph, listing, keeps_after, overtaken, log] =
+        stage.value_or(StoredVersion());
     file.WriteNumbers("version", {version, graph.number, graph.bytes, keeps_after, overtaken});
     file.WriteNumbers("items", {listing.index.number, listing.index.bytes, listing.indexed,
                                 listing.latest.size()});
     WriteItems(file, listing.latest);
+    if (stage) file.WriteNumbers("log", {log});
   }
 }
 

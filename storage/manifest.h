@@ -12,7 +12,7 @@
 
 namespace hopwave {
 
-enum class FileKind { kGraph, kMatrix, kSet, kIndex, kColumn };
+enum class FileKind { kGraph, kMatrix, kSet, kIndex, kColumn, kLog };
 
 struct StoredFile {
   uint64_t number = 0;  // 0 for none.
@@ -26,7 +26,7 @@ struct StoredFile {
 struct StoredItem {
   StoredFile file;
   uint64_t serial = 0;     // From 1, in the order in which the name's items were put.
-  uint64_t log_begin = 0;  // A matrix's length before its first update.
+  uint64_t log_begin = 0;  // The file's length before its first update.
   uint64_t updates = 0;
 
   bool operator==(const StoredItem&) const = default;
@@ -47,13 +47,15 @@ struct Listing {
 };
 
 struct StoredVersion {
-  uint64_t version = 0;
+  uint64_t version = 0;  // Unless its log has a later one.
   StoredFile graph;
   Listing listing;
 
   // Of a staged version.
   uint64_t keeps_after = 0;  // The active one's items up to this serial go when it is activated.
   bool overtaken = false;    // The active one has taken a batch of edges that it lacks.
+
+  uint64_t log = 0;  // The number of its ChangeLog, whose length is not listed. 0 before format 4.
 };
 
 struct Manifest {

@@ -28,8 +28,13 @@ RecordHeader RecordHeader::For(std::string_view tag, uint64_t offset,
   return {Padded(tag), payload.size(), ChecksumOf(payload, offset)};
 }
 
+bool RecordHeader::Has(std::string_view wanted) const { return tag == Padded(wanted); }
+
 RecordWriter::RecordWriter(FileSystem& files, const Path& path, uint64_t keep)
-    : file_(files.OpenToAppend(path, keep)), offset_(keep) {
+    : RecordWriter(files.OpenToAppend(path, keep), keep) {}
+
+RecordWriter::RecordWriter(std::unique_ptr<OutputFile> file, uint64_t keep)
+    : file_(std::move(file)), offset_(keep) {
   if (keep == 0) WriteNumbers(kFormatTag, {kStorageFormat});
 }
 
@@ -46,7 +51,10 @@ uint64_t RecordWriter::Sync() {
 }
 
 RecordReader::RecordReader(FileSystem& files, const Path& path, uint64_t length)
-    : name_(Quote(path.filename().string())), file_(files.OpenToRead(path)) {
+    : RecordReader(files.OpenToRead(path), path, length) {}
+
+RecordReader::RecordReader(std::unique_ptr<InputFile> file, const Path& path, uint64_t length)
+    : name_(Quote(path.filename().string())), file_(std::move(file)) {
   if (file_ == nullptr) throw Damage(fmt::format("the file {} is missing", name_));
   const uint64_t size = file_->size();
   length_ = length == kAny ? size : length;
@@ -78,7 +86,7 @@ uint64_t RecordReader::ReadHeader(std::string_view tag, size_t element_bytes, ui
   Expect(bytes_left() >= sizeof(header_), "it ends early");
   file_->Read(offset_, std::as_writable_bytes(std::span(&header_, 1)));
   offset_ += sizeof(header_);
-  if (header_.tag != Padded(tag)) Refuse(fmt::format("a \"{}\" record should be here", tag));
+  if (!header_.Has(tag)) Refuse(fmt::format("a \"{}\" record should be here", tag));
   const uint64_t elements = header_.bytes / element_bytes;
   Expect(header_.bytes <= bytes_left() && header_.bytes % element_bytes == 0 &&
              (count == kAny || elements == count),

@@ -19,7 +19,7 @@ namespace hopwave {
 static_assert(std::endian::native == std::endian::little, "arrays are stored as they lie");
 
 // What this release writes. It reads every format up to this.
-inline constexpr uint64_t kStorageFormat = 3;
+inline constexpr uint64_t kStorageFormat = 4;
 
 // A file that is not as any release wrote it.
 class Damage : public Error {
@@ -32,6 +32,8 @@ struct RecordHeader {
   static RecordHeader For(std::string_view tag, uint64_t offset,
                           std::span<const std::byte> payload);
 
+  bool Has(std::string_view wanted) const;
+
   std::array<char, 8> tag;
   uint64_t bytes;
   uint64_t checksum;
@@ -41,6 +43,9 @@ class RecordWriter {
  public:
   // Goes on after the first `keep` bytes of the file. If that is none, it starts with the format.
   RecordWriter(FileSystem& files, const Path& path, uint64_t keep = 0);
+  explicit RecordWriter(std::unique_ptr<OutputFile> file, uint64_t keep = 0);
+
+  uint64_t bytes() const { return offset_; }
 
   template <typename Range>
   void Write(std::string_view tag, const Range& elements) {
@@ -52,6 +57,7 @@ class RecordWriter {
 
   // Returns the file's length.
   uint64_t Sync();
+  void Uncache() { file_->Uncache(); }
 
  private:
   void WriteBytes(std::string_view tag, std::span<const std::byte> payload);
@@ -67,6 +73,7 @@ class RecordReader {
 
   // Reads the first `length` bytes, or all. Raises kFailedPrecondition for a newer format.
   RecordReader(FileSystem& files, const Path& path, uint64_t length = kAny);
+  RecordReader(std::unique_ptr<InputFile> file, const Path& path, uint64_t length = kAny);
 
   uint64_t format() const { return format_; }
   bool at_end() const { return offset_ == length_; }

@@ -7,10 +7,13 @@
 
 namespace hopwave {
 
-void WriteSet(RecordWriter& file, Array<uint32_t> positions, const IdMap& absent) {
+void WriteSet(RecordWriter& file, Array<uint32_t> positions, const IdMap& absent,
+              uint32_t positions_now) {
   std::ranges::sort(positions);
   file.Write("members", positions);
-  if (absent.size() > 0) WriteIds(file, absent);
+  if (absent.size() == 0) return;
+  WriteIds(file, absent);
+  file.WriteNumbers("among", {positions_now});
 }
 
 StoredSet ReadSet(RecordReader& file, uint32_t vertices) {
@@ -21,6 +24,8 @@ StoredSet ReadSet(RecordReader& file, uint32_t vertices) {
               "the members are repeated, or out of order");
   file.Expect(positions.empty() || positions.back() < vertices, "a member names no vertex");
   if (!file.at_end()) set.absent = ReadIds(file);
+  if (file.format() >= 4 && set.absent.size() > 0)
+    set.positions_then = file.ReadNumbers<1>("among").front();
   file.Expect(file.at_end(), "something follows the members");
   return set;
 }

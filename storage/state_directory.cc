@@ -30,6 +30,15 @@ StateDirectory::StateDirectory(FileSystem& files, const Path& path)
   files.MakeFolder(graphs_);
   files.SyncFolder(path);
   files.SyncFolder(graphs_);
+  RemoveDraft();
+}
+
+void StateDirectory::RemoveDraft() const noexcept {
+  try {
+    if (files_.OpenToRead(draft_path()) != nullptr) files_.RemoveFile(draft_path());
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The next compaction tries again.
+  }
 }
 
 std::vector<std::string> StateDirectory::Names() const {

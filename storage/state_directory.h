@@ -25,6 +25,10 @@ class StateDirectory {
   // Moves a graph's folder out of the way, and returns where it now is.
   Path SetAside(const std::string& name) const;
 
+  // Where the one compaction at a time writes, so that its graph's folder can go on changing.
+  Path draft_path() const { return path_ / "compacting"; }
+  void RemoveDraft() const noexcept;
+
   struct Aside {
     std::string name;
     Path path;

@@ -263,6 +263,8 @@ void AddChangeEdges(CLI::App& app, Arguments& args) {
   AddLoadedName(app, args);
   AddFiles(app, "--add", "Edges to add", args.files)->type_name("FILE");
   AddFiles(app, "--remove", "Edges to remove first", args.removals)->type_name("FILE");
+  AddConditions(app, "--remove-where", "Also those that meet all of these, as 'time<2024-05-01'",
+                args.remove_where);
   AddCommonOptions(app, args);
   AddLayoutOptions(app, args);
   AddWeightsOption(app, args);
@@ -291,6 +293,12 @@ void AddInfo(CLI::App& app, Arguments& args) {
   AddWeightsOption(app, args);
   AddDeviceOptions(app, args);
   AddSearchServerOptions(app, args);
+}
+
+void AddRemoveVertices(CLI::App& app, Arguments& args) {
+  AddLoadedName(app, args);
+  AddPath(app, "FILE", "", "The vertices, one on each row", args.sources_file)->required();
+  AddCommonOptions(app, args);
 }
 
 void AddName(CLI::App& app, Arguments& args) {
@@ -357,6 +365,8 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add("activate", "Serve a staged version", AddActivate);
   add("discard", "Remove a staged version", AddName);
   add("change-edges", "Add and remove edges", AddChangeEdges);
+  add("remove-vertices", "Remove vertices, with their edges and values", AddRemoveVertices);
+  add("compact", "Fold a graph's pending changes in", AddName);
   add("put-set", "Store a set of vertices with a graph", AddPutSet);
   add("get-set", "List a stored set", AddGetSet);
   add("drop-set", "Remove a stored set", AddSetName);

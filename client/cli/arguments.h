@@ -39,6 +39,7 @@ struct Arguments {
   std::optional<std::string> graph;  // A loaded graph's name, or the one that `files` are to get.
   client::Paths files;               // To load first, or with the edges to add.
   client::Paths removals;
+  std::vector<Condition> remove_where;
   client::FileOptions file_options;
   client::LoadOptions load_options;
   client::GraphSize size;

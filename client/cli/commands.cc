@@ -116,7 +116,8 @@ client::EdgeChange ChangeEdges(const client::Client& client, const Arguments& ar
                                       .remove = args.removals,
                                       .file_options = args.file_options,
                                       .ignore_weights = args.load_options.ignore_weights,
-                                      .ignore_types = args.load_options.ignore_types});
+                                      .ignore_types = args.load_options.ignore_types,
+                                      .remove_where = args.remove_where});
 }
 
 std::vector<client::GraphInfo> ListAll(const client::Client& client) {
@@ -141,6 +142,8 @@ std::string Run(const client::Client& client, const Arguments& args) {
   if (command == "aggregate") return show(RunAggregate(client, args));
   if (command == "estimate") return show(client.EstimateLoad(args.size));
   if (command == "change-edges") return show(ChangeEdges(client, args));
+  if (command == "remove-vertices") return show(RemoveVertices(client, args));
+  if (command == "compact") return show(client.CompactGraph(*args.graph));
   if (command == "list") return show(ListAll(client));
   if (!args.graph) return show(client.DescribeServer());
 

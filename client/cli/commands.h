@@ -28,6 +28,7 @@ PathList RunPaths(const client::Client& client, const Arguments& args);
 CostList RunCheapest(const client::Client& client, const Arguments& args);
 Connectivity RunComponents(const client::Client& client, const Arguments& args);
 
+client::VertexRemoval RemoveVertices(const client::Client& client, const Arguments& args);
 StoredSet PutSet(const client::Client& client, const Arguments& args);
 ListedSet GetSet(const client::Client& client, const Arguments& args);
 

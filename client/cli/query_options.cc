@@ -15,6 +15,8 @@ CLI::Option* AddFilled(CLI::App& app, const std::string& name, const char* type,
   });
 }
 
+}  // namespace
+
 CLI::Option* AddConditions(CLI::App& app, const char* name, const char* help,
                            std::vector<Condition>& place) {
   const auto add = [&place](const std::string& text) {
@@ -26,8 +28,6 @@ CLI::Option* AddConditions(CLI::App& app, const char* name, const char* help,
   };
   return app.add_option(name)->description(help)->type_name("CONDITION")->take_all()->each(add);
 }
-
-}  // namespace
 
 void AddFilterOptions(CLI::App& app, client::Filter& filter) {
   for (CLI::Option* option : {

@@ -98,6 +98,7 @@ std::string ToText(std::span<const client::GraphInfo> graphs);
 std::string ToText(const client::ServerInfo& server);
 std::string ToText(const client::Estimate& estimate);
 std::string ToText(const client::EdgeChange& change);
+std::string ToText(const client::VertexRemoval& removal);
 std::string ToText(const Removed& removed);
 
 std::string ToJson(const Search& search);
@@ -115,6 +116,7 @@ std::string ToJson(std::span<const client::GraphInfo> graphs);
 std::string ToJson(const client::ServerInfo& server);
 std::string ToJson(const client::Estimate& estimate);
 std::string ToJson(const client::EdgeChange& change);
+std::string ToJson(const client::VertexRemoval& removal);
 std::string ToJson(const Removed& removed);
 
 // As --format has it: "mtx".

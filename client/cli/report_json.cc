@@ -227,6 +227,14 @@ std::string ToJson(std::span<const client::GraphInfo> graphs) {
 std::string ToJson(const client::ServerInfo& server) { return Line(Plain(server)); }
 std::string ToJson(const client::Estimate& estimate) { return Line(Plain(estimate)); }
 
+std::string ToJson(const client::VertexRemoval& removal) {
+  Json object = {{"removed_vertices", removal.vertices},
+                 {"removed", removal.edges},
+                 {"missing", removal.missing}};
+  object.update(Describe(removal.graph));
+  return Line(object);
+}
+
 std::string ToJson(const client::EdgeChange& change) {
   Json object = Plain(change);
   object.update(Describe(change.graph));

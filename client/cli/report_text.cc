@@ -1,3 +1,4 @@
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -123,6 +124,24 @@ std::string DescribeGraph(const client::GraphInfo& graph) {
                      graph.weighted ? ", weighted" : "", Version(graph));
 }
 
+std::string DescribeUpkeep(const client::GraphInfo& graph) {
+  std::string text;
+  if (graph.pending_changes > 0) {
+    text += fmt::format("Pending: {}, with a log of {}\n",
+                        Count(graph.pending_changes, "change", "changes"),
+                        FormatBytes(graph.log_bytes));
+  }
+  if (graph.compactions > 0) {
+    text += fmt::format("Compacted {}, last at {:%F %T} UTC, in {:.2f} s\n",
+                        Count(graph.compactions, "time", "times"),
+                        fmt::gmtime(static_cast<std::time_t>(graph.last_compaction_time)),
+                        graph.last_compaction_seconds);
+  }
+  if (!graph.compaction_error.empty())
+    text += "Compaction failed: " + Quote(graph.compaction_error) + '\n';
+  return text;
+}
+
 }  // namespace
 
 std::string_view NameOf(client::FileFormat format) {
@@ -165,6 +184,7 @@ std::string ToText(const client::GraphInfo& graph) {
   if (graph.report) text += DescribeReading(*graph.report);
   if (!graph.edge_types.empty()) text += DescribeTypes(graph.edge_types);
   text += DescribeKinds("Edge", graph.edge_columns) + DescribeKinds("Vertex", graph.vertex_columns);
+  text += DescribeUpkeep(graph);
   text += '\n' + Table(">>>>", rows);
   if (!graph.features.empty()) text += '\n' + FeatureTable(graph.features);
   if (!graph.vertex_sets.empty()) text += '\n' + SetTable(graph.vertex_sets);
@@ -222,6 +242,14 @@ std::string ToText(const client::EdgeChange& change) {
   if (change.incomplete_rows > 0)
     text += "Skipped " + Count(change.incomplete_rows, "incomplete row", "incomplete rows") + "\n";
   return text + DescribeGraph(change.graph);
+}
+
+std::string ToText(const client::VertexRemoval& removal) {
+  std::string text =
+      fmt::format("Removed {} and {}\n", Count(removal.vertices, "vertex", "vertices"),
+                  Count(removal.edges, "edge", "edges"));
+  if (removal.missing > 0) text += Count(removal.missing, "id", "ids") + " matched no vertex\n";
+  return text + DescribeGraph(removal.graph);
 }
 
 std::string ToText(const Removed& removed) {

@@ -189,8 +189,9 @@ void CheckGenerateOutput(const Arguments& args) {
 
 void Resolve(const Typed& typed, Arguments& args) {
   if (args.command == "generate") return CheckGenerateOutput(args);
-  if (args.command == "change-edges" && args.files.empty() && args.removals.empty()) {
-    throw UsageError("change-edges needs --add FILE, --remove FILE or both");
+  if (args.command == "change-edges" && args.files.empty() && args.removals.empty() &&
+      args.remove_where.empty()) {
+    throw UsageError("change-edges needs --add FILE, --remove FILE or --remove-where CONDITION");
   }
   ChooseServer(typed, args);
   const bool answers = args.command == "reach" || args.command == "components" ||

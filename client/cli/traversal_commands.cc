@@ -84,6 +84,14 @@ class VertexFile {
   Vertices list_;
 };
 
+client::VertexIds ListedVertices(const client::Client& client, const Arguments& args) {
+  const VertexFile file(args.sources_file);
+  file.CheckColumn(client, args);
+  client::VertexIds vertices;
+  file.AddTo(vertices);
+  return vertices;
+}
+
 // A first row that names a vertex is no header.
 void ResolveDoubt(const client::Client& client, const Arguments& args, const Pairs& pairs) {
   if (!pairs.doubt) return;
@@ -213,11 +221,11 @@ std::vector<uint32_t> Connectivity::Largest() const {
 }
 
 StoredSet PutSet(const client::Client& client, const Arguments& args) {
-  const VertexFile file(args.sources_file);
-  file.CheckColumn(client, args);
-  client::VertexIds vertices;
-  file.AddTo(vertices);
-  return {args, client.PutVertexSet(*args.graph, args.set_name, vertices)};
+  return {args, client.PutVertexSet(*args.graph, args.set_name, ListedVertices(client, args))};
+}
+
+client::VertexRemoval RemoveVertices(const client::Client& client, const Arguments& args) {
+  return client.RemoveVertices(*args.graph, ListedVertices(client, args));
 }
 
 ListedSet GetSet(const client::Client& client, const Arguments& args) {

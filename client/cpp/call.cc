@@ -76,4 +76,13 @@ void Check(const grpc::Status& status) {
   }
 }
 
+void RequireColumns(const Connection& connection, const CallOptions& options) {
+  if (connection.knows_columns) return;
+  connection.knows_columns = Ask(connection, &Stub::DescribeServer, {}, options).knows_columns();
+  if (connection.knows_columns) return;
+  throw Error(
+      ErrorCode::kFailedPrecondition,
+      "this server is too old for conditions, orders, patterns, costs and columns; upgrade it");
+}
+
 }  // namespace hopwave::client

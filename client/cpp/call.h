@@ -77,6 +77,9 @@ class Call {
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
+// An older server would pass over the fields that it does not know, and answer another question.
+void RequireColumns(const Connection& connection, const CallOptions& options);
+
 // As Call::Finish(), for a call that was made some other way.
 void Check(const grpc::Status& status);
 

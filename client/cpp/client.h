@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "client/cpp/credentials.h"
+#include "client/cpp/snapshot.h"
 #include "client/cpp/traversal.h"
 #include "client/cpp/types.h"
 
@@ -67,6 +68,15 @@ class Client {
   EdgeChange ChangeEdgesFromFiles(const std::string& graph, const FileBatch& batch,
                                   const CallOptions& call_options = {}) const;
 
+  // With their edges, rows, values and places in sets. Later vertices close up in the public order.
+  VertexRemoval RemoveVertices(const std::string& graph, const VertexIds& vertices,
+                               const CallOptions& call_options = {}) const;
+
+  // Folds the pending changes in now. No file of the graph then holds what was removed.
+  GraphInfo CompactGraph(const std::string& graph, const CallOptions& call_options = {}) const;
+
+  Snapshot HoldSnapshot(const std::string& graph, const CallOptions& call_options = {}) const;
+
   // By name.
   std::vector<GraphInfo> ListGraphs(const CallOptions& call_options = {}) const;
   std::vector<GraphInfo> ListStagedGraphs(const CallOptions& call_options = {}) const;
@@ -83,7 +93,7 @@ class Client {
                 const CallOptions& call_options = {}) const;
 
   // The next two split a batch that is too large for one request. All its items are answered by one
-  // version of the graph, and the call raises kNotFound if that is replaced between two requests.
+  // version of the graph, which a snapshot holds meanwhile.
 
   // Entry i is the search from query.sources[i] alone, or nothing if the graph has no such vertex.
   std::vector<std::optional<BfsResult>> BfsBatch(const std::string& graph, const BfsQuery& query,

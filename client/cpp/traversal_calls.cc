@@ -33,20 +33,21 @@ void CheckSize(const google::protobuf::MessageLite& request) {
 }
 
 // Calls ask(graph, begin, end, options) for each run of items that fits in a request, and once for
-// no items. It returns the version that answered, or 0, and later requests name that version.
+// no items. Several requests share a snapshot.
 template <typename ItemBytes, typename Ask>
-void SplitBatch(std::string graph, size_t items, ItemBytes item_bytes, CallOptions options,
-                Ask ask) {
+void SplitBatch(const Client& client, const std::string& graph, size_t items, ItemBytes item_bytes,
+                CallOptions options, Ask ask) {
   using Clock = std::chrono::steady_clock;
+  std::optional<Snapshot> snapshot;
   for (size_t begin = 0, end = 0;; begin = end) {
     for (size_t bytes = 0; end < items && end - begin < kItemsPerRequest; ++end) {
       bytes += item_bytes(end);
       if (bytes > kItemBytesPerRequest && end > begin) break;
     }
     const Clock::time_point start = Clock::now();
-    const uint64_t version = ask(graph, begin, end, options);
+    if (begin == 0 && end < items) snapshot = client.HoldSnapshot(graph, options);
+    ask(snapshot ? snapshot->name() : graph, begin, end, options);
     if (end == items) return;
-    if (version != 0) graph = graph.substr(0, graph.find('@')) + '@' + std::to_string(version);
     if (options.timeout) {
       *options.timeout -= std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start);
     }
@@ -55,16 +56,6 @@ void SplitBatch(std::string graph, size_t items, ItemBytes item_bytes, CallOptio
 
 bool NeedsColumns(const Filter& filter) {
   return filter.rules_walks() || !filter.where.empty() || !filter.vertex_where.empty();
-}
-
-// An older server would pass over the fields that it does not know, and answer another question.
-void RequireColumns(const Connection& connection, const CallOptions& options) {
-  if (connection.knows_columns) return;
-  connection.knows_columns = Ask(connection, &Stub::DescribeServer, {}, options).knows_columns();
-  if (connection.knows_columns) return;
-  throw Error(
-      ErrorCode::kFailedPrecondition,
-      "this server is too old for conditions, orders, patterns, costs and columns; upgrade it");
 }
 
 template <typename Request>
@@ -98,18 +89,15 @@ std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
     CheckSize(request);
     Call call(*connection_, options, Call::kShares);
     const auto stream = call.stub().BfsBatch(call.context(), request);
-    uint64_t version = 0;
     for (v1::BfsBatchResponse piece; stream->Read(&piece);) {
       Append(piece, std::span(results).subspan(begin, end - begin));
       if (auto& result = results[begin + piece.item()]) {
         AppendShared(call.sharing(), piece.piece(), *result);
       }
-      version = std::max(version, piece.piece().graph_version());
     }
     call.Finish(stream->Finish());
-    return version;
   };
-  SplitBatch(graph, results.size(), item_bytes, call_options, ask);
+  SplitBatch(*this, graph, results.size(), item_bytes, call_options, ask);
   return results;
 }
 
@@ -147,9 +135,8 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
       answer.version = response.graph_version();
     }
     Join(answer, end - begin, query.lists_paths(), result);
-    return result.version;
   };
-  SplitBatch(graph, pairs + query.set_pairs.size(), item_bytes, call_options, ask);
+  SplitBatch(*this, graph, pairs + query.set_pairs.size(), item_bytes, call_options, ask);
   return result;
 }
 

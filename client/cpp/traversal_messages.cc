@@ -39,12 +39,16 @@ struct PutValue {
   v1::ColumnValue& to;
 };
 
-void Put(const Condition& condition, v1::Condition& message) {
+}  // namespace
+
+void PutCondition(const Condition& condition, v1::Condition& message) {
   message.set_column(CheckedText(condition.column, "a column's name"));
   message.set_comparison(wire::Encode<v1::Comparison>(condition.comparison));
   for (const ColumnValue& value : condition.values)
     std::visit(PutValue{*message.add_values()}, value);
 }
+
+namespace {
 
 void PutColumnNames(std::span<const std::string> columns, Names& names) {
   for (const std::string& column : columns) names.Add(CheckedText(column, "a column's name"));
@@ -67,9 +71,10 @@ void PutFilter(const Filter& filter, Request& message) {
     PutSets(filter.avoid_sets, *message.mutable_filter()->mutable_avoid_sets());
   }
   if (filter.max_degree) message.mutable_filter()->set_max_degree(*filter.max_degree);
-  for (const Condition& one : filter.where) Put(one, *message.mutable_filter()->add_where());
+  for (const Condition& one : filter.where)
+    PutCondition(one, *message.mutable_filter()->add_where());
   for (const Condition& one : filter.vertex_where)
-    Put(one, *message.mutable_filter()->add_vertex_where());
+    PutCondition(one, *message.mutable_filter()->add_vertex_where());
   if (!filter.rules_walks()) return;
   message.mutable_filter()->set_ordered_by(CheckedText(filter.ordered_by, "a column's name"));
   message.mutable_filter()->set_allows_equal(!filter.strict);

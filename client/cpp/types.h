@@ -138,6 +138,7 @@ struct Csr {
 struct EdgeBatch {
   Edges add;
   Edges remove;
+  std::vector<Condition> remove_where;  // Also removes the edges that meet them all.
 };
 
 // The same in files, which all have one layout.
@@ -147,6 +148,7 @@ struct FileBatch {
   FileOptions file_options;
   bool ignore_weights = false;
   bool ignore_types = false;
+  std::vector<Condition> remove_where;
 };
 
 struct FeatureInfo {
@@ -182,8 +184,16 @@ struct GraphInfo {
   std::vector<VertexSetInfo> vertex_sets;  // By name.
   std::vector<ColumnInfo> edge_columns;
   std::vector<ColumnInfo> vertex_columns;  // By name.
+  uint64_t pending_changes = 0;  // Edges and vertices that have come or gone since a compaction.
+  uint64_t log_bytes = 0;
+  uint64_t compactions = 0;
+  double last_compaction_time = 0;  // When it ended, in seconds since 1970.
+  double last_compaction_seconds = 0;
+  std::string compaction_error;  // If the last attempt failed.
   HOPWAVE_FIELDS(name, version, staged, vertices, edges, arcs, loops, undirected, string_ids,
-                 weighted, edge_types, shards, features, vertex_sets, edge_columns, vertex_columns)
+                 weighted, edge_types, shards, features, vertex_sets, edge_columns, vertex_columns,
+                 pending_changes, log_bytes, compactions, last_compaction_time,
+                 last_compaction_seconds, compaction_error)
 };
 
 struct EdgeChange {
@@ -195,6 +205,14 @@ struct EdgeChange {
   uint64_t new_vertices = 0;
   uint64_t incomplete_rows = 0;  // Of its files, which were left out.
   HOPWAVE_FIELDS(graph, added, removed, repeats, missing, new_vertices, incomplete_rows)
+};
+
+struct VertexRemoval {
+  GraphInfo graph;  // The new version.
+  uint64_t vertices = 0;
+  uint64_t edges = 0;
+  uint64_t missing = 0;  // Ids that the graph lacked.
+  HOPWAVE_FIELDS(graph, vertices, edges, missing)
 };
 
 // A stored graph that the server could not restore.

@@ -8,6 +8,7 @@
 #include "client/cpp/call.h"
 #include "client/cpp/client.h"
 #include "client/cpp/messages.h"
+#include "client/cpp/traversal_messages.h"
 #include "proto/columns.h"
 #include "proto/wire.h"
 
@@ -277,6 +278,8 @@ EdgeChange Client::ChangeEdges(const std::string& graph, const EdgeBatch& batch,
   }
   v1::ChangeEdgesHeader header;
   header.set_graph(CheckedGraphName(graph));
+  if (!batch.remove_where.empty()) RequireColumns(*connection_, call_options);
+  for (const Condition& one : batch.remove_where) PutCondition(one, *header.add_remove_where());
   Batch upload(*connection_, &Stub::ChangeEdges, header, call_options);
   SendEdges(batch.remove, &v1::ChangeEdgesRequest::mutable_remove, upload);
   SendEdges(batch.add, &v1::ChangeEdgesRequest::mutable_add, upload);
@@ -295,6 +298,8 @@ EdgeChange Client::ChangeEdgesFromFiles(const std::string& graph, const FileBatc
   Paths files = batch.remove;
   files.insert(files.end(), batch.add.begin(), batch.add.end());
 
+  if (!batch.remove_where.empty()) RequireColumns(*connection_, call_options);
+  for (const Condition& one : batch.remove_where) PutCondition(one, *header.add_remove_where());
   Batch upload(*connection_, &Stub::ChangeEdges, header, call_options);
   if (!batch.file_options.on_server) SendFiles(files, upload);
   return upload.Finish();

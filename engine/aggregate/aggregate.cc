@@ -120,7 +120,7 @@ class Aggregator {
       edges.weights.resize(std::min(edges.weights.size(), count));
       result = Run(*result, targets, stride, {.edges = {edges.offsets, sources, edges.weights}});
     }
-    Array<uint32_t> rows(result->shape().front());
+    Array<uint32_t> rows(around.NodesWithin(depth - what_.hops));
     std::iota(rows.begin(), rows.end(), 0);
     AggregatedRows both{RowReader(result->Read(rows, checkpoint_, what_.room))};
     if (what_.own_rows) {
@@ -136,8 +136,10 @@ class Aggregator {
     if (!what_.gcn)
       return {listed.offsets, listed.sources, weighted_ ? listed.weights : Array<double>()};
     const GcnTerm* const terms = InEdgesOf(graph_, scaling_).gcn.data();
-    const InEdges in{listed.offsets.data(), listed.sources.data(),
-                     weighted_ ? listed.weights.data() : nullptr};
+    InEdges in{.weighted = weighted_};
+    in.edges.offsets = listed.offsets.data();
+    in.edges.neighbors = listed.sources.data();
+    in.edges.weights = listed.weights.data();
     HostEdges scaled;
     for (uint32_t node = 0; node < listed.lists(); ++node) {
       ForEachGcnEdge(in, node, around.nodes()[node], terms, [&](Vertex source, double weight) {
@@ -152,7 +154,7 @@ class Aggregator {
   // A vertex's row is read for its out-neighbours, and perhaps for itself.
   void CheckRowsForWholeGraph() const {
     if (features_->missing_count() == 0) return;
-    Array<Vertex> read = features_->Missing();
+    Array<Vertex> read = features_->Missing(graph_.topology());
     if (!what_.gcn && !what_.own_rows) {
       ResidentRows rows(graph_.topology());
       const std::span<const uint64_t> degrees = rows.Open(Side::kOut);
@@ -169,7 +171,7 @@ class Aggregator {
   std::shared_ptr<Features> OverGraph(uint32_t hops) {
     std::shared_ptr<Features> result = features_;
     for (uint32_t hop = 0; hop < hops; ++hop) {
-      result = Run(*result, graph_.ids().size(), graph_.ownership().rows(), WholeGraph());
+      result = Run(*result, graph_.ownership().vertices(), graph_.ownership().rows(), WholeGraph());
     }
     return result;
   }
@@ -177,10 +179,10 @@ class Aggregator {
   // The ranks write the last hop straight into the result.
   Tensor OverGraphInPlace() {
     const std::shared_ptr<Features> from = OverGraph(what_.hops - 1);
-    Tensor rows(from->matrix().dtype, from->shape(), what_.room);
+    Tensor rows(from->matrix().dtype, from->ShapeOfRows(graph_.info().vertices), what_.room);
     PassSpec last = WholeGraph();
     last.host = rows.bytes.data();
-    last.host_rows = graph_.topology().positions();
+    last.host_rows = graph_.topology().public_indexes();
     Run(*from, *from, last);
     return rows;
   }

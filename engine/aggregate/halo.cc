@@ -44,12 +44,12 @@ Array<uint32_t> ListBits(std::span<const Word> bits) {
 
 }  // namespace
 
-Halo::Halo(Rank& rank, const Shard& shard) {
+Halo::Halo(Rank& rank, const ShardView& shard) {
   Device& device = *rank.device;
   const Ownership& ownership = shard.ownership;
   Array<Word> needed(ownership.words(), 0);
   Array<Word> wanted(ownership.words(), 0);
-  for (uint32_t row = 0; row < shard.info.vertices; ++row) {
+  for (uint32_t row = 0; row < ownership.RowsAmong(ownership.vertices(), rank.index); ++row) {
     SetBit(needed.data(), ownership.BaseOf(rank.index) + row);
     SetBit(wanted.data(), ownership.BaseOf(rank.index) + row);
   }
@@ -59,7 +59,7 @@ Halo::Halo(Rank& rank, const Shard& shard) {
     Upload(needs, wants);
     device.Wait();  // If the launch fails, the arrays go.
     device.kernels<NeighborKernels>().MarkCrossings(
-        {shard.in().view(), shard.out().view(), ownership.rows(), needs.data(), wants.data()});
+        {shard.edges().in, shard.edges().out, ownership.rows(), needs.data(), wants.data()});
     needs.Download();
     wants.Download();
     device.Wait();

@@ -17,7 +17,7 @@ namespace hopwave {
 class Halo {
  public:
   // For every vertex's in-edges, and a loop at each.
-  Halo(Rank& rank, const Shard& shard);
+  Halo(Rank& rank, const ShardView& shard);
 
   // For lists of `sources`, which are rows of `from`. Rank r has the entries [starts[r],
   // starts[r + 1]), and this rank's go to `numbers` as rows of what it gathers.

@@ -82,9 +82,10 @@ Pass::Pass(Rank& rank, const Tuning& tuning, const PassSpec& spec, Memory memory
 
   Device& device = *rank.device;
   const Halo* const halo = edges_->halo.get();
-  const bool scales = spec.scaling != Scaling::kPlain;
-  if (spec.whole_graph && (scales || halo != nullptr)) sources_ = {device, most_edges};
-  if (spec.whole_graph && scales) weights_ = {device, most_edges};
+  if (spec.whole_graph && (lists_edges() || halo != nullptr)) sources_ = {device, most_edges};
+  if (spec.whole_graph && lists_edges() && (spec.scaling != Scaling::kPlain || in.weighted)) {
+    weights_ = {device, most_edges};
+  }
   pieces_ = {device, Segments{.end = most_edges}.slots() * spec.slice_width *
                          StateBytes(spec.to.dtype, /*arg=*/false)};
   if (halo == nullptr) return;
@@ -119,11 +120,11 @@ Segments Pass::SegmentsOf(IndexRange run) {
     return segments;
   }
 
-  if (spec_.scaling == Scaling::kPlain) {
-    point_at(in_.sources, in_.weights, first);
+  if (!lists_edges()) {
+    point_at(in_.edges.neighbors, in_.weighted ? in_.edges.weights : nullptr, first);
   } else {
-    neighbors_.ListGcnEdges(in_, run.begin, edges_->gcn.data(),
-                            {segments.offsets, segments.rows, sources_.data(), weights_.data()});
+    neighbors_.ListInEdges(in_, run.begin, edges_->gcn.data(),
+                           {segments.offsets, segments.rows, sources_.data(), weights_.data()});
     point_at(sources_.data(), weights_.data(), 0);
   }
   if (edges_->halo != nullptr) {

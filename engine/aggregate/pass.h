@@ -89,6 +89,8 @@ class Pass {
   bool Resume();
 
  private:
+  // Whether the shard's edges will not do as they lie.
+  bool lists_edges() const { return spec_.scaling != Scaling::kPlain || in_.edges.changes; }
   Segments SegmentsOf(IndexRange run);
   void PointAtValues(Reduction& reduction) const;
 

@@ -19,13 +19,13 @@ struct RankIndexes {
 
 struct AddIndex {
   Handle<RankIndexes> indexes;
-  Handle<RankShard> shards;
+  ShardRef shards;
   Scaling scaling;
   PassEdges edges;
 
   void Run(RankWorker& worker) const {
     Rank& rank = worker.rank();
-    const Shard& shard = *worker[shards].shard;
+    const ShardView shard = shards.On(worker);
     RankIndexes& own = worker.Make(indexes);
     if (rank.gathers_rows() && !own.halo) own.halo = std::make_shared<Halo>(rank, shard);
     auto index = std::make_shared<OwnEdges>(rank, edges, shard.ownership.rows());
@@ -37,7 +37,7 @@ struct AddIndex {
 
 struct BeginPass {
   Handle<Pass> pass;
-  Handle<RankShard> shards;
+  ShardRef shards;
   Handle<RankIndexes> indexes;  // If it is over the whole graph.
   Handle<RankMatrix> from;
   Handle<RankMatrix> to;  // Unless it writes to the host.
@@ -50,7 +50,7 @@ struct BeginPass {
     auto edges = spec.whole_graph ? worker[indexes].by_scaling.at(spec.scaling)
                                   : std::make_shared<const OwnEdges>(rank, spec);
     worker.Make(pass, rank, worker.tuning(), spec, memory, std::move(edges),
-                worker[shards].shard->in_edges(rank.index, spec.weighted));
+                shards.On(worker).in_edges(rank.index, spec.weighted));
   }
   void List(Routes& routes) { spec.edges.List(routes); }
 };

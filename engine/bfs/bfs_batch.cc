@@ -15,12 +15,12 @@ namespace {
 
 struct AddMulti {
   Handle<MultiSearch> multi;
-  Handle<RankShard> shards;
-  uint64_t arcs;
+  ShardRef shards;
+
   MultiSpec spec;
 
   void Run(RankWorker& worker) const {
-    worker.Make(multi, worker.rank(), *worker[shards].shard, arcs, worker.tuning(), spec);
+    worker.Make(multi, worker.rank(), shards.On(worker), worker.tuning(), spec);
   }
   void List(Routes& routes) { spec.rules.filter.List(routes); }
 };
@@ -127,8 +127,8 @@ class BatchCall {
                          .distances = call_.lists_vertices(),
                          .most_levels = PlanSharedLevels(sample_levels_)};
     try {
-      scheduler_->Run(AddMulti{room_.emplace(scheduler_).handle(), graph_.topology().shards(),
-                               graph_.info().arcs, spec});
+      scheduler_->Run(
+          AddMulti{room_.emplace(scheduler_).handle(), graph_.topology().shards(), spec});
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kResourceExhausted) throw;
       room_.reset();

@@ -15,6 +15,7 @@ namespace {
 struct RunSearch {
   static constexpr JobKind kKind = JobKind::kCollective;
   Handle<Search> search;
+  ShardRef shards;
   std::optional<SearchSpec> start;
   std::span<const Vertex* const> queues;
   SearchOutcome* outcome;
@@ -22,7 +23,7 @@ struct RunSearch {
 
   bool Run(RankWorker& worker) const {
     Search& own = worker[search];
-    if (start) own.Start(*start, Role::kAlone, queues);
+    if (start) own.Start(shards.On(worker), *start, Role::kAlone, queues);
     if (!RunLevels(own, worker.tuning().turn)) return false;
     if (worker.leads()) own.Report(*outcome);
     if (own.reached() <= columns.vertices.size()) own.Export(columns);
@@ -90,7 +91,7 @@ BfsCall::BfsCall(const Graph& graph, const BfsQuery& query, BfsResult& result,
       query_(query),
       result_(result),
       checkpoint_(checkpoint),
-      workspaces_(graph.topology().cache<Workspaces>()),
+      workspaces_(graph.topology().base().cache<Workspaces>()),
       workspace_(workspaces_.on_host.Borrow()),
       target_(query.target ? graph.Find(*query.target) : kNoVertex),
       spec_{.rules = Rules::Of(graph, query, workspace_->filter, checkpoint),
@@ -149,7 +150,8 @@ void BfsCall::RunOnDevices(SortedVertices sources, const ResultRoom& wide_room) 
   {
     Scheduler& scheduler = graph_.scheduler();
     const auto ranks = workspaces_.on_ranks.Borrow(checkpoint_);
-    RunSearch job{ranks->search.handle(), spec_, ranks->queues, &outcome};
+    RunSearch job{ranks->search.handle(), graph_.topology().shards(), spec_, ranks->queues,
+                  &outcome};
     // Between processes, all of the room would travel at every turn.
     const bool in_place = lists_vertices() && scheduler.processes() == 1;
     const bool wide = in_place && wide_room && graph_.ids().labels_are_ids() &&

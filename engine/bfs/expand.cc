@@ -17,12 +17,13 @@ constexpr uint32_t kPublicWordBits = 32;
 struct Expand {
   static constexpr JobKind kKind = JobKind::kCollective;
   Handle<Search> search;
+  ShardRef shards;
   std::span<const Vertex> sources;
   std::span<Word> neighbors;
   uint64_t* degree_sum;
 
   void Run(RankWorker& worker) const {
-    const uint64_t sum = worker[search].Expand(sources, neighbors);
+    const uint64_t sum = worker[search].Expand(shards.On(worker), sources, neighbors);
     if (worker.leads()) *degree_sum = sum;
   }
   void List(Routes& routes) {
@@ -32,7 +33,7 @@ struct Expand {
 };
 
 void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
-  const uint32_t vertices = graph.ids().size();
+  const uint64_t vertices = graph.info().vertices;
   const uint64_t words = CeilDiv(vertices, kPublicWordBits);
   if (frontier.size() != words) {
     Fail(ErrorCode::kInvalidArgument,
@@ -52,16 +53,16 @@ void CheckFrontier(const Graph& graph, std::span<const uint32_t> frontier) {
 uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
                         Array<uint32_t>& neighbors, Checkpoint checkpoint) {
   CheckFrontier(graph, frontier);
-  const auto workspace = graph.topology().cache<Workspaces>().on_ranks.Borrow(checkpoint);
+  const auto workspace = graph.topology().base().cache<Workspaces>().on_ranks.Borrow(checkpoint);
   Array<Vertex>& sources = workspace->sources;
   Array<Word>& bits = workspace->bits;
+  const std::span<const Vertex> vertices = graph.topology().vertices();
 
   // Going by way of a bitset sorts the sources.
   bits.assign(graph.ownership().words(), 0);
   for (uint32_t word = 0; word < frontier.size(); ++word) {
     for (uint32_t rest = frontier[word]; rest != 0; rest &= rest - 1) {
-      SetBit(bits.data(),
-             graph.topology().VertexAt(Position{word * kPublicWordBits + std::countr_zero(rest)}));
+      SetBit(bits.data(), vertices[word * kPublicWordBits + std::countr_zero(rest)]);
     }
   }
   sources.clear();
@@ -72,13 +73,14 @@ uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
   }
 
   uint64_t degree_sum = 0;
-  graph.scheduler().Run(Expand{workspace->search.handle(), sources, bits, &degree_sum}, checkpoint);
+  graph.scheduler().Run(
+      Expand{workspace->search.handle(), graph.topology().shards(), sources, bits, &degree_sum},
+      checkpoint);
   graph.scheduler().CountEdges(degree_sum);
 
   neighbors.assign(frontier.size(), 0);
-  for (uint32_t position = 0; position < graph.ids().size(); ++position) {
-    const uint32_t found =
-        TestBit(bits.data(), graph.topology().VertexAt(Position{position})) ? 1 : 0;
+  for (uint32_t position = 0; position < vertices.size(); ++position) {
+    const uint32_t found = TestBit(bits.data(), vertices[position]) ? 1 : 0;
     neighbors[position / kPublicWordBits] |= found << position % kPublicWordBits;
   }
   return degree_sum;

@@ -19,13 +19,13 @@ Array<MultiMark> MarkForAll(SortedVertices vertices) {
 
 }  // namespace
 
-MultiSearch::MultiSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
+MultiSearch::MultiSearch(Rank& rank, const ShardView& shard, const Tuning& tuning,
                          const MultiSpec& spec)
     : rank_(rank),
       device_(*rank.device),
       kernels_(device_.kernels<MultiKernels>()),
       shard_(shard),
-      arcs_(arcs),
+
       tuning_(tuning),
       spec_(spec),
       merge_(rank, shard.ownership.padded_vertices(), PlanMultiMerges(tuning, shard.ownership)),
@@ -65,7 +65,7 @@ void MultiSearch::Start(std::span<const Vertex> sources) {
     mark->searches |= BitOf(search);
   }
   running_ = ~Word{0};
-  open_edges_ = arcs_ * view_.backward.sides;
+  open_edges_ = shard_.arcs * view_.backward.sides;
   history_.clear();
   outcome_ = {.work = {.shared_by = static_cast<uint32_t>(sources.size())}};
 
@@ -151,7 +151,7 @@ void MultiSearch::Export(uint32_t search, std::span<Label> vertices) {
 
   const auto levels = static_cast<uint32_t>(parts.size());
   device_.Copy(cursors_.data(), starts.data(), levels * sizeof(uint64_t));
-  kernels_.List(view, search, levels, shard_.labels.data(), cursors_.data(),
+  kernels_.List(view, search, levels, shard_.labels, cursors_.data(),
                 in_place ? vertices.data() : exported_.data());
   for (uint32_t distance = 0; !in_place && distance < levels; ++distance) {
     const IndexRange part = parts[distance];

@@ -37,9 +37,7 @@ struct MultiOutcome {
 // calls.
 class MultiSearch {
  public:
-  // `arcs` is the whole graph's.
-  MultiSearch(Rank& rank, const Shard& shard, uint64_t arcs, const Tuning& tuning,
-              const MultiSpec& spec);
+  MultiSearch(Rank& rank, const ShardView& shard, const Tuning& tuning, const MultiSpec& spec);
 
   // Starts a search from each of at most kMultiSearches vertices, which may repeat.
   void Start(std::span<const Vertex> sources);
@@ -60,8 +58,7 @@ class MultiSearch {
   Rank& rank_;
   Device& device_;
   MultiKernels& kernels_;
-  const Shard& shard_;
-  uint64_t arcs_;
+  ShardView shard_;
   Tuning tuning_;
   MultiSpec spec_;  // Its spans last for the constructor only.
 

@@ -5,7 +5,7 @@ namespace {
 
 // The rank's own among some vertices, and room for them on its device.
 struct OwnVertices {
-  OwnVertices(Rank& rank, const Shard& shard, Direction direction, SortedVertices all)
+  OwnVertices(Rank& rank, const ShardView& shard, Direction direction, SortedVertices all)
       : host(Within(all, shard.ownership.BaseOf(rank.index), shard.ownership.rows())),
         first(host.begin() - all.begin()),
         mirror(*rank.device, host),
@@ -24,7 +24,7 @@ std::span<const Vertex> SlotsOf(const VertexTable& table) { return {table.slots,
 
 void CountEdges::Run(RankWorker& worker) const {
   Device& device = worker.device();
-  const OwnVertices own(worker.rank(), *worker[shards].shard, direction, vertices);
+  const OwnVertices own(worker.rank(), shards.On(worker), direction, vertices);
   if (own.host.empty()) return;
   const Mirror out(device, degrees.subspan(own.first, own.host.size()));
   own.mirror.Upload();
@@ -47,7 +47,7 @@ void ListEdges::List(Routes& routes) {
 
 void ListEdges::Run(RankWorker& worker) const {
   Device& device = worker.device();
-  const OwnVertices own(worker.rank(), *worker[shards].shard, direction, vertices);
+  const OwnVertices own(worker.rank(), shards.On(worker), direction, vertices);
   const IndexRange room{offsets[own.first], offsets[own.first + own.host.size()]};
   written[worker.rank().index] = {room.begin, room.begin};
   if (room.size() == 0) return;

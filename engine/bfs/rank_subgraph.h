@@ -11,7 +11,7 @@
 namespace hopwave {
 
 struct CountEdges {
-  Handle<RankShard> shards;
+  ShardRef shards;
   Direction direction;
   SortedVertices vertices;
   std::span<uint64_t> degrees;
@@ -25,7 +25,7 @@ struct CountEdges {
 
 // Lists the edges of some of the scanned vertices.
 struct ListEdges {
-  Handle<RankShard> shards;
+  ShardRef shards;
   Direction direction;
   CompiledFilter filter;
   SubgraphView subgraph;  // Its pointers are to the host.

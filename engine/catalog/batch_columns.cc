@@ -6,32 +6,25 @@
 #include "base/text.h"
 
 namespace hopwave {
-namespace {
 
-size_t IndexOfColumn(const Graph& graph, std::span<const ColumnType> types,
-                     const TypedColumn& column, const char* verb) {
-  const auto found = std::ranges::find(types, column.type.name, &ColumnType::name);
-  if (found != types.end()) return found - types.begin();
+BatchColumns::BatchColumns(const std::string& graph, std::vector<ColumnType> types,
+                           const EdgeList& added, const EdgeList& removed)
+    : graph_(graph), types_(std::move(types)) {
+  if (added.chunks.entries() > 0) TakeAdded(added);
+  if (removed.chunks.entries() > 0) TakeRemoved(removed);
+}
+
+size_t BatchColumns::IndexOf(const TypedColumn& column, const char* verb) const {
+  const auto found = std::ranges::find(types_, column.type.name, &ColumnType::name);
+  if (found != types_.end()) return found - types_.begin();
   Fail(ErrorCode::kInvalidArgument,
        "graph {} has no column {}, but the edges to {} have; leave it out, or load the graph with "
        "it",
-       Quote(graph.name()), Quote(column.type.name), verb);
+       Quote(graph_), Quote(column.type.name), verb);
 }
 
-}  // namespace
-
-BatchColumns::BatchColumns(const Graph& graph, const EdgeList& added, const EdgeList& removed)
-    : types_(graph.traits().edge_columns) {
-  if (added.chunks.entries() > 0) TakeAdded(graph, added);
-  if (removed.chunks.entries() > 0 && graph.info().arcs > 0) TakeRemoved(graph, removed);
-}
-
-void BatchColumns::TakeAdded(const Graph& graph, const EdgeList& added) {
-  if (graph.info().arcs == 0 && (types_.empty() || !added.edge_columns.empty())) {
-    types_.clear();
-    for (const TypedColumn& column : added.edge_columns) types_.push_back(column.type);
-  }
-  for (const TypedColumn& column : added.edge_columns) IndexOfColumn(graph, types_, column, "add");
+void BatchColumns::TakeAdded(const EdgeList& added) {
+  for (const TypedColumn& column : added.edge_columns) IndexOf(column, "add");
   added_.resize(added.chunks.entries() * types_.size());
   for (size_t index = 0; index < types_.size(); ++index) {
     const auto given = std::ranges::find(added.edge_columns, types_[index].name,
@@ -40,9 +33,9 @@ void BatchColumns::TakeAdded(const Graph& graph, const EdgeList& added) {
       Fail(ErrorCode::kInvalidArgument,
            "graph {} has the column {}, but the edges to add do not; give it, with missing values "
            "if need be",
-           Quote(graph.name()), Quote(types_[index].name));
+           Quote(graph_), Quote(types_[index].name));
     }
-    const ColumnUnion& both = unions_.emplace_back(types_[index], given->type);
+    const ColumnUnion both(types_[index], given->type);
     types_[index] = both.type();
     for (uint64_t edge = 0; const ChunkView<Cell>& chunk : given->cells.views()) {
       for (const Cell cell : chunk) added_[edge++ * types_.size() + index] = both.FromAdded(cell);
@@ -50,34 +43,31 @@ void BatchColumns::TakeAdded(const Graph& graph, const EdgeList& added) {
   }
 }
 
-void BatchColumns::TakeRemoved(const Graph& graph, const EdgeList& removed) {
-  constexpr Cell kNoText = -1;
+void BatchColumns::TakeRemoved(const EdgeList& removed) {
   const size_t width = removed.edge_columns.size();
   removed_.resize(removed.chunks.entries() * width);
   for (size_t index = 0; index < width; ++index) {
     const TypedColumn& given = removed.edge_columns[index];
-    const ColumnType& own =
-        types_[matched_.emplace_back(IndexOfColumn(graph, types_, given, "remove"))];
+    const ColumnType& own = types_[matched_.emplace_back(IndexOf(given, "remove"))];
     const ColumnUnion both(own, given.type);
-    const auto as_own = [&](Cell cell) {
-      cell = both.FromAdded(cell);
-      if (own.kind != ColumnKind::kText || cell == kMissingCell) return cell;
-      const std::optional<Position> known = own.texts->Find(both.type().TextOf(cell));
-      return known ? Cell{IndexOf(*known)} : kNoText;
-    };
     for (uint64_t edge = 0; const ChunkView<Cell>& chunk : given.cells.views()) {
-      for (const Cell cell : chunk) removed_[edge++ * width + index] = as_own(cell);
+      for (const Cell cell : chunk) removed_[edge++ * width + index] = both.FromAdded(cell);
     }
   }
 }
 
-void BatchColumns::Renumber(std::span<Cell> cells) const {
-  for (size_t index = 0; index < unions_.size(); ++index) {
-    if (types_[index].kind != ColumnKind::kText) continue;
-    for (size_t i = index; i < cells.size(); i += unions_.size()) {
-      cells[i] = unions_[index].FromOld(cells[i]);
-    }
+std::vector<StoredColumn> BatchColumns::Take(std::span<const uint64_t> added) const {
+  std::vector<StoredColumn> columns;
+  for (size_t index = 0; !added.empty() && index < types_.size(); ++index) {
+    const ColumnType& type = types_[index];
+    ColumnCollector texts(type, nullptr);
+    StoredColumn& column = columns.emplace_back(StoredColumn{type});
+    for (const uint64_t edge : added) column.cells.push_back(CellsOf(edge)[index]);
+    if (type.kind != ColumnKind::kText) continue;
+    for (const Cell cell : column.cells) texts.AddText(type.TextOf(cell));
+    column = Gathered(std::move(texts).Finish());
   }
+  return columns;
 }
 
 }  // namespace hopwave

@@ -4,18 +4,19 @@
 #include <compare>
 #include <span>
 #include <vector>
-
-#include "engine/resident/graph.h"
+#include "graph/edge_list.h"
+#include "storage/column_file.h"
 
 namespace hopwave {
 
 class BatchColumns {
  public:
-  // Raises kInvalidArgument unless the edges to add have the graph's columns, and those to remove
-  // some of them, with values that those can hold. A graph with no edges takes the additions'.
-  BatchColumns(const Graph& graph, const EdgeList& added, const EdgeList& removed);
+  // `types` are the graph's. Raises kInvalidArgument unless the edges to add have those columns,
+  // and those to remove some of them, with values that they can hold.
+  BatchColumns(const std::string& graph, std::vector<ColumnType> types, const EdgeList& added,
+               const EdgeList& removed);
 
-  const std::vector<ColumnType>& types() const { return types_; }
+  const std::vector<ColumnType>& types() const { return types_; }  // With the new texts.
 
   // Of the edge at that index of the list.
   std::span<const Cell> CellsOf(uint64_t added) const {
@@ -28,15 +29,16 @@ class BatchColumns {
     return std::span(removed_).subspan(removed * matched_.size(), matched_.size());
   }
 
-  // A new text moves those after it. `cells` are a RowBlock's.
-  void Renumber(std::span<Cell> cells) const;
+  // Those edges' columns, each with only the batch's texts.
+  std::vector<StoredColumn> Take(std::span<const uint64_t> added) const;
 
  private:
-  void TakeAdded(const Graph& graph, const EdgeList& added);
-  void TakeRemoved(const Graph& graph, const EdgeList& removed);
+  size_t IndexOf(const TypedColumn& column, const char* verb) const;
+  void TakeAdded(const EdgeList& added);
+  void TakeRemoved(const EdgeList& removed);
 
+  const std::string& graph_;
   std::vector<ColumnType> types_;
-  std::vector<ColumnUnion> unions_;
   Array<Cell> added_;
   std::vector<size_t> matched_;
   Array<Cell> removed_;

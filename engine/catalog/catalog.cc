@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/catalog/catalog_entry.h"
-#include "engine/catalog/edge_batch.h"
+#include "engine/catalog/folding.h"
 #include "engine/traversal/workspaces.h"
 #include "graph/names.h"
 #include "storage/state_directory.h"
@@ -32,26 +32,12 @@ void CheckStaged(std::string_view name, uint64_t staged, std::optional<uint64_t>
        Quote(name), staged, *wanted);
 }
 
-// A graph that loads can be searched: it never finds later that there is no room to.
+}  // namespace
+
 Graph Searchable(const std::string& name, std::shared_ptr<const Topology> topology) {
-  topology->cache<Workspaces>();
+  topology->base().cache<Workspaces>();
   return {name, std::move(topology)};
 }
-
-Graph Replay(const Graph& loaded, const EdgeBatch& batch, Checkpoint checkpoint) {
-  try {
-    BatchResult counts;
-    return Searchable(loaded.name(), ApplyBatch(loaded, batch, counts, checkpoint));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kInvalidArgument) throw;
-    Fail(ErrorCode::kFailedPrecondition,
-         "nothing was loaded, since a batch of edges that came during the load would have been "
-         "lost; load again to replace it too. It does not suit what was read: {}",
-         error.what());
-  }
-}
-
-}  // namespace
 
 Items Catalog::Entry::Bequeath(Stage stage, const Graph& heir, uint64_t after,
                                Checkpoint checkpoint) {
@@ -121,32 +107,26 @@ std::shared_ptr<const Graph> Catalog::Publish(Loading& load,
   Entry& entry = *load.entry_;
   Graph graph = Searchable(entry.name, std::move(topology));
   const UpdateLock::Hold hold = entry.Lock(checkpoint);
-  for (const auto& batch : load.batches_) graph = Replay(graph, *batch, checkpoint);
+  try {
+    for (const auto& batch : load.batches_) {
+      std::optional<Change> change;
+      BatchResult counts;
+      graph = Apply(graph, *batch, change, counts, checkpoint);
+    }
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalidArgument && error.code() != ErrorCode::kNotFound) throw;
+    Fail(ErrorCode::kFailedPrecondition,
+         "nothing was loaded, since a batch of edges that came during the load would have been "
+         "lost; load again to replace it too. It does not suit what was read: {}",
+         error.what());
+  }
+  if (!graph.ids().removed().empty()) {  // A file has no gaps.
+    FoldedRows rows(graph.topology(), checkpoint);
+    graph = Successor(graph, Fold(rows, checkpoint), checkpoint);
+  }
   graph.items_ = entry.Bequeath(load.stage(), graph, load.keeps_after_, checkpoint);
   const Staging staging = load.options_.staged ? Staging{load.keeps_after_} : entry.staging;
   return Install(entry, load.stage(), std::move(graph), staging, checkpoint);
-}
-
-BatchResult Catalog::Revise(std::string_view name, Stage stage, EdgeBatch batch,
-                            Checkpoint checkpoint) {
-  const auto kept = std::make_shared<const EdgeBatch>(std::move(batch));
-  const Visit entry = EnterKnown(name, stage);
-  const UpdateLock::Hold hold = entry->Lock(checkpoint);
-  const std::shared_ptr<const Graph> old = Find(name, stage);
-  BatchResult result;
-  Graph graph = Searchable(old->name(), ApplyBatch(*old, *kept, result, checkpoint));
-  graph.origin_ = old->origin_;
-  graph.items_ = entry->Bequeath(stage, graph, /*after=*/0, checkpoint);
-  checkpoint();
-  Staging staging = entry->staging;
-  staging.overtaken |= stage == Stage::kActive;
-  result.graph = Install(*entry, stage, std::move(graph), staging, checkpoint);
-
-  const std::lock_guard lock(mutex_);
-  for (Loading* load : entry->loads) {
-    if (stage == Stage::kActive || load->stage() == stage) load->batches_.push_back(kept);
-  }
-  return result;
 }
 
 std::shared_ptr<const Graph> Catalog::Activate(std::string_view name,
@@ -255,19 +235,18 @@ void Catalog::Leave::operator()(Entry* entry) const {
 // Numbers `graph`, stores it, and only then lets it be seen.
 std::shared_ptr<const Graph> Catalog::Install(Entry& entry, Stage stage, Graph graph,
                                               const Staging& staging, Checkpoint checkpoint) {
-  using enum GraphStore::Origin;
   const std::shared_ptr<const Graph>& old = entry.at(stage).graph;
   graph.succession_ = old ? old->succession_ : std::make_shared<Succession>(Succession{stage});
   graph.version_ = entry.last_version + 1;
-  const auto installed = std::make_shared<const Graph>(std::move(graph));
+  const auto installed = std::make_shared<Graph>(std::move(graph));
   if (entry.store) {
-    const bool loaded = installed->origin_ == installed->topology().shards().number;
-    entry.store->PutGraph(*installed, stage, installed->version_, loaded ? kLoad : kRevision,
-                          staging, checkpoint);
+    entry.store->PutGraph(*installed, stage, staging, checkpoint);
+    installed->upkeep_.log_bytes = entry.store->LogAt(stage)->bytes();
   }
   entry.last_version = installed->version_;
   entry.staging = staging;
   Replace(entry, stage, installed);
+  NoteBacklog(*installed, stage);
   return installed;
 }
 

@@ -1,21 +1,27 @@
 // The graphs by name and version, and every change to them.
 #pragma once
 
+#include <condition_variable>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "engine/catalog/versions.h"
 #include "engine/resident/graph.h"
+#include "engine/resident/update_lock.h"
 #include "storage/file_system.h"
 
 namespace hopwave {
 
+struct Change;
 class StateDirectory;
 class UnloadedNames;
 
@@ -80,8 +86,19 @@ class Catalog {
   std::shared_ptr<const Graph> Publish(Loading& load, std::shared_ptr<const Topology> topology,
                                        Checkpoint checkpoint);
 
-  // Makes the next version from the one at `stage`, features and sets included.
+  // Makes the next version from the one at `stage`, at the cost of the batch. Batches that come at
+  // once share a sync. If the graph is overdue for a compaction, it waits for that first.
   BatchResult Revise(std::string_view name, Stage stage, EdgeBatch batch, Checkpoint checkpoint);
+
+  // Folds all that is pending now into a new base, while batches go on. It changes no answer, and
+  // not the version's number. It also starts by itself, when enough is pending.
+  std::shared_ptr<const Graph> Compact(std::string_view name, Stage stage = Stage::kActive,
+                                       Checkpoint checkpoint = NeverStop);
+
+  // Call it before anything else. `observer` is told of each compaction that ends, well or not.
+  void OnCompaction(std::function<void(const Graph&)> observer) {
+    on_compaction_ = std::move(observer);
+  }
 
   // Both raise kNotFound if nothing is staged, and kFailedPrecondition if it is not `version`.
   //
@@ -128,12 +145,26 @@ class Catalog {
 
  private:
   struct Turn;
+  struct Request;
+  class Group;
+  class Compaction;
 
   Visit Enter(const std::string& name);
   Visit EnterKnown(std::string_view name, Stage stage);
   Turn TakeTurn(const Graph& graph, Checkpoint checkpoint);
   std::shared_ptr<const Graph> Install(Entry& entry, Stage stage, Graph graph,
                                        const Staging& staging, Checkpoint checkpoint);
+  static Graph Successor(const Graph& graph, std::shared_ptr<const Topology> topology,
+                         Checkpoint checkpoint);
+  static Graph Apply(const Graph& graph, const EdgeBatch& batch, std::optional<Change>& change,
+                     BatchResult& counts, Checkpoint checkpoint);
+  void Lead(Entry& entry, Request& own, Checkpoint checkpoint);
+  void AwaitUpkeep(const std::string& name, Stage stage, const EdgeBatch& batch,
+                   Checkpoint checkpoint);
+  std::shared_ptr<const Graph> CompactIfOver(double load, std::string_view name, Stage stage,
+                                             Checkpoint checkpoint);
+  void NoteBacklog(const Graph& graph, Stage stage);
+  void KeepUp(const std::stop_token& stop);
   std::shared_ptr<const Graph> Amend(const Turn& turn, absl::FunctionRef<void(Items&)> change);
   void Replace(Entry& entry, Stage stage, std::shared_ptr<const Graph> graph);
   void Withdraw(Entry& entry, Stage stage);
@@ -151,6 +182,12 @@ class Catalog {
 
   std::mutex retiring_;  // `unloaded_` changes under both mutexes, and so can be read under either.
   std::unique_ptr<UnloadedNames> unloaded_;
+
+  UpdateLock compacting_;  // One at a time, since each takes the memory of a graph.
+  std::function<void(const Graph&)> on_compaction_ = [](const Graph& /*graph*/) {};
+  std::set<std::pair<std::string, Stage>> due_;  // Under the mutex.
+  std::condition_variable_any has_due_;
+  std::jthread compactor_;  // It starts when the first is due.
 };
 
 }  // namespace hopwave

@@ -20,6 +20,9 @@ struct Succession {
   std::optional<Stage> stage;  // Unset once that has been unloaded or discarded.
 };
 
+// A graph that loads can be searched: it never finds later that there is no room to.
+Graph Searchable(const std::string& name, std::shared_ptr<const Topology> topology);
+
 // All is guarded by `writer`, but as noted.
 struct Catalog::Entry {
   // It changes under the catalog's mutex too, and so can be read under either.
@@ -57,11 +60,19 @@ struct Catalog::Entry {
   uint64_t last_version = 0;
   std::atomic<uint64_t> last_serial = 0;
   std::optional<GraphStore> store;
+
+  // While a base is being compacted, the changes that it takes.
+  const Topology* compacted = nullptr;
+  std::vector<Change> since;
+
   std::string refusal;  // Why its folder must not be touched. Set only while opening.
 
   // Guarded by the catalog's mutex alone.
   std::list<Loading*> loads;
   size_t visitors = 0;
+  std::list<Request*> requests;  // The batches that no one has taken up yet.
+  bool has_leader = false;
+  std::condition_variable led;
 };
 
 }  // namespace hopwave

@@ -48,6 +48,9 @@ std::vector<Restored> Catalog::Open(const Path& directory, FileSystem& files,
     Entry::Slot& active = entry->at(Stage::kActive);
     if (!active.graph && active.loss.empty()) active.loss = damaged;
   }
+  for (const Restored& found : report) {
+    if (found.graph) NoteBacklog(*found.graph, found.stage);
+  }
   return report;
 }
 
@@ -87,6 +90,10 @@ std::vector<Restored> Catalog::Restore(const std::string& name, Checkpoint check
     try {
       Graph graph = entry->store->Restore(name, stage, checkpoint);
       graph.version_ = entry->VersionAt(stage);
+      if (const ChangeLog* const log = entry->store->LogAt(stage)) {
+        graph.upkeep_.log_bytes = log->bytes();
+        found.back().torn_bytes = log->torn_bytes();
+      }
       graph.succession_ = std::make_shared<Succession>(Succession{stage});
       found.back().graph = slot.graph = std::make_shared<const Graph>(std::move(graph));
     } catch (const Error& error) {
@@ -96,7 +103,7 @@ std::vector<Restored> Catalog::Restore(const std::string& name, Checkpoint check
       found.back().cause = slot.loss = error.what();
     }
   }
-  entry->store->Tidy();
+  entry->store->Recover();
   Retire(*entry);
   return found;
 }

@@ -31,7 +31,9 @@ Tensor RowsOfVertices(const TensorView& values, std::span<const Vertex> rows) {
 // The right to change a graph's features and vertex sets.
 struct Catalog::Turn {
   // Whether its version numbers the vertices as `other` does.
-  bool Numbers(const Graph& other) const { return &graph->topology() == &other.topology(); }
+  bool Numbers(const Graph& other) const {
+    return graph->topology().numbering() == other.topology().numbering();
+  }
 
   Visit entry;
   UpdateLock::Hold hold;
@@ -95,7 +97,7 @@ Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::s
   features->Update(rows, update, checkpoint, [&] {
     if (turn.store != nullptr) turn.store->LogUpdate(*turn.graph, turn.stage, name, rows, update);
   });
-  if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, name)) {
+  if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, {FileKind::kMatrix, name})) {
     try {
       turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, NeverStop);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
@@ -116,8 +118,9 @@ Written<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::st
                                                VertexSet set, Checkpoint checkpoint) {
   CheckName(name, "a vertex set");
   const Turn turn = TakeTurn(graph, checkpoint);
-  const auto stored = turn.Numbers(graph) ? std::make_shared<VertexSet>(std::move(set))
-                                          : Heir(graph, *turn.graph, checkpoint).Carry(set);
+  const auto stored = &turn.graph->topology() == &graph.topology()
+                          ? std::make_shared<VertexSet>(std::move(set))
+                          : Heir(graph, *turn.graph, checkpoint).Carry(set);
   stored->serial = ++turn.entry->last_serial;
   if (turn.store != nullptr) {
     turn.store->PutVertexSet(*turn.graph, turn.stage, name, *stored, checkpoint);
@@ -143,22 +146,31 @@ std::shared_ptr<const Graph> Catalog::PutVertexColumn(
   const std::string& name = values.type.name;
   const Turn turn = TakeTurn(graph, checkpoint);
   const auto old = vertices ? turn.graph->vertex_columns().TryFind(name) : nullptr;
-  const ColumnUnion both(old ? old->type : values.type, values.type);
-  const auto column = std::make_shared<VertexColumn>();
-  column->type = both.type();
-  column->cells.assign(turn.graph->ownership().padded_vertices(), kMissingCell);
-  for (size_t i = 0; old && i < old->cells.size(); ++i)
-    column->cells[i] = both.FromOld(old->cells[i]);
+  StoredColumn given = Gathered(values);
+  Array<Vertex> rows;
   const Heir heir(graph, *turn.graph, checkpoint);
-  for (auto next = whose.begin(); const ChunkView<Cell>& chunk : values.cells.views()) {
-    for (const Cell cell : chunk) {
-      const Vertex vertex = heir.Translate(*next++);
-      if (vertex != kNoVertex) column->cells[vertex] = old ? both.FromAdded(cell) : cell;
-    }
+  for (size_t i = 0; i < whose.size(); ++i) {
+    const Vertex vertex = heir.Translate(whose[i]);
+    if (vertex == kNoVertex) continue;
+    given.cells[rows.size()] = given.cells[i];
+    rows.push_back(vertex);
   }
+  given.cells.resize(rows.size());
+
+  auto column =
+      old ? std::make_shared<VertexColumn>(*old) : std::make_shared<VertexColumn>(given.type);
+  column->SetEach(rows, given.type, given.cells);
+  // Texts that were overwritten would pile up.
+  const std::span<const Vertex> all = turn.graph->topology().by_position();
+  if (column->type.text_count() - column->type.sorted_texts() > std::ssize(all) / 4)
+    column = column->Moved(all, all);
   column->serial = ++turn.entry->last_serial;
-  if (turn.store != nullptr)
+  if (turn.store != nullptr && old &&
+      !turn.store->HasLongLog(turn.stage, {FileKind::kColumn, name})) {
+    turn.store->LogUpdate(*turn.graph, turn.stage, *column, rows, given);
+  } else if (turn.store != nullptr) {
     turn.store->PutVertexColumn(*turn.graph, turn.stage, *column, checkpoint);
+  }
   return Amend(turn, [&](Items& items) { items.vertex_columns.Put(name, column); });
 }
 

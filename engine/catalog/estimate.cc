@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "engine/resident/features.h"
+#include "engine/resident/topology.h"
 #include "engine/traversal/filter.h"
 #include "engine/traversal/plan.h"
 #include "sharding/row_heads.h"
@@ -21,7 +22,7 @@ class Footprint {
  public:
   Footprint(const Scheduler& scheduler, const GraphSize& size)
       : size_(size),
-        ownership_(size.vertices, scheduler.devices().size()),
+        ownership_(CapacityFor(size.vertices), scheduler.devices().size()),
         on_host_(scheduler.shares_host_memory()),
         host_searches_(scheduler.tuning().small_query_edges > 0),
         threads_(scheduler.devices().back().threads),
@@ -37,7 +38,7 @@ class Footprint {
 
   uint64_t heads() const {
     const uint64_t arcs = 2 * size_.edges / sides_ / ownership_.ranks();
-    return sides_ * RowHeads::BytesFor(RowHeads::ColumnsFor(arcs, rows(), on_host_), rows());
+    return sides_ * RowHeads::BytesFor(arcs, rows(), type_bytes() + cell_bytes(), on_host_);
   }
 
   // Rank 0's, which is the most.
@@ -91,7 +92,7 @@ class Footprint {
     return host_searches_ ? degrees + (on_host_ ? 0 : copy) : 0;
   }
   uint64_t features() const {
-    return CeilDiv(size_.vertices, ownership_.ranks()) * size_.feature_bytes;
+    return CeilDiv(ownership_.vertices(), ownership_.ranks()) * size_.feature_bytes;
   }
 
   uint64_t each_rank() const { return csr() + heads() + labels() + search() + features(); }

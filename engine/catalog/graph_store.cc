@@ -1,15 +1,16 @@
 #include "engine/catalog/graph_store.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <algorithm>
 #include <utility>
 
-#include "engine/resident/resident_rows.h"
+#include "engine/catalog/folding.h"
+#include "engine/catalog/item_files.h"
+#include "engine/catalog/revision.h"
 #include "engine/traversal/workspaces.h"
-#include "graph/names.h"
 #include "storage/column_file.h"
 #include "storage/graph_file.h"
 #include "storage/matrix_file.h"
-#include "storage/set_file.h"
 
 namespace hopwave {
 namespace {
@@ -24,10 +25,31 @@ size_t SlotOf(Stage stage) { return static_cast<size_t>(stage); }
 auto& At(auto& contents, Stage stage) { return contents.manifest.stages[SlotOf(stage)]; }
 auto& ItemsAt(auto& contents, Stage stage) { return contents.items[SlotOf(stage)]; }
 
+void WriteTopology(RecordWriter& file, const Topology& topology, Checkpoint checkpoint) {
+  FoldedRows rows(topology, checkpoint);
+  const Layout& layout = rows.layout();
+  WriteGraph(file, layout.traits, layout.ids, layout.place_of, rows, checkpoint);
+}
+
 }  // namespace
 
 GraphStore::GraphStore(std::shared_ptr<Scheduler> scheduler, FileSystem& files, Path folder)
-    : scheduler_(std::move(scheduler)), folder_(files, std::move(folder)) {}
+    : scheduler_(std::move(scheduler)), files_(files), folder_(files, std::move(folder)) {
+  for (const std::optional<StoredVersion>& stored : folder_.contents().manifest.stages) {
+    if (stored && stored->log > 0)
+      logs_.try_emplace(stored->log, files, folder_.PathOf(FileKind::kLog, stored->log));
+  }
+}
+
+const ChangeLog* GraphStore::LogAt(Stage stage) const {
+  const std::optional<StoredVersion>& stored = At(folder_.contents(), stage);
+  return stored && stored->log > 0 ? &logs_.at(stored->log) : nullptr;
+}
+
+uint64_t GraphStore::last_version() const {
+  return std::max({folder_.contents().manifest.last_version, VersionAt(Stage::kActive),
+                   VersionAt(Stage::kStaged)});
+}
 
 uint64_t GraphStore::last_serial() const {
   uint64_t last = staging().keeps_after;
@@ -39,12 +61,18 @@ uint64_t GraphStore::last_serial() const {
 
 uint64_t GraphStore::VersionAt(Stage stage) const {
   const std::optional<StoredVersion>& stored = At(folder_.contents(), stage);
-  return stored ? stored->version : 0;
+  if (!stored) return 0;
+  return std::max(stored->version, stored->log > 0 ? LogAt(stage)->last_version() : 0);
 }
 
 Staging GraphStore::staging() const {
   const std::optional<StoredVersion>& stored = At(folder_.contents(), Stage::kStaged);
-  return stored ? Staging{stored->keeps_after, stored->overtaken} : Staging();
+  if (!stored) return {};
+  // A batch that is later than the manifest is later than the staging, too.
+  const ChangeLog* const log = LogAt(Stage::kActive);
+  const bool overtaken =
+      log != nullptr && log->last_version() > folder_.contents().manifest.last_version;
+  return {stored->keeps_after, stored->overtaken || overtaken};
 }
 
 bool GraphStore::HasItems(Stage stage, uint64_t after) const {
@@ -57,141 +85,147 @@ bool GraphStore::HasFeatures(Stage stage, const std::string& name) const {
 }
 
 Graph GraphStore::Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const {
-  const StoredVersion& stored = *At(folder_.contents(), stage);
-  std::shared_ptr<const Topology> topology;
-  {
-    RecordReader file = folder_.Read(FileKind::kGraph, stored.graph);
-    GraphReader rows(file);
-    topology = std::make_shared<Topology>(scheduler_, rows.ReadLayout(), rows, checkpoint);
-  }
-  topology->cache<Workspaces>();
-  Items items;
-  for (const auto& [key, item] : ItemsAt(folder_.contents(), stage)) {
-    checkpoint();
-    const auto& [kind, item_name] = key;
-    if (kind == FileKind::kMatrix) {
-      items.features.Put(item_name, RestoreFeatures(*topology, item_name, item, checkpoint));
-    } else if (kind == FileKind::kColumn) {
-      items.vertex_columns.Put(item_name, RestoreVertexColumn(*topology, item_name, item));
-    } else {
-      items.vertex_sets.Put(item_name, RestoreVertexSet(*topology, item_name, item));
-    }
-  }
+  std::shared_ptr<const Topology> topology = RestoreTopology(stage, checkpoint);
+  topology->base().cache<Workspaces>();
+  Items items = RestoreItems(folder_, *topology, ItemsAt(folder_.contents(), stage), checkpoint);
   return {name, std::move(topology), std::move(items)};
 }
 
-std::shared_ptr<Features> GraphStore::RestoreFeatures(const Topology& topology,
-                                                      const std::string& name,
-                                                      const StoredItem& stored,
-                                                      Checkpoint checkpoint) const {
-  RecordReader file = folder_.Read(FileKind::kMatrix, stored.file);
-  MatrixReader matrix(file, topology.ids().size());
-  Shape shape = matrix.shape();
-  const int64_t written = std::exchange(shape.front(), topology.ids().size());
+std::shared_ptr<const Topology> GraphStore::RestoreTopology(Stage stage,
+                                                            Checkpoint checkpoint) const {
+  const StoredVersion& stored = *At(folder_.contents(), stage);
+  const std::vector<Change> changes = stored.log > 0 ? LogAt(stage)->Read() : std::vector<Change>();
+  RecordReader file = folder_.Read(FileKind::kGraph, stored.graph);
+  GraphReader rows(file);
+  Layout layout = rows.ReadLayout();
+  uint64_t vertices = layout.ids.size();
+  for (const Change& change : changes) vertices += change.arrivals.size();
+  const auto base = std::make_shared<const Topology>(scheduler_, std::move(layout),
+                                                     CapacityFor(vertices), rows, checkpoint);
   try {
-    CheckFeatures(name, {matrix.dtype(), shape}, topology.ids().size());
+    return Revised(base, changes, checkpoint);
   } catch (const Error& error) {
-    file.Refuse(error.what());
+    if (error.code() != ErrorCode::kInvalidArgument) throw;
+    throw Damage(fmt::format("the file \"{}.log\" is damaged: {}", stored.log, error.what()));
   }
-
-  auto features =
-      std::make_shared<Features>(scheduler_, matrix.dtype(), shape, topology.ownership().rows());
-  features->FillWithZeros(topology.vertices().subspan(written), checkpoint);
-  features->serial = stored.serial;
-  Array<Vertex> missing;
-  for (const uint32_t position : matrix.missing())
-    missing.push_back(topology.VertexAt(Position{position}));
-  SortDistinct(missing);
-  features->MarkMissing(missing);
-  for (MatrixPatch patch; matrix.Next(patch);) {
-    for (uint32_t& entry : patch.positions) entry = topology.VertexAt(Position{entry});
-    if (patch.is_update) {
-      features->Update(patch.positions, patch.rows.view(), checkpoint);
-    } else {
-      features->Fill(patch.positions, patch.rows.view(), checkpoint);
-    }
-  }
-  return features;
 }
 
-std::shared_ptr<VertexSet> GraphStore::RestoreVertexSet(const Topology& topology,
-                                                        const std::string& name,
-                                                        const StoredItem& stored) const {
-  RecordReader file = folder_.Read(FileKind::kSet, stored.file);
+void GraphStore::Recover() {
+  for (auto& [number, log] : logs_) log.Settle();
+  folder_.Tidy();
   try {
-    CheckName(name, "a vertex set");
-  } catch (const Error& error) {
-    file.Refuse(error.what());
+    for (const Stage stage : {Stage::kActive, Stage::kStaged}) EnsureLog(stage);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // It is served as it is, and its first batch tries again.
   }
-  StoredSet members = ReadSet(file, topology.ids().size());
-  for (uint32_t& entry : members.positions) entry = topology.VertexAt(Position{entry});
-  SetBuilder builder(topology, std::move(members.positions));
-  builder.AddAll(members.absent);
-  auto set = std::make_shared<VertexSet>(std::move(builder).Finish());
-  set->serial = stored.serial;
-  return set;
 }
 
-std::shared_ptr<VertexColumn> GraphStore::RestoreVertexColumn(const Topology& topology,
-                                                              const std::string& name,
-                                                              const StoredItem& stored) const {
-  RecordReader file = folder_.Read(FileKind::kColumn, stored.file);
-  const auto [type, cells] = ReadColumn(file, topology.ids().size());
-  file.Expect(type.name == name, "the column is listed under another name");
-  auto column = std::make_shared<VertexColumn>();
-  column->type = type;
-  column->serial = stored.serial;
-  column->cells.assign(topology.ownership().padded_vertices(), kMissingCell);
-  for (size_t i = 0; i < cells.size(); ++i) column->cells[topology.vertices()[i]] = cells[i];
-  return column;
-}
-
-void GraphStore::PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
-                          const Staging& staging, Checkpoint checkpoint) {
-  folder_.Change([&](Contents& contents) {
-    contents.manifest.last_version = version;
-    const StoredFile rows_file = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
-      ResidentRows rows(graph.topology());
-      WriteGraph(file, graph.traits(), graph.ids(), graph.topology().Places(), rows, checkpoint);
+// The manifest takes over what only the logs have told so far.
+void GraphStore::ChangeFolder(absl::FunctionRef<void(Contents&)> edit) {
+  for (auto& [number, log] : logs_) log.Settle();
+  const absl::Cleanup forget_others = [&] {
+    std::erase_if(logs_, [&](const auto& one) {
+      return &one.second != LogAt(Stage::kActive) && &one.second != LogAt(Stage::kStaged);
     });
-    At(contents, stage) = {.version = version, .graph = rows_file};
+  };
+  folder_.Change([&](Contents& contents) {
+    contents.manifest.last_version = last_version();
+    if (auto& staged = At(contents, Stage::kStaged)) staged->overtaken = staging().overtaken;
+    edit(contents);
+  });
+}
+
+uint64_t GraphStore::CreateLog(std::span<const Change> changes) {
+  const uint64_t number =
+      folder_.Create(FileKind::kLog, [&](RecordWriter& file) { ChangeLog::Start(file, changes); })
+          .number;
+  logs_.try_emplace(number, files_, folder_.PathOf(FileKind::kLog, number));
+  return number;
+}
+
+void GraphStore::EnsureLog(Stage stage) {
+  if (!At(folder_.contents(), stage) || LogAt(stage) != nullptr) return;
+  ChangeFolder([&](Contents& contents) { At(contents, stage)->log = CreateLog({}); });
+}
+
+void GraphStore::Log(Stage stage, std::span<const Change> changes) {
+  EnsureLog(stage);
+  folder_.Settle();
+  logs_.at(At(folder_.contents(), stage)->log).Append(changes);
+}
+
+void GraphStore::PutGraph(const Graph& graph, Stage stage, const Staging& staging,
+                          Checkpoint checkpoint) {
+  ChangeFolder([&](Contents& contents) {
+    contents.manifest.last_version = graph.version();
+    const StoredFile rows = folder_.Create(FileKind::kGraph, [&](RecordWriter& file) {
+      WriteTopology(file, graph.topology(), checkpoint);
+    });
+    const uint64_t log = CreateLog({});
+    At(contents, stage) = {.version = graph.version(), .graph = rows, .log = log};
     if (std::optional<StoredVersion>& staged = At(contents, Stage::kStaged)) {
       staged->keeps_after = staging.keeps_after;
       staged->overtaken = staging.overtaken;
     }
-    if (origin == Origin::kLoad) {
-      ItemsAt(contents, stage).clear();
-      WriteAll(graph, {graph.features(), graph.vertex_sets(), graph.vertex_columns()},
-               ItemsAt(contents, stage), checkpoint);
-    }
+    ItemsAt(contents, stage).clear();
+    WriteItems(folder_, graph.topology(), graph.items(), ItemsAt(contents, stage), checkpoint);
     checkpoint();
+  });
+}
+
+GraphStore::Draft GraphStore::Draft::Write(FileSystem& files, Path path, const Topology& topology,
+                                           Checkpoint checkpoint) {
+  // A sync of the log may have to wait for all that this file has yet to write.
+  constexpr uint64_t kMostUnsynced = uint64_t{8} << 20;
+  RecordWriter file(files, path);
+  uint64_t synced = 0;
+  WriteTopology(file, topology, [&] {
+    checkpoint();
+    if (file.bytes() - synced <= kMostUnsynced) return;
+    synced = file.Sync();
+    file.Uncache();  // So the same few pages serve the whole file.
+  });
+  return {std::move(path), file.Sync()};
+}
+
+void GraphStore::Rebase(const Graph& graph, Stage stage, const Draft& draft,
+                        std::span<const Change> since, bool moved) {
+  ChangeFolder([&](Contents& contents) {
+    StoredVersion& stored = *At(contents, stage);
+    stored.version = graph.version();
+    stored.graph = folder_.Adopt(FileKind::kGraph, draft.path, draft.bytes);
+    stored.log = CreateLog(since);
+    if (moved)
+      WriteItems(folder_, graph.topology(), graph.items(), ItemsAt(contents, stage), NeverStop);
   });
 }
 
 void GraphStore::Activate(const Graph& graph, uint64_t version, const Items& inherited,
                           Checkpoint checkpoint) {
   using enum Stage;
-  folder_.Change([&](Contents& contents) {
-    At(contents, kActive) = {.version = version, .graph = At(contents, kStaged)->graph};
+  ChangeFolder([&](Contents& contents) {
+    const StoredVersion& staged = *At(contents, kStaged);
+    At(contents, kActive) = {.version = version, .graph = staged.graph, .log = staged.log};
     At(contents, kStaged).reset();
     ItemsAt(contents, kActive) = ItemsAt(contents, kStaged);
-    WriteAll(graph, inherited, ItemsAt(contents, kActive), checkpoint);
+    WriteItems(folder_, graph.topology(), inherited, ItemsAt(contents, kActive), checkpoint);
     contents.manifest.last_version = std::max(contents.manifest.last_version, version);
   });
 }
 
 void GraphStore::Discard() {
-  folder_.Change([](Contents& contents) { At(contents, Stage::kStaged).reset(); });
+  ChangeFolder([](Contents& contents) { At(contents, Stage::kStaged).reset(); });
 }
 
 void GraphStore::Clear(uint64_t last_version) {
-  folder_.Change([&](Contents& contents) { contents.manifest = {.last_version = last_version}; });
+  ChangeFolder([&](Contents& contents) { contents.manifest = {.last_version = last_version}; });
 }
 
 void GraphStore::PutFeatures(const Graph& graph, Stage stage, const std::string& name,
                              const Features& features, Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kMatrix, name},
-                     [&](StoredItem& item) { item = Write(graph, features, checkpoint); });
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kMatrix, name}, [&](StoredItem& item) {
+    item = WriteItem(folder_, graph.topology(), features, checkpoint);
+  });
 }
 
 void GraphStore::DropFeatures(Stage stage, const std::string& name) {
@@ -211,17 +245,17 @@ void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& n
   });
 }
 
-bool GraphStore::HasLongLog(Stage stage, const std::string& name) const {
-  const StoredItem* const matrix = Find(stage, {FileKind::kMatrix, name});
-  return matrix != nullptr &&
-         matrix->file.bytes - matrix->log_begin + matrix->updates * kBytesPerUpdate >
-             std::max(matrix->log_begin, kShortLogBytes);
+bool GraphStore::HasLongLog(Stage stage, const ItemKey& key) const {
+  const StoredItem* const item = Find(stage, key);
+  return item != nullptr && item->file.bytes - item->log_begin + item->updates * kBytesPerUpdate >
+                                std::max(item->log_begin, kShortLogBytes);
 }
 
 void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
                               const VertexSet& set, Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kSet, name},
-                     [&](StoredItem& item) { item = Write(graph, set, checkpoint); });
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kSet, name}, [&](StoredItem& item) {
+    item = WriteItem(folder_, graph.topology(), set, checkpoint);
+  });
 }
 
 void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
@@ -230,8 +264,20 @@ void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
 
 void GraphStore::PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
                                  Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kColumn, column.type.name},
-                     [&](StoredItem& item) { item = Write(graph, column, checkpoint); });
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kColumn, column.type.name}, [&](StoredItem& item) {
+    item = WriteItem(folder_, graph.topology(), column, checkpoint);
+  });
+}
+
+void GraphStore::LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
+                           std::span<const Vertex> vertices, const StoredColumn& values) {
+  const Array<uint32_t> positions = graph.topology().PositionsOf(vertices);
+  folder_.ChangeItem(SlotOf(stage), {FileKind::kColumn, column.type.name}, [&](StoredItem& item) {
+    folder_.Extend(FileKind::kColumn, item.file,
+                   [&](RecordWriter& file) { WriteColumnUpdate(file, positions, values); });
+    item.serial = column.serial;
+    ++item.updates;
+  });
 }
 
 void GraphStore::DropVertexColumn(Stage stage, const std::string& name) {
@@ -247,53 +293,6 @@ const StoredItem* GraphStore::Find(Stage stage, const ItemKey& key) const {
 void GraphStore::Drop(Stage stage, const ItemKey& key) {
   if (Find(stage, key) == nullptr) return;
   folder_.ChangeItem(SlotOf(stage), key, [](StoredItem& item) { item = {}; });
-}
-
-StoredItem GraphStore::Write(const Graph& graph, const Features& features, Checkpoint checkpoint) {
-  Array<uint32_t> missing = features.Missing();
-  if (!missing.empty()) missing = graph.topology().PositionsOf(missing);
-  std::ranges::sort(missing);
-  const StoredFile stored = folder_.Create(FileKind::kMatrix, [&](RecordWriter& file) {
-    WriteMatrixHeader(file, features.matrix().dtype, features.shape(), missing);
-    features.ForEachPiece(graph.topology().vertices(), [&](std::span<const Vertex> piece) {
-      WriteMatrixRows(file, features.Read(piece, checkpoint).bytes);
-    });
-  });
-  checkpoint();
-  return {.file = stored, .serial = features.serial, .log_begin = stored.bytes};
-}
-
-StoredItem GraphStore::Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint) {
-  const StoredFile stored = folder_.Create(FileKind::kSet, [&](RecordWriter& file) {
-    WriteSet(file, graph.topology().PositionsOf(set.vertices()), set.absent());
-  });
-  checkpoint();
-  return {.file = stored, .serial = set.serial};
-}
-
-StoredItem GraphStore::Write(const Graph& graph, const VertexColumn& column,
-                             Checkpoint checkpoint) {
-  Array<Cell> cells(graph.ids().size());
-  std::ranges::transform(graph.topology().vertices(), cells.begin(),
-                         [&](Vertex vertex) { return column.cells[vertex]; });
-  const StoredFile stored = folder_.Create(
-      FileKind::kColumn, [&](RecordWriter& file) { WriteColumn(file, column.type, cells); });
-  checkpoint();
-  return {.file = stored, .serial = column.serial};
-}
-
-void GraphStore::WriteAll(const Graph& graph, const Items& items, StoredItems& stored,
-                          Checkpoint checkpoint) {
-  for (const auto& [name, features] : items.features.List()) {
-    if (features->lifetime == Lifetime::kTemporary) continue;
-    stored[{FileKind::kMatrix, name}] = Write(graph, *features, checkpoint);
-  }
-  for (const auto& [name, set] : items.vertex_sets.List()) {
-    stored[{FileKind::kSet, name}] = Write(graph, *set, checkpoint);
-  }
-  for (const auto& [name, column] : items.vertex_columns.List()) {
-    stored[{FileKind::kColumn, name}] = Write(graph, *column, checkpoint);
-  }
 }
 
 }  // namespace hopwave

@@ -1,12 +1,14 @@
 // One name's versions, features and vertex sets, between the ranks and the state directory.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "engine/catalog/inheritance.h"
 #include "engine/catalog/versions.h"
+#include "storage/change_log.h"
 #include "storage/graph_folder.h"
 
 namespace hopwave {
@@ -19,10 +21,12 @@ class GraphStore {
   GraphStore(std::shared_ptr<Scheduler> scheduler, FileSystem& files, Path folder);
 
   bool exists() const { return folder_.exists(); }
-  uint64_t last_version() const { return folder_.contents().manifest.last_version; }
+  uint64_t last_version() const;
   uint64_t last_serial() const;
   uint64_t VersionAt(Stage stage) const;  // 0 if there is none.
   Staging staging() const;
+
+  const ChangeLog* LogAt(Stage stage) const;  // Null if it has none.
 
   // Whether the version at `stage` has a matrix or a set whose serial is past `after`.
   bool HasItems(Stage stage, uint64_t after) const;
@@ -32,14 +36,29 @@ class GraphStore {
   // here.
   Graph Restore(const std::string& name, Stage stage, Checkpoint checkpoint) const;
 
-  // Removes what a crash left behind.
-  void Tidy() { folder_.Tidy(); }
+  // Makes sure that what has been restored stays. It gives a log to each version from before there
+  // were any, and removes what a crash left behind, as far as the disk allows.
+  void Recover();
 
-  // A load stores the features and sets that `graph` has. A revision keeps those that are stored.
-  // `staging` is the staged version's, from then on.
-  enum class Origin { kLoad, kRevision };
-  void PutGraph(const Graph& graph, Stage stage, uint64_t version, Origin origin,
-                const Staging& staging, Checkpoint checkpoint);
+  // Stores a version whole, with its items. `staging` is the staged version's, from then on.
+  void PutGraph(const Graph& graph, Stage stage, const Staging& staging, Checkpoint checkpoint);
+
+  // Batches that led on from the version at `stage`.
+  void Log(Stage stage, std::span<const Change> changes);
+
+  // A graph file that is yet to be put in its place. Any thread may write one.
+  struct Draft {
+    static Draft Write(FileSystem& files, Path path, const Topology& topology,
+                       Checkpoint checkpoint);
+
+    Path path;
+    uint64_t bytes;
+  };
+
+  // Has the version at `stage` consist of `draft` and `since`, which come to `graph`. Its items are
+  // stored again if their positions have moved.
+  void Rebase(const Graph& graph, Stage stage, const Draft& draft, std::span<const Change> since,
+              bool moved);
 
   // `graph` is the staged version.
   void Activate(const Graph& graph, uint64_t version, const Items& inherited,
@@ -56,8 +75,8 @@ class GraphStore {
   void LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                  std::span<const Vertex> vertices, const TensorView& values);
 
-  // Whether replaying the updates would now cost more than reading the matrix did.
-  bool HasLongLog(Stage stage, const std::string& name) const;
+  // Whether replaying an item's updates would now cost more than reading it did.
+  bool HasLongLog(Stage stage, const ItemKey& key) const;
 
   void PutVertexSet(const Graph& graph, Stage stage, const std::string& name, const VertexSet& set,
                     Checkpoint checkpoint);
@@ -65,25 +84,22 @@ class GraphStore {
 
   void PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
                        Checkpoint checkpoint);
+  void LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
+                 std::span<const Vertex> vertices, const StoredColumn& values);
   void DropVertexColumn(Stage stage, const std::string& name);  // Likewise.
 
  private:
   const StoredItem* Find(Stage stage, const ItemKey& key) const;
   void Drop(Stage stage, const ItemKey& key);
-  StoredItem Write(const Graph& graph, const Features& features, Checkpoint checkpoint);
-  StoredItem Write(const Graph& graph, const VertexSet& set, Checkpoint checkpoint);
-  StoredItem Write(const Graph& graph, const VertexColumn& column, Checkpoint checkpoint);
-  void WriteAll(const Graph& graph, const Items& items, StoredItems& stored, Checkpoint checkpoint);
-  std::shared_ptr<Features> RestoreFeatures(const Topology& topology, const std::string& name,
-                                            const StoredItem& stored, Checkpoint checkpoint) const;
-  std::shared_ptr<VertexColumn> RestoreVertexColumn(const Topology& topology,
-                                                    const std::string& name,
-                                                    const StoredItem& stored) const;
-  std::shared_ptr<VertexSet> RestoreVertexSet(const Topology& topology, const std::string& name,
-                                              const StoredItem& stored) const;
+  void ChangeFolder(absl::FunctionRef<void(GraphFolder::Contents&)> edit);
+  uint64_t CreateLog(std::span<const Change> changes);
+  void EnsureLog(Stage stage);
+  std::shared_ptr<const Topology> RestoreTopology(Stage stage, Checkpoint checkpoint) const;
 
   std::shared_ptr<Scheduler> scheduler_;
+  FileSystem& files_;
   GraphFolder folder_;
+  std::map<uint64_t, ChangeLog> logs_;  // By the number of the file.
 };
 
 }  // namespace hopwave

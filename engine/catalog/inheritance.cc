@@ -1,5 +1,6 @@
 #include "engine/catalog/inheritance.h"
 
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -7,16 +8,18 @@
 namespace hopwave {
 
 Vertex Heir::Translate(Vertex vertex) const {
-  if (by_batches())
-    return to_.topology().ownership().VertexAt(from_.topology().ownership().PlaceOf(vertex));
-  return TranslateAt(Position{from_.topology().positions()[vertex]});
+  if (numbered_alike()) return to_.topology().IsRemoved(vertex) ? kNoVertex : vertex;
+  const Position position = from_.topology().PositionOf(vertex);
+  const std::optional<Position> found = Translate(position, position);
+  return found ? to_.topology().VertexAt(*found) : kNoVertex;
 }
 
-Vertex Heir::TranslateAt(Position position) const {
+std::optional<Position> Heir::Translate(Position position, Position likely) const {
+  if (from_.ids().IsRemoved(position)) return std::nullopt;
   const VertexId id = from_.ids().IdAt(position);
-  const bool stayed =
-      IndexOf(position) < to_.ids().size() && (by_batches() || to_.ids().IdAt(position) == id);
-  return stayed ? to_.topology().VertexAt(position) : to_.topology().TryFind(id);
+  const bool there = IndexOf(likely) < to_.ids().size() && to_.ids().IdAt(likely) == id &&
+                     !to_.ids().IsRemoved(likely);
+  return there ? likely : to_.ids().Find(id);
 }
 
 void Heir::MatchVertices() {
@@ -25,10 +28,12 @@ void Heir::MatchVertices() {
   Array<Word> kept(CeilDiv(to_.topology().ownership().padded_vertices(), kWordBits), 0);
   kept_from_.reserve(from_.ids().size());
   kept_to_.reserve(from_.ids().size());
-  for (uint32_t position = 0; position < from_.ids().size(); ++position) {
+  for (uint32_t position = 0, likely = 0; position < from_.ids().size(); ++position) {
     if (position % kVerticesPerCheck == 0) checkpoint_();
-    const Vertex vertex = TranslateAt(Position{position});
-    if (vertex == kNoVertex) continue;
+    const std::optional<Position> found = Translate(Position{position}, Position{likely});
+    if (!found) continue;
+    likely = IndexOf(*found) + 1;
+    const Vertex vertex = to_.topology().VertexAt(*found);
     kept_from_.push_back(from_.topology().VertexAt(Position{position}));
     kept_to_.push_back(vertex);
     SetBit(kept.data(), vertex);
@@ -40,9 +45,8 @@ void Heir::MatchVertices() {
 
 std::shared_ptr<Features> Heir::Carry(const Features& features) {
   MatchVertices();
-  auto copy = std::make_shared<Features>(to_.topology().shared_scheduler(), features.matrix().dtype,
-                                         features.ShapeOfRows(to_.ids().size()),
-                                         to_.topology().ownership().rows());
+  auto copy =
+      std::make_shared<Features>(to_.topology(), features.matrix().dtype, features.ShapeOfRows(0));
   copy->serial = features.serial;
   copy->lifetime = features.lifetime;
   std::span<const Vertex> rest = kept_to_;
@@ -51,8 +55,9 @@ std::shared_ptr<Features> Heir::Carry(const Features& features) {
     rest = rest.subspan(piece.size());
   });
   copy->FillWithZeros(arrivals_, checkpoint_);
+  copy->FillWithZeros(to_.topology().Unused(), checkpoint_);
 
-  Array<Vertex> missing = features.Missing();
+  Array<Vertex> missing = features.Missing(from_.topology());
   for (Vertex& vertex : missing) vertex = Translate(vertex);
   std::erase(missing, kNoVertex);
   if (!by_batches()) missing.insert(missing.end(), arrivals_.begin(), arrivals_.end());
@@ -66,6 +71,7 @@ std::shared_ptr<VertexSet> Heir::Carry(const VertexSet& set) const {
   if (by_batches()) {
     vertices.reserve(set.vertices().size());
     for (const Vertex vertex : set.vertices()) vertices.push_back(Translate(vertex));
+    std::erase(vertices, kNoVertex);
   }
   SetBuilder builder(to_.topology(), std::move(vertices));
   if (!by_batches()) {
@@ -81,13 +87,7 @@ std::shared_ptr<VertexSet> Heir::Carry(const VertexSet& set) const {
 
 std::shared_ptr<VertexColumn> Heir::Carry(const VertexColumn& column) {
   MatchVertices();
-  auto copy = std::make_shared<VertexColumn>();
-  copy->type = column.type;
-  copy->serial = column.serial;
-  copy->cells.assign(to_.ownership().padded_vertices(), kMissingCell);
-  for (size_t i = 0; i < kept_to_.size(); ++i)
-    copy->cells[kept_to_[i]] = column.cells[kept_from_[i]];
-  return copy;
+  return column.Moved(kept_from_, kept_to_);
 }
 
 Items Heir::CarryAll(uint64_t after) {
@@ -107,6 +107,33 @@ Items Heir::CarryAll(uint64_t after) {
                 std::string("there is no room to copy the graph's features and vertex "
                             "sets to its new version: ") +
                     error.what());
+  }
+  return items;
+}
+
+Items Heir::Follow() {
+  if (!numbered_alike()) return CarryAll();
+  Items items{from_.features(), from_.vertex_sets(), from_.vertex_columns()};
+  const IdMap& ids = to_.ids();
+  if (ids.size() == from_.ids().size() && ids.removed().size() == from_.ids().removed().size())
+    return items;
+
+  Array<uint32_t> departed;
+  std::ranges::set_difference(ids.removed(), from_.ids().removed(), std::back_inserter(departed));
+  for (const auto& named : from_.vertex_sets().List()) {
+    const VertexSet& set = *named.second;
+    const auto left = [&](uint32_t position) {
+      return std::ranges::binary_search(set.vertices(),
+                                        to_.topology().VertexAt(Position{position}));
+    };
+    const auto joined = [&](uint32_t position) {
+      return set.absent().Find(ids.IdAt(Position{position})).has_value();
+    };
+    if (std::ranges::any_of(departed, left) ||
+        (set.absent().size() > 0 &&
+         std::ranges::any_of(std::views::iota(from_.ids().size(), ids.size()), joined))) {
+      items.vertex_sets.Put(named.first, Carry(set));
+    }
   }
   return items;
 }

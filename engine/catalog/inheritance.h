@@ -22,9 +22,13 @@ class Heir {
   // Those whose serial is past `after`, and whose name the new version does not have.
   Items CarryAll(uint64_t after = 0);
 
+  // All of them, for a version that batches or a compaction led to. They are shared if they can be.
+  Items Follow();
+
  private:
+  bool numbered_alike() const { return from_.topology().numbering() == to_.topology().numbering(); }
   bool by_batches() const { return from_.origin() == to_.origin(); }
-  Vertex TranslateAt(Position position) const;
+  std::optional<Position> Translate(Position position, Position likely) const;
   void MatchVertices();
 
   const Graph& from_;

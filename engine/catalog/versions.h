@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "base/columns.h"
 #include "graph/edge_list.h"
 
 namespace hopwave {
@@ -32,6 +34,9 @@ struct EdgeBatch {
   // Each removes every edge with those ends and, if the list has types, that type. Its weight does
   // not matter, and its vertices stay.
   EdgeList remove;
+
+  std::vector<Condition> remove_where;  // Removes the edges that meet them all, if there are any.
+  IdMap remove_vertices;                // With their edges. Such a batch has nothing else.
 };
 
 struct BatchResult {
@@ -39,8 +44,9 @@ struct BatchResult {
   uint64_t added = 0;
   uint64_t repeats = 0;  // Additions that were skipped.
   uint64_t removed = 0;
-  uint64_t missing = 0;  // Removals that matched no edge.
+  uint64_t missing = 0;  // Removals that matched no edge, or no vertex.
   uint64_t new_vertices = 0;
+  uint64_t removed_vertices = 0;
 };
 
 // A feature matrix or a vertex set as a write left it, and the version that has it.
@@ -69,7 +75,8 @@ struct Restored {
   std::shared_ptr<const Graph> graph;  // Only if it is serving.
   Stage stage = Stage::kActive;
   std::string path;
-  std::string cause;  // Unless it is serving.
+  std::string cause;        // Unless it is serving.
+  uint64_t torn_bytes = 0;  // Of a batch that was never acknowledged, at the end of its log.
 };
 
 }  // namespace hopwave

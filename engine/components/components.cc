@@ -10,7 +10,7 @@
 namespace hopwave {
 namespace {
 
-// A Topology's cache. Each call has a forest of the whole graph, and the calls take turns on the
+// A base's cache. Each call has a forest of the whole graph, and the calls take turns on the
 // devices, so more at once would only take more memory.
 struct Permits {
   struct Permit {};
@@ -21,11 +21,11 @@ struct Permits {
 
 struct MakeForest {
   Handle<RankForest> forest;
-  Handle<RankShard> shards;
+  ShardRef shards;
   CompiledFilter filter;
 
   void Run(RankWorker& worker) const {
-    worker.Make(forest, worker.rank(), *worker[shards].shard, filter);
+    worker.Make(forest, worker.rank(), shards.On(worker), filter);
   }
   void List(Routes& routes) { filter.List(routes); }
 };
@@ -79,7 +79,7 @@ ComponentsResult NumberInOrder(std::span<const Vertex> vertices, std::span<const
 
 ComponentsResult Components(const Graph& graph, const Filter& filter, Checkpoint checkpoint) {
   const Stopwatch watch;
-  const auto permit = graph.topology().cache<Permits>().pool.Borrow(checkpoint);
+  const auto permit = graph.topology().base().cache<Permits>().pool.Borrow(checkpoint);
   const Array<Vertex> roots = FindRoots(graph, filter, checkpoint);
   ComponentsResult result = NumberInOrder(graph.topology().vertices(), roots);
   result.elapsed = watch.elapsed();

@@ -12,7 +12,7 @@ Vertex Commonest(std::span<const Vertex> samples) {
 
 }  // namespace
 
-RankForest::RankForest(Rank& rank, const Shard& shard, const CompiledFilter& filter)
+RankForest::RankForest(Rank& rank, const ShardView& shard, const CompiledFilter& filter)
     : rank_(rank),
       kernels_(rank.device->kernels<ForestKernels>()),
       merge_(rank, shard.ownership.padded_vertices()),

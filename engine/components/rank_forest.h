@@ -19,7 +19,7 @@ namespace hopwave {
 // It allocates only as it is made. Every rank makes the same calls.
 class RankForest {
  public:
-  RankForest(Rank& rank, const Shard& shard, const CompiledFilter& filter);
+  RankForest(Rank& rank, const ShardView& shard, const CompiledFilter& filter);
 
   // For RunLevels().
   bool Done() const { return next_ == Level::kDone; }

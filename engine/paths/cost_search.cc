@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "engine/paths/walk_rules.h"
 #include "engine/resident/edge_columns.h"
@@ -18,35 +19,43 @@ namespace {
 
 // What one pass over a column finds. A cell is negative if its value is, or is missing.
 struct CostSurvey {
-  CostSurvey(const Graph& graph, const CostColumn& column, Checkpoint checkpoint) {
+  CostSurvey(const Topology& graph, const CostColumn& column, Checkpoint checkpoint) {
     constexpr uint64_t kSamples = 1024;
+    constexpr double kMostBucketsPerArc = 128;
     const uint64_t arcs = graph.info().arcs;
     const uint64_t stride = 1 + arcs / kSamples;
-    Array<Vertex> vertices(graph.ownership().vertices());
+    Array<Vertex> vertices(graph.ids().size());
     for (uint32_t place = 0; place < vertices.size(); ++place) {
       vertices[place] = graph.ownership().VertexAt(Place{place});
     }
     std::vector<double> samples;
     uint64_t until_sample = 1;
-    ArcReader(graph.topology(), {}, column.index, checkpoint)
-        .AnyArc(vertices, Side::kOut, [&](size_t i, const ListedArc& arc) {
-          if (arc.value < 0 && (suspects.empty() || suspects.back() != vertices[i])) {
-            suspects.push_back(vertices[i]);
-          }
-          if (arc.value > 0 && --until_sample == 0) {
-            samples.push_back(column.CostOf(arc.value));
-            until_sample = stride;
-          }
-          return false;
-        });
+    Cell least = INT64_MAX;
+    ArcReader reader(graph, {}, column.index, checkpoint);
+    reader.AnyArc(vertices, Side::kOut, [&](size_t i, const ListedArc& arc) {
+      if (arc.value > 0) least = std::min(least, arc.value);
+      if (arc.value < 0 && (suspects.empty() || suspects.back() != vertices[i])) {
+        suspects.push_back(vertices[i]);
+      }
+      if (arc.value > 0 && --until_sample == 0) {
+        samples.push_back(column.CostOf(arc.value));
+        until_sample = stride;
+      }
+      return false;
+    });
     if (samples.empty()) return;
 
-    // A vertex then has about one arc that stays in its bucket. Unlike the mean, the median does
-    // not follow a few huge costs.
+    // The vertex at an arc's end then has about one arc that stays in its bucket, so hubs are
+    // seldom expanded twice. Unlike the mean, the median does not follow a few huge costs.
     const auto middle = samples.begin() + std::ssize(samples) / 2;
     std::ranges::nth_element(samples, middle);
-    const double degree = static_cast<double>(arcs) / static_cast<double>(vertices.size());
-    bucket_width = std::clamp(*middle / std::max(degree, 1.0), 0x1p-1000, 0x1p1000);
+    double degree = 0;
+    for (const uint64_t count : reader.Degrees(vertices, Direction::kOut)) {
+      const auto own = static_cast<double>(count);
+      degree += own * own / static_cast<double>(arcs);
+    }
+    const double width = *middle / std::clamp(degree, 1.0, kMostBucketsPerArc);
+    bucket_width = std::clamp(std::max(width, column.CostOf(least)), 0x1p-1000, 0x1p1000);
   }
 
   Array<Vertex> suspects;  // Those with an out-edge that is no cost.
@@ -62,9 +71,14 @@ struct CostSurveys {
 };
 
 const CostSurvey& SurveyOf(const Graph& graph, const CostColumn& column, Checkpoint checkpoint) {
-  auto& [mutex, surveys] = graph.topology().cache<CostSurveys>();
+  // The base's will do, unless an edge that was added is no cost, or it had too few to go by.
+  const Topology& own = graph.topology();
+  const bool differs =
+      own.backlog().has_negative[column.index] || own.info().arcs > 2 * own.base().info().arcs;
+  const Topology& surveyed = differs ? own : own.base();
+  auto& [mutex, surveys] = surveyed.cache<CostSurveys>();
   const std::lock_guard lock(mutex);
-  return surveys.try_emplace(column.index, graph, column, checkpoint).first->second;
+  return surveys.try_emplace(column.index, surveyed, column, checkpoint).first->second;
 }
 
 // By cost and then by label. Comparing them took as long as finding them, so a long list is sorted
@@ -76,27 +90,26 @@ void SortReached(Array<CostSearch::Reached>& list, Array<CostSearch::Reached>& s
     std::ranges::sort(list, {}, [](Reached one) { return std::pair(one.cost, one.label); });
     return;
   }
-  ResizeForOverwrite(spare, list.size());
-  const auto sort_by = [&](auto key) {
-    uint64_t differing = 0;
-    for (const Reached one : list) differing |= key(one) ^ key(list[0]);
-    while (differing != 0) {
-      const int shift = std::countr_zero(differing);
-      const auto digit = [&](Reached one) { return static_cast<uint8_t>(key(one) >> shift); };
-      std::array<size_t, UINT8_MAX + 1> starts{};
-      for (const Reached one : list) ++starts[digit(one)];
-      std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-      for (const Reached one : list) spare[starts[digit(one)]++] = one;
-      list.swap(spare);
-      differing &= ~(uint64_t{UINT8_MAX} << shift);
-    }
-  };
-  sort_by([](Reached one) { return uint64_t{one.label}; });
-  sort_by([](Reached one) { return std::bit_cast<uint64_t>(one.cost); });
+  StableSortBy(list, spare, [](Reached one) { return uint64_t{one.label}; });
+  StableSortBy(list, spare, [](Reached one) { return std::bit_cast<uint64_t>(one.cost); });
+}
+
+// With no branch on the test, which reads an item's entry in `map`.
+template <typename Item>
+void KeepIf(Array<Item>& items, const auto& map, auto test) {
+  constexpr size_t kAhead = 16;
+  size_t kept = 0;
+  for (size_t i = 0; i < items.size(); ++i) {
+    map.Fetch(items[std::min(i + kAhead, items.size() - 1)].vertex);
+    const Item item = items[i];
+    items[kept] = item;
+    kept += test(item);
+  }
+  items.resize(kept);
 }
 
 std::string QuoteVertex(const Graph& graph, Vertex vertex) {
-  return QuoteId(graph.ids().IdAt(Position{graph.topology().positions()[vertex]}));
+  return QuoteId(graph.ids().IdAt(graph.topology().PositionOf(vertex)));
 }
 
 }  // namespace
@@ -153,12 +166,12 @@ void CostSearch::Start(const PathLimits& limits, double max_cost) {
   }
 }
 
-bool CostSearch::IsCurrent(const Waiting& one) const {
+inline bool CostSearch::IsCurrent(const Waiting& one) const {
   return costs_.Find(one.vertex).least == one.cost &&
          (!traces_ || links_.Find(one.vertex).hops == one.hops);
 }
 
-void CostSearch::Enqueue(Waiting one) {
+inline void CostSearch::Enqueue(Waiting one) {
   const double bucket = (one.cost - base_) / column_.bucket_width;
   if (bucket < kBuckets) {
     buckets_[static_cast<size_t>(bucket)].push_back(one);
@@ -188,7 +201,7 @@ bool CostSearch::FindBucket() {
 template <bool kTraces>
 void CostSearch::Relax(const PathLimits& limits, Side side) {
   const CostColumn column = column_;
-  reader_.AnyArc(rows_, side, [&](size_t i, const ListedArc& arc) {
+  const auto relax = [&](size_t i, const ListedArc& arc) {
     const double cost = round_[i].cost + column.CostOf(arc.value);
     const double least = costs_.Find(arc.to).least;
     if (kTraces ? cost > least : cost >= least) return false;
@@ -200,7 +213,31 @@ void CostSearch::Relax(const PathLimits& limits, Side side) {
       links_[arc.to] = {{arc.index, rows_[i], static_cast<EdgeType>(arc.type), side}, hops};
     Enqueue({cost, arc.to, hops});
     return false;
-  });
+  };
+  reader_.AnyArc(rows_, side, relax);
+}
+
+// The same for a search that has grown large, and keeps no paths.
+void CostSearch::RelaxInBulk(const PathLimits& limits, Side side) {
+  constexpr size_t kAhead = 16;
+  ResizeForOverwrite(round_costs_, round_.size());
+  std::ranges::transform(round_, round_costs_.begin(), &Waiting::cost);
+  LeastCost* const known = costs_.by_vertex();
+  const auto take = [&](std::span<const Offer> offers) {
+    for (size_t i = 0; i < offers.size(); ++i) {
+      Prefetch<Use::kWrite>(known + offers[std::min(i + kAhead, offers.size() - 1)].to);
+      const auto [cost, to] = offers[i];
+      if (cost >= known[to].least || cost > max_cost_ || limits.Blocks(to)) continue;
+      known[to].least = cost;
+      Enqueue({cost, to, 0});
+    }
+    reader_.Spend(offers.size());
+  };
+  const std::span<const uint64_t> degrees = limits.rules.direction == Direction::kBoth
+                                                ? reader_.Degrees(rows_, DirectionOf(side))
+                                                : degrees_;
+  finder_.Find(graph_.topology(), limits.rules.filter.OnHost(), column_.index, column_.is_real,
+               {rows_, round_costs_, degrees, side}, known, take);
 }
 
 // Expands what is in the bucket now, unless that would pass the budget.
@@ -209,18 +246,24 @@ bool CostSearch::Expand(const PathLimits& limits) {
   round_.swap(buckets_[bucket_]);
   in_buckets_ -= round_.size();
   reader_.Spend(round_.size());
-  std::erase_if(round_, [&](const Waiting& one) { return !IsCurrent(one); });
+  KeepIf(round_, costs_, [&](const Waiting& one) { return IsCurrent(one); });
   for (const Waiting& one : round_) known_.push_back({one.cost, one.vertex});
   limits.RemoveHubs(round_, reader_, &Waiting::vertex);
   ResizeForOverwrite(rows_, round_.size());
   std::ranges::transform(round_, rows_.begin(), &Waiting::vertex);
 
-  const auto degrees = reader_.Degrees(rows_, limits.rules.direction);
-  const uint64_t edges = std::reduce(degrees.begin(), degrees.end());
+  degrees_ = reader_.Degrees(rows_, limits.rules.direction);
+  const uint64_t edges = std::reduce(degrees_.begin(), degrees_.end());
   if (edges > limits.rules.max_edges - edges_) return false;
   edges_ += edges;
   AnySide(SidesAlong(limits.rules.direction, graph_.info().undirected), [&](Side side) {
-    traces_ ? Relax<true>(limits, side) : Relax<false>(limits, side);
+    if (traces_) {
+      Relax<true>(limits, side);
+    } else if (reader_.on_host() && costs_.by_vertex() != nullptr) {
+      RelaxInBulk(limits, side);
+    } else {
+      Relax<false>(limits, side);
+    }
     return false;
   });
   return true;
@@ -233,8 +276,8 @@ std::span<const CostSearch::Reached> CostSearch::Next(const PathLimits& limits) 
     // Whatever is still waiting costs no less than the least of the last round.
     double sure = std::numeric_limits<double>::infinity();
     for (size_t i = 0; truncated_ && i < round_.size(); ++i) sure = std::min(sure, round_[i].cost);
-    std::erase_if(known_, [&](Reached one) {
-      return one.cost > sure || costs_.Find(one.vertex).least != one.cost;
+    KeepIf(known_, costs_, [&](Reached one) {
+      return (one.cost <= sure) & (costs_.Find(one.vertex).least == one.cost);
     });
   }
   for (Reached& one : known_) one.label = graph_.topology().LabelOf(one.vertex);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/paths/offers.h"
 #include "engine/paths/path_limits.h"
 #include "engine/paths/vertex_map.h"
 
@@ -59,10 +60,6 @@ class CostSearch {
  private:
   static constexpr size_t kBuckets = 1024;
 
-  struct Cost {
-    double least = std::numeric_limits<double>::infinity();
-  };
-
   struct Link {
     ArcName edge{.row = kNoVertex};
     uint32_t hops = 0;
@@ -82,6 +79,7 @@ class CostSearch {
   bool Expand(const PathLimits& limits);
   template <bool kTraces>
   void Relax(const PathLimits& limits, Side side);
+  void RelaxInBulk(const PathLimits& limits, Side side);
 
   const Graph& graph_;
   CostColumn column_;
@@ -89,7 +87,7 @@ class CostSearch {
   bool traces_;
   double max_cost_ = 0;
 
-  VertexMap<Cost> costs_;
+  VertexMap<LeastCost> costs_;
   VertexMap<Link> links_;
 
   // The buckets are a window on the costs from `base_` on. Past it, vertices wait in a heap.
@@ -101,6 +99,9 @@ class CostSearch {
 
   Array<Waiting> round_;
   Array<Vertex> rows_;
+  Array<double> round_costs_;
+  std::span<const uint64_t> degrees_;  // The reader's.
+  OfferFinder finder_;
   Array<Reached> known_;
   Array<Reached> spare_;
   uint64_t edges_ = 0;

@@ -17,7 +17,7 @@ class PathCall {
   PathCall(const Graph& graph, const Query& query, Checkpoint checkpoint)
       : graph_(graph),
         checkpoint_(checkpoint),
-        work_(graph.topology().cache<Workspaces>().on_host.Borrow()) {
+        work_(graph.topology().base().cache<Workspaces>().on_host.Borrow()) {
     limits.rules = {.direction = query.direction,
                     .filter = work_->filter.CompileButForWalks(graph, query.filter, checkpoint),
                     .max_edges = query.max_edges.value_or(kNoLimit)};

@@ -4,7 +4,7 @@
 #include <limits>
 #include <span>
 
-#include "engine/paths/arc_reader.h"
+#include "engine/traversal/arc_reader.h"
 #include "engine/traversal/pairs.h"
 
 namespace hopwave {

@@ -36,6 +36,9 @@ class VertexMap {
     return slot.value;
   }
 
+  // Null until it is an array.
+  T* by_vertex() { return dense() ? by_vertex_.data() : nullptr; }
+
   void Fetch(Vertex vertex) const {
     if (dense()) Prefetch(&by_vertex_[vertex]);
   }

@@ -17,8 +17,8 @@
 #include <variant>
 #include <vector>
 
-#include "engine/paths/arc_reader.h"
 #include "engine/paths/pattern.h"
+#include "engine/traversal/arc_reader.h"
 
 namespace hopwave {
 

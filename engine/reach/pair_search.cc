@@ -2,10 +2,11 @@
 
 namespace hopwave {
 
-PairSearch::PairSearch(Search& source_end, Search& target_end, const PairSpec& spec)
+PairSearch::PairSearch(const ShardView& shard, Search& source_end, Search& target_end,
+                       const PairSpec& spec)
     : ends_{&source_end, &target_end}, rules_(spec.rules), path_(spec.path) {
-  source_end.Start({spec.sources, spec.rules, spec.path}, Role::kSourceEnd);
-  target_end.Start({spec.targets, spec.rules, spec.path}, Role::kTargetEnd);
+  source_end.Start(shard, {spec.sources, spec.rules, spec.path}, Role::kSourceEnd);
+  target_end.Start(shard, {spec.targets, spec.rules, spec.path}, Role::kTargetEnd);
 }
 
 bool PairSearch::Grow(bool vote_to_pause) {

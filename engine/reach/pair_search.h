@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "engine/resident/rank_shard.h"
 #include "engine/runtime/job.h"
 #include "engine/traversal/search.h"
 
@@ -13,7 +14,7 @@ namespace hopwave {
 class PairSearch {
  public:
   // No source of `spec` is avoided.
-  PairSearch(Search& source_end, Search& target_end, const PairSpec& spec);
+  PairSearch(const ShardView& shard, Search& source_end, Search& target_end, const PairSpec& spec);
 
   // For RunLevels(). A hop of the path counts as a level.
   bool Done() const { return outcome_.status && untraced_ == std::array<uint32_t, 2>{}; }
@@ -40,12 +41,13 @@ struct RunPair {
   static constexpr JobKind kKind = JobKind::kCollective;
   Handle<std::optional<PairSearch>> pair;
   std::array<Handle<Search>, 2> ends;
+  ShardRef shards;
   std::optional<PairSpec> start;
   PairOutcome* outcome;
 
   bool Run(RankWorker& worker) const {
     std::optional<PairSearch>& own = worker.Make(pair);
-    if (start) own.emplace(worker[ends[0]], worker[ends[1]], *start);
+    if (start) own.emplace(shards.On(worker), worker[ends[0]], worker[ends[1]], *start);
     const bool done = RunLevels(*own, worker.tuning().turn);
     if (done && worker.leads()) *outcome = own->outcome();
     return done;

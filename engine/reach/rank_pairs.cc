@@ -1,4 +1,5 @@
 #include "engine/reach/rank_pairs.h"
+#include "sharding/peer_rows.h"
 
 #include <algorithm>
 #include <array>
@@ -63,13 +64,15 @@ class PairSlots {
 
 void ReachPairs::Run(RankWorker& worker) const {
   const Rank& rank = worker.rank();
-  const Ownership& ownership = worker[shards].shard->ownership;
+  const ShardView shard = shards.On(worker);
+  const Ownership& ownership = shard.ownership;
   const IndexRange own = ShareOf(answers.size(), rank.index, rank.count);
   if (own.size() == 0) return;
   Device& device = *rank.device;
   const bool paths = !steps.empty();
   const PairSlots slots(device, ownership, own.size(), paths);
   const DeviceFilter device_filter(device);
+  PeerRows peers(device, ownership);
   const Mirror own_starts(device, starts.subspan(2 * own.begin, 2 * own.size() + 1));
   const Mirror device_vertices(device, vertices);
   const Mirror avoided(device, rules.filter.avoid);
@@ -93,8 +96,9 @@ void ReachPairs::Run(RankWorker& worker) const {
                         .steps = own_steps.data(),
                         .cursors = cursors.data()};
   const EdgeFilter filter = device_filter.Set(rules.filter);
+  peers.Set(shard);
   for (uint32_t end = 0; end < 2; ++end) {
-    launch.ends[end] = worker[shards].peers->Widen(slots.ViewOf(end), rules.direction);
+    launch.ends[end] = peers.Widen(slots.ViewOf(end), rules.direction);
     launch.ends[end].filter = filter;
   }
   Upload(own_starts, device_vertices, avoided);

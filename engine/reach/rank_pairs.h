@@ -17,7 +17,7 @@ inline constexpr uint32_t kMostPairVertices = uint32_t{1} << 18;
 // there.
 struct ReachPairs {
   static constexpr JobKind kKind = JobKind::kBounded;
-  Handle<RankShard> shards;
+  ShardRef shards;
   Rules rules;
   uint64_t budget;
   bool typed;

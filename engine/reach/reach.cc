@@ -101,10 +101,11 @@ class ItemRunner {
       spec.rules.filter.avoid = Without(spec.rules.filter.avoid, {{&spec.sources, 1}}, avoid);
     }
     const Topology& topology = graph_.topology();
-    const auto ends = topology.cache<Workspaces>().on_ranks.BorrowSeveral<2>(checkpoint);
+    const auto ends = topology.base().cache<Workspaces>().on_ranks.BorrowSeveral<2>(checkpoint);
     if (!pair_) pair_.emplace(topology.shared_scheduler());
     topology.scheduler().Run(RunPair{pair_->handle(),
                                      {ends[0]->search.handle(), ends[1]->search.handle()},
+                                     topology.shards(),
                                      spec,
                                      &work_.pair},
                              checkpoint);
@@ -175,7 +176,7 @@ class ReachCall {
         result_(result),
         items_(SizeOf(query.paired()) + query.set_pairs.size()),
         blocks_(CeilDiv(items_, kItemsPerBlock)),
-        workspaces_(graph.topology().cache<Workspaces>().on_host),
+        workspaces_(graph.topology().base().cache<Workspaces>().on_host),
         work_(workspaces_.Borrow()),
         common_{Rules::Of(graph, query, work_->filter, checkpoint), work_->filter.avoided().view()},
         host_paths_(query.lists_paths() ? blocks_ : 0) {

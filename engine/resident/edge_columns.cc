@@ -45,13 +45,13 @@ struct SetWeightCells {
     const auto csr = static_cast<size_t>(side);
     Array<Cell> cells = std::exchange(worker.Make(kept), {});
     if (own.host_shard) own.host_shard->SetWeightColumn(csr, cells);
-    own.shard->csrs[csr].SetWeightColumn(worker.device(), std::move(cells));
+    own.shard->csrs[csr].SetWeightColumn(worker.rank(), std::move(cells));
   }
 
   void List(Routes& /*routes*/) {}
 };
 
-// A Topology's cache, which stands for cells that the ranks hold.
+// A base's cache, which stands for cells that the ranks hold. An overlay always has its own.
 //
 // Only in-edges have weights. Read in the order of their rows, they come to each source in the
 // order of its own row, so one pass turns them round.
@@ -68,9 +68,9 @@ struct WeightColumn {
     const Held<Array<Cell>> kept(topology.shared_scheduler());
     const auto keep = [&](Side side, uint32_t first_place, std::span<const uint64_t> offsets,
                           std::span<const Cell> cells) {
-      topology.scheduler().Run(
-          KeepWeightCells{kept.handle(), topology.shards(), side, first_place, offsets, cells},
-          checkpoint);
+      topology.scheduler().Run(KeepWeightCells{kept.handle(), topology.shards().built, side,
+                                               first_place, offsets, cells},
+                               checkpoint);
     };
     rows.Open(weighted);
     Array<Cell> cells;
@@ -82,7 +82,7 @@ struct WeightColumn {
         turned[starts[block.neighbors[i] + 1]++] = cells[i];
       }
     }
-    topology.scheduler().Run(SetWeightCells{kept.handle(), topology.shards(), weighted});
+    topology.scheduler().Run(SetWeightCells{kept.handle(), topology.shards().built, weighted});
     if (!directed) return;
 
     // Each cursor has ended where the next row starts.
@@ -93,7 +93,7 @@ struct WeightColumn {
       keep(Side::kOut, first, std::span(starts).subspan(first, end - first + 1),
            std::span(turned).subspan(starts[first], starts[end] - starts[first]));
     }
-    topology.scheduler().Run(SetWeightCells{kept.handle(), topology.shards(), Side::kOut});
+    topology.scheduler().Run(SetWeightCells{kept.handle(), topology.shards().built, Side::kOut});
   }
 
   ColumnType type{{"weight", ColumnKind::kFloat64}};
@@ -148,7 +148,8 @@ EdgeColumn FindEdgeColumn(const Graph& graph, const std::string& name, Checkpoin
          "load it as a general matrix",
          Quote(graph.name()));
   }
-  return {&graph.topology().cache<WeightColumn>(checkpoint).type, static_cast<uint32_t>(kept)};
+  return {&graph.topology().base().cache<WeightColumn>(checkpoint).type,
+          static_cast<uint32_t>(kept)};
 }
 
 }  // namespace hopwave

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/resident/topology.h"
 #include "graph/names.h"
 #include "kernels/walk/edges.h"
 
@@ -59,6 +60,11 @@ struct MoveRows {
   std::byte* Room(RankWorker& worker) const { return worker[part].room.data(); }
 };
 
+Shape WithRows(Shape shape, size_t count) {
+  shape.front() = static_cast<int64_t>(count);
+  return shape;
+}
+
 // `rows`, with kNoVertex for each that comes again later.
 Array<uint32_t> KeepLast(std::span<const uint32_t> rows) {
   Array<size_t> order(rows.size());
@@ -107,6 +113,11 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
   scheduler->Run(AddMatrix{handle(), matrix_, parts_});
 }
 
+Features::Features(const Topology& topology, DType dtype, Shape shape)
+    : Features(topology.shared_scheduler(), dtype,
+               WithRows(std::move(shape), topology.ownership().vertices()),
+               topology.ownership().rows()) {}
+
 // No other process is to hold rows that are not its own, but for a piece.
 template <typename Byte>
 void Features::Move(std::span<const uint32_t> rows, std::span<Byte> bytes,
@@ -138,12 +149,13 @@ bool Features::IsMissing(uint32_t row) const {
   return row / kWordBits < missing_.size() && TestBit(missing_.data(), row);
 }
 
-Array<uint32_t> Features::Missing() const {
+Array<uint32_t> Features::Missing(const Topology& topology) const {
   const std::lock_guard lock(missing_mutex_);
   Array<uint32_t> rows;
   for (uint64_t row = 0; rows.size() < missing_count_ && row < missing_.size() * kWordBits; ++row) {
     if (IsMissing(row)) rows.push_back(row);
   }
+  std::erase_if(rows, [&](Vertex vertex) { return topology.IsRemoved(vertex); });
   return rows;
 }
 
@@ -158,19 +170,16 @@ void Features::CheckPresent(std::string_view name, std::span<const uint32_t> row
        missing_count_ == 1 ? "row, of a new vertex" : "rows, of new vertices");
 }
 
-Shape Features::ShapeOfRows(size_t count) const {
-  Shape shape = shape_;
-  shape.front() = static_cast<int64_t>(count);
-  return shape;
-}
+Shape Features::ShapeOfRows(size_t count) const { return WithRows(shape_, count); }
 
 void Features::CheckRows(const TensorView& values) const {
   if (values.dtype != matrix_.dtype || values.rank() == 0 ||
       values.shape != ShapeOfRows(values.shape.front())) {
     Fail(ErrorCode::kInvalidArgument,
-         "the rows are {} of shape {}, and do not fit features that are {} of shape {}; "
+         "the rows are {} of shape {}, and do not fit features that are {} with rows of shape {}; "
          "convert the rows, or store a whole new matrix",
-         NameOf(values.dtype), Describe(values.shape), NameOf(matrix_.dtype), Describe(shape_));
+         NameOf(values.dtype), Describe(values.shape), NameOf(matrix_.dtype),
+         Describe(Shape(shape_.begin() + 1, shape_.end())));
   }
 }
 

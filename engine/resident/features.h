@@ -16,6 +16,8 @@
 
 namespace hopwave {
 
+class Topology;
+
 // Whether features go into the state directory, if there is one.
 enum class Lifetime { kDurable, kTemporary };
 
@@ -32,9 +34,12 @@ class Features {
   // A matrix moves about this much at a time.
   static constexpr uint64_t kPieceBytes = uint64_t{4} << 20;
 
-  // Uninitialised. `shape` is how callers see it: a number of rows, and then the shape of one.
-  // `stride` is as in Matrix. Raises kResourceExhausted.
+  // Uninitialised. `shape` is a number of rows, and then the shape of one. `stride` is as in
+  // Matrix. Raises kResourceExhausted.
   Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape, uint32_t stride);
+
+  // With a row for each vertex that a topology has room for, whatever `shape` starts with.
+  Features(const Topology& topology, DType dtype, Shape shape);
 
   [[noreturn]] static void FailUnknown(std::string_view name);
 
@@ -43,7 +48,7 @@ class Features {
   std::span<const std::byte* const> parts() const {
     return parts_;
   }  // For ranks that read each other's.
-  const Shape& shape() const { return shape_; }
+
   Shape ShapeOfRows(size_t count) const;
   size_t rows_per_piece() const;
   bool spans_processes() const { return held_.scheduler()->processes() > 1; }
@@ -55,7 +60,7 @@ class Features {
   // A reload may bring vertices that have no row. Each is missing until an update gives it one.
   void MarkMissing(std::span<const uint32_t> rows);
   uint64_t missing_count() const { return missing_count_; }
-  Array<uint32_t> Missing() const;
+  Array<uint32_t> Missing(const Topology& topology) const;  // Of vertices that it still has.
 
   // Raises kFailedPrecondition if one of `rows` is missing. `name` is the matrix's.
   void CheckPresent(std::string_view name, std::span<const uint32_t> rows) const;

@@ -12,7 +12,7 @@ Graph::Graph(std::string name, std::shared_ptr<const Topology> topology, Items i
     : name_(std::move(name)),
       topology_(std::move(topology)),
       items_(std::move(items)),
-      origin_(topology_->shards().number) {}
+      origin_(topology_->shards().built.number) {}
 
 void Graph::RefuseNameOfSet(const VertexId& id) const {
   const auto* const name = std::get_if<std::string_view>(&id);

@@ -1,6 +1,7 @@
 // One version of a graph, as a query sees it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -22,6 +23,15 @@ struct Items {
   Named<const VertexColumn> vertex_columns;
 };
 
+// How a version's changes are being kept in bounds.
+struct Upkeep {
+  uint64_t log_bytes = 0;
+  uint64_t compactions = 0;                         // Since the graph was loaded or restored.
+  std::chrono::duration<double> last_compaction{};  // When it ended, since 1970.
+  std::chrono::duration<double> last_compaction_time{};
+  std::string failure;  // Of the last attempt, if it failed.
+};
+
 // A small immutable value. A write makes another, which shares all that it did not change, and a
 // query that holds this one keeps what it points to. Only a matrix's rows change in place.
 class Graph {
@@ -33,11 +43,14 @@ class Graph {
   uint64_t origin() const { return origin_; }    // The load from which edge batches led to this.
 
   const Topology& topology() const { return *topology_; }
+  const std::shared_ptr<const Topology>& shared_topology() const { return topology_; }
   Scheduler& scheduler() const { return topology_->scheduler(); }
   const Ownership& ownership() const { return topology_->ownership(); }
   const EdgeTraits& traits() const { return topology_->traits(); }
   const IdMap& ids() const { return topology_->ids(); }
   const GraphInfo& info() const { return topology_->info(); }
+  const Upkeep& upkeep() const { return upkeep_; }
+  const Items& items() const { return items_; }
   const Named<Features>& features() const { return items_.features; }
   const Named<const VertexSet>& vertex_sets() const { return items_.vertex_sets; }
   const Named<const VertexColumn>& vertex_columns() const { return items_.vertex_columns; }
@@ -58,6 +71,7 @@ class Graph {
   Items items_;
   uint64_t version_ = 0;
   uint64_t origin_;
+  Upkeep upkeep_;
   std::shared_ptr<Succession> succession_;
 };
 

@@ -1,7 +1,9 @@
 // All the ranks' edges, as a host thread reads them.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -20,6 +22,8 @@ class HostRows {
   };
 
   HostRows(std::span<const ShardEdges> shards, uint32_t rows, Direction direction);
+  // The same rows, with other changes.
+  HostRows(const HostRows& built, std::span<const ShardEdges> shards, Direction direction);
 
   Row operator[](Vertex vertex) const {
     if (vertex < rows_) return {by_rank_.front(), vertex};  // A lone rank never divides.
@@ -27,9 +31,12 @@ class HostRows {
   }
 
   uint64_t Degree(Vertex vertex) const {
-    if (degrees_[vertex] < UINT8_MAX) return degrees_[vertex];
-    const Row row = (*this)[vertex];
-    return row.edges.Degree(row.index);
+    if (degrees_[vertex] < UINT8_MAX && !changed_) return degrees_[vertex];
+    const auto [edges, row] = (*this)[vertex];
+    const Word changed =
+        edges.side[0].changes.Among(row) | edges.side[edges.sides - 1].changes.Among(row);
+    const bool known = degrees_[vertex] < UINT8_MAX && (changed & BitOf(row)) == 0;
+    return known ? degrees_[vertex] : edges.Degree(row);
   }
 
   void PrefetchDegree(Vertex vertex) const { Prefetch(&degrees_[vertex]); }
@@ -40,18 +47,23 @@ class HostRows {
 
   // By vertex, up to UINT8_MAX. A search wants the degrees of far more vertices than it expands,
   // and these miss the cache less often than the offsets, which are eight times the size.
-  Array<uint8_t> degrees_;
+  std::shared_ptr<const Array<uint8_t>> built_degrees_;
+  const uint8_t* degrees_;
+  bool changed_ = false;
 };
 
 class HostGraph {
  public:
   HostGraph(std::span<const ShardEdges> shards, uint32_t rows);
+  // `changes` are by rank, and then by side.
+  HostGraph(const HostGraph& built, std::span<const std::array<RowChanges, 2>> changes);
 
   const HostRows& Along(Direction direction) const {
     return by_direction_[static_cast<size_t>(direction) % by_direction_.size()];
   }
 
  private:
+  std::vector<ShardEdges> shards_;
   std::vector<HostRows> by_direction_;  // An undirected graph has one for all.
 };
 

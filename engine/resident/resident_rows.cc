@@ -9,23 +9,23 @@ namespace {
 constexpr uint64_t kBlockSize = uint64_t{1} << 19;
 
 struct ReadDegrees {
-  Handle<RankShard> shard;
+  ShardRef shard;
   Side side;
   std::span<uint64_t> degrees;  // By place.
 
   void Run(RankWorker& worker) const {
-    FetchDegrees(worker.rank(), *worker[shard].shard, side, degrees);
+    FetchDegrees(worker.rank(), shard.On(worker), side, degrees);
   }
   void List(Routes& routes) { routes.FromAll(degrees); }
 };
 
 struct ReadBlock {
-  Handle<RankShard> shard;
+  ShardRef shard;
   Side side;
   RowSpans block;
 
   void Run(RankWorker& worker) const {
-    FetchRows(worker.rank(), *worker[shard].shard, side, block);
+    FetchRows(worker.rank(), shard.AsBuilt(worker), shard.On(worker), side, block);
   }
   void List(Routes& routes) {
     routes.ToAll(block.offsets);
@@ -44,7 +44,10 @@ std::span<const uint64_t> ResidentRows::Open(Side side) {
 }
 
 bool ResidentRows::Next(RowBlock& block) {
-  if (next_place_ == degrees_.size()) return false;
+  if (next_place_ >= degrees_.size()) {
+    degrees_ = Array<uint64_t>();  // A compaction's peak comes next.
+    return false;
+  }
   block.first_place = next_place_;
   block.offsets.assign(1, 0);
   const size_t width = topology_.traits().edge_columns.size();

@@ -85,16 +85,6 @@ struct FinishShard {
   }
 };
 
-struct LinkShards {  // Those edges.
-  Handle<RankShard> shard;
-  std::span<const ShardEdges> edges;
-
-  void Run(RankWorker& worker) const {
-    worker[shard].peers.emplace(worker.device(), worker[shard].shard->ownership, edges);
-  }
-  void List(Routes& /*routes*/) { Routes::NeedOneProcess(); }
-};
-
 struct ShareShard {  // With the host threads of this process.
   Handle<RankShard> shard;
   std::span<ShardEdges> edges;

@@ -8,8 +8,8 @@
 
 namespace hopwave {
 
-VertexSet::VertexSet(Array<Vertex> vertices, IdMap absent)
-    : vertices_(std::move(vertices)), absent_(std::move(absent)) {
+VertexSet::VertexSet(Array<Vertex> vertices, const IdMap& absent)
+    : vertices_(std::move(vertices)), absent_(absent) {
   SortDistinct(vertices_);
   vertices_.shrink_to_fit();
 }

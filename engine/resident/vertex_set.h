@@ -15,7 +15,7 @@ class Topology;
 class VertexSet {
  public:
   // In any order, and with any repeats.
-  explicit VertexSet(Array<Vertex> vertices, IdMap absent = {});
+  explicit VertexSet(Array<Vertex> vertices, const IdMap& absent = {});
 
   // Ascending and distinct.
   std::span<const Vertex> vertices() const { return vertices_; }

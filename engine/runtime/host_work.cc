@@ -7,7 +7,6 @@
 namespace hopwave {
 namespace {
 
-constexpr size_t kHostWorkGrain = size_t{1} << 16;
 constexpr size_t kLeastShared = 4 * kHostWorkGrain;
 constexpr size_t kMostPerJob = 64 * kHostWorkGrain;
 

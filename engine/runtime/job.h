@@ -34,7 +34,7 @@ enum class JobKind {
   kCollective,
 };
 
-inline constexpr size_t kMostJobBytes = 384;
+inline constexpr size_t kMostJobBytes = 448;
 
 template <typename T>
 concept Job = std::is_trivially_copyable_v<T> && sizeof(T) <= kMostJobBytes &&

@@ -63,6 +63,10 @@ struct Tuning {
   // small batch. With 0 each has all the ranks to itself.
   uint64_t pair_edges = uint64_t{1} << 20;
 
+  // A graph is compacted once this many changes are pending, and also this share of its edges.
+  uint64_t least_to_compact = uint64_t{1} << 15;
+  uint64_t edges_per_pending = 256;
+
   // Whether the searches of a batch share passes wherever they can, or never, to test or time that.
   std::optional<bool> forced_sharing;
 

@@ -20,10 +20,9 @@ void CheckFanouts(const SampleQuery& query) {
 }
 
 void Export(const Graph& graph, const Neighborhood& around, SampleResult& result) {
-  const std::span<const uint32_t> positions = graph.topology().positions();
   result.nodes.reserve(around.nodes().size());
   for (const Vertex vertex : around.nodes()) {
-    result.nodes.push_back(graph.ids().LabelAt(Position{positions[vertex]}));
+    result.nodes.push_back(graph.topology().LabelOf(vertex));
   }
 
   const HostEdges& edges = around.edges();

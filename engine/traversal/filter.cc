@@ -51,6 +51,7 @@ CompiledFilter FilterCompiler::CompileButForWalks(const Graph& graph, const Filt
 
   CheckConditionSizes(filter.where);
   conditions_.clear();
+  tables_.clear();
   for (const Condition& condition : filter.where) AddCondition(graph, condition, checkpoint);
   if (!conditions_.empty()) conditions_.push_back(kNoMoreConditions);
 
@@ -61,11 +62,31 @@ CompiledFilter FilterCompiler::CompileButForWalks(const Graph& graph, const Filt
           .conditions = conditions_};
 }
 
+// Texts that are not in order can take any number of ranges, and a device has room for few.
+void FilterCompiler::TabulateAppendedTexts(const EdgeColumn& column, std::vector<Cell>& bounds) {
+  const Cell first = column.type->sorted_texts();
+  const auto count = static_cast<uint32_t>(column.type->text_count() - first);
+  const auto words = static_cast<Cell>(CeilDiv(count, kWordBits));
+  if (!tables_.contains(column.index)) {
+    conditions_.insert(conditions_.end(), {Cell{column.index}, -words, first});
+    tables_[column.index] = conditions_.size();
+    conditions_.resize(conditions_.size() + words, ~Cell{0});
+  }
+  Cell* const bits = &conditions_[tables_[column.index]];
+  for (uint32_t i = 0; i < count; ++i) {
+    if (InRanges(first + i, bounds.data(), bounds.size() / 2)) continue;
+    bits[i / kWordBits] &= static_cast<Cell>(~BitOf(i));
+  }
+  bounds.resize(bounds.front() < first ? 2 : 0);
+  bounds.insert(bounds.end(), {first, INT64_MAX});
+}
+
 // One on the types only takes some of their bits away.
 void FilterCompiler::AddCondition(const Graph& graph, const Condition& condition,
                                   Checkpoint checkpoint) {
   const EdgeColumn column = FindEdgeColumn(graph, condition.column, checkpoint);
-  const std::vector<Cell> bounds = RangesOf(condition, *column.type);
+  std::vector<Cell> bounds = RangesOf(condition, *column.type);
+  if (bounds.size() / 2 > condition.values.size() + 1) TabulateAppendedTexts(column, bounds);
   const auto ranges = static_cast<uint32_t>(bounds.size() / 2);
   if (column.by_type.empty()) {
     conditions_.insert(conditions_.end(), {Cell{column.index}, Cell{ranges}});

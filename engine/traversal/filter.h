@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "base/checkpoint.h"
 #include "base/queries.h"
+#include "engine/resident/edge_columns.h"
 #include "engine/runtime/remote/routes.h"
 #include "engine/traversal/selection.h"
 #include "graph/columns/conditions.h"
@@ -56,9 +58,11 @@ class FilterCompiler {
 
  private:
   void AddCondition(const Graph& graph, const Condition& condition, Checkpoint checkpoint);
+  void TabulateAppendedTexts(const EdgeColumn& column, std::vector<Cell>& bounds);
 
   Array<Word> types_;
   Array<Cell> conditions_;
+  std::map<uint32_t, size_t> tables_;  // By column, where its bits start there.
   Selected avoided_;
 };
 
@@ -66,7 +70,8 @@ class FilterCompiler {
 class DeviceFilter {
  public:
   static constexpr size_t kTypeWords = CeilDiv(kMaxEdgeTypes, kWordBits);
-  static constexpr size_t kConditionWords = 4 * kMaxConditions + 2 * kMaxConditionValues + 1;
+  static constexpr size_t kConditionWords =
+      8 * kMaxConditions + 2 * kMaxConditionValues + kMaxAppendedTexts / kWordBits + 1;
   static constexpr size_t kBytes = (kTypeWords + kConditionWords) * sizeof(Word);
 
   explicit DeviceFilter(Device& device) : device_(device), words_(device, kBytes / sizeof(Word)) {}

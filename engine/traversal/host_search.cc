@@ -21,7 +21,8 @@ bool Spend(uint64_t& budget, uint64_t cost) {
 void PrefetchRow(HostRows::Row row) {
   const Adjacency& side = row.edges.side[0];
   const Vertex* const first = side.neighbors + side.offsets[row.index];
-  const uint64_t last = std::min<uint64_t>(side.Degree(row.index), 2 * kCacheLine / sizeof(Vertex));
+  const uint64_t last =
+      std::min<uint64_t>(side.AsBuilt(row.index).size(), 2 * kCacheLine / sizeof(Vertex));
   Prefetch(first);
   Prefetch(first + last / 2);
   Prefetch(first + last);
@@ -46,7 +47,7 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
   Measure();
 }
 
-// Calls visit(entry, side, arcs) for the rows of the last level, until it returns false.
+// Calls visit(entry, arrays, arcs) for the runs of the last level, until it returns false.
 template <typename Visit>
 void Ball::ForEachRow(Visit visit) const {
   const HostRows& rows = *rows_;
@@ -63,7 +64,12 @@ void Ball::ForEachRow(Visit visit) const {
     if (level_begin_ > 0 && IsCutOff(vertices_[entry])) continue;
     const auto [edges, index] = rows[vertices_[entry]];
     for (const Adjacency& side : std::span(edges.side, edges.sides)) {
-      if (!visit(entry, side, side.ArcsOf(index))) return;
+      const auto stops = [&](const ArcArrays& arrays, ArcRange arcs) {
+        return !visit(entry, arrays, arcs);
+      };
+      if (edges.changed ? AnyRun(side, side.ArcsOf(index), stops)
+                        : stops(side, side.AsBuilt(index)))
+        return;
     }
   }
 }
@@ -77,7 +83,7 @@ void Ball::ForEachRow(Visit visit) const {
   const EdgeFilter filter = filter_;
   const VertexUnion avoid = avoid_;
   uint32_t size = level_end_;
-  ForEachRow([&](uint32_t entry, const Adjacency side, ArcRange arcs) {
+  ForEachRow([&](uint32_t entry, const ArcArrays side, ArcRange arcs) {
     ForEachArc(side, arcs, filter, [&](Vertex to, uint64_t arc) {
       if (avoid.Holds(to) || !seen_.Insert(to)) return;
       vertices_[size] = to;
@@ -109,7 +115,7 @@ std::optional<Ball::Arc> Ball::Find(IsGoal is_goal, uint64_t& budget) const {
   const EdgeFilter filter = filter_;
   std::optional<Arc> meeting;
   WithArcTest(filter, [&](const auto& test) {
-    ForEachRow([&](uint32_t entry, const Adjacency side, ArcRange arcs) {
+    ForEachRow([&](uint32_t entry, const ArcArrays side, ArcRange arcs) {
       const ArcRange afforded{arcs.begin, arcs.begin + std::min(arcs.size(), budget)};
       budget -= afforded.size();
       const auto meets = [&](Vertex to, uint64_t arc) {

@@ -25,12 +25,12 @@ namespace {
 }
 
 struct MeasureInEdges {
-  Handle<RankShard> shards;
+  ShardRef shards;
   bool weighted;
   std::span<InDegree> degrees;  // By vertex.
 
   void Run(RankWorker& worker) const {
-    const Shard& shard = *worker[shards].shard;
+    const ShardView shard = shards.On(worker);
     const InEdges in = shard.in_edges(worker.rank().index, weighted);
     const Mirror own(worker.device(), degrees.subspan(in.base, shard.ownership.rows()));
     worker.device().kernels<NeighborKernels>().Measure(in, shard.ownership.rows(), own.data());
@@ -47,14 +47,13 @@ InEdgeIndex IndexInEdges(const Graph& graph, Scaling scaling) {
 
   InEdgeIndex index{.offsets = Array<uint64_t>(degrees.size() + 1, 0)};
   if (scaling != Scaling::kPlain) index.gcn.assign(degrees.size(), {});
-  for (uint32_t position = 0; position < graph.ids().size(); ++position) {
-    const Vertex vertex = graph.topology().VertexAt(Position{position});
+  for (const Vertex vertex : graph.topology().vertices()) {
     const InDegree& in = degrees[vertex];
     index.offsets[vertex + 1] = in.edges;
     if (scaling == Scaling::kPlain) continue;
 
     const double degree = in.weight + in.loop_weight;
-    if (degree < 0) FailNegative(graph, Position{position}, degree);
+    if (degree < 0) FailNegative(graph, graph.topology().PositionOf(vertex), degree);
     index.offsets[vertex + 1] = in.edges - in.loops + 1;
     index.gcn[vertex] = {degree == 0 ? 0 : 1 / std::sqrt(degree), in.loop_weight};
   }

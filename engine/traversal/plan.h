@@ -7,8 +7,8 @@
 #include "engine/runtime/tuning.h"
 #include "kernels/bfs/level_rules.h"
 #include "kernels/bfs/level_run.h"
+#include "kernels/walk/ownership.h"
 #include "sharding/frontier_merge.h"
-#include "sharding/ownership.h"
 
 namespace hopwave {
 

@@ -6,6 +6,9 @@
 namespace hopwave {
 namespace {
 
+// An overlay is compacted long before a shard's arcs have grown by this factor.
+constexpr uint64_t kMostGrowth = 2;
+
 // A report whose find is set, if there is one.
 const LevelReport& Finder(std::span<const LevelReport> reports) {
   return *std::ranges::max_element(reports, {}, &LevelReport::find);
@@ -21,26 +24,26 @@ SearchView SizesOf(const Rank& rank, const Ownership& ownership, uint32_t run_ro
 
 }  // namespace
 
-Search::Search(Rank& rank, const Shard& shard, const PeerRows* peers, uint64_t arcs,
-               const Tuning& tuning)
+Search::Search(Rank& rank, const ShardView& shard, bool reads_peers, const Tuning& tuning)
     : rank_(rank),
       kernels_(rank.device->kernels<SearchKernels>()),
       shard_(shard),
-      peers_(PlanRunRoom(tuning, shard.ownership) > 0 ? peers : nullptr),
-      arcs_(arcs),
       tuning_(tuning),
       plan_(PlanRuns(tuning, shard.ownership)),
-      view_(SizesOf(rank, shard.ownership,
-                    peers_ != nullptr ? PlanRunRoom(tuning, shard.ownership) : 0)),
+      view_(SizesOf(rank, shard.ownership, reads_peers ? PlanRunRoom(tuning, shard.ownership) : 0)),
       reports_(rank),
       merge_(rank, view_.words, PlanMerges(tuning, shard.ownership)),
       bitsets_(*rank.device, size_t{3} * view_.words),
       queue_(*rank.device, view_.capacity),
       parents_(*rank.device, view_.capacity),
-      scratch_(*rank.device, kernels_.ScratchSize(view_, shard.out().arcs() + shard.in().arcs())),
+      scratch_(*rank.device,
+               kernels_.ScratchSize(view_, kMostGrowth * 2 * shard.arcs / rank.count)),
       filter_(*rank.device),
       frontiers_(rank.count) {
-  if (alone() || peers_ != nullptr) runs_.emplace(rank, plan_.most_logged);
+  if (reads_peers && PlanRunRoom(tuning, shard.ownership) > 0) {
+    peers_.emplace(*rank.device, shard.ownership);
+  }
+  if (alone() || peers_) runs_.emplace(rank, plan_.most_logged);
   plan_.dense = alone() && kernels_.runs_dense_steps();
   view_.visited = bitsets_.data();
   view_.next = bitsets_.data() + view_.words;
@@ -51,7 +54,10 @@ Search::Search(Rank& rank, const Shard& shard, const PeerRows* peers, uint64_t a
   rank.device->Wait();
 }
 
-void Search::Start(const SearchSpec& spec, Role role, std::span<const Vertex* const> queues) {
+void Search::Start(const ShardView& shard, const SearchSpec& spec, Role role,
+                   std::span<const Vertex* const> queues) {
+  shard_ = shard;
+  if (peers_ && leads()) peers_->Set(shard);
   const Rules& rules = spec.rules;
   const bool is_end = role == Role::kSourceEnd || role == Role::kTargetEnd;
   const bool marks_passed = is_end || rules.filter.blocks_vertices();
@@ -63,6 +69,7 @@ void Search::Start(const SearchSpec& spec, Role role, std::span<const Vertex* co
   view_.backward = shard_.edges().Along(Opposite(rules.direction));
   if (view_.reversed) std::swap(view_.forward, view_.backward);
   view_.target = spec.target;
+  view_.typed = shard.typed;
   view_.filter = filter_.Set(rules.filter);
   view_.passed = marks_passed ? bitsets_.data() + size_t{2} * view_.words : nullptr;
   view_.parents = spec.parents ? parents_.data() : nullptr;
@@ -70,7 +77,7 @@ void Search::Start(const SearchSpec& spec, Role role, std::span<const Vertex* co
   plan_.limits = spec.limits();
   role_ = role;
   direction_ = rules.direction;
-  progress_ = {.unvisited_edges = arcs_ * view_.forward.sides};
+  progress_ = {.unvisited_edges = shard.arcs * view_.forward.sides};
   std::ranges::fill(frontiers_, Frontier{});
   passed_end_ = run_begin_ = run_sources_ = 0;
   index_.Clear();
@@ -229,7 +236,7 @@ void Search::Report(SearchOutcome& outcome) const {
 
 void Search::Export(const SearchColumns& columns) {
   index_.ForEach([&](const LevelStretch& levels, uint64_t at) {
-    kernels_.Export(view_, shard_.labels.data(), levels,
+    kernels_.Export(view_, shard_.labels, levels,
                     {columns.vertices.subspan(at), columns.distances.subspan(at),
                      columns.parents.subspan(columns.parents.empty() ? 0 : at)});
   });
@@ -238,7 +245,7 @@ void Search::Export(const SearchColumns& columns) {
 
 void Search::ExportWide(int64_t* vertices, int64_t* parents) {
   index_.ForEach([&](const LevelStretch& levels, uint64_t at) {
-    const Label* const labels = shard_.labels.data();
+    const Label* const labels = shard_.labels;
     kernels_.ExportWide(view_, labels, levels, view_.queue, vertices + at);
     if (parents != nullptr) kernels_.ExportWide(view_, labels, levels, view_.parents, parents + at);
   });
@@ -246,8 +253,9 @@ void Search::ExportWide(int64_t* vertices, int64_t* parents) {
 }
 
 // A dense push from sources that do not count as visited.
-uint64_t Search::Expand(std::span<const Vertex> sources, std::span<Word> neighbors) {
-  Start({.sources = sources}, Role::kOneStep);
+uint64_t Search::Expand(const ShardView& shard, std::span<const Vertex> sources,
+                        std::span<Word> neighbors) {
+  Start(shard, {.sources = sources}, Role::kOneStep);
   ClearVisited();
   kernels_.Mark(view_, frontier());
   CommitMarks(Frontier{}, reports_.Open(false));

@@ -37,15 +37,14 @@ enum class Role {
 // the same calls.
 class Search {
  public:
-  // `arcs` is the whole graph's. `peers` is null unless rank 0 may run levels for the others.
-  Search(Rank& rank, const Shard& shard, const PeerRows* peers, uint64_t arcs,
-         const Tuning& tuning);
+  // It serves any version of `shard`. With `reads_peers`, rank 0 may run levels for the others.
+  Search(Rank& rank, const ShardView& shard, bool reads_peers, const Tuning& tuning);
 
   const Vertex* queue() const { return queue_.data(); }
 
   // Visits the sources. It does not matter whether the last search was finished. If there are
   // peers, a search that is alone needs every rank's queue(), until it is over.
-  void Start(const SearchSpec& spec, Role role = Role::kAlone,
+  void Start(const ShardView& shard, const SearchSpec& spec, Role role = Role::kAlone,
              std::span<const Vertex* const> queues = {});
 
   // For RunLevels(). A run of levels counts as one.
@@ -73,7 +72,8 @@ class Search {
 
   // Instead of a search: writes this rank's slice of the bitset of the out-neighbours of `sources`
   // to `neighbors`, on the host. Returns their degree sum.
-  uint64_t Expand(std::span<const Vertex> sources, std::span<Word> neighbors);
+  uint64_t Expand(const ShardView& shard, std::span<const Vertex> sources,
+                  std::span<Word> neighbors);
 
  private:
   bool alone() const { return rank_.count == 1; }
@@ -106,9 +106,8 @@ class Search {
 
   Rank& rank_;
   SearchKernels& kernels_;
-  const Shard& shard_;
-  const PeerRows* peers_;  // Null unless rank 0 may run levels for other ranks.
-  uint64_t arcs_;
+  ShardView shard_;
+  std::optional<PeerRows> peers_;  // If rank 0 may run levels for other ranks.
   Tuning tuning_;
   RunPlan plan_;
   SearchView view_;

@@ -45,7 +45,7 @@ void Selected::Assign(SortedVertices borrowed) {
 
 void Selected::AddFailing(const Graph& graph, std::span<const Condition> conditions) {
   CheckConditionSizes(conditions);
-  tested_ = graph.ownership();
+  tested_ = &graph.topology();
   for (const Condition& condition : conditions) {
     const auto column = graph.vertex_columns().Find(condition.column);
     tests_.push_back({column, RangesOf(condition, column->type)});
@@ -62,8 +62,10 @@ SortedVertices Selected::Merged() {
   if (parts_.size() == 1 && tests_.empty()) return parts_.front();
   if (!merged_.empty()) return merged_;
   const VertexUnion failing{.tests = tests_};
-  for (Vertex vertex = 0; !tests_.empty() && vertex < tested_->padded_vertices(); ++vertex) {
-    if (failing.Holds(vertex) && IndexOf(tested_->PlaceOf(vertex)) < tested_->vertices()) {
+  for (Vertex vertex = 0; !tests_.empty() && vertex < tested_->ownership().padded_vertices();
+       ++vertex) {
+    if (failing.Holds(vertex) &&
+        IndexOf(tested_->ownership().PlaceOf(vertex)) < tested_->ids().size()) {
       merged_.push_back(vertex);
     }
   }

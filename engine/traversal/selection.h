@@ -11,11 +11,12 @@
 #include "engine/resident/vertex_column.h"
 #include "engine/resident/vertex_set.h"
 #include "kernels/walk/edge_filter.h"
-#include "sharding/ownership.h"
+#include "kernels/walk/ownership.h"
 
 namespace hopwave {
 
 class Graph;
+class Topology;
 
 // Ascending and distinct.
 using SortedVertices = std::span<const Vertex>;
@@ -36,8 +37,7 @@ struct VertexTest {
   std::vector<Cell> bounds;  // As InRanges() takes them.
 
   bool Fails(Vertex vertex) const {
-    return !InRanges(column->cells[vertex], bounds.data(),
-                     static_cast<uint32_t>(bounds.size() / 2));
+    return !InRanges((*column)[vertex], bounds.data(), static_cast<uint32_t>(bounds.size() / 2));
   }
 };
 
@@ -86,7 +86,7 @@ class Selected {
   std::vector<std::shared_ptr<const VertexSet>> sets_;
   std::vector<SortedVertices> parts_;  // None is empty.
   std::vector<VertexTest> tests_;
-  std::optional<Ownership> tested_;  // Whose vertices those are about.
+  const Topology* tested_ = nullptr;  // Whose vertices those are about.
   Array<Vertex> merged_;
 };
 

@@ -12,16 +12,13 @@ constexpr size_t kMostOnRanks = 4;
 
 struct AddSearch {
   Handle<Search> search;
-  Handle<RankShard> shard;
-  uint64_t arcs;
+  ShardRef shards;
   std::span<const Vertex*> queues;
 
   void Run(RankWorker& worker) const {
-    const RankShard& own = worker[shard];
-    const PeerRows* const peers = queues.empty() ? nullptr : &*own.peers;
     const Search& made =
-        worker.Make(search, worker.rank(), *own.shard, peers, arcs, worker.tuning());
-    if (peers != nullptr) queues[worker.rank().index] = made.queue();
+        worker.Make(search, worker.rank(), shards.On(worker), !queues.empty(), worker.tuning());
+    if (!queues.empty()) queues[worker.rank().index] = made.queue();
   }
   void List(Routes& /*routes*/) {
     if (!queues.empty()) Routes::NeedOneProcess();
@@ -36,8 +33,7 @@ std::unique_ptr<RankWorkspace> NewWorkspace(const Topology& topology) {
     try {
       auto made = std::make_unique<RankWorkspace>(topology);
       made->queues.resize(with_runs ? ranks : 0);
-      scheduler.Run(
-          AddSearch{made->search.handle(), topology.shards(), topology.info().arcs, made->queues});
+      scheduler.Run(AddSearch{made->search.handle(), topology.shards(), made->queues});
       return made;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kResourceExhausted || !with_runs) throw;

@@ -39,7 +39,7 @@ struct RankWorkspace {
   Array<Word> bits;
 };
 
-// A Topology's cache.
+// A base's cache.
 struct Workspaces {
   // It starts with room for one search on the ranks, or raises kResourceExhausted.
   explicit Workspaces(const Topology& topology);

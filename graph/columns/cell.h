@@ -9,7 +9,7 @@
 namespace hopwave {
 
 // An integer, a Boolean or a timestamp as it is, a real through CellOf(), and a text as its index
-// among its column's distinct texts, which are sorted.
+// among its column's distinct texts, which are sorted but for any that batches have brought.
 using Cell = int64_t;
 
 inline constexpr Cell kMissingCell = INT64_MIN;

@@ -14,11 +14,6 @@ namespace {
 // Past this, a real may be the rounding of several integers.
 constexpr double kExactReals = 0x1p53;
 
-auto TextsIn(const ColumnType& type) {
-  return std::views::iota(Cell{0}, type.text_count()) |
-         std::views::transform([&type](Cell cell) { return type.TextOf(cell); });
-}
-
 }  // namespace
 
 void FailTooManyColumns() {
@@ -37,7 +32,7 @@ std::string_view ColumnType::TextOf(Cell cell) const {
 }
 
 Cell ColumnType::TextsBefore(std::string_view text) const {
-  const auto cells = std::views::iota(uint32_t{0}, static_cast<uint32_t>(text_count()));
+  const auto cells = std::views::iota(uint32_t{0}, static_cast<uint32_t>(sorted_texts()));
   const auto is_before = [&](uint32_t cell) { return TextOf(cell) < text; };
   return std::ranges::partition_point(cells, is_before) - cells.begin();
 }
@@ -136,21 +131,20 @@ TypedColumn ColumnCollector::Finish() && {
 
 ColumnUnion::ColumnUnion(const ColumnType& old, const ColumnType& added)
     : added_(&added), type_(old) {
-  const auto is_known = [&](std::string_view text) { return old.texts->Find(text).has_value(); };
-  if (old.kind != ColumnKind::kText || std::ranges::all_of(TextsIn(added), is_known)) return;
-  Array<std::string_view> texts;
-  std::ranges::set_union(TextsIn(old), TextsIn(added), std::back_inserter(texts));
-  type_.texts = std::make_shared<IdMap>(IdMap::Strings(texts));
-  for (uint32_t index = 0; std::cmp_less(old_texts_.size(), old.text_count()); ++index) {
-    if (texts[index] == old.TextOf(std::ssize(old_texts_))) old_texts_.push_back(index);
+  if (old.kind != ColumnKind::kText) return;
+  Array<std::string_view> unknown;
+  for (Cell cell = 0; cell < added.text_count(); ++cell) {
+    if (!old.texts->Find(added.TextOf(cell))) unknown.push_back(added.TextOf(cell));
   }
+  if (unknown.empty()) return;
+  type_.texts = std::make_shared<IdMap>(old.texts->Appended(IdMap::Strings(unknown)));
 }
 
 std::optional<Cell> ColumnUnion::Convert(Cell cell) const {
   using enum ColumnKind;
   const ColumnKind from = added_->kind;
   const ColumnKind to = type_.kind;
-  if (from == kText && to == kText) return type_.TextsBefore(added_->TextOf(cell));
+  if (from == kText && to == kText) return IndexOf(*type_.texts->Find(added_->TextOf(cell)));
   if (from == to) return cell;
   if (from == kText && to == kTimestamp) return ParseTimestamp(added_->TextOf(cell));
   const double real = from == kFloat64 ? RealOf(cell) : static_cast<double>(cell);
@@ -169,6 +163,26 @@ Cell ColumnUnion::FromAdded(Cell cell) const {
        "the column {} is {}, and cannot hold the {} value {}; convert that, or load the column "
        "again as another kind",
        Quote(type_.name), NameOf(type_.kind), NameOf(value.kind), Quote(FormatValue(value, 0)));
+}
+
+ColumnType TextSorter::Sort() {
+  if (type_.kind != ColumnKind::kText) return type_;
+  Array<uint32_t> kept;
+  for (uint32_t cell = 0; cell < moved_to_.size(); ++cell) {
+    if (moved_to_[cell] != 0) kept.push_back(cell);
+  }
+  const auto text_of = [&](uint32_t cell) { return type_.TextOf(cell); };
+  const auto appended = std::ranges::lower_bound(kept, type_.sorted_texts());
+  std::ranges::sort(appended, kept.end(), {}, text_of);
+  std::ranges::inplace_merge(kept, appended, {}, text_of);
+  Array<std::string_view> texts(kept.size());
+  for (uint32_t i = 0; i < kept.size(); ++i) {
+    texts[i] = text_of(kept[i]);
+    moved_to_[kept[i]] = i;
+  }
+  ColumnType sorted = type_;
+  sorted.texts = std::make_shared<IdMap>(IdMap::Strings(texts));
+  return sorted;
 }
 
 }  // namespace hopwave

@@ -15,6 +15,8 @@
 namespace hopwave {
 
 inline constexpr size_t kMaxColumns = 64;  // Of a graph's edges.
+// Of all those together, the most texts that are not in order.
+inline constexpr size_t kMaxAppendedTexts = size_t{1} << 20;
 inline constexpr size_t kMaxColumnNameBytes = 200;
 
 [[noreturn]] void FailTooManyColumns();
@@ -23,11 +25,13 @@ inline constexpr size_t kMaxColumnNameBytes = 200;
 void CheckColumnName(std::string_view name);
 
 struct ColumnType : ColumnInfo {
-  std::shared_ptr<const IdMap> texts;  // Ascending. Null unless that is its kind.
+  // Null unless that is its kind. They ascend, but for those that were appended.
+  std::shared_ptr<const IdMap> texts;
 
   Cell text_count() const { return texts != nullptr ? texts->size() : 0; }
+  Cell sorted_texts() const { return texts != nullptr ? texts->arrays().size : 0; }
   std::string_view TextOf(Cell cell) const;
-  Cell TextsBefore(std::string_view text) const;
+  Cell TextsBefore(std::string_view text) const;  // Among the sorted ones.
 
   bool IsValid(Cell cell) const;
   void AppendValue(Cell cell, ColumnValues& values) const;
@@ -64,17 +68,13 @@ class ColumnCollector {
   StringTable texts_;  // Numbered as they first appear.
 };
 
-// The type of a column that is given further values, and the cells that both then have. It keeps
-// its kind. The two types must outlive this.
+// The type of a column that is given further values, and the cells that those then have. It keeps
+// its kind, and its own cells. `added` must outlive this.
 class ColumnUnion {
  public:
   ColumnUnion(const ColumnType& old, const ColumnType& added);
 
   const ColumnType& type() const { return type_; }
-
-  Cell FromOld(Cell cell) const {
-    return old_texts_.empty() || cell == kMissingCell ? cell : old_texts_[cell];
-  }
 
   // Raises kInvalidArgument for a value that the column cannot hold exactly.
   Cell FromAdded(Cell cell) const;
@@ -84,7 +84,29 @@ class ColumnUnion {
 
   const ColumnType* added_;
   ColumnType type_;
-  Array<uint32_t> old_texts_;  // Where each has gone. Empty if none has moved.
+};
+
+// Puts a column's texts in order again, and leaves out those that no cell has.
+class TextSorter {
+ public:
+  explicit TextSorter(const ColumnType& type) : type_(type), moved_to_(type.text_count(), 0) {}
+
+  // First for each cell, or once for all.
+  void Keep(Cell cell) {
+    if (!moved_to_.empty() && cell != kMissingCell) moved_to_[cell] = 1;
+  }
+  void KeepAll() { std::ranges::fill(moved_to_, 1); }
+
+  ColumnType Sort();
+
+  // Afterwards.
+  Cell NewCell(Cell cell) const {
+    return moved_to_.empty() || cell == kMissingCell ? cell : Cell{moved_to_[cell]};
+  }
+
+ private:
+  ColumnType type_;
+  Array<uint32_t> moved_to_;
 };
 
 }  // namespace hopwave

@@ -84,8 +84,10 @@ struct EqualCells {
            "--time-format (time_format in Python) or pandas.to_datetime",
            Quote(type.name), Quote(text));
     }
+    const std::optional<Position> known = type.texts->Find(std::string_view(text));
+    if (known && !orders) return Only(IndexOf(*known));
     const Cell before = type.TextsBefore(text);
-    const bool found = before < type.text_count() && type.TextOf(before) == text;
+    const bool found = known && IndexOf(*known) == before && before < type.sorted_texts();
     return CellRange{before, found ? before : before - 1};
   }
 
@@ -147,6 +149,27 @@ std::vector<CellRange> Meeting(Comparison comparison, std::vector<CellRange> equ
   return comparison == kEqual || comparison == kIn ? equal : Complement(equal);
 }
 
+// Has the ranges of a comparison with the sorted texts take in the right ones of the others.
+void AddAppendedTexts(const Condition& condition, const ColumnType& type,
+                      std::vector<CellRange>& ranges) {
+  using enum Comparison;
+  const auto* const literal = std::get_if<Literal>(&condition.values.front());
+  const std::string& value =
+      literal != nullptr ? literal->text : std::get<std::string>(condition.values.front());
+  const Comparison comparison = condition.comparison;
+  ranges.back().greatest = std::min<WideCell>(ranges.back().greatest, type.sorted_texts() - 1);
+  bool after_one = false;
+  for (Cell cell = type.sorted_texts(); cell < type.text_count(); ++cell) {
+    const auto order = type.TextOf(cell) <=> value;
+    const bool meets = order == 0  ? comparison == kAtMost || comparison == kAtLeast
+                       : order < 0 ? comparison == kAtMost || comparison == kLess
+                                   : comparison == kAtLeast || comparison == kGreater;
+    if (meets && !after_one) ranges.push_back({cell, cell});
+    if (meets) ranges.back().greatest = cell;
+    after_one = meets;
+  }
+}
+
 }  // namespace
 
 void CheckConditionSizes(size_t conditions, size_t values) {
@@ -176,8 +199,10 @@ std::vector<Cell> RangesOf(const Condition& condition, const ColumnType& type) {
     if (!cells) FailWrongKind(type, value);
     equal.push_back(*cells);
   }
+  std::vector<CellRange> ranges = Meeting(comparison, std::move(equal));
+  if (orders && type.sorted_texts() < type.text_count()) AddAppendedTexts(condition, type, ranges);
   std::vector<Cell> bounds;
-  for (const CellRange range : Meeting(comparison, std::move(equal))) {
+  for (const CellRange range : ranges) {
     const WideCell least = std::max(range.least, kAllCells.least);
     const WideCell greatest = std::min(range.greatest, kAllCells.greatest);
     if (least > greatest) continue;

@@ -17,8 +17,9 @@ void CheckConditionSizes(size_t conditions, size_t values);
 void CheckConditionSizes(std::span<const Condition> conditions);
 
 // The least and the greatest cell of each range, ascending. There is at least one range, though it
-// may be empty, and at most one more than the values. Numbers are compared exactly. Raises
-// kInvalidArgument for a value of the wrong kind.
+// may be empty, and at most one more than the values, unless it is about the order of texts that
+// were appended. Numbers are compared exactly. Raises kInvalidArgument for a value of the wrong
+// kind.
 std::vector<Cell> RangesOf(const Condition& condition, const ColumnType& type);
 
 }  // namespace hopwave

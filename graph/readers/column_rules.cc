@@ -112,6 +112,19 @@ void RefuseUnreadTypes(const Columns& columns, const Header& header) {
   }
 }
 
+// One of them may be meant to tell parallel edges apart, and without it they would all go.
+void RefuseUnreadColumns(const Columns& columns, const Header& header) {
+  for (size_t column = 0; column < header.width; ++column) {
+    if (columns.RoleOf(column) != ColumnRole::kIgnored ||
+        std::ranges::count(header.claimed, column) > 0)
+      continue;
+    Fail(ErrorCode::kInvalidArgument,
+         "column {} of the edges to remove is none of the graph's, so it would not narrow the "
+         "removal; give it the name of the graph's column in a header, or leave it out",
+         column + 1);
+  }
+}
+
 }  // namespace
 
 std::optional<size_t> FindChosen(const std::string& choice, Names names, size_t width) {
@@ -203,6 +216,9 @@ Columns ChooseColumns(Names names, Names first_row, const ReadOptions& options) 
   columns.kept = ChooseKeptColumns(names, width, columns, options);
   if (options.removes_typed_edges && !options.ignore_types && !columns.type) {
     RefuseUnreadTypes(columns, header);
+  }
+  if (options.removes && columns.kept.size() < options.usual_edge_columns.size()) {
+    RefuseUnreadColumns(columns, header);
   }
   return columns;
 }

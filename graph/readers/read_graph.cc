@@ -80,7 +80,7 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
     return graph;
   }
 
-  EdgeCollector edges = vertices ? EdgeCollector(std::move(vertices->ids)) : EdgeCollector();
+  EdgeCollector edges = vertices ? EdgeCollector(vertices->ids) : EdgeCollector();
   edges.HoldIn(input.store());
   EdgeList graph = format == FileFormat::kNpy ? ReadNpyEdges(input, std::move(edges))
                                               : ReadEdgeList(input, std::move(edges), options);

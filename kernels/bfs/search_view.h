@@ -27,6 +27,7 @@ struct SearchView {
   uint32_t widest;    // No level has more entries there.
 
   EdgeFilter filter;
+  bool typed;        // Whether the edges have types.
   uint32_t sources;  // How many of the queue's entries are, and so have no limit on degree.
   bool reversed;     // It runs from a query's targets, so the limit is on `backward` edges.
 
@@ -50,6 +51,9 @@ struct SearchView {
   HOPWAVE_HOST_DEVICE bool IsCutOff(Vertex vertex) const {
     return filter.StopsAt(reversed ? backward : forward, vertex - base);
   }
+
+  // Whether a GPU's pull must do without the head columns.
+  bool reads_rows_whole() const { return filter.tests_arcs() || backward.changed; }
 
   // The vertices that a pull may come from.
   HOPWAVE_HOST_DEVICE const Word* senders() const { return passed != nullptr ? passed : visited; }

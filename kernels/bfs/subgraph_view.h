@@ -24,17 +24,16 @@ struct SubgraphView {
 
   // Whether an entry of the row of `vertex` is listed. An edge that is in two scanned rows is
   // listed from its source's, or if undirected from the lower vertex's.
-  HOPWAVE_HOST_DEVICE bool Lists(const Edges& edges, uint32_t side, Vertex vertex,
+  HOPWAVE_HOST_DEVICE bool Lists(const ArcArrays& row, uint32_t side, Vertex vertex,
                                  uint64_t edge) const {
-    const Vertex other = Cross(edges.side[side], edge, filter);
+    const Vertex other = Cross(row, edge, filter);
     if (other == kNoVertex || !reached.Contains(other)) return false;
     const bool second_choice = undirected ? other < vertex : side == 1;
     return !second_choice || !scanned.Contains(other);
   }
 
-  HOPWAVE_HOST_DEVICE SubgraphEdge EdgeAt(const Edges& edges, uint32_t side, Vertex vertex,
+  HOPWAVE_HOST_DEVICE SubgraphEdge EdgeAt(const ArcArrays& row, uint32_t side, Vertex vertex,
                                           uint64_t edge) const {
-    const Adjacency& row = edges.side[side];
     const EdgeType type = row.TypeOf(edge);
     if (incoming || side == 1) return {row.neighbors[edge], vertex, type};
     return {vertex, row.neighbors[edge], type};
@@ -44,10 +43,13 @@ struct SubgraphView {
   template <typename List>
   void ForEachEdge(const Edges& edges, uint32_t row, Vertex vertex, List list) const {
     for (uint32_t side = 0; side < edges.sides; ++side) {
-      const uint64_t* const offsets = edges.side[side].offsets;
-      for (uint64_t edge = offsets[row]; edge < offsets[row + 1]; ++edge) {
-        if (Lists(edges, side, vertex, edge)) list(EdgeAt(edges, side, vertex, edge));
-      }
+      const auto list_run = [&](const ArcArrays& arrays, ArcRange arcs) {
+        for (uint64_t edge = arcs.begin; edge < arcs.end; ++edge) {
+          if (Lists(arrays, side, vertex, edge)) list(EdgeAt(arrays, side, vertex, edge));
+        }
+        return false;
+      };
+      AnyRun(edges.side[side], edges.side[side].ArcsOf(row), list_run);
     }
   }
 };

@@ -26,16 +26,18 @@ class CpuNeighbors final : public NeighborKernels {
                        [&](uint32_t row) { degrees[row] = MeasureRow(in, row); });
   }
 
-  void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
-                    const EdgeLists& lists) override {
+  void ListInEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                   const EdgeLists& lists) override {
     team_.ForEachIndex(lists.count, kRowsPerTask, [&](uint32_t i) {
       if (lists.offsets[i] == lists.offsets[i + 1]) return;
       uint64_t at = lists.offsets[i] - lists.offsets[0];
       const uint32_t row = first_row + i;
-      ForEachGcnEdge(in, row, in.base + row, terms, [&](Vertex source, double weight) {
-        lists.sources[at] = source;
-        lists.weights[at++] = weight;
-      });
+      const auto list = [&](Vertex source, double weight) {
+        if (lists.weights != nullptr) lists.weights[at] = weight;
+        lists.sources[at++] = source;
+      };
+      terms != nullptr ? ForEachGcnEdge(in, row, in.base + row, terms, list)
+                       : in.ForEach(row, list);
     });
   }
 

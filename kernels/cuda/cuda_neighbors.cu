@@ -7,30 +7,35 @@ namespace hopwave::gpu {
 namespace {
 
 // A graph is measured once, so a thread adds up a whole row, in the order that a CPU does.
-__global__ void MeasureKernel(InEdges in, uint32_t rows, InDegree* degrees) {
+__global__ void MeasureKernel(const __grid_constant__ InEdges in, uint32_t rows,
+                              InDegree* degrees) {
   ForEachIndex(rows, [&](uint64_t row) { degrees[row] = MeasureRow(in, row); });
 }
 
-__global__ void ListGcnKernel(InEdges in, uint32_t first_row, const GcnTerm* terms,
-                              EdgeLists lists) {
+__global__ void ListInEdgesKernel(const __grid_constant__ InEdges in, uint32_t first_row,
+                                  const GcnTerm* terms, EdgeLists lists) {
   ForEachByWarp(lists.count, [&](uint64_t list) {
     if (lists.offsets[list] == lists.offsets[list + 1]) return;
     const uint32_t row = first_row + list;
     const Vertex target = in.base + row;
     const auto write = [&](uint64_t at, Vertex source, double weight) {
       lists.sources[at] = source;
-      lists.weights[at] = GcnWeight(terms, source, weight, target);
+      if (lists.weights == nullptr) return;
+      lists.weights[at] = terms != nullptr ? GcnWeight(terms, source, weight, target) : weight;
     };
     uint64_t at = lists.offsets[list] - lists.offsets[0];
-    const uint64_t end = in.offsets[row + 1];
-    for (uint64_t first = in.offsets[row]; first < end; first += kWarp) {
-      const uint64_t edge = first + Lane();
-      const Vertex source = edge < end ? in.sources[edge] : target;
-      const uint32_t kept = __ballot_sync(kAllLanes, source != target);
-      if (source != target) write(at + __popc(kept & LanesBelow()), source, in.WeightAt(edge));
+    const RowArcs arcs = in.edges.ArcsOf(row);
+    for (uint64_t first = 0; first < arcs.degree; first += kWarp) {
+      const RowArc arc(in.edges, arcs, min(first + Lane(), arcs.degree - 1));
+      const bool keeps =
+          first + Lane() < arcs.degree && (terms == nullptr || arc.neighbor() != target);
+      const uint32_t kept = __ballot_sync(kAllLanes, keeps);
+      if (keeps) {
+        write(at + __popc(kept & LanesBelow()), arc.neighbor(), in.WeightAt(arc.arrays, arc.index));
+      }
       at += __popc(kept);
     }
-    if (Lane() == 0) write(at, target, terms[target].loop_weight);
+    if (Lane() == 0 && terms != nullptr) write(at, target, terms[target].loop_weight);
   });
 }
 
@@ -43,7 +48,7 @@ __global__ void RenumberKernel(SetNumbering set, const Vertex* vertices, uint64_
   ForEachIndex(count, [&](uint64_t i) { numbers[i] = set.NumberOf(vertices[i]); });
 }
 
-__global__ void SampleKernel(InEdges in, Sampling sampling) {
+__global__ void SampleKernel(const __grid_constant__ InEdges in, Sampling sampling) {
   ForEachByWarp(sampling.lists.count, [&](uint64_t list) {
     const SampledRow row(in, sampling, list);
     if (Lane() == 0) row.Choose();
@@ -62,12 +67,14 @@ __global__ void ListSubgraphKernel(const __grid_constant__ ChosenRows rows, Subg
   ForEachByWarp(rows.count, [&](uint64_t i) {
     const Vertex vertex = rows.vertices[i];
     for (uint32_t side = 0; side < rows.edges.sides; ++side) {
-      const uint64_t* const row = rows.edges.side[side].offsets + (vertex - rows.base);
-      for (uint64_t first = row[0]; first < row[1]; first += kWarp) {
-        const uint64_t edge = first + Lane();
-        const bool listed = edge < row[1] && subgraph.Lists(rows.edges, side, vertex, edge);
+      const Adjacency& edges = rows.edges.side[side];
+      const RowArcs row = edges.ArcsOf(vertex - rows.base);
+      for (uint64_t first = 0; first < row.degree; first += kWarp) {
+        const RowArc arc(edges, row, min(first + Lane(), row.degree - 1));
+        const bool listed =
+            first + Lane() < row.degree && subgraph.Lists(arc.arrays, side, vertex, arc.index);
         const uint64_t at = ReserveByWarp(*cursor, listed ? 1 : 0);
-        if (listed) out[at] = subgraph.EdgeAt(rows.edges, side, vertex, edge);
+        if (listed) out[at] = subgraph.EdgeAt(arc.arrays, side, vertex, arc.index);
       }
     }
   });
@@ -76,7 +83,7 @@ __global__ void ListSubgraphKernel(const __grid_constant__ ChosenRows rows, Subg
 class CudaNeighbors final : public NeighborKernels {
  public:
   explicit CudaNeighbors(const LaunchTarget& target) : target_(target) {
-    Preload(MeasureKernel, ListGcnKernel, MarkCrossingsKernel, RenumberKernel, SampleKernel,
+    Preload(MeasureKernel, ListInEdgesKernel, MarkCrossingsKernel, RenumberKernel, SampleKernel,
             CountEdgesKernel, ListSubgraphKernel);
   }
 
@@ -84,9 +91,9 @@ class CudaNeighbors final : public NeighborKernels {
     Run(MeasureKernel, ShapeOfThreads(target_, rows), in, rows, degrees);
   }
 
-  void ListGcnEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
-                    const EdgeLists& lists) override {
-    Run(ListGcnKernel, ShapeOf(lists), in, first_row, terms, lists);
+  void ListInEdges(const InEdges& in, uint32_t first_row, const GcnTerm* terms,
+                   const EdgeLists& lists) override {
+    Run(ListInEdgesKernel, ShapeOf(lists), in, first_row, terms, lists);
   }
 
   void MarkCrossings(const Crossings& crossings) override {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "base/prefetch.h"
 #include "kernels/walk/edges.h"
 
 namespace hopwave {
@@ -27,20 +28,44 @@ struct EdgeFilter {
 
   // Each condition is its column, its number of ranges and their bounds. kNoMoreConditions follows
   // the last. Null if there is none.
+  // Or its number of ranges is minus its number of words, and it has a first cell, and then a bit
+  // for each cell from that one on. Any cell before passes.
   const Cell* conditions = nullptr;
 
   HOPWAVE_HOST_DEVICE bool tests_arcs() const { return types != nullptr || conditions != nullptr; }
   HOPWAVE_HOST_DEVICE bool tests_vertices() const { return max_degree != kNoLimit; }
   HOPWAVE_HOST_DEVICE bool active() const { return tests_arcs() || tests_vertices(); }
 
-  HOPWAVE_HOST_DEVICE bool Follows(const Adjacency& side, uint64_t arc) const {
-    if (types != nullptr && !TestBit(types, side.types[arc])) return false;
-    if (conditions == nullptr) return true;
-    for (const Cell* next = conditions; next[0] != kNoMoreConditions; next += 2 + 2 * next[1]) {
-      if (!InRanges(side.columns[next[0]][arc], next + 2, static_cast<uint32_t>(next[1])))
-        return false;
+  // A bit for each of 1 to 64 arcs from `first` on that may be followed. No branch depends on one.
+  HOPWAVE_HOST_DEVICE Word Followed(const ArcArrays& side, uint64_t first, uint32_t count) const {
+    Word followed = LowBits(count);
+    if (types != nullptr) {
+      followed = BitsWhere(count, [&](Word i) { return TestBit(types, side.types[first + i]); });
     }
-    return true;
+    if (conditions == nullptr) return followed;
+    for (const Cell* next = conditions; followed != 0 && next[0] != kNoMoreConditions;
+         next += next[1] > 0 ? 2 + 2 * next[1] : 3 - next[1]) {
+      const Cell* const cells = side.columns[next[0]] + first;
+      const Cell only[] = {next[2], next[3]};
+      const auto passes = [&](Word i) {
+        if (next[1] > 0) return InRanges(cells[i], next + 2, static_cast<uint32_t>(next[1]));
+        return cells[i] < next[2] || TestBit(reinterpret_cast<const Word*>(next + 3),
+                                             static_cast<uint32_t>(cells[i] - next[2]));
+      };
+      followed &= next[1] == 1
+                      ? BitsWhere(count, [&](Word i) { return InRanges(cells[i], only, 1); })
+                      : BitsWhere(count, passes);
+    }
+    return followed;
+  }
+  HOPWAVE_HOST_DEVICE bool Follows(const ArcArrays& side, uint64_t arc) const {
+    return Followed(side, arc, 1) != 0;
+  }
+
+  // Prefetches what that will read of an arc.
+  void Fetch(const ArcArrays& side, uint64_t arc) const {
+    if (types != nullptr) Prefetch(side.types + arc);
+    if (conditions != nullptr) Prefetch(side.columns[conditions[0]] + arc);
   }
 
   // Whether the vertex that `edges` know as `index` may be reached, but not passed through.
@@ -56,7 +81,11 @@ struct EdgeFilter {
 // In a template, it stands for a filter that tests no arc, so that the test is compiled away.
 struct AllArcs {
   HOPWAVE_HOST_DEVICE static constexpr bool tests_arcs() { return false; }
-  HOPWAVE_HOST_DEVICE static constexpr bool Follows(const Adjacency& /*side*/, uint64_t /*arc*/) {
+  static void Fetch(const ArcArrays& /*side*/, uint64_t /*arc*/) {}
+  static constexpr Word Followed(const ArcArrays& /*side*/, uint64_t /*first*/, uint32_t count) {
+    return LowBits(count);
+  }
+  HOPWAVE_HOST_DEVICE static constexpr bool Follows(const ArcArrays& /*side*/, uint64_t /*arc*/) {
     return true;
   }
 };

@@ -32,7 +32,28 @@ void LogBatch(const BatchResult& batch) {
        {"removed", batch.removed}});
 }
 
+void LogCompaction(const Graph& graph) {
+  const Upkeep& upkeep = graph.upkeep();
+  if (!upkeep.failure.empty()) {
+    return Log(LogLevel::kWarning, "not_compacted",
+               fmt::format("{} could not be compacted, and goes on serving: {}", graph.name(),
+                           upkeep.failure),
+               {{"graph", graph.name()}, {"cause", upkeep.failure}});
+  }
+  const double seconds = upkeep.last_compaction_time.count();
+  Log(LogLevel::kInfo, "compacted",
+      fmt::format("compacted {}: version {} in {:.3f} s", graph.name(), graph.version(), seconds),
+      {{"graph", graph.name()}, {"version", graph.version()}, {"seconds", seconds}});
+}
+
 void LogRestored(const Restored& found) {
+  if (found.torn_bytes > 0) {
+    Log(LogLevel::kWarning, "torn_log",
+        fmt::format(
+            "the log of {} ended in {} bytes that a crash left unfinished, which were dropped",
+            found.name, found.torn_bytes),
+        {{"graph", found.name}, {"bytes", found.torn_bytes}});
+  }
   if (found.outcome == Restored::Outcome::kServing) {
     const uint64_t version = found.graph->version();
     Log(LogLevel::kInfo, "restored",

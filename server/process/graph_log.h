@@ -12,6 +12,7 @@ namespace hopwave::server {
 
 void LogLoad(const Graph& graph, Stage stage, std::chrono::duration<double> time);
 void LogBatch(const BatchResult& batch);
+void LogCompaction(const Graph& graph);  // Of the last, or of its failure.
 void LogRestored(const Restored& found);
 
 // `event` is a verb such as "unloaded", and `name` is that of a graph that was loaded.

@@ -116,6 +116,14 @@ void AddGraphs(const Catalog& catalog, Scrape& scrape) {
   Family& version = scrape.Gauge("hopwave_graph_version", "A loaded graph's version.");
   Family& vertices = scrape.Gauge("hopwave_graph_vertices", "A loaded graph's vertices.");
   Family& edges = scrape.Gauge("hopwave_graph_edges", "A loaded graph's edges.");
+  Family& pending =
+      scrape.Gauge("hopwave_graph_pending_changes", "Changes since a graph was compacted.");
+  Family& log = scrape.Gauge("hopwave_graph_log_bytes", "The size of a graph's log.");
+  Family& ended = scrape.Gauge("hopwave_graph_last_compaction_timestamp_seconds",
+                               "When a graph was last compacted, or 0.");
+  Family& took = scrape.Gauge("hopwave_graph_last_compaction_seconds", "How long that took.");
+  Family& failing =
+      scrape.Gauge("hopwave_graph_compaction_failing", "1 if a graph's last compaction failed.");
   for (const Stage stage : {Stage::kActive, Stage::kStaged}) {
     for (const auto& [name, graph] : catalog.List(stage)) {
       const Labels labels = {{"graph", name},
@@ -123,6 +131,12 @@ void AddGraphs(const Catalog& catalog, Scrape& scrape) {
       version.Add(graph->version(), labels);
       vertices.Add(graph->info().vertices, labels);
       edges.Add(graph->info().edges, labels);
+      const Upkeep& upkeep = graph->upkeep();
+      pending.Add(graph->topology().backlog().changes, labels);
+      log.Add(upkeep.log_bytes, labels);
+      ended.Add(upkeep.last_compaction.count(), labels);
+      took.Add(upkeep.last_compaction_time.count(), labels);
+      failing.Add(!upkeep.failure.empty(), labels);
     }
   }
 }

@@ -43,7 +43,7 @@ void ListGraphs(Served& served, Call& /*call*/, const v1::ListGraphsRequest& /*r
 
 void DescribeGraph(Served& served, Call& /*call*/, const v1::DescribeGraphRequest& request,
                    v1::DescribeGraphResponse& response) {
-  const auto [graph, stage] = Locate(served.catalog(), request.graph());
+  const auto [graph, stage] = served.Locate(request.graph());
   *response.mutable_graph() = Describe(*graph, stage);
 }
 
@@ -63,8 +63,10 @@ void UnloadGraph(Served& served, Call& call, const v1::UnloadGraphRequest& reque
 void ListVertices(Served& served, Call& /*call*/, const v1::ListVerticesRequest& request,
                   Send<v1::ListVerticesResponse> send) {
   const auto graph = served.Find(request.graph());
+  const Topology& topology = graph->topology();
+  const std::span<const Vertex> vertices = topology.vertices();
   SendVerticesAt(
-      *graph, graph->ids().size(), [](size_t i) { return static_cast<Position>(i); }, send);
+      *graph, vertices.size(), [&](size_t i) { return topology.LabelOf(vertices[i]); }, send);
 }
 
 void DescribeServer(Served& served, Call& /*call*/, const v1::DescribeServerRequest& /*request*/,

@@ -23,6 +23,13 @@ v1::LoadGraphResponse LoadStream(Engine& engine, Receive<v1::LoadGraphRequest> r
 Upload<v1::LoadGraphRequest, v1::LoadGraphResponse> LoadGraph;
 Upload<v1::ChangeEdgesRequest, v1::ChangeEdgesResponse> ChangeEdges;
 
+// The handlers of changes.proto.
+Upload<v1::RemoveVerticesRequest, v1::RemoveVerticesResponse> RemoveVertices;
+Unary<v1::CompactGraphRequest, v1::CompactGraphResponse> CompactGraph;
+Unary<v1::HoldSnapshotRequest, v1::HoldSnapshotResponse> HoldSnapshot;
+Unary<v1::RenewSnapshotRequest, v1::RenewSnapshotResponse> RenewSnapshot;
+Unary<v1::ReleaseSnapshotRequest, v1::ReleaseSnapshotResponse> ReleaseSnapshot;
+
 // Tables that a client reads itself, and sends as arrays.
 Unary<v1::ChooseColumnsRequest, v1::ChooseColumnsResponse> ChooseColumns;
 

@@ -10,6 +10,10 @@ namespace hopwave::server {
 
 Reference::Reference(std::string_view text) : name(text.substr(0, text.find('@'))) {
   if (name.size() == text.size()) return;
+  if (IsSnapshot(text)) {
+    Fail(ErrorCode::kInvalidArgument, "a snapshot only reads; make the change to graph {} itself",
+         Quote(name));
+  }
   const std::string_view which = text.substr(name.size() + 1);
   staged = which == "staged";
   if (staged) return;
@@ -17,6 +21,13 @@ Reference::Reference(std::string_view text) : name(text.substr(0, text.find('@')
   if (version) return;
   Fail(ErrorCode::kInvalidArgument, "a graph is named as NAME, NAME@staged or NAME@7, not as {}",
        Quote(text));
+}
+
+Stage Reference::StageToChange() const {
+  if (!version) return staged ? Stage::kStaged : Stage::kActive;
+  Fail(ErrorCode::kInvalidArgument,
+       "a batch applies to whichever version is there by its turn; name the graph as NAME or "
+       "NAME@staged");
 }
 
 FoundGraph Locate(const Catalog& catalog, std::string_view reference) {
@@ -36,7 +47,7 @@ FoundGraph Locate(const Catalog& catalog, std::string_view reference) {
   }
   Fail(ErrorCode::kNotFound,
        "version {} of {} is neither serving nor staged; name the graph with no version for the one "
-       "that is serving",
+       "that is serving, or hold a snapshot",
        *wanted.version, Quote(wanted.name));
 }
 

@@ -8,12 +8,15 @@
 #include "server/rpc/tensor_stream.h"
 
 namespace hopwave::server {
-v1::FeatureInfo Describe(const std::string& name, const Features& features) {
+v1::FeatureInfo Describe(const Graph& graph, const std::string& name, const Features& features) {
   v1::FeatureInfo message;
   message.set_name(name);
   message.set_dtype(wire::Encode<v1::DType>(features.matrix().dtype));
-  message.mutable_shape()->Add(features.shape().begin(), features.shape().end());
-  message.set_missing_rows(features.missing_count());
+  const Shape shape = features.ShapeOfRows(graph.info().vertices);
+  message.mutable_shape()->Add(shape.begin(), shape.end());
+  message.set_missing_rows(graph.ids().removed().empty()
+                               ? features.missing_count()
+                               : features.Missing(graph.topology()).size());
   return message;
 }
 
@@ -32,7 +35,7 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage) {
   message.set_weighted(info.weighted);
   message.mutable_edge_types()->Add(info.type_names.begin(), info.type_names.end());
   for (const auto& [name, features] : graph.features().List()) {
-    *message.add_features() = Describe(name, *features);
+    *message.add_features() = Describe(graph, name, *features);
   }
   for (const auto& [name, set] : graph.vertex_sets().List()) {
     v1::VertexSetInfo& entry = *message.add_vertex_sets();
@@ -45,6 +48,13 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage) {
     wire::Write<ColumnInfo>(column->type, *message.add_vertex_columns());
   }
   for (const ShardInfo& shard : info.shards) wire::Write(shard, *message.add_shards());
+  const Upkeep& upkeep = graph.upkeep();
+  message.set_pending_changes(graph.topology().backlog().changes);
+  message.set_log_bytes(upkeep.log_bytes);
+  message.set_compactions(upkeep.compactions);
+  message.set_last_compaction_time(upkeep.last_compaction.count());
+  message.set_last_compaction_seconds(upkeep.last_compaction_time.count());
+  message.set_compaction_error(wire::ToValidUtf8(upkeep.failure));
   return message;
 }
 
@@ -82,8 +92,7 @@ void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)>
   std::visit(cut, ids);
 }
 
-void ForEachVertexChunk(const Graph& graph, size_t count,
-                        absl::FunctionRef<Position(size_t)> position_at,
+void ForEachVertexChunk(const Graph& graph, size_t count, absl::FunctionRef<Label(size_t)> label_at,
                         absl::FunctionRef<void(v1::VertexIds&)> take) {
   constexpr size_t kBatch = wire::kChunkBytes / sizeof(int64_t);
   const IdMap& ids = graph.ids();
@@ -91,7 +100,7 @@ void ForEachVertexChunk(const Graph& graph, size_t count,
   IdStorage storage;
   for (size_t next = 0; next < count;) {
     labels.resize(std::min(kBatch, count - next));
-    for (Label& label : labels) label = ids.LabelAt(position_at(next++));
+    for (Label& label : labels) label = label_at(next++);
     ForEachIdChunk(ids.Resolve(labels, storage), take);
   }
 }

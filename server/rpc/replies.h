@@ -13,25 +13,24 @@ namespace hopwave::server {
 template <typename Message>
 using Send = absl::FunctionRef<void(const Message&)>;
 
-v1::FeatureInfo Describe(const std::string& name, const Features& features);
+v1::FeatureInfo Describe(const Graph& graph, const std::string& name, const Features& features);
 v1::GraphInfo Describe(const Graph& graph, Stage stage);
 v1::ChangeEdgesResponse Describe(const BatchResult& batch, Stage stage);
 v1::DescribeServerResponse Describe(const Engine& engine);
 
 // `take` may keep each chunk's contents.
 void ForEachIdChunk(const IdColumn& ids, absl::FunctionRef<void(v1::VertexIds&)> take);
-void ForEachVertexChunk(const Graph& graph, size_t count,
-                        absl::FunctionRef<Position(size_t)> position_at,
+void ForEachVertexChunk(const Graph& graph, size_t count, absl::FunctionRef<Label(size_t)> label_at,
                         absl::FunctionRef<void(v1::VertexIds&)> take);
 
-// Lists the vertices at position_at(0) to position_at(count - 1), in at least one piece.
+// Lists the vertices at label_at(0) to label_at(count - 1), in at least one piece.
 template <typename Response>
-void SendVerticesAt(const Graph& graph, size_t count,
-                    absl::FunctionRef<Position(size_t)> position_at, Send<Response> send) {
+void SendVerticesAt(const Graph& graph, size_t count, absl::FunctionRef<Label(size_t)> label_at,
+                    Send<Response> send) {
   Response piece;
   piece.set_graph_version(graph.version());
   if (count == 0) send(piece);
-  ForEachVertexChunk(graph, count, position_at, [&](v1::VertexIds& chunk) {
+  ForEachVertexChunk(graph, count, label_at, [&](v1::VertexIds& chunk) {
     piece.mutable_vertices()->Swap(&chunk);
     send(piece);
     piece.clear_graph_version();

@@ -23,6 +23,8 @@ ColumnValue DecodeValue(const v1::ColumnValue& value) {
   Fail(ErrorCode::kInvalidArgument, "a condition's value is unset; give it one");
 }
 
+}  // namespace
+
 std::vector<Condition> DecodeConditions(
     const google::protobuf::RepeatedPtrField<v1::Condition>& list) {
   size_t values = 0;
@@ -36,8 +38,6 @@ std::vector<Condition> DecodeConditions(
   }
   return conditions;
 }
-
-}  // namespace
 
 IdColumn IdDecoder::Decode(const v1::VertexIds& ids, std::string_view field) {
   const bool text = !ids.text().empty();

@@ -56,4 +56,7 @@ ColumnValues DecodeValues(const v1::ColumnValues& message);
 // The result borrows from `filter` and from `avoid`.
 Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid);
 
+std::vector<Condition> DecodeConditions(
+    const google::protobuf::RepeatedPtrField<v1::Condition>& list);
+
 }  // namespace hopwave::server

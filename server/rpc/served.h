@@ -17,6 +17,7 @@
 #include "server/rpc/references.h"
 #include "server/rpc/replies.h"
 #include "server/rpc/requests.h"
+#include "server/rpc/snapshots.h"
 
 namespace hopwave::server {
 
@@ -39,8 +40,14 @@ class Served {
 
   Catalog& catalog() const { return engine.catalog(); }
 
-  std::shared_ptr<const Graph> Find(std::string_view reference) const {
-    return Locate(catalog(), reference).graph;
+  FoundGraph Locate(std::string_view reference) {
+    return Reference::IsSnapshot(reference) ? snapshots.Use(reference)
+                                            : server::Locate(catalog(), reference);
+  }
+  std::shared_ptr<const Graph> Find(std::string_view reference) { return Locate(reference).graph; }
+  // Refuses a snapshot.
+  std::shared_ptr<const Graph> FindToChange(std::string_view reference) const {
+    return server::Locate(catalog(), reference).graph;
   }
 
   CallMemory MemoryOf(const Call& call) const { return {sessions_, call.context()}; }
@@ -81,6 +88,7 @@ class Served {
   Engine& engine;
   const Access& access;
   const Folders folders;
+  Snapshots snapshots;
 
  private:
   Sessions* sessions_;

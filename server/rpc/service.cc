@@ -18,6 +18,11 @@ void ForEachRpc(auto add) {
   add("ActivateGraph", kChanges, ActivateGraph);
   add("DiscardGraph", kChanges, DiscardGraph);
   add("ChangeEdges", kChanges, ChangeEdges);
+  add("RemoveVertices", kChanges, RemoveVertices);
+  add("CompactGraph", kChanges, CompactGraph);
+  add("HoldSnapshot", kOvertakes, HoldSnapshot);
+  add("RenewSnapshot", kOvertakes, RenewSnapshot);
+  add("ReleaseSnapshot", kOvertakes, ReleaseSnapshot);
   add("ListGraphs", kOvertakes, ListGraphs);
   add("DescribeGraph", kOvertakes, DescribeGraph);
   add("UnloadGraph", kChanges, UnloadGraph);

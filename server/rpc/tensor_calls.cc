@@ -107,7 +107,7 @@ void PutFeatures(Served& served, Call& call, Receive<v1::PutFeaturesRequest> rec
   v1::PutFeaturesRequest request;
   CallMemory memory = served.MemoryOf(call);
   Incoming stream(call, memory, request, receive);
-  const auto graph = served.Find(request.graph());
+  const auto graph = served.FindToChange(request.graph());
   const std::string name = request.features();
   const Lifetime lifetime = request.temporary() ? Lifetime::kTemporary : Lifetime::kDurable;
   Written<const Features> stored;
@@ -130,16 +130,16 @@ void PutFeatures(Served& served, Call& call, Receive<v1::PutFeaturesRequest> rec
     stream.Finish();
     stored = served.catalog().PutFeatures(*graph, name, features, call.checkpoint(), lifetime);
   }
-  *response.mutable_features() = Describe(name, *stored.item);
+  *response.mutable_features() = Describe(*stored.graph, name, *stored.item);
   response.set_graph_version(stored.graph->version());
 }
 
 void DropFeatures(Served& served, Call& call, const v1::DropFeaturesRequest& request,
                   v1::DropFeaturesResponse& response) {
-  response.set_graph_version(
-      served.catalog()
-          .DropFeatures(*served.Find(request.graph()), request.features(), call.checkpoint())
-          ->version());
+  response.set_graph_version(served.catalog()
+                                 .DropFeatures(*served.FindToChange(request.graph()),
+                                               request.features(), call.checkpoint())
+                                 ->version());
   served.Trim();
 }
 
@@ -176,7 +176,8 @@ void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive
   v1::AggregateRequest request;
   CallMemory memory = served.MemoryOf(call);
   Incoming<v1::AggregateRequest> stream(call, memory, request, receive_if_allowed);
-  const auto graph = served.Find(request.graph());
+  const auto graph = request.store_as().empty() ? served.Find(request.graph())
+                                                : served.FindToChange(request.graph());
   AggregateQuery query{.aggregation = Decode(request.aggregation(), memory),
                        .store_as = request.store_as()};
   const auto* chosen =
@@ -188,7 +189,8 @@ void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive
       hopwave::Aggregate(served.catalog(), *graph, query, call.checkpoint());
   TensorReply reply(call, memory, send);
   reply.message().set_graph_version(graph->version());
-  if (result.stored) *reply.message().mutable_stored() = Describe(query.store_as, *result.stored);
+  if (result.stored)
+    *reply.message().mutable_stored() = Describe(*graph, query.store_as, *result.stored);
   reply.Add("rows", result.aggregated.rows);
   reply.Add("own_rows", result.aggregated.own_rows);
   reply.Add(result.timing);

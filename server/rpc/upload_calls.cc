@@ -250,19 +250,14 @@ void ChangeEdges(Served& served, Call& call, Receive<v1::ChangeEdgesRequest> rec
   using Message = v1::ChangeEdgesRequest;
   Engine& engine = served.engine;
   const Checkpoint checkpoint = call.checkpoint();
-  served.ClearResults();
   Pieces pieces(receive);
   const v1::ChangeEdgesHeader& header = pieces.header();
   const Reference graph(header.graph());
-  if (graph.version) {
-    Fail(ErrorCode::kInvalidArgument,
-         "a batch applies to whichever version is there by its turn; name the graph as NAME or "
-         "NAME@staged");
-  }
+  const Stage stage = graph.StageToChange();
   if (header.add_files().has_vertex_list() || header.remove_files().has_vertex_list()) {
     Fail(ErrorCode::kInvalidArgument, "a batch takes no vertex list; its new ids become vertices");
   }
-  const Stage stage = graph.staged ? Stage::kStaged : Stage::kActive;
+
   const auto options = [&](bool removes) {
     return OptionsOf(engine, header,
                      OptionsForBatch(*engine.catalog().Find(graph.name, stage), removes));
@@ -290,12 +285,12 @@ void ChangeEdges(Served& served, Call& call, Receive<v1::ChangeEdgesRequest> rec
              .remove = std::move(removals).Finish(checkpoint)};
   }
   batch.add.undirected |= header.undirected();
+  batch.remove_where = DecodeConditions(header.remove_where());
 
   const BatchResult result = engine.ChangeEdges(graph.name, std::move(batch), stage, checkpoint);
   LogBatch(result);
   response = Describe(result, stage);
   response.set_incomplete_rows(incomplete_rows);
-  served.Trim();
 }
 
 void LoadGraph(Served& served, Call& call, Receive<v1::LoadGraphRequest> receive,

@@ -8,7 +8,7 @@ void PutVertexColumn(Served& served, Call& call, Receive<v1::PutVertexColumnRequ
   v1::PutVertexColumnRequest request;
   if (!receive(request))
     Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and values");
-  const auto graph = served.Find(request.graph());
+  const auto graph = served.FindToChange(request.graph());
   const uint64_t count = request.count();
   const bool listed = request.lists_vertices();
   ColumnCollector values(
@@ -36,7 +36,7 @@ void PutVertexColumn(Served& served, Call& call, Receive<v1::PutVertexColumnRequ
 
 void DropVertexColumn(Served& served, Call& call, const v1::DropVertexColumnRequest& request,
                       v1::DropVertexColumnResponse& response) {
-  const auto graph = served.Find(request.graph());
+  const auto graph = served.FindToChange(request.graph());
   response.set_graph_version(
       served.catalog().DropVertexColumn(*graph, request.name(), call.checkpoint())->version());
 }

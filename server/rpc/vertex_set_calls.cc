@@ -42,7 +42,7 @@ void PutVertexSet(Served& served, Call& call, Receive<v1::PutVertexSetRequest> r
   v1::PutVertexSetRequest request;
   if (!receive(request))
     Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph, a name and vertices");
-  const auto graph = served.Find(request.graph());
+  const auto graph = served.FindToChange(request.graph());
   const std::string name = request.name();
   const auto [set, written] = served.catalog().PutVertexSet(
       *graph, name, ReceiveSet(*graph, request, receive), call.checkpoint());
@@ -57,14 +57,16 @@ void GetVertexSet(Served& served, Call& /*call*/, const v1::GetVertexSetRequest&
   const auto set = graph->vertex_sets().Find(request.name());
   Array<uint32_t> positions = graph->topology().PositionsOf(set->vertices());
   std::ranges::sort(positions);
-  SendVerticesAt(*graph, positions.size(), [&](size_t i) { return Position{positions[i]}; }, send);
+  SendVerticesAt(
+      *graph, positions.size(),
+      [&](size_t i) { return graph->ids().LabelAt(Position{positions[i]}); }, send);
 }
 
 void DropVertexSet(Served& served, Call& call, const v1::DropVertexSetRequest& request,
                    v1::DropVertexSetResponse& response) {
   response.set_graph_version(
       served.catalog()
-          .DropVertexSet(*served.Find(request.graph()), request.name(), call.checkpoint())
+          .DropVertexSet(*served.FindToChange(request.graph()), request.name(), call.checkpoint())
           ->version());
 }
 

@@ -193,8 +193,9 @@ bool IsInside(uintptr_t address, const void* start, size_t bytes) {
   // The linker may have taken the standard library's templates from an instrumented file.
   watching = false;
   if (const std::optional<int> owner = DeviceOf(address)) {
-    // Not every link has atomics, and nothing here orders a write with the owner's kernels.
-    if (!ReadsPeer(running_device, *owner) || access != Access::kRead) {
+    // Not every link has atomic updates, and nothing here orders a write with the owner's kernels.
+    const bool reads = access == Access::kRead || access == Access::kAtomicRead;
+    if (!ReadsPeer(running_device, *owner) || !reads) {
       Report("memory of another device", access, caller);
     }
     if (!IsAllocatedOnDevice(address, bytes)) {

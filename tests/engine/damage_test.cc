@@ -16,9 +16,9 @@ using enum Restored::Outcome;
 class DamageTest : public ::testing::Test {
  protected:
   static constexpr const char* kManifest = "/state/graphs/g/manifest";
-  static constexpr const char* kMatrix = "/state/graphs/g/2.matrix";
-  static constexpr const char* kSet = "/state/graphs/g/3.set";
-  static constexpr const char* kGraph = "/state/graphs/g/4.graph";
+  static constexpr const char* kMatrix = "/state/graphs/g/7.matrix";
+  static constexpr const char* kSet = "/state/graphs/g/8.set";
+  static constexpr const char* kGraph = "/state/graphs/g/5.graph";
 
   DamageTest() {
     Server server;
@@ -77,7 +77,7 @@ TEST_F(DamageTest, RightChecksumsDoNotExcuseWrongContents) {
   ExpectRefused(kGraph, "degrees", 0, UINT64_MAX, "more than the file holds");
   ExpectRefused(kGraph, "places", 0, uint32_t{3}, "a place each");
   ExpectRefused(kGraph, "block", 0, uint64_t{5}, "out of range");
-  ExpectRefused(kGraph, "starts", 1, uint64_t{99}, "4.graph");
+  ExpectRefused(kGraph, "starts", 1, uint64_t{99}, "5.graph");
   ExpectRefused(kGraph, "type", 0, 't', "repeated");
   ExpectRefused(kMatrix, "shape", 0, int64_t{5}, "does not fit");
   ExpectRefused(kMatrix, "update", 0, uint32_t{4}, "names no vertex");
@@ -85,7 +85,7 @@ TEST_F(DamageTest, RightChecksumsDoNotExcuseWrongContents) {
   ExpectRefused(kSet, "members", 1, uint32_t{4}, "names no vertex");
   ExpectRefused(kSet, "members", 1, uint32_t{0}, "repeated");
   ExpectRefused(kManifest, "item", 0, uint64_t{3}, "out of range");
-  ExpectRefused(kManifest, "item", 1, uint64_t{2}, "listed twice");
+  ExpectRefused(kManifest, "item", 1, uint64_t{7}, "listed twice");
 }
 
 TEST_F(DamageTest, AManifestThatIsCutBetweenRecordsIsNotTakenForAShorterOne) {
@@ -125,10 +125,10 @@ TEST_F(DamageTest, ANewerFormatIsLeftAloneAndCannotBeOverwritten) {
 
 TEST_F(DamageTest, AGraphThatDoesNotFitIsLeftInPlaceUntilItIsUnloaded) {
   Server large{MemoryFileSystem(whole)};
-  large.engine.Load("g", Chain(9000).ToEdgeList(), {.fresh = true});
+  large.engine.Load("g", Chain(30'000).ToEdgeList(), {.fresh = true});
   Keep(large.engine, "s", {"1"});
   const uint64_t limit = HostBudget().limit();
-  HostBudget().set_limit(HostBudget().used() + 150'000);
+  HostBudget().set_limit(HostBudget().used() + 500'000);
   Server small(large.files.AfterKill());
   HostBudget().set_limit(limit);
   EXPECT_EQ(small.report.at(0).outcome, kLeftInPlace);

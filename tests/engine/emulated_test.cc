@@ -147,7 +147,7 @@ TEST_F(EmulatedTest, AGraphThatDoesNotFitIsRefusedWithTheNumbersAndLeavesNothing
   const uint64_t before = emulator::ReadCounters().live_device_bytes;
   // The whole shard is refused before any of it is allocated. The next fits, but not its search.
   EXPECT_THAT([&] { Loaded(engine, Chain(100'000)); },
-              Raises(ErrorCode::kResourceExhausted, "1.6 MiB more is needed"));
+              Raises(ErrorCode::kResourceExhausted, "1.7 MiB more is needed"));
   EXPECT_THAT([&] { Loaded(engine, Chain(40'000)); },
               Raises(ErrorCode::kResourceExhausted, "is free"));
   EXPECT_LE(emulator::ReadCounters().live_device_bytes, before + 2 * SpareBytes(kDeviceBytes));

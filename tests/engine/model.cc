@@ -137,7 +137,7 @@ void PutSet(Catalog& catalog, const Graph& graph, const std::string& name,
 std::vector<std::string> MembersOf(const Graph& graph, const std::string& name) {
   const auto set = graph.vertex_sets().Find(name);
   std::vector<std::string> ids;
-  for (uint32_t position = 0; const Vertex vertex : graph.topology().vertices()) {
+  for (uint32_t position = 0; const Vertex vertex : graph.topology().by_position()) {
     if (std::ranges::binary_search(set->vertices(), vertex)) ids.push_back(NameAt(graph, position));
     ++position;
   }
@@ -150,7 +150,8 @@ std::string Summary(Engine& engine) {
   for (const Stage stage : {Stage::kActive, Stage::kStaged}) {
     for (const auto& [name, graph] : engine.catalog().List(stage)) {
       out << name << (stage == Stage::kActive ? " is " : " stages ") << graph->version() << ':';
-      for (uint32_t i = 0; i < graph->ids().size(); ++i) out << ' ' << NameAt(*graph, i);
+      for (const uint32_t i : graph->topology().PositionsOf(graph->topology().vertices()))
+        out << ' ' << NameAt(*graph, i);
       out << "\n edges:";
       for (const NamedEdge& arc : ArcsIn(*graph, Side::kIn)) out << ' ' << arc;
       for (const auto& [key, features] : graph->features().List()) {

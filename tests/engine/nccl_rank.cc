@@ -36,6 +36,13 @@ Shard BuildShard(Rank& rank, TestGraph graph, const Numbering& numbering) {
   return std::move(builder).Finish(labels);
 }
 
+ShardView ViewOf(const Shard& shard, uint64_t arcs) {
+  return {.ownership = shard.ownership,
+          .own = shard.edges(),
+          .labels = shard.labels.data(),
+          .arcs = arcs};
+}
+
 bool IsRight(Search& search, const Reference& reference, const Answer& right) {
   SearchOutcome outcome;
   search.Report(outcome);
@@ -59,7 +66,7 @@ bool IsRight(Search& search, const Reference& reference, const Answer& right) {
 }
 
 // One hop of sums over a directed graph, in which a vertex's one feature is its id.
-bool HopIsRight(Rank& rank, const Shard& shard, const TestGraph& graph,
+bool HopIsRight(Rank& rank, const ShardView& shard, const TestGraph& graph,
                 const Numbering& numbering) {
   const Ownership& ownership = shard.ownership;
   const auto vertex_of = [&](uint32_t id) { return ownership.VertexAt(numbering.place_of[id]); };
@@ -105,7 +112,8 @@ std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t cou
     TestGraph graph = Generated("kronecker:11");
     graph.undirected = undirected;
     const Numbering numbering = NumberVertices(graph.ToEdgeList(), NeverStop);
-    const Shard shard = BuildShard(rank, graph, numbering);
+    const Shard built = BuildShard(rank, graph, numbering);
+    const ShardView shard = ViewOf(built, graph.edges.size() * (undirected ? 2 : 1));
     const uint32_t source = graph.edges.front().from;
     const Vertex start = shard.ownership.VertexAt(numbering.place_of[source]);
     const Reference reference(graph, Direction::kOut);
@@ -113,9 +121,8 @@ std::string FaultInNcclRank(const ncclUniqueId& id, uint32_t index, uint32_t cou
     if (!undirected && !HopIsRight(rank, shard, graph, numbering)) faults += "A hop is wrong. ";
 
     for (const Mode& mode : Modes()) {
-      Search search(rank, shard, /*peers=*/nullptr, graph.edges.size() * (undirected ? 2 : 1),
-                    mode.tuning);
-      search.Start({.sources = {&start, 1}, .parents = true});
+      Search search(rank, shard, /*reads_peers=*/false, mode.tuning);
+      search.Start(shard, {.sources = {&start, 1}, .parents = true});
       while (!RunLevels(search, mode.tuning.turn)) {
       }
       if (!IsRight(search, reference, right)) faults += mode.name + " is wrong. ";

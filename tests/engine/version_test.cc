@@ -186,6 +186,7 @@ TEST_F(VersionTest, ABatchThatStopsAtAnyStepLeavesTheOldVersionAndNoMemory) {
   PutSet(catalog, *PutFeatures(engine, *Load(3), "x", Floats({1, 2, 3}).view()), "s", {"1"});
   const auto old = Latest();
   const EdgeBatch batch{ListOf({{"2", "9"}})};
+  old->topology().public_indexes();  // Made once, and kept.
   const uint64_t before = HostBudget().used();
   int stops = 0;
   for (; catalog.Find("g") == old; ++stops) {

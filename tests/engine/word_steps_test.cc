@@ -36,13 +36,13 @@ void CheckAgainstLoops() {
     Word lacking = 0;
     Word hits = 0;
     uint32_t sum = 0;
-    Vertex first_hit = kNoVertex;
+    size_t first_hit = length;
     std::vector<Vertex> copied(kWordBits, kUntouched);
     std::vector<Vertex> packed;
     std::vector<Vertex> listed;
     for (uint32_t i = 0; i < kWordBits; ++i) {
       const bool hit = TestBit(bits.data(), vertices[i]);
-      if (hit && i < length && first_hit == kNoVertex) first_hit = vertices[i];
+      if (hit && i < first_hit) first_hit = i;
       if (degrees[i] > count) longer |= BitOf(i);
       if ((words[i] & two) != 0) having |= BitOf(i);
       if ((words[i] & two) != two) lacking |= BitOf(i);

@@ -96,6 +96,14 @@ Script Seeds() {
       {"ActivateGraph", {"graph: 'g'"}},
       {"DiscardGraph", {"graph: 'g'"}},
       {"ChangeEdges",
+       {"header {graph: 'g' remove_where {column: 'weight' comparison: COMPARISON_LESS values "
+        "{real: 2}}} last: true"}},
+      {"RemoveVertices", {"graph: 't' count: 1 vertices {text: 'a'}"}},
+      {"CompactGraph", {"graph: 'g'"}},
+      {"HoldSnapshot", {"graph: 'g' lease_seconds: 0.001"}},
+      {"RenewSnapshot", {"snapshot: 'g@snapshot-0'"}},
+      {"ReleaseSnapshot", {"snapshot: 'g@snapshot-0'"}},
+      {"ChangeEdges",
        {"header {graph: 'g'} remove {sources $FROM targets $TO}",
         "add {sources $TO targets $FROM weights: $WEIGHTS types: $TYPES columns $COLUMN} last: "
         "true"}},

@@ -38,9 +38,10 @@ void Require(bool holds, const std::string& what) {
 }
 
 bool MayChangeGraphs(std::string_view rpc) {
-  constexpr std::array kReading = {"Bfs",      "Cheapest", "Paths",  "Choose", "Components",
-                                   "Describe", "Estimate", "Expand", "Gather", "Get",
-                                   "List",     "Reach",    "Sample", "Scatter"};
+  constexpr std::array kReading = {"Hold",   "Release", "Renew",      "Bfs",      "Cheapest",
+                                   "Paths",  "Choose",  "Components", "Describe", "Estimate",
+                                   "Expand", "Gather",  "Get",        "List",     "Reach",
+                                   "Sample", "Scatter"};
   return std::ranges::none_of(kReading, [&](const char* verb) { return rpc.starts_with(verb); });
 }
 

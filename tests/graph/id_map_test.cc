@@ -58,7 +58,8 @@ TEST(IdMap, ListedIdsKeepTheirPositionsWhenStoredAndExtended) {
     ExpectHolds(map, ids);
 
     const Strings more = DrawIds(random, round / 3 % 3);
-    const std::vector<std::string_view> views(more.begin(), more.end());
+    Strings distinct;
+    AppendUnknown(more, distinct);
     const auto old_count = static_cast<ptrdiff_t>(ids.size());
     AppendUnknown(more, ids);
     const bool text = std::any_of(ids.begin() + old_count, ids.end(),
@@ -66,11 +67,12 @@ TEST(IdMap, ListedIdsKeepTheirPositionsWhenStoredAndExtended) {
     std::sort(ids.begin() + old_count, ids.end(), [&](const auto& a, const auto& b) {
       return text ? a < b : std::stoll(a) < std::stoll(b);
     });
-    const IdColumn column = std::span<const std::string_view>(views);
     if (text && map.size() > 0 && !map.has_string_ids()) {
-      EXPECT_THAT([&] { map.Extended(column); }, Raises(ErrorCode::kInvalidArgument, "integers"));
+      EXPECT_THAT([&] { map.Lacking(Listed(distinct)); },
+                  Raises(ErrorCode::kInvalidArgument, "integers"));
     } else {
-      ExpectHolds(map.Extended(column), ids);
+      const IdMap longer = map.Appended(map.Lacking(Listed(distinct)));
+      ExpectHolds(longer.Flat(), ids);
     }
   }
 }

@@ -68,11 +68,17 @@ class Ledger:
         self.risk = [gappy(int(risk)) for risk in random.integers(10, size=count)]
 
     def load(self, client):
-        """Some of the edges come in a batch."""
+        """Some of the edges come in batches, among others that go again in every way."""
         frame = pd.DataFrame(self.edges).astype({"time": "Int64"})
-        graph = client.load("ledger", frame[:50], self.undirected, self.count, edge_columns="all")
-        graph.put_vertex_column("risk", self.risk)
-        graph.change_edges(add=frame[50:])
+        decoys = frame.sample(18, random_state=0).assign(txn=range(-18, 0), currency="CHF")
+        decoys.iloc[::3, 0] = self.count
+        first = pd.concat([decoys[:9], frame[:50]])
+        graph = client.load("ledger", first, self.undirected, self.count + 1, edge_columns="all")
+        graph.put_vertex_column("risk", [*self.risk, 0])
+        graph.change_edges(add=pd.concat([frame[50:60], decoys[9:]]))
+        graph.remove_vertices([self.count])
+        graph.change_edges(remove=decoys[::2][["source", "target", "txn"]])
+        graph.change_edges(add=frame[60:], remove_where=[("txn", "<", 0)])
         return graph
 
     def vertex(self):

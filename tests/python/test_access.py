@@ -17,6 +17,7 @@ RPCS = {method.name: f"/{SERVICE.full_name}/{method.name}" for method in SERVICE
 # By their verbs, so that a new one counts as changing until it is known not to.
 READING_VERBS = ("Aggregate", "Bfs", "Describe", "Estimate", "Expand", "Gather", "Get", "List")
 READING_VERBS += ("Cheapest", "Choose", "Components", "Paths", "Reach", "Sample", "Scatter")
+READING_VERBS += ("Hold", "Release", "Renew")
 READING = {rpc for rpc in RPCS if rpc.startswith(READING_VERBS)}
 REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
 LIST_SERVICES = b"\x3a\x00"

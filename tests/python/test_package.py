@@ -1,6 +1,7 @@
 """The package as a whole: that it keeps up with the API, and stands on its own."""
 
 import ast
+import contextlib
 import dataclasses
 import importlib
 import inspect
@@ -12,6 +13,7 @@ import pytest
 from google.protobuf import descriptor_pb2
 
 import hopwave
+from hopwave._connection import finish
 from hopwave.v1 import graphs_pb2, hopwave_pb2, loading_pb2, search_pb2
 from support import ENVIRONMENT, PYTHON, ROOT
 
@@ -62,6 +64,10 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         return exchange(connection, requests, kind, *rest)
 
     monkeypatch.setattr(type(any_client._connection), "exchange", record)
+    held, renewals = contextlib.ExitStack(), []
+    monkeypatch.setattr(
+        any_client._connection, "repeat", lambda call, _: renewals.append(call) or list
+    )
     methods = {
         "ChooseColumns": lambda: None,  # The load of a table makes both calls.
         "LoadGraph": lambda: any_client.load("covered", pd.DataFrame([[0, 1]])),
@@ -69,6 +75,11 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         "ActivateGraph": staged[0].activate,
         "DiscardGraph": staged[1].discard,
         "ChangeEdges": lambda: graph.change_edges([[1], [0]]),
+        "RemoveVertices": lambda: graph.remove_vertices([7]),
+        "CompactGraph": graph.compact,
+        "HoldSnapshot": lambda: held.enter_context(graph.snapshot()),
+        "RenewSnapshot": lambda: finish(renewals[0]()),
+        "ReleaseSnapshot": held.close,
         "ListGraphs": any_client.graphs,
         "DescribeGraph": graph.describe,
         "ListVertices": graph.vertices,
@@ -130,6 +141,9 @@ def test_asyncio_has_every_method_with_the_same_signature(name):
     for attribute, method in inspect.getmembers(getattr(hopwave, name), inspect.isfunction):
         if not attribute.startswith("_"):
             awaited = getattr(getattr(hopwave.aio, name), attribute)
+            if attribute == "snapshot":  # It is entered, not awaited.
+                assert inspect.signature(awaited).parameters == inspect.signature(method).parameters
+                continue
             assert inspect.iscoroutinefunction(awaited)
             assert inspect.signature(awaited) == inspect.signature(method)
 

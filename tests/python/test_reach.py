@@ -1,5 +1,6 @@
 """Reachability, as the package asks for it and hands it back."""
 
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -137,13 +138,13 @@ def test_only_an_answer_that_surely_fits_comes_in_one_message(chain, rpcs):
     assert chain.reach(0, 3, paths=True).hops.tolist() == [3]
     for count in (most, 2**20 + 1):  # The second passes gRPC's default limit, and the server's.
         assert_same(chain.reach(np.ones(count, int), 1).hops, np.zeros(count, np.int64))
-    assert [rpc for rpc, _ in rpcs] == ["ReachStream", "Reach", "ReachStream", "Reach"]
+    assert [rpc for rpc, _ in rpcs if rpc] == ["ReachStream", "Reach", "ReachStream", "Reach"]
 
 
 def test_a_batch_past_the_servers_request_limit_is_answered(chain, rpcs):
     sources = ["x" * 100_000] * 200 + ["1"]
     assert chain.reach(sources, 4).hops.tolist() == [-1] * 200 + [3]
-    assert len(rpcs) == 2
+    assert [rpc for rpc, _ in rpcs if rpc] == ["Reach", "Reach"]
     with refused("put_vertex_set"):
         chain.reach(0, 1, avoid=sources)
     with refused("put_vertex_set"):
@@ -160,22 +161,30 @@ def test_the_parts_of_a_split_batch_are_joined_in_order(chain, rpcs, random, mon
         assert listed(answer.paths) == [list(range(s, t + 1)) or None for s, t in pairs]
         assert listed(answer.path_types) == [types[s:t] if s <= t else None for s, t in pairs]
     assert [result.reached for result in chain.bfs_batch(sources)] == (10 - sources).tolist()
-    assert len(rpcs) > 12 and max(size for _, size in rpcs) < 110
+    assert len(rpcs) > 12 and max(size for _, size in rpcs) < 140
 
 
-@pytest.mark.parametrize("ask", [lambda g: g.reach(range(10), 9), lambda g: g.bfs_batch(range(10))])
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda g: g.reach(range(10), 9).hops.tolist(),
+        lambda g: [result.reached - 1 for result in g.bfs_batch(range(10))],
+    ],
+)
 def test_a_split_batch_never_mixes_versions(any_client, chain, monkeypatch, ask):
     monkeypatch.setattr(_batches, "REQUEST_BYTES", 50)
     exchange = any_client._connection.exchange
     with hopwave.connect(any_client.address) as writer:
 
         def overtaken(*arguments):
-            writer.graph("chain").change_edges(remove=[[4], [5]])
+            if next(calls) > 0:  # The first takes the snapshot.
+                writer.graph("chain").change_edges(remove=[[4], [5]])
             return exchange(*arguments)
 
+        calls = itertools.count()
         monkeypatch.setattr(any_client._connection, "exchange", overtaken)
-        with pytest.raises(hopwave.FailedPrecondition, match="went from version"):
-            ask(chain)
+        assert ask(chain) == list(range(9, -1, -1))
+        assert not writer.graph("chain").reach(4, 5)
 
 
 def test_a_question_times_out(silent):

@@ -56,7 +56,7 @@ def test_writers_that_wait_for_a_lock_keep_no_one_out(tmp_path):
         busy, other = (server.client.load(name, [(0, 1)]) for name in ("busy", "other"))
         other.put_features("x", [1, 2])
         # The next write to "busy" holds its lock until this pipe is opened, as on a stuck disk.
-        os.mkfifo(pipe := tmp_path / "graphs/busy/2.set")
+        os.mkfifo(pipe := tmp_path / "graphs/busy/3.set")
         stuck = pool.submit(busy.put_vertex_set, "s", [0])
         server.await_calls(running=1)
         writes = [pool.submit(busy.put_vertex_set, f"s{number}", [0]) for number in range(8)]

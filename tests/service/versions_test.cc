@@ -86,6 +86,30 @@ TEST_P(Versions, ABatchChangesTypedEdgesAndKeepsTheFeatures) {
 }
 
 // Version v is a chain of v + 1 vertices whose features are all v.
+TEST_P(Versions, ASnapshotKeepsWhatIsRemovedByConditionAndByVertex) {
+  const Server own(GetParam(), {"--small-query-edges", "0"});
+  const client::Client& live = own.client();
+  const Strings from = {"a", "b", "c"};
+  const Strings to = {"b", "c", "d"};
+  const std::vector<ColumnValues> columns = {{.name = "time", .integers = {1, 2, 3}}};
+  live.LoadEdges("g", {.sources = from, .targets = to, .columns = columns});
+  std::optional<client::Snapshot> snapshot = live.HoldSnapshot("g");
+  const std::string name = snapshot->name();
+
+  EXPECT_EQ(live.ChangeEdges("g", {.remove_where = {{"time", Comparison::kGreater, {int64_t{2}}}}})
+                .removed,
+            1);
+  const client::VertexRemoval removal = live.RemoveVertices("g", {"a", "z"});
+  EXPECT_THAT(
+      (std::array{removal.vertices, removal.edges, removal.missing, removal.graph.pending_changes}),
+      ::testing::ElementsAre(1, 1, 1, 3));
+  EXPECT_EQ(live.Bfs("g", {.sources = {"b"}}).level_sizes.size(), 2);
+  EXPECT_EQ(live.CompactGraph("g").pending_changes, 0);
+  EXPECT_EQ(live.Bfs(name, {.sources = {"a"}}).level_sizes.size(), 4);
+  snapshot.reset();
+  EXPECT_THAT([&] { live.DescribeGraph(name); }, Raises(ErrorCode::kNotFound, "released"));
+}
+
 TEST_P(Versions, AQueryDuringSwapsAnswersFromOneVersion) {
   const auto swap_to = [&](uint32_t version) {
     Uint32s ids(version + 1);

@@ -40,6 +40,7 @@ from hopwave.results import (
     SetAside,
     ShardInfo,
     Timing,
+    VertexRemoval,
 )
 from hopwave.traversal_results import (
     BfsResult,
@@ -87,6 +88,7 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "Unimplemented",
+    "VertexRemoval",
     "VertexSet",
     "aio",
     "connect",

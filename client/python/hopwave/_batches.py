@@ -107,6 +107,7 @@ def set_pair_parts(
 
 
 def check_one_version(versions: Iterable[int]) -> None:
+    """For a server that is too old to hold a snapshot."""
     if len(distinct := set(versions)) > 1:
         raise FailedPrecondition(
             f"the graph went from version {min(distinct)} to {max(distinct)} during a batch that "

@@ -1,6 +1,7 @@
 """The calls of `hopwave.aio`, made on the caller's own thread."""
 
 import functools
+import threading
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
@@ -42,6 +43,18 @@ class BlockingConnection(Connection):
 
     def waiter(self) -> Callable[[Coroutine[Any, Any, R]], R]:
         return finish
+
+    def repeat(
+        self, call: Callable[[], Coroutine[Any, Any, None]], seconds: float
+    ) -> Callable[[], object]:
+        stopped = threading.Event()
+
+        def run() -> None:
+            while not stopped.wait(seconds):
+                finish(call())
+
+        threading.Thread(target=run, name="hopwave lease", daemon=True).start()
+        return stopped.set
 
     def _loop(self) -> object:
         return None

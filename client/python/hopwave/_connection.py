@@ -122,6 +122,12 @@ class Connection(abc.ABC):
         """What such work runs a call with."""
 
     @abc.abstractmethod
+    def repeat(
+        self, call: Callable[[], Coroutine[Any, Any, None]], seconds: float
+    ) -> Callable[[], object]:
+        """Makes a call again and again in the background, until the result is called."""
+
+    @abc.abstractmethod
     def _loop(self) -> object:
         """What a channel belongs to."""
 

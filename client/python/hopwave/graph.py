@@ -1,7 +1,8 @@
 """A loaded graph. Its calls are those of `hopwave.aio.Graph`, and wait for their answers."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING, Any, Concatenate, cast
 
 from hopwave import aio
@@ -50,12 +51,27 @@ class Graph(Blocking[aio.Graph]):
         """Of the load that made this object, if one did."""
         return self._calls.report
 
+    @contextlib.contextmanager
+    def snapshot(self, *, lease: float = 30, timeout: float | None = None) -> Iterator["Graph"]:
+        """Gives a graph that stays on the present version, for calls that only read.
+
+        The server lets it go at the end of the block, or `lease` seconds after this process dies.
+        """
+        holding = self._calls.snapshot(lease=lease, timeout=timeout)
+        frozen = finish(holding.__aenter__())
+        try:
+            yield Graph(frozen._client, frozen.name, frozen.report)
+        finally:
+            finish(holding.__aexit__(None, None, None))
+
     describe = blocking(aio.Graph.describe)
     vertices = blocking(aio.Graph.vertices)
     unload = blocking(aio.Graph.unload)
     activate = blocking_graph(aio.Graph.activate)
     discard = blocking(aio.Graph.discard)
     change_edges = blocking(aio.Graph.change_edges)
+    remove_vertices = blocking(aio.Graph.remove_vertices)
+    compact = blocking(aio.Graph.compact)
     bfs = blocking(aio.Graph.bfs)
     bfs_batch = blocking(aio.Graph.bfs_batch)
     reach = blocking(aio.Graph.reach)

@@ -112,6 +112,12 @@ class GraphInfo:
     # Each one's kind: "int64", "float64", "boolean", "text" or "timestamp".
     edge_columns: dict[str, str] = field(default_factory=dict)
     vertex_columns: dict[str, str] = field(default_factory=dict)
+    pending_changes: int = 0  # Edges and vertices that have come or gone since a compaction.
+    log_bytes: int = 0
+    compactions: int = 0  # Since it was loaded, or the server started.
+    last_compaction_time: float = 0  # When that ended, as `time.time()` counts.
+    last_compaction_seconds: float = 0
+    compaction_error: str = ""  # If the last attempt failed.
 
 
 @dataclass(frozen=True)
@@ -153,6 +159,16 @@ class Estimate:
     available_bytes: int
     fits: bool
     refusal: str  # Why not.
+
+
+@dataclass(frozen=True)
+class VertexRemoval:
+    """What `Graph.remove_vertices` did."""
+
+    graph: GraphInfo  # The new version.
+    vertices: int
+    edges: int
+    missing: int  # Ids that the graph lacked.
 
 
 @dataclass(frozen=True)

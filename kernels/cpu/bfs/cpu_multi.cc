@@ -89,7 +89,7 @@ Line& LineAt(Word* words) { return *reinterpret_cast<Line*>(words); }
 template <typename Steps>
 bool HasEdges(const Edges& edges, uint32_t first_row) {
   return std::any_of(edges.side, edges.side + edges.sides, [&](const Adjacency& side) {
-    return Steps::Above(side.degrees + first_row, 0) != 0;
+    return (Steps::Above(side.degrees + first_row, 0) | side.changes.Among(first_row)) != 0;
   });
 }
 

@@ -144,13 +144,15 @@ class CpuSearch final : public SearchKernels {
         std::find(search.queue + level.begin, search.queue + level.end, vertex);
     const Vertex parent = search.parents[entry - search.queue];
     report->find = parent + 1;
+    if (!search.typed) return;
     for (const Adjacency& side : std::span(search.backward.side, search.backward.sides)) {
-      const auto is_step = [&](Vertex from, uint64_t arc) {
-        if (from == parent) report->find_type = side.types[arc];
-        return from == parent;
+      const auto has_step = [&](const ArcArrays& arrays, ArcRange arcs) {
+        return AnyArc(arrays, arcs, search.filter, [&](Vertex from, uint64_t arc) {
+          if (from == parent) report->find_type = arrays.TypeOf(arc);
+          return from == parent;
+        });
       };
-      if (side.types == nullptr) return;
-      if (AnyArc(side, side.ArcsOf(vertex - search.base), search.filter, is_step)) return;
+      if (AnyRun(side, side.ArcsOf(vertex - search.base), has_step)) return;
     }
   }
 

@@ -73,8 +73,8 @@ uint32_t Claim(const ThreadGroup& group, uint32_t count, Word* bits) {
 }
 
 // Returns the degree sum of `vertices`, and has their rows on their way for the next level.
-// Calls keep(i, row) for each.
-template <typename Rows, typename KeepRow>
+// Calls keep(i, row as it was built) for each.
+template <bool kChanged, typename Rows, typename KeepRow>
 uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, KeepRow keep) {
   // A load that misses holds up all that follows it, and a prefetch does not.
   for (const Vertex vertex : vertices.subspan(std::min<size_t>(vertices.size(), kLoadsAtOnce))) {
@@ -83,8 +83,9 @@ uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, Kee
   uint64_t sum = 0;
   for (size_t i = 0; i < vertices.size(); ++i) {
     const VertexRow row = rows[vertices[i]];
-    const std::span neighbors(row.edges.neighbors + row.first_edge(), row.degree());
-    sum += neighbors.size();
+    const ArcRange built = row.edges.AsBuilt(row.index);
+    const std::span neighbors(row.edges.neighbors + built.begin, built.size());
+    sum += kChanged ? row.degree() : built.size();
     Prefetch(neighbors.data());
     Prefetch(neighbors.data() + kShortRow - 1);
     keep(i, neighbors);
@@ -92,13 +93,14 @@ uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, Kee
   return sum;
 }
 
-template <typename Rows>
+template <bool kChanged, typename Rows>
 uint64_t Measure(const Rows& rows, std::span<const Vertex> vertices) {
   uint64_t sum = 0;
   for (const Vertex vertex : vertices) {
     const VertexRow row = rows[vertex];
     const uint32_t degree = row.edges.degrees[row.index];
-    sum += degree < kLongRow ? degree : row.degree();
+    const bool known = degree < kLongRow && !(kChanged && row.edges.changes.StateOf(row.index));
+    sum += known ? degree : row.degree();
   }
   return sum;
 }
@@ -115,7 +117,11 @@ void Enqueue(const View& search, Frontier frontier, const ThreadBuffers& buffers
   uint64_t edges = 0;
   for (uint32_t side = 0; side < search.forward.sides; ++side) {
     const auto rows = search.RowsOf(side);
-    edges += fetch ? MeasureAndFetch(rows, vertices, [](size_t, auto) {}) : Measure(rows, vertices);
+    const auto measure = [&]<bool kChanged>(std::bool_constant<kChanged> /*changed*/) {
+      return fetch ? MeasureAndFetch<kChanged>(rows, vertices, [](size_t, auto) {})
+                   : Measure<kChanged>(rows, vertices);
+    };
+    edges += search.forward.changed ? measure(std::true_type()) : measure(std::false_type());
   }
   Atomics::FetchAdd(report.edges, edges - CutOffEdges(search, vertices));
 }
@@ -178,8 +184,9 @@ void PushTinyWith(const View& search, Frontier frontier, TinyRows& known, LevelR
   Word* const visited = search.visited;
   const auto locate = [&](uint32_t begin, uint32_t end) {
     known.begin = begin;
-    return MeasureAndFetch(search.RowsOf(0), {queue + begin, queue + end},
-                           [&](size_t i, std::span<const Vertex> row) { known.rows[i] = row; });
+    return MeasureAndFetch<false>(
+        search.RowsOf(0), {queue + begin, queue + end},
+        [&](size_t i, std::span<const Vertex> row) { known.rows[i] = row; });
   };
   if (known.begin != frontier.begin) locate(frontier.begin, frontier.end);
 

@@ -31,7 +31,7 @@ struct TinyRows {
 inline bool IsTiny(const SearchView& search, Frontier frontier) {
   return std::max<uint64_t>(frontier.edges, frontier.size()) <= TinyRows::kMost &&
          frontier.end + frontier.edges <= search.capacity && search.forward.sides == 1 &&
-         !search.filter.active();
+         !search.filter.active() && !search.forward.changed;
 }
 void PushTiny(const SearchView& search, Frontier frontier, TinyRows& known, LevelReport& report);
 void PushTiny(const PeerView& search, Frontier frontier, TinyRows& known, LevelReport& report);

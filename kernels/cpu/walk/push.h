@@ -6,6 +6,7 @@
 
 #include "base/prefetch.h"
 #include "kernels/cpu/walk/thread_group.h"
+#include "kernels/cpu/walk/word_steps.h"
 
 namespace hopwave::cpu {
 
@@ -28,8 +29,9 @@ inline uint32_t BlockSize(Frontier frontier, uint32_t workers) {
 }
 
 // Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
-// `workers` members split. Hubs are set aside and then split by edges.
-template <bool kFiltered, typename View, typename Visit>
+// `workers` members split. Hubs are set aside and then split by edges. Without kGeneral, there is
+// no filter and no changed row.
+template <bool kGeneral, typename View, typename Visit>
 void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& group,
                     uint32_t workers, Visit visit) {
   const bool working = group.member < workers;
@@ -40,13 +42,26 @@ void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& gr
   ThreadBuffers& buffers = group.buffers();
   uint32_t hubs = 0;
 
-  const auto follow = [&](Vertex from, const Adjacency& side, ArcRange arcs) {
-    if (!kFiltered || !search.filter.tests_arcs()) {
+  const auto follow_run = [&](Vertex from, const ArcArrays& side, ArcRange arcs) {
+    if (!kGeneral || !search.filter.tests_arcs()) {
       return visit(from, std::span(side.neighbors + arcs.begin, arcs.size()));
     }
-    ForEachArc(side, arcs, search.filter, [&](Vertex /*to*/, uint64_t arc) {
-      visit(from, std::span(side.neighbors + arc, 1));
-    });
+    for (uint64_t first = arcs.begin; first < arcs.end; first += kWordBits) {
+      const auto count = static_cast<uint32_t>(std::min<uint64_t>(arcs.end - first, kWordBits));
+      const Word followed = search.filter.Followed(side, first, count);
+      PlainSteps::Pack(followed, side.neighbors + first, buffers.followed.data());
+      visit(from, std::span<const Vertex>(buffers.followed.data(), std::popcount(followed)));
+    }
+  };
+
+  const auto follow = [&](Vertex from, const VertexRow row, ArcRange numbers) {
+    if constexpr (kGeneral) {
+      ForEachRun(row.edges, row.arcs(), numbers,
+                 [&](const ArcArrays& arrays, ArcRange arcs) { follow_run(from, arrays, arcs); });
+    } else {
+      const uint64_t first = row.edges.offsets[row.index];
+      follow_run(from, row.edges, {first + numbers.begin, first + numbers.end});
+    }
   };
 
   for (uint32_t side = 0; working && side < search.forward.sides; ++side) {
@@ -58,16 +73,17 @@ void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& gr
           const VertexRow far = rows[queue[i + kOffsetsAhead]];
           const VertexRow near = rows[queue[i + kNeighborsAhead]];
           Prefetch(far.edges.offsets + far.index);
-          Prefetch(near.edges.neighbors + near.first_edge());
+          Prefetch(near.edges.neighbors + near.edges.offsets[near.index]);
+          if (kGeneral) search.filter.Fetch(near.edges, near.edges.offsets[near.index]);
         }
         const Vertex vertex = queue[i];
-        if (kFiltered && frontier.begin >= search.sources && search.IsCutOff(vertex)) continue;
+        if (kGeneral && frontier.begin >= search.sources && search.IsCutOff(vertex)) continue;
         const VertexRow row = rows[vertex];
-        const ArcRange edges{row.first_edge(), row.end_edge()};
+        const ArcRange edges{0, kGeneral ? row.degree() : row.edges.AsBuilt(row.index).size()};
         if (edges.size() > kHubDegree && split_hubs && hubs < buffers.hubs.size()) {
-          buffers.hubs[hubs++] = {vertex, side, edges};
+          buffers.hubs[hubs++] = {vertex, side, edges.size()};
         } else {
-          follow(vertex, row.edges, edges);
+          follow(vertex, row, edges);
         }
       }
     }
@@ -79,9 +95,8 @@ void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& gr
   for (uint32_t finder = 0; working && finder < workers; ++finder) {
     const ThreadBuffers& other = group.all_buffers[finder];
     for (const Hub& hub : std::span(other.hubs.data(), other.hub_count)) {
-      const IndexRange share = ShareOf(hub.edges.size(), group.member, workers);
-      follow(hub.vertex, search.RowsOf(hub.side)[hub.vertex].edges,
-             {hub.edges.begin + share.begin, hub.edges.begin + share.end});
+      const IndexRange share = ShareOf(hub.degree, group.member, workers);
+      follow(hub.vertex, search.RowsOf(hub.side)[hub.vertex], {share.begin, share.end});
     }
   }
 }
@@ -89,7 +104,7 @@ void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& gr
 template <typename View, typename Visit>
 void ForEachRow(const View& search, Frontier frontier, const ThreadGroup& group, uint32_t workers,
                 Visit visit) {
-  if (search.filter.active()) {
+  if (search.filter.active() || search.forward.changed) {
     ForEachRowWith<true>(search, frontier, group, workers, visit);
   } else {
     ForEachRowWith<false>(search, frontier, group, workers, visit);

@@ -26,7 +26,7 @@ static_assert(kVerticesPerLine <= kNeighborPadding);
 
 // Calls visit(to) for the first few of `arcs`.
 template <typename Filter, typename Visit>
-void ForEachOfBurst(const Adjacency& side, ArcRange arcs, const Filter& filter, Visit visit) {
+void ForEachOfBurst(const ArcArrays& side, ArcRange arcs, const Filter& filter, Visit visit) {
   if (arcs.begin + kBurstArcs > arcs.end) {
     return ForEachArc(side, arcs, filter, [&](Vertex to, uint64_t /*arc*/) { visit(to); });
   }
@@ -70,9 +70,22 @@ void CrossRows(const Visitor visitor, const Adjacency side, const Filter filter,
   for (size_t i = 0; const uint32_t row : rows) {
     fetch_start(i++ + kRowsAhead);
     while (joined - crossed == ring.size()) cross(ring[crossed++ % ring.size()]);
-    join({side.ArcsOf(row), visitor.Begin(row), row});
+    join({side.AsBuilt(row), visitor.Begin(row), row});
   }
   while (crossed < joined) cross(ring[crossed++ % ring.size()]);
+}
+
+template <typename Filter, typename Visitor>
+void CrossChangedRow(const Visitor& visitor, const Adjacency& side, const Filter& filter,
+                     uint32_t row) {
+  auto state = visitor.Begin(row);
+  AnyRun(side, side.ArcsOf(row), [&](const ArcArrays& arrays, ArcRange arcs) {
+    for (; arcs.begin < arcs.end; arcs.begin += kBurstArcs) {
+      const auto burst = [&](auto visit) { ForEachOfBurst(arrays, arcs, filter, visit); };
+      if (!visitor.Cross(row, state, burst)) return true;
+    }
+    return false;
+  });
 }
 
 template <typename Steps, typename Filter, typename Visitor>
@@ -82,8 +95,12 @@ void CrossWords(const Visitor& visitor, const Adjacency& side, const Filter& fil
   size_t count = 0;
   for (size_t word = words.begin; word < words.end; ++word) {
     const auto first_row = static_cast<uint32_t>(word * kWordBits);
-    Word chosen = Steps::Above(side.degrees + first_row, 0);
+    const Word changed = side.changes.Among(first_row);
+    Word chosen = Steps::Above(side.degrees + first_row, 0) | changed;
     if (chosen != 0) chosen &= visitor.template Rows<Steps>(first_row);
+    ForEachBit(chosen & changed,
+               [&](uint32_t i) { CrossChangedRow(visitor, side, filter, first_row + i); });
+    chosen &= ~changed;
     if (chosen == 0) continue;
     Steps::List(chosen, first_row, &rows[count]);
     count += std::popcount(chosen);

@@ -25,7 +25,7 @@ inline constexpr uint32_t kSmallShard = 1 << 16;
 struct Hub {
   Vertex vertex;
   uint32_t side;
-  ArcRange edges;
+  uint64_t degree;
 };
 
 // The new vertices that one thread has found in a level.
@@ -38,6 +38,7 @@ struct Finds {
 struct alignas(kCacheLine) ThreadBuffers {
   std::array<Vertex, kBufferEntries + kNeighborPadding> vertices;
   std::array<Vertex, kBufferEntries + kNeighborPadding> parents;
+  std::array<Vertex, kWordBits + kNeighborPadding> followed{};  // Of a word of arcs.
   std::array<Hub, 256> hubs;
   uint32_t hub_count = 0;
   Finds finds{};

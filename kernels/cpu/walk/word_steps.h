@@ -26,12 +26,6 @@ namespace hopwave::cpu {
 
 inline constexpr uint32_t kVerticesPerLine = kCacheLine / sizeof(Vertex);
 
-// Calls visit(i) for each set bit i, from the lowest.
-template <typename Visit>
-void ForEachBit(Word bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(std::countr_zero(bits)));
-}
-
 struct PlainSteps {
   // The rows whose byte is more than `count`, which is less than UINT8_MAX.
   static Word Above(const uint8_t* bytes, uint32_t count) {
@@ -76,12 +70,11 @@ struct PlainSteps {
     return hits;
   }
 
-  // The first of any number of vertices that is in `bits`, or kNoVertex.
-  static Vertex FirstIn(const Word* bits, std::span<const Vertex> vertices) {
-    for (const Vertex vertex : vertices) {
-      if (TestBit(bits, vertex)) return vertex;
-    }
-    return kNoVertex;
+  // The index of the first of any number of vertices that is in `bits`, or else their count.
+  static size_t FirstIn(const Word* bits, std::span<const Vertex> vertices) {
+    size_t i = 0;
+    while (i < vertices.size() && !TestBit(bits, vertices[i])) ++i;
+    return i;
   }
 
   static void Copy(Word chosen, const Vertex* from, Vertex* to) {
@@ -130,14 +123,14 @@ struct Avx512Steps {
     return hits;
   }
 
-  HOPWAVE_AVX512 static Vertex FirstIn(const Word* bits, std::span<const Vertex> vertices) {
+  HOPWAVE_AVX512 static size_t FirstIn(const Word* bits, std::span<const Vertex> vertices) {
     static_assert(kLanes <= kNeighborPadding);
     for (size_t i = 0; i < vertices.size(); i += kLanes) {
       const uint32_t lanes = (1U << std::min<size_t>(vertices.size() - i, kLanes)) - 1;
       const uint32_t hits = TestLanes(lanes, &vertices[i], bits);
-      if (hits != 0) return vertices[i + std::countr_zero(hits)];
+      if (hits != 0) return i + std::countr_zero(hits);
     }
-    return kNoVertex;
+    return vertices.size();
   }
 
   HOPWAVE_AVX512 static void Copy(Word chosen, const Vertex* from, Vertex* to) {
@@ -226,9 +219,10 @@ uint64_t DegreeSum(const Edges& edges, uint32_t first_row, Word chosen) {
   uint64_t sum = 0;
   for (const Adjacency& side : std::span(edges.side, edges.sides)) {
     const uint8_t* const degrees = side.degrees + first_row;
-    const Word long_rows = chosen & Steps::Above(degrees, kLongRow - 1);
-    sum += Steps::Sum(chosen & ~long_rows, degrees);
-    ForEachBit(long_rows, [&](uint32_t i) { sum += side.Degree(first_row + i); });
+    const Word others =
+        chosen & (Steps::Above(degrees, kLongRow - 1) | side.changes.Among(first_row));
+    sum += Steps::Sum(chosen & ~others, degrees);
+    ForEachBit(others, [&](uint32_t i) { sum += side.Degree(first_row + i); });
   }
   return sum;
 }

@@ -21,7 +21,8 @@ __global__ void PutKernel(Word* words, Vertex base, const MultiMark* marks, uint
   ForEachIndex(count, [&](uint64_t i) { words[marks[i].vertex - base] = marks[i].searches; });
 }
 
-__global__ void PushKernel(const __grid_constant__ MultiView multi, Adjacency side) {
+__global__ void PushKernel(const __grid_constant__ MultiView multi,
+                           const __grid_constant__ Adjacency side) {
   const auto searches_at = [&](uint32_t row) { return multi.frontier[multi.base + row]; };
   const auto active = [&](uint32_t row) { return searches_at(row) != 0; };
   WalkRows(side, multi.rows, multi.filter, active,
@@ -29,13 +30,13 @@ __global__ void PushKernel(const __grid_constant__ MultiView multi, Adjacency si
 }
 
 // The searches at the far ends of kItems edges, `stride` apart, as far as they are before `end`.
-__device__ Word SearchesAt(const MultiView& multi, const Adjacency& side, uint64_t first,
-                           uint32_t stride, uint64_t end) {
+__device__ Word SearchesAt(const MultiView& multi, const Adjacency& side, const RowArcs& row,
+                           uint64_t first, uint32_t stride, uint64_t end) {
   Vertex neighbors[kItems];
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const uint64_t edge = first + item * stride;
-    neighbors[item] = edge < end ? Cross(side, edge, multi.filter) : kNoVertex;
+    neighbors[item] = edge < end ? RowArc(side, row, edge).Cross(multi.filter) : kNoVertex;
   }
   Word searches = 0;
 #pragma unroll
@@ -46,7 +47,8 @@ __device__ Word SearchesAt(const MultiView& multi, const Adjacency& side, uint64
 }
 
 // A piece does not look for the searches that its row's other pieces have found by then.
-__global__ void PullKernel(const __grid_constant__ MultiView multi, Adjacency side, Word running) {
+__global__ void PullKernel(const __grid_constant__ MultiView multi,
+                           const __grid_constant__ Adjacency side, Word running) {
   const auto unseen_at = [&](uint32_t row) { return running & ~multi.seen[row]; };
   const auto active = [&](uint32_t row) { return unseen_at(row) != 0; };
   ForEachPiece(side, multi.rows, active, [&](Piece own) {
@@ -54,16 +56,18 @@ __global__ void PullKernel(const __grid_constant__ MultiView multi, Adjacency si
     const Word wanted = own.begin < own.end ? unseen_at(own.row) & ~Atomics::Load(next) : 0;
     Word found = 0;
     uint64_t edge = own.begin;
+    const RowArcs arcs = side.ArcsOf(own.row);
     const uint64_t end = own.end;
     const uint64_t solo_end = min(end, edge + kSoloEdges);
     for (; edge < solo_end && (wanted & ~found) != 0; edge += kItems) {
-      found |= SearchesAt(multi, side, edge, 1, end);
+      found |= SearchesAt(multi, side, arcs, edge, 1, end);
     }
     ForEachLane(edge < end && (wanted & ~found) != 0, [&](uint32_t lane) {
       Word missing = FromLane(wanted & ~found, lane);
       const uint64_t stop = FromLane(end, lane);
+      const RowArcs shared = side.ArcsOf(static_cast<uint32_t>(FromLane(own.row, lane)));
       for (uint64_t at = FromLane(edge, lane); at < stop && missing != 0; at += kItems * kWarp) {
-        missing &= ~OrOverWarp(SearchesAt(multi, side, at + Lane(), kWarp, stop));
+        missing &= ~OrOverWarp(SearchesAt(multi, side, shared, at + Lane(), kWarp, stop));
       }
       if (Lane() == lane) found = wanted & ~missing;
     });

@@ -219,11 +219,11 @@ class PairSearcher {
     const PeerView& view = shared_.ends[0];
     for (uint32_t side = 0; side < view.forward.sides; ++side) {
       const VertexRow row = view.RowsOf(side)[from];
-      const auto note = [&](Vertex other, uint64_t arc) {
-        if (other == to) Atomics::Store(shared_.found, row.edges.types[arc]);
-      };
-      ForEachArc(row.edges, {row.first_edge() + threadIdx.x, row.end_edge()}, view.filter, note,
-                 kThreads);
+      const RowArcs arcs = row.arcs();
+      for (uint64_t number = threadIdx.x; number < arcs.degree; number += kThreads) {
+        const RowArc arc(row.edges, arcs, number);
+        if (arc.Cross(view.filter) == to) Atomics::Store(shared_.found, arc.type());
+      }
     }
   }
 

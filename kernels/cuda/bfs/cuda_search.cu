@@ -51,9 +51,11 @@ class CudaSearch final : public SearchKernels {
             SweepKernel<Sweep::kPull, true>, AvoidKernel, MarkPassedKernel, FindParentKernel,
             FindTypeKernel, LabelKernel<Label>, LabelKernel<int64_t>, DistanceKernel);
     resident_blocks_ =
-        std::min({ResidentBlocks(target, RunKernel<SearchView, false>, sizeof(RunStorage)),
-                  ResidentBlocks(target, RunKernel<SearchView, true>, sizeof(RunStorage)),
-                  ResidentBlocks(target, RunKernel<PeerView, false>, sizeof(RunStorage))});
+        std::min(ResidentBlocks(target, RunKernel<AsBuilt<SearchView>, false>, sizeof(RunStorage)),
+                 ResidentBlocks(target, RunKernel<AsBuilt<PeerView>, false>, sizeof(RunStorage)));
+    resident_filtered_blocks_ =
+        std::min(ResidentBlocks(target, RunKernel<SearchView, true>, sizeof(RunStorage)),
+                 ResidentBlocks(target, RunKernel<PeerView, true>, sizeof(RunStorage)));
   }
 
   size_t ScratchSize(const SearchView& sizes, uint64_t arcs) const override {
@@ -84,15 +86,13 @@ class CudaSearch final : public SearchKernels {
   void RunLevels(const SearchView& search, const RunPlan& plan, const RunState& state,
                  RunMemory memory) override {
     const Progress& progress = state.progress;
-    Run(search.filter.tests_arcs() ? RunKernel<SearchView, true> : RunKernel<SearchView, false>,
-        RunShape(search.rows + progress.level_edges + progress.unvisited_edges), search, plan,
-        state, memory, TransferArea(search));
+    const uint64_t items = search.rows + progress.level_edges + progress.unvisited_edges;
+    LaunchRun(search, search.reads_rows_whole(), items, plan, state, memory);
   }
 
   void RunLevels(const PeerView& search, const RunPlan& plan, const RunState& state,
                  RunMemory memory) override {
-    Run(RunKernel<PeerView, false>, RunShape(2 * plan.most_edges), search, plan, state, memory,
-        TransferArea(search));
+    LaunchRun(search, search.forward.changed, 2 * plan.most_edges, plan, state, memory);
   }
 
   bool runs_dense_steps() const override { return true; }
@@ -128,7 +128,7 @@ class CudaSearch final : public SearchKernels {
     Run(FindParentKernel, ShapeFor(target_, level.size()), search, level, vertex, report);
     for (uint32_t index = 0; index < search.backward.sides; ++index) {
       const Adjacency& side = search.backward.side[index];
-      if (side.types == nullptr) continue;
+      if (!search.typed) continue;
       // The host does not know the row's length, so this is a grid for a long one.
       Run(FindTypeKernel, ShapeFor(target_, search.rows / kWordBits), side, search.filter,
           vertex - search.base, report);
@@ -199,11 +199,21 @@ class CudaSearch final : public SearchKernels {
     });
   }
 
+  template <typename View>
+  void LaunchRun(const View& search, bool filtered, uint64_t most_items, const RunPlan& plan,
+                 const RunState& state, RunMemory memory) const {
+    const LaunchShape shape = RunShape(most_items, filtered);
+    uint32_t* const log = TransferArea(search);
+    filtered ? Run(RunKernel<View, true>, shape, search, plan, state, memory, log)
+             : Run(RunKernel<AsBuilt<View>, false>, shape, AsBuilt<View>{search}, plan, state,
+                   memory, log);
+  }
+
   // Every level waits for every block, so there are no more than the largest level could use.
-  LaunchShape RunShape(uint64_t most_items) const {
+  LaunchShape RunShape(uint64_t most_items, bool filtered) const {
     LaunchShape shape = ShapeFor(target_, most_items, sizeof(RunStorage));
     shape.cooperative = true;
-    shape.blocks = std::min(shape.blocks, resident_blocks_);
+    shape.blocks = std::min(shape.blocks, filtered ? resident_filtered_blocks_ : resident_blocks_);
     return shape;
   }
 
@@ -213,7 +223,7 @@ class CudaSearch final : public SearchKernels {
 
   template <Sweep kSweep>
   void RunSweep(const SearchView& search, Frontier frontier, LevelReport* report) const {
-    Run(search.filter.tests_arcs() ? SweepKernel<kSweep, true> : SweepKernel<kSweep, false>,
+    Run(search.reads_rows_whole() ? SweepKernel<kSweep, true> : SweepKernel<kSweep, false>,
         ShapeFor(target_, search.rows, sizeof(AppendStorage)), search, frontier, report);
   }
 
@@ -223,6 +233,7 @@ class CudaSearch final : public SearchKernels {
 
   LaunchTarget target_;
   unsigned resident_blocks_ = 0;
+  unsigned resident_filtered_blocks_ = 0;
 };
 
 }  // namespace

@@ -32,13 +32,12 @@ static __global__ void FindParentKernel(const __grid_constant__ SearchView searc
 }
 
 // Follows FindParentKernel.
-static __global__ void FindTypeKernel(Adjacency side, EdgeFilter filter, uint32_t row,
-                                      LevelReport* report) {
-  ForEachIndex(side.Degree(row), [&](uint64_t i) {
-    const uint64_t arc = side.offsets[row] + i;
-    if (Cross(side, arc, filter) == report->find - 1) {
-      Atomics::Store(report->find_type, side.types[arc]);
-    }
+static __global__ void FindTypeKernel(const __grid_constant__ Adjacency side, EdgeFilter filter,
+                                      uint32_t row, LevelReport* report) {
+  const RowArcs arcs = side.ArcsOf(row);
+  ForEachIndex(arcs.degree, [&](uint64_t number) {
+    const RowArc arc(side, arcs, number);
+    if (arc.Cross(filter) == report->find - 1) Atomics::Store(report->find_type, arc.type());
   });
 }
 

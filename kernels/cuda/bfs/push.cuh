@@ -58,8 +58,8 @@ __device__ void PushFlatLevel(const View& search, Frontier frontier, LevelReport
 }
 
 // Calls found(vertex, parent) once for each unvisited neighbour, having marked it in `next`.
-template <typename Found>
-__device__ void MarkNeighbors(const SearchView& search, Frontier frontier, EdgeTileStorage& storage,
+template <typename View, typename Found>
+__device__ void MarkNeighbors(const View& search, Frontier frontier, EdgeTileStorage& storage,
                               Found found) {
   ForEachEdgeTile(search, frontier, storage, [&](Finds<>& edges) {
     DropSet(edges, [&](Vertex vertex) { return search.visited[vertex / kWordBits]; });

@@ -59,8 +59,8 @@ __device__ inline void TakeLevel(const SearchView& search, const LevelReport& fo
 }
 
 // A pull, or a dense push and its commit. It leaves `visited` up to date and `next` zero.
-template <bool kFiltered>
-__device__ void TakeDenseStep(const SearchView& search, LevelReport& report, RunStorage& storage) {
+template <bool kFiltered, typename View>
+__device__ void TakeDenseStep(const View& search, LevelReport& report, RunStorage& storage) {
   const Frontier frontier = storage.state.frontier;
   const bool pulls = storage.step == Step::kPull;
   const bool marks_passed = search.passed != nullptr;
@@ -84,8 +84,9 @@ __device__ void TakeDenseStep(const SearchView& search, LevelReport& report, Run
 }
 
 // The log is kept in `device_log` until the end, so that no level waits for the host's memory.
+// Only with kFiltered does it read an overlay, which takes more registers.
 template <typename View, bool kFiltered>
-__global__ void __launch_bounds__(kThreads, kMinRunBlocks)
+__global__ void __launch_bounds__(kThreads, kFiltered ? kMinPushBlocks - 1 : kMinRunBlocks)
     RunKernel(const __grid_constant__ View search, const __grid_constant__ RunPlan plan,
               RunState first, RunMemory memory, uint32_t* device_log) {
   auto& storage = SharedMemory<RunStorage>();
@@ -101,7 +102,7 @@ __global__ void __launch_bounds__(kThreads, kMinRunBlocks)
   for (uint32_t slot = 1; storage.goes_on; slot = (slot + 1) % kRunReports) {
     LevelReport& report = memory.reports[slot];
     if (storage.step != Step::kSparsePush) {
-      if constexpr (std::is_same_v<View, SearchView>)
+      if constexpr (!std::is_base_of_v<PeerView, View>)
         TakeDenseStep<kFiltered>(search, report, storage);
     } else if (storage.flat) {
       PushFlatLevel(search, storage.state.frontier, report, storage.push.append);

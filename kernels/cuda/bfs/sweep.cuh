@@ -49,8 +49,8 @@ __device__ void SweepWords(const SearchView& search, uint32_t row, Finds<>& find
   }
 }
 
-template <Sweep kSweep, bool kFiltered>
-__device__ void SweepRows(const SearchView& search, Frontier frontier, LevelReport& report,
+template <Sweep kSweep, bool kFiltered, typename View>
+__device__ void SweepRows(const View& search, Frontier frontier, LevelReport& report,
                           AppendStorage& storage) {
   static_assert(kItems % 2 == 0 && kRowMultiple % (kItems * kWarp) == 0);
   ForEachTile(search.rows, [&](uint64_t first_row) {

@@ -90,7 +90,7 @@ __device__ inline void Probe(const Candidates<false>& among, uint32_t row,
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const uint32_t own = row + item * kWarp;
-    firsts[item] = wanted[item] ? edges.heads[own] : 0;
+    firsts[item] = wanted[item] ? edges.heads.neighbors[own] : 0;
     degrees[item] = wanted[item] && parents[item] == kNoVertex ? edges.degrees[own] : 0;
   }
   Word words[kItems];
@@ -106,13 +106,34 @@ __device__ inline void Probe(const Candidates<false>& among, uint32_t row,
   }
 }
 
-// First neighbours are kept without what a filter tests, so this reads every row from its start.
+// The same for a row that has changed, which the whole warp reads, one arc to a lane.
+__device__ inline Vertex ScanChangedRow(const Candidates<true>& among, uint32_t row) {
+  const RowArcs arcs = among.edges.ArcsOf(row);
+  for (uint64_t first = 0; first < arcs.degree; first += kWarp) {
+    const uint64_t number = min(first + Lane(), arcs.degree - 1);
+    const Vertex from = RowArc(among.edges, arcs, number).Cross(among.filter);
+    const uint32_t hits =
+        __ballot_sync(kAllLanes, from != kNoVertex && TestBit(among.visited, from));
+    if (hits != 0) return __shfl_sync(kAllLanes, from, __ffs(static_cast<int>(hits)) - 1);
+  }
+  return kNoVertex;
+}
+
+// First neighbours are kept without what a filter tests, and as they were built, so this reads
+// every row from its start.
 __device__ inline void Probe(const Candidates<true>& among, uint32_t row,
                              const bool (&wanted)[kItems], Vertex (&parents)[kItems]) {
 #pragma unroll
   for (uint32_t item = 0; item < kItems; ++item) {
     const bool searching = wanted[item] && parents[item] == kNoVertex;
-    const Vertex parent = ScanRow(among, row + item * kWarp, 0, searching);
+    const uint32_t own = row + item * kWarp;
+    const bool changed = searching && among.edges.changes.StateOf(own);
+    Vertex parent = ScanRow(among, own, 0, searching && !changed);
+    for (uint32_t rest = __ballot_sync(kAllLanes, changed); rest != 0; rest &= rest - 1) {
+      const int lane = __ffs(static_cast<int>(rest)) - 1;
+      const Vertex found = ScanChangedRow(among, __shfl_sync(kAllLanes, own, lane));
+      if (static_cast<int>(Lane()) == lane) parent = found;
+    }
     if (searching) parents[item] = parent;
   }
 }

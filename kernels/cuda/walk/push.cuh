@@ -13,6 +13,19 @@
 
 namespace hopwave::gpu {
 
+// A view of rows that have not changed, for a kernel that has no registers to spare for an overlay.
+template <typename View>
+struct AsBuilt : View {};
+
+template <typename View>
+__device__ bool ReadsOverlay(const View& search) {
+  return search.forward.changed;
+}
+template <typename View>
+__device__ constexpr bool ReadsOverlay(const AsBuilt<View>& /*search*/) {
+  return false;
+}
+
 // Each item is a vertex that this thread found, or kNoVertex. Loops over the items start all of one
 // step's loads before they use any, since a thread stalls only at the first use.
 template <uint32_t kCount = kItems>
@@ -26,10 +39,12 @@ struct Finds {
 #pragma unroll
     for (uint64_t& each : degree) each = 0;
     for (uint32_t side = 0; side < search.forward.sides; ++side) {
+      const auto rows = search.RowsOf(side);
 #pragma unroll
       for (uint32_t item = 0; item < kCount; ++item) {
         const Vertex measured = vertex[item] == kNoVertex ? search.base : vertex[item];
-        degree[item] += search.RowsOf(side)[measured].degree();
+        const VertexRow row = rows[measured];
+        degree[item] += ReadsOverlay(search) ? row.degree() : row.edges.AsBuilt(row.index).size();
       }
     }
     if (!search.filter.tests_vertices()) return;
@@ -103,6 +118,13 @@ __device__ uint32_t ListVertices(const View& search, Frontier frontier, uint32_t
   return count;
 }
 
+// Apart, so that it takes no registers from the walks of a graph that has not changed.
+static __device__ __attribute__((noinline)) uint64_t IndexInChanged(RowChanges changes,
+                                                                    uint64_t begin, uint32_t row,
+                                                                    uint64_t number) {
+  return RowArcs::Of({begin, begin}, changes, row).IndexOf(number);
+}
+
 // Sets each vertex to its parent's neighbour of that number, counting through both sides, or to
 // kNoVertex past the last or along an arc that may not be followed.
 template <typename View, uint32_t kCount>
@@ -120,15 +142,22 @@ __device__ void Follow(const View& search, const uint64_t (&numbers)[kCount],
     uint64_t ends[kCount];
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
-      begins[item] = rows[edges.parent[item]].first_edge();
-      ends[item] = rows[edges.parent[item]].end_edge();
+      const VertexRow row = rows[edges.parent[item]];
+      begins[item] = row.edges.offsets[row.index];
+      ends[item] = row.edges.offsets[row.index + 1];
     }
 #pragma unroll
     for (uint32_t item = 0; item < kCount; ++item) {
-      const Adjacency& adjacency = rows[edges.parent[item]].edges;
-      const uint64_t degree = ends[item] - begins[item];
-      const uint64_t edge = begins[item] + left[item];
-      if (left[item] < degree) edges.vertex[item] = Cross(adjacency, edge, search.filter);
+      const VertexRow row = rows[edges.parent[item]];
+      const RowState state =
+          ReadsOverlay(search) ? row.edges.changes.StateOf(row.index) : RowState{};
+      const uint64_t degree = state ? state.degree() : ends[item] - begins[item];
+      if (left[item] < degree) {
+        uint64_t edge = begins[item] + left[item];
+        if (state) edge = IndexInChanged(row.edges.changes, begins[item], row.index, left[item]);
+        const ArcArrays arrays = state ? row.edges.Locate(edge) : ArcArrays(row.edges);
+        edges.vertex[item] = Cross(arrays, edge, search.filter);
+      }
       left[item] -= degree;  // Once it is found, this wraps far past any degree.
     }
   }

@@ -20,7 +20,7 @@ __device__ void ForEachLane(bool chosen, Visit visit) {
   }
 }
 
-// Some edges of one row, which may be none.
+// Some arcs of one row, by their numbers. There are none unless begin < end.
 struct Piece {
   uint32_t row;
   uint64_t begin;
@@ -38,10 +38,15 @@ __device__ void ForEachSpread(uint64_t count, Visit visit) {
 // Calls visit(piece), with a piece to a lane, for the edges of the rows that are active(row). A row
 // is cut wherever an edge's number is a multiple of kPieceEdges, so that the grid shares a hub.
 // Each piece but a row's first starts at such an edge, and so no list of them need be made.
+// A changed row is cut at the same numbers, and its last piece has all the rest.
 template <typename Active, typename Visit>
 __device__ void ForEachPiece(const Adjacency& side, uint32_t rows, Active active, Visit visit) {
   const auto piece_of = [&](uint32_t row, uint64_t begin) {
-    return Piece{row, begin, min(side.offsets[row + 1], RoundUp(begin + 1, kPieceEdges))};
+    const ArcRange built = side.AsBuilt(row);
+    const uint64_t cut = RoundUp(begin + 1, kPieceEdges);
+    const uint64_t degree = side.Degree(row);
+    return Piece{row, begin - built.begin,
+                 cut < built.end ? min(cut - built.begin, degree) : degree};
   };
   ForEachSpread(rows, [&](uint64_t i, bool wanted) {
     const auto row = static_cast<uint32_t>(i);
@@ -65,8 +70,12 @@ __device__ void WalkRows(const Adjacency& side, uint32_t rows, const EdgeFilter&
   ForEachPiece(side, rows, active, [&](Piece own) {
     ForEachLane(own.begin < own.end, [&](uint32_t lane) {
       const auto row = static_cast<uint32_t>(FromLane(own.row, lane));
-      const ArcRange arcs{FromLane(own.begin, lane) + Lane(), FromLane(own.end, lane)};
-      ForEachArc(side, arcs, filter, [&](Vertex to, uint64_t /*arc*/) { visit(row, to); }, kWarp);
+      const RowArcs arcs = side.ArcsOf(row);
+      const uint64_t end = FromLane(own.end, lane);
+      for (uint64_t number = FromLane(own.begin, lane) + Lane(); number < end; number += kWarp) {
+        const Vertex to = RowArc(side, arcs, number).Cross(filter);
+        if (to != kNoVertex) visit(row, to);
+      }
     });
   });
 }

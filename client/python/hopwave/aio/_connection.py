@@ -80,6 +80,16 @@ class AsyncConnection(Connection):
         loop = asyncio.get_running_loop()
         return lambda call: asyncio.run_coroutine_threadsafe(call, loop).result()
 
+    def repeat(
+        self, call: Callable[[], Coroutine[Any, Any, None]], seconds: float
+    ) -> Callable[[], object]:
+        async def run() -> None:
+            while True:
+                await asyncio.sleep(seconds)
+                await call()
+
+        return asyncio.create_task(run()).cancel
+
     def _loop(self) -> object:
         return asyncio.get_running_loop()
 

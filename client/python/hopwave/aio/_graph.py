@@ -1,7 +1,8 @@
 """The calls on one loaded graph: its versions, feature matrices, aggregation and sampling."""
 
-from collections.abc import Iterable
-from typing import Any, Literal, overload
+import contextlib
+from collections.abc import AsyncIterator, Iterable
+from typing import Literal, overload
 
 from numpy.typing import ArrayLike
 
@@ -11,37 +12,33 @@ from hopwave._arguments import (
     Reduce,
     choice,
     integer,
-    refuse_given,
     text,
 )
 from hopwave._connection import Connected
-from hopwave._edges import Column, Edges, Given, as_edges
 from hopwave._feature_rows import as_rows
 from hopwave._ids import OutgoingIds, Vertices
-from hopwave._loading import as_paths, as_table, batch_requests
-from hopwave._table_edges import Ask, asker, from_table
+from hopwave._snapshots import held
 from hopwave._tensors import Array
+from hopwave.aio._changes import Changes
 from hopwave.aio._frontiers import Frontiers
 from hopwave.aio._paths import PathQueries
 from hopwave.aio._vertex_data import VertexData
 from hopwave.errors import InvalidArgument
 from hopwave.results import (
-    EdgeChange,
     FeatureInfo,
     GraphInfo,
     LoadReport,
     Sample,
     feature_info,
-    from_message,
     graph_info,
 )
-from hopwave.v1 import features_pb2, graphs_pb2, loading_pb2
+from hopwave.v1 import features_pb2, graphs_pb2
 
 Norm = Literal["gcn"]
 _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
 
-class Graph(Frontiers, PathQueries, VertexData):
+class Graph(Changes, Frontiers, PathQueries, VertexData):
     """`hopwave.Graph`, with every call awaited."""
 
     def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:
@@ -82,74 +79,16 @@ class Graph(Frontiers, PathQueries, VertexData):
         request = graphs_pb2.DiscardGraphRequest(graph=self.name)
         await self._connection.call(request, graphs_pb2.DiscardGraphResponse, timeout)
 
-    async def change_edges(
-        self,
-        add: Any = None,
-        remove: Any = None,
-        columns: Any = None,
-        *,
-        weights: ArrayLike | str | None = None,
-        types: Any = None,
-        remove_types: Any = None,
-        ignore_weights: bool = False,
-        ignore_types: bool = False,
-        source_column: Column | None = None,
-        target_column: Column | None = None,
-        skip_incomplete: bool = False,
-        timeout: float | None = None,
-    ) -> EdgeChange:
-        """Removes some edges and then adds others, as one new version.
+    @contextlib.asynccontextmanager
+    async def snapshot(
+        self, *, lease: float = 30, timeout: float | None = None
+    ) -> AsyncIterator["Graph"]:
+        """Gives a graph that stays on the present version, for calls that only read.
 
-        Each is a list of (source, target) tuples, a (2, E) array or tensor, or a table, whose
-        columns may have the names that the graph was loaded with. `weights` and `types` go with
-        `add`, as in `Client.load`. So do `columns`, as {name: array}, for those of the graph's
-        that a table does not bring. A removal takes every edge between its two ends or, if it has a
-        type, those of that type. In a table, the graph's columns must match too. A new id makes a
-        vertex, whose features are zeros.
+        The server lets it go at the end of the block, or `lease` seconds after this process dies.
         """
-        if add is None:
-            refuse_given("without edges to add", weights=weights, types=types, columns=columns)
-        if remove is None:
-            refuse_given("without edges to remove", remove_types=remove_types)
-        time_left = self._connection.countdown(timeout)
-        ignored: dict[str, Any] = {"ignore_weights": ignore_weights, "ignore_types": ignore_types}
-        ends = {"source": source_column, "target": target_column}
-
-        def read(data: Any, weights: Any, types: Any, kept: Any, ask: Ask) -> Edges | None:
-            given = Given(
-                weights, types, columns=ends, skip_incomplete=skip_incomplete, edge_columns=kept
-            )
-            if data is None:
-                return None
-            if (table := as_table(data)) is None:
-                if as_paths(data):
-                    raise InvalidArgument(
-                        "of files, a batch takes Parquet alone; read a CSV with pandas, "
-                        "or use `hopwave change-edges`"
-                    )
-                return as_edges(data, given)
-            return from_table(table, given, ask)
-
-        to_remove, to_add = (
-            asker(self._connection, time_left, graph=self.name, removes=removes, **ignored)
-            for removes in (True, False)
-        )
-        sides = await self._connection.aside(
-            lambda: (
-                read(remove, None, remove_types, None, to_remove),
-                read(add, weights, types, columns, to_add),
-            )
-        )
-        undirected = any(side.undirected for side in sides if side)
-        header = loading_pb2.ChangeEdgesHeader(graph=self.name, undirected=undirected, **ignored)
-        requests = batch_requests(header, *sides)
-        reply = (
-            await self._connection.call(requests, loading_pb2.ChangeEdgesResponse, time_left())
-        ).fields
-        skipped = sum(side.rows - side.sent for side in sides if side)
-        return from_message(
-            EdgeChange, reply, graph=graph_info(reply.graph), incomplete_rows=skipped
-        )
+        async with held(self._connection, self.name, timeout, lease) as name:
+            yield Graph(self._client, name, self.report)
 
     async def put_features(
         self,

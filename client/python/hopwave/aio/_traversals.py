@@ -18,6 +18,7 @@ from hopwave._selections import (
     as_selection,
     in_order,
 )
+from hopwave._snapshots import on_one_version
 from hopwave._streams import Reply
 from hopwave.errors import Unimplemented
 from hopwave.traversal_results import (
@@ -138,9 +139,12 @@ class Traversals:
         ids = in_order(sources, "sources")
         results: list[BfsResult | None] = [None] * len(ids)
         time_left = self._connection.countdown(timeout)
-        for request, start in _batches.search_parts(common, ids):
-            for item, result in (await self._search(request, subgraph, time_left())).items():
-                results[start + item] = result
+        parts = _batches.search_parts(common, ids)
+        async with on_one_version(self._connection, self.name, parts, timeout) as (name, parts):
+            for request, start in parts:
+                request.searches.graph = name
+                for item, result in (await self._search(request, subgraph, time_left())).items():
+                    results[start + item] = result
         versions = [result.version for result in results if result is not None]
         _batches.check_one_version(versions)
         if versions:
@@ -310,12 +314,14 @@ class Traversals:
     ) -> ReachResult:
         time_left = self._connection.countdown(timeout)
         replies = []
-        for request, items in parts:
-            rpc = "ReachStream" if common.paths or items > _MOST_UNARY_ITEMS else "Reach"
-            replies.append(
-                await self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
-            )
-            _batches.check_one_version(reply.fields.graph_version for reply in replies)
+        async with on_one_version(self._connection, self.name, parts, timeout) as (name, parts):
+            for request, items in parts:
+                request.graph = name
+                rpc = "ReachStream" if common.paths or items > _MOST_UNARY_ITEMS else "Reach"
+                replies.append(
+                    await self._connection.call(request, reach_pb2.ReachResponse, time_left(), rpc)
+                )
+                _batches.check_one_version(reply.fields.graph_version for reply in replies)
         return reach_result(replies, common)
 
     async def components(

@@ -16,7 +16,7 @@ from hopwave.v1 import features_pb2 as hopwave_dot_v1_dot_features__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xa6\x03\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\x12,\n\x0c\x65\x64ge_columns\x18\x0f \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12.\n\x0evertex_columns\x18\x10 \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"4\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xc0\x04\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\x12,\n\x0c\x65\x64ge_columns\x18\x0f \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12.\n\x0evertex_columns\x18\x10 \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12\x17\n\x0fpending_changes\x18\x11 \x01(\x04\x12\x11\n\tlog_bytes\x18\x12 \x01(\x04\x12\x13\n\x0b\x63ompactions\x18\x13 \x01(\x04\x12\x1c\n\x14last_compaction_time\x18\x14 \x01(\x01\x12\x1f\n\x17last_compaction_seconds\x18\x15 \x01(\x01\x12\x18\n\x10\x63ompaction_error\x18\x16 \x01(\t\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"4\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.graphs_pb2', globals())
@@ -24,33 +24,33 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   _GRAPHINFO._serialized_start=115
-  _GRAPHINFO._serialized_end=537
-  _VERTEXSETINFO._serialized_start=539
-  _VERTEXSETINFO._serialized_end=582
-  _SHARDINFO._serialized_start=584
-  _SHARDINFO._serialized_end=642
-  _LISTGRAPHSREQUEST._serialized_start=644
-  _LISTGRAPHSREQUEST._serialized_end=663
-  _LISTGRAPHSRESPONSE._serialized_start=665
-  _LISTGRAPHSRESPONSE._serialized_end=763
-  _DESCRIBEGRAPHREQUEST._serialized_start=765
-  _DESCRIBEGRAPHREQUEST._serialized_end=802
-  _DESCRIBEGRAPHRESPONSE._serialized_start=804
-  _DESCRIBEGRAPHRESPONSE._serialized_end=865
-  _UNLOADGRAPHREQUEST._serialized_start=867
-  _UNLOADGRAPHREQUEST._serialized_end=902
-  _UNLOADGRAPHRESPONSE._serialized_start=904
-  _UNLOADGRAPHRESPONSE._serialized_end=948
-  _ACTIVATEGRAPHREQUEST._serialized_start=950
-  _ACTIVATEGRAPHREQUEST._serialized_end=1002
-  _ACTIVATEGRAPHRESPONSE._serialized_start=1004
-  _ACTIVATEGRAPHRESPONSE._serialized_end=1065
-  _DISCARDGRAPHREQUEST._serialized_start=1067
-  _DISCARDGRAPHREQUEST._serialized_end=1103
-  _DISCARDGRAPHRESPONSE._serialized_start=1105
-  _DISCARDGRAPHRESPONSE._serialized_end=1150
-  _LISTVERTICESREQUEST._serialized_start=1152
-  _LISTVERTICESREQUEST._serialized_end=1188
-  _LISTVERTICESRESPONSE._serialized_start=1190
-  _LISTVERTICESRESPONSE._serialized_end=1276
+  _GRAPHINFO._serialized_end=691
+  _VERTEXSETINFO._serialized_start=693
+  _VERTEXSETINFO._serialized_end=736
+  _SHARDINFO._serialized_start=738
+  _SHARDINFO._serialized_end=796
+  _LISTGRAPHSREQUEST._serialized_start=798
+  _LISTGRAPHSREQUEST._serialized_end=817
+  _LISTGRAPHSRESPONSE._serialized_start=819
+  _LISTGRAPHSRESPONSE._serialized_end=917
+  _DESCRIBEGRAPHREQUEST._serialized_start=919
+  _DESCRIBEGRAPHREQUEST._serialized_end=956
+  _DESCRIBEGRAPHRESPONSE._serialized_start=958
+  _DESCRIBEGRAPHRESPONSE._serialized_end=1019
+  _UNLOADGRAPHREQUEST._serialized_start=1021
+  _UNLOADGRAPHREQUEST._serialized_end=1056
+  _UNLOADGRAPHRESPONSE._serialized_start=1058
+  _UNLOADGRAPHRESPONSE._serialized_end=1102
+  _ACTIVATEGRAPHREQUEST._serialized_start=1104
+  _ACTIVATEGRAPHREQUEST._serialized_end=1156
+  _ACTIVATEGRAPHRESPONSE._serialized_start=1158
+  _ACTIVATEGRAPHRESPONSE._serialized_end=1219
+  _DISCARDGRAPHREQUEST._serialized_start=1221
+  _DISCARDGRAPHREQUEST._serialized_end=1257
+  _DISCARDGRAPHRESPONSE._serialized_start=1259
+  _DISCARDGRAPHRESPONSE._serialized_end=1304
+  _LISTVERTICESREQUEST._serialized_start=1306
+  _LISTVERTICESREQUEST._serialized_end=1342
+  _LISTVERTICESRESPONSE._serialized_start=1344
+  _LISTVERTICESRESPONSE._serialized_end=1430
 # @@protoc_insertion_point(module_scope)

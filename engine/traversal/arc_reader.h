@@ -1,4 +1,4 @@
-// How a search on a host thread gets a frontier's arcs, with their values.
+// How a host thread gets some rows' arcs, with their values.
 #pragma once
 
 #include <span>
@@ -6,7 +6,7 @@
 #include "base/prefetch.h"
 #include "engine/resident/graph.h"
 #include "engine/traversal/filter.h"
-#include "kernels/paths/arc_kernels.h"
+#include "kernels/walk/arc_kernels.h"
 
 namespace hopwave {
 
@@ -46,7 +46,7 @@ class ArcReader {
     }
     const std::span<const uint64_t> degrees = Degrees(vertices, DirectionOf(side));
     for (size_t i = 0; i < vertices.size();) {
-      const size_t end = i + ListOnRanks(vertices.subspan(i), degrees.subspan(i), side);
+      const size_t end = i + ListOnRanks(vertices.subspan(i), {}, degrees.subspan(i), side);
       for (const ListedArc* arc = listed_.data(); i < end; ++i) {
         for (const ListedArc* const last = arc + degrees[i]; arc != last; ++arc) {
           if (arc->to != kNoVertex && found(i, *arc)) return true;
@@ -57,6 +57,16 @@ class ArcReader {
   }
 
   Array<Cell> CellsOf(std::span<const ArcName> arcs, uint32_t column) const;
+
+  // Of whatever arcs.
+  Array<FoundArcs> Find(std::span<const ArcQuestion> questions, Side side) const;
+
+  // The arcs that were found, end to end. One that the filter stops leads to kNoVertex.
+  Array<ListedArc> List(std::span<const ArcQuestion> questions, std::span<const FoundArcs> found,
+                        Side side);
+
+  // The ends of every out-edge that the filter allows, in any order. It reads the whole graph.
+  Array<Edge> AllAllowed() const;
 
   // Notes some work, and heeds the caller's deadline when there has been enough.
   void Spend(uint64_t work) {
@@ -86,19 +96,28 @@ class ArcReader {
         if (column != kNoColumn) Prefetch(ahead.columns[column] + ahead.offsets[row]);
       }
       const auto [edges, row] = rows[vertices[i]];
-      const Adjacency own = edges.side[0];
-      const auto take = [&](Vertex to, uint64_t arc) {
-        return found(i, ListArc(own, arc, to, column));
-      };
-      if (hopwave::AnyArc(own, own.ArcsOf(row), test, take)) return true;
-      Spend(1 + own.Degree(row));
+      const Adjacency& own = edges.side[0];
+      const RowArcs arcs = own.ArcsOf(row);
+      for (uint32_t run = 0; run < arcs.runs(); ++run) {
+        const ArcRange indexes = arcs.Run(run);
+        uint64_t first = indexes.begin;
+        const ArcArrays arrays = own.Locate(first);
+        const auto take = [&](Vertex to, uint64_t arc) {
+          const Cell value = column == kNoColumn ? 0 : arrays.columns[column][arc];
+          return found(i,
+                       ListedArc{value, arc | (indexes.begin & kAddedArc), to, arrays.TypeOf(arc)});
+        };
+        if (hopwave::AnyArc(arrays, {first, first + indexes.size()}, test, take)) return true;
+      }
+      Spend(1 + arcs.degree);
     }
     return false;
   }
 
-  // Fills listed_ for some of the first rows, and returns how many those are.
-  size_t ListOnRanks(std::span<const Vertex> vertices, std::span<const uint64_t> degrees,
-                     Side side);
+  // Fills listed_ with so many arcs, from `firsts` on if there are any, of some of the first rows.
+  // Returns how many rows those are.
+  size_t ListOnRanks(std::span<const Vertex> vertices, std::span<const uint64_t> firsts,
+                     std::span<const uint64_t> counts, Side side);
 
   const Topology& topology_;
   CompiledFilter filter_;

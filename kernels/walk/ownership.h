@@ -21,7 +21,7 @@ class Ownership {
         rows_(static_cast<uint32_t>(
             RoundUp(vertices == 0 ? 1 : CeilDiv(vertices, ranks), kRowMultiple))) {}
 
-  uint32_t vertices() const { return vertices_; }
+  uint32_t vertices() const { return vertices_; }  // That there is room for.
   uint32_t ranks() const { return ranks_; }
   uint32_t rows() const { return rows_; }
   uint32_t padded_vertices() const { return rows_ * ranks_; }
@@ -40,16 +40,22 @@ class Ownership {
   }
   Vertex VertexAt(Place place) const { return BaseOf(RankAt(place)) + RowAt(place); }
 
+  // How many of the first `places` are a rank's.
+  uint32_t RowsAmong(uint32_t places, uint32_t rank) const {
+    const uint32_t row = RowAt(Place{places});
+    return row + (IndexOf(PlaceOf(rank, row)) < places ? 1 : 0);
+  }
+
   // At least vertices() for a row of padding.
-  Place PlaceOf(uint32_t rank, uint32_t row) const {
+  HOPWAVE_HOST_DEVICE Place PlaceOf(uint32_t rank, uint32_t row) const {
     return Place{ranks_ == 1 ? row : row * ranks_ + (rank + ranks_ - FirstRankOf(row)) % ranks_};
   }
-  Place PlaceOf(Vertex vertex) const {
+  HOPWAVE_HOST_DEVICE Place PlaceOf(Vertex vertex) const {
     return ranks_ == 1 ? Place{vertex} : PlaceOf(vertex / rows_, vertex % rows_);
   }
 
  private:
-  uint32_t FirstRankOf(uint32_t row) const {
+  HOPWAVE_HOST_DEVICE uint32_t FirstRankOf(uint32_t row) const {
     return static_cast<uint32_t>((Mix(row) >> 32) * ranks_ >> 32);
   }
 
