@@ -51,17 +51,17 @@ class Probe {
 
   void Run(BlockBits open) const {
     for (uint32_t word = 0; word < words_; ++word) open[word] &= ~found_[word];
-    if (!edges_.changes) return TryAsBuilt(open, {});
 
     // A head arc that is still there serves a changed row too.
-    BlockBits changed;
-    for (uint32_t word = 0; word < words_; ++word) {
+    BlockBits changed{};
+    for (uint32_t word = 0; edges_.changes && word < words_; ++word) {
       const auto first_row = static_cast<uint32_t>(first_row_ + word * kWordBits);
       changed[word] = open[word] & edges_.changes.Among(first_row);
       open[word] &=
           ~LoadPublished(edges_.changes.overlay->cut[first_row / kWordBits]) | ~changed[word];
     }
-    TryAsBuilt(open, changed);
+    TryAsBuilt(open, changed);  // Only once: a second inlined copy was left short of registers.
+    if (!edges_.changes) return;
     for (uint32_t word = 0; word < words_; ++word) changed[word] &= ~found_[word];
     TryChanged(List(changed));
   }
