@@ -80,6 +80,7 @@ struct BasicReachQuery {
 
   std::string cost;                  // A column of numbers, whose sum a path is to make least.
   std::vector<std::string> columns;  // Whose values the paths' edges come with. It implies `paths`.
+  bool hops = true;  // Without them, the answer is yes or no alone, and has no paths.
 
   bool lists_paths() const { return paths || !columns.empty(); }
 

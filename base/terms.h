@@ -40,6 +40,24 @@ enum class ReachStatus : uint8_t {
 };
 
 // Likewise.
+enum class IndexState {
+  kNone,
+  kBuilding,
+  kReady,
+  kStale,  // Changes have left it unable to prove a yes, a no, or either.
+};
+
+// A graph's reachability index.
+struct IndexInfo {
+  IndexState state = IndexState::kNone;
+  uint64_t bytes = 0;
+  uint64_t builds = 0;   // Since the graph was loaded or restored, and so are the next two.
+  uint64_t pairs = 0;    // That were put to an index.
+  uint64_t settled = 0;  // Those of them that needed no search.
+  HOPWAVE_FIELDS(state, bytes, builds, pairs, settled)
+};
+
+// Likewise.
 enum class ColumnRole { kIgnored, kSource, kTarget, kType, kWeight, kDirection, kColumn };
 
 struct ColumnReport {

@@ -91,10 +91,8 @@ std::vector<uint32_t> Subject::ChooseRoots(int count, uint64_t seed) {
   for (int sample = 0; sample < kComponentSamples; ++sample) {
     const IdColumn reached = Search(random.Below(ids().size()), BfsOutput::kDistances).vertices;
     if (SizeOf(reached) <= component.size()) continue;
-    std::vector<std::optional<Position>> found(SizeOf(reached));
-    ids().FindEach(reached, 0, found);
-    component.clear();
-    for (const auto& position : found) component.push_back(static_cast<uint32_t>(*position));
+    component.resize(SizeOf(reached));
+    ids().FindEach(reached, 0, component);
   }
   std::ranges::sort(component);
   std::vector<uint32_t> roots;

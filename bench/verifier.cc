@@ -31,22 +31,21 @@ void Verifier::ReadClaims(const IdMap& ids, const BfsResult& result) {
   claims_.assign(ids.size(), {kUnreached, kAnyParent});
   std::atomic<bool> all_known = true;
   team_.ForEachRange(SizeOf(result.vertices), kIdsPerTask, [&](int /*member*/, IndexRange range) {
-    std::array<std::optional<Position>, kIdsPerTask> vertices;
-    std::array<std::optional<Position>, kIdsPerTask> parents;
-    parents.fill(Position{kAnyParent});
+    std::array<uint32_t, kIdsPerTask> vertices;
+    std::array<uint32_t, kIdsPerTask> parents;
+    parents.fill(kAnyParent);
     ids.FindEach(result.vertices, range.begin, std::span(vertices).first(range.size()));
     if (has_parents)
       ids.FindEach(result.parents, range.begin, std::span(parents).first(range.size()));
     for (size_t i = 0; i < range.size(); ++i) {
-      if (!vertices[i] || !parents[i]) {
+      if (vertices[i] == IdMap::kAbsent || (has_parents && parents[i] == IdMap::kAbsent)) {
         all_known = false;
         return;
       }
-      Claim& claim = claims_[static_cast<uint32_t>(*vertices[i])];
+      Claim& claim = claims_[vertices[i]];
       std::atomic_ref(claim.distance)
           .store(result.distances[range.begin + i], std::memory_order_relaxed);
-      std::atomic_ref(claim.parent)
-          .store(static_cast<uint32_t>(*parents[i]), std::memory_order_relaxed);
+      std::atomic_ref(claim.parent).store(parents[i], std::memory_order_relaxed);
     }
   });
   Require(all_known, "it names a vertex that the graph does not have");

@@ -26,6 +26,12 @@ add_library(hopwave_engine
   components/components.cc
   components/rank_forest.cc
   engine.cc
+  index/condensation.cc
+  index/core.cc
+  index/index_guide.cc
+  index/keeper.cc
+  index/labels.cc
+  index/repair.cc
   inference.cc
   paths/all_paths.cc
   paths/between_pairs.cc
@@ -36,6 +42,7 @@ add_library(hopwave_engine
   paths/path_call.cc
   paths/pattern.cc
   paths/walk_rules.cc
+  reach/item_runner.cc
   reach/pair_launch.cc
   reach/pair_search.cc
   reach/rank_pairs.cc
@@ -44,6 +51,7 @@ add_library(hopwave_engine
   resident/features.cc
   resident/graph.cc
   resident/host_graph.cc
+  resident/lineage.cc
   resident/named.cc
   resident/rank_shard.cc
   resident/resident_rows.cc
@@ -75,4 +83,4 @@ add_library(hopwave_engine
   traversal/workspaces.cc
   traversals.cc)
 target_link_libraries(hopwave_engine PUBLIC hopwave_sharding hopwave_storage absl::flat_hash_map
-                      PRIVATE absl::cleanup)
+                      absl::flat_hash_set PRIVATE absl::cleanup)

@@ -144,32 +144,42 @@ std::optional<Position> IdMap::FindInArrays(const VertexId& id) const {
   return integer ? FindInteger(*integer) : std::nullopt;
 }
 
-void IdMap::FindEach(const IdColumn& ids, size_t first,
-                     std::span<std::optional<Position>> found) const {
+void IdMap::FindEach(const IdColumn& ids, size_t first, std::span<uint32_t> found) const {
   constexpr size_t kLanes = 16;
   const auto nth = [this](uint32_t n) { return ids_->integers[NthLeast(n)]; };
   // Binary searches, in step and with no branches.
-  const auto find_lanes = [&](const auto* wanted, std::optional<Position>* out) {
+  const auto find_lanes = [&](const auto* wanted, uint32_t* out) {
     std::array<uint32_t, kLanes> low{};
     for (uint32_t left = ids_->size; left > 1; left -= left / 2) {
       for (size_t i = 0; i < kLanes; ++i)
         low[i] += left / 2 * (nth(low[i] + left / 2) <= wanted[i]);
     }
-    for (size_t i = 0; i < kLanes; ++i) {
-      out[i] = nth(low[i]) == wanted[i] ? std::optional(Position{NthLeast(low[i])}) : std::nullopt;
-      if (!out[i] || IsRemoved(*out[i])) out[i] = FindAppended(int64_t{wanted[i]});
-    }
+    for (size_t i = 0; i < kLanes; ++i)
+      out[i] = nth(low[i]) == wanted[i] ? NthLeast(low[i]) : kAbsent;
   };
+  const auto index_of = [](std::optional<Position> one) { return one ? IndexOf(*one) : kAbsent; };
   const auto find_all = [&]<typename Id>(std::span<const Id> column) {
+    const Id* const wanted = column.data() + first;
     size_t done = 0;
     if constexpr (std::is_integral_v<Id>) {
+      const uint64_t least = ids_->first;
+      const uint64_t count = ids_->size;
+      for (const bool ranges = !has_string_ids() && ids_->integers.empty();
+           ranges && done < found.size(); ++done) {
+        const uint64_t index = static_cast<uint64_t>(wanted[done]) - least;
+        found[done] = index < count ? static_cast<uint32_t>(index) : kAbsent;
+      }
       for (; !ids_->integers.empty() && done + kLanes <= found.size(); done += kLanes) {
-        find_lanes(&column[first + done], &found[done]);
+        find_lanes(&wanted[done], &found[done]);
+      }
+      for (size_t i = 0; (removed_ || !runs_.empty()) && i < done; ++i) {
+        if (found[i] != kAbsent && !IsRemoved(Position{found[i]})) continue;
+        found[i] = index_of(FindAppended(int64_t{wanted[i]}));
       }
     }
-    for (; done < found.size(); ++done) found[done] = Find(column[first + done]);
+    for (; done < found.size(); ++done) found[done] = index_of(Find(wanted[done]));
   };
-  std::visit(find_all, ids);
+  if (!found.empty()) std::visit(find_all, ids);
 }
 
 VertexId IdMap::IdAt(Position position) const {

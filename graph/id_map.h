@@ -85,8 +85,10 @@ class IdMap {
   // Takes "30" for 30 in a graph of integers, and 7 for "7" in a graph of strings.
   std::optional<Position> Find(const VertexId& id) const;
 
-  // The same for ids[first], ids[first + 1], ..., and faster, since their cache misses overlap.
-  void FindEach(const IdColumn& ids, size_t first, std::span<std::optional<Position>> found) const;
+  // The same for ids[first], ids[first + 1], ..., and faster, since their cache misses overlap. It
+  // gives each position's index, or kAbsent.
+  static constexpr uint32_t kAbsent = UINT32_MAX;
+  void FindEach(const IdColumn& ids, size_t first, std::span<uint32_t> found) const;
 
   // A string borrows from this map.
   VertexId IdAt(Position position) const;

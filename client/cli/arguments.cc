@@ -134,6 +134,8 @@ void AddReach(CLI::App& app, Arguments& args) {
   AddPath(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
   AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
   app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
+  app.add_flag_callback(
+      "--no-hops", [&args] { args.reach.hops = false; }, "Say only yes or no, which is faster");
   AddCostOption(app, "Find the path whose sum of this column is least", args.reach.cost);
   AddColumnOption(app, args.reach.columns);
   AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
@@ -185,6 +187,7 @@ void AddCheapest(CLI::App& app, Arguments& args) {
 void AddComponents(CLI::App& app, Arguments& args) {
   AddFileOrName(app, args)->required();
   AddPath(app, "--output", "FILE", "Write each vertex's component: .csv or .jsonl", args.output);
+  app.add_flag("--strong", args.components.strong, "Find which vertices reach each other");
   AddTraversalOptions(app, args.components.filter, args);
 }
 
@@ -367,6 +370,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add("change-edges", "Add and remove edges", AddChangeEdges);
   add("remove-vertices", "Remove vertices, with their edges and values", AddRemoveVertices);
   add("compact", "Fold a graph's pending changes in", AddName);
+  add("build-index", "Build a graph's reachability index now", AddName);
   add("put-set", "Store a set of vertices with a graph", AddPutSet);
   add("get-set", "List a stored set", AddGetSet);
   add("drop-set", "Remove a stored set", AddSetName);

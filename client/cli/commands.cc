@@ -144,6 +144,7 @@ std::string Run(const client::Client& client, const Arguments& args) {
   if (command == "change-edges") return show(ChangeEdges(client, args));
   if (command == "remove-vertices") return show(RemoveVertices(client, args));
   if (command == "compact") return show(client.CompactGraph(*args.graph));
+  if (command == "build-index") return show(client.BuildIndex(*args.graph));
   if (command == "list") return show(ListAll(client));
   if (!args.graph) return show(client.DescribeServer());
 

@@ -123,6 +123,8 @@ std::string ToJson(const Removed& removed);
 std::string_view NameOf(client::FileFormat format);
 // "source". Empty for a column that was ignored.
 std::string_view NameOf(client::ColumnRole role);
+// "ready".
+std::string_view NameOf(IndexState state);
 
 // "not_within_depth".
 std::string_view NameOf(client::ReachStatus status);

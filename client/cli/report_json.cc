@@ -99,7 +99,7 @@ Json DescribeAnswer(const Reachability& reach, size_t item) {
     object["target"] = Id(reach.query.targets.Text(item), reach.graph);
   }
   object["status"] = NameOf(result.statuses[item]);
-  object["hops"] = reachable ? Json(result.hops[item]) : Json();
+  if (reach.query.hops) object["hops"] = reachable ? Json(result.hops[item]) : Json();
   if (!reach.query.cost.empty()) object["cost"] = reachable ? Json(result.costs.at(item)) : Json();
   if (reach.query.paths)
     AddPath(result.paths[item], reach.graph, !reach.query.columns.empty(), object);

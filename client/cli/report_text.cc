@@ -139,6 +139,11 @@ std::string DescribeUpkeep(const client::GraphInfo& graph) {
   }
   if (!graph.compaction_error.empty())
     text += "Compaction failed: " + Quote(graph.compaction_error) + '\n';
+  if (const IndexInfo& index = graph.index; index.state != IndexState::kNone) {
+    text += fmt::format("Index: {}, {}; it has settled {} of {}\n", NameOf(index.state),
+                        FormatBytes(index.bytes), Grouped(index.settled),
+                        Count(index.pairs, "pair", "pairs"));
+  }
   return text;
 }
 

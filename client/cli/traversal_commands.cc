@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <iterator>
 #include <numeric>
@@ -201,7 +200,8 @@ CostList RunCheapest(const client::Client& client, const Arguments& args) {
 
 Connectivity RunComponents(const client::Client& client, const Arguments& args) {
   Connectivity found{Start(client, args)};
-  const client::ComponentsQuery query{args.components.filter, /*omit_labels=*/!args.output};
+  const client::ComponentsQuery query{args.components.filter, /*omit_labels=*/!args.output,
+                                      args.components.strong};
   found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
     if (args.output) found.vertices = client.ListVertices(name, limit);
     return client.Components(name, query, limit);

@@ -112,7 +112,8 @@ void WriteAnswers(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
   const bool pairs = query.set_pairs.empty();
   const bool typed = !reach.graph.edge_types.empty();
-  Names columns = {"status", "hops"};
+  Names columns = {"status"};
+  if (query.hops) columns.emplace_back("hops");
   if (pairs) columns.insert(columns.begin(), {"source", "target"});
   if (query.paths) columns.emplace_back("path");
   if (query.paths && typed) columns.emplace_back("types");
@@ -126,11 +127,7 @@ void WriteAnswers(const Reachability& reach) {
       table.AddId(query.targets.Text(item));
     }
     table.AddText(std::string(NameOf(result.statuses[item])));
-    if (result.hops[item] < 0) {
-      table.AddNull();
-    } else {
-      table.AddNumber(result.hops[item]);
-    }
+    if (query.hops) result.hops[item] < 0 ? table.AddNull() : table.AddNumber(result.hops[item]);
     if (query.paths) AddPath(result.paths[item], typed, table);
     if (!query.cost.empty()) table.AddReal(result.costs.at(item));
     for (size_t i = 0; i < query.columns.size(); ++i) {

@@ -97,7 +97,7 @@ std::string DescribeOneAnswer(const Reachability& reach) {
                                    : query.set_pairs[0];
   const ReachStatus status = result.statuses[0];
   std::string answer = Words(status);
-  if (status == ReachStatus::kReachable) answer += " in " + Hops(result.hops[0]);
+  if (status == ReachStatus::kReachable && query.hops) answer += " in " + Hops(result.hops[0]);
   if (status == ReachStatus::kReachable && !query.cost.empty()) {
     answer += fmt::format(", at a cost of {}", result.costs.at(0));
   }
@@ -129,14 +129,17 @@ std::string NoteUnknown(uint64_t ids) {
 
 std::string AnswerTable(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
-  std::vector<TextRow> rows = {{"Source", "Target", "Status", "Hops"}};
+  std::vector<TextRow> rows = {{"Source", "Target", "Status"}};
   const bool costs = !reach.query.cost.empty();
+  if (reach.query.hops) rows[0].emplace_back("Hops");
   if (costs) rows[0].emplace_back("Cost");
   if (reach.query.paths) rows[0].emplace_back("Path");
   for (size_t i = 0; i < result.statuses.size(); ++i) {
+    const bool found = result.statuses[i] == ReachStatus::kReachable;
     rows.push_back({Shown(reach.query.sources.Text(i)), Shown(reach.query.targets.Text(i)),
-                    Words(result.statuses[i]), result.hops[i] < 0 ? "" : Grouped(result.hops[i])});
-    if (costs) rows.back().push_back(result.hops[i] < 0 ? "" : fmt::to_string(result.costs.at(i)));
+                    Words(result.statuses[i])});
+    if (reach.query.hops) rows.back().push_back(found ? Grouped(result.hops[i]) : "");
+    if (costs) rows.back().push_back(found ? fmt::to_string(result.costs.at(i)) : "");
     if (reach.query.paths)
       rows.back().push_back(DescribePath(reach.graph, reach.query, result.paths[i]));
   }
@@ -172,6 +175,12 @@ std::string_view NameOf(ReachStatus status) {
   constexpr std::array kNames = {"",          "reachable",     "unreachable", "not_within_depth",
                                  "truncated", "unknown_vertex"};
   const auto index = static_cast<size_t>(status);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
+
+std::string_view NameOf(IndexState state) {
+  constexpr std::array kNames = {"none", "building", "ready", "stale"};
+  const auto index = static_cast<size_t>(state);
   return index < kNames.size() ? kNames[index] : "unknown";
 }
 
@@ -294,7 +303,8 @@ std::string ToText(const Connectivity& found) {
   const bool lists_all = rows.size() > result.sizes.size();
   return fmt::format(
       "{}Found {} {}{}\n{}{}", Introduce(found.graph),
-      Count(result.sizes.size(), "component", "components"),
+      result.strong ? Count(result.sizes.size(), "strong component", "strong components")
+                    : Count(result.sizes.size(), "component", "components"),
       DescribeRun(found, result.elapsed_ms, /*on_host=*/false),
       lists_all ? "" : ". The largest:", result.sizes.empty() ? "" : Table(">>", rows),
       Wrote(found.vertices.size(), found.arguments.output));

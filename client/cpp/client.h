@@ -75,6 +75,9 @@ class Client {
   // Folds the pending changes in now. No file of the graph then holds what was removed.
   GraphInfo CompactGraph(const std::string& graph, const CallOptions& call_options = {}) const;
 
+  // Returns once the reachability index is ready. The server also builds it by itself.
+  GraphInfo BuildIndex(const std::string& graph, const CallOptions& call_options = {}) const;
+
   Snapshot HoldSnapshot(const std::string& graph, const CallOptions& call_options = {}) const;
 
   // By name.

@@ -59,7 +59,7 @@ struct ReachPath {
 // Entry i of each vector is about item i.
 struct ReachResult {
   std::vector<ReachStatus> statuses;
-  std::vector<int32_t> hops;     // Or -1.
+  std::vector<int32_t> hops;     // Or -1. Empty if they were not asked for.
   std::vector<ReachPath> paths;  // Empty unless they were asked for.
   double elapsed_ms = 0;         // In the engine, without the transfer.
   uint64_t items_on_devices = 0;
@@ -96,12 +96,14 @@ struct Expansion {
 struct ComponentsQuery {
   Filter filter;  // A vertex that it avoids, or does not pass through, is a component by itself.
   bool omit_labels = false;
+  bool strong = false;  // Which vertices reach each other, and not only which are joined.
 };
 
 struct ComponentsResult {
   std::vector<uint32_t>
       labels;  // In public order. They count from 0, by each component's first vertex.
   std::vector<uint32_t> sizes;  // By label.
+  bool strong = false;
   double elapsed_ms = 0;
   uint64_t version = 0;
 };

@@ -134,7 +134,8 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
       Append(response, answer);
       answer.version = response.graph_version();
     }
-    Join(answer, end - begin, query.lists_paths(), result);
+    if (!query.hops) answer.hops.clear();  // An older server sends them.
+    Join(answer, end - begin, query.hops, query.lists_paths(), result);
   };
   SplitBatch(*this, graph, pairs + query.set_pairs.size(), item_bytes, call_options, ask);
   return result;
@@ -148,7 +149,7 @@ PathsResult Client::AllPaths(const std::string& graph, const PathsQuery& query,
   const auto stream = call.stub().Paths(call.context(), request);
   const auto answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
   ReachResult items;
-  Join(answer, answer.hops.size(), /*paths=*/true, items);
+  Join(answer, answer.hops.size(), /*hops=*/true, /*paths=*/true, items);
   return {std::move(items.paths), answer.truncated, answer.items_on_devices == 0, answer.elapsed_ms,
           answer.version};
 }
@@ -184,7 +185,18 @@ ComponentsResult Client::Components(const std::string& graph, const ComponentsQu
   CheckSize(request);
   Call call(*connection_, call_options, Call::kShares);
   const auto stream = call.stub().Components(call.context(), request);
-  return ReadAll<ComponentsResult, v1::ComponentsResponse>(call, *stream);
+  auto result = ReadAll<ComponentsResult, v1::ComponentsResponse>(call, *stream);
+  if (result.strong != query.strong) {
+    throw Error(ErrorCode::kFailedPrecondition,
+                "this server is too old for strong components; upgrade it");
+  }
+  return result;
+}
+
+GraphInfo Client::BuildIndex(const std::string& graph, const CallOptions& call_options) const {
+  v1::BuildIndexRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  return wire::Read<GraphInfo>(Ask(*connection_, &Stub::BuildIndex, request, call_options).graph());
 }
 
 Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const std::string& name,

@@ -174,6 +174,7 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   v1::ReachRequest message;
   PutTraversal(graph, query, message);
   message.set_paths(query.paths);
+  message.set_omit_hops(!query.hops);
   message.set_cost(CheckedText(query.cost, "a column's name"));
   PutColumnNames(query.columns, *message.mutable_columns());
   message.set_source_set(CheckedText(query.source_set, "a vertex set's name"));
@@ -243,8 +244,8 @@ void Append(const v1::ExpandFrontierResponse& piece, Expansion& expansion) {
   AppendNumbers(piece.neighbors(), expansion.neighbors);
 }
 
-void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& result) {
-  CheckReply(answer.statuses.size() == items && answer.hops.size() == items,
+void Join(const ReachAnswer& answer, size_t items, bool hops, bool paths, ReachResult& result) {
+  CheckReply(answer.statuses.size() == items && answer.hops.size() == (hops ? items : 0),
              "another number of answers than there were items");
   result.statuses.insert(result.statuses.end(), answer.statuses.begin(), answer.statuses.end());
   result.hops.insert(result.hops.end(), answer.hops.begin(), answer.hops.end());
@@ -301,12 +302,14 @@ v1::ComponentsRequest ToMessage(const std::string& graph, const ComponentsQuery&
   message.set_graph(CheckedGraphName(graph));
   PutFilter(query.filter, message);
   message.set_omit_labels(query.omit_labels);
+  message.set_strong(query.strong);
   return message;
 }
 
 void Append(const v1::ComponentsResponse& piece, ComponentsResult& result) {
   AppendNumbers(piece.labels(), result.labels);
   AppendNumbers(piece.sizes(), result.sizes);
+  result.strong |= piece.strong();
   result.elapsed_ms += piece.elapsed_ms();
 }
 

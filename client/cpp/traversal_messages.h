@@ -46,7 +46,7 @@ void Append(const v1::CheapestResponse& piece, CheapestResult& result);
 void Append(const v1::ComponentsResponse& piece, ComponentsResult& result);
 
 // Adds the answer to a request of `items` to those before it. Raises likewise.
-void Join(const ReachAnswer& answer, size_t items, bool paths, ReachResult& result);
+void Join(const ReachAnswer& answer, size_t items, bool hops, bool paths, ReachResult& result);
 
 void PutCondition(const Condition& condition, v1::Condition& message);
 

@@ -28,6 +28,8 @@ using hopwave::DeviceInfo;
 using hopwave::Estimate;
 using hopwave::FileFormat;
 using hopwave::GraphSize;
+using hopwave::IndexInfo;
+using hopwave::IndexState;
 using hopwave::ReadReport;
 using hopwave::Reduce;
 using hopwave::ShardInfo;
@@ -190,10 +192,11 @@ struct GraphInfo {
   double last_compaction_time = 0;  // When it ended, in seconds since 1970.
   double last_compaction_seconds = 0;
   std::string compaction_error;  // If the last attempt failed.
+  IndexInfo index;
   HOPWAVE_FIELDS(name, version, staged, vertices, edges, arcs, loops, undirected, string_ids,
                  weighted, edge_types, shards, features, vertex_sets, edge_columns, vertex_columns,
                  pending_changes, log_bytes, compactions, last_compaction_time,
-                 last_compaction_seconds, compaction_error)
+                 last_compaction_seconds, compaction_error, index)
 };
 
 struct EdgeChange {

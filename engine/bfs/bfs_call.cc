@@ -5,37 +5,10 @@
 #include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/runtime/result_memory.h"
-#include "engine/traversal/search.h"
+#include "engine/traversal/search_job.h"
 
 namespace hopwave {
 namespace {
-
-// Once the search is done, it writes the columns if they have room. It may then be run again, with
-// no `start`, for columns that have.
-struct RunSearch {
-  static constexpr JobKind kKind = JobKind::kCollective;
-  Handle<Search> search;
-  ShardRef shards;
-  std::optional<SearchSpec> start;
-  std::span<const Vertex* const> queues;
-  SearchOutcome* outcome;
-  SearchColumns columns;
-
-  bool Run(RankWorker& worker) const {
-    Search& own = worker[search];
-    if (start) own.Start(shards.On(worker), *start, Role::kAlone, queues);
-    if (!RunLevels(own, worker.tuning().turn)) return false;
-    if (worker.leads()) own.Report(*outcome);
-    if (own.reached() <= columns.vertices.size()) own.Export(columns);
-    return true;
-  }
-  void Continue() { start.reset(); }
-  void List(Routes& routes) {
-    if (start) routes.ToAll(start->sources);
-    if (start) start->rules.filter.List(routes);
-    routes.FromAll(columns.vertices, columns.distances, columns.parents);
-  }
-};
 
 struct ExportSearchWide {
   static constexpr JobKind kKind = JobKind::kCollective;

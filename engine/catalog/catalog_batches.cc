@@ -131,6 +131,8 @@ Graph Catalog::Successor(const Graph& graph, std::shared_ptr<const Topology> top
   next.origin_ = graph.origin_;
   next.upkeep_ = graph.upkeep_;
   next.succession_ = graph.succession_;
+  next.lineage_ = graph.lineage_;
+  next.turnover_ = graph.turnover_;
   next.items_ = Heir(graph, next, checkpoint).Follow();
   return next;
 }
@@ -141,15 +143,19 @@ Graph Catalog::Apply(const Graph& graph, const EdgeBatch& batch, std::optional<C
                      BatchResult& counts, Checkpoint checkpoint) {
   BatchPlan plan(graph, batch);
   counts.new_vertices = plan.arrivals.size();
+  const auto revise = [&](const Graph& before, const Change& by) {
+    Graph next =
+        Successor(before, Revised(before.shared_topology(), {&by, 1}, checkpoint), checkpoint);
+    next.turnover_ = next.lineage().Record(by);
+    return next;
+  };
   if (!SetsTraits(graph, batch) && graph.topology().HasRoomFor(plan.ids, plan.traits)) {
     change = Resolve(graph, batch, plan, counts, checkpoint);
-    return Successor(graph, Revised(graph.shared_topology(), {&*change, 1}, checkpoint),
-                     checkpoint);
+    return revise(graph, *change);
   }
   FoldedRows rows(graph.topology(), plan.ids, plan.traits);
   const Graph roomy = Successor(graph, Fold(rows, checkpoint), checkpoint);
-  const Change rest = Resolve(roomy, batch, BatchPlan(roomy, batch), counts, checkpoint);
-  return Successor(roomy, Revised(roomy.shared_topology(), {&rest, 1}, checkpoint), checkpoint);
+  return revise(roomy, Resolve(roomy, batch, BatchPlan(roomy, batch), counts, checkpoint));
 }
 
 BatchResult Catalog::Revise(std::string_view name, Stage stage, EdgeBatch batch,

@@ -1,4 +1,5 @@
-// Weakly connected components: which vertices are joined by edges, whichever way those point.
+// Connected components: which vertices are joined by edges, whichever way those point, or which
+// reach each other.
 #pragma once
 
 #include <chrono>
@@ -19,5 +20,9 @@ struct ComponentsResult {
 // A vertex that the filter avoids, or does not pass through, is a component by itself.
 ComponentsResult Components(const Graph& graph, const Filter& filter,
                             Checkpoint checkpoint = NeverStop);
+
+// The same for strong components. The host needs room for the arcs that are outside the largest.
+ComponentsResult StrongComponents(const Graph& graph, const Filter& filter,
+                                  Checkpoint checkpoint = NeverStop);
 
 }  // namespace hopwave

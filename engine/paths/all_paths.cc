@@ -1,6 +1,7 @@
 // Every simple path between two vertices: a depth-first search of their corridor for each length.
 
 #include "base/stopwatch.h"
+#include "engine/index/index_guide.h"
 #include "engine/paths/corridor.h"
 #include "engine/paths/path_call.h"
 #include "engine/paths/paths.h"
@@ -122,7 +123,11 @@ void ListPaths(const Graph& graph, const PathsQuery& query, ReachResult& result,
 
   result.Clear();
   FoundPaths paths;
+  const Direction along =
+      std::visit([](const auto& order) { return DirectionAlong(order.all_sides()); }, rule.order);
+  IndexGuide index(graph, call.limits.rules, along, /*yes_will_do=*/false);
   const auto list = [&](const auto& order) {
+    call.limits.guide = index.for_search();
     const Corridor corridor(graph, call.limits, target, order.all_sides(), reader);
     graph.scheduler().CountEdges(corridor.edges);
     PathLister lister(order, corridor, graph.info().undirected, reader);
@@ -132,8 +137,14 @@ void ListPaths(const Graph& graph, const PathsQuery& query, ReachResult& result,
       return true;
     });
     result.truncated = !whole || corridor.length < query.max_depth;
+    if (result.hops.empty()) index.NoteSearch(ReachStatus::kNotWithinDepth, corridor.edges);
   };
-  std::visit(list, rule.order);
+  std::array<Selected, 2> ends;
+  ends[0].Assign({&source, 1});
+  ends[1].Assign({&target, 1});
+  index.CountPairs(1);
+  if (index.Start(ends[0], ends[1]) != Verdict::kNo) std::visit(list, rule.order);
+  index.Refresh();
   result.statuses.assign(result.hops.size(), ReachStatus::kReachable);
   result.items_on_devices = reader.on_host() ? 0 : 1;
   call.Report(paths, result);

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
+#include "engine/index/index_guide.h"
 #include "engine/paths/cost_search.h"
 #include "engine/paths/path_call.h"
 #include "engine/paths/paths.h"
@@ -30,12 +31,13 @@ class ValuePairs {
     if (!query.target_set.empty()) sets_[1] = graph.vertex_sets().Find(query.target_set);
   }
 
-  // make(reader) gives a thread its search.
-  void Run(uint32_t column, auto make, Checkpoint checkpoint) {
+  // make(reader) gives a thread its search, whose walks go along `direction`.
+  void Run(uint32_t column, Direction direction, auto make, Checkpoint checkpoint) {
     const auto work = [&](Checkpoint own) {
       ArcReader reader = call_.Reader(column, own);
       auto search = make(reader);
-      RunBlocks(search, own);
+      IndexGuide index(graph_, call_.limits.rules, direction, /*yes_will_do=*/false);
+      RunBlocks(search, index, own);
     };
     const auto heed_caller = [this] {
       if (stopped_) throw Error(ErrorCode::kCancelled, "the call has ended");
@@ -60,12 +62,13 @@ class ValuePairs {
     }
     call_.Report(all, result_);
     result_.unknown_ids = unknown_ids_;
+    if (!query_.hops) result_.hops.clear();
   }
 
  private:
   static constexpr size_t kBlock = 32;
 
-  void RunBlocks(auto& search, Checkpoint checkpoint) {
+  void RunBlocks(auto& search, IndexGuide& index, Checkpoint checkpoint) {
     std::array<Selected, 2> ends;
     std::array<Vertex, 2> vertices{};
     PathLimits limits = call_.limits;
@@ -74,17 +77,24 @@ class ValuePairs {
       for (size_t item = block * kBlock; item < std::min(result_.hops.size(), (block + 1) * kBlock);
            ++item) {
         checkpoint();
-        PairFinding finding{ReachStatus::kUnknownVertex};
-        if (FindEnds(item, ends, vertices)) {
+        index.CountPairs(1);
+        PairFinding finding{limits.rules.Miss()};
+        if (!FindEnds(item, ends, vertices)) {
+          finding.status = ReachStatus::kUnknownVertex;
+        } else if (index.Start(ends[0], ends[1]) != Verdict::kNo) {
           limits.sources = ends[0].Merged();
+          limits.guide = index.for_search();
+          const uint64_t before = edges;
           finding =
               search.Run(limits, ends[1], query_.lists_paths() ? &blocks_[block] : nullptr, edges);
+          index.NoteSearch(finding.status, edges - before);
         }
         result_.statuses[item] = finding.status;
         result_.hops[item] = finding.hops;
         if (!result_.costs.empty()) result_.costs[item] = finding.cost;
       }
       graph_.scheduler().CountEdges(edges);
+      index.Refresh();
     }
   }
 
@@ -135,8 +145,8 @@ void ReachByValues(const Graph& graph, const ReachQuery& query, ReachResult& res
     const WalkRule rule = WalkRule::Of(graph, query.filter, query.direction, checkpoint);
     const auto run = [&](const auto& order) {
       pairs.Run(
-          rule.column, [&](ArcReader& reader) { return WalkPairs(order, graph, reader); },
-          checkpoint);
+          rule.column, DirectionAlong(order.all_sides()),
+          [&](ArcReader& reader) { return WalkPairs(order, graph, reader); }, checkpoint);
     };
     std::visit(run, rule.order);
   } else {
@@ -144,7 +154,7 @@ void ReachByValues(const Graph& graph, const ReachQuery& query, ReachResult& res
     const auto make = [&](ArcReader& reader) {
       return CostSearch(graph, column, reader, /*traces=*/true);
     };
-    pairs.Run(column.index, make, checkpoint);
+    pairs.Run(column.index, query.direction, make, checkpoint);
   }
   result.elapsed = watch.elapsed();
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "engine/traversal/arc_reader.h"
+#include "engine/traversal/guide.h"
 #include "engine/traversal/pairs.h"
 
 namespace hopwave {
@@ -13,8 +14,12 @@ struct PathLimits {
   Rules rules;
   VertexUnion avoid;
   SortedVertices sources;  // The rules on vertices do not apply to these.
+  Guide* guide = nullptr;
 
-  bool Blocks(Vertex vertex) const { return avoid.Holds(vertex) && !Holds(sources, vertex); }
+  bool Blocks(Vertex vertex) const {
+    return (avoid.Holds(vertex) && !Holds(sources, vertex)) ||
+           (guide != nullptr && guide->RulesOut(vertex));
+  }
   bool has_hubs() const { return rules.filter.OnHost().tests_vertices(); }
 
   // Removes those of `items` whose vertex(item) is reached, but not passed through.
@@ -23,10 +28,7 @@ struct PathLimits {
     if (!has_hubs()) return;
     Array<Vertex> vertices(items.size());
     std::ranges::transform(items, vertices.begin(), vertex);
-    const struct {
-      uint64_t Degree(uint32_t i) const { return all[i]; }
-      std::span<const uint64_t> all;
-    } degrees{reader.Degrees(vertices, rules.direction)};
+    const ListedDegrees degrees{reader.Degrees(vertices, rules.direction)};
     size_t kept = 0;
     for (uint32_t i = 0; i < items.size(); ++i) {
       if (rules.filter.OnHost().StopsAt(degrees, i) && !Holds(sources, vertices[i])) continue;

@@ -36,6 +36,11 @@ constexpr Sides SidesAlong(Direction direction, bool undirected) {
   return direction == Direction::kIn ? BitOfSide(Side::kIn) : kBothSides;
 }
 
+constexpr Direction DirectionAlong(Sides sides) {
+  if (sides == kBothSides) return Direction::kBoth;
+  return sides == BitOfSide(Side::kIn) ? Direction::kIn : Direction::kOut;
+}
+
 // Calls visit(side) for each, until it returns true. Returns whether it did.
 bool AnySide(Sides sides, auto visit) {
   return ((sides & BitOfSide(Side::kOut)) != 0 && visit(Side::kOut)) ||

@@ -12,161 +12,12 @@
 
 #include "base/fail.h"
 #include "base/stopwatch.h"
-#include "engine/reach/pair_launch.h"
-#include "engine/reach/pair_search.h"
+#include "engine/reach/item_runner.h"
+
 #include "engine/traversal/workspaces.h"
 
 namespace hopwave {
 namespace {
-
-// Enough to be worth starting a thread for.
-constexpr size_t kItemsPerBlock = 256;
-
-// The status of an item that is left for the devices.
-constexpr ReachStatus kOutgrown{0};
-
-// An end with more vertices than this, and than this many times the other's, is first only asked
-// about. Searching from it would cost its size, however near the other end is.
-constexpr size_t kLopsided = 16;
-
-// A vertex that both have, or kNoVertex.
-Vertex AnyShared(SortedVertices some, VertexUnion others) {
-  const auto shared = std::ranges::find_if(some, [&](Vertex one) { return others.Holds(one); });
-  return shared != some.end() ? *shared : kNoVertex;
-}
-
-// What the items of one call share.
-struct Common {
-  Rules rules;
-  VertexUnion avoid;
-  std::array<std::shared_ptr<const VertexSet>, 2> sets;  // On each side of every pair, or null.
-};
-
-// Answers one item after another, on one thread.
-class ItemRunner {
- public:
-  ItemRunner(const Graph& graph, const ReachQuery& query, const Common& common, HostWorkspace& work)
-      : graph_(graph),
-        query_(query),
-        common_(common),
-        work_(work),
-        pairs_(SizeOf(query.paired())),
-        spec_{.rules = common.rules, .path = query.lists_paths()} {}
-
-  uint64_t unknown_ids() const { return unknown_ids_; }
-
-  // Finds the vertices of these items, at most a block, which may then be run.
-  void Prepare(IndexRange items) {
-    first_item_ = items.begin;
-    const size_t count = std::min(items.end, pairs_) - std::min(items.begin, pairs_);
-    std::array<std::optional<Position>, kItemsPerBlock> found;
-    for (const uint32_t end : {0, 1}) {
-      if (common_.sets[end]) continue;
-      graph_.ids().FindEach(end == 0 ? query_.sources : query_.targets, items.begin,
-                            std::span(found).first(count));
-      for (size_t i = 0; i < count; ++i) {
-        vertices_[end][i] = found[i] ? graph_.topology().VertexAt(*found[i]) : kNoVertex;
-      }
-    }
-  }
-
-  // The outcome has no status if the item is too large for a host thread.
-  const PairOutcome& TryOnHost(size_t item) {
-    const HostGraph* const host = graph_.topology().host();
-    if (!NeedsSearch(item) || host == nullptr) return work_.pair;
-    const uint64_t budget = graph_.scheduler().tuning().small_query_edges;
-    const size_t near_size = End(near_).most_size();
-    const size_t far_size = End(1 - near_).most_size();
-    if (far_size > kLopsided * near_size) {
-      work_.search.ReachOneWay(*host, spec_, near_, End(1 - near_).view(), common_.avoid,
-                               std::min<uint64_t>(budget, far_size), work_.pair);
-      if (work_.pair.status) return work_.pair;
-      work_.pair.Clear();
-    }
-    if (near_size + far_size <= budget && ListEnd(1 - near_)) {
-      work_.search.Reach(*host, spec_, common_.avoid, budget, work_.pair);
-    }
-    return work_.pair;
-  }
-
-  void AddTo(PairLaunch& launch, size_t item) {
-    if (NeedsSearch(item) && ListEnd(1 - near_)) launch.Add(item, spec_);
-  }
-
-  const PairOutcome& RunOnDevices(size_t item, Checkpoint checkpoint) {
-    if (!NeedsSearch(item) || !ListEnd(1 - near_)) return work_.pair;
-    PairSpec spec = spec_;
-    Array<Vertex> avoid;
-    if (AnyShared(spec.sources, common_.avoid) != kNoVertex) {
-      spec.rules.filter.avoid = Without(spec.rules.filter.avoid, {{&spec.sources, 1}}, avoid);
-    }
-    const Topology& topology = graph_.topology();
-    const auto ends = topology.base().cache<Workspaces>().on_ranks.BorrowSeveral<2>(checkpoint);
-    if (!pair_) pair_.emplace(topology.shared_scheduler());
-    topology.scheduler().Run(RunPair{pair_->handle(),
-                                     {ends[0]->search.handle(), ends[1]->search.handle()},
-                                     topology.shards(),
-                                     spec,
-                                     &work_.pair},
-                             checkpoint);
-    return work_.pair;
-  }
-
- private:
-  Selected& End(uint32_t end) { return end == 0 ? work_.sources : work_.targets; }
-
-  // Puts the smaller end in the spec, or else fills in the outcome.
-  bool NeedsSearch(size_t item) {
-    PairOutcome& outcome = work_.pair;
-    outcome.Clear();
-    if (!FindEnds(item)) {
-      outcome.status = ReachStatus::kUnknownVertex;
-      return false;
-    }
-    near_ = End(0).most_size() <= End(1).most_size() ? 0 : 1;
-    const Vertex both = AnyShared(End(near_).Merged(), End(1 - near_).view());
-    if (both == kNoVertex) return ListEnd(near_);
-    outcome.status = ReachStatus::kReachable;
-    if (spec_.path) outcome.path.push_back({both, 0});
-    return false;
-  }
-
-  // Puts that end in the spec. If it is empty, this fills in the outcome and returns false.
-  bool ListEnd(uint32_t end) {
-    SortedVertices& listed = end == 0 ? spec_.sources : spec_.targets;
-    listed = End(end).Merged();
-    if (end == 1) listed = Without(listed, common_.avoid, work_.open_targets);
-    if (listed.empty()) work_.pair.status = spec_.rules.Miss();
-    return !listed.empty();
-  }
-
-  bool FindEnds(size_t item) {
-    if (item >= pairs_) {
-      const auto& [sources, targets] = query_.set_pairs[item - pairs_];
-      unknown_ids_ += End(0).Assign(graph_, sources.ids, sources.sets).count;
-      unknown_ids_ += End(1).Assign(graph_, targets.ids, targets.sets).count;
-      return true;
-    }
-    for (const uint32_t end : {0, 1}) {
-      const Vertex& vertex = vertices_[end][item - first_item_];
-      if (!common_.sets[end] && vertex == kNoVertex) return false;
-      End(end).Assign(common_.sets[end] ? common_.sets[end]->vertices() : std::span(&vertex, 1));
-    }
-    return true;
-  }
-
-  const Graph& graph_;
-  const ReachQuery& query_;
-  const Common& common_;
-  HostWorkspace& work_;
-  const size_t pairs_;
-  PairSpec spec_;
-  std::optional<Held<std::optional<PairSearch>>> pair_;
-  uint32_t near_ = 0;
-  uint64_t unknown_ids_ = 0;
-  size_t first_item_ = 0;
-  std::array<std::array<Vertex, kItemsPerBlock>, 2> vertices_;
-};
 
 class ReachCall {
  public:
@@ -187,14 +38,14 @@ class ReachCall {
   void Run(Checkpoint checkpoint) {
     result_.Clear();
     ResizeForOverwrite(result_.statuses, items_);
-    ResizeForOverwrite(result_.hops, items_);
+    result_.hops.assign(query_.hops ? items_ : 0, -1);
     RunOnHostThreads(checkpoint);
     result_.unknown_ids = unknown_ids_;
-    if (std::ranges::count(result_.statuses, kOutgrown) > 0) {
+    if (outgrown_) {
       common_.rules.filter.avoid = work_->filter.avoided().Merged();
       launch_.emplace(graph_, common_.rules, query_.lists_paths());
     }
-    RunRestAndJoinPaths(checkpoint);
+    if (outgrown_ || query_.lists_paths()) RunRestAndJoinPaths(checkpoint);
     result_.path_vertices = result_.path_storage.Resolve(graph_.ids());
   }
 
@@ -215,19 +66,37 @@ class ReachCall {
   void RunBlocks(HostWorkspace& work, Checkpoint checkpoint) {
     ItemRunner runner(graph_, query_, common_, work);
     for (size_t block = 0; (block = next_block_++) < blocks_;) {
-      const size_t end = std::min(items_, (block + 1) * kItemsPerBlock);
-      runner.Prepare({block * kItemsPerBlock, end});
-      uint64_t edges = 0;
-      for (size_t item = block * kItemsPerBlock; item < end; ++item) {
-        checkpoint();
-        const PairOutcome& outcome = runner.TryOnHost(item);
-        Record(item, outcome);
-        for (const PathStep step : outcome.path) host_paths_[block].push_back(step);
-        if (outcome.status) edges += outcome.edges;
-      }
-      graph_.scheduler().CountEdges(edges);
+      checkpoint();
+      RunBlock(runner, block, checkpoint);
+      runner.index().Refresh();
     }
     unknown_ids_ += runner.unknown_ids();
+  }
+
+  void RunBlock(ItemRunner& runner, size_t block, Checkpoint checkpoint) {
+    const IndexRange items{block * kItemsPerBlock, std::min(items_, (block + 1) * kItemsPerBlock)};
+    const std::span statuses = std::span(result_.statuses).subspan(items.begin, items.size());
+    runner.Prepare(items);
+    runner.LookUp(statuses);
+    const auto next_open = [&](size_t item) -> size_t {
+      return items.begin + (std::ranges::find(statuses.subspan(item - items.begin), kUnanswered) -
+                            statuses.begin());
+    };
+    uint64_t edges = 0;
+    for (size_t item = next_open(items.begin), next = 0; item < items.end; item = next) {
+      checkpoint();
+      next = next_open(item + 1);
+      runner.PrefetchEnds(next);
+      const PairOutcome& outcome = runner.TryOnHost(item);
+      Record(item, outcome);
+      for (const PathStep step : outcome.path) host_paths_[block].push_back(step);
+      if (outcome.status) {
+        edges += outcome.edges;
+      } else {
+        outgrown_ = true;
+      }
+    }
+    if (edges > 0) graph_.scheduler().CountEdges(edges);
   }
 
   void RunRestAndJoinPaths(Checkpoint checkpoint) {
@@ -235,11 +104,13 @@ class ReachCall {
     size_t joined = 0;  // Of the block's steps.
     for (size_t item = 0; item < items_; ++item) {
       if (item % kItemsPerBlock == 0) joined = 0;
-      if (result_.statuses[item] == kOutgrown) {
+      if (result_.statuses[item] == kUnanswered) {
         const PairOutcome& outcome = RunOutgrown(runner, item, checkpoint);
         Record(item, outcome);
         AddPath(outcome.path);
         graph_.scheduler().CountEdges(outcome.edges);
+        runner.index().NoteSearch(outcome.status, outcome.edges);
+        runner.index().Refresh();
         ++result_.items_on_devices;
       } else if (query_.lists_paths()) {
         const size_t steps = result_.hops[item] + 1;
@@ -262,7 +133,7 @@ class ReachCall {
   void LaunchFrom(ItemRunner& runner, size_t first, Checkpoint checkpoint) {
     launch_->Clear();
     for (launched_ = first; launched_ < items_ && !launch_->full(); ++launched_) {
-      if (result_.statuses[launched_] != kOutgrown) continue;
+      if (result_.statuses[launched_] != kUnanswered) continue;
       runner.Prepare({launched_, launched_ + 1});
       runner.AddTo(*launch_, launched_);
     }
@@ -270,9 +141,10 @@ class ReachCall {
   }
 
   void Record(size_t item, const PairOutcome& outcome) {
-    result_.statuses[item] = outcome.status.value_or(kOutgrown);
-    result_.hops[item] =
-        outcome.status == ReachStatus::kReachable ? static_cast<int32_t>(outcome.hops) : -1;
+    result_.statuses[item] = outcome.status.value_or(kUnanswered);
+    if (query_.hops && outcome.status == ReachStatus::kReachable) {
+      result_.hops[item] = static_cast<int32_t>(outcome.hops);
+    }
   }
 
   void AddPath(std::span<const PathStep> path) {
@@ -289,10 +161,11 @@ class ReachCall {
   const size_t blocks_;
   Pool<HostWorkspace>& workspaces_;
   const Pool<HostWorkspace>::Lease work_;
-  Common common_;
+  ItemRules common_;
   std::vector<Array<PathStep>> host_paths_;  // By block, end to end.
   std::atomic<size_t> next_block_ = 0;
   std::atomic<uint64_t> unknown_ids_ = 0;
+  std::atomic<bool> outgrown_ = false;  // Whether any item is left for the devices.
   std::optional<PairLaunch> launch_;
   size_t launched_ = 0;  // The items before this have had their launch.
 };

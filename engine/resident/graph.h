@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/resident/features.h"
+#include "engine/resident/lineage.h"
 #include "engine/resident/named.h"
 #include "engine/resident/topology.h"
 #include "engine/resident/vertex_column.h"
@@ -50,6 +51,8 @@ class Graph {
   const IdMap& ids() const { return topology_->ids(); }
   const GraphInfo& info() const { return topology_->info(); }
   const Upkeep& upkeep() const { return upkeep_; }
+  Lineage& lineage() const { return *lineage_; }
+  Turnover turnover() const { return turnover_; }
   const Items& items() const { return items_; }
   const Named<Features>& features() const { return items_.features; }
   const Named<const VertexSet>& vertex_sets() const { return items_.vertex_sets; }
@@ -73,6 +76,8 @@ class Graph {
   uint64_t origin_;
   Upkeep upkeep_;
   std::shared_ptr<Succession> succession_;
+  std::shared_ptr<Lineage> lineage_ = std::make_shared<Lineage>();
+  Turnover turnover_;
 };
 
 }  // namespace hopwave

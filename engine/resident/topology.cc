@@ -165,6 +165,12 @@ Array<Place> Topology::Places() const {
   return places;
 }
 
+void Topology::FindEach(const IdColumn& ids, size_t first, std::span<Vertex> found) const {
+  ids_.FindEach(ids, first, found);
+  const Vertex* const vertex_of = built_->vertex_of.data();
+  for (Vertex& one : found) one = one != IdMap::kAbsent ? vertex_of[one] : kNoVertex;
+}
+
 Vertex Topology::TryFind(const VertexId& id) const {
   const std::optional<Position> position = ids_.Find(id);
   return position ? VertexAt(*position) : kNoVertex;

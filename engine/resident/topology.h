@@ -113,6 +113,8 @@ class Topology {
   std::span<const uint32_t> public_indexes() const;
 
   Vertex TryFind(const VertexId& id) const;  // Or kNoVertex.
+  // The same for ids[first], ids[first + 1], ..., and faster.
+  void FindEach(const IdColumn& ids, size_t first, std::span<Vertex> found) const;
   std::optional<EdgeType> FindType(std::string_view name) const;
 
   // Null if all searches run on the devices.

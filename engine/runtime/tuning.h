@@ -63,6 +63,9 @@ struct Tuning {
   // small batch. With 0 each has all the ranks to itself.
   uint64_t pair_edges = uint64_t{1} << 20;
 
+  // Whether a graph gets a reachability index unasked, once its pairs have cost as much.
+  bool indexes_by_itself = false;
+
   // A graph is compacted once this many changes are pending, and also this share of its edges.
   uint64_t least_to_compact = uint64_t{1} << 15;
   uint64_t edges_per_pending = 256;

@@ -22,6 +22,13 @@ constexpr Direction DirectionOf(Side side) {
   return side == Side::kOut ? Direction::kOut : Direction::kIn;
 }
 
+// What ArcReader::Degrees() gave, as a filter asks for it.
+struct ListedDegrees {
+  uint64_t Degree(uint32_t i) const { return all[i]; }
+
+  std::span<const uint64_t> all;
+};
+
 // It reads the host's copy of the graph or, where there is none, has the ranks filter and list
 // their rows. Both give the same arcs in the same order. One thread uses it. What `filter` points
 // to must outlive it.

@@ -98,6 +98,22 @@ void Ball::ForEachRow(Visit visit) const {
   return level_end_ - level_begin_;
 }
 
+bool Ball::Prune(Guide& guide, uint32_t end) {
+  verdicts_.resize(level_end_ - level_begin_);
+  if (!guide.Judge(end, std::span(vertices_).subspan(level_begin_), verdicts_)) return false;
+  uint32_t kept = level_begin_;
+  for (uint32_t entry = level_begin_; const Verdict verdict : verdicts_) {
+    if (verdict == Verdict::kYes) return true;
+    vertices_[kept] = vertices_[entry];
+    links_[kept] = links_[entry++];
+    kept += verdict == Verdict::kOpen ? 1 : 0;
+  }
+  level_end_ = kept;
+  vertices_.resize(kept);
+  links_.resize(kept);
+  return false;
+}
+
 void Ball::Measure(uint64_t enough) {
   uint64_t edges = level_edges_;
   uint32_t entry = unmeasured_;
@@ -184,7 +200,7 @@ bool HostSearch::Bfs(const HostGraph& graph, const SearchSpec& spec, VertexUnion
 // The last level is by far the largest, and the ends mostly meet early in it. So each level is
 // first only read, for a meeting, and is added if there is none.
 void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, VertexUnion avoid,
-                       uint64_t budget, PairOutcome& outcome) {
+                       uint64_t budget, Guide* guide, PairOutcome& outcome) {
   if (!Spend(budget, spec.sources.size() + spec.targets.size())) return;
   const Rules& rules = spec.rules;
   ends_[0].Start(graph, graph.Along(rules.direction), rules, avoid, spec.sources);
@@ -203,6 +219,10 @@ void HostSearch::Reach(const HostGraph& graph, const PairSpec& spec, VertexUnion
     if (!affordable) return;
     if (rules.AtDepthLimit(outcome.hops)) continue;
     ball.Grow();
+    if (guide != nullptr && ball.Prune(*guide, *end)) {
+      outcome.status = ReachStatus::kReachable;
+      return;
+    }
     MeasureSmallerEnd();
   }
 }

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "engine/resident/host_graph.h"
+#include "engine/traversal/guide.h"
 #include "engine/traversal/spec.h"
 #include "engine/traversal/vertex_hash_set.h"
 
@@ -32,6 +33,10 @@ class Ball {
 
   // Adds a level, and returns its size. Its degree sum is not known until it is measured.
   uint64_t Grow();
+  // Before the last level is measured, drops from it what `guide` rules out for that end. Returns
+  // whether the guide has said yes instead.
+  bool Prune(Guide& guide, uint32_t end);
+
   uint64_t level_edges() const { return level_edges_; }
 
   // Goes on adding up the degree sum, until it is whole or more than `enough`.
@@ -79,6 +84,7 @@ class Ball {
   VertexHashSet seen_;
   Array<Vertex> vertices_;
   Array<Link> links_;
+  Array<Verdict> verdicts_;
   uint32_t level_begin_ = 0;
   uint32_t level_end_ = 0;
   uint32_t unmeasured_ = 0;  // The first entry that level_edges_ leaves out.
@@ -93,9 +99,10 @@ class HostSearch {
            SearchOutcome& outcome);
   const Ball& reached() const { return ends_[0]; }  // By Bfs().
 
-  // The outcome, which starts clear, gets no status if it gave up.
+  // The outcome, which starts clear, gets no status if it gave up. `guide` may be null. If that
+  // says yes, the hops mean nothing.
   void Reach(const HostGraph& graph, const PairSpec& spec, VertexUnion avoid, uint64_t budget,
-             PairOutcome& outcome);
+             Guide* guide, PairOutcome& outcome);
 
   // The same from one end alone: 0 for the sources, 1 for the targets. The other end is `far`, and
   // not in `spec`. It is only asked about, so its size does not matter.

@@ -34,7 +34,7 @@ struct ReachResult {
   }
 
   Array<ReachStatus> statuses;
-  Array<int32_t> hops;  // Or -1.
+  Array<int32_t> hops;  // Or -1. Empty if they were not asked for.
   Array<double> costs;  // If the query has one. Infinite where there is no path.
 
   // The paths of the reachable items, end to end: hops + 1 vertices each and, if the graph has
@@ -52,8 +52,12 @@ struct ReachResult {
   ColumnStorage path_storage;
 };
 
-// Raises kInvalidArgument unless each pair has one source and one target.
+// Raises kInvalidArgument unless each pair has one source and one target, and paths have hops.
 inline void CheckPairs(const ReachQuery& query) {
+  if (!query.hops && query.lists_paths()) {
+    Fail(ErrorCode::kInvalidArgument,
+         "paths and their columns come with hops; ask for both or neither");
+  }
   const bool from_set = !query.source_set.empty();
   const bool to_set = !query.target_set.empty();
   if ((from_set && (to_set || SizeOf(query.sources) > 0)) ||

@@ -47,6 +47,8 @@ struct VertexUnion {
   std::span<const SortedVertices> parts;
   std::span<const VertexTest> tests;
 
+  bool empty() const { return parts.empty() && tests.empty(); }
+
   bool Holds(Vertex vertex) const {
     return std::ranges::any_of(parts,
                                [=](SortedVertices part) { return hopwave::Holds(part, vertex); }) ||

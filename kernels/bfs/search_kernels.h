@@ -100,7 +100,8 @@ class SearchKernels {
   // be exact, and writes them and its visited ones to `next`.
   virtual void Pull(const SearchView& search, Frontier frontier, LevelReport* report) = 0;
 
-  // After a search: writes `levels` from the start of each column, with vertices as their labels.
+  // After a search: writes `levels` from the start of each column, with vertices as their labels,
+  // or as they are if `labels` is null.
   virtual void Export(const SearchView& search, const Label* labels, const LevelStretch& levels,
                       const SearchColumns& columns) = 0;
 

@@ -133,6 +133,10 @@ std::vector<Setting> SettingsOf(Flags& flags) {
        with_default("Edges that a search may read on a host thread; 0 uses only the devices",
                     kSmallQueryEdges),
        [&](const Value& value) { flags.tuning.small_query_edges = value.Number(0); }},
+      {"index", "auto|manual", "Whether a graph gets a reachability index unasked",
+       [&](const Value& value) {
+         flags.tuning.indexes_by_itself = value.Choice({"auto", "manual"}) == 0;
+       }},
 
       {"state-dir", "DIR", "Keep graphs and features here, across restarts",
        folder(flags.state_dir)},

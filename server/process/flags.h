@@ -23,7 +23,7 @@ struct Flags {
   AccessFlags access;
   bool mpi = false;
   RankOptions ranks;
-  Tuning tuning{.small_query_edges = kSmallQueryEdges};
+  Tuning tuning{.small_query_edges = kSmallQueryEdges, .indexes_by_itself = true};
   std::optional<uint64_t> memory_limit;
   std::optional<std::string> state_dir;
   std::optional<std::string> data_dir;

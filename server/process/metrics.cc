@@ -12,6 +12,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/index/index.h"
 #include "server/calls/status.h"
 
 namespace hopwave::server {
@@ -124,6 +125,12 @@ void AddGraphs(const Catalog& catalog, Scrape& scrape) {
   Family& took = scrape.Gauge("hopwave_graph_last_compaction_seconds", "How long that took.");
   Family& failing =
       scrape.Gauge("hopwave_graph_compaction_failing", "1 if a graph's last compaction failed.");
+  Family& indexed =
+      scrape.Gauge("hopwave_index_state", "A graph's index: 0 none, 1 building, 2 ready, 3 stale.");
+  Family& index_bytes = scrape.Gauge("hopwave_index_bytes", "The host memory that it takes.");
+  Family& builds = scrape.Counter("hopwave_index_builds_total", "How often it has been built.");
+  Family& pairs = scrape.Counter("hopwave_index_pairs_total", "Pairs that were put to it.");
+  Family& settled = scrape.Counter("hopwave_index_settled_total", "Those that needed no search.");
   for (const Stage stage : {Stage::kActive, Stage::kStaged}) {
     for (const auto& [name, graph] : catalog.List(stage)) {
       const Labels labels = {{"graph", name},
@@ -137,6 +144,12 @@ void AddGraphs(const Catalog& catalog, Scrape& scrape) {
       ended.Add(upkeep.last_compaction.count(), labels);
       took.Add(upkeep.last_compaction_time.count(), labels);
       failing.Add(!upkeep.failure.empty(), labels);
+      const IndexInfo index = DescribeIndex(*graph);
+      indexed.Add(static_cast<int>(index.state), labels);
+      index_bytes.Add(index.bytes, labels);
+      builds.Add(index.builds, labels);
+      pairs.Add(index.pairs, labels);
+      settled.Add(index.settled, labels);
     }
   }
 }

@@ -1,4 +1,5 @@
 #include "base/fail.h"
+#include "engine/index/index.h"
 #include "graph/id_interner.h"
 #include "server/process/graph_log.h"
 #include "server/rpc/handlers.h"
@@ -44,6 +45,13 @@ void CompactGraph(Served& served, Call& call, const v1::CompactGraphRequest& req
   served.ClearResults();  // It may need the room.
   *response.mutable_graph() =
       Describe(*served.catalog().Compact(graph.name, stage, call.checkpoint()), stage);
+}
+
+void BuildIndex(Served& served, Call& call, const v1::BuildIndexRequest& request,
+                v1::BuildIndexResponse& response) {
+  const auto [graph, stage] = served.Locate(request.graph());
+  hopwave::BuildIndex(*graph, call.checkpoint());
+  *response.mutable_graph() = Describe(*graph, stage);
 }
 
 void HoldSnapshot(Served& served, Call& /*call*/, const v1::HoldSnapshotRequest& request,

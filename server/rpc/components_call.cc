@@ -10,10 +10,12 @@ void Components(Served& served, Call& call, const v1::ComponentsRequest& request
   IdDecoder avoid;
   const Filter filter = DecodeFilter(request.filter(), avoid);
   const auto graph = served.Find(request.graph());
-  const ComponentsResult result = hopwave::Components(*graph, filter, call.checkpoint());
+  const auto find = request.strong() ? StrongComponents : hopwave::Components;
+  const ComponentsResult result = find(*graph, filter, call.checkpoint());
 
   v1::ComponentsResponse piece;
   piece.set_graph_version(graph->version());
+  piece.set_strong(request.strong());
   piece.set_elapsed_ms(std::chrono::duration<double, std::milli>(result.elapsed).count());
   wire::ForEachChunk(std::span(result.sizes), [&](std::span<const uint32_t> sizes) {
     piece.set_sizes(wire::Pack(sizes));

@@ -26,6 +26,7 @@ Upload<v1::ChangeEdgesRequest, v1::ChangeEdgesResponse> ChangeEdges;
 // The handlers of changes.proto.
 Upload<v1::RemoveVerticesRequest, v1::RemoveVerticesResponse> RemoveVertices;
 Unary<v1::CompactGraphRequest, v1::CompactGraphResponse> CompactGraph;
+Unary<v1::BuildIndexRequest, v1::BuildIndexResponse> BuildIndex;
 Unary<v1::HoldSnapshotRequest, v1::HoldSnapshotResponse> HoldSnapshot;
 Unary<v1::RenewSnapshotRequest, v1::RenewSnapshotResponse> RenewSnapshot;
 Unary<v1::ReleaseSnapshotRequest, v1::ReleaseSnapshotResponse> ReleaseSnapshot;

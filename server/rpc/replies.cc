@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/index/index.h"
 #include "proto/records.h"
 #include "proto/wire.h"
 #include "server/rpc/tensor_stream.h"
@@ -55,6 +56,7 @@ v1::GraphInfo Describe(const Graph& graph, Stage stage) {
   message.set_last_compaction_time(upkeep.last_compaction.count());
   message.set_last_compaction_seconds(upkeep.last_compaction_time.count());
   message.set_compaction_error(wire::ToValidUtf8(upkeep.failure));
+  wire::Write(DescribeIndex(graph), *message.mutable_index());
   return message;
 }
 

@@ -36,6 +36,7 @@ void ForEachRpc(auto add) {
   add("Cheapest", kReads, Cheapest);
   add("ExpandFrontier", kReads, ExpandFrontier);
   add("Components", kReads, Components);
+  add("BuildIndex", kChanges, BuildIndex);
   add("PutVertexSet", kChanges, PutVertexSet);
   add("GetVertexSet", kReads, GetVertexSet);
   add("DropVertexSet", kChanges, DropVertexSet);

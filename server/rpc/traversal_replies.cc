@@ -159,7 +159,8 @@ void WriteReach(const Graph& graph, bool paths, const ReachResult& result, size_
   static_assert(static_cast<int>(ReachStatus::kUnknownVertex) == v1::REACH_STATUS_UNKNOWN_VERTEX);
   const auto put_items = [&](size_t begin, size_t count) {
     piece.set_statuses(wire::Pack(std::span(result.statuses).subspan(begin, count)));
-    piece.set_hops(wire::Pack(std::span(result.hops).subspan(begin, count)));
+    if (!result.hops.empty())
+      piece.set_hops(wire::Pack(std::span(result.hops).subspan(begin, count)));
   };
   write(result.statuses.size(), [](size_t) { return kItemBytes; }, put_items);
   const auto put_costs = [&](size_t begin, size_t count) {

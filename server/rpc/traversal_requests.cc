@@ -52,6 +52,7 @@ DecodedBfs::DecodedBfs(const v1::BfsBatchRequest& request) : DecodedBfs(request.
 DecodedReach::DecodedReach(const v1::ReachRequest& request) {
   DecodeTraversal(request, avoid_, query_);
   query_.paths = request.paths();
+  query_.hops = !request.omit_hops();
   query_.sources = sources_.Decode(request.sources(), "sources");
   query_.targets = targets_.Decode(request.targets(), "targets");
   query_.source_set = request.source_set();

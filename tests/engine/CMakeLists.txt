@@ -11,9 +11,8 @@ target_link_libraries(hopwave_reference PUBLIC hopwave_engine hopwave_memory_fil
 
 # One suite, compiled once, runs on real devices and on emulated GPUs.
 add_library(hopwave_engine_suite OBJECT
-  aggregate_test.cc batch_test.cc components_test.cc filter_test.cc host_path_test.cc overlay_test.cc
-  reach_test.cc
-  scatter_test.cc search_batch_test.cc search_test.cc)
+  aggregate_test.cc batch_test.cc components_test.cc filter_test.cc host_path_test.cc index_test.cc
+  overlay_test.cc reach_test.cc scatter_test.cc search_batch_test.cc search_test.cc)
 target_link_libraries(hopwave_engine_suite PUBLIC hopwave_reference hopwave_test_support)
 target_compile_options(hopwave_engine_suite PRIVATE -O0)
 
@@ -22,8 +21,8 @@ target_link_libraries(hopwave_contract PUBLIC hopwave_engine hopwave_test_suppor
 target_compile_options(hopwave_contract PRIVATE -O1)
 
 hopwave_test(engine_test
-  SOURCES change_log_test.cc damage_test.cc durability_test.cc engine_test.cc shared_level_test.cc version_test.cc
-          word_steps_test.cc work_test.cc
+  SOURCES change_log_test.cc damage_test.cc durability_test.cc engine_test.cc host_index_test.cc
+          shared_level_test.cc version_test.cc word_steps_test.cc work_test.cc
   LIBRARIES hopwave_contract hopwave_engine_suite hopwave_verifier hopwave_backends)
 
 set_tests_properties(engine_test PROPERTIES COST 1)

@@ -217,9 +217,18 @@ TEST(ChangeLog, OpeningAnEarlierFormatGivesItALogWhateverStepAKillComesAt) {
     EXPECT_NE(PathEndingIn(files.contents(), ".log"), "");
     for (const Disk& disk : disks) EXPECT_EQ(SummaryOn(MemoryFileSystem(disk)), Summary(engine));
 
-    MemoryFileSystem full(fixture);
-    full.capacity = full.bytes_used();
-    EXPECT_EQ(SummaryOn(std::move(full)), Summary(engine));
+    // A disk that is full from the start, that fills on the way, or that refuses one step.
+    for (uint64_t tries = 0; tries < 16; ++tries) {
+      MemoryFileSystem full(fixture);
+      if (tries % 2 == 0) full.capacity = full.bytes_used() + 61 * tries;
+      full.before_step = [tries, step = uint64_t{0}]() mutable {
+        if (tries % 2 == 1 && step++ == tries / 2) throw Error(ErrorCode::kResourceExhausted, "");
+      };
+      Engine cramped = OpenEngine("cpu");
+      cramped.catalog().Open("/state", full);
+      EXPECT_EQ(Summary(cramped), Summary(engine)) << format << ", try " << tries;
+      EXPECT_EQ(SummaryOn(full.AfterPowerCut(tries)), Summary(engine));
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Weak components against the serial reference, on every device.
+// Components against the serial reference, on every device.
 
 #include "engine/components/components.h"
 
@@ -16,12 +16,16 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
+constexpr bool kStrong = true;
+
 class ComponentsTest : public ModeTest {
  protected:
-  std::vector<uint32_t> Labels(const TestGraph& plain, const Rules& rules = {}) {
+  std::vector<uint32_t> Labels(const TestGraph& plain, const Rules& rules = {},
+                               bool strong = false) {
     Filter filter{.avoid = std::span(rules.avoid), .max_degree = rules.max_degree};
     for (const char type : rules.types) filter.edge_types.emplace_back(1, type);
-    const ComponentsResult found = Components(*engine.Load("g", plain.ToEdgeList()), filter);
+    const ComponentsResult found = (strong ? StrongComponents : Components)(
+        *engine.Load("g", plain.ToEdgeList()), filter, NeverStop);
     std::vector<uint32_t> sizes(found.sizes.size());
     for (const uint32_t label : found.labels) ++sizes.at(label);
     EXPECT_TRUE(std::ranges::equal(found.sizes, sizes));
@@ -29,20 +33,25 @@ class ComponentsTest : public ModeTest {
   }
 
   // A search from each vertex that no earlier one has reached, around the hubs.
-  static std::vector<uint32_t> BySearches(const TestGraph& plain, Rules rules) {
+  static std::vector<uint32_t> BySearches(const TestGraph& plain, Rules rules,
+                                          bool strong = false) {
     const Reference unfiltered(plain, Direction::kBoth, {});
     for (uint32_t vertex = 0; rules.max_degree && vertex < plain.vertices; ++vertex) {
       if (unfiltered.Degree(vertex) > *rules.max_degree) rules.avoid.push_back(vertex);
     }
-    const Reference reference(plain, Direction::kBoth, rules);
+    rules.max_degree.reset();
+    const Reference forward(plain, strong ? Direction::kOut : Direction::kBoth, rules);
+    const Reference backward(plain, strong ? Direction::kIn : Direction::kBoth, rules);
     std::vector<uint32_t> labels(plain.vertices, kUnreached);
     for (uint32_t first = 0, next = 0; first < plain.vertices; ++first) {
       if (labels[first] != kUnreached) continue;
       labels[first] = next++;
       if (std::ranges::count(rules.avoid, first) > 0) continue;
-      const std::vector<uint32_t> distances = reference.Bfs({{first}}).distances;
+      const std::vector<uint32_t> there = forward.Bfs({{first}}).distances;
+      const std::vector<uint32_t> back = backward.Bfs({{first}}).distances;
       for (uint32_t vertex = first; vertex < plain.vertices; ++vertex) {
-        if (distances[vertex] != kUnreached) labels[vertex] = labels[first];
+        if (there[vertex] != kUnreached && back[vertex] != kUnreached)
+          labels[vertex] = labels[first];
       }
     }
     return labels;
@@ -94,7 +103,15 @@ TEST_P(ComponentsTest, RandomFiltersAgreeWithTheReference) {
     const TestGraph plain = RandomTypedGraph(seed, 700);
     const Rules rules = seed % 3 == 0 ? Rules() : RandomFilteredQuery(seed, plain).rules;
     EXPECT_EQ(Labels(plain, rules), BySearches(plain, rules)) << "seed " << seed;
+    EXPECT_EQ(Labels(plain, rules, kStrong), BySearches(plain, rules, kStrong)) << "seed " << seed;
   }
+}
+
+TEST_P(ComponentsTest, StrongOnesNeedAWayBack) {
+  const TestGraph plain{5, {{0, 1}, {1, 2}, {2, 0}, {3, 0}, {3, 3}, {2, 4}}};
+  EXPECT_THAT(Labels(plain, {}, kStrong), ElementsAre(0, 0, 0, 1, 2));
+  EXPECT_THAT(Labels(plain, {.avoid = {1}}, kStrong), ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_THAT(Labels({}, {}, kStrong), IsEmpty());
 }
 
 TEST_P(ComponentsTest, ACallThatIsStoppedLeavesTheRanksWell) {

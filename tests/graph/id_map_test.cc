@@ -149,12 +149,11 @@ TEST(IdMap, FindsManyIdsAtOnceWhereTheyWereListed) {
     for (int64_t value = -1; value <= 40; ++value) {
       ids.insert(ids.end(), {value, (value - 9) * 987654321});
     }
-    std::vector<std::optional<Position>> found(ids.size() - 1);
+    std::vector<uint32_t> found(ids.size() - 1);
     Listed(known).FindEach(std::span<const int64_t>(ids), 1, found);
     for (size_t i = 0; i < found.size(); ++i) {
       const auto place = std::ranges::find(known, std::to_string(ids[i + 1])) - known.begin();
-      EXPECT_EQ(found[i], place < std::ssize(known) ? std::optional(static_cast<Position>(place))
-                                                    : std::nullopt);
+      EXPECT_EQ(found[i], place < std::ssize(known) ? place : IdMap::kAbsent);
     }
   }
 }

@@ -1,4 +1,4 @@
-"""Weak components against SciPy, on the chosen devices and on emulated GPUs."""
+"""Components against SciPy, on the chosen devices and on emulated GPUs."""
 
 import csv
 import json
@@ -38,20 +38,22 @@ def server(request):
         yield started
 
 
-def check(found, count, sources, targets):
+def check(graph, count, sources, targets, undirected=False, **filters):
     """The ends are positions in public order."""
     matrix = scipy.sparse.coo_array((np.ones(len(sources)), (sources, targets)), (count, count))
-    theirs = connected_components(matrix, connection="weak")[1]
-    firsts = np.unique(theirs, return_index=True)[1]
-    labels = np.argsort(np.argsort(firsts))[theirs]
-    assert_same(found.labels, labels)
-    assert_same(found.sizes, np.bincount(labels))
+    for kind in ["weak", "strong"]:
+        theirs = connected_components(matrix, not undirected, kind)[1]
+        firsts = np.unique(theirs, return_index=True)[1]
+        labels = np.argsort(np.argsort(firsts))[theirs]
+        found = graph.components(strong=kind == "strong", **filters)
+        assert_same(found.labels, labels)
+        assert_same(found.sizes, np.bincount(labels))
 
 
 def check_whole(graph, same_on_cpus):
     """A sample of every edge keeps the order of its seeds."""
     edges = same_on_cpus.sample(same_on_cpus.vertices(), [-1])
-    check(graph.components(), len(edges.node), edges.row, edges.col)
+    check(graph, len(edges.node), edges.row, edges.col)
 
 
 @pytest.mark.unsanitized
@@ -88,7 +90,8 @@ def test_random_graphs_agree_under_random_filters(server, seed):
             for u, v, kind in edges
             if kind in filters.get("edge_types", [kind]) and not alone & {u, v}
         ]
-        check(graph.components(**filters), len(plain.ids), *np.array(kept, int).reshape(-1, 2).T)
+        kept = np.array(kept, int).reshape(-1, 2).T
+        check(graph, len(plain.ids), *kept, plain.undirected, **filters)
 
 
 @pytest.mark.parametrize("degree", [0.9, 2.4])
@@ -96,8 +99,17 @@ def test_a_graph_that_threads_share_agrees_and_comes_in_many_messages(client, ra
     count = 600_000
     edges = random.integers(count, size=(2, int(count * degree / 2)))
     graph = client.load("large", edges, vertices=np.arange(count))
-    check(graph.components(), count, *edges)
+    check(graph, count, *edges)
     graph.unload()
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_deep_chain_of_cycles_agrees(server, random, closed):
+    count = 30_000
+    ids = random.permutation(count)
+    ends = [(ids[:-1], ids[1:]), (ids[2::3], ids[::3]), *[(ids[-1:], ids[:1])] * closed]
+    edges = np.concatenate(ends, axis=1)
+    check(server.client.load("deep", edges), count, *edges)
 
 
 @pytest.mark.unsanitized
@@ -134,6 +146,7 @@ def test_the_command_lists_the_largest_and_writes_each_vertex(tmp_path):
         return subprocess.run(words, capture_output=True, text=True, timeout=120, check=True).stdout
 
     assert "Found 1 component in" in run()
+    assert "Found 5 strong components in" in run("--strong")
     answer = json.loads(run("--edge-type", "wire", "--json", "--output", output))
     assert answer["components"] == 2
     assert answer["largest"] == [{"component": 1, "size": 3}, {"component": 0, "size": 2}]

@@ -77,6 +77,7 @@ def test_every_rpc_has_a_method_that_expects_its_reply(any_client, monkeypatch):
         "ChangeEdges": lambda: graph.change_edges([[1], [0]]),
         "RemoveVertices": lambda: graph.remove_vertices([7]),
         "CompactGraph": graph.compact,
+        "BuildIndex": graph.build_index,
         "HoldSnapshot": lambda: held.enter_context(graph.snapshot()),
         "RenewSnapshot": lambda: finish(renewals[0]()),
         "ReleaseSnapshot": held.close,

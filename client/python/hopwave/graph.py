@@ -79,6 +79,7 @@ class Graph(Blocking[aio.Graph]):
     paths = blocking(aio.Graph.paths)
     cheapest = blocking(aio.Graph.cheapest)
     components = blocking(aio.Graph.components)
+    build_index = blocking(aio.Graph.build_index)
     expand_frontier = blocking(aio.Graph.expand_frontier)
     put_vertex_set = blocking(aio.Graph.put_vertex_set)
     get_vertex_set = blocking(aio.Graph.get_vertex_set)

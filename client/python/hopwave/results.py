@@ -92,6 +92,22 @@ class FeatureInfo:
 
 
 @dataclass(frozen=True)
+class IndexInfo:
+    """A graph's reachability index. No state changes an answer."""
+
+    state: str = "none"  # Or "building", "ready", or "stale" if changes have spoiled some of it.
+    bytes: int = 0
+    builds: int = 0  # Since the graph was loaded, or the server started. So are the next two.
+    pairs: int = 0  # That were put to an index.
+    settled: int = 0  # Those of them that needed no search.
+
+    @property
+    def share_settled(self) -> float:
+        """From 0 to 1."""
+        return self.settled / max(self.pairs, 1)
+
+
+@dataclass(frozen=True)
 class GraphInfo:
     """A loaded graph."""
 
@@ -118,6 +134,7 @@ class GraphInfo:
     last_compaction_time: float = 0  # When that ended, as `time.time()` counts.
     last_compaction_seconds: float = 0
     compaction_error: str = ""  # If the last attempt failed.
+    index: IndexInfo = IndexInfo()
 
 
 @dataclass(frozen=True)
@@ -225,6 +242,7 @@ def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
     features = {matrix.name: feature_info(matrix) for matrix in message.features}
     sets = {entry.name: entry.size for entry in message.vertex_sets}
     types = list(message.edge_types)
+    state = graphs_pb2.IndexState.Name(message.index.state).removeprefix("INDEX_STATE_").lower()
     return from_message(
         GraphInfo,
         message,
@@ -232,6 +250,7 @@ def graph_info(message: graphs_pb2.GraphInfo) -> GraphInfo:
         features=features,
         edge_types=types,
         vertex_sets=sets,
+        index=from_message(IndexInfo, message.index, state=state),
         edge_columns={column.name: KIND_NAMES[column.kind] for column in message.edge_columns},
         vertex_columns={column.name: KIND_NAMES[column.kind] for column in message.vertex_columns},
     )

@@ -73,7 +73,7 @@ class ReachResult:
 
     reachable: Array  # Whether the status is "reachable".
     status: Array
-    hops: Array  # -1 unless it is reachable.
+    hops: Array | None  # -1 unless it is reachable. None if they were not asked for.
     elapsed_ms: float
     items_on_devices: int  # The others were answered by host threads.
     version: int
@@ -93,24 +93,25 @@ class ReachResult:
     @functools.cached_property
     def paths(self) -> list[Array | None] | None:
         """Each item's vertices from source to target, or None. None unless they were asked for."""
-        return self._cut(self._path_vertices, self.hops + 1)
+        return self._cut(self._path_vertices, extra=1)
 
     @functools.cached_property
     def path_types(self) -> list[Array | None] | None:
         """Likewise the types of each path's edges. None also if the graph has none."""
-        return self._cut(self._path_types, np.maximum(self.hops, 0))
+        return self._cut(self._path_types)
 
     @functools.cached_property
     def path_columns(self) -> dict[str, list[Array | None]] | None:
         """Likewise their values, for each of the `columns` that were asked for."""
         if self._path_columns is None:
             return None
-        hops = np.maximum(self.hops, 0)
-        return {name: self._cut(values, hops) or [] for name, values in self._path_columns.items()}
+        return {name: self._cut(values) or [] for name, values in self._path_columns.items()}
 
-    def _cut(self, joined: Array | None, lengths: Array) -> list[Array | None] | None:
-        if joined is None:
+    def _cut(self, joined: Array | None, extra: int = 0) -> list[Array | None] | None:
+        """Each path has a value a hop, and `extra` more."""
+        if joined is None or self.hops is None:
             return None
+        lengths = np.maximum(self.hops + extra, 0)
         pieces = zip(self.reachable.tolist(), _split(joined, lengths), strict=True)
         return [piece if found else None for found, piece in pieces]
 
@@ -144,7 +145,7 @@ class CheapestResult:
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """Weakly connected components. They count from 0, in the order of their first vertices."""
+    """Weak or strong components. They count from 0, in the order of their first vertices."""
 
     labels: Array  # The component of each of `Graph.vertices()`, if they were asked for.
     sizes: Array  # How many vertices each component has.
@@ -218,7 +219,7 @@ def reach_result(
     return ReachResult(
         reachable=_IS_REACHABLE.take(codes),
         status=_STATUS_NAMES.take(codes),
-        hops=np.frombuffer(hops, np.int32).astype(np.int64),
+        hops=None if asked.omit_hops else np.frombuffer(hops, np.int32).astype(np.int64),
         elapsed_ms=elapsed_ms,
         items_on_devices=items_on_devices,
         version=first.graph_version,

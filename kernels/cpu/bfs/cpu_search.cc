@@ -33,6 +33,10 @@ bool WorthTheTeam(const ThreadTeam& team, const SearchView& search, uint64_t edg
 // For the entries `range` of the queue. A wide column is read next by another process, if at all.
 template <typename Out>
 void WriteLabels(const Label* labels, const Vertex* vertices, IndexRange range, Out* out) {
+  if (labels == nullptr) {
+    std::copy(vertices + range.begin, vertices + range.end, out);
+    return;
+  }
   for (size_t i = range.begin; i < range.end; ++i) {
     Prefetch(labels + vertices[std::min(i + kLabelsAhead, range.end - 1)]);
     if constexpr (std::is_same_v<Out, Label>) {

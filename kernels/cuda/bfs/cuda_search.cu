@@ -22,7 +22,8 @@ __global__ void AvoidKernel(Word* visited, const Vertex* vertices, uint32_t coun
 
 template <typename Out>
 __global__ void LabelKernel(const Label* labels, const Vertex* vertices, uint32_t count, Out* out) {
-  ForEachIndex(count, [&](uint64_t i) { out[i] = labels[vertices[i]]; });
+  ForEachIndex(count,
+               [&](uint64_t i) { out[i] = labels != nullptr ? labels[vertices[i]] : vertices[i]; });
 }
 
 __global__ void DistanceKernel(uint32_t begin, const uint32_t* ends, uint32_t levels,

@@ -20,6 +20,7 @@ from hopwave._ids import OutgoingIds, Vertices
 from hopwave._snapshots import held
 from hopwave._tensors import Array
 from hopwave.aio._changes import Changes
+from hopwave.aio._components import Connectivity
 from hopwave.aio._frontiers import Frontiers
 from hopwave.aio._paths import PathQueries
 from hopwave.aio._vertex_data import VertexData
@@ -38,7 +39,7 @@ Norm = Literal["gcn"]
 _NORMS = {None: features_pb2.NORM_UNSPECIFIED, "gcn": features_pb2.NORM_GCN}
 
 
-class Graph(Changes, Frontiers, PathQueries, VertexData):
+class Graph(Changes, Connectivity, Frontiers, PathQueries, VertexData):
     """`hopwave.Graph`, with every call awaited."""
 
     def __init__(self, client: Connected, name: str, report: LoadReport | None = None) -> None:

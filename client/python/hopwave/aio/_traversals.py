@@ -23,12 +23,11 @@ from hopwave._streams import Reply
 from hopwave.errors import Unimplemented
 from hopwave.traversal_results import (
     BfsResult,
-    Components,
     ReachResult,
     bfs_result,
     reach_result,
 )
-from hopwave.v1 import components_pb2, hopwave_pb2, paths_pb2, reach_pb2, search_pb2
+from hopwave.v1 import hopwave_pb2, paths_pb2, reach_pb2, search_pb2
 
 Request = TypeVar("Request", search_pb2.BfsRequest, reach_pb2.ReachRequest, paths_pb2.PathsRequest)
 
@@ -200,6 +199,7 @@ class Traversals:
         pattern: str | None = None,
         cost: str | None = None,
         columns: Iterable[str] | None = None,
+        hops: bool = True,
         max_edges: int | None = None,
         timeout: float | None = None,
     ) -> ReachResult:
@@ -210,7 +210,8 @@ class Traversals:
         `max_edges` is a budget for each pair. An unknown id fails only its own pair.
 
         With `cost`, a column of numbers, the way is one that costs least. `columns` name the edges
-        of each path by their values, and imply `paths`.
+        of each path by their values, and imply `paths`. `hops=False` asks for yes or no alone, which
+        the index can often say with no search.
         """
         rules = as_filter(
             edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern
@@ -218,7 +219,7 @@ class Traversals:
         common = await self._request(
             reach_pb2.ReachRequest, max_depth, direction, rules, max_edges, timeout
         )
-        await self._set_answers(common, paths, cost, columns, timeout)
+        await self._set_answers(common, hops, paths, cost, columns, timeout)
         if avoid is None and write_one(sources, common.sources):
             if write_one(targets, common.targets):
                 rpc = "ReachStream" if common.paths else "Reach"
@@ -244,6 +245,7 @@ class Traversals:
         pattern: str | None = None,
         cost: str | None = None,
         columns: Iterable[str] | None = None,
+        hops: bool = True,
         max_edges: int | None = None,
         timeout: float | None = None,
     ) -> ReachResult:
@@ -258,7 +260,7 @@ class Traversals:
         common = await self._request(
             reach_pb2.ReachRequest, max_depth, direction, rules, max_edges, timeout
         )
-        await self._set_answers(common, paths, cost, columns, timeout)
+        await self._set_answers(common, hops, paths, cost, columns, timeout)
         parts = _batches.set_pair_parts(common, _batches.as_set_pairs(pairs))
         return await self._reach(parts, common, timeout)
 
@@ -285,6 +287,7 @@ class Traversals:
     async def _set_answers(
         self,
         request: reach_pb2.ReachRequest,
+        hops: bool,
         paths: bool,
         cost: str | None,
         columns: Iterable[str] | None,
@@ -295,6 +298,8 @@ class Traversals:
             request.columns.extend(column_names(columns))
             await self._require_columns(timeout)
         request.paths = bool(paths) or columns is not None
+        if not hops:
+            request.omit_hops = True
 
     async def _require_columns(self, timeout: float | None) -> None:
         """An older server would pass over the fields that it lacks, and answer another question."""
@@ -323,38 +328,6 @@ class Traversals:
                 )
                 _batches.check_one_version(reply.fields.graph_version for reply in replies)
         return reach_result(replies, common)
-
-    async def components(
-        self,
-        *,
-        edge_types: EdgeTypes | None = None,
-        avoid: Selection | None = None,
-        max_degree: int | None = None,
-        where: Conditions | None = None,
-        vertex_where: Conditions | None = None,
-        labels: bool = True,
-        timeout: float | None = None,
-    ) -> Components:
-        """Which vertices are joined by edges, whichever way those point.
-
-        Only edges of `edge_types` that meet `where` join them. A vertex of `avoid`, one that fails
-        `vertex_where`, or one with more than `max_degree` edges in and out, is a component by
-        itself. Without `labels`, only sizes are sent back.
-        """
-        request = components_pb2.ComponentsRequest(
-            graph=self.name,
-            filter=as_filter(edge_types, avoid, max_degree, where, vertex_where),
-            omit_labels=not labels,
-        )
-        _batches.room_beside(request)
-        reply = await self._connection.share(request, components_pb2.ComponentsResponse, timeout)
-        shared = reply.shared_numbers("shared_labels")
-        return Components(
-            labels=reply.numbers("labels", "<u4").astype("int64") if shared is None else shared,
-            sizes=reply.numbers("sizes", "<u4").astype("int64"),
-            elapsed_ms=reply.fields.elapsed_ms,
-            version=reply.fields.graph_version,
-        )
 
 
 def _set_outputs(

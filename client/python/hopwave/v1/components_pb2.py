@@ -15,7 +15,7 @@ from hopwave.v1 import memory_pb2 as hopwave_dot_v1_dot_memory__pb2
 from hopwave.v1 import search_pb2 as hopwave_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bhopwave/v1/components.proto\x12\nhopwave.v1\x1a\x17hopwave/v1/memory.proto\x1a\x17hopwave/v1/search.proto\"[\n\x11\x43omponentsRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\"\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x13\n\x0bomit_labels\x18\x03 \x01(\x08\"\x8e\x01\n\x12\x43omponentsResponse\x12\x0e\n\x06labels\x18\x01 \x01(\x0c\x12\r\n\x05sizes\x18\x02 \x01(\x0c\x12\x15\n\rgraph_version\x18\x03 \x01(\x04\x12\x12\n\nelapsed_ms\x18\x04 \x01(\x01\x12.\n\rshared_labels\x18\x05 \x01(\x0b\x32\x17.hopwave.v1.SharedBytesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bhopwave/v1/components.proto\x12\nhopwave.v1\x1a\x17hopwave/v1/memory.proto\x1a\x17hopwave/v1/search.proto\"k\n\x11\x43omponentsRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\"\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x13\n\x0bomit_labels\x18\x03 \x01(\x08\x12\x0e\n\x06strong\x18\x04 \x01(\x08\"\x9e\x01\n\x12\x43omponentsResponse\x12\x0e\n\x06labels\x18\x01 \x01(\x0c\x12\r\n\x05sizes\x18\x02 \x01(\x0c\x12\x15\n\rgraph_version\x18\x03 \x01(\x04\x12\x12\n\nelapsed_ms\x18\x04 \x01(\x01\x12.\n\rshared_labels\x18\x05 \x01(\x0b\x32\x17.hopwave.v1.SharedBytes\x12\x0e\n\x06strong\x18\x06 \x01(\x08\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.components_pb2', globals())
@@ -23,7 +23,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   _COMPONENTSREQUEST._serialized_start=93
-  _COMPONENTSREQUEST._serialized_end=184
-  _COMPONENTSRESPONSE._serialized_start=187
-  _COMPONENTSRESPONSE._serialized_end=329
+  _COMPONENTSREQUEST._serialized_end=200
+  _COMPONENTSRESPONSE._serialized_start=203
+  _COMPONENTSRESPONSE._serialized_end=361
 # @@protoc_insertion_point(module_scope)

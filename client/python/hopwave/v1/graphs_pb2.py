@@ -16,41 +16,45 @@ from hopwave.v1 import features_pb2 as hopwave_dot_v1_dot_features__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xc0\x04\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\x12,\n\x0c\x65\x64ge_columns\x18\x0f \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12.\n\x0evertex_columns\x18\x10 \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12\x17\n\x0fpending_changes\x18\x11 \x01(\x04\x12\x11\n\tlog_bytes\x18\x12 \x01(\x04\x12\x13\n\x0b\x63ompactions\x18\x13 \x01(\x04\x12\x1c\n\x14last_compaction_time\x18\x14 \x01(\x01\x12\x1f\n\x17last_compaction_seconds\x18\x15 \x01(\x01\x12\x18\n\x10\x63ompaction_error\x18\x16 \x01(\t\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"4\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17hopwave/v1/graphs.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x19hopwave/v1/features.proto\x1a\x14hopwave/v1/ids.proto\"\xe6\x04\n\tGraphInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08vertices\x18\x02 \x01(\x04\x12\r\n\x05\x65\x64ges\x18\x03 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x04 \x01(\x04\x12\r\n\x05loops\x18\x05 \x01(\x04\x12\x12\n\nundirected\x18\x06 \x01(\x08\x12\x12\n\nstring_ids\x18\x07 \x01(\x08\x12%\n\x06shards\x18\x08 \x03(\x0b\x32\x15.hopwave.v1.ShardInfo\x12\x10\n\x08weighted\x18\t \x01(\x08\x12)\n\x08\x66\x65\x61tures\x18\n \x03(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x0f\n\x07version\x18\x0b \x01(\x04\x12\x0e\n\x06staged\x18\x0c \x01(\x08\x12\x12\n\nedge_types\x18\r \x03(\t\x12.\n\x0bvertex_sets\x18\x0e \x03(\x0b\x32\x19.hopwave.v1.VertexSetInfo\x12,\n\x0c\x65\x64ge_columns\x18\x0f \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12.\n\x0evertex_columns\x18\x10 \x03(\x0b\x32\x16.hopwave.v1.ColumnInfo\x12\x17\n\x0fpending_changes\x18\x11 \x01(\x04\x12\x11\n\tlog_bytes\x18\x12 \x01(\x04\x12\x13\n\x0b\x63ompactions\x18\x13 \x01(\x04\x12\x1c\n\x14last_compaction_time\x18\x14 \x01(\x01\x12\x1f\n\x17last_compaction_seconds\x18\x15 \x01(\x01\x12\x18\n\x10\x63ompaction_error\x18\x16 \x01(\t\x12$\n\x05index\x18\x17 \x01(\x0b\x32\x15.hopwave.v1.IndexInfo\"q\n\tIndexInfo\x12%\n\x05state\x18\x01 \x01(\x0e\x32\x16.hopwave.v1.IndexState\x12\r\n\x05\x62ytes\x18\x02 \x01(\x04\x12\x0e\n\x06\x62uilds\x18\x03 \x01(\x04\x12\r\n\x05pairs\x18\x04 \x01(\x04\x12\x0f\n\x07settled\x18\x05 \x01(\x04\"+\n\rVertexSetInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\":\n\tShardInfo\x12\x10\n\x08vertices\x18\x01 \x01(\x04\x12\x0c\n\x04\x61rcs\x18\x02 \x01(\x04\x12\r\n\x05\x62ytes\x18\x03 \x01(\x04\"\x13\n\x11ListGraphsRequest\"b\n\x12ListGraphsResponse\x12%\n\x06graphs\x18\x01 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\x12%\n\x06staged\x18\x02 \x03(\x0b\x32\x15.hopwave.v1.GraphInfo\"%\n\x14\x44\x65scribeGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"=\n\x15\x44\x65scribeGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"#\n\x12UnloadGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\",\n\x13UnloadGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"4\n\x14\x41\x63tivateGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15\x41\x63tivateGraphResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo\"$\n\x13\x44iscardGraphRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"-\n\x14\x44iscardGraphResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"$\n\x13ListVerticesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\"V\n\x14ListVerticesResponse\x12\'\n\x08vertices\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x15\n\rgraph_version\x18\x02 \x01(\x04*j\n\nIndexState\x12\x14\n\x10INDEX_STATE_NONE\x10\x00\x12\x18\n\x14INDEX_STATE_BUILDING\x10\x01\x12\x15\n\x11INDEX_STATE_READY\x10\x02\x12\x15\n\x11INDEX_STATE_STALE\x10\x03\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.graphs_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
+  _INDEXSTATE._serialized_start=1585
+  _INDEXSTATE._serialized_end=1691
   _GRAPHINFO._serialized_start=115
-  _GRAPHINFO._serialized_end=691
-  _VERTEXSETINFO._serialized_start=693
-  _VERTEXSETINFO._serialized_end=736
-  _SHARDINFO._serialized_start=738
-  _SHARDINFO._serialized_end=796
-  _LISTGRAPHSREQUEST._serialized_start=798
-  _LISTGRAPHSREQUEST._serialized_end=817
-  _LISTGRAPHSRESPONSE._serialized_start=819
-  _LISTGRAPHSRESPONSE._serialized_end=917
-  _DESCRIBEGRAPHREQUEST._serialized_start=919
-  _DESCRIBEGRAPHREQUEST._serialized_end=956
-  _DESCRIBEGRAPHRESPONSE._serialized_start=958
-  _DESCRIBEGRAPHRESPONSE._serialized_end=1019
-  _UNLOADGRAPHREQUEST._serialized_start=1021
-  _UNLOADGRAPHREQUEST._serialized_end=1056
-  _UNLOADGRAPHRESPONSE._serialized_start=1058
-  _UNLOADGRAPHRESPONSE._serialized_end=1102
-  _ACTIVATEGRAPHREQUEST._serialized_start=1104
-  _ACTIVATEGRAPHREQUEST._serialized_end=1156
-  _ACTIVATEGRAPHRESPONSE._serialized_start=1158
-  _ACTIVATEGRAPHRESPONSE._serialized_end=1219
-  _DISCARDGRAPHREQUEST._serialized_start=1221
-  _DISCARDGRAPHREQUEST._serialized_end=1257
-  _DISCARDGRAPHRESPONSE._serialized_start=1259
-  _DISCARDGRAPHRESPONSE._serialized_end=1304
-  _LISTVERTICESREQUEST._serialized_start=1306
-  _LISTVERTICESREQUEST._serialized_end=1342
-  _LISTVERTICESRESPONSE._serialized_start=1344
-  _LISTVERTICESRESPONSE._serialized_end=1430
+  _GRAPHINFO._serialized_end=729
+  _INDEXINFO._serialized_start=731
+  _INDEXINFO._serialized_end=844
+  _VERTEXSETINFO._serialized_start=846
+  _VERTEXSETINFO._serialized_end=889
+  _SHARDINFO._serialized_start=891
+  _SHARDINFO._serialized_end=949
+  _LISTGRAPHSREQUEST._serialized_start=951
+  _LISTGRAPHSREQUEST._serialized_end=970
+  _LISTGRAPHSRESPONSE._serialized_start=972
+  _LISTGRAPHSRESPONSE._serialized_end=1070
+  _DESCRIBEGRAPHREQUEST._serialized_start=1072
+  _DESCRIBEGRAPHREQUEST._serialized_end=1109
+  _DESCRIBEGRAPHRESPONSE._serialized_start=1111
+  _DESCRIBEGRAPHRESPONSE._serialized_end=1172
+  _UNLOADGRAPHREQUEST._serialized_start=1174
+  _UNLOADGRAPHREQUEST._serialized_end=1209
+  _UNLOADGRAPHRESPONSE._serialized_start=1211
+  _UNLOADGRAPHRESPONSE._serialized_end=1255
+  _ACTIVATEGRAPHREQUEST._serialized_start=1257
+  _ACTIVATEGRAPHREQUEST._serialized_end=1309
+  _ACTIVATEGRAPHRESPONSE._serialized_start=1311
+  _ACTIVATEGRAPHRESPONSE._serialized_end=1372
+  _DISCARDGRAPHREQUEST._serialized_start=1374
+  _DISCARDGRAPHREQUEST._serialized_end=1410
+  _DISCARDGRAPHRESPONSE._serialized_start=1412
+  _DISCARDGRAPHRESPONSE._serialized_end=1457
+  _LISTVERTICESREQUEST._serialized_start=1459
+  _LISTVERTICESREQUEST._serialized_end=1495
+  _LISTVERTICESRESPONSE._serialized_start=1497
+  _LISTVERTICESRESPONSE._serialized_end=1583
 # @@protoc_insertion_point(module_scope)

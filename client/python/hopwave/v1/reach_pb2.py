@@ -12,25 +12,30 @@ _sym_db = _symbol_database.Default()
 
 
 from hopwave.v1 import columns_pb2 as hopwave_dot_v1_dot_columns__pb2
+from hopwave.v1 import graphs_pb2 as hopwave_dot_v1_dot_graphs__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
 from hopwave.v1 import search_pb2 as hopwave_dot_v1_dot_search__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16hopwave/v1/reach.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/search.proto\"=\n\tSelection\x12\"\n\x03ids\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0c\n\x04sets\x18\x02 \x03(\t\"Y\n\x07SetPair\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.Selection\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.Selection\"\x85\x03\n\x0cReachRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12&\n\x07sources\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\tset_pairs\x18\x04 \x03(\x0b\x32\x13.hopwave.v1.SetPair\x12(\n\tdirection\x18\x05 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12\"\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x16\n\tmax_depth\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x16\n\tmax_edges\x18\x08 \x01(\x04H\x01\x88\x01\x01\x12\r\n\x05paths\x18\t \x01(\x08\x12\x12\n\nsource_set\x18\n \x01(\t\x12\x12\n\ntarget_set\x18\x0b \x01(\t\x12\x0c\n\x04\x63ost\x18\x0c \x01(\t\x12\x0f\n\x07\x63olumns\x18\r \x03(\tB\x0c\n\n_max_depthB\x0c\n\n_max_edges\"\xb1\x02\n\rReachResponse\x12\x10\n\x08statuses\x18\x01 \x01(\x0c\x12\x0c\n\x04hops\x18\x02 \x01(\x0c\x12,\n\rpath_vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\npath_types\x18\x04 \x01(\x0c\x12\x12\n\ntype_names\x18\x05 \x03(\t\x12\x15\n\rgraph_version\x18\x06 \x01(\x04\x12\x12\n\nelapsed_ms\x18\x07 \x01(\x01\x12\x18\n\x10items_on_devices\x18\x08 \x01(\x04\x12\x13\n\x0bunknown_ids\x18\t \x01(\x04\x12\r\n\x05\x63osts\x18\n \x01(\x0c\x12.\n\x0cpath_columns\x18\x0b \x03(\x0b\x32\x18.hopwave.v1.ColumnValues\x12\x11\n\ttruncated\x18\x0c \x01(\x08*\xc5\x01\n\x0bReachStatus\x12\x1c\n\x18REACH_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n\x16REACH_STATUS_REACHABLE\x10\x01\x12\x1c\n\x18REACH_STATUS_UNREACHABLE\x10\x02\x12!\n\x1dREACH_STATUS_NOT_WITHIN_DEPTH\x10\x03\x12\x1a\n\x16REACH_STATUS_TRUNCATED\x10\x04\x12\x1f\n\x1bREACH_STATUS_UNKNOWN_VERTEX\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16hopwave/v1/reach.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x17hopwave/v1/graphs.proto\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/search.proto\"=\n\tSelection\x12\"\n\x03ids\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0c\n\x04sets\x18\x02 \x03(\t\"Y\n\x07SetPair\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.Selection\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.Selection\"\x98\x03\n\x0cReachRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12&\n\x07sources\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\tset_pairs\x18\x04 \x03(\x0b\x32\x13.hopwave.v1.SetPair\x12(\n\tdirection\x18\x05 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12\"\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x16\n\tmax_depth\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x16\n\tmax_edges\x18\x08 \x01(\x04H\x01\x88\x01\x01\x12\r\n\x05paths\x18\t \x01(\x08\x12\x12\n\nsource_set\x18\n \x01(\t\x12\x12\n\ntarget_set\x18\x0b \x01(\t\x12\x0c\n\x04\x63ost\x18\x0c \x01(\t\x12\x0f\n\x07\x63olumns\x18\r \x03(\t\x12\x11\n\tomit_hops\x18\x0e \x01(\x08\x42\x0c\n\n_max_depthB\x0c\n\n_max_edges\"\xb1\x02\n\rReachResponse\x12\x10\n\x08statuses\x18\x01 \x01(\x0c\x12\x0c\n\x04hops\x18\x02 \x01(\x0c\x12,\n\rpath_vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x12\n\npath_types\x18\x04 \x01(\x0c\x12\x12\n\ntype_names\x18\x05 \x03(\t\x12\x15\n\rgraph_version\x18\x06 \x01(\x04\x12\x12\n\nelapsed_ms\x18\x07 \x01(\x01\x12\x18\n\x10items_on_devices\x18\x08 \x01(\x04\x12\x13\n\x0bunknown_ids\x18\t \x01(\x04\x12\r\n\x05\x63osts\x18\n \x01(\x0c\x12.\n\x0cpath_columns\x18\x0b \x03(\x0b\x32\x18.hopwave.v1.ColumnValues\x12\x11\n\ttruncated\x18\x0c \x01(\x08\"\"\n\x11\x42uildIndexRequest\x12\r\n\x05graph\x18\x01 \x01(\t\":\n\x12\x42uildIndexResponse\x12$\n\x05graph\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.GraphInfo*\xc5\x01\n\x0bReachStatus\x12\x1c\n\x18REACH_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n\x16REACH_STATUS_REACHABLE\x10\x01\x12\x1c\n\x18REACH_STATUS_UNREACHABLE\x10\x02\x12!\n\x1dREACH_STATUS_NOT_WITHIN_DEPTH\x10\x03\x12\x1a\n\x16REACH_STATUS_TRUNCATED\x10\x04\x12\x1f\n\x1bREACH_STATUS_UNKNOWN_VERTEX\x10\x05\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.reach_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _REACHSTATUS._serialized_start=966
-  _REACHSTATUS._serialized_end=1163
-  _SELECTION._serialized_start=111
-  _SELECTION._serialized_end=172
-  _SETPAIR._serialized_start=174
-  _SETPAIR._serialized_end=263
-  _REACHREQUEST._serialized_start=266
-  _REACHREQUEST._serialized_end=655
-  _REACHRESPONSE._serialized_start=658
-  _REACHRESPONSE._serialized_end=963
+  _REACHSTATUS._serialized_start=1106
+  _REACHSTATUS._serialized_end=1303
+  _SELECTION._serialized_start=136
+  _SELECTION._serialized_end=197
+  _SETPAIR._serialized_start=199
+  _SETPAIR._serialized_end=288
+  _REACHREQUEST._serialized_start=291
+  _REACHREQUEST._serialized_end=699
+  _REACHRESPONSE._serialized_start=702
+  _REACHRESPONSE._serialized_end=1007
+  _BUILDINDEXREQUEST._serialized_start=1009
+  _BUILDINDEXREQUEST._serialized_end=1043
+  _BUILDINDEXRESPONSE._serialized_start=1045
+  _BUILDINDEXRESPONSE._serialized_end=1103
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,170 @@
+#include "engine/index/index_guide.h"
+
+#include <algorithm>
+
+#include "base/prefetch.h"
+
+namespace hopwave {
+namespace {
+
+// An item's ends are judged pair by pair, if they make at most so many. Its search is pruned if
+// neither has more than a few.
+constexpr size_t kMostPairsOfEnds = 4096;
+constexpr size_t kMostPruningEnd = 8;
+
+// Asking about a vertex costs a cache miss. Where that seldom helps, few are asked about.
+constexpr int32_t kFullPatience = 32;
+constexpr int32_t kPatiencePerHelp = 8;
+constexpr int32_t kSkippedWhenImpatient = 31;
+
+// What a search costs before it has read any.
+constexpr uint64_t kEdgesPerStart = 32;
+
+}  // namespace
+
+IndexGuide::IndexGuide(const Graph& graph, const Rules& rules, Direction direction,
+                       bool yes_will_do)
+    : graph_(graph),
+      keeper_(direction != Direction::kBoth || graph.info().undirected ? &IndexKeeper::Of(graph)
+                                                                       : nullptr),
+      first_end_(direction == Direction::kIn ? 1 : 0),
+      yes_will_do_(yes_will_do),
+      has_budget_(rules.max_edges != kNoLimit) {
+  Refresh();
+}
+
+void IndexGuide::Refresh() {
+  if (keeper_ == nullptr) return;
+  if (use_.pairs + use_.settled + use_.edges > 0) keeper_->Note(graph_, std::exchange(use_, {}));
+  if (auto latest = keeper_->For(graph_)) index_ = std::move(latest);
+}
+
+// The sketches come first, and then the lines of the pairs that are left, so that the cache misses
+// of each pass overlap.
+bool IndexGuide::JudgeEach(std::span<const Vertex> sources, std::span<const Vertex> targets,
+                           std::span<Verdict> verdicts) {
+  if (!index_) return false;
+  if (first_end_ == 1) std::swap(sources, targets);
+  std::array<uint8_t, kMostAtOnce + 1> open;
+  static_assert(kMostAtOnce <= UINT8_MAX + 1);
+  index_->Read([&](const ReachLabels& labels) {
+    const uint8_t* const sketches = labels.sketches.data();
+    const auto last = static_cast<Vertex>(labels.sketches.size() - 1);
+    const Trust trust = labels.trust;
+    std::array<std::array<uint8_t, kMostAtOnce>, 2> read;
+    std::array<Verdict, kMostAtOnce> first;
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      read[0][i] = sketches[std::min(sources[i], last)];
+      read[1][i] = sketches[std::min(targets[i], last)];
+    }
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      const bool plain = (sources[i] != targets[i]) & (std::max(sources[i], targets[i]) <= last);
+      first[i] = plain ? ReachLabels::BySketches(read[0][i], read[1][i], trust) : Verdict::kOpen;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      open[count] = static_cast<uint8_t>(i);
+      count += first[i] == Verdict::kOpen;
+    }
+    for (const size_t i : std::span(open).first(count)) {
+      Prefetch(&labels.lines[std::min(sources[i], last)]);
+      Prefetch(&labels.lines[std::min(targets[i], last)]);
+    }
+    for (const size_t i : std::span(open).first(count)) {
+      if (std::max(sources[i], targets[i]) > last) continue;
+      first[i] = sources[i] == targets[i] ? Verdict::kYes : labels.ByLines(sources[i], targets[i]);
+    }
+    const Verdict useless = yes_will_do_ ? Verdict::kOpen : Verdict::kYes;
+    std::ranges::replace_copy(std::span(first).first(verdicts.size()), verdicts.begin(), useless,
+                              Verdict::kOpen);
+  });
+  use_.pairs += verdicts.size();
+  use_.settled += verdicts.size() - std::ranges::count(verdicts, Verdict::kOpen);
+  return true;
+}
+
+Verdict IndexGuide::Between(const ReachLabels& labels, SortedVertices from,
+                            SortedVertices to) const {
+  Verdict all = Verdict::kNo;
+  for (const Vertex source : from) {
+    for (const Vertex target : to) {
+      const Verdict one = labels.Judge(source, target);
+      if (one == Verdict::kNo) continue;
+      if (!yes_will_do_) return Verdict::kOpen;
+      if (one == Verdict::kYes) return one;
+      all = Verdict::kOpen;
+    }
+  }
+  return all;
+}
+
+Verdict IndexGuide::Start(Selected& sources, Selected& targets) {
+  prunes_ = false;
+  if (!index_) return Verdict::kOpen;
+
+  const auto [fewer, more] = std::minmax({sources.most_size(), targets.most_size()});
+  if (fewer == 0 || fewer * more > kMostPairsOfEnds) return Verdict::kOpen;
+  ends_[first_end_] = sources.Merged();
+  ends_[1 - first_end_] = targets.Merged();
+  return index_->Read([&](const ReachLabels& labels) {
+    const Verdict verdict = Between(labels, ends_[0], ends_[1]);
+    use_.settled += verdict != Verdict::kOpen ? 1 : 0;
+    // A budget is spent on whole levels, so that pruning one could change where it runs out. And
+    // next to nothing can be ruled out on the way through the core.
+    prunes_ = !has_budget_ && more <= kMostPruningEnd &&
+              (yes_will_do_ || !labels.Has(ends_[0][0], Side::kOut, kInCore) ||
+               !labels.Has(ends_[1][0], Side::kOut, kInCore));
+    patience_ = kFullPatience;
+    return verdict;
+  });
+}
+
+void IndexGuide::NoteSearch(std::optional<ReachStatus> status, uint64_t edges) {
+  const bool missed = status == ReachStatus::kUnreachable || status == ReachStatus::kNotWithinDepth;
+  if (missed || yes_will_do_) use_.edges += kEdgesPerStart + edges;
+}
+
+bool IndexGuide::IsWorthAsking() {
+  if (patience_ >= 0) return true;
+  ++patience_;
+  return false;
+}
+
+void IndexGuide::NoteAnswer(bool helped) {
+  patience_ = helped ? std::min(patience_ + kPatiencePerHelp, kFullPatience) : patience_ - 1;
+  if (patience_ < 0) patience_ = -kSkippedWhenImpatient;
+}
+
+bool IndexGuide::Judge(uint32_t end, std::span<const Vertex> found, std::span<Verdict> verdicts) {
+  constexpr size_t kAhead = 12;
+  std::ranges::fill(verdicts, Verdict::kOpen);
+  bool any = false;
+  index_->Read([&](const ReachLabels& labels) {
+    for (size_t i = 0, fetched = 0; i < found.size(); ++i) {
+      if (!IsWorthAsking()) continue;
+      const size_t horizon = std::min(found.size(), i + (patience_ > 0 ? kAhead : 0));
+      for (fetched = std::max(fetched, i); fetched < horizon; ++fetched) {
+        Prefetch(&labels.sketches[found[fetched]]);
+        Prefetch(&labels.lines[found[fetched]]);
+      }
+      verdicts[i] = end == first_end_ ? Between(labels, found.subspan(i, 1), ends_[1])
+                                      : Between(labels, ends_[0], found.subspan(i, 1));
+      any |= verdicts[i] != Verdict::kOpen;
+      if (verdicts[i] == Verdict::kYes) return;
+      NoteAnswer(yes_will_do_ || verdicts[i] == Verdict::kNo);
+    }
+  });
+  return any;
+}
+
+bool IndexGuide::RulesOut(Vertex vertex) {
+  if (!IsWorthAsking()) return false;
+  const bool ruled_out = index_->Read([&](const ReachLabels& labels) {
+    return Between(labels, {&vertex, 1}, ends_[1]) == Verdict::kNo ||
+           Between(labels, ends_[0], {&vertex, 1}) == Verdict::kNo;
+  });
+  NoteAnswer(ruled_out);
+  return ruled_out;
+}
+
+}  // namespace hopwave
