@@ -41,7 +41,7 @@ void Ball::Start(const HostGraph& graph, const HostRows& rows, const Rules& rule
   vertices_.assign(origins.begin(), origins.end());
   links_.resize(origins.size());
   for (uint32_t entry = 0; entry < origins.size(); ++entry) links_[entry] = {entry, 0};
-  level_begin_ = unmeasured_ = 0;
+  level_begin_ = unmeasured_ = pruned_ = 0;
   level_edges_ = 0;
   level_end_ = static_cast<uint32_t>(origins.size());
   Measure();
@@ -76,7 +76,10 @@ void Ball::ForEachRow(Visit visit) const {
 
 [[gnu::flatten]] uint64_t Ball::Grow() {
   const uint64_t room = level_end_ + level_edges_;
-  if (!seen_.HasRoom(room)) seen_.Assign(vertices_, room);
+  if (!seen_.HasRoom(room + pruned_)) {
+    seen_.Assign(vertices_, room + pruned_);
+    pruned_ = 0;
+  }
   vertices_.resize(room);
   links_.resize(room);
 
@@ -108,7 +111,7 @@ bool Ball::Prune(Guide& guide, uint32_t end) {
     links_[kept] = links_[entry++];
     kept += verdict == Verdict::kOpen ? 1 : 0;
   }
-  level_end_ = kept;
+  pruned_ += std::exchange(level_end_, kept) - kept;
   vertices_.resize(kept);
   links_.resize(kept);
   return false;

@@ -87,6 +87,7 @@ class Ball {
   Array<Verdict> verdicts_;
   uint32_t level_begin_ = 0;
   uint32_t level_end_ = 0;
+  uint32_t pruned_ = 0;      // How many of those that it has seen are not entries.
   uint32_t unmeasured_ = 0;  // The first entry that level_edges_ leaves out.
   uint64_t level_edges_ = 0;
 };

@@ -222,7 +222,9 @@ TEST(ChangeLog, OpeningAnEarlierFormatGivesItALogWhateverStepAKillComesAt) {
       MemoryFileSystem full(fixture);
       if (tries % 2 == 0) full.capacity = full.bytes_used() + 61 * tries;
       full.before_step = [tries, step = uint64_t{0}]() mutable {
-        if (tries % 2 == 1 && step++ == tries / 2) throw Error(ErrorCode::kResourceExhausted, "");
+        constexpr uint64_t kStepsToOpen = 5;  // Those of any directory, which may not fail.
+        if (tries % 2 == 1 && step++ == kStepsToOpen + tries / 2)
+          throw Error(ErrorCode::kResourceExhausted, "");
       };
       Engine cramped = OpenEngine("cpu");
       cramped.catalog().Open("/state", full);

@@ -149,6 +149,19 @@ TEST_F(HostIndex, ALongChainOfCyclesNeedsNoDeepStackAndNoSearch) {
   EXPECT_EQ(StatusOf(*graph, kLength - 1, 1), ReachStatus::kUnreachable);
 }
 
+TEST_F(HostIndex, ASearchThatPrunesFarMoreThanItKeepsStillCountsItsHops) {
+  constexpr uint32_t kLength = 60;
+  TestGraph comb = Chain(kLength);
+  for (uint32_t tooth = 0; tooth < 20 * kLength; ++tooth) {
+    comb.edges.push_back({tooth % kLength, comb.vertices++});
+    comb.edges.push_back({comb.vertices++, tooth % kLength});
+  }
+  const std::vector<uint32_t> first = {0};
+  const std::vector<uint32_t> last = {kLength - 1};
+  const ReachQuery query{.sources = std::span(first), .targets = std::span(last), .paths = true};
+  EXPECT_EQ(AnswerOf(*Indexed(comb), query).hops[0], kLength - 1);
+}
+
 TEST_F(HostIndex, ABatchTooLargeToRepairSpoilsOnlyWhatItCould) {
   Indexed(Chain(100));
   const TestGraph many{100, std::vector<Edge>(Lineage::kRemembered + 1, Edge{99, 50})};

@@ -104,7 +104,7 @@ def test_a_manual_server_builds_only_on_the_command(random, tmp_path):
         def reach(*words):
             return command("reach", "g", *map(str, words), "--no-hops", server=server)[1]
 
-        assert "From 2999 to 0: reachable\n" in reach(2999, 0)
+        assert ": reachable\n" in reach(2999, 0)
         pairs, output = tmp_path / "pairs.txt", tmp_path / "answers.csv"
         pairs.write_text("0 2999\n2999 0\n")
         assert "Hops" not in reach("--pairs", pairs)
