@@ -31,6 +31,7 @@ add_library(hopwave_engine
   index/index_guide.cc
   index/keeper.cc
   index/labels.cc
+  index/lookup.cc
   index/repair.cc
   inference.cc
   paths/all_paths.cc
@@ -84,3 +85,7 @@ add_library(hopwave_engine
   traversals.cc)
 target_link_libraries(hopwave_engine PUBLIC hopwave_sharding hopwave_storage absl::flat_hash_map
                       absl::flat_hash_set PRIVATE absl::cleanup)
+
+# A block of pairs goes through a few passes over bytes, whose lengths -O2 does not know.
+set_source_files_properties(index/index_guide.cc index/lookup.cc PROPERTIES
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

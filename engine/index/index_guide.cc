@@ -29,7 +29,8 @@ IndexGuide::IndexGuide(const Graph& graph, const Rules& rules, Direction directi
                                                                        : nullptr),
       first_end_(direction == Direction::kIn ? 1 : 0),
       yes_will_do_(yes_will_do),
-      has_budget_(rules.max_edges != kNoLimit) {
+      has_budget_(rules.max_edges != kNoLimit),
+      lookup_(graph.topology()) {
   Refresh();
 }
 
@@ -39,47 +40,26 @@ void IndexGuide::Refresh() {
   if (auto latest = keeper_->For(graph_)) index_ = std::move(latest);
 }
 
-// The sketches come first, and then the lines of the pairs that are left, so that the cache misses
-// of each pass overlap.
-bool IndexGuide::JudgeEach(std::span<const Vertex> sources, std::span<const Vertex> targets,
-                           std::span<Verdict> verdicts) {
+bool IndexGuide::SettleEach(const Lookup::Ends& sources, const Lookup::Ends& targets,
+                            ReachStatus miss, std::span<ReachStatus> statuses) {
   if (!index_) return false;
-  if (first_end_ == 1) std::swap(sources, targets);
-  std::array<uint8_t, kMostAtOnce + 1> open;
-  static_assert(kMostAtOnce <= UINT8_MAX + 1);
   index_->Read([&](const ReachLabels& labels) {
-    const uint8_t* const sketches = labels.sketches.data();
-    const auto last = static_cast<Vertex>(labels.sketches.size() - 1);
-    const Trust trust = labels.trust;
-    std::array<std::array<uint8_t, kMostAtOnce>, 2> read;
-    std::array<Verdict, kMostAtOnce> first;
-    for (size_t i = 0; i < verdicts.size(); ++i) {
-      read[0][i] = sketches[std::min(sources[i], last)];
-      read[1][i] = sketches[std::min(targets[i], last)];
-    }
-    for (size_t i = 0; i < verdicts.size(); ++i) {
-      const bool plain = (sources[i] != targets[i]) & (std::max(sources[i], targets[i]) <= last);
-      first[i] = plain ? ReachLabels::BySketches(read[0][i], read[1][i], trust) : Verdict::kOpen;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < verdicts.size(); ++i) {
-      open[count] = static_cast<uint8_t>(i);
-      count += first[i] == Verdict::kOpen;
-    }
-    for (const size_t i : std::span(open).first(count)) {
-      Prefetch(&labels.lines[std::min(sources[i], last)]);
-      Prefetch(&labels.lines[std::min(targets[i], last)]);
-    }
-    for (const size_t i : std::span(open).first(count)) {
-      if (std::max(sources[i], targets[i]) > last) continue;
-      first[i] = sources[i] == targets[i] ? Verdict::kYes : labels.ByLines(sources[i], targets[i]);
-    }
-    const Verdict useless = yes_will_do_ ? Verdict::kOpen : Verdict::kYes;
-    std::ranges::replace_copy(std::span(first).first(verdicts.size()), verdicts.begin(), useless,
-                              Verdict::kOpen);
+    lookup_.Judge(labels, first_end_ == 0 ? sources : targets, first_end_ == 0 ? targets : sources,
+                  statuses.size());
+    if (yes_will_do_) lookup_.Refine(labels);
   });
-  use_.pairs += verdicts.size();
-  use_.settled += verdicts.size() - std::ranges::count(verdicts, Verdict::kOpen);
+  const auto if_no = static_cast<uint8_t>(miss);
+  const auto if_yes = static_cast<uint8_t>(yes_will_do_ ? ReachStatus::kReachable : ReachStatus{});
+  const std::array<Verdict, Lookup::kMostPairs> verdicts = lookup_.verdicts();
+  uint16_t settled = 0;
+  for (size_t i = 0; i < statuses.size(); ++i) {  // With no branch.
+    const uint8_t status = uint8_t{verdicts[i] == Verdict::kNo} * if_no +
+                           uint8_t{verdicts[i] == Verdict::kYes} * if_yes;
+    statuses[i] = ReachStatus{status};
+    settled += uint8_t{status != 0};
+  }
+  use_.pairs += statuses.size();
+  use_.settled += settled;
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/index/keeper.h"
+#include "engine/index/lookup.h"
 #include "engine/traversal/guide.h"
 #include "engine/traversal/spec.h"
 
@@ -13,8 +14,6 @@ namespace hopwave {
 // One thread's, for the items of one call. With no index, it has nothing to say.
 class IndexGuide final : public Guide {
  public:
-  static constexpr size_t kMostAtOnce = 256;
-
   // Paths go along `direction`, whatever `rules` say. With `yes_will_do`, any path of the graph
   // answers the query, and need not be found.
   IndexGuide(const Graph& graph, const Rules& rules, Direction direction, bool yes_will_do);
@@ -22,12 +21,12 @@ class IndexGuide final : public Guide {
   // Tells the keeper what pairs have cost, and takes up any index that it has built since.
   void Refresh();
 
-  // Judges sources[i] and targets[i], either of which may be kNoVertex, for each verdict. Returns
-  // false if it cannot.
-  bool JudgeEach(std::span<const Vertex> sources, std::span<const Vertex> targets,
-                 std::span<Verdict> verdicts);
+  // Writes each pair's status, which is `miss` for a no, and 0 if it needs a search. A pair may
+  // have kNoVertex. Returns false if there is no index.
+  bool SettleEach(const Lookup::Ends& sources, const Lookup::Ends& targets, ReachStatus miss,
+                  std::span<ReachStatus> statuses);
 
-  // For items that JudgeEach() has not seen.
+  // For items that SettleEach() has not seen.
   void CountPairs(uint64_t pairs) { use_.pairs += index_ ? pairs : 0; }
 
   // Judges an item, whose ends must last while it is searched.
@@ -50,6 +49,7 @@ class IndexGuide final : public Guide {
   const bool has_budget_;
   std::shared_ptr<const ReachIndex> index_;
   IndexUse use_;
+  Lookup lookup_;
 
   std::array<SortedVertices, 2> ends_;  // As out-arcs lead.
   bool prunes_ = false;

@@ -18,31 +18,44 @@ constexpr size_t kMostOnChain = 2048;
 constexpr uint64_t kBloomBits = 2 * kWordBits;
 constexpr uint64_t kBloomGroups = 10 * kBloomBits;
 
-// A counting sort. each(add) calls add(from, to) for every arc.
-ArcLists SortArcs(uint32_t nodes, auto each) {
-  ArcLists sorted{.offsets = Array<uint64_t>(size_t{nodes} + 2, 0)};
-  each([&](uint32_t from, uint32_t /*to*/) { ++sorted.offsets[from + 2]; });
-  std::partial_sum(sorted.offsets.begin(), sorted.offsets.end(), sorted.offsets.begin());
-  sorted.ends.resize(sorted.offsets.back());
-  each([&](uint32_t from, uint32_t to) { sorted.ends[sorted.offsets[from + 1]++] = to; });
-  sorted.offsets.pop_back();
-  return sorted;
-}
-
-void ForEachArcOf(const ArcLists& arcs, auto visit) {
+ArcLists Transposed(const ArcLists& arcs) {
+  ArcLists turned{Array<uint64_t>(size_t{arcs.size()} + 2, 0), Array<uint32_t>(arcs.ends.size())};
+  for (const uint32_t to : arcs.ends) ++turned.offsets[size_t{to} + 2];
+  std::partial_sum(turned.offsets.begin(), turned.offsets.end(), turned.offsets.begin());
   for (uint32_t from = 0; from < arcs.size(); ++from) {
-    for (const uint32_t to : arcs[from]) visit(from, to);
+    for (const uint32_t to : arcs[from]) turned.ends[turned.offsets[to + 1]++] = from;
   }
+  turned.offsets.pop_back();
+  return turned;
 }
 
 // The out-arcs of the components.
 ArcLists Contract(ArcLists arcs, const DepthFirstOrder& order) {
+  Array<Vertex> vertices(arcs.size());  // By component, so that the result is written in order.
+  Array<uint32_t> places(size_t{order.count()} + 1, 0);
+  for (const uint32_t component : order.component_of) ++places[component + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  for (Vertex vertex = 0; vertex < arcs.size(); ++vertex)
+    vertices[places[order.component_of[vertex]]++] = vertex;
   for (uint32_t& to : arcs.ends) to = order.component_of[to];
-  return SortArcs(order.count(), [&](auto add) {
-    ForEachArcOf(arcs, [&](Vertex from, uint32_t to) {
-      if (order.component_of[from] != to) add(order.component_of[from], to);
-    });
-  });
+
+  constexpr size_t kAhead = 12;
+  ArcLists joined{Array<uint64_t>(places.size(), 0), Array<uint32_t>(arcs.ends.size())};
+  uint64_t count = 0;
+  for (size_t i = 0; i < vertices.size(); ++i) {
+    const Vertex later = vertices[std::min(i + 2 * kAhead, vertices.size() - 1)];
+    Prefetch(&arcs.offsets[later]);
+    Prefetch(&order.component_of[later]);
+    Prefetch(arcs[vertices[std::min(i + kAhead, vertices.size() - 1)]].data());
+    const uint32_t from = order.component_of[vertices[i]];
+    for (const uint32_t to : arcs[vertices[i]]) {
+      joined.ends[count] = to;
+      count += to != from ? 1 : 0;
+    }
+    joined.offsets[from + 1] = count;
+  }
+  joined.ends.resize(count);
+  return joined;
 }
 
 using Chain = Array<uint32_t>;  // Each component reaches the next.
@@ -116,9 +129,15 @@ void Inherit(const ArcLists& arcs, Side side, const std::array<Chain, kChains>& 
   }
 }
 
-HalfLabel NumberedHalf(const DepthFirstOrder& order, uint32_t component) {
-  const uint32_t below = std::min<uint32_t>(order.below[component], UINT16_MAX);
-  return {.below = static_cast<uint16_t>(below), .order = component};
+// By component. The out-arcs' order is of vertices, and is what numbered the components.
+Array<HalfLabel> NumberedHalves(const DepthFirstOrder& order, Side side) {
+  Array<HalfLabel> halves(order.count());
+  for (uint32_t node = 0; node < halves.size(); ++node) {
+    const uint32_t number = side == Side::kOut ? node : order.component_of[node];
+    const uint32_t below = std::min<uint32_t>(order.below[number], UINT16_MAX);
+    halves[node] = {.below = static_cast<uint16_t>(below), .order = number};
+  }
+  return halves;
 }
 
 Array<uint8_t> SketchesOf(const Condensation& found) {
@@ -149,28 +168,30 @@ ReachLabels::ReachLabels(const Topology& topology, Checkpoint checkpoint) {
   BySide<ArcLists> arcs;
   arcs[Side::kOut] = Contract(std::move(found.arcs), found.order);
   checkpoint();
-  arcs[Side::kIn] = SortArcs(count, [&](auto add) {
-    ForEachArcOf(arcs[Side::kOut], [&](uint32_t from, uint32_t to) { add(to, from); });
+  arcs[Side::kIn] = Transposed(arcs[Side::kOut]);
+  const auto beside =
+      topology.scheduler().own_threads() > 1 ? std::launch::async : std::launch::deferred;
+  auto backwards = std::async(beside, [&] {
+    return NumberedHalves(DepthFirstOrder(arcs[Side::kIn], checkpoint), Side::kIn);
   });
   const std::array<Chain, kChains> chains = TakeChains(arcs, checkpoint);
-  const DepthFirstOrder backwards(arcs[Side::kIn], checkpoint);
 
   BySide<Array<HalfLabel>> halves;
-  for (const Side side : kBothWays) {
-    halves[side].resize(count);
-    for (uint32_t node = 0; node < count; ++node) {
-      halves[side][node] = side == Side::kOut
-                               ? NumberedHalf(found.order, node)
-                               : NumberedHalf(backwards, backwards.component_of[node]);
-    }
-    Inherit(arcs[side], side, chains, halves[side]);
-    arcs[side] = {};
-    checkpoint();
-  }
+  halves[Side::kOut] = NumberedHalves(found.order, Side::kOut);
+  halves[Side::kIn] = backwards.get();
+  const auto inherit = [&](Side side) { Inherit(arcs[side], side, chains, halves[side]); };
+  auto inwards = std::async(beside, inherit, Side::kIn);
+  inherit(Side::kOut);
+  inwards.get();
+  arcs = {};
+  checkpoint();
 
   Array<Vertex> member_of(count);
   lines.resize(sketches.size());
   for (Vertex vertex = 0; vertex < lines.size(); ++vertex) {
+    const uint32_t ahead =
+        found.order.component_of[std::min<size_t>(vertex + 16, lines.size() - 1)];
+    for (const Side side : kBothWays) Prefetch(&halves[side][ahead]);
     const uint32_t component = found.order.component_of[vertex];
     member_of[component] = vertex;
     // One with no arcs then changes no other's label when it gets its first.

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "engine/index/core.h"
 #include "engine/traversal/guide.h"
@@ -28,7 +29,15 @@ constexpr uint8_t SketchOn(Side side, uint32_t bits) { return bits << (side == S
 // A chain is a few components, each of which reaches the next. A vertex reaches another if it joins
 // a chain no later than the other leaves it (Jagadish, 1990).
 inline constexpr size_t kChains = 4;
-using ChainRanks = std::array<uint16_t, kChains>;  // Counted from a chain's far end. 0 is none.
+using ChainRanks = std::array<uint16_t, kChains>;    // Counted from a chain's far end. 0 is none.
+inline constexpr uint16_t kBrokenChain = INT16_MAX;  // As a length.
+
+// Whether any two ranks add up to more than their chain's length. It takes all four in one word.
+inline bool Meet(ChainRanks joins, ChainRanks leaves, ChainRanks lengths) {
+  constexpr Word kOnes = 0x0001'0001'0001'0001;
+  const Word spare = kOnes * kBrokenChain - std::bit_cast<Word>(lengths);
+  return ((std::bit_cast<Word>(joins) + std::bit_cast<Word>(leaves) + spare) & kOnes << 15) != 0;
+}
 
 struct HalfLabel {
   // It does if it reaches the other.
@@ -66,7 +75,7 @@ struct Trust {
 };
 
 struct ReachLabels {
-  // Of the whole graph. Raises kResourceExhausted.
+  // Of the whole graph. Raises kResourceExhausted. Two threads may call `checkpoint`.
   ReachLabels(const Topology& topology, Checkpoint checkpoint);
   // About what that takes while it runs.
   static uint64_t BytesToBuild(const Topology& topology);
@@ -76,15 +85,20 @@ struct ReachLabels {
     return (sketches[vertex] & SketchOn(side, bit)) != 0;
   }
 
-  // Of two sketches, for different vertices. It has no branch.
+  // Of two sketches, for different vertices. It has no branch, and works in bytes.
   static constexpr Verdict BySketches(uint8_t from, uint8_t to, Trust trust) {
-    const uint32_t facing = from & to >> 4;
-    const uint32_t lacking = (to & ~from) | (from & ~to) >> 4;
-    const bool no =
-        ((facing & (kMayLeadToCore | kMayLeadElsewhere)) == 0) | ((lacking & kMayLeadToCore) != 0);
-    const bool yes = (facing & kLeadsToCore) != 0;
-    return static_cast<Verdict>((no & trust.no) | (yes & trust.yes) << 1);
+    const uint8_t facing = from & to >> 4;
+    const uint8_t lacking = (to & ~from) | (from & ~to) >> 4;
+    const uint8_t no = (~(facing | facing >> 2) | lacking) & uint8_t{trust.no};
+    return static_cast<Verdict>(no | (facing & uint8_t{trust.yes} << 1));
   }
+  static_assert(kMayLeadToCore == static_cast<int>(Verdict::kNo) &&
+                kLeadsToCore == static_cast<int>(Verdict::kYes) &&
+                kMayLeadElsewhere >> 2 == kMayLeadToCore);
+
+  // Two of these leave a pair open.
+  static constexpr uint8_t kSilentSketch =
+      kMayLeadElsewhere | SketchOn(Side::kIn, kMayLeadElsewhere);
 
   bool MayGoThroughCore(Vertex from, Vertex to) const {
     return Has(from, Side::kOut, kMayLeadToCore) & Has(to, Side::kIn, kMayLeadToCore);
@@ -105,9 +119,7 @@ struct ReachLabels {
     const VertexLabel& target = lines[to];
     compare(source[Side::kOut], target[Side::kOut]);
     compare(target[Side::kIn], source[Side::kIn]);
-    for (size_t i = 0; i < kChains; ++i) {
-      yes |= source[Side::kOut].ranks[i] + target[Side::kIn].ranks[i] > chain_lengths[i];
-    }
+    yes |= Meet(source[Side::kOut].ranks, target[Side::kIn].ranks, chain_lengths);
     no &= trust.no & !MayGoThroughCore(from, to);
     return static_cast<Verdict>(no | (yes & trust.yes) << 1);
   }
@@ -121,7 +133,7 @@ struct ReachLabels {
   Array<uint8_t> sketches;  // By vertex, and so is the next.
   Array<VertexLabel> lines;
   Trust trust;
-  ChainRanks chain_lengths{};  // UINT16_MAX for one that has broken.
+  ChainRanks chain_lengths{};
   // One vertex of each component that is on a chain, and its own ranks.
   absl::flat_hash_map<Vertex, BySide<ChainRanks>> on_chains;
 };

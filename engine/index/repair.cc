@@ -127,9 +127,9 @@ class Repairs::Spread {
     for (size_t i = 0; i < kChains; ++i) {
       const uint16_t proven = proof.half.ranks[i];
       const uint16_t own_rank = own != labels_.on_chains.end() ? own->second[side_][i] : 0;
-      if (proven + 1 < own_rank) labels_.chain_lengths[i] = UINT16_MAX;
+      if (proven + 1 < own_rank) labels_.chain_lengths[i] = kBrokenChain;
       uint16_t& rank = HalfOf(vertex).ranks[i];
-      if (rank <= std::max(proven, own_rank) || labels_.chain_lengths[i] == UINT16_MAX) continue;
+      if (rank <= std::max(proven, own_rank) || labels_.chain_lengths[i] == kBrokenChain) continue;
       rank = proven;
       lost = true;
     }

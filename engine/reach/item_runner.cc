@@ -43,16 +43,11 @@ void ItemRunner::Prepare(IndexRange items) {
 
 void ItemRunner::LookUp(std::span<ReachStatus> statuses) {
   std::ranges::fill(statuses, kUnanswered);
-  std::array<Verdict, kItemsPerBlock> room;
-  const std::span verdicts = std::span(room).first(prepared_.size());
-  if (common_.sets[0] || common_.sets[1] || !index_.JudgeEach(vertices_[0], vertices_[1], verdicts))
-    return;
-  looked_up_ = prepared_.end;
-  std::ranges::transform(verdicts, statuses.begin(), [miss = spec_.rules.Miss()](Verdict verdict) {
-    return verdict == Verdict::kNo    ? miss
-           : verdict == Verdict::kYes ? ReachStatus::kReachable
-                                      : kUnanswered;
-  });
+  if (common_.sets[0] || common_.sets[1]) return;
+  if (index_.SettleEach(vertices_[0], vertices_[1], spec_.rules.Miss(),
+                        statuses.first(prepared_.size()))) {
+    looked_up_ = prepared_.end;
+  }
 }
 
 void ItemRunner::PrefetchEnds(size_t item) const {

@@ -14,7 +14,7 @@
 namespace hopwave {
 
 // Enough to be worth starting a thread for.
-inline constexpr size_t kItemsPerBlock = IndexGuide::kMostAtOnce;
+inline constexpr size_t kItemsPerBlock = Lookup::kMostPairs;
 
 // The status of an item that has no answer yet.
 inline constexpr ReachStatus kUnanswered{0};
@@ -65,7 +65,7 @@ class ItemRunner {
   uint64_t unknown_ids_ = 0;
   IndexRange prepared_{};  // Those of the items that are pairs.
   size_t looked_up_ = 0;   // The end of the last that were.
-  std::array<std::array<Vertex, kItemsPerBlock>, 2> vertices_;
+  std::array<Lookup::Ends, 2> vertices_;
 };
 
 }  // namespace hopwave

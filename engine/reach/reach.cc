@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <future>
 
 #include "base/fail.h"
@@ -79,8 +80,10 @@ class ReachCall {
     runner.Prepare(items);
     runner.LookUp(statuses);
     const auto next_open = [&](size_t item) -> size_t {
-      return items.begin + (std::ranges::find(statuses.subspan(item - items.begin), kUnanswered) -
-                            statuses.begin());
+      const ReachStatus* const all = result_.statuses.data();
+      const void* const found =
+          std::memchr(all + item, static_cast<int>(kUnanswered), items.end - item);
+      return found != nullptr ? static_cast<const ReachStatus*>(found) - all : items.end;
     };
     uint64_t edges = 0;
     for (size_t item = next_open(items.begin), next = 0; item < items.end; item = next) {
