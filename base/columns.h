@@ -13,10 +13,16 @@
 
 namespace hopwave {
 
-enum class ColumnKind { kInt64, kFloat64, kBoolean, kText, kTimestamp };
+enum class ColumnKind { kInt64, kFloat64, kBoolean, kText, kTimestamp, kRows };
+
+// Whether its distinct values are kept in a dictionary.
+constexpr bool HasDictionary(ColumnKind kind) {
+  return kind == ColumnKind::kText || kind == ColumnKind::kRows;
+}
 
 constexpr std::string_view NameOf(ColumnKind kind) {
-  constexpr std::string_view kNames[] = {"int64", "float64", "boolean", "text", "timestamp"};
+  constexpr std::string_view kNames[] = {"int64", "float64",   "boolean",
+                                         "text",  "timestamp", "rows"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -36,7 +42,8 @@ struct ColumnValues {
   ColumnKind kind = ColumnKind::kInt64;
   std::vector<int64_t> integers;   // Also Booleans, as 0 and 1, and nanoseconds since 1970 in UTC.
   std::vector<double> reals;       // NaN is missing.
-  std::vector<std::string> texts;  // An empty one is missing.
+  std::vector<std::string> texts;  // An empty one is missing. Also each row's bytes.
+  uint8_t row_dtype = 0;           // Of rows' elements, as the API numbers it.
 
   size_t size() const { return integers.size() + reals.size() + texts.size(); }
   bool operator==(const ColumnValues&) const = default;

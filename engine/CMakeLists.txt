@@ -2,6 +2,7 @@ add_library(hopwave_engine
   aggregate/aggregate.cc
   aggregate/halo.cc
   aggregate/pass.cc
+  aggregate/scaled_edges.cc
   bfs/bfs_batch.cc
   bfs/bfs_call.cc
   bfs/expand.cc
@@ -34,6 +35,12 @@ add_library(hopwave_engine
   index/lookup.cc
   index/repair.cc
   inference.cc
+  neighborhood/candidates.cc
+  neighborhood/guests.cc
+  neighborhood/in_edge_index.cc
+  neighborhood/neighborhood.cc
+  neighborhood/picky_draw.cc
+  neighborhood/plain_draw.cc
   paths/all_paths.cc
   paths/between_pairs.cc
   paths/corridor.cc
@@ -68,6 +75,7 @@ add_library(hopwave_engine
   runtime/remote/process_link.cc
   runtime/result_memory.cc
   runtime/scheduler.cc
+  sample/parts.cc
   sample/sample.cc
   scatter/rank_scatter.cc
   scatter/scatter.cc
@@ -75,8 +83,6 @@ add_library(hopwave_engine
   traversal/arc_reader.cc
   traversal/filter.cc
   traversal/host_search.cc
-  traversal/in_edge_index.cc
-  traversal/neighborhood.cc
   traversal/plan.cc
   traversal/search.cc
   traversal/search_runs.cc

@@ -4,22 +4,28 @@
 
 namespace hopwave {
 
-InferenceResult SampleAndAggregate(const Graph& graph, const InferenceQuery& query,
+InferenceResult SampleAndAggregate(const Guests& guests, const InferenceQuery& query,
                                    Checkpoint checkpoint) {
-  CallTimer timer(graph.scheduler());
-  if (query.aggregation && query.aggregation->hops > query.fanouts.size()) {
-    Fail(ErrorCode::kInvalidArgument,
-         "an aggregation of {} hops needs as many fan-outs, and there are {}",
-         query.aggregation->hops, query.fanouts.size());
+  CallTimer timer(guests.graph().scheduler());
+  if (const std::optional<Aggregation>& what = query.aggregation) {
+    if (what->hops > query.hops()) {
+      Fail(ErrorCode::kInvalidArgument,
+           "an aggregation of {} hops needs as many fan-outs, and there are {}", what->hops,
+           query.hops());
+    }
+    if (query.direction != Direction::kIn || query.parts.group_shift) {
+      Fail(ErrorCode::kInvalidArgument,
+           "an aggregation needs a sample along in-edges, with no groups");
+    }
+    CheckAggregation(guests.graph(), *what);
   }
-  if (query.aggregation) CheckAggregation(graph, *query.aggregation);
-
   InferenceResult result;
-  const Neighborhood around = Sample(graph, query, result, timer.kernels(), checkpoint);
-  if (query.aggregation) {
-    result.aggregated = AggregateOver(graph, *query.aggregation, around, query.fanouts.size(),
-                                      timer.kernels(), checkpoint);
-  }
+  const auto aggregate = [&](const Neighborhood& around) {
+    if (!query.aggregation) return;
+    result.aggregated =
+        AggregateOver(*query.aggregation, around, query.hops(), timer.kernels(), checkpoint);
+  };
+  Sample(guests, query, result, aggregate, timer.kernels(), checkpoint);
   result.timing = timer.Read();
   return result;
 }

@@ -18,7 +18,7 @@ struct InferenceResult : SampleResult {
   Timing timing;
 };
 
-InferenceResult SampleAndAggregate(const Graph& graph, const InferenceQuery& query,
+InferenceResult SampleAndAggregate(const Guests& guests, const InferenceQuery& query,
                                    Checkpoint checkpoint = NeverStop);
 
 }  // namespace hopwave

@@ -99,7 +99,7 @@ IdMap IdMap::Declared(uint32_t first, uint64_t count) {
   return Range(first, static_cast<uint32_t>(count));
 }
 
-IdMap IdMap::FromArrays(IdArrays arrays) {
+IdMap IdMap::FromArrays(IdArrays arrays, bool binary) {
   CheckSizes(arrays);
   const auto unchecked = std::make_shared<IdArrays>(std::move(arrays));
   IdMap map;
@@ -107,7 +107,8 @@ IdMap IdMap::FromArrays(IdArrays arrays) {
   map.size_ = unchecked->size;
   for (uint32_t i = 0; map.has_string_ids() && i < map.size(); ++i) {
     const std::string_view id = map.StringAt(i);
-    Require(!id.empty() && id.size() <= kMaxIdBytes && IsUtf8(id), "one is not a valid id");
+    Require(!id.empty() && id.size() <= kMaxIdBytes && (binary || IsUtf8(id)),
+            "one is not a valid id");
   }
   // Strict order also shows that the ids are distinct, and that `ascending` is a permutation.
   for (uint32_t n = 1; !map.is_range() && n < map.size(); ++n) {

@@ -54,7 +54,8 @@ class IdMap {
 
   // Rebuilds a map from its arrays(), in linear time. They need not be trusted: anything that is
   // not a whole map raises kInvalidArgument.
-  static IdMap FromArrays(IdArrays arrays);
+  // `binary` strings need not be UTF-8.
+  static IdMap FromArrays(IdArrays arrays, bool binary = false);
   const IdArrays& arrays() const { return *ids_; }  // Before anything was appended or removed.
 
   // A map whose i-th id is this one's positions[i]-th. `positions` must be a permutation.

@@ -66,9 +66,8 @@ struct GcnTerm {
   double loop_weight;
 };
 
-HOPWAVE_HOST_DEVICE inline double GcnWeight(const GcnTerm* terms, Vertex source, double weight,
-                                            Vertex target) {
-  return terms[source].scale * weight * terms[target].scale;
+HOPWAVE_HOST_DEVICE inline double GcnWeight(GcnTerm source, double weight, GcnTerm target) {
+  return source.scale * weight * target.scale;
 }
 
 // Calls list(source, weight) for each normalised edge into `row`: those that are not loops, in
@@ -77,9 +76,9 @@ template <typename List>
 void ForEachGcnEdge(const InEdges& in, uint32_t row, Vertex target, const GcnTerm* terms,
                     List list) {
   in.ForEach(row, [&](Vertex source, double weight) {
-    if (source != target) list(source, GcnWeight(terms, source, weight, target));
+    if (source != target) list(source, GcnWeight(terms[source], weight, terms[target]));
   });
-  list(target, GcnWeight(terms, target, terms[target].loop_weight, target));
+  list(target, GcnWeight(terms[target], terms[target].loop_weight, terms[target]));
 }
 
 // Writes `count` distinct numbers below `degree`. Every such set is as likely, and which one it is
@@ -108,7 +107,9 @@ struct Sampling {
   const uint32_t* rows;
   const uint64_t* keys;
   uint64_t seed;
-  EdgeLists lists;  // Starting at entry 0.
+  EdgeLists lists;    // Starting at entry 0.
+  uint64_t* indexes;  // If not null, these two get each entry's arc, as RowArcs gives it, and type.
+  EdgeType* types;
 };
 
 // Fills one list of a Sampling: Choose() once, and then Fetch() for each entry, in any order.
@@ -131,7 +132,12 @@ struct SampledRow {
 
   HOPWAVE_HOST_DEVICE void Fetch(uint32_t entry) const {
     Vertex& source = sampling.lists.sources[first_entry + entry];
-    const RowArc arc(in.edges, arcs, count == degree ? entry : source);
+    const uint32_t number = count == degree ? entry : source;
+    const RowArc arc(in.edges, arcs, number);
+    if (sampling.indexes != nullptr) {
+      sampling.indexes[first_entry + entry] = arcs.IndexOf(number);
+      sampling.types[first_entry + entry] = arc.type();
+    }
     source = arc.neighbor();
     if (in.weighted) sampling.lists.weights[first_entry + entry] = arc.arrays.weights[arc.index];
   }

@@ -1,12 +1,14 @@
 // Between a column's values and their message, for the server and the client.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "base/columns.h"
 #include "hopwave/v1/columns.pb.h"
 #include "proto/records.h"
 #include "proto/wire.h"
+#include "tensor/dtype.h"
 
 namespace hopwave::wire {
 
@@ -21,7 +23,9 @@ void PutValues(const ColumnValues& values, auto part, v1::ColumnValues& message)
   message.set_kind(Encode<v1::ColumnKind>(values.kind));
   message.set_numbers(Pack(part(std::span(values.integers))) + Pack(part(std::span(values.reals))));
   const auto texts = part(std::span(values.texts));
-  for (const std::string& text : texts) message.add_text(text);
+  auto& list = values.kind == ColumnKind::kRows ? *message.mutable_rows() : *message.mutable_text();
+  list.Add(texts.begin(), texts.end());
+  message.set_row_dtype(static_cast<v1::DType>(values.row_dtype));
 }
 
 // Returns false if the message is malformed, or if `values` has some of another kind.
@@ -30,6 +34,16 @@ void PutValues(const ColumnValues& values, auto part, v1::ColumnValues& message)
   if (!kind || (values.size() > 0 && kind != values.kind)) return false;
   values.name = message.name();
   values.kind = *kind;
+  if (kind == ColumnKind::kRows) {
+    const std::optional dtype = TryDecode<DType>(message.row_dtype());
+    const auto is_whole = [&](const std::string& row) { return row.size() % BytesOf(*dtype) == 0; };
+    if (!dtype || message.row_dtype() == v1::DTYPE_UNSPECIFIED) return false;
+    values.row_dtype = static_cast<uint8_t>(message.row_dtype());
+    values.texts.insert(values.texts.end(), message.rows().begin(), message.rows().end());
+    return message.numbers().empty() && message.text().empty() &&
+           std::ranges::all_of(message.rows(), is_whole);
+  }
+  if (!message.rows().empty()) return false;
   if (kind == ColumnKind::kText) {
     values.texts.insert(values.texts.end(), message.text().begin(), message.text().end());
     return message.numbers().empty();

@@ -32,6 +32,7 @@ add_library(hopwave_server
   rpc/components_call.cc
   rpc/file_input.cc
   rpc/graph_calls.cc
+  rpc/inference_calls.cc
   rpc/references.cc
   rpc/replies.cc
   rpc/requests.cc

@@ -10,7 +10,7 @@ namespace hopwave {
 void WriteColumnType(RecordWriter& file, const ColumnType& type) {
   file.Write("name", type.name);
   file.WriteNumbers("kind", {static_cast<uint64_t>(type.kind)});
-  if (type.kind == ColumnKind::kText) WriteIds(file, *type.texts);
+  if (HasDictionary(type.kind)) WriteIds(file, *type.texts);
 }
 
 ColumnType ReadColumnType(RecordReader& file) {
@@ -18,10 +18,10 @@ ColumnType ReadColumnType(RecordReader& file) {
   file.Expect(!type.name.empty() && type.name.size() <= kMaxColumnNameBytes && IsUtf8(type.name),
               "a column's name is not valid");
   const auto [kind] = file.ReadNumbers<1>("kind");
-  file.Expect(kind <= static_cast<uint64_t>(ColumnKind::kTimestamp), "no column has that kind");
+  file.Expect(kind <= static_cast<uint64_t>(ColumnKind::kRows), "no column has that kind");
   type.kind = static_cast<ColumnKind>(kind);
-  if (type.kind != ColumnKind::kText) return type;
-  type.texts = std::make_shared<IdMap>(ReadIds(file));
+  if (!HasDictionary(type.kind)) return type;
+  type.texts = std::make_shared<IdMap>(ReadIds(file, /*binary=*/type.kind == ColumnKind::kRows));
   file.Expect(type.texts->has_string_ids() && type.texts->arrays().ascending.empty(),
               "a column's texts are not in order");
   return type;

@@ -13,7 +13,7 @@ void WriteIds(RecordWriter& file, const IdMap& ids) {
   file.Write("sorted", arrays.ascending);
 }
 
-IdMap ReadIds(RecordReader& file) {
+IdMap ReadIds(RecordReader& file, bool binary) {
   const auto [size, first] = file.ReadNumbers<2>("ids");
   file.Expect(size <= kMaxVertices && first <= UINT32_MAX, "the ids are out of range");
   IdArrays arrays{.size = static_cast<uint32_t>(size), .first = static_cast<uint32_t>(first)};
@@ -22,7 +22,7 @@ IdMap ReadIds(RecordReader& file) {
   file.Read("starts", arrays.text_offsets);
   file.Read("sorted", arrays.ascending);
   try {
-    return IdMap::FromArrays(std::move(arrays));
+    return IdMap::FromArrays(std::move(arrays), binary);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
     file.Refuse(error.what());

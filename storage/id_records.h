@@ -7,6 +7,7 @@
 namespace hopwave {
 
 void WriteIds(RecordWriter& file, const IdMap& ids);
-IdMap ReadIds(RecordReader& file);  // Raises Damage unless they are valid and distinct.
+IdMap ReadIds(RecordReader& file,
+              bool binary = false);  // Raises Damage unless they are valid and distinct.
 
 }  // namespace hopwave

@@ -19,7 +19,7 @@ MAY_INCLUDE = {
 }
 
 # Inside engine/, each of these may use those before it. Any other folder is a query.
-ENGINE_SHARED = ["runtime", "resident", "traversal", "index", "catalog"]
+ENGINE_SHARED = ["runtime", "resident", "traversal", "index", "neighborhood", "catalog"]
 QUERIES = sorted(
     path.name
     for path in (ROOT / "engine").iterdir()

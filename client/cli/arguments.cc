@@ -240,6 +240,7 @@ void AddAggregate(CLI::App& app, Arguments& args) {
         query.vertices->strings.push_back(id);
       });
   app.add_flag("--ignore-weights", aggregation.ignore_weights, "Take every edge's weight as 1");
+  AddEdgeFilterOptions(app, query.filter);
   AddPath(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);

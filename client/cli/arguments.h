@@ -10,6 +10,7 @@
 
 #include "client/cli/id_files.h"
 #include "client/cli/table_file.h"
+#include "client/cpp/inference.h"
 #include "client/cpp/traversal.h"
 
 namespace hopwave::cli {

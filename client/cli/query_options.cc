@@ -29,7 +29,7 @@ CLI::Option* AddConditions(CLI::App& app, const char* name, const char* help,
   return app.add_option(name)->description(help)->type_name("CONDITION")->take_all()->each(add);
 }
 
-void AddFilterOptions(CLI::App& app, client::Filter& filter) {
+void AddEdgeFilterOptions(CLI::App& app, client::Filter& filter) {
   for (CLI::Option* option : {
            AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types",
                        filter.edge_types),
@@ -40,11 +40,17 @@ void AddFilterOptions(CLI::App& app, client::Filter& filter) {
                        filter.avoid_sets),
            AddConditions(app, "--vertex-where", "Nor those that fail it, on a stored vertex column",
                          filter.vertex_where),
-           AddNumber<uint64_t>(app, "--max-degree", "Do not pass through a vertex with more edges",
-                               filter.max_degree),
+
        }) {
     option->group(kFilterGroup);
   }
+}
+
+void AddFilterOptions(CLI::App& app, client::Filter& filter) {
+  AddEdgeFilterOptions(app, filter);
+  AddNumber<uint64_t>(app, "--max-degree", "Do not pass through a vertex with more edges",
+                      filter.max_degree)
+      ->group(kFilterGroup);
 }
 
 void AddWalkOptions(CLI::App& app, client::Filter& filter) {

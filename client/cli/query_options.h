@@ -11,6 +11,7 @@ inline constexpr const char* kFilterGroup = "Filters and limits";
 
 CLI::Option* AddConditions(CLI::App& app, const char* name, const char* help,
                            std::vector<Condition>& place);
+void AddEdgeFilterOptions(CLI::App& app, client::Filter& filter);  // All but --max-degree.
 void AddFilterOptions(CLI::App& app, client::Filter& filter);
 void AddWalkOptions(CLI::App& app, client::Filter& filter);  // --ordered-by and --pattern.
 void AddDirectionOptions(CLI::App& app, client::Direction& direction,

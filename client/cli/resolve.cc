@@ -151,8 +151,9 @@ void KeepNamedColumns(Arguments& args) {
   std::vector<std::string> names = args.reach.columns;
   std::ranges::copy(args.paths.columns, std::back_inserter(names));
   names.push_back(args.command == "cheapest" ? args.cheapest.cost : args.reach.cost);
-  for (const client::Filter* filter : {&args.query.filter, &args.reach.filter, &args.paths.filter,
-                                       &args.cheapest.filter, &args.components.filter}) {
+  for (const client::Filter* filter :
+       {&args.query.filter, &args.reach.filter, &args.paths.filter, &args.cheapest.filter,
+        &args.components.filter, &args.aggregate.filter}) {
     names.push_back(filter->ordered_by);
     for (const Condition& condition : filter->where) names.push_back(condition.column);
   }
@@ -167,7 +168,8 @@ void KeepNamedColumns(Arguments& args) {
 // FEATURES is told from a name by its spelling, so that what lies in a folder cannot change it.
 void ResolveAggregate(Arguments& args) {
   const client::Aggregation& aggregation = args.aggregate.aggregation;
-  args.load_options.ignore_weights = aggregation.ignore_weights;
+  KeepNamedColumns(args);
+  args.load_options.ignore_weights &= aggregation.ignore_weights;
   const std::string extension = Extension(aggregation.features);
   if (args.server.empty() || aggregation.features.find('/') != std::string::npos ||
       extension == ".npy" || extension == ".npz") {

@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "client/cpp/credentials.h"
+#include "client/cpp/inference.h"
 #include "client/cpp/snapshot.h"
 #include "client/cpp/traversal.h"
 #include "client/cpp/types.h"
@@ -185,7 +186,7 @@ class Client {
 
   AggregateResult Aggregate(const std::string& graph, const AggregateQuery& query,
                             const CallOptions& call_options = {}) const;
-  // Samples in-edges hop by hop. The result depends on the graph and the query alone.
+  // Samples edges hop by hop. The result depends on the graph and the query alone.
   SampleResult Sample(const std::string& graph, const SampleQuery& query,
                       const CallOptions& call_options = {}) const;
 

@@ -33,8 +33,10 @@ void CheckOneKind(const VertexIds& ids) {
 
 void CheckValues(const ColumnValues& values) {
   CheckedText(values.name, "a column's name");
-  for (const std::string& text : values.texts) CheckedText(text, "a column's value");
-  const size_t suited = values.kind == ColumnKind::kText      ? values.texts.size()
+  for (const std::string& text : values.texts) {
+    if (values.kind != ColumnKind::kRows) CheckedText(text, "a column's value");
+  }
+  const size_t suited = HasDictionary(values.kind)            ? values.texts.size()
                         : values.kind == ColumnKind::kFloat64 ? values.reals.size()
                                                               : values.integers.size();
   if (suited != values.size())

@@ -38,11 +38,12 @@ void AppendShared(const CallSharing& from, const v1::AggregateResponse& piece,
   CopyOut(from, piece.own_rows(), result.own_rows);
 }
 
-void AppendShared(const CallSharing& from, const v1::SampleResponse& piece, SampleResult& result) {
+void AppendShared(const CallSharing& from, const v1::SampleResponse& piece, SampleAnswer& result) {
   CopyOut(from, piece.nodes(), result.nodes);
   CopyOut(from, piece.row(), result.row);
   CopyOut(from, piece.col(), result.col);
   CopyOut(from, piece.weights(), result.weights);
+  CopyOut(from, piece.block(), result.block);
   CopyOut(from, piece.rows(), result.rows);
   CopyOut(from, piece.own_rows(), result.own_rows);
 }

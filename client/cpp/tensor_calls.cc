@@ -6,6 +6,7 @@
 #include "client/cpp/client.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/tensor_messages.h"
+#include "client/cpp/traversal_messages.h"
 
 namespace hopwave::client {
 namespace {
@@ -42,6 +43,17 @@ Versioned<FeatureInfo> Put(const Connection& connection, const std::string& grap
 
   const auto response = request.Ask(connection, &Stub::PutFeatures, options);
   return {wire::Read<FeatureInfo>(response.features()), response.graph_version()};
+}
+
+// So far, the request must have nothing that release 0.1.0 knows of.
+template <typename Query, typename Request>
+void AddChoices(const Connection& connection, const Query& query, Request& request,
+                const CallOptions& options) {
+  if (v1::Filter filter = ToMessage(query.filter); filter.ByteSizeLong() > 0)
+    *request.mutable_filter() = std::move(filter);
+  if (v1::Guests guests = ToMessage(query.guests); guests.ByteSizeLong() > 0)
+    *request.mutable_guests() = std::move(guests);
+  if (request.ByteSizeLong() > 0) RequireColumns(connection, options);
 }
 
 size_t PhysicalMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
@@ -165,6 +177,7 @@ AggregateResult Client::Aggregate(const std::string& graph, const AggregateQuery
                                   const CallOptions& call_options) const {
   using Request = v1::AggregateRequest;
   ChunkedRequest<Request> request;
+  AddChoices(*connection_, query, *request, call_options);
   request->set_graph(CheckedGraphName(graph));
   *request->mutable_aggregation() = ToMessage(query.aggregation);
   request->set_store_as(CheckedText(query.store_as, "the feature matrix's name"));
@@ -176,12 +189,14 @@ SampleResult Client::Sample(const std::string& graph, const SampleQuery& query,
                             const CallOptions& call_options) const {
   using Request = v1::SampleRequest;
   ChunkedRequest<Request> request;
+  *request = OptionsOf(query);
+  AddChoices(*connection_, query, *request, call_options);
   request->set_graph(CheckedGraphName(graph));
   request->mutable_fanouts()->Assign(query.fanouts.begin(), query.fanouts.end());
   request->set_seed(query.seed);
   if (query.aggregation) *request->mutable_aggregation() = ToMessage(*query.aggregation);
   request.Add(&Request::mutable_seeds, query.seeds);
-  return Exchange<SampleResult>(*connection_, &Stub::Sample, request, call_options);
+  return Exchange<SampleAnswer>(*connection_, &Stub::Sample, request, call_options).Finish();
 }
 
 }  // namespace hopwave::client

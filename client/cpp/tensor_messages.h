@@ -1,6 +1,7 @@
 // As messages.h, for tensor.proto and features.proto. Not part of the library's interface.
 #pragma once
 
+#include "client/cpp/inference.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/features.pb.h"
 
@@ -10,6 +11,17 @@ namespace hopwave::client {
 std::optional<size_t> BytesIn(DType dtype, const Shape& shape);
 
 v1::Aggregation ToMessage(const Aggregation& aggregation);
+v1::Guests ToMessage(const Guests& guests);
+// All that release 0.1.0 does not know of.
+v1::SampleRequest OptionsOf(const SampleQuery& query);
+
+// A sample, as its pieces come.
+struct SampleAnswer : SampleResult {
+  SampleResult Finish() &&;
+
+  Tensor block;
+  std::vector<v1::SamplePart> parts;
+};
 
 // Sets all but the data.
 void Describe(const TensorView& tensor, v1::Tensor& message);
@@ -18,12 +30,12 @@ void Describe(const TensorView& tensor, v1::Tensor& message);
 void Append(const v1::TensorResponse& piece, TensorResult& result);
 void Append(const v1::GetFeaturesResponse& piece, Tensor& rows);
 void Append(const v1::AggregateResponse& piece, AggregateResult& result);
-void Append(const v1::SampleResponse& piece, SampleResult& result);
+void Append(const v1::SampleResponse& piece, SampleAnswer& result);
 
 // For when a reply has ended. They raise kInternal unless every tensor's bytes fill its shape.
 void CheckWhole(const Tensor& tensor);
 void CheckWhole(const TensorResult& result);
 void CheckWhole(const AggregateResult& result);
-void CheckWhole(const SampleResult& result);
+void CheckWhole(const SampleAnswer& result);
 
 }  // namespace hopwave::client

@@ -61,24 +61,8 @@ v1::VertexIds OneId(const VertexId& id) {
 // A query with no filter sends none.
 template <typename Request>
 void PutFilter(const Filter& filter, Request& message) {
-  for (const std::string& type : filter.edge_types) {
-    message.mutable_filter()->add_edge_types(CheckedText(type, "an edge's type"));
-  }
-  if (const size_t avoided = filter.avoid.size(); avoided > 0) {
-    PutIds(filter.avoid, 0, avoided, *message.mutable_filter()->mutable_avoid());
-  }
-  if (!filter.avoid_sets.empty()) {
-    PutSets(filter.avoid_sets, *message.mutable_filter()->mutable_avoid_sets());
-  }
-  if (filter.max_degree) message.mutable_filter()->set_max_degree(*filter.max_degree);
-  for (const Condition& one : filter.where)
-    PutCondition(one, *message.mutable_filter()->add_where());
-  for (const Condition& one : filter.vertex_where)
-    PutCondition(one, *message.mutable_filter()->add_vertex_where());
-  if (!filter.rules_walks()) return;
-  message.mutable_filter()->set_ordered_by(CheckedText(filter.ordered_by, "a column's name"));
-  message.mutable_filter()->set_allows_equal(!filter.strict);
-  message.mutable_filter()->set_pattern(CheckedText(filter.pattern, "the pattern"));
+  if (v1::Filter made = ToMessage(filter); made.ByteSizeLong() > 0)
+    *message.mutable_filter() = std::move(made);
 }
 
 // What every kind of search has.
@@ -188,6 +172,23 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   for (size_t item = std::max(begin, pairs); item < end; ++item) {
     *message.add_set_pairs() = ToMessage(query.set_pairs[item - pairs]);
   }
+  return message;
+}
+
+v1::Filter ToMessage(const Filter& filter) {
+  v1::Filter message;
+  for (const std::string& type : filter.edge_types)
+    message.add_edge_types(CheckedText(type, "an edge's type"));
+  if (const size_t avoided = filter.avoid.size(); avoided > 0)
+    PutIds(filter.avoid, 0, avoided, *message.mutable_avoid());
+  PutSets(filter.avoid_sets, *message.mutable_avoid_sets());
+  if (filter.max_degree) message.set_max_degree(*filter.max_degree);
+  for (const Condition& one : filter.where) PutCondition(one, *message.add_where());
+  for (const Condition& one : filter.vertex_where) PutCondition(one, *message.add_vertex_where());
+  if (!filter.rules_walks()) return message;
+  message.set_ordered_by(CheckedText(filter.ordered_by, "a column's name"));
+  message.set_allows_equal(!filter.strict);
+  message.set_pattern(CheckedText(filter.pattern, "the pattern"));
   return message;
 }
 

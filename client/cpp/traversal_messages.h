@@ -32,6 +32,7 @@ struct ReachAnswer {
 v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t begin, size_t end);
 v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, size_t begin,
                            size_t end);
+v1::Filter ToMessage(const Filter& filter);
 v1::SetPair ToMessage(const SetPair& pair);
 v1::PathsRequest ToMessage(const std::string& graph, const PathsQuery& query);
 v1::CheapestRequest ToMessage(const std::string& graph, const CheapestQuery& query);

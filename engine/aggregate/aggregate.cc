@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "engine/aggregate/pass_jobs.h"
+#include "engine/aggregate/scaled_edges.h"
 #include "engine/catalog/catalog.h"
 #include "engine/resident/resident_rows.h"
 #include "graph/names.h"
@@ -78,6 +79,14 @@ class Aggregator {
     return OverGraph(what_.hops);
   }
 
+  std::shared_ptr<Features> Keep(const Tensor& in_public_order) const {
+    auto kept =
+        std::make_shared<Features>(graph_.topology(), in_public_order.dtype, in_public_order.shape);
+    kept->FillWithZeros(graph_.topology().Unused(), checkpoint_);
+    kept->Fill(graph_.topology().vertices(), in_public_order.view(), checkpoint_);
+    return kept;
+  }
+
   // For every vertex, in public order.
   AggregatedRows OverGraph() {
     auto frozen = features_->Freeze(UpdateLock::Role::kLongReader, checkpoint_);
@@ -95,24 +104,16 @@ class Aggregator {
   // The neighbourhood has edges listed `depth` hops out. Each hop needs only the nodes that the
   // later ones read, and so covers one less of those.
   AggregatedRows Over(const Neighborhood& around, size_t depth) {
-    HostEdges edges = ScaledEdges(around);
+    const Guests& guests = around.guests();
+    ScaledEdges edges(around, scaling_, weighted_, checkpoint_);
     const auto frozen = features_->Freeze(UpdateLock::Role::kShortReader, checkpoint_);
-    features_->CheckPresent(
-        what_.features,
-        std::span(edges.sources).first(edges.offsets[around.NodesWithin(depth - 1)]));
-    if (what_.own_rows) {
-      features_->CheckPresent(what_.features,
-                              around.nodes().first(around.NodesWithin(depth - what_.hops)));
-    }
-    std::shared_ptr<Features> result = features_;
+    std::shared_ptr<Features> result = FirstRows(
+        guests, std::span(edges.sources).first(edges.offsets[around.NodesWithin(depth - 1)]));
     for (uint32_t hop = 0; hop < what_.hops; ++hop) {
       const size_t targets = around.NodesWithin(depth - 1 - hop);
       const uint64_t count = edges.offsets[targets];
-      const auto sources = std::span(edges.sources).first(count);
       // The features have a row for each vertex, and the results that follow one for each node.
-      if (hop == 1) {
-        for (uint32_t& source : sources) source = around.NodeOf(source);
-      }
+      const auto sources = std::span(hop == 0 ? edges.sources : edges.source_nodes).first(count);
       const size_t ranks = scheduler_->devices().size();
       const auto stride = static_cast<uint32_t>(CeilDiv(targets, ranks));
       edges.offsets.resize(targets + 1);
@@ -124,31 +125,32 @@ class Aggregator {
     std::iota(rows.begin(), rows.end(), 0);
     AggregatedRows both{RowReader(result->Read(rows, checkpoint_, what_.room))};
     if (what_.own_rows) {
-      both.own_rows.emplace(
-          features_->Read(around.nodes().first(rows.size()), checkpoint_, what_.room));
+      Tensor own(features_->matrix().dtype, features_->ShapeOfRows(rows.size()), what_.room);
+      guests.ReadRows(what_.features, around.nodes().first(rows.size()), own.bytes, checkpoint_);
+      both.own_rows.emplace(std::move(own));
     }
     return both;
   }
 
  private:
-  HostEdges ScaledEdges(const Neighborhood& around) const {
-    const HostEdges& listed = around.edges();
-    if (!what_.gcn)
-      return {listed.offsets, listed.sources, weighted_ ? listed.weights : Array<double>()};
-    const GcnTerm* const terms = InEdgesOf(graph_, scaling_).gcn.data();
-    InEdges in{.weighted = weighted_};
-    in.edges.offsets = listed.offsets.data();
-    in.edges.neighbors = listed.sources.data();
-    in.edges.weights = listed.weights.data();
-    HostEdges scaled;
-    for (uint32_t node = 0; node < listed.lists(); ++node) {
-      ForEachGcnEdge(in, node, around.nodes()[node], terms, [&](Vertex source, double weight) {
-        scaled.sources.push_back(source);
-        scaled.weights.push_back(weight);
-      });
-      scaled.offsets.push_back(scaled.sources.size());
+  // A matrix that has the rows of `sources`. If guests change any, it is a new one, and the sources
+  // become its rows.
+  std::shared_ptr<Features> FirstRows(const Guests& guests, std::span<Vertex> sources) const {
+    if (!guests.Changes(what_.features) || sources.empty()) {
+      features_->CheckPresent(what_.features, sources);
+      return features_;
     }
-    return scaled;
+    Array<Vertex> distinct(sources.begin(), sources.end());
+    SortDistinct(distinct);
+    for (Vertex& source : sources)
+      source = std::ranges::lower_bound(distinct, source) - distinct.begin();
+    Tensor rows(features_->matrix().dtype, features_->ShapeOfRows(distinct.size()));
+    guests.ReadRows(what_.features, distinct, rows.bytes, checkpoint_);
+    auto matrix = std::make_shared<Features>(
+        scheduler_, rows.dtype, rows.shape, CeilDiv(distinct.size(), scheduler_->devices().size()));
+    std::iota(distinct.begin(), distinct.end(), 0);
+    matrix->Fill(distinct, rows.view(), checkpoint_);
+    return matrix;
   }
 
   // A vertex's row is read for its out-neighbours, and perhaps for itself.
@@ -243,27 +245,39 @@ class Aggregator {
 
 }  // namespace
 
-AggregateResult Aggregate(Catalog& catalog, const Graph& graph, const AggregateQuery& query,
+AggregateResult Aggregate(Catalog& catalog, const Guests& guests, const AggregateQuery& query,
                           Checkpoint checkpoint) {
+  const Graph& graph = guests.graph();
   CallTimer timer(graph.scheduler());
   Aggregator aggregator(graph, query.aggregation, timer.kernels(), checkpoint);
+  FilterCompiler compiler;
+  DrawRules rules = RulesFor(graph, query.filter, compiler, checkpoint);
+  rules.lists_weights = aggregator.weighted();
+  const auto around = [&](std::span<const Vertex> vertices) {
+    Neighborhood listed(guests, rules, vertices, checkpoint);
+    for (uint32_t hop = 0; hop < query.aggregation.hops; ++hop) {
+      if (hop > 0) listed.AddSources();
+      listed.ListEdges({}, timer.kernels());
+    }
+    return aggregator.Over(listed, query.aggregation.hops);
+  };
+
   AggregateResult result;
+  const bool as_stored = !rules.filters() && guests.empty();
   if (!query.store_as.empty()) {
     CheckName(query.store_as, "features");
-    if (query.vertices || query.aggregation.own_rows) {
+    if (query.vertices || query.aggregation.own_rows || !guests.empty()) {
       Fail(ErrorCode::kInvalidArgument,
-           "a stored result is for every vertex, and takes neither vertices nor own_rows");
+           "a stored result is for every vertex, and takes neither vertices nor own_rows, nor new "
+           "edges or rows");
     }
-    result.stored = catalog.PutFeatures(graph, query.store_as, aggregator.Keep(), checkpoint).item;
+    auto kept = as_stored ? aggregator.Keep()
+                          : aggregator.Keep(*around(guests.AllVertices()).rows->whole());
+    result.stored = catalog.PutFeatures(graph, query.store_as, std::move(kept), checkpoint).item;
   } else if (query.vertices) {
-    Neighborhood around(graph, *query.vertices, aggregator.weighted());
-    for (uint32_t hop = 0; hop < query.aggregation.hops; ++hop, checkpoint()) {
-      if (hop > 0) around.AddSources();
-      around.ListEdges(UINT64_MAX, /*seed=*/0, timer.kernels());
-    }
-    result.aggregated = aggregator.Over(around, query.aggregation.hops);
+    result.aggregated = around(*query.vertices);
   } else {
-    result.aggregated = aggregator.OverGraph();
+    result.aggregated = as_stored ? aggregator.OverGraph() : around(guests.AllVertices());
   }
   result.timing = timer.Read();
   return result;
@@ -273,10 +287,9 @@ void CheckAggregation(const Graph& graph, const Aggregation& what) {
   const Aggregator checked(graph, what, {}, NeverStop);
 }
 
-AggregatedRows AggregateOver(const Graph& graph, const Aggregation& what,
-                             const Neighborhood& around, size_t depth, KernelTimes times,
-                             Checkpoint checkpoint) {
-  return Aggregator(graph, what, times, checkpoint).Over(around, depth);
+AggregatedRows AggregateOver(const Aggregation& what, const Neighborhood& around, size_t depth,
+                             KernelTimes times, Checkpoint checkpoint) {
+  return Aggregator(around.guests().graph(), what, times, checkpoint).Over(around, depth);
 }
 
 }  // namespace hopwave

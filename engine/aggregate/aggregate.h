@@ -7,8 +7,8 @@
 #include <span>
 #include <string>
 
+#include "engine/neighborhood/neighborhood.h"
 #include "engine/resident/row_reader.h"
-#include "engine/traversal/neighborhood.h"
 #include "tensor/reduce.h"
 
 namespace hopwave {
@@ -29,6 +29,7 @@ struct AggregateQuery {
   Aggregation aggregation;
   std::optional<std::span<const Vertex>> vertices;  // Unset: all, in public order.
   std::string store_as;                             // If given, no rows are returned.
+  Filter filter;
 };
 
 struct AggregatedRows {
@@ -45,15 +46,14 @@ struct AggregateResult {
 class Catalog;
 
 // `catalog` takes a result that is to be stored.
-AggregateResult Aggregate(Catalog& catalog, const Graph& graph, const AggregateQuery& query,
+AggregateResult Aggregate(Catalog& catalog, const Guests& guests, const AggregateQuery& query,
                           Checkpoint checkpoint = NeverStop);
 
 // Raises what an aggregation would before it reads any edge.
 void CheckAggregation(const Graph& graph, const Aggregation& what);
 
 // Over edges that are listed `depth` hops out, for the nodes that have enough hops behind them.
-AggregatedRows AggregateOver(const Graph& graph, const Aggregation& what,
-                             const Neighborhood& around, size_t depth, KernelTimes times,
-                             Checkpoint checkpoint);
+AggregatedRows AggregateOver(const Aggregation& what, const Neighborhood& around, size_t depth,
+                             KernelTimes times, Checkpoint checkpoint);
 
 }  // namespace hopwave

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/aggregate/halo.h"
-#include "engine/traversal/in_edge_index.h"
+#include "engine/neighborhood/in_edge_index.h"
 #include "kernels/reduce/tensor_kernels.h"
 #include "sharding/matrix.h"
 #include "sharding/rank.h"

@@ -63,8 +63,8 @@ std::vector<StoredColumn> BatchColumns::Take(std::span<const uint64_t> added) co
     ColumnCollector texts(type, nullptr);
     StoredColumn& column = columns.emplace_back(StoredColumn{type});
     for (const uint64_t edge : added) column.cells.push_back(CellsOf(edge)[index]);
-    if (type.kind != ColumnKind::kText) continue;
-    for (const Cell cell : column.cells) texts.AddText(type.TextOf(cell));
+    if (!HasDictionary(type.kind)) continue;
+    for (const Cell cell : column.cells) texts.AddText(type.TextOf(cell), type.kind);
     column = Gathered(std::move(texts).Finish());
   }
   return columns;

@@ -95,7 +95,7 @@ bool FoldedRows::Next(RowBlock& block) {
   } while (block.rows() == 0);
   next_place_ = block.end_place();
   for (size_t column = 0; column < texts_.size(); ++column) {
-    if (layout_.traits.edge_columns[column].kind != ColumnKind::kText) continue;
+    if (!HasDictionary(layout_.traits.edge_columns[column].kind)) continue;
     for (size_t i = column; i < block.cells.size(); i += texts_.size()) {
       block.cells[i] = texts_[column].NewCell(block.cells[i]);
     }

@@ -89,14 +89,18 @@ Verdict IndexGuide::Start(Selected& sources, Selected& targets) {
   return index_->Read([&](const ReachLabels& labels) {
     const Verdict verdict = Between(labels, ends_[0], ends_[1]);
     use_.settled += verdict != Verdict::kOpen ? 1 : 0;
-    // A budget is spent on whole levels, so that pruning one could change where it runs out. And
-    // next to nothing can be ruled out on the way through the core.
+    // A budget is spent on whole levels, so that pruning one could change where it runs out.
     prunes_ = !has_budget_ && more <= kMostPruningEnd &&
-              (yes_will_do_ || !labels.Has(ends_[0][0], Side::kOut, kInCore) ||
-               !labels.Has(ends_[1][0], Side::kOut, kInCore));
+              (yes_will_do_ || !labels.has_large_core ||
+               !labels.MayGoThroughCore(ends_[0][0], ends_[1][0]));
     patience_ = kFullPatience;
     return verdict;
   });
+}
+
+Verdict IndexGuide::Start(Selected& sources, Selected& targets, size_t pair) {
+  prunes_ = false;
+  return lookup_.GoesThroughCore(pair) ? Verdict::kOpen : Start(sources, targets);
 }
 
 void IndexGuide::NoteSearch(std::optional<ReachStatus> status, uint64_t edges) {

@@ -31,6 +31,8 @@ class IndexGuide final : public Guide {
 
   // Judges an item, whose ends must last while it is searched.
   Verdict Start(Selected& sources, Selected& targets);
+  // The same for one of the pairs that SettleEach() has just left.
+  Verdict Start(Selected& sources, Selected& targets, size_t pair);
   Guide* for_search() { return prunes_ ? this : nullptr; }  // Of that item.
   void NoteSearch(std::optional<ReachStatus> status, uint64_t edges);
 

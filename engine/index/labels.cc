@@ -164,6 +164,9 @@ uint64_t ReachLabels::BytesToBuild(const Topology& topology) {
 ReachLabels::ReachLabels(const Topology& topology, Checkpoint checkpoint) {
   Condensation found(topology, {}, checkpoint);
   sketches = SketchesOf(found);
+  const auto in_core =
+      std::ranges::count_if(sketches, [](uint8_t one) { return (one & kInCore) != 0; });
+  has_large_core = 16 * static_cast<uint64_t>(in_core) > topology.info().vertices;
   const uint32_t count = found.order.count();
   BySide<ArcLists> arcs;
   arcs[Side::kOut] = Contract(std::move(found.arcs), found.order);

@@ -133,6 +133,7 @@ struct ReachLabels {
   Array<uint8_t> sketches;  // By vertex, and so is the next.
   Array<VertexLabel> lines;
   Trust trust;
+  bool has_large_core = false;
   ChainRanks chain_lengths{};
   // One vertex of each component that is on a chain, and its own ranks.
   absl::flat_hash_map<Vertex, BySide<ChainRanks>> on_chains;

@@ -24,6 +24,7 @@ void Lookup::Judge(const ReachLabels& labels, const Ends& sources, const Ends& t
   }
   for (size_t i = 0; i < count; ++i)
     first[i] = ReachLabels::BySketches(read[0][i], read[1][i], trust);
+  sketched_ = labels.has_large_core ? first : decltype(first){};
 
   std::array<uint8_t, kMostPairs + 1> left;
   size_t lefts = 0;

@@ -24,6 +24,8 @@ class Lookup {
   void Refine(const ReachLabels& labels);
 
   const std::array<Verdict, kMostPairs>& verdicts() const { return verdicts_; }
+  // Whether the sketches alone proved a path. Next to nothing can be ruled out along a large core.
+  bool GoesThroughCore(size_t pair) const { return sketched_[pair] == Verdict::kYes; }
 
  private:
   struct Question {
@@ -35,6 +37,7 @@ class Lookup {
   void AskOfNeighbors(const ReachLabels& labels, Side side);
 
   const Topology& topology_;
+  std::array<Verdict, kMostPairs> sketched_;
   std::array<Verdict, kMostPairs> verdicts_;
   Array<Question> open_;
   BySide<Array<Question>> chosen_;

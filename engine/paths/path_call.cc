@@ -15,6 +15,9 @@ void PathCall::FindColumns(std::span<const std::string> names) {
   for (auto name = names.begin(); name != names.end(); ++name) {
     if (std::find(names.begin(), name, *name) != name) continue;
     columns_.emplace_back(*name, FindEdgeColumn(graph_, *name, checkpoint_));
+    if (columns_.back().second.type->kind != ColumnKind::kRows) continue;
+    Fail(ErrorCode::kInvalidArgument,
+         "the column {} has a row for each edge, and only a sample gives those", Quote(*name));
   }
 }
 

@@ -58,7 +58,7 @@ WalkRule WalkRule::Of(const Graph& graph, const Filter& filter, Direction direct
   }
   const EdgeColumn column = FindEdgeColumn(graph, filter.ordered_by, checkpoint);
   const ColumnKind kind = column.type->kind;
-  if (kind == ColumnKind::kText || kind == ColumnKind::kBoolean) {
+  if (HasDictionary(kind) || kind == ColumnKind::kBoolean) {
     Fail(ErrorCode::kInvalidArgument,
          "the column {} is {}, and paths are ordered by numbers or timestamps; convert it before "
          "you "

@@ -126,7 +126,8 @@ bool ItemRunner::NeedsSearch(size_t item) {
     if (spec_.path) outcome.path.push_back({both, 0});
     return false;
   }
-  const Verdict verdict = index_.Start(End(0), End(1));
+  const Verdict verdict = item < looked_up_ ? index_.Start(End(0), End(1), item - prepared_.begin)
+                                            : index_.Start(End(0), End(1));
   if (verdict == Verdict::kOpen) return ListEnd(near_);
   outcome.status = verdict == Verdict::kYes ? ReachStatus::kReachable : spec_.rules.Miss();
   return false;

@@ -142,14 +142,18 @@ EdgeColumn FindEdgeColumn(const Graph& graph, const std::string& name, Checkpoin
     const auto& types = graph.topology().cache<TypeColumn>();
     return {&types.type, 0, types.by_type};
   }
-  if (traits.skew) {
+  return FindWeightColumn(graph, checkpoint);
+}
+
+EdgeColumn FindWeightColumn(const Graph& graph, Checkpoint checkpoint) {
+  if (graph.traits().skew) {
     Fail(ErrorCode::kInvalidArgument,
          "graph {} is skew-symmetric, so an edge's weight depends on the way that it is crossed; "
          "load it as a general matrix",
          Quote(graph.name()));
   }
   return {&graph.topology().base().cache<WeightColumn>(checkpoint).type,
-          static_cast<uint32_t>(kept)};
+          static_cast<uint32_t>(graph.traits().edge_columns.size())};
 }
 
 }  // namespace hopwave

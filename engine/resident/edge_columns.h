@@ -20,5 +20,6 @@ struct EdgeColumn {
 // Raises kNotFound. The first call for a graph's weights gives them to the ranks as cells, so a
 // graph whose weights are only aggregated never pays for that.
 EdgeColumn FindEdgeColumn(const Graph& graph, const std::string& name, Checkpoint checkpoint);
+EdgeColumn FindWeightColumn(const Graph& graph, Checkpoint checkpoint);  // It must have weights.
 
 }  // namespace hopwave

@@ -227,12 +227,16 @@ size_t Features::rows_per_piece() const { return CeilDiv(kPieceBytes, matrix_.ro
 Tensor Features::Read(std::span<const uint32_t> rows, Checkpoint checkpoint,
                       const ResultRoom& room) const {
   Tensor values(matrix_.dtype, ShapeOfRows(rows.size()), room);
-  std::span<std::byte> rest = values.bytes;
-  ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
-    Move(piece, rest.first(piece.size() * matrix_.row_bytes()), checkpoint);
-    rest = rest.subspan(piece.size() * matrix_.row_bytes());
-  });
+  ReadInto(rows, values.bytes, checkpoint);
   return values;
+}
+
+void Features::ReadInto(std::span<const uint32_t> rows, std::span<std::byte> bytes,
+                        Checkpoint checkpoint) const {
+  ForEachPiece(rows, [&](std::span<const uint32_t> piece) {
+    Move(piece, bytes.first(piece.size() * matrix_.row_bytes()), checkpoint);
+    bytes = bytes.subspan(piece.size() * matrix_.row_bytes());
+  });
 }
 
 }  // namespace hopwave

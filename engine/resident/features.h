@@ -88,6 +88,8 @@ class Features {
   // A piece takes one turn, and so has all of an update or none. For more, freeze the matrix.
   Tensor Read(std::span<const uint32_t> rows, Checkpoint checkpoint = NeverStop,
               const ResultRoom& room = {}) const;
+  void ReadInto(std::span<const uint32_t> rows, std::span<std::byte> bytes,
+                Checkpoint checkpoint) const;
 
   // Holds updates off, for work that reads the matrix in several jobs.
   UpdateLock::Hold Freeze(UpdateLock::Role reader, Checkpoint checkpoint) const {

@@ -97,6 +97,11 @@ class Topology {
   Position PositionOf(Vertex vertex) const;
   Array<uint32_t> PositionsOf(std::span<const Vertex> vertices) const;
   Label LabelOf(Vertex vertex) const { return built_->labels[vertex]; }
+  void PrefetchLabel(Vertex vertex) const { Prefetch(&built_->labels[vertex]); }
+  VertexId IdOf(Vertex vertex) const {
+    const Label label = LabelOf(vertex);
+    return ids_.labels_are_ids() ? VertexId(int64_t{label}) : ids_.IdAt(Position{label});
+  }
   bool IsRemoved(Vertex vertex) const {
     return !ids_.removed().empty() && ids_.IsRemoved(PositionOf(vertex));
   }

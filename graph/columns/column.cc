@@ -14,6 +14,16 @@ namespace {
 // Past this, a real may be the rounding of several integers.
 constexpr double kExactReals = 0x1p53;
 
+void CheckRow(const std::string& column, std::string_view row, std::string_view other) {
+  if (row.size() > kMaxIdBytes) {
+    Fail(ErrorCode::kInvalidArgument, "the column {} has a row of {} bytes, and the limit is {}",
+         Quote(column), row.size() - 1, kMaxIdBytes - 1);
+  }
+  if (row.size() == other.size() && row.front() == other.front()) return;
+  Fail(ErrorCode::kInvalidArgument,
+       "the rows of the column {} differ in length or dtype; convert them", Quote(column));
+}
+
 }  // namespace
 
 void FailTooManyColumns() {
@@ -41,12 +51,12 @@ bool ColumnType::IsValid(Cell cell) const {
   if (cell == kMissingCell) return true;
   if (kind == ColumnKind::kFloat64) return CellOf(RealOf(cell)) == cell;
   if (kind == ColumnKind::kBoolean) return cell == 0 || cell == 1;
-  return kind != ColumnKind::kText || (cell >= 0 && cell < text_count());
+  return !HasDictionary(kind) || (cell >= 0 && cell < text_count());
 }
 
 void ColumnType::AppendValue(Cell cell, ColumnValues& values) const {
   static_assert(kMissingCell == kMissingInteger);
-  if (kind == ColumnKind::kText) {
+  if (HasDictionary(kind)) {
     values.texts.emplace_back(TextOf(cell));
   } else if (kind == ColumnKind::kFloat64) {
     values.reals.push_back(RealOf(cell));
@@ -91,13 +101,17 @@ void ColumnCollector::AddReal(double value) {
   column_.cells.Append(CellOf(value));
 }
 
-void ColumnCollector::AddText(std::string_view text) {
+void ColumnCollector::AddText(std::string_view text, ColumnKind kind) {
   if (text.empty()) return AddMissing();
-  Adopt(ColumnKind::kText);
+  Adopt(kind);
   const uint32_t hash = StringTable::Hash(text);
   std::optional<uint32_t> number = texts_.Find(text, hash);
   if (!number) {
-    CheckText("column's value", text, kMaxIdBytes);
+    if (kind == ColumnKind::kRows) {
+      CheckRow(name(), text, row_.empty() ? row_ = text : row_);
+    } else {
+      CheckText("column's value", text, kMaxIdBytes);
+    }
     if (texts_.size() == kMaxVertices) {
       Fail(ErrorCode::kResourceExhausted, "a column holds at most {} distinct texts", kMaxVertices);
     }
@@ -110,11 +124,15 @@ void ColumnCollector::AddText(std::string_view text) {
 void ColumnCollector::AddAll(const ColumnValues& values) {
   for (const int64_t integer : values.integers) AddInteger(values.kind, integer);
   for (const double real : values.reals) AddReal(real);
-  for (const std::string& text : values.texts) AddText(text);
+  const std::string dtype(values.kind == ColumnKind::kRows ? 1 : 0,
+                          static_cast<char>(values.row_dtype));
+  for (const std::string& text : values.texts) {
+    text.empty() || dtype.empty() ? AddText(text) : AddText(dtype + text, ColumnKind::kRows);
+  }
 }
 
 TypedColumn ColumnCollector::Finish() && {
-  if (column_.type.kind != ColumnKind::kText) return std::move(column_);
+  if (!HasDictionary(column_.type.kind)) return std::move(column_);
   const auto sorted = texts_.TakeSorted();
   Array<std::string_view> texts(sorted.size());
   Array<uint32_t> index_of(sorted.size());
@@ -131,7 +149,10 @@ TypedColumn ColumnCollector::Finish() && {
 
 ColumnUnion::ColumnUnion(const ColumnType& old, const ColumnType& added)
     : added_(&added), type_(old) {
-  if (old.kind != ColumnKind::kText) return;
+  if (!HasDictionary(old.kind) || added.kind != old.kind) return;
+  if (old.kind == ColumnKind::kRows && old.text_count() > 0 && added.text_count() > 0) {
+    CheckRow(old.name, added.TextOf(0), old.TextOf(0));
+  }
   Array<std::string_view> unknown;
   for (Cell cell = 0; cell < added.text_count(); ++cell) {
     if (!old.texts->Find(added.TextOf(cell))) unknown.push_back(added.TextOf(cell));
@@ -144,7 +165,7 @@ std::optional<Cell> ColumnUnion::Convert(Cell cell) const {
   using enum ColumnKind;
   const ColumnKind from = added_->kind;
   const ColumnKind to = type_.kind;
-  if (from == kText && to == kText) return IndexOf(*type_.texts->Find(added_->TextOf(cell)));
+  if (from == to && HasDictionary(to)) return IndexOf(*type_.texts->Find(added_->TextOf(cell)));
   if (from == to) return cell;
   if (from == kText && to == kTimestamp) return ParseTimestamp(added_->TextOf(cell));
   const double real = from == kFloat64 ? RealOf(cell) : static_cast<double>(cell);
@@ -166,7 +187,7 @@ Cell ColumnUnion::FromAdded(Cell cell) const {
 }
 
 ColumnType TextSorter::Sort() {
-  if (type_.kind != ColumnKind::kText) return type_;
+  if (!HasDictionary(type_.kind)) return type_;
   Array<uint32_t> kept;
   for (uint32_t cell = 0; cell < moved_to_.size(); ++cell) {
     if (moved_to_[cell] != 0) kept.push_back(cell);

@@ -25,7 +25,8 @@ inline constexpr size_t kMaxColumnNameBytes = 200;
 void CheckColumnName(std::string_view name);
 
 struct ColumnType : ColumnInfo {
-  // Null unless that is its kind. They ascend, but for those that were appended.
+  // Null unless it has a dictionary. They ascend, but for those that were appended. A row is kept
+  // as a text: a byte for its dtype, and then its elements.
   std::shared_ptr<const IdMap> texts;
 
   Cell text_count() const { return texts != nullptr ? texts->size() : 0; }
@@ -55,7 +56,7 @@ class ColumnCollector {
   void AddMissing() { column_.cells.Append(kMissingCell); }
   void AddInteger(ColumnKind kind, int64_t value);  // Or a Boolean, or a timestamp.
   void AddReal(double value);
-  void AddText(std::string_view text);
+  void AddText(std::string_view text, ColumnKind kind = ColumnKind::kText);
   void AddAll(const ColumnValues& values);
 
   TypedColumn Finish() &&;
@@ -66,6 +67,7 @@ class ColumnCollector {
   TypedColumn column_;
   bool has_values_ = false;
   StringTable texts_;  // Numbered as they first appear.
+  std::string row_;    // The first, if they are rows.
 };
 
 // The type of a column that is given further values, and the cells that those then have. It keeps

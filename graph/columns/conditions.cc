@@ -186,6 +186,10 @@ void CheckConditionSizes(std::span<const Condition> conditions) {
 }
 
 std::vector<Cell> RangesOf(const Condition& condition, const ColumnType& type) {
+  if (type.kind == ColumnKind::kRows) {
+    Fail(ErrorCode::kInvalidArgument,
+         "the column {} has a row for each edge, and takes no condition", Quote(type.name));
+  }
   const Comparison comparison = condition.comparison;
   if (comparison < Comparison::kIn && condition.values.size() != 1) {
     Fail(ErrorCode::kInvalidArgument,

@@ -165,7 +165,7 @@ std::optional<int64_t> ParseTimestamp(std::string_view text) {
 }
 
 std::string FormatValue(const ColumnValues& values, size_t index) {
-  if (values.kind == ColumnKind::kText) return values.texts[index];
+  if (HasDictionary(values.kind)) return values.texts[index];
   if (values.kind == ColumnKind::kFloat64) {
     return std::isnan(values.reals[index]) ? "" : fmt::to_string(values.reals[index]);
   }

@@ -21,7 +21,8 @@ __global__ void ListInEdgesKernel(const __grid_constant__ InEdges in, uint32_t f
     const auto write = [&](uint64_t at, Vertex source, double weight) {
       lists.sources[at] = source;
       if (lists.weights == nullptr) return;
-      lists.weights[at] = terms != nullptr ? GcnWeight(terms, source, weight, target) : weight;
+      lists.weights[at] =
+          terms != nullptr ? GcnWeight(terms[source], weight, terms[target]) : weight;
     };
     uint64_t at = lists.offsets[list] - lists.offsets[0];
     const RowArcs arcs = in.edges.ArcsOf(row);

@@ -68,9 +68,8 @@ ColumnValues DecodeValues(const v1::ColumnValues& message) {
   ColumnValues values;
   if (wire::AppendValues(message, values)) return values;
   Fail(ErrorCode::kInvalidArgument,
-       "the values of the column {} do not suit its kind: text has `text`, and any other kind 8 "
-       "bytes "
-       "of `numbers` a value",
+       "the values of the column {} do not suit its kind: text has `text`, rows have `rows` of "
+       "`row_dtype`, and any other kind 8 bytes of `numbers` a value",
        Quote(message.name()));
 }
 

@@ -4,30 +4,12 @@
 #include <optional>
 #include <utility>
 
-#include "engine/inference.h"
 #include "engine/scatter/scatter.h"
-#include "server/rpc/shared_numbers.h"
 #include "server/rpc/tensor_reply.h"
 #include "server/rpc/tensor_stream.h"
 
 namespace hopwave::server {
 namespace {
-
-template <typename Request>
-struct Incoming : TensorStream {
-  Incoming(Call& call, CallMemory& memory, Request& request, Receive<Request> receive)
-      : TensorStream(call, memory, request, [&request, receive] { return receive(request); }) {}
-};
-
-Aggregation Decode(const v1::Aggregation& aggregation, const CallMemory& memory) {
-  return {.features = aggregation.features(),
-          .reduce = DecodeEnum<Reduce>(aggregation.reduce(), "reduce"),
-          .gcn = DecodeEnum<v1::Norm>(aggregation.norm(), "norm") == v1::NORM_GCN,
-          .hops = std::max(aggregation.hops(), 1U),
-          .ignore_weights = aggregation.ignore_weights(),
-          .own_rows = aggregation.own_rows(),
-          .room = memory.room()};
-}
 
 template <typename Request>
 std::optional<int64_t> DimSizeOf(const Request& request) {
@@ -162,76 +144,6 @@ void GetFeatures(Served& served, Call& call, Receive<v1::GetFeaturesRequest> rec
   TensorReply reply(call, memory, send);
   reply.message().set_graph_version(graph->version());
   reply.Add("rows", rows);
-  reply.Finish();
-}
-
-void Aggregate(Served& served, Call& call, Receive<v1::AggregateRequest> receive,
-               Send<v1::AggregateResponse> send) {
-  const auto receive_if_allowed = [&](v1::AggregateRequest& request) {
-    if (!receive(request)) return false;
-    if (!request.store_as().empty())
-      served.access.RequireAdmin(call.context(), "Aggregate with store_as");
-    return true;
-  };
-  v1::AggregateRequest request;
-  CallMemory memory = served.MemoryOf(call);
-  Incoming<v1::AggregateRequest> stream(call, memory, request, receive_if_allowed);
-  const auto graph = request.store_as().empty() ? served.Find(request.graph())
-                                                : served.FindToChange(request.graph());
-  AggregateQuery query{.aggregation = Decode(request.aggregation(), memory),
-                       .store_as = request.store_as()};
-  const auto* chosen =
-      request.has_vertices() ? &stream.ExpectVertices("vertices", *graph) : nullptr;
-  stream.Finish();
-  if (chosen != nullptr) query.vertices = *chosen;
-
-  const AggregateResult result =
-      hopwave::Aggregate(served.catalog(), *graph, query, call.checkpoint());
-  TensorReply reply(call, memory, send);
-  reply.message().set_graph_version(graph->version());
-  if (result.stored)
-    *reply.message().mutable_stored() = Describe(*graph, query.store_as, *result.stored);
-  reply.Add("rows", result.aggregated.rows);
-  reply.Add("own_rows", result.aggregated.own_rows);
-  reply.Add(result.timing);
-  reply.Finish();
-}
-
-void Sample(Served& served, Call& call, Receive<v1::SampleRequest> receive,
-            Send<v1::SampleResponse> send) {
-  v1::SampleRequest request;
-  CallMemory memory = served.MemoryOf(call);
-  Incoming stream(call, memory, request, receive);
-  const auto graph = served.Find(request.graph());
-  InferenceQuery query{
-      {.fanouts = {request.fanouts().begin(), request.fanouts().end()}, .seed = request.seed()}};
-  if (request.has_aggregation()) query.aggregation = Decode(request.aggregation(), memory);
-  const Array<Vertex>& seeds = stream.ExpectVertices("seeds", *graph);
-  stream.Finish();
-  query.seeds = seeds;
-
-  const InferenceResult result = SampleAndAggregate(*graph, query, call.checkpoint());
-  TensorReply reply(call, memory, send);
-  v1::SampleResponse& message = reply.message();
-  message.set_graph_version(graph->version());
-  message.mutable_num_sampled_nodes()->Add(result.node_counts.begin(), result.node_counts.end());
-  message.mutable_num_sampled_edges()->Add(result.edge_counts.begin(), result.edge_counts.end());
-  reply.Add("row", result.row);
-  reply.Add("col", result.col);
-  reply.Add("weights", result.weights);
-  reply.Add("rows", result.aggregated.rows);
-  reply.Add("own_rows", result.aggregated.own_rows);
-  reply.Add(result.timing);
-  IdStorage storage;
-  const IdColumn nodes = graph->ids().Resolve(result.nodes, storage);
-  if (const auto shared = SharedNumbers(memory, graph->scheduler()).Of(nodes)) {
-    *message.mutable_nodes()->mutable_shared_int64s() = *shared;
-  } else {
-    ForEachIdChunk(nodes, [&](v1::VertexIds& chunk) {
-      if (message.has_nodes()) reply.Flush();
-      message.mutable_nodes()->Swap(&chunk);
-    });
-  }
   reply.Finish();
 }
 

@@ -32,7 +32,23 @@ uint64_t RowBytes(const TensorView& view) {
   return ElementsPerRow(view.shape) * BytesOf(view.dtype);
 }
 
+TensorView Described(const v1::Tensor& tensor, const std::string& field) {
+  return TensorView::Described(field, DecodeDType(field, tensor.dtype()),
+                               {tensor.shape().begin(), tensor.shape().end()},
+                               {tensor.strides().begin(), tensor.strides().end()});
+}
+
 }  // namespace
+
+TensorView WholeTensor(const v1::Tensor& tensor, const std::string& field) {
+  TensorView view = Described(tensor, field);
+  if (tensor.data().size() != view.extent_bytes()) {
+    Fail(ErrorCode::kInvalidArgument, "{} of shape {} needs {} bytes of data, and has {}", field,
+         hopwave::Describe(view.shape), view.extent_bytes(), tensor.data().size());
+  }
+  view.data = reinterpret_cast<const std::byte*>(tensor.data().data());
+  return view;
+}
 
 TensorStream::TensorStream(Call& call, CallMemory& memory, const Message& message,
                            std::function<bool()> read)
@@ -47,10 +63,7 @@ TensorStream::~TensorStream() {
 }
 
 TensorView TensorStream::Description(const std::string& field) const {
-  const auto& tensor = PartOf<v1::Tensor>(message_, field);
-  return TensorView::Described(field, DecodeDType(field, tensor.dtype()),
-                               {tensor.shape().begin(), tensor.shape().end()},
-                               {tensor.strides().begin(), tensor.strides().end()});
+  return Described(PartOf<v1::Tensor>(message_, field), field);
 }
 
 TensorStream::Inlet& TensorStream::Open(const std::string& field, uint64_t most_bytes,
@@ -89,8 +102,13 @@ void TensorStream::ExpectRows(const std::string& field, size_t most, TakeRows ta
 }
 
 const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, const Graph& graph) {
+  return ExpectVertices(
+      field, [&graph](const IdColumn& ids, Array<Vertex>& all) { graph.Find(ids, all); });
+}
+
+const Array<Vertex>& TensorStream::ExpectVertices(const std::string& field, FindVertices find) {
   vertices_field_ = field;
-  graph_ = &graph;
+  find_ = std::move(find);
   return vertices_;
 }
 
@@ -139,7 +157,7 @@ void TensorStream::Take(bool first) {
       Append(field, inlet->second, std::as_bytes(std::span(piece.data())));
     } else if (field == vertices_field_) {
       IdDecoder decoder;
-      graph_->Find(decoder.Decode(PartOf<v1::VertexIds>(message_, field), field), vertices_);
+      find_(decoder.Decode(PartOf<v1::VertexIds>(message_, field), field), vertices_);
     } else if (!first) {
       Fail(ErrorCode::kInvalidArgument,
            "{} must start in the first message; later ones only continue what it has", field);

@@ -14,9 +14,13 @@
 #include "hopwave/v1/hopwave.pb.h"
 #include "server/calls/call.h"
 #include "server/memory/call_memory.h"
+#include "server/rpc/requests.h"
 #include "tensor/tensor.h"
 
 namespace hopwave::server {
+
+// One that has all its data in the message, from which it borrows.
+TensorView WholeTensor(const v1::Tensor& tensor, const std::string& field);
 
 // Say which fields are expected, check what can be checked without their data, and then Finish().
 // What it returns lasts as long as it does, and is filled in by then.
@@ -42,6 +46,8 @@ class TensorStream {
   void ExpectRows(const std::string& field, size_t most, TakeRows take);
 
   const Array<Vertex>& ExpectVertices(const std::string& field, const Graph& graph);
+  using FindVertices = std::function<void(const IdColumn& ids, Array<Vertex>& add_to)>;
+  const Array<Vertex>& ExpectVertices(const std::string& field, FindVertices find);
 
   // The first reads only until that tensor is whole.
   void Await(const std::string& field);
@@ -73,8 +79,14 @@ class TensorStream {
   bool ended_ = false;
   std::map<std::string, Inlet> tensors_;
   std::string vertices_field_;
-  const Graph* graph_ = nullptr;
+  FindVertices find_;
   Array<Vertex> vertices_;
+};
+
+template <typename Request>
+struct Incoming : TensorStream {
+  Incoming(Call& call, CallMemory& memory, Request& request, Receive<Request> receive)
+      : TensorStream(call, memory, request, [&request, receive] { return receive(request); }) {}
 };
 
 }  // namespace hopwave::server

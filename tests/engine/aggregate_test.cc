@@ -101,14 +101,14 @@ Numbers RowsOf(const Numbers& matrix, size_t width, const Rows& rows) {
 
 // By vertex, as the reference has them.
 std::vector<WeightedEdge> EdgesOf(const InferenceResult& sample) {
-  const Numbers row = NumbersOf(sample.row.view());
-  const Numbers col = NumbersOf(sample.col.view());
+  const Numbers row = NumbersOf(sample.row->view());
+  const Numbers col = NumbersOf(sample.col->view());
   const Numbers weights =
       sample.weights ? NumbersOf(sample.weights->view()) : Numbers(row.size(), 1);
   std::vector<WeightedEdge> edges(row.size());
   for (size_t i = 0; i < row.size(); ++i) {
-    edges[i] = {sample.nodes.at(static_cast<size_t>(row[i])),
-                sample.nodes.at(static_cast<size_t>(col[i])), weights[i]};
+    edges[i] = {sample.storage.labels.at(static_cast<size_t>(row[i])),
+                sample.storage.labels.at(static_cast<size_t>(col[i])), weights[i]};
   }
   return edges;
 }
@@ -277,14 +277,14 @@ TEST_P(AggregateTest, ASampleHasRealEdgesAndIsTheSameOnOneCpuRank) {
     Numbers right = AggregateOnce(edges, x, 1, Reduce::kSum);
     if (what.hops == 2) right = AggregateOnce(edges, right, 1, Reduce::kSum);
     const size_t expanded = 2 + sample.node_counts.at(1);
-    const auto nodes = std::span(sample.nodes).first(what.hops == 2 ? 2 : expanded);
+    const auto nodes = std::span(sample.storage.labels).first(what.hops == 2 ? 2 : expanded);
     EXPECT_THAT(NumbersOf(*sample.aggregated.rows),
                 Pointwise(DoubleNear(0.1), RowsOf(right, 1, nodes)));
 
     std::vector<WeightedEdge> arcs = ArcsOf(plain);
     for (size_t node = 0; node < expanded; ++node) {
       const auto into = [&](const auto& all) {
-        return std::ranges::count(all, sample.nodes[node], &WeightedEdge::to);
+        return std::ranges::count(all, sample.storage.labels[node], &WeightedEdge::to);
       };
       EXPECT_EQ(into(edges), std::min(into(arcs), fanouts[node < 2 ? 0 : 1]));
     }

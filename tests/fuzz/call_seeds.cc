@@ -174,6 +174,15 @@ Script Seeds() {
        {"graph: 'g' aggregation {features: 'x' norm: NORM_GCN hops: 2} store_as: 's'"}},
       {"Aggregate", {"graph: 'g' aggregation {features: 'x' own_rows: true} vertices $PAIR"}},
       {"Sample", {"graph: 'g' seeds $PAIR fanouts: [1, -1] aggregation {features: 'x'}"}},
+      {"Sample",
+       {"graph: 'g' seeds $PAIR type_fanouts {type: 'a' fanouts: [1, 2]} weight: 'weight' "
+        "group_shift: 1 features {name: 'x' group: 1} columns {name: 'weight'} disjoint: true"}},
+      {"Sample",
+       {"graph: 'g' seeds $ONE fanouts: 1 direction: DIRECTION_BOTH time: 'weight' latest: true "
+        "until {kind: COLUMN_KIND_FLOAT64 numbers: '12345678'} columns {name: 'type'}"}},
+      {"Aggregate",
+       {"graph: 'g' aggregation {features: 'x' norm: NORM_GCN} filter {edge_types: 'a'} "
+        "guests {sources $ONE targets {text: '9'} types: 'a' weights: 2}"}},
   });
 }
 

@@ -199,6 +199,32 @@ TEST_P(Tensors, ASampleComesWithItsWeightsAndAggregation) {
   EXPECT_TRUE(nodes(1) == nodes(1) && nodes(1) != nodes(2));
 }
 
+TEST_P(Tensors, ASampleUpToATimeSeesGuestsAndComesWithRowsAndColumns) {
+  client_.LoadEdges("g", {Strings{"a", "b"}, Strings{"c", "c"}, std::nullopt, Doubles{3, 5}});
+  client_.PutFeatures("g", "x", View(Floats{1, 2, 4}, {3, 1}));
+  const Floats row = {8};
+  const client::Guests guests{.sources = {"c"},
+                              .targets = {"new"},
+                              .weights = {1},
+                              .rows = {{"x", {"new"}, View(row, {1, 1})}}};
+  const auto sample = client_.Sample("g", {.seeds = {"new"},
+                                           .fanouts = {5, 5},
+                                           .time = "weight",
+                                           .until = ColumnValues{.name = "until", .integers = {4}},
+                                           .columns = {"weight"},
+                                           .features = {"x"},
+                                           .guests = guests});
+  EXPECT_THAT(sample.nodes.strings, ElementsAre("new", "c", "a"));
+  EXPECT_THAT(Values<int64_t>(sample.batch), ElementsAre(0, 0, 0));
+  EXPECT_THAT(Values<double>(sample.columns.at("weight")), ElementsAre(1, 3));
+  EXPECT_THAT(Values(sample.features.at("x")), ElementsAre(8, 4, 1));
+
+  const client::Filter heavy{.where = {{"weight", Comparison::kGreater, {4.0}}}};
+  const auto found =
+      client_.Aggregate("g", {.aggregation = {"x"}, .filter = heavy, .guests = guests});
+  EXPECT_THAT(Values(found.rows), ElementsAre(0, 0, 10, 0));
+}
+
 TEST(Address, AUrlIsRefusedUnlessItIsOneOfGrpcsOwn) {
   const std::string& address = SharedServer().address();
   EXPECT_THAT([&] { client::Client("http://" + address); },

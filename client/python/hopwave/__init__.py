@@ -6,8 +6,12 @@
         graph.put_features("x", x)
         out = graph.aggregate("x", reduce="mean")
 
-`hopwave.aio` has the same calls for asyncio, and `hopwave.pyg` serves PyTorch Geometric's loaders.
+`hopwave.aio` has the same calls for asyncio, `hopwave.torch` replaces torch_scatter, and
+`hopwave.pyg` has PyTorch Geometric's loaders. Each of the last two is imported on first use.
 """
+
+import importlib
+from types import ModuleType
 
 from hopwave import aio
 from hopwave._selections import VertexSet
@@ -95,3 +99,9 @@ __all__ = [
     "aio",
     "connect",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in ("pyg", "torch"):
+        raise AttributeError(f"module 'hopwave' has no attribute {name!r}")
+    return importlib.import_module(f"hopwave.{name}")

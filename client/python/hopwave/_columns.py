@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from hopwave._arguments import is_a, text
-from hopwave._tensors import Array, as_numpy
+from hopwave._tensors import DTYPES, Array, as_numpy, as_tensor
 from hopwave.errors import InvalidArgument
 from hopwave.v1 import columns_pb2
 from hopwave.v1.columns_pb2 import (
     COLUMN_KIND_BOOLEAN,
     COLUMN_KIND_FLOAT64,
     COLUMN_KIND_INT64,
+    COLUMN_KIND_ROWS,
     COLUMN_KIND_TEXT,
     COLUMN_KIND_TIMESTAMP,
     ColumnKind,
@@ -68,8 +69,13 @@ def as_cells(given: Any, name: str) -> Cells:
         array = np.fromiter(given, object)
     else:
         raise InvalidArgument(f"{name} must be an array or a list, not {type(given).__name__}")
+    if array.ndim == 2 and array.shape[1]:
+        is_null = np.ma.getmaskarray(array).all(axis=1)
+        return Cells(np.asarray(array)[~is_null] if is_null.any() else np.asarray(array), is_null)
     if array.ndim != 1:
-        raise InvalidArgument(f"{name} must be a flat list of values, not of shape {array.shape}")
+        raise InvalidArgument(
+            f"{name} must have a value or a row for each, not the shape {array.shape}"
+        )
     is_null = np.ma.getmaskarray(array)
     if array.dtype.kind in "OT":
         is_null = is_null | np.fromiter(map(_is_null, np.asarray(array)), bool, len(array))
@@ -89,7 +95,13 @@ class OutgoingColumn:
         self.name = text(name, "a column's name")
         self._kind, values = _typed(cells.values, f"the column {name!r}")
         self.item_bytes = 8
-        if self._kind == COLUMN_KIND_TEXT:
+        if self._kind == COLUMN_KIND_ROWS:
+            self._dtype = DTYPES[values.dtype.name]
+            self._values = np.full(len(cells.is_null), b"", object)
+            row_bytes = values.shape[1] * values.itemsize
+            self.item_bytes = _TEXT_OVERHEAD + row_bytes
+            values = values.view(f"V{row_bytes}").ravel().astype(object)
+        elif self._kind == COLUMN_KIND_TEXT:
             self._values = np.full(len(cells.is_null), "", object)
             self.item_bytes = _TEXT_OVERHEAD + _longest(values, name)
         elif self._kind == COLUMN_KIND_FLOAT64:
@@ -103,6 +115,10 @@ class OutgoingColumn:
 
     def message(self, part: slice) -> columns_pb2.ColumnValues:
         values = self._values[part]
+        if self._kind == COLUMN_KIND_ROWS:
+            return columns_pb2.ColumnValues(
+                name=self.name, kind=self._kind, rows=values.tolist(), row_dtype=self._dtype
+            )
         if self._kind == COLUMN_KIND_TEXT:
             return columns_pb2.ColumnValues(name=self.name, kind=self._kind, text=values.tolist())
         return columns_pb2.ColumnValues(name=self.name, kind=self._kind, numbers=values.tobytes())
@@ -116,6 +132,9 @@ def _longest(texts: Array, name: str) -> int:
 
 
 def _typed(values: Array, what: str) -> tuple[ColumnKind, Array]:
+    if values.ndim == 2:
+        rows = as_tensor(values, what).stored
+        return COLUMN_KIND_ROWS, np.ascontiguousarray(rows, rows.dtype.newbyteorder("<"))
     if values.dtype == object:
         return _typed_objects(values, what)
     kind = values.dtype.kind
@@ -198,9 +217,13 @@ def _join(pieces: list[columns_pb2.ColumnValues]) -> Array:
     if kind == COLUMN_KIND_TEXT:
         return np.array([one or None for piece in pieces for one in piece.text], object)
     raw = bytearray().join(piece.numbers for piece in pieces)
+    return from_numbers(np.frombuffer(raw, "<i8"), kind)
+
+
+def from_numbers(integers: Array, kind: ColumnKind) -> Array:
+    """From the bits of a column that has 8 bytes a value."""
     if kind in (COLUMN_KIND_FLOAT64, COLUMN_KIND_TIMESTAMP):
-        return np.frombuffer(raw, "<f8" if kind == COLUMN_KIND_FLOAT64 else "<M8[ns]")
-    integers = np.frombuffer(raw, "<i8")
+        return integers.view("<f8" if kind == COLUMN_KIND_FLOAT64 else "<M8[ns]")
     values = integers.astype(bool) if kind == COLUMN_KIND_BOOLEAN else integers
     if (missing := integers == _MISSING).any():
         values = values.astype(object)

@@ -3,11 +3,12 @@
 from typing import Literal, Protocol, overload
 
 from numpy.typing import ArrayLike
+from typing_extensions import Unpack
 
 from hopwave._arguments import Reduce
 from hopwave._ids import Vertices
 from hopwave._tensors import Array
-from hopwave.aio._graph import Norm
+from hopwave.aio._inference import Choices, Norm
 from hopwave.results import FeatureInfo
 
 
@@ -54,6 +55,7 @@ class Aggregate(Protocol):
         hops: int = ...,
         ignore_weights: bool = ...,
         timeout: float | None = ...,
+        **choices: Unpack[Choices],
     ) -> Array: ...
 
     @overload
@@ -68,6 +70,7 @@ class Aggregate(Protocol):
         hops: int = ...,
         ignore_weights: bool = ...,
         timeout: float | None = ...,
+        **choices: Unpack[Choices],
     ) -> tuple[Array, Array]: ...
 
     @overload
@@ -81,4 +84,5 @@ class Aggregate(Protocol):
         hops: int = ...,
         ignore_weights: bool = ...,
         timeout: float | None = ...,
+        **choices: Unpack[Choices],
     ) -> FeatureInfo: ...

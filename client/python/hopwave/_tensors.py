@@ -4,6 +4,7 @@ import functools
 import math
 import numbers
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -173,6 +174,12 @@ def _useful_strides(array: Array) -> list[int] | None:
         return None
     strides = [step // array.itemsize for step in steps]
     return strides if _span(array, strides) <= array.size else None
+
+
+def part_of(block: Array, offset: int, dtype: tensor_pb2.DType, shape: Iterable[int]) -> Tensor:
+    """A view of some of a block's bytes."""
+    name = DTYPE_NAMES[dtype]
+    return Tensor(name, np.ndarray(tuple(shape), _storage(name), block, offset))
 
 
 class IncomingTensor:

@@ -125,7 +125,7 @@ class GraphInfo:
     staged: bool
     edge_types: list[str]
     vertex_sets: dict[str, int]  # Each one's size.
-    # Each one's kind: "int64", "float64", "boolean", "text" or "timestamp".
+    # Each one's kind: "int64", "float64", "boolean", "text", "timestamp" or "rows".
     edge_columns: dict[str, str] = field(default_factory=dict)
     vertex_columns: dict[str, str] = field(default_factory=dict)
     pending_changes: int = 0  # Edges and vertices that have come or gone since a compaction.
@@ -214,6 +214,10 @@ class Sample:
     rows: Array | None  # The aggregation's result for the first nodes, if one was asked for.
     own_rows: Array | None
     version: int
+    types: Array | None = None  # Each edge's, if the graph has types.
+    batch: Array | None = None  # Each node's seed, by index, if they are disjoint.
+    columns: dict[str, Array] = field(default_factory=dict)  # A value or a row for each edge.
+    fetched: dict[str, Array] = field(default_factory=dict)  # A row for each node.
 
     @property
     def edge_index(self) -> Array:

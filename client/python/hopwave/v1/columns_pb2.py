@@ -12,33 +12,34 @@ _sym_db = _symbol_database.Default()
 
 
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
+from hopwave.v1 import tensor_pb2 as hopwave_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hopwave/v1/columns.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\"@\n\nColumnInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.ColumnKind\"a\n\x0c\x43olumnValues\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.ColumnKind\x12\x0f\n\x07numbers\x18\x03 \x01(\x0c\x12\x0c\n\x04text\x18\x04 \x03(\t\"\x86\x01\n\x0b\x43olumnValue\x12\x11\n\x07integer\x18\x01 \x01(\x03H\x00\x12\x0e\n\x04real\x18\x02 \x01(\x01H\x00\x12\x11\n\x07\x62oolean\x18\x03 \x01(\x08H\x00\x12\x0e\n\x04text\x18\x04 \x01(\tH\x00\x12\x15\n\x0bnanoseconds\x18\x05 \x01(\x03H\x00\x12\x11\n\x07literal\x18\x06 \x01(\tH\x00\x42\x07\n\x05value\"p\n\tCondition\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12*\n\ncomparison\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.Comparison\x12\'\n\x06values\x18\x03 \x03(\x0b\x32\x17.hopwave.v1.ColumnValue\"\xa1\x01\n\x16PutVertexColumnRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\x12\x16\n\x0elists_vertices\x18\x03 \x01(\x08\x12(\n\x06values\x18\x04 \x01(\x0b\x32\x18.hopwave.v1.ColumnValues\x12\'\n\x08vertices\x18\x05 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"0\n\x17PutVertexColumnResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"6\n\x17\x44ropVertexColumnRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"1\n\x18\x44ropVertexColumnResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04*\xa3\x01\n\nColumnKind\x12\x1b\n\x17\x43OLUMN_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x43OLUMN_KIND_INT64\x10\x01\x12\x17\n\x13\x43OLUMN_KIND_FLOAT64\x10\x02\x12\x17\n\x13\x43OLUMN_KIND_BOOLEAN\x10\x03\x12\x14\n\x10\x43OLUMN_KIND_TEXT\x10\x04\x12\x19\n\x15\x43OLUMN_KIND_TIMESTAMP\x10\x05*\xe0\x01\n\nComparison\x12\x1a\n\x16\x43OMPARISON_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMPARISON_EQUAL\x10\x01\x12\x18\n\x14\x43OMPARISON_NOT_EQUAL\x10\x02\x12\x13\n\x0f\x43OMPARISON_LESS\x10\x03\x12\x16\n\x12\x43OMPARISON_AT_MOST\x10\x04\x12\x16\n\x12\x43OMPARISON_GREATER\x10\x05\x12\x17\n\x13\x43OMPARISON_AT_LEAST\x10\x06\x12\x11\n\rCOMPARISON_IN\x10\x07\x12\x15\n\x11\x43OMPARISON_NOT_IN\x10\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18hopwave/v1/columns.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/tensor.proto\"@\n\nColumnInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.ColumnKind\"\x95\x01\n\x0c\x43olumnValues\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.ColumnKind\x12\x0f\n\x07numbers\x18\x03 \x01(\x0c\x12\x0c\n\x04text\x18\x04 \x03(\t\x12\x0c\n\x04rows\x18\x05 \x03(\x0c\x12$\n\trow_dtype\x18\x06 \x01(\x0e\x32\x11.hopwave.v1.DType\"\x86\x01\n\x0b\x43olumnValue\x12\x11\n\x07integer\x18\x01 \x01(\x03H\x00\x12\x0e\n\x04real\x18\x02 \x01(\x01H\x00\x12\x11\n\x07\x62oolean\x18\x03 \x01(\x08H\x00\x12\x0e\n\x04text\x18\x04 \x01(\tH\x00\x12\x15\n\x0bnanoseconds\x18\x05 \x01(\x03H\x00\x12\x11\n\x07literal\x18\x06 \x01(\tH\x00\x42\x07\n\x05value\"p\n\tCondition\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12*\n\ncomparison\x18\x02 \x01(\x0e\x32\x16.hopwave.v1.Comparison\x12\'\n\x06values\x18\x03 \x03(\x0b\x32\x17.hopwave.v1.ColumnValue\"\xa1\x01\n\x16PutVertexColumnRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\x12\x16\n\x0elists_vertices\x18\x03 \x01(\x08\x12(\n\x06values\x18\x04 \x01(\x0b\x32\x18.hopwave.v1.ColumnValues\x12\'\n\x08vertices\x18\x05 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"0\n\x17PutVertexColumnResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"6\n\x17\x44ropVertexColumnRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"1\n\x18\x44ropVertexColumnResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04*\xb9\x01\n\nColumnKind\x12\x1b\n\x17\x43OLUMN_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x43OLUMN_KIND_INT64\x10\x01\x12\x17\n\x13\x43OLUMN_KIND_FLOAT64\x10\x02\x12\x17\n\x13\x43OLUMN_KIND_BOOLEAN\x10\x03\x12\x14\n\x10\x43OLUMN_KIND_TEXT\x10\x04\x12\x19\n\x15\x43OLUMN_KIND_TIMESTAMP\x10\x05\x12\x14\n\x10\x43OLUMN_KIND_ROWS\x10\x06*\xe0\x01\n\nComparison\x12\x1a\n\x16\x43OMPARISON_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMPARISON_EQUAL\x10\x01\x12\x18\n\x14\x43OMPARISON_NOT_EQUAL\x10\x02\x12\x13\n\x0f\x43OMPARISON_LESS\x10\x03\x12\x16\n\x12\x43OMPARISON_AT_MOST\x10\x04\x12\x16\n\x12\x43OMPARISON_GREATER\x10\x05\x12\x17\n\x13\x43OMPARISON_AT_LEAST\x10\x06\x12\x11\n\rCOMPARISON_IN\x10\x07\x12\x15\n\x11\x43OMPARISON_NOT_IN\x10\x08\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.columns_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _COLUMNKIND._serialized_start=800
-  _COLUMNKIND._serialized_end=963
-  _COMPARISON._serialized_start=966
-  _COMPARISON._serialized_end=1190
-  _COLUMNINFO._serialized_start=62
-  _COLUMNINFO._serialized_end=126
-  _COLUMNVALUES._serialized_start=128
-  _COLUMNVALUES._serialized_end=225
-  _COLUMNVALUE._serialized_start=228
-  _COLUMNVALUE._serialized_end=362
-  _CONDITION._serialized_start=364
-  _CONDITION._serialized_end=476
-  _PUTVERTEXCOLUMNREQUEST._serialized_start=479
-  _PUTVERTEXCOLUMNREQUEST._serialized_end=640
-  _PUTVERTEXCOLUMNRESPONSE._serialized_start=642
-  _PUTVERTEXCOLUMNRESPONSE._serialized_end=690
-  _DROPVERTEXCOLUMNREQUEST._serialized_start=692
-  _DROPVERTEXCOLUMNREQUEST._serialized_end=746
-  _DROPVERTEXCOLUMNRESPONSE._serialized_start=748
-  _DROPVERTEXCOLUMNRESPONSE._serialized_end=797
+  _COLUMNKIND._serialized_start=878
+  _COLUMNKIND._serialized_end=1063
+  _COMPARISON._serialized_start=1066
+  _COMPARISON._serialized_end=1290
+  _COLUMNINFO._serialized_start=87
+  _COLUMNINFO._serialized_end=151
+  _COLUMNVALUES._serialized_start=154
+  _COLUMNVALUES._serialized_end=303
+  _COLUMNVALUE._serialized_start=306
+  _COLUMNVALUE._serialized_end=440
+  _CONDITION._serialized_start=442
+  _CONDITION._serialized_end=554
+  _PUTVERTEXCOLUMNREQUEST._serialized_start=557
+  _PUTVERTEXCOLUMNREQUEST._serialized_end=718
+  _PUTVERTEXCOLUMNRESPONSE._serialized_start=720
+  _PUTVERTEXCOLUMNRESPONSE._serialized_end=768
+  _DROPVERTEXCOLUMNREQUEST._serialized_start=770
+  _DROPVERTEXCOLUMNREQUEST._serialized_end=824
+  _DROPVERTEXCOLUMNRESPONSE._serialized_start=826
+  _DROPVERTEXCOLUMNRESPONSE._serialized_end=875
 # @@protoc_insertion_point(module_scope)

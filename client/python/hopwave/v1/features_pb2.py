@@ -11,41 +11,55 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from hopwave.v1 import columns_pb2 as hopwave_dot_v1_dot_columns__pb2
 from hopwave.v1 import ids_pb2 as hopwave_dot_v1_dot_ids__pb2
+from hopwave.v1 import search_pb2 as hopwave_dot_v1_dot_search__pb2
 from hopwave.v1 import tensor_pb2 as hopwave_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19hopwave/v1/features.proto\x12\nhopwave.v1\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/tensor.proto\"b\n\x0b\x46\x65\x61tureInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05\x64type\x18\x02 \x01(\x0e\x32\x11.hopwave.v1.DType\x12\r\n\x05shape\x18\x03 \x03(\x03\x12\x14\n\x0cmissing_rows\x18\x04 \x01(\x04\"\xa4\x01\n\x12PutFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\x12 \n\x04rows\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\'\n\x08vertices\x18\x04 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07replace\x18\x06 \x01(\x08\"W\n\x13PutFeaturesResponse\x12)\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"^\n\x12GetFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"N\n\x13GetFeaturesResponse\x12 \n\x04rows\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"6\n\x13\x44ropFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\"-\n\x14\x44ropFeaturesResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"\x9b\x01\n\x0b\x41ggregation\x12\x10\n\x08\x66\x65\x61tures\x18\x01 \x01(\t\x12\"\n\x06reduce\x18\x02 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\x1e\n\x04norm\x18\x03 \x01(\x0e\x32\x10.hopwave.v1.Norm\x12\x0c\n\x04hops\x18\x04 \x01(\r\x12\x16\n\x0eignore_weights\x18\x05 \x01(\x08\x12\x10\n\x08own_rows\x18\x06 \x01(\x08\"\x8a\x01\n\x10\x41ggregateRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12,\n\x0b\x61ggregation\x18\x02 \x01(\x0b\x32\x17.hopwave.v1.Aggregation\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x10\n\x08store_as\x18\x04 \x01(\t\"\xbf\x01\n\x11\x41ggregateResponse\x12 \n\x04rows\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12$\n\x08own_rows\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\'\n\x06stored\x18\x03 \x01(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\"\n\x06timing\x18\x04 \x01(\x0b\x32\x12.hopwave.v1.Timing\x12\x15\n\rgraph_version\x18\x05 \x01(\x04\"\x91\x01\n\rSampleRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12$\n\x05seeds\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0f\n\x07\x66\x61nouts\x18\x03 \x03(\x03\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x12,\n\x0b\x61ggregation\x18\x05 \x01(\x0b\x32\x17.hopwave.v1.Aggregation\"\xd6\x02\n\x0eSampleResponse\x12$\n\x05nodes\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x1f\n\x03row\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03\x63ol\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12#\n\x07weights\x18\x04 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x19\n\x11num_sampled_nodes\x18\x05 \x03(\x04\x12\x19\n\x11num_sampled_edges\x18\x06 \x03(\x04\x12 \n\x04rows\x18\x07 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12$\n\x08own_rows\x18\x08 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\"\n\x06timing\x18\t \x01(\x0b\x32\x12.hopwave.v1.Timing\x12\x15\n\rgraph_version\x18\n \x01(\x04**\n\x04Norm\x12\x14\n\x10NORM_UNSPECIFIED\x10\x00\x12\x0c\n\x08NORM_GCN\x10\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19hopwave/v1/features.proto\x12\nhopwave.v1\x1a\x18hopwave/v1/columns.proto\x1a\x14hopwave/v1/ids.proto\x1a\x17hopwave/v1/search.proto\x1a\x17hopwave/v1/tensor.proto\"b\n\x0b\x46\x65\x61tureInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x05\x64type\x18\x02 \x01(\x0e\x32\x11.hopwave.v1.DType\x12\r\n\x05shape\x18\x03 \x03(\x03\x12\x14\n\x0cmissing_rows\x18\x04 \x01(\x04\"\xa4\x01\n\x12PutFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\x12 \n\x04rows\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\'\n\x08vertices\x18\x04 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07replace\x18\x06 \x01(\x08\"W\n\x13PutFeaturesResponse\x12)\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"^\n\x12GetFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\"N\n\x13GetFeaturesResponse\x12 \n\x04rows\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x15\n\rgraph_version\x18\x02 \x01(\x04\"6\n\x13\x44ropFeaturesRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\t\"-\n\x14\x44ropFeaturesResponse\x12\x15\n\rgraph_version\x18\x01 \x01(\x04\"\x9b\x01\n\x0b\x41ggregation\x12\x10\n\x08\x66\x65\x61tures\x18\x01 \x01(\t\x12\"\n\x06reduce\x18\x02 \x01(\x0e\x32\x12.hopwave.v1.Reduce\x12\x1e\n\x04norm\x18\x03 \x01(\x0e\x32\x10.hopwave.v1.Norm\x12\x0c\n\x04hops\x18\x04 \x01(\r\x12\x16\n\x0eignore_weights\x18\x05 \x01(\x08\x12\x10\n\x08own_rows\x18\x06 \x01(\x08\"f\n\x07NewRows\x12\x10\n\x08\x66\x65\x61tures\x18\x01 \x01(\t\x12\'\n\x08vertices\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12 \n\x04rows\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\"\xc6\x01\n\x06Guests\x12&\n\x07sources\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12&\n\x07targets\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0f\n\x07weights\x18\x04 \x03(\x01\x12)\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x18.hopwave.v1.ColumnValues\x12!\n\x04rows\x18\x06 \x03(\x0b\x32\x13.hopwave.v1.NewRows\"\xd2\x01\n\x10\x41ggregateRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12,\n\x0b\x61ggregation\x18\x02 \x01(\x0b\x32\x17.hopwave.v1.Aggregation\x12\'\n\x08vertices\x18\x03 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x10\n\x08store_as\x18\x04 \x01(\t\x12\"\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\"\n\x06guests\x18\x06 \x01(\x0b\x32\x12.hopwave.v1.Guests\"\xbf\x01\n\x11\x41ggregateResponse\x12 \n\x04rows\x18\x01 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12$\n\x08own_rows\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\'\n\x06stored\x18\x03 \x01(\x0b\x32\x17.hopwave.v1.FeatureInfo\x12\"\n\x06timing\x18\x04 \x01(\x0b\x32\x12.hopwave.v1.Timing\x12\x15\n\rgraph_version\x18\x05 \x01(\x04\",\n\x0bTypeFanouts\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0f\n\x07\x66\x61nouts\x18\x02 \x03(\x03\"%\n\x06Wanted\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05group\x18\x02 \x01(\r\"\x90\x04\n\rSampleRequest\x12\r\n\x05graph\x18\x01 \x01(\t\x12$\n\x05seeds\x18\x02 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x0f\n\x07\x66\x61nouts\x18\x03 \x03(\x03\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x12,\n\x0b\x61ggregation\x18\x05 \x01(\x0b\x32\x17.hopwave.v1.Aggregation\x12-\n\x0ctype_fanouts\x18\x06 \x03(\x0b\x32\x17.hopwave.v1.TypeFanouts\x12(\n\tdirection\x18\x07 \x01(\x0e\x32\x15.hopwave.v1.Direction\x12\"\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x12.hopwave.v1.Filter\x12\x0e\n\x06weight\x18\t \x01(\t\x12\x10\n\x08\x64isjoint\x18\n \x01(\x08\x12\x0c\n\x04time\x18\x0b \x01(\t\x12\'\n\x05until\x18\x0c \x01(\x0b\x32\x18.hopwave.v1.ColumnValues\x12\x0e\n\x06latest\x18\r \x01(\x08\x12#\n\x07\x63olumns\x18\x0e \x03(\x0b\x32\x12.hopwave.v1.Wanted\x12$\n\x08\x66\x65\x61tures\x18\x0f \x03(\x0b\x32\x12.hopwave.v1.Wanted\x12\"\n\x06guests\x18\x10 \x01(\x0b\x32\x12.hopwave.v1.Guests\x12\x18\n\x0bgroup_shift\x18\x11 \x01(\rH\x00\x88\x01\x01\x42\x0e\n\x0c_group_shift\"\xe0\x02\n\nSamplePart\x12)\n\x04kind\x18\x01 \x01(\x0e\x32\x1b.hopwave.v1.SamplePart.Kind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05group\x18\x03 \x01(\r\x12 \n\x05\x64type\x18\x04 \x01(\x0e\x32\x11.hopwave.v1.DType\x12\r\n\x05shape\x18\x05 \x03(\x03\x12\x0e\n\x06offset\x18\x06 \x01(\x04\x12+\n\x0b\x63olumn_kind\x18\x07 \x01(\x0e\x32\x16.hopwave.v1.ColumnKind\"\x9b\x01\n\x04Kind\x12\x0e\n\nKIND_TYPES\x10\x00\x12\x0e\n\nKIND_BATCH\x10\x01\x12\x11\n\rKIND_FEATURES\x10\x02\x12\x0f\n\x0bKIND_COLUMN\x10\x03\x12\x0e\n\nKIND_NODES\x10\x04\x12\x13\n\x0fKIND_EDGE_INDEX\x10\x05\x12\x14\n\x10KIND_NODE_COUNTS\x10\x06\x12\x14\n\x10KIND_EDGE_COUNTS\x10\x07\"\xdd\x03\n\x0eSampleResponse\x12$\n\x05nodes\x18\x01 \x01(\x0b\x32\x15.hopwave.v1.VertexIds\x12\x1f\n\x03row\x18\x02 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x1f\n\x03\x63ol\x18\x03 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12#\n\x07weights\x18\x04 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\x19\n\x11num_sampled_nodes\x18\x05 \x03(\x04\x12\x19\n\x11num_sampled_edges\x18\x06 \x03(\x04\x12 \n\x04rows\x18\x07 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12$\n\x08own_rows\x18\x08 \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12\"\n\x06timing\x18\t \x01(\x0b\x32\x12.hopwave.v1.Timing\x12\x15\n\rgraph_version\x18\n \x01(\x04\x12!\n\x05\x62lock\x18\x0b \x01(\x0b\x32\x12.hopwave.v1.Tensor\x12%\n\x05parts\x18\x0c \x03(\x0b\x32\x16.hopwave.v1.SamplePart\x12\x12\n\ntype_names\x18\r \x03(\t\x12\'\n\x05texts\x18\x0e \x03(\x0b\x32\x18.hopwave.v1.ColumnValues**\n\x04Norm\x12\x14\n\x10NORM_UNSPECIFIED\x10\x00\x12\x0c\n\x08NORM_GCN\x10\x01\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'hopwave.v1.features_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _NORM._serialized_start=1709
-  _NORM._serialized_end=1751
-  _FEATUREINFO._serialized_start=88
-  _FEATUREINFO._serialized_end=186
-  _PUTFEATURESREQUEST._serialized_start=189
-  _PUTFEATURESREQUEST._serialized_end=353
-  _PUTFEATURESRESPONSE._serialized_start=355
-  _PUTFEATURESRESPONSE._serialized_end=442
-  _GETFEATURESREQUEST._serialized_start=444
-  _GETFEATURESREQUEST._serialized_end=538
-  _GETFEATURESRESPONSE._serialized_start=540
-  _GETFEATURESRESPONSE._serialized_end=618
-  _DROPFEATURESREQUEST._serialized_start=620
-  _DROPFEATURESREQUEST._serialized_end=674
-  _DROPFEATURESRESPONSE._serialized_start=676
-  _DROPFEATURESRESPONSE._serialized_end=721
-  _AGGREGATION._serialized_start=724
-  _AGGREGATION._serialized_end=879
-  _AGGREGATEREQUEST._serialized_start=882
-  _AGGREGATEREQUEST._serialized_end=1020
-  _AGGREGATERESPONSE._serialized_start=1023
-  _AGGREGATERESPONSE._serialized_end=1214
-  _SAMPLEREQUEST._serialized_start=1217
-  _SAMPLEREQUEST._serialized_end=1362
-  _SAMPLERESPONSE._serialized_start=1365
-  _SAMPLERESPONSE._serialized_end=1707
+  _NORM._serialized_start=3095
+  _NORM._serialized_end=3137
+  _FEATUREINFO._serialized_start=139
+  _FEATUREINFO._serialized_end=237
+  _PUTFEATURESREQUEST._serialized_start=240
+  _PUTFEATURESREQUEST._serialized_end=404
+  _PUTFEATURESRESPONSE._serialized_start=406
+  _PUTFEATURESRESPONSE._serialized_end=493
+  _GETFEATURESREQUEST._serialized_start=495
+  _GETFEATURESREQUEST._serialized_end=589
+  _GETFEATURESRESPONSE._serialized_start=591
+  _GETFEATURESRESPONSE._serialized_end=669
+  _DROPFEATURESREQUEST._serialized_start=671
+  _DROPFEATURESREQUEST._serialized_end=725
+  _DROPFEATURESRESPONSE._serialized_start=727
+  _DROPFEATURESRESPONSE._serialized_end=772
+  _AGGREGATION._serialized_start=775
+  _AGGREGATION._serialized_end=930
+  _NEWROWS._serialized_start=932
+  _NEWROWS._serialized_end=1034
+  _GUESTS._serialized_start=1037
+  _GUESTS._serialized_end=1235
+  _AGGREGATEREQUEST._serialized_start=1238
+  _AGGREGATEREQUEST._serialized_end=1448
+  _AGGREGATERESPONSE._serialized_start=1451
+  _AGGREGATERESPONSE._serialized_end=1642
+  _TYPEFANOUTS._serialized_start=1644
+  _TYPEFANOUTS._serialized_end=1688
+  _WANTED._serialized_start=1690
+  _WANTED._serialized_end=1727
+  _SAMPLEREQUEST._serialized_start=1730
+  _SAMPLEREQUEST._serialized_end=2258
+  _SAMPLEPART._serialized_start=2261
+  _SAMPLEPART._serialized_end=2613
+  _SAMPLEPART_KIND._serialized_start=2458
+  _SAMPLEPART_KIND._serialized_end=2613
+  _SAMPLERESPONSE._serialized_start=2616
+  _SAMPLERESPONSE._serialized_end=3093
 # @@protoc_insertion_point(module_scope)

@@ -1,10 +1,7 @@
-"""PyTorch Geometric's remote back end, over a Hopwave graph. It needs the extra `hopwave[pyg]`.
+"""PyTorch Geometric's remote back end, over a homogeneous graph with integer ids.
 
-    stores = FeatureStore(graph), GraphStore(graph)
-    loader = NodeLoader(stores, NeighborSampler(graph, [10, 10]), input_nodes=seeds, batch_size=512)
-
-The graph is homogeneous, and PyTorch Geometric's node indices are its integer ids. A client cannot
-cross a fork, so leave the loader's `num_workers` at 0.
+stores = FeatureStore(graph), GraphStore(graph)
+loader = NodeLoader(stores, NeighborSampler(graph, [10, 10]), input_nodes=seeds, batch_size=512)
 """
 
 from collections.abc import Iterable
@@ -16,8 +13,7 @@ from torch_geometric.data.data import DataEdgeAttr, DataTensorAttr
 
 from hopwave.errors import InvalidArgument, NotFound
 from hopwave.graph import Graph
-
-__all__ = ["FeatureStore", "GraphStore", "NeighborSampler"]
+from hopwave.pyg._travelling import Travelling
 
 
 class FeatureStore(data.FeatureStore):
@@ -28,11 +24,11 @@ class FeatureStore(data.FeatureStore):
 
     def __init__(self, graph: Graph, names: Iterable[str] | None = None) -> None:
         super().__init__(tensor_attr_cls=DataTensorAttr)
-        self._graph = graph
+        self._remote = Travelling(graph)
         self._names = None if names is None else list(names)
 
     def get_all_tensor_attrs(self) -> list[data.TensorAttr]:
-        names = self._graph.describe().features if self._names is None else self._names
+        names = self._remote.graph.describe().features if self._names is None else self._names
         return [DataTensorAttr(name) for name in names]
 
     def update_tensor(self, tensor: Any, *args: Any, **kwargs: Any) -> bool:
@@ -41,22 +37,24 @@ class FeatureStore(data.FeatureStore):
 
     def _put_tensor(self, tensor: Any, attr: data.TensorAttr) -> bool:
         rows = tensor[None] if isinstance(attr.index, int) else tensor
-        self._graph.put_features(attr.attr_name, rows, self._vertices(attr))
+        self._remote.graph.put_features(attr.attr_name, rows, self._vertices(attr))
         return True
 
     def _get_tensor(self, attr: data.TensorAttr) -> torch.Tensor:
-        rows = torch.from_numpy(self._graph.get_features(attr.attr_name, self._vertices(attr)))
+        rows = torch.from_numpy(
+            self._remote.graph.get_features(attr.attr_name, self._vertices(attr))
+        )
         return rows[0] if isinstance(attr.index, int) else rows
 
     def _remove_tensor(self, attr: data.TensorAttr) -> bool:
         try:
-            self._graph.drop_features(attr.attr_name)
+            self._remote.graph.drop_features(attr.attr_name)
         except NotFound:
             return False
         return True
 
     def _get_tensor_size(self, attr: data.TensorAttr) -> tuple[int, ...] | None:
-        matrix = self._graph.describe().features.get(attr.attr_name)
+        matrix = self._remote.graph.describe().features.get(attr.attr_name)
         if matrix is None:
             return None
         if isinstance(attr.index, int):
@@ -65,7 +63,11 @@ class FeatureStore(data.FeatureStore):
         return matrix.shape if vertices is None else (len(vertices), *matrix.shape[1:])
 
     def _vertices(self, attr: data.TensorAttr) -> Any:
-        return self._graph.vertices()[attr.index] if isinstance(attr.index, slice) else attr.index
+        return (
+            self._remote.graph.vertices()[attr.index]
+            if isinstance(attr.index, slice)
+            else attr.index
+        )
 
 
 class GraphStore(data.GraphStore):
@@ -73,16 +75,16 @@ class GraphStore(data.GraphStore):
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(edge_attr_cls=DataEdgeAttr)
-        self._graph = _with_integer_ids(graph)
+        self._remote = Travelling(_with_integer_ids(graph))
 
     def get_all_edge_attrs(self) -> list[data.EdgeAttr]:
-        bound = int(self._graph.vertices().max(initial=-1)) + 1
+        bound = int(self._remote.graph.vertices().max(initial=-1)) + 1
         return [DataEdgeAttr("coo", size=(bound, bound))]
 
     def _get_edge_index(self, edge_attr: data.EdgeAttr) -> tuple[torch.Tensor, torch.Tensor] | None:
         if edge_attr.layout.value != "coo":
             return None
-        whole = self._graph.sample(self._graph.vertices(), [-1])
+        whole = self._remote.graph.sample(self._remote.graph.vertices(), [-1])
         return torch.from_numpy(whole.node[whole.row]), torch.from_numpy(whole.node[whole.col])
 
     def _put_edge_index(self, edge_index: Any, edge_attr: data.EdgeAttr) -> bool:
@@ -101,7 +103,7 @@ class NeighborSampler(sampler.BaseSampler):
     def __init__(
         self, graph: Graph, num_neighbors: Iterable[int], generator: torch.Generator | None = None
     ) -> None:
-        self._graph = _with_integer_ids(graph)
+        self._remote = Travelling(_with_integer_ids(graph))
         self._fanouts = list(num_neighbors)
         self._generator = generator
 
@@ -109,9 +111,9 @@ class NeighborSampler(sampler.BaseSampler):
         self, index: sampler.NodeSamplerInput, **kwargs: Any
     ) -> sampler.SamplerOutput:
         if index.time is not None or index.input_type is not None:
-            raise InvalidArgument("Hopwave's graphs have neither times nor node types")
+            raise InvalidArgument("for times and node types, use hopwave.pyg.NeighborLoader")
         seed = int(torch.randint(2**63 - 1, (), generator=self._generator))
-        sample = self._graph.sample(index.node, self._fanouts, seed)
+        sample = self._remote.graph.sample(index.node, self._fanouts, seed)
         return sampler.SamplerOutput(
             node=torch.from_numpy(sample.node),
             row=torch.from_numpy(sample.row),
@@ -123,7 +125,7 @@ class NeighborSampler(sampler.BaseSampler):
         )
 
     def sample_from_edges(self, index: Any, neg_sampling: Any = None) -> sampler.SamplerOutput:
-        raise NotImplementedError("Hopwave samples from nodes, so use NodeLoader")
+        raise NotImplementedError("to sample from edges, use hopwave.pyg.LinkNeighborLoader")
 
 
 def _with_integer_ids(graph: Graph) -> Graph:

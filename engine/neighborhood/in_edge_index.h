@@ -18,6 +18,9 @@ struct InEdgeIndex {
   uint64_t Degree(Vertex vertex) const { return offsets[vertex + 1] - offsets[vertex]; }
 };
 
+// Raises kInvalidArgument for a negative degree, and names the vertex by id().
+GcnTerm GcnTermOf(const InDegree& in, const Graph& graph, absl::FunctionRef<VertexId()> id);
+
 // It is made on first use, and kept with the topology. Raises kInvalidArgument if normalising meets
 // a negative degree.
 const InEdgeIndex& InEdgesOf(const Graph& graph, Scaling scaling);

@@ -1,4 +1,4 @@
-#include "engine/traversal/in_edge_index.h"
+#include "engine/neighborhood/in_edge_index.h"
 
 #include <cmath>
 #include <map>
@@ -12,17 +12,6 @@
 
 namespace hopwave {
 namespace {
-
-[[noreturn]] void FailNegative(const Graph& graph, Position position, double degree) {
-  const Label label = graph.ids().LabelAt(position);
-  IdStorage storage;
-  const VertexId id = std::visit([](auto ids) { return VertexId(ids[0]); },
-                                 graph.ids().Resolve({&label, 1}, storage));
-  Fail(ErrorCode::kInvalidArgument,
-       "gcn takes the square root of each degree, but vertex {} of graph {} has the weighted "
-       "in-degree {}; ignore the weights, or load others",
-       QuoteId(id), Quote(graph.name()), degree);
-}
 
 struct MeasureInEdges {
   ShardRef shards;
@@ -52,10 +41,8 @@ InEdgeIndex IndexInEdges(const Graph& graph, Scaling scaling) {
     index.offsets[vertex + 1] = in.edges;
     if (scaling == Scaling::kPlain) continue;
 
-    const double degree = in.weight + in.loop_weight;
-    if (degree < 0) FailNegative(graph, graph.topology().PositionOf(vertex), degree);
     index.offsets[vertex + 1] = in.edges - in.loops + 1;
-    index.gcn[vertex] = {degree == 0 ? 0 : 1 / std::sqrt(degree), in.loop_weight};
+    index.gcn[vertex] = GcnTermOf(in, graph, [&] { return graph.topology().IdOf(vertex); });
   }
   std::partial_sum(index.offsets.begin(), index.offsets.end(), index.offsets.begin());
   return index;
@@ -69,6 +56,15 @@ struct InEdgeIndexes {
 };
 
 }  // namespace
+
+GcnTerm GcnTermOf(const InDegree& in, const Graph& graph, absl::FunctionRef<VertexId()> id) {
+  const double degree = in.weight + in.loop_weight;
+  if (!(degree < 0)) return {degree == 0 ? 0 : 1 / std::sqrt(degree), in.loop_weight};
+  Fail(ErrorCode::kInvalidArgument,
+       "gcn takes the square root of each degree, but vertex {} of graph {} has the weighted "
+       "in-degree {}; ignore the weights, or load others",
+       QuoteId(id()), Quote(graph.name()), degree);
+}
 
 const InEdgeIndex& InEdgesOf(const Graph& graph, Scaling scaling) {
   auto& [mutex, indexes] = graph.topology().cache<InEdgeIndexes>();
