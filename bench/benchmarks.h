@@ -56,6 +56,14 @@ struct ValuesBenchmark {
   int roots = 3;
 };
 
+// Timing samples of three hops with a column, uniform and up to a time.
+struct SampleBenchmark {
+  GraphChoice graph;
+  EngineChoice engine;
+  int seeds = 1024;
+  int trials = 3;
+};
+
 // A load generator: single-pair calls to a running server, beside calls that do no work.
 struct RpcBenchmark {
   std::string server;
@@ -87,6 +95,7 @@ void Run(const BatchBenchmark& benchmark);
 void Run(const HopsBenchmark& benchmark);
 void Run(const ReachBenchmark& benchmark);
 void Run(const ValuesBenchmark& benchmark);
+void Run(const SampleBenchmark& benchmark);
 void Run(const RpcBenchmark& benchmark);
 void Run(const TuneBenchmark& benchmark);
 void Run(const BandwidthBenchmark& benchmark);

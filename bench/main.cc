@@ -101,6 +101,13 @@ void AddReachCommand(CLI::App& app) {
   AddCount(flags, "--trials", reach->trials, 1000, "A batch's time is the median of these");
 }
 
+void AddSampleCommand(CLI::App& app) {
+  const auto [flags, sample] =
+      Command<SampleBenchmark>(app, "sample", "Time and verify samples, uniform and up to a time");
+  AddCount(flags, "--seeds", sample->seeds, 1'000'000, "In a sample");
+  AddCount(flags, "--trials", sample->trials, 1000, "A time is the median of these");
+}
+
 void AddValuesCommand(CLI::App& app) {
   const auto [flags, values] = Command<ValuesBenchmark>(
       app, "values", "Time and verify whole searches under a condition, and by cost");
@@ -141,6 +148,7 @@ int Main(int argc, char** argv) {
   AddHopsCommand(app);
   AddReachCommand(app);
   AddValuesCommand(app);
+  AddSampleCommand(app);
   AddRpcCommand(app);
   AddBandwidthCommand(app);
   try {

@@ -221,7 +221,8 @@ def tuning(host: Host) -> list[Step]:
     return [
         timing("values, skewed", 40, benchmark("values", "kronecker:20"), host.no_gpu),
         timing("values, deep", 25, benchmark("values", "road:500"), host.no_gpu),
-        timing("tune, kronecker", 140, sweep("kronecker:22"), host.no_gpu),
+        timing("samples", 30, benchmark("sample", "kronecker:18"), host.no_gpu),
+        timing("tune, kronecker", 130, sweep("kronecker:22"), host.no_gpu),
         timing("tune, uniform", 100, sweep("uniform:21"), host.no_gpu),
         timing("tune, road", 100, sweep("road:2000"), host.no_gpu),
         timing("tune, all GPUs", 100, sweep("kronecker:21", "cuda"), host.one_gpu),
@@ -236,6 +237,7 @@ def on_cpu(host: Host) -> list[Step]:
         Step("benchmark, cpu", 15, searches("kronecker:16", 8, devices="cpu")),
         Step("tune, cpu", 15, sweep("kronecker:14", "cpu")),
         Step("values, cpu", 15, benchmark("values", "kronecker:14", devices="cpu")),
+        Step("samples, cpu", 15, benchmark("sample", "kronecker:14", devices="cpu")),
         Step("PyTorch, cpu", 30, beside_pytorch("aggregate", "cpu", *small), host.no_torch),
         Step("MPI, cpu", 30, mpi_job(2, "cpu"), host.no_mpi),
     ]

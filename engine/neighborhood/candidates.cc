@@ -67,7 +67,8 @@ const Array<Candidate>* Candidates::Keep(Vertex vertex, std::span<const Candidat
   return &kept_->rows.try_emplace(vertex, std::move(copy)).first->second;
 }
 
-std::span<const std::span<const Candidate>> Candidates::Of(std::span<const Vertex> vertices) {
+std::span<const std::span<const Candidate>> Candidates::Of(Targets targets) {
+  const std::span<const Vertex> vertices = targets.vertices;
   // A new vertex has no stored row, and any stands in for it.
   Array<Vertex> stored(vertices.begin(), vertices.end());
   std::ranges::replace_if(stored, [&](Vertex one) { return guests_.IsNew(one); }, 0);
@@ -77,13 +78,11 @@ std::span<const std::span<const Candidate>> Candidates::Of(std::span<const Verte
   Array<uint32_t> long_ones;  // Those that are to be read.
   rows_.clear();
   parts_.clear();
+  last_times_.clear();
   uint64_t room = 0;
   for (uint32_t i = 0; i < vertices.size(); ++i) {
-    const bool touched = guests_.Touches(vertices[i]);
-    uint64_t degree = guests_.IsNew(vertices[i]) ? 0 : degrees[i];
-    for (const Side side : {Side::kIn, Side::kOut}) {
-      if (touched) degree += guests_.ArcsOf(vertices[i], side, {}, kNoColumn).size();
-    }
+    const uint64_t degree =
+        (guests_.IsNew(vertices[i]) ? 0 : degrees[i]) + GuestDegree(vertices[i]);
     CheckNeighborhoodSize(degree, "edges at one vertex");
     row_of[i] = rows_.size();
     kept[i] = degree > kMostReadAgain ? &LongRow(vertices[i]) : nullptr;
@@ -91,6 +90,8 @@ std::span<const std::span<const Candidate>> Candidates::Of(std::span<const Verte
     if (rows_.size() == row_of[i]) continue;
     if (kept[i] != nullptr) long_ones.push_back(i);
     parts_.push_back({room, room});
+    last_times_.push_back(
+        kept[i] != nullptr || rules_.until.empty() ? INT64_MAX : rules_.until[targets.batches[i]]);
     room += degree;
   }
   ResizeForOverwrite(read_, room);
@@ -99,12 +100,24 @@ std::span<const std::span<const Candidate>> Candidates::Of(std::span<const Verte
   const auto read_for = [&](uint32_t i) {
     return std::span(read_).subspan(parts_[row_of[i]].begin, parts_[row_of[i]].size());
   };
-  for (const uint32_t i : long_ones) *kept[i] = Keep(vertices[i], read_for(i));
+  for (const uint32_t i : long_ones) {
+    Sort(read_for(i), /*by_time=*/true);
+    *kept[i] = Keep(vertices[i], read_for(i));
+  }
   lists_.resize(vertices.size());
   for (uint32_t i = 0; i < vertices.size(); ++i) {
+    if (kept[i] == nullptr) Sort(read_for(i), /*by_time=*/rules_.latest);
     lists_[i] = kept[i] != nullptr ? std::span<const Candidate>(**kept[i]) : read_for(i);
   }
   return lists_;
+}
+
+uint64_t Candidates::GuestDegree(Vertex vertex) const {
+  if (!guests_.Touches(vertex)) return 0;
+  const auto count = [&](Side side) { return guests_.ArcsOf(vertex, side, {}, kNoColumn).size(); };
+  const bool undirected = guests_.graph().info().undirected;
+  return (rules_.direction != Direction::kOut ? count(Side::kIn) : 0) +
+         (undirected || rules_.direction != Direction::kIn ? count(Side::kOut) : 0);
 }
 
 void Candidates::Read() {
@@ -112,8 +125,6 @@ void Candidates::Read() {
   if (!undirected && rules_.direction != Direction::kOut) ReadSide(Side::kIn);
   if (undirected || rules_.direction != Direction::kIn) ReadSide(Side::kOut);
   if (rules_.chances != kNoColumn) WeighAll();
-  if (!by_type_ && rules_.time == kNoColumn) return;
-  for (const ArcRange part : parts_) Sort(std::span(read_).subspan(part.begin, part.size()));
 }
 
 void Candidates::ReadSide(Side side) {
@@ -121,10 +132,11 @@ void Candidates::ReadSide(Side side) {
                          guests_.graph().info().undirected;
   const bool avoids = !rules_.avoid.empty();
   const auto add = [&](size_t row, const ListedArc& arc) {
-    if (arc.value == kMissingCell || (!has_loops && arc.to == rows_[row])) return false;
-    if (avoids && rules_.avoid.Holds(arc.to)) return false;
-    read_[parts_[row].end++] = {arc.value, 1, arc.index, arc.to, static_cast<EdgeType>(arc.type),
-                                side};
+    if ((!has_loops && arc.to == rows_[row]) || (avoids && rules_.avoid.Holds(arc.to)))
+      return false;
+    read_[parts_[row].end] = {arc.value, 1, arc.index, arc.to, static_cast<EdgeType>(arc.type),
+                              side};
+    parts_[row].end += (arc.value != kMissingCell) & (arc.value <= last_times_[row]);
     return false;
   };
   for (size_t begin = 0, end = 0; begin < rows_.size(); begin = end + 1) {
@@ -179,9 +191,12 @@ void Candidates::WeighAll() {
   }
 }
 
-void Candidates::Sort(std::span<Candidate> row) const {
-  const auto key = [mask = by_type_ ? UINT16_MAX : 0](const Candidate& one) {
-    return std::pair(one.type & mask, one.time);
+void Candidates::Sort(std::span<Candidate> row, bool by_time) const {
+  by_time &= rules_.time != kNoColumn;
+  if (!by_type_ && !by_time) return;
+  const auto key = [types = by_type_ ? UINT16_MAX : 0,
+                    times = by_time ? ~Cell{0} : 0](const Candidate& one) {
+    return std::pair(one.type & types, one.time & times);
   };
   if (row.size() > kMostReadAgain) return void(std::ranges::stable_sort(row, {}, key));
   for (size_t i = 1; i < row.size(); ++i) {  // That would allocate.

@@ -16,8 +16,9 @@ struct Candidate {
   Side side;
 };
 
-// A vertex's are in the order of type, if fan-outs go by type, then of time, and then of its rows.
-// A long row is read and sorted once for the call or, where no filter shapes it, once for the base.
+// A node's are in the order of type, if fan-outs go by type, and those of a type that are too late
+// come last. A short row is read for each node, and has none that are. A long one is sorted by
+// time, once for the call or, where no filter shapes it, once for the base.
 class Candidates {
  public:
   Candidates(const Guests& guests, const DrawRules& rules, bool by_type, Checkpoint checkpoint);
@@ -25,7 +26,7 @@ class Candidates {
   bool on_host() const { return reader_.on_host(); }
 
   // Each one's, until the next call.
-  std::span<const std::span<const Candidate>> Of(std::span<const Vertex> vertices);
+  std::span<const std::span<const Candidate>> Of(Targets targets);
 
  private:
   using Rows = absl::node_hash_map<Vertex, Array<Candidate>>;
@@ -34,10 +35,11 @@ class Candidates {
 
   bool IsAsBuilt(Vertex vertex) const;
   const Array<Candidate>*& LongRow(Vertex vertex);
+  uint64_t GuestDegree(Vertex vertex) const;
   void Read();
   void ReadSide(Side side);
   void WeighAll();
-  void Sort(std::span<Candidate> row) const;
+  void Sort(std::span<Candidate> row, bool by_time) const;
   const Array<Candidate>* Keep(Vertex vertex, std::span<const Candidate> row);
 
   const Guests& guests_;
@@ -52,6 +54,7 @@ class Candidates {
   // The rows that are being read, and their parts of `read_`.
   Array<Vertex> rows_;
   Array<ArcRange> parts_;
+  Array<Cell> last_times_;
   Array<Candidate> read_;
   std::vector<std::span<const Candidate>> lists_;
 };

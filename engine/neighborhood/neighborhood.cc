@@ -56,32 +56,18 @@ void Neighborhood::ListEdges(Fanout fanout, KernelTimes times) {
   }
 }
 
-void Neighborhood::AddSources() {
-  // Clearing an entry of an array costs about this share of adding one to a hash table.
-  constexpr size_t kVerticesPerEntry = 64;
-  const size_t vertices = guests_.vertex_bound();
-  const bool many = !rules_.disjoint && edges_.sources.size() > vertices / kVerticesPerEntry;
-  if (many && node_by_vertex_.empty()) {
-    node_by_vertex_.assign(vertices, UINT32_MAX);
-    for (auto node = static_cast<uint32_t>(nodes_.size()); node-- > 0;)
-      node_by_vertex_[nodes_[node]] = node;
-  }
-  many ? NumberByVertex() : NumberByHash();
-  CheckNeighborhoodSize(nodes_.size(), "nodes");
-  node_ends_.push_back(nodes_.size());
-}
-
 // It has no branch.
-void Neighborhood::NumberByVertex() {
+void Neighborhood::NumberSources(uint64_t end, auto node_of) {
   constexpr size_t kAhead = 32;
   const std::span<const Vertex> sources = edges_.sources;
   size_t entry = source_nodes_.size();
   auto count = static_cast<uint32_t>(nodes_.size());
-  source_nodes_.resize(sources.size());
-  nodes_.resize(count + std::min(sources.size() - entry, node_by_vertex_.size()) + 1);
-  for (; entry < sources.size(); ++entry) {
-    Prefetch(&node_by_vertex_[sources[std::min(entry + kAhead, sources.size() - 1)]]);
-    uint32_t& node = node_by_vertex_[sources[entry]];
+  source_nodes_.resize(end);
+  nodes_.resize(count + std::min(end - entry, guests_.vertex_bound()) + 1);
+  for (; entry < end; ++entry) {
+    if (!node_by_vertex_.empty())
+      Prefetch(&node_by_vertex_[sources[std::min(entry + kAhead, sources.size() - 1)]]);
+    uint32_t& node = node_of(sources[entry]);
     source_nodes_[entry] = node = std::min(node, count);
     nodes_[count] = sources[entry];
     count += node == count ? 1 : 0;
@@ -89,32 +75,50 @@ void Neighborhood::NumberByVertex() {
   nodes_.resize(count);
 }
 
-// Disjoint seeds come one after another, so a table of one's own nodes will do, and stays in the
-// cache.
-void Neighborhood::NumberByHash() {
-  const size_t hops = node_ends_.size();
+// Within a hop, disjoint seeds' nodes come one seed after another, so one seed is known at a time.
+void Neighborhood::AddSourcesBy(auto node_of, auto forget) {
   const size_t known = nodes_.size();
-  std::vector<size_t> next(hops, 0);  // By hop, the first node of a later seed.
-  std::copy_n(node_ends_.begin(), hops - 1, next.begin() + 1);
   const auto batch_of = [&](size_t node) { return batches_.empty() ? 0 : batches_[node]; };
+  std::vector<IndexRange> own(node_ends_.size() + 1, {0, 0});  // The seed's nodes, by hop.
+  for (size_t hop = 1; hop < node_ends_.size(); ++hop) own[hop].end = node_ends_[hop - 1];
   source_nodes_.reserve(edges_.sources.size());
-  while (next.back() < known) {
-    const uint32_t batch = batch_of(next.back());
-    const size_t first_list = next.back();
-    node_of_.erase(node_of_.begin(), node_of_.end());
-    for (size_t hop = 0; hop < hops; ++hop) {
-      for (size_t& node = next[hop]; node < node_ends_[hop] && batch_of(node) <= batch; ++node) {
-        if (batch_of(node) == batch) node_of_.try_emplace(nodes_[node], node);
+  for (const IndexRange& last = own[own.size() - 2]; last.end < known;) {
+    const uint32_t batch = batch_of(last.end);
+    for (size_t hop = 0; hop < node_ends_.size(); ++hop) {
+      auto& [begin, end] = own[hop];
+      for (begin = end; begin < node_ends_[hop] && batch_of(begin) < batch;) ++begin;
+      for (end = begin; end < node_ends_[hop] && batch_of(end) == batch; ++end) {
+        uint32_t& node = node_of(nodes_[end]);
+        node = std::min<size_t>(node, end);
       }
     }
-    for (uint64_t entry = edges_.offsets[first_list]; entry < edges_.offsets[next.back()];
-         ++entry) {
-      const auto [found, is_new] = node_of_.try_emplace(edges_.sources[entry], nodes_.size());
-      source_nodes_.push_back(found->second);
-      if (is_new) nodes_.push_back(edges_.sources[entry]);
-    }
-    if (rules_.disjoint) batches_.resize(nodes_.size(), batch);
+    own.back().begin = nodes_.size();
+    NumberSources(edges_.offsets[last.end], node_of);
+    own.back().end = nodes_.size();
+    if (!rules_.disjoint) return;
+    batches_.resize(nodes_.size(), batch);
+    for (const IndexRange some : own) forget(std::span(nodes_).subspan(some.begin, some.size()));
   }
+}
+
+void Neighborhood::AddSources() {
+  // Clearing an entry of an array costs about this share of adding one to a hash table.
+  constexpr size_t kVerticesPerEntry = 64;
+  if (edges_.sources.size() > guests_.vertex_bound() / kVerticesPerEntry) {
+    node_by_vertex_.resize(guests_.vertex_bound(), UINT32_MAX);
+    AddSourcesBy([all = node_by_vertex_.data()](Vertex one) -> uint32_t& { return all[one]; },
+                 [&](std::span<const Vertex> some) {
+                   for (const Vertex one : some) node_by_vertex_[one] = UINT32_MAX;
+                 });
+  } else {
+    AddSourcesBy(
+        [&](Vertex one) -> uint32_t& {
+          return node_of_.try_emplace(one, UINT32_MAX).first->second;
+        },
+        [&](std::span<const Vertex> /*some*/) { node_of_.clear(); });
+  }
+  CheckNeighborhoodSize(nodes_.size(), "nodes");
+  node_ends_.push_back(nodes_.size());
 }
 
 }  // namespace hopwave

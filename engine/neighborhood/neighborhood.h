@@ -46,8 +46,8 @@ class Neighborhood {
   using NodeMap = absl::flat_hash_map<Vertex, uint32_t, absl::Hash<Vertex>, std::equal_to<>,
                                       HostAllocator<std::pair<const Vertex, uint32_t>>>;
 
-  void NumberByVertex();
-  void NumberByHash();
+  void NumberSources(uint64_t end, auto node_of);
+  void AddSourcesBy(auto node_of, auto forget);
 
   const Guests& guests_;
   const DrawRules rules_;
@@ -56,8 +56,10 @@ class Neighborhood {
   Array<Vertex> nodes_;
   Array<uint32_t> batches_;
   std::vector<size_t> node_ends_;
+  // By vertex, its node or UINT32_MAX, while sources are added. The second is for when they are
+  // many.
   NodeMap node_of_;
-  Array<uint32_t> node_by_vertex_;  // Instead, once the nodes are many. It has UINT32_MAX for none.
+  Array<uint32_t> node_by_vertex_;
   HostEdges edges_;
   Array<uint32_t> source_nodes_;
 };

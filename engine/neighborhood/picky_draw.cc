@@ -13,7 +13,10 @@ void PickyDraw::Draw(Targets targets, Fanout fanout, HostEdges& edges) {
     checkpoint_();
     const Targets some = targets.Part(first, std::min(at_once, targets.vertices.size() - first));
     const size_t known = edges.arcs.size();
-    const std::span<const Choices> lists = candidates_.Of(some.vertices);
+    for (const Vertex vertex : some.vertices) {
+      if (!guests_.IsNew(vertex)) guests_.graph().topology().PrefetchLabel(vertex);
+    }
+    const std::span<const Choices> lists = candidates_.Of(some);
     for (size_t i = 0; i < lists.size(); ++i) {
       DrawFor(some, i, lists[i], fanout, edges);
       edges.offsets.push_back(edges.sources.size());
@@ -37,7 +40,7 @@ void PickyDraw::DrawFor(Targets targets, size_t i, Choices all, Fanout fanout, H
                              ? std::ranges::upper_bound(all, type, {}, &Candidate::type)
                              : all.end()};
     all = all.subspan(from.size());
-    if (!rules_.until.empty()) {
+    if (!rules_.until.empty() && from.back().time > rules_.until[targets.batches[i]]) {
       from = {from.begin(), std::ranges::upper_bound(from, rules_.until[targets.batches[i]], {},
                                                      &Candidate::time)};
     }

@@ -53,10 +53,21 @@ size_t ArcReader::ListOnRanks(std::span<const Vertex> vertices, std::span<const 
 Array<Cell> ArcReader::CellsOf(std::span<const ArcName> arcs, uint32_t column) const {
   Array<Cell> cells(arcs.size());
   if (on_host()) {
-    std::ranges::transform(arcs, cells.begin(), [&](ArcName arc) {
-      const Adjacency& side = topology_.host()->Along(DirectionOf(arc.side))[arc.row].edges.side[0];
-      return ListArc(side, arc.index, AllArcs{}, column).value;
-    });
+    constexpr size_t kAtOnce = 32;  // Their cache misses overlap.
+    const std::array sides = {&topology_.host()->Along(Direction::kOut),
+                              &topology_.host()->Along(Direction::kIn)};
+    std::array<const Cell*, kAtOnce> places{};
+    for (size_t i = 0; i < arcs.size() + kAtOnce; ++i) {
+      const Cell*& place = places[i % kAtOnce];
+      if (i >= kAtOnce) cells[i - kAtOnce] = *place;
+      if (i >= arcs.size()) continue;
+      uint64_t index = arcs[i].index;
+      const Adjacency& side =
+          (*sides[static_cast<size_t>(arcs[i].side)])[arcs[i].row].edges.side[0];
+      const Cell* const* const columns = side.Locate(index).columns;
+      place = columns[column] + index;
+      Prefetch(place);
+    }
     return cells;
   }
   for (size_t first = 0; first < arcs.size(); first += kMostPerArcJob) {

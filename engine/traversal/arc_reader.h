@@ -101,6 +101,9 @@ class ArcReader {
         const Adjacency& ahead = edges.side[0];
         Prefetch(ahead.neighbors + ahead.offsets[row]);
         if (column != kNoColumn) Prefetch(ahead.columns[column] + ahead.offsets[row]);
+        if (column != kNoColumn)
+          Prefetch(ahead.columns[column] + ahead.offsets[row] + kCacheLine / sizeof(Cell));
+        if (ahead.types != nullptr) Prefetch(ahead.types + ahead.offsets[row]);
       }
       const auto [edges, row] = rows[vertices[i]];
       const Adjacency& own = edges.side[0];

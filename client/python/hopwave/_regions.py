@@ -7,6 +7,7 @@ import functools
 import itertools
 import mmap
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -21,6 +22,10 @@ LEAST_SHARED_BYTES = 256 << 10
 
 _HUGE_PAGE = 2 << 20
 _MAP_FIXED = 0x10
+# A Python that was built for an old C library, as conda's is, has no names for these.
+_MEMFD_FLAGS = 0x1 | 0x2  # MFD_CLOEXEC and MFD_ALLOW_SEALING.
+_F_ADD_SEALS = 1033
+_SEALS = 0x1 | 0x2 | 0x4  # Against more seals, shrinking and growing.
 _MADV_COLLAPSE = 25  # From Linux 6.1. Most systems give a memory file huge pages in no other way.
 
 # A few threads fill the memory's bandwidth.
@@ -44,11 +49,18 @@ def _libc() -> Any:
     return libc
 
 
-def _map(start: int | None, size: int, protection: int, flags: int, file: int) -> int:
-    address: int = _libc().mmap(start, size, protection, flags, file, 0)
-    if address == -1:
+def has_memory_files() -> bool:
+    return sys.platform == "linux" and hasattr(_libc(), "memfd_create")
+
+
+def _checked(result: int) -> int:
+    if result == -1:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return address
+    return result
+
+
+def _map(start: int | None, size: int, protection: int, flags: int, file: int) -> int:
+    return _checked(_libc().mmap(start, size, protection, flags, file, 0))
 
 
 def when_freed(owner: object, action: Callable[..., object], *arguments: object) -> None:
@@ -75,12 +87,11 @@ class Region(Mapping):
         import fcntl  # Only some systems have it.
 
         self.number = next(_numbers)
-        self.file = os.memfd_create("hopwave", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        self.file: int = _checked(_libc().memfd_create(b"hopwave", _MEMFD_FLAGS))
         when_freed(self, os.close, self.file)
         size = _size_for(least_size)
         os.ftruncate(self.file, size)
-        seals = fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SEAL
-        fcntl.fcntl(self.file, fcntl.F_ADD_SEALS, seals)
+        fcntl.fcntl(self.file, _F_ADD_SEALS, _SEALS)
         super().__init__(self.file, size, mmap.MAP_SHARED)
         _in_parallel(size // _HUGE_PAGE, size, self._make_huge)
 

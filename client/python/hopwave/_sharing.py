@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import threading
 import time
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hopwave._notes import Line, Loans
-from hopwave._regions import LEAST_SHARED_BYTES, Region, for_user, place_of
+from hopwave._regions import LEAST_SHARED_BYTES, Region, for_user, has_memory_files, place_of
 from hopwave._tensors import Array, OutgoingTensor
 from hopwave.v1 import memory_pb2
 
@@ -24,7 +23,7 @@ class Sharing:
     """Threads may share one."""
 
     def __init__(self, address: str) -> None:
-        is_local = address.startswith("unix:") and hasattr(os, "memfd_create")
+        is_local = address.startswith("unix:") and has_memory_files()
         self._path = address.removeprefix("unix:").removeprefix("//") if is_local else None
         self.least_bytes = LEAST_SHARED_BYTES
         self._line: Line | None = None

@@ -4,7 +4,7 @@ import abc
 import collections
 import itertools
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -136,6 +136,14 @@ class _Loader(DataLoader, abc.ABC):
         """The batch of these inputs, by their positions."""
         return self._finished(self._prepared(index)())
 
+    def _indexes(self) -> Iterator[Any]:
+        """PyTorch's own samplers would make a Python number of each input."""
+        if self._for_indexes.keys() & {"sampler", "batch_sampler"} or self.batch_size is None:
+            return iter(self._index_sampler)
+        count, shuffles = len(self.dataset), self._for_indexes.get("shuffle")
+        order = torch.randperm(count, generator=self.generator) if shuffles else torch.arange(count)
+        return iter(order.split(self.batch_size)[: len(self)])
+
     def __iter__(self) -> Iterator[Any]:
         numbers = itertools.count()
 
@@ -143,14 +151,16 @@ class _Loader(DataLoader, abc.ABC):
             if self._init_worker is not None:
                 self._init_worker(next(numbers))
 
-        coming: collections.deque[Future[Batch]] = collections.deque()
+        calls = map(self._prepared, self._indexes())
+        first = next(calls, None)
+        if first is None:
+            return
         pool = ThreadPoolExecutor(self._threads, "hopwave loader", begin)
         try:
-            for index in self._index_sampler:
-                coming.append(pool.submit(self._prepared(index)))
-                if len(coming) > self._ahead:
-                    yield self._finished(coming.popleft().result())
+            coming = collections.deque(map(pool.submit, itertools.islice(calls, self._ahead)))
+            yield self._finished(first())
             while coming:
+                coming.extend(map(pool.submit, itertools.islice(calls, 1)))
                 yield self._finished(coming.popleft().result())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
