@@ -5,6 +5,7 @@ It needs pyg-lib and torch_scatter. Each batch is checked against the data that 
 
 import argparse
 import itertools
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -168,11 +169,12 @@ def segments(client: hopwave.Client, options: Options) -> Iterator[Row]:
         ),
     }
     right = sides["torch_scatter"]()
-    ms = in_turns(
-        sides,
-        3 * options.rounds,
-        lambda _name, sums: verify("sums", sums.allclose(right, atol=1e-4), True),
-    )
+
+    def check_sums(_name: str, sums: torch.Tensor) -> None:
+        verify("sums", sums.allclose(right, atol=1e-4), True)
+        time.sleep(0.25)  # PyTorch's threads spin after that, on the next side's cores.
+
+    ms = in_turns(sides, 3 * options.rounds, check_sums)
     ours, peer = ms.pop("ours"), min(ms, key=ms.__getitem__)
     yield faster("segment_sum_csr, 2M x 64", ours, peer, ms[peer])
 

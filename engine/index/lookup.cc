@@ -10,8 +10,8 @@ constexpr uint32_t kArcsPerRefinement = 256;
 
 }  // namespace
 
-void Lookup::Judge(const ReachLabels& labels, const Ends& sources, const Ends& targets,
-                   size_t count) {
+[[gnu::flatten]] void Lookup::Judge(const ReachLabels& labels, const Ends& sources,
+                                    const Ends& targets, size_t count) {
   const uint8_t* const sketches = labels.sketches.data();
   const auto last = static_cast<Vertex>(labels.sketches.size() - 1);
   const Trust trust = labels.trust;
@@ -86,7 +86,7 @@ void Lookup::ChooseEnds(std::span<uint32_t> allowances) {
   }
 }
 
-void Lookup::AskOfNeighbors(const ReachLabels& labels, Side side) {
+[[gnu::flatten]] void Lookup::AskOfNeighbors(const ReachLabels& labels, Side side) {
   constexpr size_t kAhead = 16;
   const auto end = side == Side::kOut ? &Edge::from : &Edge::to;
   next_.clear();

@@ -1,6 +1,7 @@
 """The reachability index at a real server: how it is asked for, shown, and used."""
 
 import json
+import re
 
 import networkx as nx
 import numpy as np
@@ -8,13 +9,21 @@ import pytest
 
 import hopwave
 from operation import Watched, eventually
-from support import Server, command
+from support import ROOT, Server, command
 
 
 def citations(random, count):
     """Each vertex cites three of the twenty before it."""
     sources = np.repeat(np.arange(1, count), 3)
     return np.stack([sources, np.maximum(sources - random.integers(1, 21, len(sources)), 0)])
+
+
+def test_the_manuals_recipe_gives_what_it_says(any_client, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    code = (ROOT / "docs/dependencies.md").read_text().split("```")[1].removeprefix("python")
+    checked, count = re.subn(r"^(\w.*)  # (\[.*)$", r"assert \1 == \2", code, flags=re.M)
+    assert count == 4
+    exec(checked, {"client": any_client})
 
 
 def test_yes_or_no_alone_has_no_hops_and_no_paths(client):
