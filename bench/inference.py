@@ -79,7 +79,7 @@ def check(batch: Any, data: Any) -> None:
 def loaders(
     client: hopwave.Client, data: Any, batches: int, options: Options, **given: Any
 ) -> tuple[float, str, float]:
-    """The time of a batch, in an epoch with no model, beside PyG's at its best number of workers."""
+    """The time of a batch, in an epoch with no model, beside PyG's with its best workers."""
     given |= {"batch_size": SEEDS, "shuffle": True, "drop_last": True}
     sides = {"ours": pyg.NeighborLoader(pyg.load(client, "g", data), FANOUTS, **given)}
     for workers in [0, options.threads]:
@@ -92,7 +92,7 @@ def loaders(
         return last
 
     runs = {name: lambda one=loader: epoch(one) for name, loader in sides.items()}
-    ms = in_turns(runs, options.rounds, lambda _name, batch: check(batch, data))  # type: ignore[arg-type]
+    ms = in_turns(runs, options.rounds, lambda _name, batch: check(batch, data))
     ours, peer = ms.pop("ours"), min(ms, key=ms.__getitem__)
     return ours / batches, peer, ms[peer] / batches
 
@@ -147,7 +147,7 @@ def one_seed(client: hopwave.Client, options: Options) -> Iterator[Row]:
         verify("rows", name != "ours" or np.array_equal(sample.fetched["x"], x[sample.node]), True)
 
     with grpc.insecure_channel(client.address) as channel:
-        health = channel.unary_unary("/grpc.health.v1.Health/Check")
+        health: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
         sides = {
             "ours": lambda: graph.sample([new], [10, 10], next(seeds), fetch=["x"], **guests),
             "bare": lambda: health(b""),

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -191,7 +191,7 @@ def strong(plain: Directed, options: Options, _folder: Path, _random: Random) ->
     yield faster(f"{plain.name}, strong components", ms["ours"], "SciPy", ms["SciPy"])
 
 
-WORK = {
+WORK: dict[str, Callable[[Directed, Options, Path, Random], Iterator[Row]]] = {
     "bfl": beside_bfl,
     "client": functools.partial(beside_search, hops=False),
     "hops": functools.partial(beside_search, hops=True),

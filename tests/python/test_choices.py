@@ -1,4 +1,4 @@
-"""Samples and aggregations by type, condition, time and weight, and with guests, on every back end."""
+"""Samples and aggregations by type, condition, time and weight, and with guests."""
 
 import collections
 import contextlib

@@ -70,7 +70,7 @@ def as_cells(given: Any, name: str) -> Cells:
     else:
         raise InvalidArgument(f"{name} must be an array or a list, not {type(given).__name__}")
     if array.ndim == 2 and array.shape[1]:
-        is_null = np.ma.getmaskarray(array).all(axis=1)
+        is_null = np.asarray(np.ma.getmaskarray(array).all(axis=1))
         return Cells(np.asarray(array)[~is_null] if is_null.any() else np.asarray(array), is_null)
     if array.ndim != 1:
         raise InvalidArgument(

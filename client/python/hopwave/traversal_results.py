@@ -73,7 +73,7 @@ class ReachResult:
 
     reachable: Array  # Whether the status is "reachable".
     status: Array
-    hops: Array | None  # -1 unless it is reachable. None if they were not asked for.
+    hops: Array | Any  # -1 unless it is reachable. None if they were not asked for.
     elapsed_ms: float
     items_on_devices: int  # The others were answered by host threads.
     version: int

@@ -143,7 +143,7 @@ def test_a_heterogeneous_model_gives_the_whole_graphs_logits(client):
 def test_no_batch_sees_the_future_and_each_type_has_its_fanout(client, timed):
     data = heterogeneous(timed)
     until = torch.randint(100, [60]) if timed == "edges" else data["user"].time
-    fanouts = dict.fromkeys(data.edge_types, [2, -1]) | {KNOWS: [0, 0]}
+    fanouts = {edge_type: [2, -1] for edge_type in data.edge_types} | {KNOWS: [0, 0]}
     options = {
         "input_nodes": "user",
         "time_attr": "time",

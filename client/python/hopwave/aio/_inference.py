@@ -1,6 +1,6 @@
 """The calls of `Graph` that aggregate features and sample edges."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
@@ -209,7 +209,7 @@ class Inference(Traversals):
             return
         if unknown := choices.keys() - Choices.__optional_keys__:
             raise TypeError(f"got an unexpected keyword argument {unknown.pop()!r}")
-        given = choices.get
+        given: Callable[[str], Any] = choices.get
         rules = as_filter(
             given("edge_types"), given("avoid"), None, given("where"), given("vertex_where")
         )

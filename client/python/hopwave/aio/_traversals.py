@@ -210,8 +210,8 @@ class Traversals:
         `max_edges` is a budget for each pair. An unknown id fails only its own pair.
 
         With `cost`, a column of numbers, the way is one that costs least. `columns` name the edges
-        of each path by their values, and imply `paths`. `hops=False` asks for yes or no alone, which
-        the index can often say with no search.
+        of each path by their values, and imply `paths`. `hops=False` asks for yes or no alone,
+        which the index can often say with no search.
         """
         rules = as_filter(
             edge_types, avoid, max_degree, where, vertex_where, ordered_by, strict, pattern

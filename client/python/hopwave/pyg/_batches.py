@@ -44,7 +44,7 @@ class BatchCall:
             names = [OF_SOURCES.format(time_attr), OF_EDGES.format(time_attr), time_attr]
             request.time = self._column(
                 names,
-                f"time_attr is {time_attr!r}, which is neither the time_attr of hopwave.pyg.load nor",
+                f"time_attr is {time_attr!r}, which is neither the one given to load nor",
             )
         if weight_attr is not None:
             names = [
@@ -133,10 +133,7 @@ class BatchCall:
             values["e_id"] = store.get("e_id", torch.full([store.num_edges], -1))
         columns: dict[str, Any] = {one.name: flat.column(one) for one in schema.edge_attributes}
         for name in (name for name in schema.columns if "@" in name):
-            key = name.partition("@")[0]
-            columns[name] = flat.times(
-                name, lambda kind, ends, key=key: self.node_values(kind, key, ends)
-            )  # type: ignore[misc]
+            columns[name] = flat.times(name, self.node_values)
         as_guests(
             guests,
             flat.ends,

@@ -26,11 +26,11 @@ _ALWAYS = 1 - 2**63  # The time of an edge whose type has none.
 
 
 def node_values(store: Any) -> dict[str, Tensor]:
-    return {key: _tensor(key, store[key]) for key in store.keys() if store.is_node_attr(key)}
+    return {key: _tensor(key, store[key]) for key in store if store.is_node_attr(key)}
 
 
 def edge_values(store: Any) -> dict[str, Tensor]:
-    keys = [key for key in store.keys() if key != "edge_index" and store.is_edge_attr(key)]
+    keys = [key for key in store if key != "edge_index" and store.is_edge_attr(key)]
     return {"e_id": torch.arange(store.num_edges)} | {key: _tensor(key, store[key]) for key in keys}
 
 
@@ -106,13 +106,13 @@ class FlatEdges:
             (joined.float() if joined.dtype == torch.bfloat16 else joined).numpy(), is_null
         )
 
-    def times(self, column: str, of_nodes: Callable[[NodeType, Tensor], Tensor | None]) -> Any:
+    def times(self, column: str, of_nodes: Callable[[NodeType, str, Tensor], Tensor | None]) -> Any:
         """For a column whose name is OF_SOURCES or OF_EDGES."""
         key = column.partition("@")[0]
         parts = []
         for edge_type, store in self._stores.items():
             if column == OF_SOURCES.format(key):
-                times = of_nodes(ends_of(edge_type)[0], store.edge_index[0].cpu())
+                times = of_nodes(ends_of(edge_type)[0], key, store.edge_index[0].cpu())
             else:
                 assert column == OF_EDGES.format(key)
                 times = self.values[edge_type].get(key)

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -26,7 +26,7 @@ from hopwave.pyg._batches import BatchCall
 from hopwave.pyg._remote import RemoteData
 from hopwave.pyg._schema import EdgeType, NodeType, ends_of
 
-Batch = Data | HeteroData
+Batch: TypeAlias = Data | HeteroData
 
 # Options that may have no other value.
 _FIXED = {
@@ -136,13 +136,13 @@ class _Loader(DataLoader, abc.ABC):
         """The batch of these inputs, by their positions."""
         return self._finished(self._prepared(index)())
 
-    def _indexes(self) -> Iterator[Any]:
+    def _indexes(self) -> Any:
         """PyTorch's own samplers would make a Python number of each input."""
         if self._for_indexes.keys() & {"sampler", "batch_sampler"} or self.batch_size is None:
-            return iter(self._index_sampler)
+            return self._index_sampler
         count, shuffles = len(self.dataset), self._for_indexes.get("shuffle")
         order = torch.randperm(count, generator=self.generator) if shuffles else torch.arange(count)
-        return iter(order.split(self.batch_size)[: len(self)])
+        return order.split(self.batch_size)[: len(self)]
 
     def __iter__(self) -> Iterator[Any]:
         numbers = itertools.count()
@@ -190,7 +190,8 @@ class NeighborLoader(_Loader):
             and bool(input_nodes)
             and isinstance(input_nodes[0], str)
         )
-        self._type, nodes = input_nodes if is_typed else (None, input_nodes)
+        self._type: NodeType = input_nodes[0] if is_typed else None
+        nodes = input_nodes[1] if is_typed else input_nodes
         data.schema.number_of(self._type)
         nodes = (
             torch.arange(data.schema.num_nodes[self._type])

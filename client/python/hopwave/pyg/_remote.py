@@ -101,8 +101,8 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
         one.name: flat.column(one) for one in attributes(list(flat.values.values()), on_edges=True)
     }
 
-    def node_times(node_type: NodeType, chosen: Tensor) -> Tensor | None:
-        times = values[schema.number_of(node_type)].get(time_attr)
+    def node_times(node_type: NodeType, key: str, chosen: Tensor) -> Tensor | None:
+        times = values[schema.number_of(node_type)].get(key)
         return None if times is None else times[chosen]
 
     if _are_times([found.get(time_attr) for found in values]):
@@ -149,7 +149,7 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
         "edge_index",
         *(() if schema.is_hetero else (*values[0], *flat.values.get(None, ()))),
     }
-    remote.extras = {key: whole[key] for key in whole.keys() if key not in kept}
+    remote.extras = {key: whole[key] for key in whole if key not in kept}
     return remote
 
 
@@ -159,7 +159,8 @@ def _check_ends(schema: Schema, edges: dict[EdgeType, Any]) -> None:
             schema.number_of(node_type)
             if ends.numel() and int(ends.max()) >= schema.num_nodes[node_type]:
                 raise InvalidArgument(
-                    f"an edge_index names node {int(ends.max())} of {node_type or 'the graph'}, which has {schema.num_nodes[node_type]}"
+                    f"an edge_index names node {int(ends.max())} of {node_type or 'the graph'}, "
+                    f"which has {schema.num_nodes[node_type]}"
                 )
 
 

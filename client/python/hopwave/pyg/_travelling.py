@@ -9,12 +9,12 @@ from hopwave.graph import Graph
 
 
 class Travelling:
-    """After a fork, or a pickling, it connects again, to the same server with the same credentials."""
+    """After a fork or a pickling it connects again, with the same credentials."""
 
     def __init__(self, graph: Graph) -> None:
         connection = graph._calls._connection
         self._name, self._address = graph.name, connection.address
-        self._options = dataclasses.asdict(connection._credentials) | {
+        self._options: dict[str, Any] = dataclasses.asdict(connection._credentials) | {
             "timeout": connection._timeout
         }
         self._graphs = {os.getpid(): graph}

@@ -46,7 +46,7 @@ def _resized(shape: torch.Size, dim: int, size: int) -> tuple[int, ...]:
 def axis(values: Tensor, dim: int) -> int:
     if not -values.dim() <= dim < values.dim():
         raise InvalidArgument(f"dim is {dim}, and src has {values.dim()} axes")
-    return dim % values.dim()
+    return int(dim % values.dim())
 
 
 def spread(index: Tensor, shape: tuple[int, ...], first_axis: int) -> Tensor:

@@ -17,7 +17,8 @@ class Grouping:
             others = [*index.shape[:dim], *index.shape[dim + 1 :]]
             if out.dim() != index.dim() or [*out.shape[:dim], *out.shape[dim + 1 :]] != others:
                 raise InvalidArgument(
-                    f"out has the shape {list(out.shape)}, and src {list(index.shape)}; they may differ only along axis {dim}"
+                    f"out has the shape {list(out.shape)}, and src {list(index.shape)}; "
+                    f"they may differ only along axis {dim}"
                 )
             dim_size = out.shape[dim]
         if dim_size is None:
