@@ -1,14 +1,12 @@
 // Between a column's values and their message, for the server and the client.
 #pragma once
 
-#include <algorithm>
 #include <span>
 
 #include "base/columns.h"
 #include "hopwave/v1/columns.pb.h"
 #include "proto/records.h"
 #include "proto/wire.h"
-#include "tensor/dtype.h"
 
 namespace hopwave::wire {
 
@@ -35,13 +33,9 @@ void PutValues(const ColumnValues& values, auto part, v1::ColumnValues& message)
   values.name = message.name();
   values.kind = *kind;
   if (kind == ColumnKind::kRows) {
-    const std::optional dtype = TryDecode<DType>(message.row_dtype());
-    const auto is_whole = [&](const std::string& row) { return row.size() % BytesOf(*dtype) == 0; };
-    if (!dtype || message.row_dtype() == v1::DTYPE_UNSPECIFIED) return false;
     values.row_dtype = static_cast<uint8_t>(message.row_dtype());
     values.texts.insert(values.texts.end(), message.rows().begin(), message.rows().end());
-    return message.numbers().empty() && message.text().empty() &&
-           std::ranges::all_of(message.rows(), is_whole);
+    return message.numbers().empty() && message.text().empty();
   }
   if (!message.rows().empty()) return false;
   if (kind == ColumnKind::kText) {

@@ -1,6 +1,7 @@
 #include "server/rpc/requests.h"
 #include "base/text.h"
 #include "proto/columns.h"
+#include "tensor/dtype.h"
 
 namespace hopwave::server {
 namespace {
@@ -11,6 +12,13 @@ std::span<const typename Vector::value_type> Refill(Vector& numbers, std::string
   numbers.resize(0);  // Unlike clear(), this keeps the memory.
   UnpackField(bytes, field, numbers);
   return numbers;
+}
+
+bool HasWholeRows(const v1::ColumnValues& message) {
+  const std::optional dtype = wire::TryDecode<DType>(message.row_dtype());
+  if (!dtype || message.row_dtype() == v1::DTYPE_UNSPECIFIED) return false;
+  return std::ranges::all_of(
+      message.rows(), [&](const std::string& row) { return row.size() % BytesOf(*dtype) == 0; });
 }
 
 ColumnValue DecodeValue(const v1::ColumnValue& value) {
@@ -66,7 +74,10 @@ VertexId DecodeOneId(const v1::VertexIds& ids, std::string_view field) {
 
 ColumnValues DecodeValues(const v1::ColumnValues& message) {
   ColumnValues values;
-  if (wire::AppendValues(message, values)) return values;
+  if (wire::AppendValues(message, values) &&
+      (values.kind != ColumnKind::kRows || HasWholeRows(message))) {
+    return values;
+  }
   Fail(ErrorCode::kInvalidArgument,
        "the values of the column {} do not suit its kind: text has `text`, rows have `rows` of "
        "`row_dtype`, and any other kind 8 bytes of `numbers` a value",

@@ -7,6 +7,8 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
 
 import numpy as np
 
