@@ -12,4 +12,7 @@ IndexInfo DescribeIndex(const Graph& graph);
 // if there is no room. If the caller gives up, the build goes on.
 void BuildIndex(const Graph& graph, Checkpoint checkpoint = NeverStop);
 
+// Frees an index that the server built by itself, for work that needs the room.
+void DropUnaskedIndex(const Graph& graph);
+
 }  // namespace hopwave

@@ -16,7 +16,8 @@ constexpr uint64_t kRenewalShare = 16;
 
 std::shared_ptr<const ReachIndex> IndexKeeper::For(const Graph& graph) {
   std::unique_lock lock(mutex_);
-  if (index_ && index_->built().numbering < graph.topology().numbering()) index_.reset();
+  Meet(graph);
+
   const std::shared_ptr<ReachIndex> index = index_;
   lock.unlock();
   return index && index->Follow(graph) ? index : nullptr;
@@ -27,7 +28,7 @@ void IndexKeeper::Note(const Graph& graph, const IndexUse& use) {
   counts_.pairs += use.pairs;
   // One that was put to no index may have met a new one on its way to the devices.
   counts_.settled = std::min(counts_.settled + use.settled, counts_.pairs);
-  if (!graph.scheduler().tuning().indexes_by_itself || building_ || IsAsNewAs(graph)) return;
+  if (!graph.scheduler().tuning().indexes_by_itself || building_ || !WouldRenew(graph)) return;
   edges_ += use.edges;
   const bool can_wait = failure_ || (index_ && index_->whole());
   if (edges_ < (can_wait ? kRenewalShare : 1) * EdgesPerBuild(graph)) return;
@@ -35,8 +36,21 @@ void IndexKeeper::Note(const Graph& graph, const IndexUse& use) {
   if (2 * ReachLabels::BytesToBuild(graph.topology()) <= HostBudget().available()) Start(graph);
 }
 
-bool IndexKeeper::IsAsNewAs(const Graph& graph) const {
-  return index_ && index_->built() >= Standing::Of(graph);
+void IndexKeeper::Meet(const Graph& graph) {
+  numbering_ = std::max(numbering_, graph.topology().numbering());
+  if (index_ && index_->built().numbering < numbering_) index_.reset();
+}
+
+bool IndexKeeper::WouldRenew(const Graph& graph) const {
+  return graph.topology().numbering() >= numbering_ &&
+         (!index_ || index_->built() < Standing::Of(graph));
+}
+
+void IndexKeeper::GiveWay() {
+  const std::lock_guard lock(mutex_);
+  if (asked_for_) return;
+  index_.reset();
+  edges_ = 0;
 }
 
 // The thread does not hold the graph, so that the last to let go of that stops the build.
@@ -70,9 +84,12 @@ void IndexKeeper::Start(const Graph& graph) {
 
 void IndexKeeper::Build(const Graph& graph, Checkpoint checkpoint) {
   std::unique_lock lock(mutex_);
-  for (bool started = false; !IsAsNewAs(graph);) {
+  asked_for_ = true;
+  for (bool started = false; WouldRenew(graph);) {
     if (!building_) {
       if (std::exchange(started, true) && failure_) std::rethrow_exception(failure_);
+      HostBudget().Require(ReachLabels::BytesToBuild(graph.topology()));
+
       Start(graph);
     }
     finished_.wait_for(lock, kCheckpointInterval);
@@ -84,15 +101,18 @@ void IndexKeeper::Build(const Graph& graph, Checkpoint checkpoint) {
 IndexInfo IndexKeeper::Describe(const Graph& graph) {
   const std::lock_guard lock(mutex_);
   IndexInfo info = counts_;
-  if (index_ && index_->built().numbering < graph.topology().numbering()) index_.reset();
-  if (index_) info.state = IndexState::kStale;
+  Meet(graph);
+  const bool holds = index_ && index_->built() <= Standing::Of(graph);
+  if (holds) info.state = IndexState::kStale;
   if (building_) info.state = IndexState::kBuilding;
-  if (index_ && index_->whole()) info.state = IndexState::kReady;
-  info.bytes = index_ ? index_->bytes() : 0;
+  if (holds && index_->whole()) info.state = IndexState::kReady;
+  info.bytes = holds ? index_->bytes() : 0;
   return info;
 }
 
 IndexInfo DescribeIndex(const Graph& graph) { return IndexKeeper::Of(graph).Describe(graph); }
+
+void DropUnaskedIndex(const Graph& graph) { IndexKeeper::Of(graph).GiveWay(); }
 
 void BuildIndex(const Graph& graph, Checkpoint checkpoint) {
   IndexKeeper::Of(graph).Build(graph, checkpoint);

@@ -31,17 +31,21 @@ class IndexKeeper {
   void Note(const Graph& graph, const IndexUse& use);
 
   void Build(const Graph& graph, Checkpoint checkpoint);
+  void GiveWay();  // Drops the index, unless Build() was ever called.
   IndexInfo Describe(const Graph& graph);
 
  private:
   // These are called with the mutex held.
-  bool IsAsNewAs(const Graph& graph) const;
+  void Meet(const Graph& graph);  // Drops an index of an older numbering.
+  bool WouldRenew(const Graph& graph) const;
   void Start(const Graph& graph);
 
   std::mutex mutex_;
   std::shared_ptr<ReachIndex> index_;
   IndexInfo counts_;
-  uint64_t edges_ = 0;  // As in IndexUse, since the last build began.
+  uint64_t edges_ = 0;      // As in IndexUse, since the last build began.
+  uint64_t numbering_ = 0;  // The newest that it has met.
+  bool asked_for_ = false;
   bool building_ = false;
   std::exception_ptr failure_;  // Of the last build.
   std::condition_variable finished_;

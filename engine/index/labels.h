@@ -85,7 +85,11 @@ struct ReachLabels {
     return (sketches[vertex] & SketchOn(side, bit)) != 0;
   }
 
-  // Of two sketches, for different vertices. It has no branch, and works in bytes.
+  // Of two sketches, for different vertices. It has no branch, and works in bytes. The rules are:
+  //   yes, if the source leads to the core, and the core to the target;
+  //   no, if they may meet neither through the core nor outside it;
+  //   no, if the target may lead to the core and the source cannot, or likewise against the arcs.
+
   static constexpr Verdict BySketches(uint8_t from, uint8_t to, Trust trust) {
     const uint8_t facing = from & to >> 4;
     const uint8_t lacking = (to & ~from) | (from & ~to) >> 4;

@@ -8,6 +8,7 @@ namespace {
 
 // These bound the repairs' memory, and the time for which queries wait for one.
 constexpr uint64_t kMostTouches = uint64_t{1} << 17;
+constexpr uint64_t kBytesPerTouch = 192;  // At most, in two maps of sets.
 constexpr uint64_t kMostRepairArcs = uint64_t{1} << 20;
 constexpr uint64_t kArcsPerRepairJob = 2048;  // What it costs to ask the ranks.
 
@@ -35,7 +36,7 @@ class Repairs::Spread {
         spent_ += others->size();
       }
     }
-    return next_.empty();
+    return !IsSpent();
   }
 
   bool Narrow(std::span<const Edge> removed) {
@@ -44,7 +45,7 @@ class Repairs::Spread {
       Reprove();
       ForEachArcOfWave(OtherSide(side_), [&](size_t i, Vertex from) { Doubt({from, wave_[i]}); });
     }
-    return next_.empty();
+    return !IsSpent();
   }
 
  private:
@@ -64,8 +65,10 @@ class Repairs::Spread {
     return found != touched_[side].end() ? &found->second : nullptr;
   }
 
+  bool IsSpent() const { return spent_ > kMostRepairArcs; }
+
   bool NextWave() {
-    if (next_.empty() || spent_ > kMostRepairArcs) return false;
+    if (next_.empty() || IsSpent()) return false;
     SortDistinct(next_);
     wave_.swap(next_);
     next_.clear();
@@ -77,7 +80,7 @@ class Repairs::Spread {
     reader_.AnyArc(wave_, undirected_ ? Side::kOut : side, [&](size_t i, const ListedArc& arc) {
       ++spent_;
       visit(i, arc.to);
-      return false;
+      return IsSpent();
     });
   }
 
@@ -147,11 +150,9 @@ class Repairs::Spread {
 };
 
 // Returns them as arcs between vertices.
-Array<Edge> Repairs::Touch(const Topology& topology, const std::optional<Array<Edge>>& edges) {
-  knows_all_ &= edges && (touches_ += edges->size()) <= kMostTouches;
+Array<Edge> Repairs::Touch(const Topology& topology, std::span<const Edge> edges) {
   Array<Edge> arcs;
-  if (!knows_all_) return arcs;
-  for (const auto [from, to] : *edges) {
+  for (const auto [from, to] : edges) {
     // A batch that failed may have had vertices that never came.
     if (from == to || std::max(from, to) >= topology.ids().size()) continue;
     arcs.push_back({topology.VertexAt(Position{from}), topology.VertexAt(Position{to})});
@@ -171,10 +172,17 @@ void Repairs::Apply(const Topology& topology, const std::optional<Array<Edge>>& 
   // Until it is earned again, which an error prevents.
   if (!added || !added->empty()) trust.no = trust.orders = false;
   if (!removed || !removed->empty()) trust.yes = trust.trees = false;
+  if (!std::exchange(knows_all_, false) || !added || !removed ||
+      (touches_ += added->size() + removed->size()) > kMostTouches) {
+    touched_ = {};
+    charge_ = {};
+    return;
+  }
   try {
-    const Array<Edge> came = Touch(topology, added);
-    const Array<Edge> went = Touch(topology, removed);
-    if (!knows_all_) return;
+    charge_ = Charge(touches_ * kBytesPerTouch * (topology.info().undirected ? 2 : 1));
+    const Array<Edge> came = Touch(topology, *added);
+    const Array<Edge> went = Touch(topology, *removed);
+
     for (const auto [from, to] : went) {
       const bool outside = ((labels_.sketches[from] | labels_.sketches[to]) & kInCore) == 0;
       trust.components &=
@@ -186,8 +194,8 @@ void Repairs::Apply(const Topology& topology, const std::optional<Array<Edge>>& 
     trust.yes = before.yes && std::ranges::all_of(kBothWays, [&](Side side) {
                   return Spread(*this, topology, side).Narrow(went);
                 });
+    knows_all_ = true;
   } catch (const Error& error) {
-    knows_all_ = false;
     if (error.code() != ErrorCode::kResourceExhausted) throw;
   }
 }

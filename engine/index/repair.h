@@ -27,11 +27,13 @@ class Repairs {
   class Spread;
   using Touched = absl::flat_hash_map<Vertex, absl::flat_hash_set<Vertex>>;
 
-  Array<Edge> Touch(const Topology& topology, const std::optional<Array<Edge>>& edges);
+  Array<Edge> Touch(const Topology& topology, std::span<const Edge> edges);
 
   ReachLabels& labels_;
   BySide<Touched> touched_;  // The arcs that have come or gone.
+  Charge charge_;            // For those.
   uint64_t touches_ = 0;
+
   bool knows_all_ = true;  // Whether those are all.
 };
 

@@ -124,3 +124,28 @@ def test_a_manual_server_builds_only_on_the_command(random, tmp_path):
             "0,2999,unreachable",
             "2999,0,reachable",
         ]
+
+
+def test_an_older_snapshot_says_that_it_has_none(any_client):
+    graph = any_client.load("held", [(0, 1), (1, 2), (2, 3)])
+    with graph.snapshot() as frozen:
+        graph.change_edges(add=[(3, 4)])
+        graph.build_index()
+        frozen.build_index()
+        assert (frozen.describe().index.state, graph.describe().index.state) == ("none", "ready")
+
+
+@pytest.mark.unsanitized
+def test_one_that_came_by_itself_gives_way_to_a_load(random):
+    def chain(count):
+        return np.arange(1, count), np.arange(count - 1)
+
+    with Server("--memory-limit", "64M", devices="cpu") as server:
+        client = server.client
+        graph = client.load("g", chain(100_000))
+        most = max(n for n in range(10_000, 2_000_000, 10_000) if client.estimate(n, n).fits)
+        graph.reach(*random.integers(100_000, size=(2, 300)), hops=False)
+        eventually(lambda: graph.describe().index.state == "ready")
+        assert not client.estimate(most, most).fits
+        client.load("large", chain(most - 20_000))
+        assert graph.describe().index.state == "none"
