@@ -14,8 +14,8 @@ InferenceResult SampleAndAggregate(const Guests& guests, const InferenceQuery& q
            query.hops());
     }
     if (query.direction != Direction::kIn || query.parts.group_shift) {
-      Fail(ErrorCode::kInvalidArgument,
-           "an aggregation needs a sample along in-edges, with no groups");
+      Fail(ErrorCode::kInvalidArgument, "an aggregation needs a sample {}",
+           query.direction != Direction::kIn ? "along in-edges" : "with no group_shift");
     }
     CheckAggregation(guests.graph(), *what);
   }

@@ -114,7 +114,7 @@ std::span<const std::span<const Candidate>> Candidates::Of(Targets targets) {
 
 uint64_t Candidates::GuestDegree(Vertex vertex) const {
   if (!guests_.Touches(vertex)) return 0;
-  const auto count = [&](Side side) { return guests_.ArcsOf(vertex, side, {}, kNoColumn).size(); };
+  const auto count = [&](Side side) { return guests_.CountArcs(vertex, side); };
   const bool undirected = guests_.graph().info().undirected;
   return (rules_.direction != Direction::kOut ? count(Side::kIn) : 0) +
          (undirected || rules_.direction != Direction::kIn ? count(Side::kOut) : 0);

@@ -199,18 +199,23 @@ uint64_t Guests::KeyOf(Vertex vertex) const {
   return position - (std::ranges::lower_bound(ids.removed(), position) - ids.removed().begin());
 }
 
+size_t Guests::CountArcs(Vertex vertex, Side side) const {
+  const auto found = arcs_.find(vertex);
+  return found != arcs_.end() ? found->second[static_cast<size_t>(side)].size() : 0;
+}
+
 std::vector<ListedArc> Guests::ArcsOf(Vertex vertex, Side side, const EdgeFilter& filter,
                                       uint32_t column) const {
   const auto found = arcs_.find(vertex);
   if (found == arcs_.end()) return {};
-  std::vector<const Cell*> columns;
-  for (const Array<Cell>& cells : cells_) columns.push_back(cells.data());
+  std::vector<const Cell*> own(cells_.size());
+
   std::vector<ListedArc> listed;
   for (const uint32_t edge : found->second[static_cast<size_t>(side)]) {
     const Vertex other = ends_[edge].from == vertex ? ends_[edge].to : ends_[edge].from;
     // As arrays of one arc.
-    std::vector<const Cell*> own = columns;
-    for (const Cell*& cells : own) cells += edge;
+    for (size_t i = 0; i < own.size(); ++i) own[i] = &cells_[i][edge];
+
     const ArcArrays arrays{.neighbors = &other, .types = &edge_types_[edge], .columns = own.data()};
     if (Cross(arrays, 0, filter) == kNoVertex) continue;
     listed.push_back(

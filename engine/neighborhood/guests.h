@@ -57,6 +57,7 @@ class Guests {
   // change that.
   uint64_t KeyOf(Vertex vertex) const;
 
+  size_t CountArcs(Vertex vertex, Side side) const;  // The new ones.
   // A vertex's new arcs on one side that the filter allows, with their values in `column`.
   std::vector<ListedArc> ArcsOf(Vertex vertex, Side side, const EdgeFilter& filter,
                                 uint32_t column) const;

@@ -10,7 +10,9 @@ import torch_geometric
 from torch_geometric.data import Data, HeteroData
 from torch_geometric.loader import NodeLoader
 from torch_geometric.nn import GraphSAGE, HeteroConv, SAGEConv, TransformerConv
+from torch_geometric.transforms import RandomLinkSplit
 
+import hopwave
 from hopwave import pyg
 from support import ENVIRONMENT, ROOT, refused
 
@@ -267,6 +269,60 @@ def test_a_load_that_fails_leaves_the_graph_that_was_there(any_client):
     with refused("no name"):
         pyg.load(any_client, "shop", data)
     assert any_client.graph("shop").describe().version == version
+
+
+def test_a_split_for_link_prediction_loads(any_client):
+    split = RandomLinkSplit(add_negative_train_samples=False)(homogeneous())[0]
+    graph = pyg.load(any_client, "split", split)
+    batch = pyg.LinkNeighborLoader(graph, [-1], split.edge_label_index, batch_size=9)(range(9))
+    assert batch.n_id[batch.edge_label_index].equal(split.edge_label_index[:, :9])
+
+
+def test_an_edge_is_as_late_as_the_later_of_itself_and_its_source(any_client):
+    data = HeteroData()
+    data["user"].time, data["item"].num_nodes = torch.tensor([0, 9, 0]), 1
+    data["user"].num_nodes = 3
+    data[BUYS].edge_index = torch.tensor([[0, 1, 2], [0, 0, 0]])
+    data[BUYS].time, data[BUYS].best = torch.tensor([1, 1, 9]), torch.tensor([7])
+    graph = pyg.load(any_client, "both", data)
+    batch = pyg.NeighborLoader(graph, [-1], "item", torch.tensor([5]), time_attr="time")(0)
+    assert (batch[BUYS].e_id.tolist(), batch[BUYS].best.tolist()) == ([0], [7])
+
+
+def test_a_loader_follows_a_reload_only_if_the_layout_is_the_same(any_client):
+    def load(*types, value):
+        data = HeteroData()
+        for name in types:
+            data[name].x = torch.full([2, 1], value if name == "user" else 0.0)
+        data[BUYS].edge_index = torch.tensor([[0], [1]])
+        return pyg.load(any_client, "reloaded", data)
+
+    loader = pyg.NeighborLoader(load("user", "item", value=1.0), [-1], "user")
+    load("user", "item", value=2.0)
+    assert loader(0)["user"].x.tolist() == [[2.0]]
+    with pytest.raises(hopwave.NotFound, match="no node 5 of user"):
+        pyg.NeighborLoader(pyg.attach(any_client, "reloaded"), [-1], ("user", [5]))(0)
+    load("item", "user", value=2.0)
+    with pytest.raises(hopwave.FailedPrecondition, match="attach to it again"):
+        loader(0)
+
+
+def test_one_new_node_keeps_its_one_edge_and_nothing_is_misread(any_client):
+    graph = pyg.load(any_client, "small", homogeneous())
+
+    def score(**attributes):
+        new = Data(edge_index=torch.tensor([[0], [200]]), **attributes)
+        return pyg.NeighborLoader(graph, [-1], [200], torch.tensor([9]), time_attr="time", new=new)(
+            0
+        )
+
+    batch = score(x=torch.ones(1, 8), time=torch.tensor([5]))
+    assert (batch.n_id.tolist(), batch.time.tolist()) == ([200, 0], [5])
+    assert (batch.edge_weight.tolist(), batch.edge_attr.tolist()) == ([0], [[0] * 4])
+    with refused("'X'"):
+        score(X=torch.ones(1, 8), time=torch.tensor([5]))
+    with refused("need their 'time'"):
+        score(x=torch.ones(1, 8))
 
 
 def test_the_fraud_example_learns_and_tells_new_orders_apart():

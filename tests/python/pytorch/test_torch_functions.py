@@ -2,7 +2,11 @@
 
 import itertools
 
+import functools
+import math
+
 import pytest
+
 import torch
 from torch.autograd import gradcheck, gradgradcheck
 
@@ -42,7 +46,7 @@ def by_group(src, index, dim, size, function, start=None):
     return torch.tensor(results, dtype=torch.float64).view(*src.shape[:-1], size).movedim(-1, dim)
 
 
-def value_of(reduce, is_float):
+def value_of(reduce, is_float, whole):
     def value(members, _places, held):
         if reduce in ("min", "max"):
             return {"min": min, "max": max}[reduce](
@@ -52,7 +56,7 @@ def value_of(reduce, is_float):
             return members.prod().item() * (1 if held is None else held)
         total = members.sum().item() + (held or 0)
         count = max(len(members), 1) if reduce == "mean" else 1
-        return total / count if is_float else total // count
+        return total / count if is_float else whole(total / count)
 
     return value
 
@@ -67,13 +71,13 @@ def arg_of(reduce, nowhere):
     return arg
 
 
-def check(found, src, index, dim, size, reduce, start=None):
+def check(found, src, index, dim, size, reduce, start=None, whole=math.floor):
     if reduce in ("min", "max"):
         found, arg = found
         assert arg.equal(
             by_group(src, index, dim, size, arg_of(reduce, src.shape[dim]), start).long()
         )
-    right = by_group(src, index, dim, size, value_of(reduce, src.is_floating_point()), start)
+    right = by_group(src, index, dim, size, value_of(reduce, src.is_floating_point(), whole), start)
     torch.testing.assert_close(found, right.to(src.dtype))
     return found
 
@@ -118,22 +122,26 @@ def test_scatters_keep_their_definitions(reduce):
 @pytest.mark.parametrize("reduce", REDUCTIONS)
 def test_segments_keep_their_definitions(reduce):
     coo, csr = (getattr(ours, f"segment_{reduce}_{form}") for form in ["coo", "csr"])
+    right_for = functools.partial(check, whole=math.trunc)
     for seed in SEEDS:
         src, dim, size = draw(seed)
         batch = src.shape[:dim] if seed % 2 else [1] * dim
         index = torch.randint(size, [*batch, src.shape[dim]]).sort().values
-        found = check(coo(src, index, dim_size=size), src, lying(index, src, 0), dim, size, reduce)
+        found = right_for(
+            coo(src, index, dim_size=size), src, lying(index, src, 0), dim, size, reduce
+        )
         assert ours.segment_coo(src, index, None, size, reduce).equal(found)
         out = torch.randint(-2, 3, found.shape).to(src.dtype)
         start = out.clone()
         assert (
-            check(coo(src, index, out), src, lying(index, src, 0), dim, size, reduce, start) is out
+            right_for(coo(src, index, out), src, lying(index, src, 0), dim, size, reduce, start)
+            is out
         )
 
         indptr = torch.randint(src.shape[dim] + 1, [*batch, size + 1]).sort().values
         places = torch.arange(src.shape[dim])
         index = lying((places[:, None] >= indptr[..., None, :]).sum(-1) - 1, src, 0)
-        assert check(csr(src, indptr, out), src, index, dim, size, reduce) is out
+        assert right_for(csr(src, indptr, out), src, index, dim, size, reduce) is out
         assert ours.segment_csr(src, indptr, reduce=reduce).equal(out)
 
         inside = ((index >= 0) & (index < size)).expand_as(src)

@@ -13,10 +13,10 @@ from hopwave._guests import as_guests
 from hopwave._ids import OutgoingIds
 from hopwave._tensors import part_of
 from hopwave.aio._inference import put_until, sample_request
-from hopwave.errors import InvalidArgument
-from hopwave.pyg._flat import FlatEdges, node_values, stored
+from hopwave.errors import FailedPrecondition, InvalidArgument, NotFound
+from hopwave.pyg._flat import FlatEdges, checked, stored
 from hopwave.pyg._remote import RemoteData, stores_of
-from hopwave.pyg._schema import OF_EDGES, OF_SOURCES, Attribute, NodeType, type_name
+from hopwave.pyg._schema import OF_EDGES, OF_SOURCES, Attribute, EdgeType, NodeType, type_name
 from hopwave.v1 import columns_pb2, features_pb2
 from hopwave.v1.features_pb2 import SamplePart
 
@@ -75,7 +75,9 @@ class BatchCall:
                     wanted.add(name=attribute.name, group=number)
         self._new_nodes: dict[NodeType, dict[str, Tensor]] = {}
         if new is not None:
-            self._admit(new, request.guests)
+            self._admit(new, request.time, request.guests)
+        request.filter.avoid_sets.extend(schema.seals[: 1 if new is None else 2])
+
         self._request = request.SerializeToString()
 
     def _fanouts(self, num_neighbors: Any) -> Any:
@@ -107,33 +109,32 @@ class BatchCall:
             values[~is_new] = self._data.node_attribute(node_type, key, nodes[~is_new])
         return values
 
-    def _admit(self, new: Data | HeteroData, guests: features_pb2.Guests) -> None:
+    def _admit(self, new: Data | HeteroData, time: str, guests: features_pb2.Guests) -> None:
         """Its nodes come after those of their type, and its edges' ends count in the same way."""
         schema = self._data.schema
         nodes, edges = stores_of(new)
-        rows: dict[str, list[tuple[Tensor, Tensor]]] = {}
-        for node_type, store in nodes.items():
-            number = schema.number_of(node_type)
-            keys = {one.key: one.name for one in schema.node_attributes if one.covers(number)}
-            found = (
-                {key: store[key] for key in keys if key in store}
-                if node_type is None
-                else node_values(store)
-            )
-            self._new_nodes[node_type] = found
-            for key, values in found.items():
-                if key not in keys:
-                    raise InvalidArgument(f"the new nodes have {key!r}, which their type lacks")
-                ids = schema.ids(node_type, schema.num_nodes[node_type] + torch.arange(len(values)))
-                rows.setdefault(keys[key], []).append((ids, stored(values)))
         if unknown := edges.keys() - set(schema.edge_types):
             raise InvalidArgument(f"the graph has no edge of the type {unknown.pop()}")
-        flat = FlatEdges(schema, edges)
-        for values, store in zip(flat.values.values(), edges.values(), strict=True):
-            values["e_id"] = store.get("e_id", torch.full([store.num_edges], -1))
+        for store in [*nodes.values(), *edges.values()]:
+            known = {"edge_index", "num_nodes", *schema.attributes_of(store._key)}
+            if unknown_keys := sorted(set(store.keys()) - known):
+                raise InvalidArgument(f"`new` has {unknown_keys[0]!r}, which that type lacks")
+        rows: dict[str, list[tuple[Tensor, Tensor]]] = {}
+        for node_type, store in nodes.items():
+            found = self._new_nodes[node_type] = {}
+            for key, one in schema.attributes_of(node_type).items():
+                if key in store and one in schema.node_attributes:
+                    values = found[key] = checked(key, store[key])
+                    numbers = schema.num_nodes[node_type] + torch.arange(len(values))
+                    rows.setdefault(one.name, []).append(
+                        (schema.ids(node_type, numbers), stored(values))
+                    )
+        flat = FlatEdges(
+            schema, edges, {key: self._new_values(key, edges[key], time) for key in edges}
+        )
         columns: dict[str, Any] = {one.name: flat.column(one) for one in schema.edge_attributes}
-        for name in (name for name in schema.columns if "@" in name):
-            columns[name] = flat.times(name, self.node_values)
+        if "@" in time:
+            columns[time] = flat.times(time, self.node_values)
         as_guests(
             guests,
             flat.ends,
@@ -145,6 +146,24 @@ class BatchCall:
                 for name, parts in rows.items()
             },
         )
+
+    def _new_values(self, edge_type: EdgeType, store: Any, time: str) -> dict[str, Tensor]:
+        """An attribute that is left out has zeros, as the server gives a row that is missing."""
+        schema, count = self._data.schema, store.edge_index.shape[1]
+        values = {"e_id": torch.full([count], -1)}
+        for key, one in schema.attributes_of(edge_type).items():
+            if one not in schema.edge_attributes:
+                continue
+            if key in store:
+                values[key] = checked(key, store[key])
+                if len(values[key]) != count:
+                    raise InvalidArgument(f"{count} new edges have {len(store[key])} of {key!r}")
+            elif key == time.partition("@")[0]:
+                raise InvalidArgument(f"the new edges need their {key!r}, which is the time_attr")
+            elif (kind := schema.columns[one.name]) != "rows":
+                dtype = torch.bool if kind == "boolean" else torch.int64
+                values.setdefault(key, torch.zeros(count, dtype=dtype))
+        return values
 
     def __call__(
         self,
@@ -159,12 +178,30 @@ class BatchCall:
             put_until(torch.cat([times[node_type] for node_type in seeds]), request)
         ids = torch.cat([self._data.ids(*typed) for typed in seeds.items()])
         connection = self._data.graph._calls._connection
-        reply = finish(
-            connection.share(
-                request, features_pb2.SampleResponse, timeout, seeds=OutgoingIds(ids, "seeds")
+        sent = OutgoingIds(ids, "seeds")
+        try:
+            reply = finish(
+                connection.share(request, features_pb2.SampleResponse, timeout, seeds=sent)
             )
-        )
+        except NotFound as error:
+            self._explain(seeds, error)
+            raise
         return self._batch(reply.fields.parts, reply.tensor("block"))
+
+    def _explain(self, seeds: Mapping[NodeType, Tensor], error: NotFound) -> None:
+        """Raises in PyG's terms, where the cause is one of these."""
+        schema = self._data.schema
+        if set(schema.seals) - set(self._data.graph.describe().vertex_sets):
+            raise FailedPrecondition(
+                f"{self._data.graph.name} has been loaded again with other types, attributes or "
+                "nodes; attach to it again"
+            ) from error
+        for node_type, nodes in seeds.items():
+            if not self._new_nodes and (nodes >= schema.num_nodes[node_type]).any():
+                raise NotFound(
+                    f"there is no node {int(nodes.max())} of {node_type or 'the graph'}, which has "
+                    f"{schema.num_nodes[node_type]}"
+                ) from error
 
     def _batch(self, parts: Any, block: Any) -> Data | HeteroData:
         schema = self._data.schema
@@ -215,14 +252,16 @@ class BatchCall:
             if "x" not in store:
                 store["num_nodes"] = len(store["n_id"])
         if not schema.is_hetero:
-            return Data.from_dict(self._data.extras | nodes[0] | edges[0])
+            return Data.from_dict(self._data.extras[None] | nodes[0] | edges[0])
         no_edges = {
             "edge_index": torch.empty(2, 0, dtype=torch.int64),
             "num_sampled_edges": [0] * hops,
         }
         stores = dict(zip([*schema.num_nodes, *schema.edge_types], [*nodes, *edges], strict=True))
         stores |= {key: values | no_edges for key, values in self._data.unused_types.items()}
-        return HeteroData.from_dict({"_global_store": dict(self._data.extras)} | stores)
+        for key, extras in self._data.extras.items():
+            stores["_global_store" if key is None else key] = extras | stores.get(key, {})
+        return HeteroData.from_dict(stores)
 
 
 _KEYS = {

@@ -12,7 +12,6 @@ from hopwave._columns import Cells
 from hopwave._tensors import DTYPES
 from hopwave.errors import InvalidArgument
 from hopwave.pyg._schema import (
-    OF_EDGES,
     OF_SOURCES,
     Attribute,
     EdgeType,
@@ -26,21 +25,32 @@ _ALWAYS = 1 - 2**63  # The time of an edge whose type has none.
 
 
 def node_values(store: Any) -> dict[str, Tensor]:
-    return {key: _tensor(key, store[key]) for key in store if store.is_node_attr(key)}
+    return _rows_of(store, store.is_node_attr)
 
 
 def edge_values(store: Any) -> dict[str, Tensor]:
-    keys = [key for key in store if key != "edge_index" and store.is_edge_attr(key)]
-    return {"e_id": torch.arange(store.num_edges)} | {key: _tensor(key, store[key]) for key in keys}
+    return {"e_id": torch.arange(store.num_edges)} | _rows_of(store, store.is_edge_attr)
 
 
-def _tensor(key: str, values: Any) -> Tensor:
+def _rows_of(store: Any, is_wanted: Callable[[str], bool]) -> dict[str, Tensor]:
+    """An index, such as `edge_label_index`, has no rows, whatever its length."""
+    return {
+        key: checked(key, value)
+        for key, value in store.items()
+        if is_wanted(key)
+        and (getattr(value, "ndim", 1) < 2 or store._parent().__cat_dim__(key, value, store) == 0)
+    }
+
+
+def checked(key: str, values: Any) -> Tensor:
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
         values = torch.from_numpy(values)
     if not isinstance(values, Tensor) or values.layout != torch.strided or values.is_complex():
         raise InvalidArgument(
             f"the attribute {key!r} is not a dense tensor of real numbers; convert or delete it"
         )
+    if 0 in values.shape[1:]:
+        raise InvalidArgument(f"the rows of the attribute {key!r} are empty; delete it")
     if Attribute.named(key) != Attribute(key, ()):
         raise InvalidArgument(f"the attribute {key!r} needs a name of letters, digits and '_'")
     return values.detach().cpu()
@@ -76,9 +86,11 @@ def attributes(by_type: list[dict[str, Tensor]], on_edges: bool) -> Iterator[Att
 class FlatEdges:
     """The edges of some types, end to end, as `load` and `change_edges` take them."""
 
-    def __init__(self, schema: Schema, stores: dict[EdgeType, Any]) -> None:
-        self._schema, self._stores = schema, stores
-        self.values = {edge_type: edge_values(store) for edge_type, store in stores.items()}
+    def __init__(
+        self, schema: Schema, stores: dict[EdgeType, Any], values: dict[EdgeType, dict[str, Tensor]]
+    ) -> None:
+        self._schema, self._stores, self.values = schema, stores, values
+
         ends = [
             torch.stack(
                 [schema.ids(*end) for end in zip(ends_of(edge_type), store.edge_index, strict=True)]
@@ -107,14 +119,17 @@ class FlatEdges:
         )
 
     def times(self, column: str, of_nodes: Callable[[NodeType, str, Tensor], Tensor | None]) -> Any:
-        """For a column whose name is OF_SOURCES or OF_EDGES."""
+        """For OF_SOURCES or OF_EDGES. An edge is as late as the later of itself and its source."""
         key = column.partition("@")[0]
         parts = []
         for edge_type, store in self._stores.items():
+            found = [self.values[edge_type].get(key)]
             if column == OF_SOURCES.format(key):
-                times = of_nodes(ends_of(edge_type)[0], key, store.edge_index[0].cpu())
-            else:
-                assert column == OF_EDGES.format(key)
-                times = self.values[edge_type].get(key)
-            parts.append(torch.full([store.num_edges], _ALWAYS) if times is None else times.long())
+                found.append(of_nodes(ends_of(edge_type)[0], key, store.edge_index[0].cpu()))
+            latest = torch.full([store.edge_index.shape[1]], _ALWAYS)
+            for times in (times for times in found if times is not None and times.dim() == 1):
+                latest = latest.maximum(
+                    (times.ceil() if times.is_floating_point() else times).long()
+                )
+            parts.append(latest)
         return torch.cat([torch.empty(0, dtype=torch.int64), *parts]).numpy()

@@ -24,7 +24,8 @@ from hopwave._arguments import choice
 from hopwave.errors import InvalidArgument
 from hopwave.pyg._batches import BatchCall
 from hopwave.pyg._remote import RemoteData
-from hopwave.pyg._schema import EdgeType, NodeType, ends_of
+from hopwave.pyg._schema import EdgeType, NodeType, ends_of, whole_numbers
+
 
 Batch: TypeAlias = Data | HeteroData
 
@@ -179,6 +180,7 @@ class NeighborLoader(_Loader):
         num_neighbors: Any,
         input_nodes: Any = None,
         input_time: Tensor | None = None,
+        *,
         input_id: Tensor | None = None,
         **options: Any,
     ) -> None:
@@ -204,12 +206,11 @@ class NeighborLoader(_Loader):
         self._check_times("input_time", input_time, self._call.by_node_time)
         if input_time is not None and len(input_time) != len(nodes):
             raise InvalidArgument(f"there are {len(nodes)} input nodes and {len(input_time)} times")
-        self._nodes, self._ids, self._given_times, self._times = (
-            nodes.long(),
-            input_id,
-            input_time,
-            input_time,
+        self._nodes, self._ids = whole_numbers(nodes, "input_nodes"), input_id
+        self._times = self._given_times = (
+            None if input_time is None else torch.as_tensor(input_time)
         )
+
         if self.time_attr is not None and input_time is None:
             self._times = self._call.node_values(self._type, self.time_attr, self._nodes)
             self._check_times("input_time", self._times, has_others=False)
@@ -236,6 +237,7 @@ class LinkNeighborLoader(_Loader):
         edge_label_index: Any = None,
         edge_label: Tensor | None = None,
         edge_label_time: Tensor | None = None,
+        *,
         neg_sampling: Any = None,
         neg_sampling_ratio: float | None = None,
         input_id: Tensor | None = None,
@@ -309,6 +311,10 @@ def _typed_edges(data: RemoteData, given: Any) -> tuple[EdgeType, Tensor]:
         raise InvalidArgument("edge_label_index must be an edge type, or one and its edges")
     edge_type, edges = (given, None) if isinstance(given[0], str) else given
     edge_type = tuple(edge_type)
+    if len(edge_type) == 2:  # Its ends will do, if only one type has them.
+        alike = [known for known in data.metadata()[1] if ends_of(known) == edge_type]
+        edge_type = alike[0] if len(alike) == 1 else (edge_type[0], "to", edge_type[1])
+
     for end in ends_of(edge_type):
         data.schema.number_of(end)
     return edge_type, data.edge_index(edge_type) if edges is None else torch.as_tensor(edges).cpu()

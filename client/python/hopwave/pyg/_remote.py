@@ -1,5 +1,6 @@
 """A Data or a HeteroData that lives on a server."""
 
+import re
 from typing import Any
 
 import torch
@@ -9,8 +10,17 @@ from torch_geometric.data import Data, HeteroData
 from hopwave.client import Client
 from hopwave.errors import InvalidArgument
 from hopwave.graph import Graph
-from hopwave.pyg._flat import FlatEdges, attributes, node_values, stored
-from hopwave.pyg._schema import OF_EDGES, OF_SOURCES, EdgeType, NodeType, Schema, ends_of, type_name
+from hopwave.pyg._flat import FlatEdges, attributes, edge_values, node_values, stored
+from hopwave.pyg._schema import (
+    OF_EDGES,
+    OF_SOURCES,
+    EdgeType,
+    NodeType,
+    Schema,
+    ends_of,
+    seals_of,
+    type_name,
+)
 from hopwave.pyg._travelling import Travelling
 
 
@@ -20,9 +30,10 @@ class RemoteData:
     def __init__(self, graph: Graph) -> None:
         self._remote = Travelling(graph)
         self.schema = Schema.of(graph.describe())
-        # The server has neither of these: types with no edges, and what is about the whole graph.
+        # The server has neither of these: types with no edges, and, by type or under None, what is of
+        # no one node or edge.
         self.unused_types: dict[EdgeType, dict[str, Tensor]] = {}
-        self.extras: dict[str, Any] = {}
+        self.extras: dict[NodeType | EdgeType, dict[str, Any]] = {None: {}}
 
     def __repr__(self) -> str:
         return f"<hopwave.pyg.RemoteData of {self.graph!r}>"
@@ -31,6 +42,11 @@ class RemoteData:
     def graph(self) -> Graph:
         """For any other call. `ids` gives its vertices."""
         return self._remote.graph
+
+    @property
+    def num_nodes(self) -> int:
+        """Of all types."""
+        return sum(self.schema.num_nodes.values())
 
     def ids(self, node_type: NodeType, nodes: Any) -> Tensor:
         """The vertices that these nodes are. A homogeneous graph's type is None."""
@@ -94,9 +110,11 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
         if key is None or edges[key].num_edges
     }
     schema = Schema({key: store.num_nodes or 0 for key, store in nodes.items()}, list(used))
-    _check_ends(schema, used)
+    _check(schema, used)
+
     values = [node_values(store) for store in nodes.values()]
-    flat = FlatEdges(schema, used)
+    flat = FlatEdges(schema, used, {key: edge_values(store) for key, store in used.items()})
+
     columns = {
         one.name: flat.column(one) for one in attributes(list(flat.values.values()), on_edges=True)
     }
@@ -134,26 +152,26 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
                 for i, found in enumerate(values)
             ]
             staged.put_features(attribute.name, _for_all(parts, list(map(len, ids))))
+        for seal in seals_of(staged.describe()):
+            staged.put_vertex_set(seal, [])
         remote = RemoteData(staged.activate(force=True))
     except BaseException:
         staged.discard()
         raise
-    remote.unused_types = {
-        key: FlatEdges(schema, {key: store}).values[key]
-        for key, store in edges.items()
-        if key not in used
-    }
-    whole = data.stores[0]
-    kept = {
-        "num_nodes",
-        "edge_index",
-        *(() if schema.is_hetero else (*values[0], *flat.values.get(None, ()))),
-    }
-    remote.extras = {key: whole[key] for key in whole if key not in kept}
+    remote.unused_types = {key: edge_values(edges[key]) for key in edges if key not in used}
+    for store in data.stores:
+        key = store._key
+        own = dict(zip(nodes, values, strict=True)).get(key, {})
+        kept = {"num_nodes", "edge_index", *own, *flat.values.get(key, ())}
+        remote.extras[key] = {name: store[name] for name in store if name not in kept}
     return remote
 
 
-def _check_ends(schema: Schema, edges: dict[EdgeType, Any]) -> None:
+def _check(schema: Schema, edges: dict[EdgeType, Any]) -> None:
+    for name in filter(None, schema.num_nodes):
+        if not re.fullmatch(r"[\w.-]{1,100}", name, re.ASCII):
+            raise InvalidArgument(f"name the node type {name!r} with letters, digits and '_'")
+
     for edge_type, store in edges.items():
         for node_type, ends in zip(ends_of(edge_type), store.edge_index, strict=True):
             schema.number_of(node_type)

@@ -4,9 +4,16 @@ Node i of the t-th node type is the vertex t << shift | i, and that type's verti
 "type.T.NAME". An edge type is "SOURCE/RELATION/TARGET". An attribute is a matrix, or a column, that
 the types share whose values of it are alike: "x.0.2" is for types 0 and 2, and "x" for all. If it
 is not stored in its own dtype, that follows, as in "train_mask-bool".
+
+Two empty sets are named for digests of all that: "seal.0.DIGEST" for the types and attributes, and
+"seal.1.DIGEST" for the numbers of nodes. A request avoids those that it relies on, and so fails on a
+graph that has been loaded otherwise since.
+
 """
 
+import hashlib
 import re
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,7 +62,8 @@ class Schema:
     edge_types: list[EdgeType]
     node_attributes: list[Attribute] = field(default_factory=list)
     edge_attributes: list[Attribute] = field(default_factory=list)
-    columns: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # Their kinds.
+    seals: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, info: GraphInfo) -> "Schema":
@@ -68,7 +76,9 @@ class Schema:
             raise InvalidArgument(
                 f"{info.name} has string ids or its own types; load it with hopwave.pyg.load"
             )
-        schema = cls({None: info.vertices}, [None], columns=list(info.edge_columns))
+        schema = cls({None: info.vertices}, [None], columns=info.edge_columns)
+        schema.seals = sorted(name for name in info.vertex_sets if name.startswith("seal."))
+
         if numbered:
             schema.num_nodes = {name: size for _, name, size in numbered}
             schema.edge_types = [_edge_type(name) for name in info.edge_types]
@@ -92,11 +102,36 @@ class Schema:
             raise InvalidArgument(f"there is no node type {node_type!r}, only {known}")
         return list(self.num_nodes).index(node_type)
 
+    def attributes_of(self, key: NodeType | EdgeType) -> dict[str, Attribute]:
+        """By their keys. The type None has both those of the nodes and those of the edges."""
+        found: list[Attribute] = []
+        if not isinstance(key, tuple):
+            found += [one for one in self.node_attributes if one.covers(self.number_of(key))]
+        if not isinstance(key, str):
+            found += [one for one in self.edge_attributes if one.covers(self.edge_types.index(key))]
+        return {one.key: one for one in found}
+
     def ids(self, node_type: NodeType, nodes: Any) -> torch.Tensor:
-        nodes = torch.as_tensor(nodes, dtype=torch.int64, device="cpu")
+        nodes = whole_numbers(nodes, "nodes")
+
         if nodes.numel() and not 0 <= int(nodes.min()) <= int(nodes.max()) < 1 << self.shift:
             raise InvalidArgument(f"a node must be from 0 to {(1 << self.shift) - 1}")
         return nodes + (self.number_of(node_type) << self.shift)
+
+
+def whole_numbers(given: Any, what: str) -> torch.Tensor:
+    numbers = torch.as_tensor(given, device="cpu")
+    if numbers.numel() and numbers.is_floating_point():
+        raise InvalidArgument(f"{what} must be integers, not of {numbers.dtype}")
+    return numbers.long()
+
+
+def seals_of(info: GraphInfo) -> list[str]:
+    layout = [sorted(info.vertex_sets), info.edge_types, sorted(info.features), info.edge_columns]
+    return [
+        f"seal.{number}.{hashlib.sha256(repr(part).encode()).hexdigest()[:16]}"
+        for number, part in enumerate([layout, [info.vertices, sorted(info.vertex_sets.items())]])
+    ]
 
 
 def type_name(edge_type: tuple[str, str, str]) -> str:

@@ -27,6 +27,15 @@ def _by_index(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | No
     return Grouping(spread(index, src.shape, 0), _last_axis(src, index), out, dim_size)
 
 
+def _reduced(grouping: Grouping, src: Tensor, how: Reduce, out: Tensor | None = None) -> Tensor:
+    """A segment's mean of integers is rounded towards 0, where a scatter's is rounded down."""
+    if how != "mean" or src.is_floating_point():
+        return grouping.reduce(src, how, out)
+    sums = grouping.reduce(src, "sum", out)
+    count = grouping.counts().clamp(min=1).to(sums.device)
+    return sums.copy_(torch.div(sums, count, rounding_mode="trunc"))
+
+
 class _Bounds:
     """The segments that `indptr` cuts an axis of `length` into. They need not cover it all."""
 
@@ -54,7 +63,7 @@ def _over_bounds(src: Tensor, indptr: Tensor, out: Tensor | None, how: Reduce) -
     bounds = _Bounds(indptr, src.shape[dim])
     grouping = _by_index(src, bounds.index, None, bounds.count + bounds.has_spare)
     results = (
-        [*grouping.extreme(src, how)] if how in ("min", "max") else [grouping.reduce(src, how)]
+        [*grouping.extreme(src, how)] if how in ("min", "max") else [_reduced(grouping, src, how)]
     )
     if bounds.has_spare:
         results = [result.narrow(dim, 0, bounds.count).contiguous() for result in results]
@@ -79,7 +88,7 @@ def segment_coo(
     reduce: str = "sum",
 ) -> Tensor:
     """As `scatter`, along the last axis of a sorted `index`: sum, mean, min or max."""
-    return _by_index(src, index, out, dim_size).reduce(src, reduction(reduce, _REDUCTIONS), out)
+    return _reduced(_by_index(src, index, out, dim_size), src, reduction(reduce, _REDUCTIONS), out)
 
 
 def segment_csr(
