@@ -39,6 +39,12 @@ enum class ReachStatus : uint8_t {
   kUnknownVertex,
 };
 
+constexpr std::string_view NameOf(ReachStatus status) {
+  constexpr std::string_view kNames[] = {"unknown",          "reachable", "unreachable",
+                                         "not_within_depth", "truncated", "unknown_vertex"};
+  return kNames[status <= ReachStatus::kUnknownVertex ? static_cast<size_t>(status) : 0];
+}
+
 // Likewise.
 enum class IndexState {
   kNone,
@@ -68,7 +74,7 @@ struct ColumnReport {
   HOPWAVE_FIELDS(name, role)
 };
 
-enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz };
+enum class FileFormat { kDetect, kEdgeList, kMatrixMarket, kMetis, kDimacs, kNpy, kNpz, kGraphml };
 
 // What a reader understood of its files.
 struct ReadReport {

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/index/index.h"
 #include "engine/runtime/remote/chunk_store.h"
 
 namespace hopwave {
@@ -21,11 +22,18 @@ std::shared_ptr<const Graph> Engine::Load(const std::string& name, EdgeList edge
 
 std::shared_ptr<const Graph> Engine::Load(Catalog::Loading& load, EdgeList edges,
                                           Checkpoint checkpoint) {
-  RequireRoomToShard(*scheduler_, edges, load.options());
+  try {
+    RequireRoomToShard(*scheduler_, edges, load.options());
+  } catch (const Error&) {
+    for (const auto& [name, graph] : catalog_.List()) DropUnaskedIndex(*graph);
+    RequireRoomToShard(*scheduler_, edges, load.options());
+  }
+
   edges.undirected |= load.options().undirected;
+  const VertexValues values = std::move(edges.vertex_values);
   auto topology = std::make_shared<Topology>(scheduler_, std::move(edges),
                                              load.options().deduplicate, checkpoint);
-  return catalog_.Publish(load, std::move(topology), checkpoint);
+  return catalog_.Publish(load, std::move(topology), values, checkpoint);
 }
 
 BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage stage,

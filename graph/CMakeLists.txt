@@ -1,4 +1,5 @@
-find_package(PkgConfig REQUIRED)
+find_package(EXPAT REQUIRED)
+
 # Debian's CMake files for libzip ask for programs that its library package lacks.
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
@@ -23,7 +24,10 @@ add_library(hopwave_graph
   readers/decompressor.cc
   readers/dimacs_reader.cc
   readers/edge_list_reader.cc
+  readers/graphml_attributes.cc
+  readers/graphml_reader.cc
   readers/id_checks.cc
+
   readers/input.cc
   readers/kept_columns.cc
   readers/line_reader.cc
@@ -44,7 +48,8 @@ add_library(hopwave_graph
   readers/vertex_list_reader.cc
   readers/weight_parser.cc
   readers/whole_reals.cc
+  readers/xml.cc
   readers/zip_archive.cc)
 target_compile_definitions(hopwave_graph PRIVATE ZLIB_CONST)
 target_link_libraries(hopwave_graph PUBLIC hopwave_base absl::flat_hash_map
-                      PRIVATE absl::int128 absl::strings absl::time PkgConfig::libzip ZLIB::ZLIB)
+                      PRIVATE absl::int128 absl::strings absl::time EXPAT::EXPAT PkgConfig::libzip ZLIB::ZLIB)

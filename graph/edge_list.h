@@ -33,6 +33,12 @@ auto FieldsOf(Names& names) {
   return std::array{&names.source, &names.target, &names.weight, &names.type};
 }
 
+// The values that a file gives some of its vertices.
+struct VertexValues {
+  Array<Position> positions;
+  std::vector<TypedColumn> columns;  // Each has a cell for every one of those.
+};
+
 struct EdgeList {
   IdMap ids;
   Chunks<Edge> chunks;      // In input order. The ends are positions in `ids`.
@@ -46,6 +52,7 @@ struct EdgeList {
   ColumnNames columns;  // If it was read from a table with a header.
 
   std::vector<TypedColumn> edge_columns;  // Each has a cell for every edge.
+  VertexValues vertex_values;
 };
 
 }  // namespace hopwave

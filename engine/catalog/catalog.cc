@@ -32,6 +32,15 @@ void CheckStaged(std::string_view name, uint64_t staged, std::optional<uint64_t>
        Quote(name), staged, *wanted);
 }
 
+std::shared_ptr<VertexColumn> Placed(const TypedColumn& values, std::span<const Position> positions,
+                                     const Topology& topology) {
+  auto column = std::make_shared<VertexColumn>(values.type);
+  for (auto position = positions.begin(); const auto& cells : values.cells.views()) {
+    for (const Cell cell : cells) column->Set(topology.VertexAt(*position++), cell);
+  }
+  return column;
+}
+
 }  // namespace
 
 Graph Searchable(const std::string& name, std::shared_ptr<const Topology> topology) {
@@ -103,10 +112,15 @@ Catalog::ByName Catalog::List(Stage stage) const {
 
 std::shared_ptr<const Graph> Catalog::Publish(Loading& load,
                                               std::shared_ptr<const Topology> topology,
-                                              Checkpoint checkpoint) {
+                                              const VertexValues& values, Checkpoint checkpoint) {
   Entry& entry = *load.entry_;
   Graph graph = Searchable(entry.name, std::move(topology));
   const UpdateLock::Hold hold = entry.Lock(checkpoint);
+  for (const TypedColumn& given : values.columns) {
+    const auto column = Placed(given, values.positions, graph.topology());
+    column->serial = ++entry.last_serial;
+    graph.items_.vertex_columns.Put(given.type.name, column);
+  }
   try {
     for (const auto& batch : load.batches_) {
       std::optional<Change> change;
@@ -124,7 +138,10 @@ std::shared_ptr<const Graph> Catalog::Publish(Loading& load,
     FoldedRows rows(graph.topology(), checkpoint);
     graph = Successor(graph, Fold(rows, checkpoint), checkpoint);
   }
-  graph.items_ = entry.Bequeath(load.stage(), graph, load.keeps_after_, checkpoint);
+  Items items = entry.Bequeath(load.stage(), graph, load.keeps_after_, checkpoint);
+  for (const auto& [name, own] : graph.vertex_columns().List()) items.vertex_columns.Put(name, own);
+  graph.items_ = std::move(items);
+
   const Staging staging = load.options_.staged ? Staging{load.keeps_after_} : entry.staging;
   return Install(entry, load.stage(), std::move(graph), staging, checkpoint);
 }

@@ -82,9 +82,10 @@ class Catalog {
   ByName List(Stage stage = Stage::kActive) const;
 
   // Makes `topology` the next version, with the batches that came during the load, and the features
-  // and sets of the version that it replaces.
+  // and sets of the version that it replaces. `values` take the place of its columns of their
+  // names.
   std::shared_ptr<const Graph> Publish(Loading& load, std::shared_ptr<const Topology> topology,
-                                       Checkpoint checkpoint);
+                                       const VertexValues& values, Checkpoint checkpoint);
 
   // Makes the next version from the one at `stage`, at the cost of the batch. Batches that come at
   // once share a sync. If the graph is overdue for a compaction, it waits for that first.

@@ -30,12 +30,18 @@ bool IsNpy(const Input& input) {
   return input.signature().starts_with(kNpyMagic) || ExtensionOf(input.file_name()) == ".npy";
 }
 
+bool IsXml(const Input& input) {
+  const std::string_view start = input.signature();
+  return start.starts_with("<?xml") || start == "\xef\xbb\xbf<?xml" || start == "<graphml";
+}
+
 FileFormat ChooseFormat(Input& input, const ReadOptions& options) {
   if (options.format != FileFormat::kDetect) return options.format;
   const std::string extension = ExtensionOf(input.file_name());
   if (input.signature().starts_with("PK\x03\x04")) return FileFormat::kNpz;
   if (IsNpy(input)) return FileFormat::kNpy;
   if (extension == ".npz") return FileFormat::kNpz;
+  if (extension == ".graphml" || IsXml(input)) return FileFormat::kGraphml;
 
   LineReader& lines = input.lines();
   lines.Load();
@@ -64,10 +70,12 @@ EdgeList ReadNumbered(Input& input, FileFormat format, bool ignore_weights) {
 EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadOptions& options) {
   const FileFormat format = input.report().format;
   const ColumnNames& columns = options.columns;
+  const bool lays_out = columns.has_ends() || options.delimiter || options.skip_incomplete ||
+                        !options.time_format.empty();
+  const bool chooses =
+      !columns.weight.empty() || !columns.type.empty() || !options.edge_columns.empty();
   if (format != FileFormat::kEdgeList &&
-      (columns.has_ends() || !columns.weight.empty() || !columns.type.empty() ||
-       options.delimiter || options.skip_incomplete || !options.edge_columns.empty() ||
-       !options.time_format.empty())) {
+      (lays_out || (chooses && format != FileFormat::kGraphml))) {
     Fail(ErrorCode::kInvalidArgument,
          "only an edge list has columns to choose, a delimiter or incomplete rows; drop those "
          "options, or pass --format edgelist");
@@ -75,6 +83,7 @@ EdgeList ReadParts(Input& input, std::optional<VertexList> vertices, const ReadO
   if (format != FileFormat::kEdgeList && format != FileFormat::kNpy) {
     if (vertices)
       Fail(ErrorCode::kInvalidArgument, "this format declares its own vertices; drop --vertices");
+    if (format == FileFormat::kGraphml) return ReadGraphml(input, options);
     EdgeList graph = ReadNumbered(input, format, options.ignore_weights);
     while (input.NextFile()) AddPart(ReadNumbered(input, format, options.ignore_weights), graph);
     return graph;

@@ -15,13 +15,10 @@ namespace hopwave {
 
 // What users call the formats. Of two names, reports give the first.
 inline const std::vector<std::pair<std::string, FileFormat>> kFormatNames = {
-    {"edgelist", FileFormat::kEdgeList},
-    {"csv", FileFormat::kEdgeList},
-    {"mtx", FileFormat::kMatrixMarket},
-    {"metis", FileFormat::kMetis},
-    {"dimacs", FileFormat::kDimacs},
-    {"npy", FileFormat::kNpy},
-    {"npz", FileFormat::kNpz}};
+    {"edgelist", FileFormat::kEdgeList}, {"csv", FileFormat::kEdgeList},
+    {"mtx", FileFormat::kMatrixMarket},  {"metis", FileFormat::kMetis},
+    {"dimacs", FileFormat::kDimacs},     {"npy", FileFormat::kNpy},
+    {"npz", FileFormat::kNpz},           {"graphml", FileFormat::kGraphml}};
 
 struct ReadOptions {
   std::string file_name;  // Of the one file that a ByteSource gives. May be empty.

@@ -20,6 +20,9 @@ EdgeList ReadMatrixMarket(Input& input, bool ignore_weights);
 EdgeList ReadMetis(Input& input, bool ignore_weights);
 EdgeList ReadDimacs(Input& input, bool ignore_weights);
 
+// One file, whose nodes' and edges' attributes become columns.
+EdgeList ReadGraphml(Input& input, const ReadOptions& options);
+
 bool IsMatrixMarketBanner(std::string_view line);
 
 // Whether these whole lines start with a problem line, such as "p sp 264346 733846", or with

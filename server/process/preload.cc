@@ -48,7 +48,7 @@ struct Option {
       if (name == Text()) return wire::Encode<v1::FileFormat>(format);
     }
     Fail(ErrorCode::kInvalidArgument,
-         "{} takes edgelist, csv, mtx, metis, dimacs, npy or npz, not {}", Quote(key),
+         "{} takes edgelist, csv, mtx, metis, dimacs, npy, npz or graphml, not {}", Quote(key),
          Quote(Text()));
   }
 

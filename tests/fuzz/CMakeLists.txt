@@ -18,7 +18,7 @@ add_custom_target(fuzzers)
 add_library(hopwave_reader_checks reader_checks.cc)
 target_link_libraries(hopwave_reader_checks PUBLIC hopwave_graph absl::strings ZLIB::ZLIB)
 
-foreach(reader dimacs edge_list matrix_market metis npy npz)
+foreach(reader dimacs edge_list graphml matrix_market metis npy npz)
   hopwave_fuzzer(${reader} hopwave_reader_checks)
 endforeach()
 hopwave_fuzzer(query_text hopwave_reader_checks hopwave_engine)

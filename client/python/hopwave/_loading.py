@@ -30,7 +30,7 @@ from hopwave.v1.loading_pb2 import (
 
 Request = TypeVar("Request", LoadGraphRequest, ChangeEdgesRequest)
 
-Format = Literal["edgelist", "csv", "mtx", "metis", "dimacs", "npy", "npz", "parquet"]
+Format = Literal["edgelist", "csv", "mtx", "metis", "dimacs", "npy", "npz", "graphml", "parquet"]
 _FORMATS: dict[str | None, FileFormat] = {
     None: FILE_FORMAT_UNSPECIFIED,
     "csv": FILE_FORMAT_EDGE_LIST,

@@ -21,6 +21,7 @@ FORMAT_NAMES = {
     loading_pb2.FILE_FORMAT_DIMACS: "dimacs",
     loading_pb2.FILE_FORMAT_NPY: "npy",
     loading_pb2.FILE_FORMAT_NPZ: "npz",
+    loading_pb2.FILE_FORMAT_GRAPHML: "graphml",
 }
 ROLE_NAMES = {
     loading_pb2.COLUMN_ROLE_SOURCE: "source",
