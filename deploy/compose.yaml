@@ -1,7 +1,9 @@
 # Hopwave on a CPU host, open to that host alone (docs/deployment.md).
 #   docker compose up
 #   docker compose --profile monitoring up
+#   docker compose --profile explorer up
 #   docker compose run --rm inference
+
 # compose.gpu.yaml and compose.tls.yaml add to this file.
 
 services:
@@ -50,6 +52,32 @@ services:
     init: true
     read_only: true
     tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+  # `docker compose logs explorer` gives its address, with the token.
+  explorer:
+    profiles: [explorer]
+    image: hopwave:cpu
+    build:
+      context: ..
+      target: cpu
+    entrypoint: [hopwave]
+    command: [explore, --server, "unix:/run/hopwave/socket", --listen, "0.0.0.0:8080", --insecure]
+    ports: ["127.0.0.1:8080:8080"]
+    volumes:
+      - type: volume
+        source: socket
+        target: /run/hopwave
+        read_only: true
+    healthcheck:
+      disable: true # The image's is the server's.
+    depends_on:
+      hopwave:
+        condition: service_healthy
+    restart: unless-stopped
+    init: true
+    read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 

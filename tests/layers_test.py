@@ -14,6 +14,7 @@ MAY_INCLUDE = {
     "proto": ["base", "proto"],
     "server": [*CORE, "proto", "server"],
     "client/cpp": ["base", "proto", "client/cpp"],
+    "client/explorer": ["base", "graph", "client/cpp", "client/explorer"],
     "client/cli": ["base", "graph", "client"],
     "bench": [*CORE, "proto", "client/cpp", "bench"],
 }
@@ -31,6 +32,8 @@ HOMES = {
     r"cuda|cooperative_groups|kernels/cuda/": ["kernels/cuda", "sharding/nccl"],
     r"nccl|sharding/nccl/": ["sharding/nccl"],
     r"mpi\.h|sharding/mpi/": ["sharding/mpi"],
+    r"httplib": ["client/explorer"],
+    r"expat": ["graph/readers"],
     r"xxhash": ["storage"],
     r"spdlog/": ["server"],
 }

@@ -6,52 +6,17 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "base/parse.h"
 #include "base/text.h"
 #include "client/cli/access_options.h"
 #include "client/cli/load_options.h"
 #include "client/cli/options.h"
 #include "client/cli/query_options.h"
 #include "client/cli/resolve.h"
+#include "client/cli/shared_options.h"
+#include "client/cli/traversal_options.h"
 
 namespace hopwave::cli {
 namespace {
-
-constexpr const char* kPrivateGroup = "The private server, when there is no --server";
-
-std::chrono::milliseconds ParseTimeout(const std::string& text) {
-  const double seconds = ParseDecimal<double>(text).value_or(0);
-  if (!(seconds > 0 && seconds <= 1e9)) {
-    throw UsageError("--timeout takes a positive number of seconds, as 2.5, not " + Quote(text));
-  }
-  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-}
-
-void AddCommonOptions(CLI::App& app, Arguments& args) {
-  app.add_option("--server", args.server, "HOST:PORT or unix:PATH (default: $HOPWAVE_SERVER)")
-      ->type_name("ADDR");
-  app.add_flag("--json", args.json, "Print one JSON object");
-  AddAccessOptions(app, args);
-}
-
-void AddServerFlag(CLI::App& app, const std::string& name, const char* type, const char* help,
-                   Arguments& args) {
-  AddText(app, name, type, help, [name, &args](const std::string& value) {
-    args.server_flags.insert(args.server_flags.end(), {name, value});
-  })->group(kPrivateGroup);
-}
-
-void AddDeviceOptions(CLI::App& app, Arguments& args) {
-  AddServerFlag(app, "--devices", "SPEC", "auto (default), cpu, cpu:N, cuda or cuda:0,1", args);
-  AddServerFlag(app, "--threads", "N",
-                "CPU threads (default: every core, up to a container's quota)", args);
-}
-
-void AddSearchServerOptions(CLI::App& app, Arguments& args) {
-  AddServerFlag(app, "--merge", "auto|allreduce", "How ranks merge their frontiers", args);
-  AddServerFlag(app, "--small-query-edges", "N", "Edges that a search may read on a host thread",
-                args);
-}
 
 CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client::Paths& place) {
   const auto store = [&place](const std::vector<std::string>& paths) {
@@ -60,135 +25,8 @@ CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client:
   return app.add_option_function<std::vector<std::string>>(name, store, help)->type_name("");
 }
 
-CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args) {
-  return AddText(app, name, "", help, [&args](const std::string& text) { args.graph = text; });
-}
-
-CLI::Option* AddFileOrName(CLI::App& app, Arguments& args) {
-  return AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args);
-}
-
 void AddLoadedName(CLI::App& app, Arguments& args) {
   AddGraph(app, "NAME", "A loaded graph's name", args)->required();
-}
-
-// What every traversal takes.
-void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args) {
-  AddFilterOptions(app, filter);
-  AddText(app, "--timeout", "SECONDS", "Fail if the query takes longer",
-          [&args](const std::string& text) { args.timeout = ParseTimeout(text); });
-  AddCommonOptions(app, args);
-  AddLoadOptions(app, args);
-  AddDeviceOptions(app, args);
-}
-
-// What bfs, reach and paths share.
-template <typename Query>
-void AddSearchOptions(CLI::App& app, Query& query, Arguments& args) {
-  AddDirectionOptions(app, query.direction, query.max_edges);
-  AddNumber<uint32_t>(app, "--max-depth", "Reach no farther than this", query.max_depth)
-      ->group(kFilterGroup);
-  AddWalkOptions(app, query.filter);
-  AddTraversalOptions(app, query.filter, args);
-  AddSearchServerOptions(app, args);
-}
-
-void AddBfs(CLI::App& app, Arguments& args) {
-  using client::Subgraph;
-  client::BfsQuery& query = args.query;
-  AddFileOrName(app, args)->required();
-  AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
-              query.sources.strings);
-  AddPath(app, "--sources", "FILE", "Start from these too, one on each row", args.sources_file);
-  CLI::Option* set =
-      AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.source_sets);
-  app.add_flag("--each", args.each, "Run a separate search from each source")->excludes(set);
-  AddText(app, "--target", "ID", "Stop with the level that holds this vertex",
-          [&query](const std::string& id) { query.target = id; });
-  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
-          args.output);
-  app.add_flag("--parents")->description("Find each vertex's parent too");
-  CLI::Option* subgraph = AddChoice(
-      app, "--subgraph", "Find the edges that were followed, or all among the reached",
-      query.subgraph, {{"traversed", Subgraph::kTraversed}, {"induced", Subgraph::kInduced}});
-  AddPath(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
-      ->needs(subgraph);
-  AddSearchOptions(app, query, args);
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, nearest first, and edges",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
-}
-
-void AddReach(CLI::App& app, Arguments& args) {
-  AddFileOrName(app, args)->required();
-  const auto add_end = [&args](const std::string& id) { args.pair.push_back(id); };
-  AddText(app, "SOURCE", "", "Where a path starts", add_end);
-  AddText(app, "TARGET", "", "Where it ends", add_end);
-  AddPairsOptions(app, args.pairs_file);
-  client::SetPair& sets = args.sets;
-  AddRepeated(app, "--source", "ID", "Or ask for the shortest way from any of these",
-              sets.sources.ids.strings);
-  AddPath(app, "--sources", "FILE", "Or of these, one on each row", args.sources_file);
-  AddRepeated(app, "--source-set", "SET", "Or of a stored set", sets.sources.sets);
-  AddRepeated(app, "--target", "ID", "To any of these", sets.targets.ids.strings);
-  AddPath(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
-  AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
-  app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
-  app.add_flag_callback(
-      "--no-hops", [&args] { args.reach.hops = false; }, "Say only yes or no, which is faster");
-  AddCostOption(app, "Find the path whose sum of this column is least", args.reach.cost);
-  AddColumnOption(app, args.reach.columns);
-  AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
-  AddSearchOptions(app, args.reach, args);
-}
-
-void AddAllPaths(CLI::App& app, Arguments& args) {
-  client::PathsQuery& query = args.paths;
-  AddFileOrName(app, args)->required();
-  AddText(app, "SOURCE", "", "Where the paths start", [&query](const std::string& id) {
-    query.source = id;
-  })->required();
-  AddText(app, "TARGET", "", "Where they end; SOURCE again gives its cycles",
-          [&query](const std::string& id) { query.target = id; })
-      ->required();
-  AddColumnOption(app, query.columns);
-  AddPath(app, "--output", "FILE", "Write a row for each edge of each path: .csv or .jsonl",
-          args.output);
-  AddSearchOptions(app, query, args);
-  app.get_option("--max-depth")->required();
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many, shortest first (default: 10000)",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
-}
-
-void AddCheapest(CLI::App& app, Arguments& args) {
-  client::CheapestQuery& query = args.cheapest;
-  AddFileOrName(app, args)->required();
-  AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
-              query.sources.ids.strings);
-  AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.sources.sets);
-  AddCostOption(app, "The column to add up (default: weight)", query.cost);
-  app.add_flag("--parents", query.parents, "Find each vertex's parent too");
-  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv or .jsonl", args.output);
-  AddDirectionOptions(app, query.direction, query.max_edges);
-  AddText(app, "--max-cost", "COST", "Reach nothing that costs more",
-          [&query](const std::string& text) {
-            query.max_cost = ParseDecimal<double>(text);
-            if (!query.max_cost) throw UsageError("--max-cost takes a number, not " + Quote(text));
-          })
-      ->group(kFilterGroup);
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, cheapest first",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
-  AddTraversalOptions(app, query.filter, args);
-  AddSearchServerOptions(app, args);
-}
-
-void AddComponents(CLI::App& app, Arguments& args) {
-  AddFileOrName(app, args)->required();
-  AddPath(app, "--output", "FILE", "Write each vertex's component: .csv or .jsonl", args.output);
-  app.add_flag("--strong", args.components.strong, "Find which vertices reach each other");
-  AddTraversalOptions(app, args.components.filter, args);
 }
 
 void AddSetName(CLI::App& app, Arguments& args) {
@@ -299,6 +137,22 @@ void AddInfo(CLI::App& app, Arguments& args) {
   AddSearchServerOptions(app, args);
 }
 
+void AddExplore(CLI::App& app, Arguments& args) {
+  AddFileOrName(app, args);
+  AddText(app, "--listen", "ADDR", "HOST:PORT (default: a free port of 127.0.0.1)",
+          [&args](const std::string& text) {
+            try {
+              args.listen = explorer::Address::Parse(text);
+            } catch (const Error& error) {
+              throw UsageError(error.what());
+            }
+          });
+  app.add_flag("--insecure", args.insecure, "Allow an address beyond loopback, with no TLS");
+  AddServerOptions(app, args);
+  AddLoadOptions(app, args);
+  AddDeviceOptions(app, args);
+}
+
 void AddRemoveVertices(CLI::App& app, Arguments& args) {
   AddLoadedName(app, args);
   AddPath(app, "FILE", "", "The vertices, one on each row", args.sources_file)->required();
@@ -362,6 +216,7 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   add("paths", "List the paths between two vertices, or the cycles through one", AddAllPaths);
   add("cheapest", "List vertices by the least cost of reaching them", AddCheapest);
   add("components", "Find which vertices are connected", AddComponents);
+  add("explore", "Serve a page to look at graphs, and a JSON API", AddExplore);
   add("scatter-add", "Add up a matrix's rows by index", AddScatterAdd);
   add("aggregate", "Reduce features over in-neighbours", AddAggregate);
   add("load", "Load files into a server", AddLoad);

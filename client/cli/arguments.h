@@ -12,6 +12,7 @@
 #include "client/cli/table_file.h"
 #include "client/cpp/inference.h"
 #include "client/cpp/traversal.h"
+#include "client/explorer/explorer.h"
 
 namespace hopwave::cli {
 
@@ -69,6 +70,9 @@ struct Arguments {
   std::optional<std::string> index_file;
   std::optional<int64_t> dim_size;
   client::AggregateQuery aggregate;
+
+  explorer::Address listen;
+  bool insecure = false;
 
   std::string generator;
   uint64_t seed = 1;

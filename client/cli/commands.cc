@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
+
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -127,10 +129,23 @@ std::vector<client::GraphInfo> ListAll(const client::Client& client) {
   return graphs;
 }
 
+// Only a signal ends it.
+void Explore(const client::Client& client, const Arguments& args) {
+  if (args.graph) {
+    OpenGraph(client, args);
+  } else {
+    client.ListGraphs();  // A server that refuses us is reported now, and not in the page.
+  }
+  explorer::Serve(client, args.graph, args.listen,
+                  [](const std::string& url) { Print("explorer on " + url + '\n'); });
+}
+
 std::string Run(const client::Client& client, const Arguments& args) {
   const auto show = [&](const auto& answer) { return args.json ? ToJson(answer) : ToText(answer); };
   const std::string& command = args.command;
+  if (command == "explore") Explore(client, args);
   if (command == "bfs")
+
     return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
   if (command == "reach") return show(RunReach(client, args));
   if (command == "paths") return show(RunPaths(client, args));
@@ -203,6 +218,12 @@ std::string RunAt(const std::string& address, const Arguments& args) {
 }
 
 }  // namespace
+
+void Print(const std::string& text) {
+  constexpr std::string_view kPrinting = "write to standard output";
+  Checked(std::fputs(text.c_str(), stdout), kPrinting);
+  Checked(std::fflush(stdout), kPrinting);
+}
 
 std::string RunOnServer(const Arguments& arguments) {
   CheckFiles(arguments);

@@ -9,6 +9,9 @@
 
 namespace hopwave::cli {
 
+// To standard output, at once.
+void Print(const std::string& text);
+
 // Runs any command but `generate`, on a private server if need be, and returns what to print.
 std::string RunOnServer(const Arguments& arguments);
 

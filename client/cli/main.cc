@@ -4,7 +4,6 @@
 
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
-#include "client/cli/system.h"
 
 namespace hopwave::cli {
 namespace {
@@ -15,9 +14,7 @@ void Run(const Arguments& arguments) {
     std::fputs(WriteGeneratedGraph(arguments).c_str(), stderr);
     return;
   }
-  constexpr std::string_view kPrinting = "write to standard output";
-  Checked(std::fputs(RunOnServer(arguments).c_str(), stdout), kPrinting);
-  Checked(std::fflush(stdout), kPrinting);
+  Print(RunOnServer(arguments));
 }
 
 int Complain(const std::exception& error, int status) {

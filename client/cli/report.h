@@ -126,9 +126,6 @@ std::string_view NameOf(client::ColumnRole role);
 // "ready".
 std::string_view NameOf(IndexState state);
 
-// "not_within_depth".
-std::string_view NameOf(client::ReachStatus status);
-
 inline constexpr std::array kReachStatuses = {
     client::ReachStatus::kReachable, client::ReachStatus::kUnreachable,
     client::ReachStatus::kNotWithinDepth, client::ReachStatus::kTruncated,

@@ -177,6 +177,20 @@ void ResolveAggregate(Arguments& args) {
   }
 }
 
+void ResolveExplore(Arguments& args) {
+  if (args.server.empty() && !args.graph) {
+    throw UsageError("explore needs a graph file, or a running server: pass --server ADDR");
+  }
+  if (!args.listen.IsLoopback() && !args.insecure) {
+    throw UsageError(
+        "beyond loopback, the token and the answers would travel in the clear; use an SSH tunnel, "
+        "or pass --insecure where something else keeps others out");
+  }
+  if (args.files.empty()) return;
+  args.graph = args.graph->substr(0, args.graph->find('.'));
+  args.file_options.all_edge_columns |= args.file_options.edge_columns.empty();
+}
+
 void CheckGenerateOutput(const Arguments& args) {
   const std::string extension = Extension(*args.output);
   for (const char* other_format : {".gz", ".mtx", ".csv", ".npy", ".npz"}) {
@@ -204,6 +218,7 @@ void Resolve(const Typed& typed, Arguments& args) {
   if (args.command == "cheapest" && starts.ids.size() == 0 && starts.sets.empty()) {
     throw UsageError("cheapest needs --source ID or --source-set SET");
   }
+  if (args.command == "explore") ResolveExplore(args);
   if (args.command == "bfs") ResolveBfs(typed, args);
   if (args.command == "reach") CheckReachItems(args);
   if (args.output && (answers || args.command == "get-set")) {

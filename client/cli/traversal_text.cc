@@ -171,13 +171,6 @@ std::string SearchTable(const Searches& searches) {
 
 }  // namespace
 
-std::string_view NameOf(ReachStatus status) {
-  constexpr std::array kNames = {"",          "reachable",     "unreachable", "not_within_depth",
-                                 "truncated", "unknown_vertex"};
-  const auto index = static_cast<size_t>(status);
-  return index < kNames.size() ? kNames[index] : "unknown";
-}
-
 std::string_view NameOf(IndexState state) {
   constexpr std::array kNames = {"none", "building", "ready", "stale"};
   const auto index = static_cast<size_t>(state);

@@ -15,7 +15,7 @@ from support import ROOT
 
 DEPLOY = ROOT / "deploy"
 TIMEOUT = 120
-PROFILES = ["--profile=monitoring", "--profile=inference"]
+PROFILES = ["--profile=monitoring", "--profile=inference", "--profile=explorer"]
 
 # None of the caller's own settings, for compose or for Hopwave.
 PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("HOPWAVE_", "COMPOSE_"))}

@@ -76,6 +76,16 @@ def test_the_inference_container_shares_memory_through_the_volume_alone(network,
     assert "sharing memory with the server: True" in done.stdout and "GraphSAGE" in done.stdout
 
 
+def test_the_explorer_answers_at_the_port_that_is_published(network, config, tmp_path):
+    server, service = Container(network, config, tmp_path), config["services"]["explorer"]
+    server.start()
+    explorer = network.start(*service["entrypoint"], *server.command_of(service), env=PLAIN)
+    url = explorer.stdout.readline().split()[-1]
+    assert url.startswith("http://{}:{}/?token=".format(*published(service)[0]))
+    fetch = "import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])"
+    assert network.run(PYTHON, "-c", fetch, url).returncode == 0
+
+
 def test_compose_waits_out_a_drain_and_restarts_a_failed_server(config):
     usage = subprocess.check_output(["hopwave-server", "--help"], text=True)
     drain = int(re.search(r"--drain-timeout.*?default: (\d+)", usage, re.S)[1])
