@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(cmake/SystemPackages.cmake)
+endif()
 project(hopwave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOPWAVE_CUDA "Build the CUDA back end where nvcc and NCCL are found" ON)
@@ -9,10 +12,13 @@ option(HOPWAVE_WERROR "Treat warnings as errors" OFF)
 set(HOPWAVE_SANITIZE "" CACHE STRING "A value for -fsanitize=: address,undefined or thread")
 
 include(cmake/Compiler.cmake)
+
 include(cmake/Cuda.cmake)
 include(cmake/Mpi.cmake)
 
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
 find_package(ZLIB REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(fmt CONFIG REQUIRED)
@@ -40,7 +46,12 @@ add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(bench)
 
-include(cmake/Install.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
+
 
 if(HOPWAVE_TESTS)
   enable_testing()

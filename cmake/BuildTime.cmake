@@ -11,7 +11,7 @@ function(hopwave_set_on_targets property value)
 endfunction()
 
 set(batched hopwave_base hopwave_graph hopwave_storage hopwave_sharding hopwave_server hopwave_client
-    hopwave hopwave_benchmarks hopwave_reference hopwave_call_script
+    hopwave hopwave_explorer hopwave_benchmarks hopwave_reference hopwave_call_script
     hopwave_engine_suite engine_test emulated_engine_test emulator_test graph_test service_test)
 hopwave_set_on_targets(UNITY_BUILD ${HOPWAVE_UNITY} hopwave_engine ${batched})
 hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE 13 ${batched})
@@ -39,7 +39,7 @@ if(HOPWAVE_SANITIZE)
   # Optimising the instrumented code around gRPC takes minutes. Only a fuzzer runs enough of it to gain.
   target_compile_options(hopwave_proto PRIVATE -O0)
   if(NOT HOPWAVE_FUZZ)
-    foreach(target hopwave_server hopwave_client hopwave)
+    foreach(target hopwave_server hopwave_client hopwave_explorer hopwave)
       target_compile_options(${target} PRIVATE -O0)
     endforeach()
   endif()

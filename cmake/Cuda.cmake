@@ -49,7 +49,8 @@ target_include_directories(hopwave_cuda_headers SYSTEM INTERFACE ${CCCL_INCLUDE_
 
 # The static runtime finds the driver at run time, so the programs start on a host without one.
 add_library(hopwave_cuda_runtime INTERFACE)
-target_link_libraries(hopwave_cuda_runtime INTERFACE CUDA::cudart_static ${NCCL_LIBRARY})
+target_link_libraries(hopwave_cuda_runtime INTERFACE CUDA::cudart_static
+                      $<IF:$<BOOL:${SKBUILD}>,hopwave_lazy_nccl,${NCCL_LIBRARY}>)
 
 set(HOPWAVE_HAS_CUDA ON)
 message(STATUS "Hopwave: building the CUDA back end with CUDA ${CUDAToolkit_VERSION}")

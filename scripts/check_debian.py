@@ -30,6 +30,7 @@ HOST_APT_OPTIONS = r"(?m)^Acquire::(?:https?::Proxy|Check-).*\n"
 
 # Succeeds if `hopwave bfs`, given these words, finds a chain of three vertices.
 SEARCH = "hopwave bfs {} --source 0 --json | tr -d ' \\n' | grep -F '\"level_sizes\":[1,1,1]'"
+INSTALL = "DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends"
 WRITE_CHAIN = "printf '0 1\\n1 2\\n' >/tmp/chain.txt"
 
 
@@ -182,11 +183,11 @@ def deb() -> None:
     packages = build_stage("cpu-build").path("/src/build/release/packages")
     tree = Tree("deb")
     run("cp", "-r", *packages.glob("*.deb"), ROOT / "examples/cpp", tree.path("/tmp"))
-    install = "DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends"
-    tree.run(f"apt-get update -qq; {install} /tmp/hopwave_*.deb >/dev/null")
+
+    tree.run(f"apt-get update -qq; {INSTALL} /tmp/hopwave_*.deb >/dev/null")
     tree.run(f"{WRITE_CHAIN}; {SEARCH.format('/tmp/chain.txt')}", network=False)
 
-    tree.run(f"{install} /tmp/libhopwave-dev_*.deb cmake g++ make >/dev/null")
+    tree.run(f"{INSTALL} /tmp/libhopwave-dev_*.deb cmake g++ make >/dev/null")
     script = """
         cmake -S /tmp/cpp -B /tmp/cpp/build
         cmake --build /tmp/cpp/build
@@ -198,11 +199,52 @@ def deb() -> None:
     tree.run(script, network=False)
 
 
+def with_python(name: str, *packages: str) -> Tree:
+    tree = Tree(name)
+    tree.run(
+        f"apt-get update -qq; {INSTALL} ca-certificates python3-venv {' '.join(packages)} >/dev/null"
+    )
+    return tree
+
+
+def install_and_search(tree: Tree, requirement: str) -> None:
+    """From Python with nothing on PATH, and from the command."""
+    start = time.monotonic()
+    tree.run(f"python3 -m venv /env; /env/bin/pip install --quiet {requirement}")
+    search = "hopwave.connect().load('g', [(0, 1), (1, 2)]).bfs(0).reached"
+    tree.run(f'/env/bin/python -c "import hopwave; assert {search} == 3"', network=False)
+    print(f"==> From no environment to an answer in {time.monotonic() - start:.1f} s", flush=True)
+    tree.run(f"{WRITE_CHAIN}; /env/bin/{SEARCH.format('/tmp/chain.txt')}", network=False)
+
+
+def wheel() -> None:
+    """It is built on this machine, so that it has the CUDA back end if this has the toolkit."""
+    tree = with_python("wheel")
+    run("/usr/bin/python3", "-m", "venv", TREES / "pip")
+    run(TREES / "pip/bin/pip", "wheel", "--no-deps", "--wheel-dir", tree.path("/dist"), ROOT)
+    (made,) = tree.path("/dist").iterdir()
+    print(f"==> {made.name} has {made.stat().st_size / 1e6:.1f} MB", flush=True)
+    install_and_search(tree, f"/dist/{made.name}")
+
+
+def git() -> None:
+    """Of the last commit. The first try must fail, and name all that the second needs."""
+    tree = with_python("git", "git")
+    run("git", "clone", "--quiet", "--no-hardlinks", ROOT, tree.path("/repository"))
+    url = "git+file:///repository"
+    tree.run(f"python3 -m venv /first; if /first/bin/pip install {url} >/log 2>&1; then exit 1; fi")
+    (missing,) = re.findall(r"install --no-install-recommends (.*)", tree.path("/log").read_text())
+    tree.run(f"{INSTALL} {missing} >/dev/null")
+    install_and_search(tree, url)
+
+
 STEPS = {
     "demo": lambda: script_alone("demo"),
     "test": lambda: script_alone("test"),
     "image": image,
     "deb": deb,
+    "wheel": wheel,
+    "git": git,
 }
 
 

@@ -80,10 +80,10 @@ job_count() {
 
 # configure PRESET [CMAKE_OPTION...]
 configure() {
-  install_packages ca-certificates ccache cmake g++ ninja-build pkg-config \
-    libabsl-dev libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgrpc++-dev \
-    libgtest-dev libprotobuf-dev libspdlog-dev libssl-dev libutfcpp-dev libxxhash-dev \
-    libzip-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc python3 zlib1g-dev
+  local libraries
+  mapfile -t libraries <scripts/debian-build.txt
+  install_packages "${libraries[@]}" ca-certificates ccache cmake libboost-context-dev libgmock-dev \
+    libgtest-dev ninja-build python3
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
 }

@@ -7,6 +7,8 @@ import importlib
 import inspect
 import re
 import subprocess
+import tomllib
+
 
 import pandas as pd
 import pytest
@@ -122,7 +124,7 @@ def test_every_field_is_named_in_the_package():
         if dataclasses.is_dataclass(kind)
         for field in dataclasses.fields(kind)
     }
-    for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("aio/*.py")]:
+    for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("aio/*.py"), *PACKAGE.glob("pyg/*.py")]:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.keyword):
                 named.add(node.arg)
@@ -162,6 +164,15 @@ print(*{"networkx", "pandas", "pyarrow", "scipy", "torch"} & set(sys.modules))
 def test_it_has_the_servers_version(any_client):
     project = (PACKAGE.parent / "pyproject.toml").read_text()
     assert f'\nversion = "{any_client.describe().version}"\n' in project
+
+
+def test_the_wheel_with_the_programs_declares_what_the_client_alone_does():
+    whole, alone = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        for folder in (ROOT, PACKAGE.parent)
+    )
+    del whole["optional-dependencies"]["cuda"], alone["description"]
+    assert {key: whole[key] for key in alone} == alone
 
 
 def test_the_example_runs_and_its_models_beat_the_bare_features(client):

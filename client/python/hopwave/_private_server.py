@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import weakref
 from importlib import resources
+from pathlib import Path
 from typing import IO
 
 from hopwave.errors import InvalidArgument, Unavailable
@@ -30,11 +31,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_drop_lifelines)
 
 
+def _find_program() -> str | None:
+    """The one that came in a wheel with this package, or else the one on PATH."""
+    for folder in list(Path(__file__).parents)[1:5]:  # From the package's up to its environment's.
+        if (folder / "lib/hopwave").is_dir() and (folder / "bin/hopwave-server").is_file():
+            return str(folder / "bin/hopwave-server")
+    return shutil.which("hopwave-server")
+
+
 class PrivateServer:
     """Listens on a unix socket, in a folder that only this user can enter."""
 
     def __init__(self, flags: list[str]) -> None:
-        program = shutil.which("hopwave-server")
+        program = _find_program()
         if program is None:
             raise Unavailable("hopwave-server is not on PATH; put it there, or give an address")
         self._folder = tempfile.mkdtemp(prefix="hopwave-")

@@ -1,0 +1,32 @@
+# bundle_libraries(PROGRAMS FILE... PACKAGES NAME... LIBRARIES_TO FOLDER LICENCES_TO FOLDER) copies
+# every shared library that the programs need, but for the C library's, and the licences of those
+# libraries' Debian packages and of PACKAGES.
+function(bundle_libraries)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "LIBRARIES_TO;LICENCES_TO" "PROGRAMS;PACKAGES")
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${arg_PROGRAMS} RESOLVED_DEPENDENCIES_VAR libraries
+       PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|resolv|rt)\\.so")
+  file(MAKE_DIRECTORY "${arg_LIBRARIES_TO}" "${arg_LICENCES_TO}")
+  foreach(library ${libraries})
+    cmake_path(GET library FILENAME name)
+    file(COPY_FILE ${library} "${arg_LIBRARIES_TO}/${name}")
+    execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner ERROR_QUIET)
+    if(owner MATCHES "^([^: ]+):")
+      list(APPEND arg_PACKAGES ${CMAKE_MATCH_1})
+    else()
+      message(WARNING "Hopwave: the wheel will lack the licence of ${name}, which is in no package")
+    endif()
+  endforeach()
+  foreach(package ${arg_PACKAGES})
+    if(EXISTS /usr/share/doc/${package}/copyright)
+      file(COPY_FILE /usr/share/doc/${package}/copyright "${arg_LICENCES_TO}/${package}.txt")
+    else()
+      message(WARNING "Hopwave: the wheel will lack the licence of ${package}, which was not found")
+    endif()
+  endforeach()
+  # Those refer to the full texts here.
+  file(GLOB texts /usr/share/common-licenses/*)
+  foreach(text ${texts})
+    cmake_path(GET text FILENAME name)
+    file(COPY_FILE ${text} "${arg_LICENCES_TO}/common-${name}.txt")
+  endforeach()
+endfunction()
