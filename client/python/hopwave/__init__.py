@@ -58,6 +58,8 @@ from hopwave.traversal_results import (
     Subgraph,
 )
 
+__version__ = "0.1.0"
+
 __all__ = [
     "BfsResult",
     "Cancelled",

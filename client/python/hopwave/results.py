@@ -4,11 +4,12 @@ Vertices are arrays of int64 or, for a graph with string ids, of str objects.
 """
 
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from hopwave._columns import KIND_NAMES
+from hopwave._frames import as_frame, as_lists, counted, one_line
 from hopwave._tensors import DTYPE_NAMES, Array
 from hopwave.v1 import features_pb2, graphs_pb2, hopwave_pb2, loading_pb2
 
@@ -222,6 +223,16 @@ class Sample:
     @property
     def edge_index(self) -> Array:
         return np.stack([self.row, self.col])
+
+    def __repr__(self) -> str:
+        found = f"{counted(len(self.node), 'node')}, {counted(len(self.row), 'edge')}"
+        return one_line(self, found, node=self.node, row=self.row, col=self.col)
+
+    def to_pandas(self) -> Any:
+        """A row for each edge: the ids `source` and `target`, any `weight`, `type` and columns."""
+        ends = {"source": self.node[self.row], "target": self.node[self.col]}
+        columns = {name: as_lists(v) if v.ndim > 1 else v for name, v in self.columns.items()}
+        return as_frame({**ends, "weight": self.weights, "type": self.types}, columns)
 
 
 def from_message(kind: type[T], message: object, **converted: object) -> T:

@@ -7,10 +7,12 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from hopwave._columns import join_columns
+from hopwave._frames import as_frame, as_lists, counted, one_line
 from hopwave._ids import join_ids
 from hopwave._streams import Reply
 from hopwave._tensors import Array
@@ -45,6 +47,14 @@ class Subgraph:
     targets: Array
     types: Array | None  # Names. None if the graph has none.
 
+    def __repr__(self) -> str:
+        edges = counted(len(self.sources), "edge")
+        return one_line(self, edges, sources=self.sources, targets=self.targets, types=self.types)
+
+    def to_pandas(self) -> Any:
+        """A row for each edge: `source`, `target` and any `type`."""
+        return as_frame({"source": self.sources, "target": self.targets, "type": self.types})
+
 
 @dataclass(frozen=True, eq=False)
 class BfsResult:
@@ -61,6 +71,25 @@ class BfsResult:
     work: SearchWork
     version: int  # Of the graph that answered.
     subgraph: Subgraph | None  # None unless it was asked for.
+
+    def __repr__(self) -> str:
+        reached = counted(self.reached, "vertex", "vertices")
+        if self.target_distance is not None:
+            reached += f", target_distance={self.target_distance}"
+        return one_line(
+            self, reached, self.truncated, level_sizes=self.level_sizes, vertices=self.vertices
+        )
+
+    def to_pandas(self) -> Any:
+        """A row for each vertex: `vertex`, `distance` and any `parent`.
+
+        If only counts were asked for, a row for each level: `distance` and `size`.
+        """
+        if self.reached and not len(self.vertices):
+            levels = np.arange(len(self.level_sizes))
+            return as_frame({"distance": levels, "size": self.level_sizes})
+        parents = self.parents if len(self.parents) else None
+        return as_frame({"vertex": self.vertices, "distance": self.distances, "parent": parents})
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +118,20 @@ class ReachResult:
     def __bool__(self) -> bool:
         """That of `reachable`, so that `if graph.reach(a, b)` means what it says."""
         return bool(self.reachable)
+
+    def __repr__(self) -> str:
+        found = f"{np.count_nonzero(self.reachable):,} of {len(self.status):,} reachable"
+        return one_line(self, found, status=self.status, hops=self.hops, costs=self.costs)
+
+    def to_pandas(self) -> Any:
+        """A row for each item, in order: `reachable`, `status` and what else was asked for.
+
+        That is `hops` and `cost` and, as lists, `path`, `types` and each of the `columns`.
+        """
+        own = {"reachable": self.reachable, "status": self.status, "hops": self.hops}
+        lists = {"path": as_lists(self.paths), "types": as_lists(self.path_types)}
+        columns = {name: as_lists(values) for name, values in (self.path_columns or {}).items()}
+        return as_frame({**own, "cost": self.costs, **lists}, columns)
 
     @functools.cached_property
     def paths(self) -> list[Array | None] | None:
@@ -129,6 +172,15 @@ class PathsResult:
     elapsed_ms: float
     version: int
 
+    def __repr__(self) -> str:
+        return one_line(self, counted(len(self.paths), "path"), self.truncated, paths=self.paths)
+
+    def to_pandas(self) -> Any:
+        """A row for each path: `hops` and, as lists, `path`, any `types` and each of `columns`."""
+        hops = np.array([len(path) - 1 for path in self.paths], np.int64)
+        own = {"hops": hops, "path": as_lists(self.paths), "types": as_lists(self.path_types)}
+        return as_frame(own, {name: as_lists(each) for name, each in self.path_columns.items()})
+
 
 @dataclass(frozen=True, eq=False)
 class CheapestResult:
@@ -142,6 +194,15 @@ class CheapestResult:
     elapsed_ms: float
     version: int
 
+    def __repr__(self) -> str:
+        reached = counted(len(self.vertices), "vertex", "vertices")
+        return one_line(self, reached, self.truncated, vertices=self.vertices, costs=self.costs)
+
+    def to_pandas(self) -> Any:
+        """A row for each vertex: `vertex`, `cost` and any `parent`."""
+        parents = self.parents if len(self.parents) else None
+        return as_frame({"vertex": self.vertices, "cost": self.costs, "parent": parents})
+
 
 @dataclass(frozen=True, eq=False)
 class Components:
@@ -151,6 +212,19 @@ class Components:
     sizes: Array  # How many vertices each component has.
     elapsed_ms: float
     version: int
+
+    def __repr__(self) -> str:
+        vertices = counted(int(self.sizes.sum()), "vertex", "vertices")
+        found = f"{counted(len(self.sizes), 'component')} of {vertices}"
+        return one_line(self, found, sizes=self.sizes, labels=self.labels)
+
+    def to_pandas(self) -> Any:
+        """A row for each of `Graph.vertices()`, in order: its `component`, and that one's `size`.
+
+        Without labels, a row for each component.
+        """
+        labels = self.labels if len(self.labels) else np.arange(len(self.sizes))
+        return as_frame({"component": labels, "size": self.sizes[labels]})
 
 
 @dataclass(frozen=True, eq=False)
