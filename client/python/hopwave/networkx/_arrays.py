@@ -87,7 +87,8 @@ class Arcs:
         """End to end."""
         degrees = self.degrees[vertices]
         shifts = (self._starts[vertices] - degrees.cumsum() + degrees).repeat(degrees)
-        return self.targets.take(shifts + np.arange(len(shifts)))
+        places: Array = shifts + np.arange(len(shifts))
+        return self.targets.take(places)
 
 
 @dataclass(frozen=True)
