@@ -51,8 +51,9 @@ function route(bundles, vertices, size) {
       const [from, to] = [vertices.get(edge.source), vertices.get(edge.target)];
       const span = to.column - from.column;
       const way = span < 0 ? -1 : 1;
-      const start = [from.x + (way * from.width) / 2, from.y];
-      const end = [to.x + ((span > 0 ? -1 : 1) * to.width) / 2, to.y + (from === to ? 6 : 0)];
+      const drop = span > 0 ? 0 : 11; // So that no arrowhead lies on an edge that leaves.
+      const start = [from.x + (way * (from.width - drop)) / 2, from.y + (span === 0 ? -drop : drop)];
+      const end = [to.x + ((span > 0 ? -1 : 1) * (to.width - drop)) / 2, to.y + drop];
       if (span === 0) {
         const out = start[0] + size.width + i * BEND;
         edge.middle = [(start[0] + 3 * out) / 4, (start[1] + end[1]) / 2 + i * size.height];
