@@ -66,10 +66,14 @@ def descendants_at_distance(G: Converted, source: Any, distance: Any) -> set[Any
 
 @implements("out")
 def bfs_layers(G: Converted, sources: Any) -> Iterator[list[Any]]:
-    first = list({sources} if sources in G.original else set(sources))
+    if sources in G.original:
+        sources = [sources]
+    elif isinstance(sources, Iterator):
+        sources = list(sources)
+    first = list(set(sources))
     if not first or not all(node in G.original for node in first):
-        # As BadArgument would, but `sources` may be an iterator, and is then used up.
-        yield from nx.bfs_layers(G.original, first, backend="networkx")
+        # As BadArgument would, but the caller's iterator is used up.
+        yield from nx.bfs_layers(G.original, sources, backend="networkx")
         return
     layer: Array = np.array([G.number(node) for node in first])
     yield first
