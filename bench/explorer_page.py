@@ -23,7 +23,7 @@ IS_SETTLED = "return document.querySelector('main').ariaBusy === 'false'"
 AFTER_A_FRAME = "requestAnimationFrame(() => setTimeout(arguments[0]))"
 
 
-def seconds_to_draw(browser: webdriver.Chrome, url: str, target: int) -> float:
+def seconds_to_draw(browser: webdriver.Remote, url: str, target: int) -> float:
     """The time includes the driver's own calls."""
     wait = WebDriverWait(browser, 60, poll_frequency=0.005)
     browser.get("about:blank")

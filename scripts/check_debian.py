@@ -201,9 +201,8 @@ def deb() -> None:
 
 def with_python(name: str, *packages: str) -> Tree:
     tree = Tree(name)
-    tree.run(
-        f"apt-get update -qq; {INSTALL} ca-certificates python3-venv {' '.join(packages)} >/dev/null"
-    )
+    wanted = " ".join(["ca-certificates", "python3-venv", *packages])
+    tree.run(f"apt-get update -qq; {INSTALL} {wanted} >/dev/null")
     return tree
 
 

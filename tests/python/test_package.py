@@ -7,11 +7,10 @@ import importlib
 import inspect
 import re
 import subprocess
-import tomllib
-
 
 import pandas as pd
 import pytest
+import tomllib
 from google.protobuf import descriptor_pb2
 
 import hopwave

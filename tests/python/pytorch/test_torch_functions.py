@@ -1,12 +1,10 @@
 """`hopwave.torch` against its definitions, written as loops over the groups."""
 
-import itertools
-
 import functools
+import itertools
 import math
 
 import pytest
-
 import torch
 from torch.autograd import gradcheck, gradgradcheck
 

@@ -26,7 +26,6 @@ from hopwave.pyg._batches import BatchCall
 from hopwave.pyg._remote import RemoteData
 from hopwave.pyg._schema import EdgeType, NodeType, ends_of, whole_numbers
 
-
 Batch: TypeAlias = Data | HeteroData
 
 # Options that may have no other value.

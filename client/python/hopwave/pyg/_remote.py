@@ -30,8 +30,8 @@ class RemoteData:
     def __init__(self, graph: Graph) -> None:
         self._remote = Travelling(graph)
         self.schema = Schema.of(graph.describe())
-        # The server has neither of these: types with no edges, and, by type or under None, what is of
-        # no one node or edge.
+        # The server has neither of these: types with no edges, and what is of no one node or
+        # edge, by its type or under None.
         self.unused_types: dict[EdgeType, dict[str, Tensor]] = {}
         self.extras: dict[NodeType | EdgeType, dict[str, Any]] = {None: {}}
 

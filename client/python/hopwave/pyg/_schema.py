@@ -6,14 +6,13 @@ the types share whose values of it are alike: "x.0.2" is for types 0 and 2, and 
 is not stored in its own dtype, that follows, as in "train_mask-bool".
 
 Two empty sets are named for digests of all that: "seal.0.DIGEST" for the types and attributes, and
-"seal.1.DIGEST" for the numbers of nodes. A request avoids those that it relies on, and so fails on a
-graph that has been loaded otherwise since.
+"seal.1.DIGEST" for the numbers of nodes. A request avoids those that it relies on, and so fails on
+a graph that has been loaded otherwise since.
 
 """
 
 import hashlib
 import re
-
 from dataclasses import dataclass, field
 from typing import Any
 
