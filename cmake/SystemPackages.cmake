@@ -18,5 +18,6 @@ foreach(package ${packages})
 endforeach()
 if(missing)
   message(FATAL_ERROR "Hopwave is built from system packages that are missing. As root, run:\n"
+                      "  apt-get update\n"
                       "  apt-get install --no-install-recommends${missing}")
 endif()

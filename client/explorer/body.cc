@@ -14,7 +14,12 @@
 namespace hopwave::explorer {
 namespace {
 
+using enum Comparison;
+
 constexpr int kMaxNesting = 8;
+const std::map<Json, Comparison> kComparisons = {
+    {"==", kEqual},  {"=", kEqual},    {"!=", kNotEqual}, {"<", kLess},      {"<=", kAtMost},
+    {">", kGreater}, {">=", kAtLeast}, {"in", kIn},       {"not in", kNotIn}};
 
 std::span<const Json> AsList(const Json& value) {
   return value.is_array() ? std::span(value.get_ref<const Json::array_t&>()) : std::span(&value, 1);
@@ -38,10 +43,6 @@ ColumnValue AsValue(const Json& value, const char* name) {
 }
 
 Condition AsCondition(const Json& given, const char* name) {
-  using enum Comparison;
-  static const std::map<Json, Comparison> kComparisons = {
-      {"==", kEqual},  {"=", kEqual},    {"!=", kNotEqual}, {"<", kLess},      {"<=", kAtMost},
-      {">", kGreater}, {">=", kAtLeast}, {"in", kIn},       {"not in", kNotIn}};
   if (given.is_string()) return ParseCondition(given.get<std::string>());
   if (!given.is_array() || given.size() != 3 || !given[0].is_string() ||
       !kComparisons.contains(given[1])) {
@@ -140,6 +141,9 @@ std::optional<client::VertexIds> Body::Ids(const char* name) {
 std::vector<Condition> Body::Conditions(const char* name) {
   const Json* const value = Find(name);
   if (value == nullptr) return {};
+  if (value->is_array() && value->size() == 3 && kComparisons.contains((*value)[1])) {
+    Refuse(name, R"(a list of conditions, as in [["amount", ">=", 1000]])");
+  }
   std::vector<Condition> conditions;
   for (const Json& given : AsList(*value)) conditions.push_back(AsCondition(given, name));
   return conditions;

@@ -55,8 +55,8 @@ void GraphmlColumns::Attribute::Add(const GraphmlValue& value) {
     declared.AddMissing();
   } else if (!AddDeclared(value.kind, bare, declared)) {
     Fail(ErrorCode::kInvalidArgument,
-         "the attribute {} has the value {}, which is no {}; correct it, or its key's type",
-         Quote(declared.name()), Quote(bare), NameOf(value.kind));
+         "the attribute {} has the value {}, which is no {}; correct it, {}",
+         Quote(declared.name()), Quote(bare), NameOf(value.kind), kOrChooseAttributes);
   }
   if (!times) return;
   const std::optional<int64_t> time = value.text.empty() ? kMissingInteger : TimeIn(value);
@@ -67,7 +67,12 @@ void GraphmlColumns::Add(const GraphmlValues& values) {
   for (const auto& [name, value] : values) {
     const auto name_of = [](const Attribute& known) { return known.declared.name(); };
     if (value.text.empty() || std::ranges::count(attributes_, name, name_of) > 0) continue;
-    if (attributes_.size() == kMaxColumns) FailTooManyColumns();
+    if (attributes_.size() == kMaxColumns) {
+      Fail(ErrorCode::kInvalidArgument,
+           "nodes, and edges, keep at most {} attributes; export fewer, {}", kMaxColumns,
+           kOrChooseAttributes);
+    }
+
     CheckColumnName(name);
     const ColumnInfo info{name, value.kind};
     attributes_.push_back({ColumnCollector(info, store_), ColumnCollector(info, store_)});

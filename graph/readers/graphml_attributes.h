@@ -12,6 +12,9 @@
 
 namespace hopwave {
 
+inline constexpr std::string_view kOrChooseAttributes =
+    "or name the attributes to keep with --edge-column (edge_columns in Python)";
+
 // As a file has it, with the kind that its key declares.
 struct GraphmlValue {
   ColumnKind kind = ColumnKind::kText;

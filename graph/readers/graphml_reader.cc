@@ -21,6 +21,12 @@ namespace {
 constexpr std::string_view kGraphmlSpace = "http://graphml.graphdrawing.org/xmlns";
 constexpr size_t kMaxKeys = 1024;
 
+void RefuseChoice(const std::string& name) {
+  if (name.empty()) return;
+  Fail(ErrorCode::kInvalidArgument, "no value has the attribute {}; give a key's attr.name",
+       Quote(name));
+}
+
 // The edges of a file, and what their attributes make: weights, types and columns.
 class GraphmlEdges {
  public:
@@ -43,22 +49,15 @@ class GraphmlEdges {
     if (!options_.ignore_types && (!type.empty() || typed_ > 0)) {
       for (; typed_ <= before; ++typed_) types_.Add(typed_ < before ? "" : type);
     }
-    absl::erase_if(values, [&](const auto& named) { return !Keeps(named.first); });
+
     columns_.Add(values);
   }
 
   EdgeList Finish() && {
     std::move(types_).AttachTo(graph_);
     graph_.edge_columns = std::move(columns_).Finish();
-    const ColumnNames& roles = options_.columns;
-    if (!options_.ignore_weights && graph_.weights.empty()) RefuseChoice(roles.weight);
-    if (!options_.ignore_types && typed_ == 0) RefuseChoice(roles.type);
-    for (const std::string& name : options_.edge_columns) {
-      const auto is_it = [&](const TypedColumn& column) { return column.type.name == name; };
-      const bool has_role = name == (roles.weight.empty() ? "weight" : roles.weight) ||
-                            name == (roles.type.empty() ? "type" : roles.type);
-      if (!has_role && std::ranges::none_of(graph_.edge_columns, is_it)) RefuseChoice(name);
-    }
+    if (!options_.ignore_weights && graph_.weights.empty()) RefuseChoice(options_.columns.weight);
+    if (!options_.ignore_types && typed_ == 0) RefuseChoice(options_.columns.type);
     return std::move(graph_);
   }
 
@@ -66,17 +65,6 @@ class GraphmlEdges {
   static std::string Take(const std::string& chosen, const char* usual, GraphmlValues& values) {
     const auto taken = values.extract(chosen.empty() ? usual : chosen);
     return taken ? taken.mapped().text : "";
-  }
-
-  static void RefuseChoice(const std::string& name) {
-    if (name.empty()) return;
-    Fail(ErrorCode::kInvalidArgument, "no edge has the attribute {}; give a key's attr.name",
-         Quote(name));
-  }
-
-  bool Keeps(const std::string& name) const {
-    return options_.all_edge_columns || options_.edge_columns.empty() ||
-           std::ranges::count(options_.edge_columns, name) > 0;
   }
 
   const ReadOptions& options_;
@@ -88,7 +76,7 @@ class GraphmlEdges {
 
 class GraphmlReader final : public XmlHandler {
  public:
-  explicit GraphmlReader(const ReadOptions& options) : edges_(options) {}
+  explicit GraphmlReader(const ReadOptions& options) : options_(options), edges_(options) {}
 
   void Open(const XmlElement& element) override {
     const Tag tag = TagOf(element);
@@ -100,8 +88,7 @@ class GraphmlReader final : public XmlHandler {
     if (tag == Tag::kEdge) frame.ends = EndsOf(element);
     if (tag == Tag::kData) frame.key = &FindKey(element.Require("key"));
     if (tag == Tag::kNode || tag == Tag::kEdge) frame.values = Defaults(tag);
-    // What a key with no name has is some editor's drawing.
-    if (frame.key != nullptr && frame.key->name.empty() && tag != Tag::kKey)
+    if (frame.key != nullptr && tag != Tag::kKey && !Keeps(frame.key->name))
       frame.tag = Tag::kOther;
     open_.push_back(std::move(frame));
   }
@@ -110,8 +97,8 @@ class GraphmlReader final : public XmlHandler {
     Frame& frame = open_.back();
     if (frame.tag != Tag::kData && frame.tag != Tag::kDefault) return;
     if (frame.text.append(piece).size() <= kMaxIdBytes) return;
-    Fail(ErrorCode::kInvalidArgument, "a value of {} is longer than {} bytes; shorten it",
-         Quote(frame.key->name), kMaxIdBytes);
+    Fail(ErrorCode::kInvalidArgument, "a value of {} is longer than {} bytes; shorten it, {}",
+         Quote(frame.key->name), kMaxIdBytes, kOrChooseAttributes);
   }
 
   void Close() override {
@@ -130,7 +117,12 @@ class GraphmlReader final : public XmlHandler {
 
   EdgeList Finish() && {
     if (!undirected_) Fail(ErrorCode::kInvalidArgument, "the file has no <graph>; export it again");
+    for (const std::string& name : options_.edge_columns) {
+      const auto names_it = [&](const auto& key) { return key.second.name == name; };
+      if (std::ranges::none_of(keys_, names_it)) RefuseChoice(name);
+    }
     EdgeList graph = std::move(edges_).Finish();
+
     graph.ids = std::move(vertices_).Finish();
     graph.undirected = *undirected_;
     graph.vertex_values = {std::move(positions_), std::move(node_columns_).Finish()};
@@ -155,6 +147,15 @@ class GraphmlReader final : public XmlHandler {
     GraphmlValues values;
     std::string text;
   };
+
+  // What a key with no name has is some editor's drawing.
+  bool Keeps(const std::string& name) const {
+    const ColumnNames& roles = options_.columns;
+    return !name.empty() && (options_.all_edge_columns || options_.edge_columns.empty() ||
+                             std::ranges::count(options_.edge_columns, name) > 0 ||
+                             name == (roles.weight.empty() ? "weight" : roles.weight) ||
+                             name == (roles.type.empty() ? "type" : roles.type));
+  }
 
   Tag TagOf(const XmlElement& element) const {
     using enum Tag;
@@ -257,6 +258,7 @@ class GraphmlReader final : public XmlHandler {
     Fail(ErrorCode::kInvalidArgument, "two nodes have the id {}; remove one", Quote(id));
   }
 
+  const ReadOptions& options_;
   std::vector<Frame> open_;
   std::map<std::string, Key, std::less<>> keys_;
   std::optional<bool> undirected_;

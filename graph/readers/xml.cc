@@ -40,7 +40,8 @@ class XmlReader {
       if (raised_) std::rethrow_exception(raised_);
       if (status != XML_STATUS_OK) {
         BlameLine();
-        Fail(ErrorCode::kInvalidArgument, "the XML is malformed or cut off: {}; export it again",
+        Fail(ErrorCode::kInvalidArgument,
+             "the XML cannot be read: {}; export it again, whole and as UTF-8",
              XML_ErrorString(XML_GetErrorCode(parser_.get())));
       }
       parsed_ = std::max<int64_t>(parsed_, XML_GetCurrentByteIndex(parser_.get()));

@@ -163,20 +163,20 @@ TEST_F(HostIndex, ASearchThatPrunesFarMoreThanItKeepsStillCountsItsHops) {
 }
 
 TEST_F(HostIndex, ABatchTooLargeToRepairSpoilsOnlyWhatItCould) {
-  Indexed(Chain(100));
-  const TestGraph many{100, std::vector<Edge>(Lineage::kRemembered + 1, Edge{99, 50})};
+  Indexed(Chain(1000));  // Too long for a lookup to follow.
+  const TestGraph many{1000, std::vector<Edge>(Lineage::kRemembered + 1, Edge{999, 100})};
   const auto added = Change(many, {});
-  EXPECT_EQ(StatusOf(*added, 90, 60), ReachStatus::kReachable);
+  EXPECT_EQ(StatusOf(*added, 600, 500), ReachStatus::kReachable);
   EXPECT_EQ(DescribeIndex(*added).settled, 0);
-  EXPECT_EQ(StatusOf(*added, 0, 99), ReachStatus::kReachable);
+  EXPECT_EQ(StatusOf(*added, 0, 999), ReachStatus::kReachable);
   EXPECT_EQ(DescribeIndex(*added).settled, 1);
   EXPECT_EQ(DescribeIndex(*added).state, IndexState::kStale);
 
   BuildIndex(*added);
-  const auto removed = Change({}, {100, {{99, 50}}});
-  EXPECT_EQ(StatusOf(*removed, 90, 60), ReachStatus::kUnreachable);
+  const auto removed = Change({}, {1000, {{999, 100}}});
+  EXPECT_EQ(StatusOf(*removed, 600, 500), ReachStatus::kUnreachable);
   EXPECT_EQ(DescribeIndex(*removed).settled, 1);
-  EXPECT_EQ(StatusOf(*removed, 60, 0), ReachStatus::kUnreachable);
+  EXPECT_EQ(StatusOf(*removed, 600, 0), ReachStatus::kUnreachable);
   EXPECT_EQ(DescribeIndex(*removed).settled, 2);
 }
 

@@ -86,6 +86,8 @@ def test_a_converted_graph_can_be_cloned(clone):
     graph = nx.path_graph(3, nx.DiGraph)
     assert nx.descendants(graph, 0, backend="hopwave") == {1, 2}
     other = clone(graph)
+    assert b"hopwave." not in pickle.dumps(graph)
+
     graph.remove_node(2)
     assert nx.descendants(other, 0, backend="hopwave") == {1, 2}
 

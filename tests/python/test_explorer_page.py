@@ -109,6 +109,22 @@ def test_a_hub_is_summarised_and_long_integers_stay_exact(page):
     assert "to 50,000 vertices. 15 are shown" in page.ask(where="")
     assert len(page.vertices()) == 16
     assert "+49,985 more" in page.values(".vertex text")
+    assert "60 are shown" in page.open(str(LARGE))
+    assert page.save("#save-table", "hub-some-edges.csv").count(b"\n") == 61
+
+
+def test_each_payment_is_listed_once_and_the_way_that_it_went(page):
+    page.fill(graph="payments", ask="best", to="payroll")
+    page.find("[name=both]").send_keys(" ")
+    page.ask(**{"from": "processor"})
+    page.open(page.vertices()[-1])
+    with open(ROOT / "examples/payments.csv") as file:
+        paid = {row["txn"]: (row["source"], row["target"]) for row in csv.DictReader(file)}
+    txns = page.column("txn")
+    assert len(set(txns)) == len(txns) > 2
+    assert list(zip(page.column("source"), page.column("target"), strict=True)) == [
+        paid[t] for t in txns
+    ]
 
 
 def test_a_mistake_is_explained_and_leaves_no_old_answer(page):

@@ -35,7 +35,9 @@ def test_a_search_has_a_row_for_each_vertex_or_else_each_level(graph):
 
 
 def test_a_batch_of_pairs_has_a_row_for_each_with_what_was_asked_for(graph):
-    plain = {"reachable": [True, False], "status": ["reachable", "unreachable"]}
+    plain = {"source": ["a", "a"], "target": ["c", "e"]}
+    plain |= {"reachable": [True, False], "status": ["reachable", "unreachable"]}
+
     assert columns(graph.reach("a", ["c", "e"], hops=False)) == plain
     assert columns(graph.reach("a", ["c", "e"], cost="km", columns=["hops", "time"])) == {
         **plain,
@@ -64,6 +66,7 @@ def test_the_cheapest_have_a_row_each(graph):
 
 def test_components_have_a_row_for_each_vertex_or_else_each_component(graph):
     assert columns(graph.components()) == {"component": [0, 0, 0, 1, 1], "size": [3, 3, 3, 2, 2]}
+    assert list(graph.components().to_pandas(graph.vertices()).vertex) == list("abcde")
     assert columns(graph.components(labels=False)) == {"component": [0, 1], "size": [3, 2]}
 
 

@@ -98,7 +98,7 @@ def test_however_it_was_saved(load, name, encode):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (document("<node id='a'/>")[:-9], "line 5: the XML is malformed or cut off"),
+        (document("<node id='a'/>")[:-9], "line 5: the XML cannot be read"),
         (document("<node id='a'/>\n<node id='a'/>"), 'line 6: two nodes have the id "a"'),
         (document("<edge source='a'/>"), "<edge> has no target"),
         (document("<node id='a'><data key='x'/></node>"), 'no <key> before this has the id "x"'),
@@ -116,6 +116,15 @@ def test_however_it_was_saved(load, name, encode):
 def test_a_fault_is_named(load, text, message):
     with refused(message):
         load(text)
+
+
+def test_an_attribute_that_cannot_be_kept_can_be_left_out(load):
+    long = document(f"<node id='a'><data key='n'>{'9' * 5000}</data></node>")
+    with refused("edge_columns in Python"):
+        load(long)
+    assert load(long, edge_columns=["weight"]).describe().vertex_columns == {}
+    with refused('attribute "m"'):
+        load(long, edge_columns=["m"])
 
 
 def test_no_entity_is_read_or_expanded(load, tmp_path):

@@ -67,6 +67,11 @@ print(len(os.listdir(tempfile.gettempdir())), *graph.__networkx_cache__["backend
     assert list(folder.iterdir()) == []
 
 
+def test_unchanged_code_still_runs_if_there_is_no_server(installed, tmp_path):
+    env = {**installed, "NETWORKX_BACKEND_PRIORITY": "hopwave", "PATH": str(tmp_path)}
+    assert python("-c", f"{LARGE}print(len(nx.descendants(graph, 0)))", env=env) == "29999\n"
+
+
 def test_the_token_comes_from_the_environment(installed, tmp_path):
     script = """
 import hopwave, networkx as nx

@@ -7,7 +7,7 @@ const GREY = "#6b7686";
 const BLUE = "#1f5fbf";
 const LEAST_SCALE = 0.75; // What would be smaller scrolls instead.
 
-function drawEdges(svg, edges, columns) {
+function drawEdges(svg, edges, { columns, graph }) {
   svg.append("marker")
     .attr({ id: "arrow", viewBox: "0 0 10 10", refX: 10, refY: 5, markerWidth: 7, markerHeight: 7, orient: "auto" })
     .append("path").attr({ d: "M0 0 10 5 0 10z", fill: GREY });
@@ -17,7 +17,7 @@ function drawEdges(svg, edges, columns) {
     fill: "none",
     stroke: GREY,
     "stroke-width": 1.3,
-    "marker-end": (edge) => (edge.pointed ? "url(#arrow)" : null),
+    "marker-end": graph.undirected ? null : "url(#arrow)",
   });
   const labels = svg.append("g").selectAll("g").data(edges).enter().append("g")
     .attr({ transform: (edge) => `translate(${edge.middle})`, "font-size": 11, fill: INK });
@@ -90,7 +90,7 @@ export function draw(element, finding, centre, onOpen) {
     "font-family": "system-ui, sans-serif",
     "text-anchor": "middle",
   });
-  drawEdges(svg, edges, finding.columns);
+  drawEdges(svg, edges, finding);
   const central = drawVertices(svg, vertices, finding, onOpen).filter((vertex) => vertex.id === centre).node();
   central?.scrollIntoView({ block: "center", inline: "center" });
   return { central, whole };

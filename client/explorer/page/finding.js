@@ -3,9 +3,11 @@
 export class Finding {
   layers = new Map(); // By vertex. Ids are always strings here.
   asked = new Set();
-  opened = new Set();
+  opened = new Map(); // By vertex: how many times.
   unseen = new Map(); // By vertex: how many of its neighbours were left out.
-  edges = []; // Each has source, target, type, values and pointed, and on a path also path and hop.
+  edges = []; // Each has source, target, type and values, and on a path also path and hop.
+  truncated = false; // Whether paths or parallel edges were left out.
+
   notes = [];
 
   constructor(graph) {
@@ -16,16 +18,25 @@ export class Finding {
   }
 
   // The edges of each path of a reply.
-  pathsIn(reply, pointed) {
+  pathsIn(reply) {
     return reply.paths.map((vertices, path) =>
       vertices.slice(1).map((target, hop) => ({
         source: String(vertices[hop]),
         target: String(target),
         type: reply.path_types?.[path][hop] ?? "",
         values: this.columns.map((name) => reply.path_columns[name][path][hop]),
-        pointed,
+        
       })),
     );
+  }
+
+  // Two edges have the same one if nothing tells them apart.
+  keyOf({ source, target, type, values }) {
+    return JSON.stringify([this.graph.undirected ? [source, target].sort() : [source, target], type, values]);
+  }
+
+  get partial() {
+    return this.truncated || [...this.unseen.values()].some(Boolean);
   }
 
   place(vertex, layer) {

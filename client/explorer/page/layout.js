@@ -2,7 +2,7 @@
 
 export const LINE = 13;
 export const VERTEX_HEIGHT = 28;
-export const MOST_EDGES = 300;
+export const MOST_EDGES = 150;
 const MOST_LABELLED = 40; // Past so many edges, a label has the type alone.
 const MARGIN = 24;
 const BEND = 30; // The width of a curve.
@@ -20,9 +20,8 @@ function labelOf(edge, { columns, graph }, full) {
 }
 
 // An edge that several paths use is drawn once.
-function distinct(edges) {
-  const keyOf = (edge) => JSON.stringify([edge.source, edge.target, edge.type, edge.values]);
-  return [...new Map(edges.map((edge) => [keyOf(edge), edge])).values()];
+function distinct(finding) {
+  return [...new Map(finding.edges.map((edge) => [finding.keyOf(edge), edge])).values()];
 }
 
 function groupBy(items, keyOf) {
@@ -52,12 +51,18 @@ function route(bundles, vertices, size) {
       const span = to.column - from.column;
       const way = span < 0 ? -1 : 1;
       const drop = span > 0 ? 0 : 11; // So that no arrowhead lies on an edge that leaves.
-      const start = [from.x + (way * (from.width - drop)) / 2, from.y + (span === 0 ? -drop : drop)];
+      const start = [from.x + (way * (from.width - drop)) / 2, from.y + drop];
       const end = [to.x + ((span > 0 ? -1 : 1) * (to.width - drop)) / 2, to.y + drop];
+      if (from === to) {
+        const [top, y] = [from.y - VERTEX_HEIGHT / 2, from.y - VERTEX_HEIGHT - (i + 0.5) * size.height];
+        edge.middle = [from.x, y];
+        edge.curve = `M${from.x - 8},${top}L${from.x - BEND},${y}H${from.x + BEND}L${from.x + 8},${top}`;
+        return;
+      }
       if (span === 0) {
-        const out = start[0] + size.width + i * BEND;
+        const out = start[0] + Math.min(size.width + 2 * BEND, BEND + Math.abs(from.y - to.y) / 4) + i * BEND;
         edge.middle = [(start[0] + 3 * out) / 4, (start[1] + end[1]) / 2 + i * size.height];
-        edge.curve = `M${start}C${out},${start[1] - BEND} ${out},${end[1] + BEND} ${end}`;
+        edge.curve = `M${start}C${out},${start[1]} ${out},${end[1]} ${end}`;
         return;
       }
       const [first, last] = [from, to].sort((one, other) => one.column - other.column);
@@ -71,7 +76,7 @@ function route(bundles, vertices, size) {
 }
 
 export function layOut(finding) {
-  const all = distinct(finding.edges);
+  const all = distinct(finding);
   const edges = all.slice(0, MOST_EDGES).map((edge) => {
     const label = labelOf(edge, finding, all.length <= MOST_LABELLED);
     return { ...edge, label, width: 6.5 * Math.max(0, ...label.map((line) => line.length)) };
@@ -83,8 +88,12 @@ export function layOut(finding) {
     width: Math.max(10, ...edges.map((edge) => edge.width)),
     height: LINE * Math.max(1, ...edges.map((edge) => edge.label.length)) + 10,
   };
-  const thickness = (id) =>
-    Math.max(VERTEX_HEIGHT + 16, ...bundles.map((b) => (b[0].source === id || b[0].target === id ? b.length * size.height : 0)));
+  const thicknesses = new Map([...ids].map((id) => [id, VERTEX_HEIGHT + 16]));
+  for (const { 0: edge, length } of bundles) {
+    const needed = edge.source === edge.target ? 2 * (VERTEX_HEIGHT + length * size.height) : length * size.height;
+    for (const id of [edge.source, edge.target]) thicknesses.set(id, Math.max(thicknesses.get(id), needed));
+  }
+  const thickness = (id) => thicknesses.get(id);
   size.rim = Math.max(...[...ids].map(thickness)) / 2 - size.height / 2;
 
   const layers = [...groupBy(vertices.values(), (vertex) => vertex.layer)].sort(([a], [b]) => a - b);

@@ -4,7 +4,7 @@ import { askerOf, listGraphs } from "./api.js";
 import { clear, draw } from "./drawing.js";
 import { form, readFields, setUpForm, writeFields } from "./form.js";
 import { MOST_EDGES } from "./layout.js";
-import { answer, open } from "./questions.js";
+import { answer, canOpen, open } from "./questions.js";
 import { asPng, download } from "./save.js";
 import { asCsv, showTable } from "./table.js";
 import { quoted } from "./words.js";
@@ -53,7 +53,7 @@ async function run(work) {
 }
 
 function openVertex(vertex) {
-  if (finding.opened.has(vertex) || main.ariaBusy === "true") return;
+  if (!canOpen(finding, vertex) || main.ariaBusy === "true") return;
   const fields = fieldsInAddress();
   fields.append("open", vertex);
   history.pushState(null, "", `#${fields}`);
@@ -84,7 +84,9 @@ form.addEventListener("submit", (event) => {
   run(followAddress);
 });
 addEventListener("popstate", () => run(followAddress));
-saveTable.addEventListener("click", () => download(asCsv(finding), `${finding.graph.name}-edges.csv`));
+saveTable.addEventListener("click", () =>
+  download(asCsv(finding), `${finding.graph.name}-${finding.partial ? "some-" : ""}edges.csv`),
+);
 savePicture.addEventListener("click", async () => download(await asPng(svg), `${finding.graph.name}.png`));
 
 run(async (signal) => {

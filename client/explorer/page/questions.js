@@ -5,7 +5,8 @@ import { count, quoted } from "./words.js";
 
 export const USUAL_DEPTH = 6; // Of all paths.
 const MOST_PATHS = 1000;
-const MOST_NEIGHBOURS = 15; // On each side.
+const MOST_TURNED_PATHS = 100; // Each of their edges takes a call.
+const NEIGHBOURS = [15, 60, 240, 960]; // On each side, as a vertex is opened again and again.
 const MOST_PARALLEL_EDGES = 20;
 
 function conditionsIn(fields) {
@@ -25,7 +26,7 @@ async function openSide(ask, finding, vertex, direction, where) {
   const search = { source: vertex, max_depth: 1, direction, where };
   const [all, some] = await Promise.all([
     ask("bfs", { ...search, distances: false }),
-    ask("bfs", { ...search, max_results: MOST_NEIGHBOURS + 1 }),
+    ask("bfs", { ...search, max_results: NEIGHBOURS[finding.opened.get(vertex) ?? 0] + 1 }),
   ]);
   const shown = some.vertices.slice(1).map(String);
   const between = async (other) => {
@@ -37,17 +38,25 @@ async function openSide(ask, finding, vertex, direction, where) {
     const bounds = { max_depth: 1, max_results: MOST_PARALLEL_EDGES };
     const reply = await ask("paths", { source, target, where, columns: finding.columns, ...bounds });
     if (reply.truncated) {
+      finding.truncated = true;
+
       finding.notes.push(
         `Only ${MOST_PARALLEL_EDGES} of the edges from ${quoted(source)} to ${quoted(target)} are shown.`,
       );
     }
-    return finding.pathsIn(reply, !finding.graph.undirected).flat();
+    return finding.pathsIn(reply).flat();
   };
   const edges = await Promise.all([...shown, vertex].map(between));
-  finding.edges.push(...edges.flat());
+  const onPaths = new Set(finding.edges.map((edge) => finding.keyOf(edge)));
+  finding.edges.push(...edges.flat().filter((edge) => !onPaths.has(finding.keyOf(edge))));
   const layer = finding.layers.get(vertex) + (direction === "in" ? -1 : 1);
   for (const other of shown) finding.place(other, layer);
   return { total: all.reached - 1, shown: shown.length };
+}
+
+export function canOpen(finding, vertex) {
+  const times = finding.opened.get(vertex);
+  return finding.layers.has(vertex) && (!times || (times < NEIGHBOURS.length && finding.unseen.get(vertex) > 0));
 }
 
 // Adds a vertex's neighbours. Of a hub's, it adds a few and counts the rest.
@@ -61,9 +70,11 @@ export async function open(ask, finding, vertex, fields) {
   const sizes = finding.graph.undirected
     ? `has ${count(out.total, "neighbour")}`
     : `has edges from ${count(into.total, "vertex", "vertices")} and to ${count(out.total, "vertex", "vertices")}`;
-  const advice = unseen ? ` ${out.shown + into.shown} are shown: add a condition to narrow them.` : "";
-  finding.opened.add(vertex);
+  finding.opened.set(vertex, (finding.opened.get(vertex) ?? 0) + 1);
   finding.unseen.set(vertex, unseen);
+  const more = canOpen(finding, vertex) ? "choose it again for more, or " : "";
+  const advice = unseen ? ` ${out.shown + into.shown} are shown: ${more}narrow them with a condition.` : "";
+
   finding.notes.push(`${quoted(vertex)} ${sizes}${where.length ? ", under these conditions" : ""}.${advice}`);
 }
 
@@ -78,6 +89,19 @@ function addPaths(finding, paths, target) {
   finding.place(target, Math.max(1, ...paths.map((edges) => edges.length)));
 }
 
+// A path does not say which way it crossed an edge. This turns round those that point backwards.
+async function orient(ask, finding) {
+  const pairs = new Map(finding.edges.map(({ source, target }) => [JSON.stringify([source, target]), { source, target }]));
+  const replies = await Promise.all(
+    [...pairs.values()].map((ends) => ask("paths", { ...ends, max_depth: 1, columns: finding.columns })),
+  );
+  const forward = new Set(replies.flatMap((reply) => finding.pathsIn(reply).flat()).map((edge) => finding.keyOf(edge)));
+  if (replies.some((reply) => reply.truncated)) throw new Error("Too many parallel edges to follow either way.");
+  for (const edge of finding.edges) {
+    if (!forward.has(finding.keyOf(edge))) [edge.source, edge.target] = [edge.target, edge.source];
+  }
+}
+
 async function findPaths(ask, finding, source, target, fields) {
   const number = (name) => (fields.get(name) ? Number(fields.get(name)) : null);
   const rules = {
@@ -89,25 +113,26 @@ async function findPaths(ask, finding, source, target, fields) {
     max_degree: number("degree"),
     columns: finding.columns,
   };
-  // A path does not say which way it crossed an edge.
-  const pointed = !finding.graph.undirected && !fields.get("both") && !rules.pattern?.includes("^");
+  const mayTurn = !finding.graph.undirected && (fields.get("both") || rules.pattern?.includes("^"));
   let reply, summary;
   if (fields.get("ask") === "all") {
     rules.max_depth ??= USUAL_DEPTH;
-    reply = await ask("paths", { source, target, max_results: MOST_PATHS, ...rules });
+    reply = await ask("paths", { source, target, max_results: mayTurn ? MOST_TURNED_PATHS : MOST_PATHS, ...rules });
+    finding.truncated = reply.truncated;
     const found = count(reply.paths.length, source === target ? "cycle" : "path");
     summary = reply.truncated ? `There may be more than these, the shortest ${found}` : found;
   } else {
     const cost = fields.get("cost") || null;
     reply = await ask("reach", { sources: source, targets: target, paths: true, cost, ...rules });
     summary = reply.reachable[0] ? `A path of ${count(reply.hops[0], "hop")}` : "No path";
-    if (cost && reply.reachable[0]) summary += `, whose ${cost} adds up to ${reply.costs[0]},`;
+    if (cost && reply.reachable[0]) summary += `, whose ${cost} adds up to ${Number(reply.costs[0].toPrecision(15))},`;
     reply.paths = reply.paths.filter(Boolean);
   }
   const ends = source === target ? `through ${quoted(source)}` : `from ${quoted(source)} to ${quoted(target)}`;
   const within = rules.max_depth ? ` within ${count(rules.max_depth, "hop")}` : "";
   finding.notes.push(`${summary} ${ends}${within}.`);
-  addPaths(finding, finding.pathsIn(reply, pointed), target);
+  addPaths(finding, finding.pathsIn(reply), target);
+  if (mayTurn) await orient(ask, finding);
 }
 
 export async function answer(ask, graph, fields) {
@@ -123,7 +148,7 @@ export async function answer(ask, graph, fields) {
     await open(ask, finding, source, fields);
   }
   for (const vertex of fields.getAll("open")) {
-    if (finding.layers.has(vertex)) await open(ask, finding, vertex, fields);
+    if (canOpen(finding, vertex)) await open(ask, finding, vertex, fields);
   }
   return finding;
 }

@@ -61,3 +61,10 @@ def one_line(result: object, headline: str, truncated: bool = False, **fields: A
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def for_each(ids: Any, count: int) -> Any:
+    """One id stands for all the rows."""
+    given = np.array(ids, object) if isinstance(ids, list | tuple | str) else np.asarray(ids)
+    rows = np.broadcast_to(given.reshape(-1), count)
+    return rows.tolist() if rows.dtype == object else rows.copy()

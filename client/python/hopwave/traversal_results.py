@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from hopwave._arguments import is_a
 from hopwave._columns import join_columns
-from hopwave._frames import as_frame, as_lists, counted, one_line
+from hopwave._frames import as_frame, as_lists, for_each, counted, one_line
 from hopwave._ids import join_ids
 from hopwave._streams import Reply
 from hopwave._tensors import Array
@@ -114,6 +115,15 @@ class ReachResult:
     _path_columns: dict[str, Array] | None = field(default=None, repr=False)
 
     costs: Array | None = None  # If there was a `cost`. Infinite unless it is reachable.
+    _ends: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def _asked_about(self, **ends: Any) -> "ReachResult":
+        for name, ids in ends.items():
+            if isinstance(ids, int | str | np.integer | tuple):
+                self._ends[name] = ids
+            elif isinstance(ids, list | np.ndarray) or is_a(ids, "pandas", "Series", "Index"):
+                self._ends[name] = ids.copy()
+        return self
 
     def __bool__(self) -> bool:
         """That of `reachable`, so that `if graph.reach(a, b)` means what it says."""
@@ -126,9 +136,11 @@ class ReachResult:
     def to_pandas(self) -> Any:
         """A row for each item, in order: `reachable`, `status` and what else was asked for.
 
-        That is `hops` and `cost` and, as lists, `path`, `types` and each of the `columns`.
+        That is `hops` and `cost` and, as lists, `path`, `types` and each of the `columns`. A side
+        that was given as an id, a list or a NumPy or pandas array is `source` or `target`.
         """
-        own = {"reachable": self.reachable, "status": self.status, "hops": self.hops}
+        own = {name: for_each(ids, len(self.status)) for name, ids in self._ends.items()}
+        own |= {"reachable": self.reachable, "status": self.status, "hops": self.hops}
         lists = {"path": as_lists(self.paths), "types": as_lists(self.path_types)}
         columns = {name: as_lists(values) for name, values in (self.path_columns or {}).items()}
         return as_frame({**own, "cost": self.costs, **lists}, columns)
@@ -218,13 +230,13 @@ class Components:
         found = f"{counted(len(self.sizes), 'component')} of {vertices}"
         return one_line(self, found, sizes=self.sizes, labels=self.labels)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self, vertices: Array | None = None) -> Any:
         """A row for each of `Graph.vertices()`, in order: its `component`, and that one's `size`.
 
-        Without labels, a row for each component.
+        Pass those `vertices` to have them as a column. Without labels, a row for each component.
         """
         labels = self.labels if len(self.labels) else np.arange(len(self.sizes))
-        return as_frame({"component": labels, "size": self.sizes[labels]})
+        return as_frame({"vertex": vertices, "component": labels, "size": self.sizes[labels]})
 
 
 @dataclass(frozen=True, eq=False)

@@ -224,9 +224,11 @@ class Traversals:
             if write_one(targets, common.targets):
                 rpc = "ReachStream" if common.paths else "Reach"
                 reply = await self._connection.call(common, reach_pb2.ReachResponse, timeout, rpc)
-                return reach_result([reply], common)
+                return reach_result([reply], common)._asked_about(source=sources, target=targets)
+
             common.ClearField("sources")
-        return await self._reach(_batches.pair_parts(common, sources, targets), common, timeout)
+        result = await self._reach(_batches.pair_parts(common, sources, targets), common, timeout)
+        return result._asked_about(source=sources, target=targets)
 
     async def reach_sets(
         self,

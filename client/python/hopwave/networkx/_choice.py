@@ -3,16 +3,23 @@
 Each gives True, or else the reason why not, which NetworkX logs.
 """
 
+import functools
 import itertools
 import math
 import numbers
+import os
+import warnings
+
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import networkx as nx
 
+from hopwave.errors import Error
 from hopwave.networkx._converted import HOPS, Converted, cached, is_cacheable
 from hopwave.networkx._functions import FUNCTIONS
+from hopwave.networkx._session import session
+
 
 # In arcs that NetworkX reads: the price of a round trip, the least search that is taken to spread
 # over much of its graph, and the least graph that repays a conversion.
@@ -96,6 +103,17 @@ def should_run(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> boo
         return reason
     if not _has_arcs(call.graph, least if is_loaded else _CONVERSION_ARCS):
         return "the graph is small"
+    return _has_server(os.environ.get("HOPWAVE_SERVER")) or "there is no server"
+
+
+@functools.cache
+def _has_server(_address: str | None) -> bool:
+    """A program that names no back end goes on in NetworkX, and is told so once."""
+    try:
+        session().check()
+    except Error as error:
+        warnings.warn(f"NetworkX runs without Hopwave: {error}", RuntimeWarning, stacklevel=2)
+        return False
     return True
 
 

@@ -55,9 +55,9 @@ class Converted:
         self._copies: dict[Any, _Copy] = {}
         self._loading = threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[Any]]:
-        """A graph is pickled and deeply copied with its cache."""
-        return Converted, (self.original,)
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A graph is pickled with its cache. None is a miss there, and needs no Hopwave to load."""
+        return type(None), ()
 
     def is_directed(self) -> bool:
         return bool(self.original.is_directed())

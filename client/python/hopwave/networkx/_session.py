@@ -28,6 +28,10 @@ class Session:
         threading.Thread(target=self._unload_dropped, name="hopwave unloads", daemon=True).start()
         atexit.register(self._close)
 
+    def check(self) -> None:
+        """Raises unless the server answers."""
+        self._client.describe()
+
     def load(self, owner: object, edges: object, **options: Any) -> Graph:
         """A graph that stays on the server as long as `owner` lives."""
         graph = self._client.load(f"networkx-{uuid.uuid4().hex}", edges, **options)
