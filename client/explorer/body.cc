@@ -110,7 +110,8 @@ std::optional<double> Body::Seconds(const char* name, double most) {
 std::optional<std::string> Body::Text(const char* name) {
   const Json* const value = Find(name);
   if (value == nullptr) return std::nullopt;
-  if (!value->is_string() || *value == "") Refuse(name, "a string that is not empty");
+  if (!value->is_string() || value->get<std::string>().empty())
+    Refuse(name, "a string that is not empty");
   return value->get<std::string>();
 }
 

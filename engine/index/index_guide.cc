@@ -49,7 +49,7 @@ bool IndexGuide::SettleEach(const Lookup::Ends& sources, const Lookup::Ends& tar
     if (yes_will_do_) lookup_.Refine(labels);
   });
   const auto if_no = static_cast<uint8_t>(miss);
-  const auto if_yes = static_cast<uint8_t>(yes_will_do_ ? ReachStatus::kReachable : ReachStatus{});
+  const auto if_yes = yes_will_do_ ? static_cast<uint8_t>(ReachStatus::kReachable) : uint8_t{0};
   const std::array<Verdict, Lookup::kMostPairs> verdicts = lookup_.verdicts();
   uint16_t settled = 0;
   for (size_t i = 0; i < statuses.size(); ++i) {  // With no branch.

@@ -172,8 +172,8 @@ void Repairs::Apply(const Topology& topology, const std::optional<Array<Edge>>& 
   // Until it is earned again, which an error prevents.
   if (!added || !added->empty()) trust.no = trust.orders = false;
   if (!removed || !removed->empty()) trust.yes = trust.trees = false;
-  if (!std::exchange(knows_all_, false) || !added || !removed ||
-      (touches_ += added->size() + removed->size()) > kMostTouches) {
+  if (added && removed) touches_ += added->size() + removed->size();
+  if (!std::exchange(knows_all_, false) || !added || !removed || touches_ > kMostTouches) {
     touched_ = {};
     charge_ = {};
     return;

@@ -246,8 +246,8 @@ void Guests::ReadRows(const std::string& name, std::span<const Vertex> vertices,
     features->CheckPresent(name, vertices);
     return features->ReadInto(vertices, bytes, checkpoint);
   }
-  static const Matrix kNone;
-  const Matrix& given = rows_.contains(name) ? rows_.at(name) : kNone;
+  const Matrix none;
+  const Matrix& given = rows_.contains(name) ? rows_.at(name) : none;
   const auto is_stored = [&](Vertex one) { return !IsNew(one) && !given.row_of.contains(one); };
   Array<Vertex> stored;
   std::ranges::copy_if(vertices, std::back_inserter(stored), is_stored);

@@ -150,7 +150,7 @@ class PartWriter {
   }
 
   template <typename T>
-  void Add(SamplePart part, auto write) {
+  void Add(SamplePart part, const auto& write) {
     part.offset = bytes_;
     bytes_ = RoundUp(bytes_ + ElementsOf(part.shape) * BytesOf(part.dtype), kCacheLine);
     result_.parts.push_back(std::move(part));

@@ -100,9 +100,11 @@ class ArcReader {
         const auto [edges, row] = rows[vertices[i + kRowsAhead]];
         const Adjacency& ahead = edges.side[0];
         Prefetch(ahead.neighbors + ahead.offsets[row]);
-        if (column != kNoColumn) Prefetch(ahead.columns[column] + ahead.offsets[row]);
-        if (column != kNoColumn)
-          Prefetch(ahead.columns[column] + ahead.offsets[row] + kCacheLine / sizeof(Cell));
+        if (column != kNoColumn) {
+          constexpr size_t kCellsPerLine = kCacheLine / sizeof(Cell);
+          Prefetch(ahead.columns[column] + ahead.offsets[row]);
+          Prefetch(ahead.columns[column] + ahead.offsets[row] + kCellsPerLine);
+        }
         if (ahead.types != nullptr) Prefetch(ahead.types + ahead.offsets[row]);
       }
       const auto [edges, row] = rows[vertices[i]];

@@ -178,7 +178,8 @@ void Sample(Served& served, Call& call, Receive<v1::SampleRequest> receive,
     });
   }
   for (size_t bytes = 0; const std::string& name : graph->traits().type_names) {
-    if ((bytes += wire::EncodedSize(name)) > wire::kChunkBytes) {
+    bytes += wire::EncodedSize(name);
+    if (bytes > wire::kChunkBytes) {
       reply.Flush();
       bytes = 0;
     }

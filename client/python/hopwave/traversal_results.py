@@ -13,7 +13,7 @@ import numpy as np
 
 from hopwave._arguments import is_a
 from hopwave._columns import join_columns
-from hopwave._frames import as_frame, as_lists, for_each, counted, one_line
+from hopwave._frames import as_frame, as_lists, counted, for_each, one_line
 from hopwave._ids import join_ids
 from hopwave._streams import Reply
 from hopwave._tensors import Array

@@ -9,7 +9,6 @@ import math
 import numbers
 import os
 import warnings
-
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -19,7 +18,6 @@ from hopwave.errors import Error
 from hopwave.networkx._converted import HOPS, Converted, cached, is_cacheable
 from hopwave.networkx._functions import FUNCTIONS
 from hopwave.networkx._session import session
-
 
 # In arcs that NetworkX reads: the price of a round trip, the least search that is taken to spread
 # over much of its graph, and the least graph that repays a conversion.
