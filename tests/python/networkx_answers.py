@@ -156,6 +156,17 @@ def test_layers_and_strong_components_of_a_larger_graph_keep_their_order(degree)
     assert ours == theirs
 
 
+def test_around_a_large_strong_component_each_comes_after_those_that_it_reaches():
+    graph = nx.gnm_random_graph(9000, 24_000, seed=1, directed=True)
+    ours, theirs = (
+        list(nx.strongly_connected_components(graph, backend=b)) for b in ("hopwave", "networkx")
+    )
+    assert sorted(map(sorted, ours)) == sorted(map(sorted, theirs))
+    assert max(map(len, ours)) > 4096
+    place = {node: i for i, component in enumerate(ours) for node in component}
+    assert all(place[source] >= place[target] for source, target in graph.edges)
+
+
 def test_simple_paths_come_one_at_a_time_however_many_there_are():
     compare("all_simple_paths", nx.complete_graph(60), {"source": 0, "target": 9})
 

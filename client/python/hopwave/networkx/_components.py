@@ -14,6 +14,8 @@ from hopwave.networkx._functions import implements
 from hopwave.networkx._searches import search
 from hopwave.traversal_results import Components
 
+_MOST_WALKED = 4096  # The vertices of a strong component.
+
 
 def _grouped(found: Components) -> Array:
     """The vertices, one component after another."""
@@ -33,14 +35,21 @@ def _weak(G: Converted) -> Iterator[set[Any]]:
 def _as_finished(arcs: Arcs, found: Components, grouped: Array, bounds: list[int]) -> Iterator[int]:
     """The strong components, in the order in which a depth-first search is done with them.
 
-    Callers rely on NetworkX's order, which has each after those that it reaches. The search need
-    not go through a component that no arc leaves.
+    Callers rely on each coming after those that it reaches. The search need not go through one that
+    no arc leaves. It takes a large one whole too, and only then may depart from NetworkX's order.
     """
     narrow = found.labels.astype(np.uint32)
     owners = narrow.repeat(arcs.degrees)
-    has_exit = np.zeros(len(found.sizes), bool)
-    has_exit[owners[owners != narrow.take(arcs.targets)]] = True
-    labels, exits, targets = narrow.data, has_exit.data, arcs.targets.data
+    leaving = np.flatnonzero(owners != narrow.take(arcs.targets))
+    leaving = leaving[owners[leaving].argsort(kind="stable")]
+    ways_out, counts = (
+        arcs.targets[leaving].data,
+        np.bincount(owners[leaving], minlength=len(found.sizes)),
+    )
+    firsts = np.append(0, counts.cumsum()).data
+
+    labels, targets = narrow.data, arcs.targets.data
+    is_walked = ((counts > 0) & (found.sizes <= _MOST_WALKED)).data
     rows = np.append(0, arcs.degrees.cumsum()).data
     seen, entered = bytearray(len(narrow)), bytearray(len(found.sizes))
     is_seen: Callable[[int], int] = seen.__getitem__
@@ -51,13 +60,16 @@ def _as_finished(arcs: Arcs, found: Components, grouped: Array, bounds: list[int
     while stack:
         for vertex in stack[-1][0]:
             seen[vertex], label = True, labels[vertex]
-            if exits[label]:
+            if is_walked[label]:
                 neighbors = unseen(targets[rows[vertex] : rows[vertex + 1]])
                 stack.append((neighbors, None if entered[label] else label))
                 entered[label] = True
                 break
             if bounds[label + 1] - bounds[label] > 1:
                 np.frombuffer(seen, bool)[grouped[bounds[label] : bounds[label + 1]]] = True
+            if firsts[label] < firsts[label + 1]:
+                stack.append((unseen(ways_out[firsts[label] : firsts[label + 1]]), label))
+                break
             yield label
         else:
             if (finished := stack.pop()[1]) is not None:
