@@ -66,12 +66,18 @@ def query(work: str, graph: Any, options: Options) -> list[Row]:
             return function(graph, source, backend=backend)
         return list(function(graph, backend=backend))
 
+    def comparable(answer: Any) -> Any:
+        return set(map(frozenset, answer)) if work == "strong" else answer
+
     right = ask("networkx")
+
     sides = {name: functools.partial(ask, name) for name in ("hopwave", "networkx")}
     ms = in_turns(
         {**sides, "result": builder(right, graph)},
         options.rounds,
-        lambda side, answer: verify(f"{work} from {side}", answer == right, True),
+        lambda side, answer: verify(
+            f"{work} from {side}", comparable(answer) == comparable(right), True
+        ),
     )
     return [
         faster(work, ms["hopwave"], "NetworkX", ms["networkx"]),
