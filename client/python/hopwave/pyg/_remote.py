@@ -159,10 +159,11 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
         staged.discard()
         raise
     remote.unused_types = {key: edge_values(edges[key]) for key in edges if key not in used}
+    of_nodes = dict(zip(nodes, values, strict=True))
     for store in data.stores:
         key = store._key
-        own = dict(zip(nodes, values, strict=True)).get(key, {})
-        kept = {"num_nodes", "edge_index", *own, *flat.values.get(key, ())}
+        kept = {"num_nodes", "edge_index", *of_nodes.get(key, ()), *flat.values.get(key, ())}
+
         remote.extras[key] = {name: store[name] for name in store if name not in kept}
     return remote
 
