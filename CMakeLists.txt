@@ -7,8 +7,8 @@ project(hopwave VERSION 0.1.0 LANGUAGES C CXX)
 option(HOPWAVE_CUDA "Build the CUDA back end where nvcc and NCCL are found" ON)
 option(HOPWAVE_MPI "Build the server's --mpi where MPI is found" ON)
 option(HOPWAVE_TESTS "Build the tests" ON)
-option(HOPWAVE_UNITY "Compile several files at a time" ON)
 option(HOPWAVE_WERROR "Treat warnings as errors" OFF)
+set(HOPWAVE_BATCH 26 CACHE STRING "How many files to compile at a time; 0 is a whole target")
 set(HOPWAVE_SANITIZE "" CACHE STRING "A value for -fsanitize=: address,undefined or thread")
 
 include(cmake/Compiler.cmake)
@@ -51,7 +51,6 @@ if(SKBUILD)
 else()
   include(cmake/Install.cmake)
 endif()
-
 
 if(HOPWAVE_TESTS)
   enable_testing()

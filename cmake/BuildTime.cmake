@@ -1,6 +1,6 @@
-# What keeps builds short. Most of a file's time goes on the headers of gRPC, GoogleTest and the
+# What keeps builds short. Most of a file's time goes on the headers of gRPC, GoogleTest, CUB and the
 # standard library, and on their templates, so a target's files are compiled in batches. Names that are
-# private to a file must therefore differ within its target.
+# private to a file must therefore differ within its target, which scripts/lint checks.
 
 function(hopwave_set_on_targets property value)
   foreach(target ${ARGN})
@@ -10,29 +10,42 @@ function(hopwave_set_on_targets property value)
   endforeach()
 endfunction()
 
-set(batched hopwave_base hopwave_graph hopwave_storage hopwave_sharding hopwave_server hopwave_client
-    hopwave hopwave_explorer hopwave_benchmarks hopwave_reference hopwave_call_script
-    hopwave_engine_suite engine_test emulated_engine_test emulator_test graph_test service_test)
-hopwave_set_on_targets(UNITY_BUILD ${HOPWAVE_UNITY} hopwave_engine ${batched})
-hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE 13 ${batched})
+function(hopwave_targets_under folder result)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  get_property(subfolders DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(subfolder ${subfolders})
+    hopwave_targets_under(${subfolder} below)
+    list(APPEND targets ${below})
+  endforeach()
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
 
-# Each folder of the engine is a batch, so that editing a query compiles that query alone.
-set_property(TARGET hopwave_engine PROPERTY UNITY_BUILD_MODE GROUP)
-get_target_property(sources hopwave_engine SOURCES)
-foreach(source ${sources})
-  string(REGEX MATCH "^[a-z_]+/" folder ${source})
-  string(REPLACE "/" "_" folder "in_${folder}")
-  set_source_files_properties(engine/${source} TARGET_DIRECTORY hopwave_engine
-                              PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+hopwave_targets_under(${PROJECT_SOURCE_DIR} batched)
+list(REMOVE_ITEM batched hopwave_proto)  # protoc repeats its private names.
+hopwave_set_on_targets(UNITY_BUILD ON ${batched})
+hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE ${HOPWAVE_BATCH} ${batched})
+if(HOPWAVE_BATCH EQUAL 1)
+  hopwave_set_on_targets(UNITY_BUILD OFF ${batched})
+endif()
 
 # Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
-if(NOT HOPWAVE_SANITIZE)
+if(NOT HOPWAVE_BATCH EQUAL 0)
   set_source_files_properties(
     engine/traversal/host_search.cc graph/edge_collector.cc graph/id_interner.cc
     graph/readers/edge_list_reader.cc sharding/csr_builder.cc
-    TARGET_DIRECTORY hopwave_engine hopwave_graph hopwave_sharding
+    kernels/cpu/bfs/cpu_multi.cc kernels/cpu/bfs/mark.cc kernels/cpu/bfs/push.cc
+    kernels/cpu/bfs/sweep.cc kernels/cpu/components/cpu_forest.cc
+    TARGET_DIRECTORY hopwave_engine hopwave_graph hopwave_kernels hopwave_sharding
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+# CMake batches no CUDA before 3.31.
+if(HOPWAVE_HAS_CUDA AND NOT HOPWAVE_BATCH EQUAL 1)
+  get_target_property(includes hopwave_cuda_kernels SOURCES)
+  list(TRANSFORM includes REPLACE ".+" "#include \"kernels/\\0\"\n")
+  list(JOIN includes "" includes)
+  file(CONFIGURE OUTPUT kernels/batch.cu CONTENT "@includes@" @ONLY)
+  set_property(TARGET hopwave_cuda_kernels PROPERTY SOURCES ${PROJECT_BINARY_DIR}/kernels/batch.cu)
 endif()
 
 if(HOPWAVE_SANITIZE)
@@ -45,9 +58,6 @@ if(HOPWAVE_SANITIZE)
   endif()
 
   # No test runs these, and the release build shows that they compile.
-  if(HOPWAVE_TESTS)
-    get_property(fuzzers DIRECTORY tests/fuzz PROPERTY BUILDSYSTEM_TARGETS)
-  endif()
   hopwave_set_on_targets(EXCLUDE_FROM_ALL ON hopwave_benchmarks hopwave-bench emulated_bench
-                         nccl_process ${fuzzers})
+                         hopwave_lazy_nccl nccl_process)
 endif()

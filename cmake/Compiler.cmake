@@ -22,18 +22,27 @@ endif()
 # g++ 12 reports false overlaps inside std::string (GCC bug 105329).
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
                     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
+# Hot loops join tests with & to spare a branch, and libstdc++ 12 calls what it has itself deprecated.
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical;-Wno-deprecated-declarations>")
 if(HOPWAVE_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
+
+# g++ spends a tenth of a batch's time on collecting its own garbage.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
 if(HOPWAVE_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${HOPWAVE_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${HOPWAVE_SANITIZE})
+  # clang instruments in half of g++'s time, but lacks the macro by which the code learns of it.
+  string(REGEX MATCH "address|thread" sanitizer ${HOPWAVE_SANITIZE})
+  string(TOUPPER "${sanitizer}" sanitizer)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-D__SANITIZE_${sanitizer}__=1>)
 endif()
 
 option(HOPWAVE_FUZZ "Instrument for libFuzzer, and link tests/fuzz; needs clang" OFF)
 if(HOPWAVE_FUZZ)
-  # clang lacks the macro by which the code learns of AddressSanitizer from g++.
-  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

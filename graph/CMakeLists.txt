@@ -27,7 +27,6 @@ add_library(hopwave_graph
   readers/graphml_attributes.cc
   readers/graphml_reader.cc
   readers/id_checks.cc
-
   readers/input.cc
   readers/kept_columns.cc
   readers/line_reader.cc

@@ -33,14 +33,14 @@ if(HOPWAVE_HAS_CUDA)
   target_compile_definitions(hopwave_kernels PUBLIC HOPWAVE_HAS_CUDA)
 
   add_library(hopwave_cuda_kernels OBJECT
-  cuda/bfs/cuda_multi.cu
-  cuda/bfs/cuda_pairs.cu
-  cuda/bfs/cuda_search.cu
-  cuda/components/cuda_forest.cu
-  cuda/cuda_merge.cu
-  cuda/cuda_neighbors.cu
-      cuda/cuda_arcs.cu
-cuda/reduce/cuda_tensor.cu)
+    cuda/bfs/cuda_multi.cu
+    cuda/bfs/cuda_pairs.cu
+    cuda/bfs/cuda_search.cu
+    cuda/components/cuda_forest.cu
+    cuda/cuda_arcs.cu
+    cuda/cuda_merge.cu
+    cuda/cuda_neighbors.cu
+    cuda/reduce/cuda_tensor.cu)
   target_link_libraries(hopwave_cuda_kernels PRIVATE hopwave_base)
   target_compile_options(hopwave_cuda_kernels PRIVATE
                          --fmad=false -lineinfo -Xfatbin=-compress-all -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

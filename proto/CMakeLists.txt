@@ -18,7 +18,10 @@ add_custom_command(
   DEPENDS ${protos}
   VERBATIM)
 
+add_custom_target(hopwave_messages DEPENDS ${generated})
+
 add_library(hopwave_proto ${generated} credentials.cc notes.cc region.cc wire.cc)
+add_dependencies(hopwave_proto hopwave_messages)
 target_include_directories(hopwave_proto PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(hopwave_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 target_link_libraries(hopwave_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf PRIVATE OpenSSL::Crypto)

@@ -54,6 +54,11 @@ unpack_program() {
   (cd build/unpacked && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb)
 }
 
+# From 22 it skips system headers, which halves its time. Where that is not packaged, 19 will do.
+clang_tidy=clang-tidy-${HOPWAVE_CLANG_TIDY:-22}
+# shellcheck disable=SC2034
+lint_packages=(clang-19 clang-format-19 "$clang_tidy" git protobuf-compiler shellcheck)
+
 python_bin=build/python/bin
 
 # install_python_packages LIST...
@@ -78,12 +83,20 @@ job_count() {
     /proc/meminfo
 }
 
-# configure PRESET [CMAKE_OPTION...]
-configure() {
+install_build_packages() {
   local libraries
   mapfile -t libraries <scripts/debian-build.txt
   install_packages "${libraries[@]}" ca-certificates ccache cmake libboost-context-dev libgmock-dev \
-    libgtest-dev ninja-build python3
+    libgtest-dev ninja-build python3 "$@"
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  if [[ $1 == release ]]; then
+    install_build_packages
+  else
+    install_build_packages clang-19 libclang-rt-19-dev
+  fi
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'
 }

@@ -23,7 +23,6 @@ if(HOPWAVE_HAS_CUDA)
   target_link_libraries(hopwave_sharding PRIVATE hopwave_cuda_headers)
   add_library(hopwave_lazy_nccl nccl/lazy_nccl.cc)
   target_link_libraries(hopwave_lazy_nccl PRIVATE hopwave_base hopwave_cuda_headers ${CMAKE_DL_LIBS})
-
 else()
   target_sources(hopwave_sharding PRIVATE no_gpu_ranks.cc)
 endif()

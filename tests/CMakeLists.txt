@@ -22,7 +22,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(graph)
-add_subdirectory(fuzz)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 add_subdirectory(tensor)
 if(HOPWAVE_HAS_CUDA)
   add_subdirectory(emulator)

@@ -35,8 +35,8 @@ std::string_view SubjectIn(const grpc_auth_context* peer) {
   return subject == nullptr ? "" : std::string_view(subject->value, subject->value_length);
 }
 
-void Process(void* guard, grpc_auth_context* peer, const grpc_metadata* metadata, size_t count,
-             grpc_process_auth_metadata_done_cb done, void* call) {
+void CheckMetadata(void* guard, grpc_auth_context* peer, const grpc_metadata* metadata,
+                   size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
   const std::span headers(metadata, count);
   grpc::Status status;
   try {
@@ -93,7 +93,7 @@ std::shared_ptr<grpc::ServerCredentials> MakeGate(const std::optional<Tls>& tls,
       tls ? CreateTls(*tls) : grpc_insecure_server_credentials_create();
   if (guard) {
     grpc_server_credentials_set_auth_metadata_processor(
-        credentials, {.process = Process,
+        credentials, {.process = CheckMetadata,
                       .destroy = [](void* state) { delete static_cast<Guard*>(state); },
                       .state = new Guard(std::move(guard))});
   }

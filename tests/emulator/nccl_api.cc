@@ -44,7 +44,7 @@ Registry& TheRegistry() {
   return registry;
 }
 
-constinit const char* last_error = "";
+constinit const char* last_reason = "";
 
 constinit thread_local int group_depth = 0;
 constinit thread_local ncclResult_t group_error = ncclSuccess;
@@ -52,7 +52,7 @@ thread_local std::vector<std::pair<ncclComm_t, Call>> group_calls;
 constinit thread_local bool group_sets_up = false;
 
 ncclResult_t Refuse(ncclResult_t result, const char* reason) {
-  last_error = reason;
+  last_reason = reason;
   if (group_depth > 0) group_error = result;
   return result;
 }
@@ -210,7 +210,7 @@ const char* ncclGetErrorString(ncclResult_t result) {
 
 const char* ncclGetLastError(ncclComm_t /*comm*/) {
   const MachineLock lock;
-  return last_error;
+  return last_reason;
 }
 
 ncclResult_t ncclGetUniqueId(ncclUniqueId* uniqueId) {

@@ -58,7 +58,7 @@ constinit thread_local bool watching = false;
 Time now;
 Time grid_barrier;
 std::array<BlockClocks, kMaxResidentBlocks> slots;
-BlockClocks* block;
+BlockClocks* clocks;  // Of the running block.
 int running_device;
 ArenaMap arena;
 
@@ -102,8 +102,8 @@ template <Access kAccess>
 class Checker {
  public:
   Checker(bool shared, const void* caller)
-      : self_{now, block->id << 11 | thread_index << 1 | IsAtomic(kAccess)},
-        horizon_(shared ? std::max(grid_barrier, block->start) : grid_barrier),
+      : self_{now, clocks->id << 11 | thread_index << 1 | IsAtomic(kAccess)},
+        horizon_(shared ? std::max(grid_barrier, clocks->start) : grid_barrier),
         shared_(shared),
         caller_(caller) {}
 
@@ -148,10 +148,10 @@ class Checker {
   [[gnu::always_inline]] bool Precedes(Record earlier) const {
     if (earlier.block() != self_.block()) return false;
     const unsigned thread = self_.thread();
-    if (earlier.time < block->barrier || earlier.thread() == thread) return true;
+    if (earlier.time < clocks->barrier || earlier.thread() == thread) return true;
     if (earlier.thread() / kWarpSize != thread / kWarpSize) return false;
-    return earlier.time < block->warp_barrier[thread / kWarpSize] ||
-           earlier.time < block->lane_barrier[thread][earlier.thread() % kWarpSize];
+    return earlier.time < clocks->warp_barrier[thread / kWarpSize] ||
+           earlier.time < clocks->lane_barrier[thread][earlier.thread() % kWarpSize];
   }
 
   // Whether everything that would race with the record would race with this access too.
@@ -233,16 +233,16 @@ void NoteBlockStart(unsigned slot, unsigned index, std::span<const std::byte> sh
 
 void NoteGridBarrier() { grid_barrier = ++now; }
 
-void NoteBlockBarrier() { block->barrier = ++now; }
+void NoteBlockBarrier() { clocks->barrier = ++now; }
 
 void NoteWarpBarrier(unsigned warp, uint32_t mask) {
   ++now;
   if (mask == ~uint32_t{0}) {
-    block->warp_barrier[warp] = now;
+    clocks->warp_barrier[warp] = now;
     return;
   }
   // Each lane also learns what the others had learnt from barriers with other masks.
-  auto* lanes = &block->lane_barrier[warp * kWarpSize];
+  auto* lanes = &clocks->lane_barrier[warp * kWarpSize];
   std::array<Time, kWarpSize> known = {};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     if ((mask >> lane & 1) == 0) continue;
@@ -255,7 +255,7 @@ void NoteWarpBarrier(unsigned warp, uint32_t mask) {
 }
 
 void StartWatching(unsigned slot) {
-  block = &slots[slot];
+  clocks = &slots[slot];
   watching = true;
 }
 
@@ -272,12 +272,12 @@ void CheckAccess(const volatile void* pointer, size_t bytes, const void* return_
     ++counters.global_accesses;
     return CheckHistory<kAccess>(offset, bytes, return_address);
   }
-  if (IsInside(address, block->shared.data(), kMaxSharedBytes)) {
-    const size_t offset = address - reinterpret_cast<uintptr_t>(block->shared.data());
-    if (offset + bytes > block->shared.size()) {
+  if (IsInside(address, clocks->shared.data(), kMaxSharedBytes)) {
+    const size_t offset = address - reinterpret_cast<uintptr_t>(clocks->shared.data());
+    if (offset + bytes > clocks->shared.size()) {
       Report("past the launch's shared memory", kAccess, return_address);
     }
-    const size_t start = kArenaBytes + (block - slots.data()) * kMaxSharedBytes;
+    const size_t start = kArenaBytes + (clocks - slots.data()) * kMaxSharedBytes;
     return CheckHistory<kAccess>(start + offset, bytes, return_address);
   }
   // The image holds constant tables, and the thread's locals lie just above this frame.

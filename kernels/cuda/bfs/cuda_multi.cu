@@ -21,8 +21,8 @@ __global__ void PutKernel(Word* words, Vertex base, const MultiMark* marks, uint
   ForEachIndex(count, [&](uint64_t i) { words[marks[i].vertex - base] = marks[i].searches; });
 }
 
-__global__ void PushKernel(const __grid_constant__ MultiView multi,
-                           const __grid_constant__ Adjacency side) {
+__global__ void PushWordsKernel(const __grid_constant__ MultiView multi,
+                                const __grid_constant__ Adjacency side) {
   const auto searches_at = [&](uint32_t row) { return multi.frontier[multi.base + row]; };
   const auto active = [&](uint32_t row) { return searches_at(row) != 0; };
   WalkRows(side, multi.rows, multi.filter, active,
@@ -47,8 +47,8 @@ __device__ Word SearchesAt(const MultiView& multi, const Adjacency& side, const 
 }
 
 // A piece does not look for the searches that its row's other pieces have found by then.
-__global__ void PullKernel(const __grid_constant__ MultiView multi,
-                           const __grid_constant__ Adjacency side, Word running) {
+__global__ void PullWordsKernel(const __grid_constant__ MultiView multi,
+                                const __grid_constant__ Adjacency side, Word running) {
   const auto unseen_at = [&](uint32_t row) { return running & ~multi.seen[row]; };
   const auto active = [&](uint32_t row) { return unseen_at(row) != 0; };
   ForEachPiece(side, multi.rows, active, [&](Piece own) {
@@ -160,7 +160,7 @@ __global__ void ListKernel(const __grid_constant__ MultiView multi, uint32_t sea
 class CudaMulti final : public MultiKernels {
  public:
   explicit CudaMulti(const LaunchTarget& target) : target_(target) {
-    Preload(PutKernel, PushKernel, PullKernel, CommitKernel, ListKernel);
+    Preload(PutKernel, PushWordsKernel, PullWordsKernel, CommitKernel, ListKernel);
   }
 
   void Put(Word* words, Vertex base, const MultiMark* marks, uint32_t count) override {
@@ -169,13 +169,13 @@ class CudaMulti final : public MultiKernels {
 
   void Push(const MultiView& multi) override {
     for (uint32_t side = 0; side < multi.forward.sides; ++side) {
-      Run(PushKernel, ShapeOfThreads(target_, multi.rows), multi, multi.forward.side[side]);
+      Run(PushWordsKernel, ShapeOfThreads(target_, multi.rows), multi, multi.forward.side[side]);
     }
   }
 
   void Pull(const MultiView& multi, Word running) override {
     for (uint32_t side = 0; side < multi.backward.sides; ++side) {
-      Run(PullKernel, ShapeOfThreads(target_, multi.rows), multi, multi.backward.side[side],
+      Run(PullWordsKernel, ShapeOfThreads(target_, multi.rows), multi, multi.backward.side[side],
           running);
     }
   }
