@@ -1,6 +1,9 @@
 // Asking for a cache line before it is needed. Any address will do: none faults.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+
 namespace hopwave {
 
 enum class Use {
@@ -16,6 +19,15 @@ void Prefetch(const void* address) {
   __builtin_prefetch(address, kUse == Use::kWrite ? 1 : 0, kLocality);
   // g++ takes a function that only prefetches for one with no effect, and drops the calls to it.
   asm volatile("");
+}
+
+// For an element that may lie past the array's end, or an array that may be null. Adding to the
+// pointer would then be undefined.
+template <Use kUse = Use::kRead, typename T>
+void PrefetchAt(const T* array, size_t index) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  Prefetch<kUse>(
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T)));
 }
 
 }  // namespace hopwave

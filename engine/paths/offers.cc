@@ -28,8 +28,8 @@ struct OfferScan {
     const Adjacency& side = edges.side[0];
     const uint64_t last = std::min(frontier.degrees[i + kRowsAhead], kArcsAhead);
     for (uint64_t arc = 0; arc <= last; arc += kCacheLine / sizeof(Cell)) {
-      Prefetch(side.neighbors + side.offsets[row] + arc);
-      Prefetch(side.columns[column] + side.offsets[row] + arc);
+      PrefetchAt(side.neighbors, side.offsets[row] + arc);
+      PrefetchAt(side.columns[column], side.offsets[row] + arc);
     }
   }
 

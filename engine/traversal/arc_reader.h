@@ -103,7 +103,7 @@ class ArcReader {
         if (column != kNoColumn) {
           constexpr size_t kCellsPerLine = kCacheLine / sizeof(Cell);
           Prefetch(ahead.columns[column] + ahead.offsets[row]);
-          Prefetch(ahead.columns[column] + ahead.offsets[row] + kCellsPerLine);
+          PrefetchAt(ahead.columns[column], ahead.offsets[row] + kCellsPerLine);
         }
         if (ahead.types != nullptr) Prefetch(ahead.types + ahead.offsets[row]);
       }

@@ -64,8 +64,8 @@ struct EdgeFilter {
 
   // Prefetches what that will read of an arc.
   void Fetch(const ArcArrays& side, uint64_t arc) const {
-    if (types != nullptr) Prefetch(side.types + arc);
-    if (conditions != nullptr) Prefetch(side.columns[conditions[0]] + arc);
+    if (types != nullptr) PrefetchAt(side.types, arc);
+    if (conditions != nullptr) PrefetchAt(side.columns[conditions[0]], arc);
   }
 
   // Whether the vertex that `edges` know as `index` may be reached, but not passed through.

@@ -87,7 +87,7 @@ uint64_t MeasureAndFetch(const Rows& rows, std::span<const Vertex> vertices, Kee
     const std::span neighbors(row.edges.neighbors + built.begin, built.size());
     sum += kChanged ? row.degree() : built.size();
     Prefetch(neighbors.data());
-    Prefetch(neighbors.data() + kShortRow - 1);
+    PrefetchAt(neighbors.data(), kShortRow - 1);
     keep(i, neighbors);
   }
   return sum;

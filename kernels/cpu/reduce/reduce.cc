@@ -71,7 +71,7 @@ void PrefetchRows(const void* far, const void* near) {
   Prefetch<kUse>(far);
 #pragma GCC unroll 4
   for (size_t at = kCacheLine; at < kBytes; at += kCacheLine) {
-    Prefetch<kUse>(static_cast<const char*>(near) + at);
+    PrefetchAt<kUse>(static_cast<const char*>(near), at);
   }
 }
 

@@ -121,8 +121,8 @@ class Probe {
   void FetchAhead(uint32_t miss, uint32_t misses, uint32_t tried, uint32_t width) const {
     if (miss + kRowsAhead >= misses) return;
     const uint64_t ahead = offsets_[misses_[miss + kRowsAhead]] + tried;
-    Prefetch(neighbors_ + ahead);
-    Prefetch(neighbors_ + ahead + width - 1);
+    PrefetchAt(neighbors_, ahead);
+    PrefetchAt(neighbors_, ahead + width - 1);
     filter_.Fetch(edges_, ahead);
   }
 

@@ -49,7 +49,7 @@ void CrossRows(const Visitor visitor, const Adjacency side, const Filter filter,
   size_t crossed = 0;
   const auto join = [&](const Cursor& cursor) {
     ForEachOfBurst(side, cursor.left, AllArcs{}, [&](Vertex to) { visitor.Fetch(to); });
-    Prefetch(side.neighbors + cursor.left.begin + kVerticesPerLine);
+    PrefetchAt(side.neighbors, cursor.left.begin + kVerticesPerLine);
     ring[joined++ % ring.size()] = cursor;
   };
   const auto cross = [&](Cursor cursor) {
@@ -62,7 +62,7 @@ void CrossRows(const Visitor visitor, const Adjacency side, const Filter filter,
   const auto fetch_start = [&](size_t i) {
     if (i >= rows.size()) return;
     Prefetch(side.neighbors + side.offsets[rows[i]]);
-    Prefetch(side.neighbors + side.offsets[rows[i]] + kVerticesPerLine);
+    PrefetchAt(side.neighbors, side.offsets[rows[i]] + kVerticesPerLine);
   };
 
   for (const uint32_t row : rows) Prefetch(side.offsets + row);
