@@ -36,6 +36,15 @@ void CheckColumnName(std::string_view name) {
   CheckText("column's name", name, kMaxColumnNameBytes);
 }
 
+double WidenExactly(int64_t integer, std::string_view column) {
+  const auto real = static_cast<double>(integer);
+  if (real < 0x1p63 && static_cast<int64_t>(real) == integer) return real;
+  Fail(ErrorCode::kInvalidArgument,
+       "the column {} has fractions, and a float64 would round its {}; split the column, or write "
+       "that with a decimal mark",
+       Quote(column), integer);
+}
+
 std::string_view ColumnType::TextOf(Cell cell) const {
   if (cell == kMissingCell) return {};
   return std::get<std::string_view>(texts->IdAt(static_cast<Position>(cell)));
@@ -80,15 +89,16 @@ void ColumnCollector::Adopt(ColumnKind kind) {
          Quote(name()), NameOf(own), NameOf(kind));
   }
   own = kFloat64;
-  column_.cells.ChangeEach([](std::span<Cell> cells) {
-    for (Cell& cell : cells) cell = cell == kMissingCell ? cell : CellOf(static_cast<double>(cell));
+  column_.cells.ChangeEach([&](std::span<Cell> cells) {
+    for (Cell& cell : cells)
+      cell = cell == kMissingCell ? cell : CellOf(WidenExactly(cell, name()));
   });
 }
 
 void ColumnCollector::AddInteger(ColumnKind kind, int64_t value) {
   if (value == kMissingInteger) return AddMissing();
   Adopt(kind);
-  if (column_.type.kind == ColumnKind::kFloat64) return AddReal(static_cast<double>(value));
+  if (column_.type.kind == ColumnKind::kFloat64) return AddReal(WidenExactly(value, name()));
   if (!column_.type.IsValid(value)) {
     Fail(ErrorCode::kInvalidArgument, "the Boolean column {} has the value {}; give 0 or 1",
          Quote(name()), value);

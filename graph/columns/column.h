@@ -24,6 +24,9 @@ inline constexpr size_t kMaxColumnNameBytes = 200;
 // Raises kInvalidArgument unless it is 1 to kMaxColumnNameBytes of UTF-8.
 void CheckColumnName(std::string_view name);
 
+// An integer among a column's fractions. Raises kInvalidArgument rather than round it.
+double WidenExactly(int64_t integer, std::string_view column);
+
 struct ColumnType : ColumnInfo {
   // Null unless it has a dictionary. They ascend, but for those that were appended. A row is kept
   // as a text: a byte for its dtype, and then its elements.

@@ -48,6 +48,15 @@ std::optional<double> ParseMarkedReal(std::string_view text, char decimal, char 
   return real && negative ? -*real : real;
 }
 
+// Of a text that ParseMarkedReal() takes.
+double RealIn(const std::string& column, std::string_view text, char decimal, char thousands) {
+  std::string digits(text);
+  std::erase(digits, thousands);
+  const std::optional<int64_t> integer = ParseSignedInteger(digits);
+  return integer ? WidenExactly(*integer, column)
+                 : ParseMarkedReal(text, decimal, thousands).value();
+}
+
 // Whether it starts with a day and a month, either way round, and a year.
 bool StartsWithDayOrMonth(std::string_view text) {
   char mark = '\0';
@@ -151,9 +160,9 @@ void TextColumn::Convert(Reading reading, std::string_view text, ColumnCollector
     case kInteger:
       return column.AddInteger(ColumnKind::kInt64, ParseSignedInteger(text).value());
     case kPointReal:
-      return column.AddReal(ParseMarkedReal(text, '.', ',').value());
+      return column.AddReal(RealIn(name_, text, '.', ','));
     case kCommaReal:
-      return column.AddReal(ParseMarkedReal(text, ',', '.').value());
+      return column.AddReal(RealIn(name_, text, ',', '.'));
     case kIsoTime:
       return column.AddInteger(ColumnKind::kTimestamp, ParseTimestamp(text).value());
     default:

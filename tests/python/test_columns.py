@@ -50,6 +50,7 @@ def objects(*values):
         (["1.250,50", "0,125"], np.array([1250.5, 0.125])),
         (["+9007199254740993", "-1"], np.array([2**53 + 1, -1])),
         (["", ""], np.array([np.nan, np.nan])),
+        (["9007199254740994", "9007199254740993.0", "0.5"], np.array([2**53 + 2, 2**53, 0.5])),
         (["TRUE", "false"], np.array([True, False])),
         (["007", "12"], objects("007", "12")),
         (["12345678901234567890", "1"], objects("12345678901234567890", "1")),
@@ -87,7 +88,14 @@ def test_a_doubtful_column_is_refused_with_its_remedy(any_client, tmp_path):
         (days, {"time_format": "%m/%d/%Y"}, "fits all the values of no column"),
         (["1,250", "2"], {}, "may be decimal"),
         (["1.200"], {}, "may be decimal"),  # The file has semicolons.
-        (["9999-12-31"], {}, "outside the years"),
+        (
+            ["9999-12-31", "2024-05-01"],
+            {},
+            'edges.csv": the time "9999-12-31" is outside the years',
+        ),
+        (["9007199254740993", "0.5"], {}, "would round its 9007199254740993"),
+        (["0,5", "-9.007.199.254.740.993"], {}, "would round its -9007199254740993"),
+        (["0.5", "9223372036854775807"], {}, "would round its 9223372036854775807"),
         (["2024-05-01;10:00"], {}, "more fields than the header"),
     ]:
         with refused(cause):
@@ -96,6 +104,14 @@ def test_a_doubtful_column_is_refused_with_its_remedy(any_client, tmp_path):
     assert_same(values_of(graph, "c", 2), times("2024-02-01", "2024-02-13"))
     with refused('no header names a column "d"'):
         any_client.load("g", tmp_path / "edges.csv", edge_columns=["d"])
+
+
+@pytest.mark.parametrize("kind", [int, np.int64, Decimal])
+def test_an_integer_among_fractions_is_never_rounded(any_client, kind):
+    with refused("would round its 9007199254740993"):
+        any_client.load("g", star(2), edge_columns={"c": [kind(2**53 + 1), 0.5]})
+    graph = any_client.load("g", star(2), edge_columns={"c": [kind(2**53 + 2), 0.5]})
+    assert values_of(graph, "c", 2).tolist() == [2**53 + 2, 0.5]
 
 
 def test_parts_may_order_their_columns_as_they_like_and_rows_need_no_header(any_client, tmp_path):

@@ -166,9 +166,14 @@ def _typed_objects(values: Array, what: str) -> tuple[ColumnKind, Array]:
     if all_are(*TIMES):
         return COLUMN_KIND_TIMESTAMP, np.array([nanoseconds(time, what) for time in values])
     if all_are(numbers.Real, Decimal) and bool not in kinds:
-        # Databases export their integers as decimals with no places.
-        if all(isinstance(one, numbers.Integral) or _is_whole_decimal(one) for one in values):
+        if all(map(_is_whole, values)):
             return COLUMN_KIND_INT64, _as_integers(values, what)
+        for one in values:
+            if _is_whole(one) and float(one) != int(one):
+                raise InvalidArgument(
+                    f"{what} has fractions, and a float64 would round its {one};"
+                    " split the column, or give that as a float"
+                )
         return COLUMN_KIND_FLOAT64, values.astype(np.float64)
     found = " and ".join(sorted(kind.__name__ for kind in kinds))
     raise InvalidArgument(
@@ -176,8 +181,10 @@ def _typed_objects(values: Array, what: str) -> tuple[ColumnKind, Array]:
     )
 
 
-def _is_whole_decimal(number: Any) -> bool:
-    return isinstance(number, Decimal) and number.as_tuple().exponent == 0
+def _is_whole(number: Any) -> bool:
+    if isinstance(number, Decimal):  # Databases export their integers as decimals with no places.
+        return number.as_tuple().exponent == 0
+    return isinstance(number, numbers.Integral)
 
 
 def _as_integers(values: Array, what: str) -> Array:
