@@ -21,12 +21,16 @@ function(hopwave_targets_under folder result)
 endfunction()
 
 hopwave_targets_under(${PROJECT_SOURCE_DIR} batched)
-list(REMOVE_ITEM batched hopwave_proto)  # protoc repeats its private names.
+list(REMOVE_ITEM batched hopwave_proto)
 hopwave_set_on_targets(UNITY_BUILD ON ${batched})
 hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE ${HOPWAVE_BATCH} ${batched})
 if(HOPWAVE_BATCH EQUAL 1)
   hopwave_set_on_targets(UNITY_BUILD OFF ${batched})
 endif()
+
+# protoc repeats its private names, so its files share only their headers.
+target_precompile_headers(hopwave_proto PRIVATE <google/protobuf/generated_message_reflection.h>
+                          <google/protobuf/message.h> <google/protobuf/wire_format.h>)
 
 # Where speed counts, these stay apart: a hot loop's inlining should not depend on its batch.
 if(NOT HOPWAVE_BATCH EQUAL 0)
@@ -39,13 +43,13 @@ if(NOT HOPWAVE_BATCH EQUAL 0)
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
-# CMake batches no CUDA before 3.31.
+# CMake batches no CUDA before 3.31. With no generated file, all presets share the result in ccache.
 if(HOPWAVE_HAS_CUDA AND NOT HOPWAVE_BATCH EQUAL 1)
-  get_target_property(includes hopwave_cuda_kernels SOURCES)
-  list(TRANSFORM includes REPLACE ".+" "#include \"kernels/\\0\"\n")
-  list(JOIN includes "" includes)
-  file(CONFIGURE OUTPUT kernels/batch.cu CONTENT "@includes@" @ONLY)
-  set_property(TARGET hopwave_cuda_kernels PROPERTY SOURCES ${PROJECT_BINARY_DIR}/kernels/batch.cu)
+  get_target_property(others hopwave_cuda_kernels SOURCES)
+  list(POP_BACK others last)
+  list(TRANSFORM others PREPEND --pre-include=kernels/)
+  set_property(TARGET hopwave_cuda_kernels PROPERTY SOURCES ${last})
+  target_compile_options(hopwave_cuda_kernels PRIVATE ${others})
 endif()
 
 if(HOPWAVE_SANITIZE)

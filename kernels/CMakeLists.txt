@@ -20,7 +20,7 @@ target_compile_options(hopwave_kernels PRIVATE -ffp-contract=off)
 # them scalar, or call memcpy. No vector crosses a call, so their ABI does not matter.
 set(vectorize -fvect-cost-model=dynamic -fno-trapping-math -fno-tree-loop-distribute-patterns)
 set_source_files_properties(cpu/reduce/reduce.cc PROPERTIES COMPILE_OPTIONS
-  "-Wno-psabi;$<$<CXX_COMPILER_ID:GNU>:${vectorize}>")
+  "-Wno-psabi;$<IF:$<CXX_COMPILER_ID:GNU>,${vectorize},-Wno-unknown-pragmas>")
 
 # hopwave_backends is what a program links, after hopwave_engine, to get the real CUDA kernels and
 # libraries. The tests can link the same kernels, built against the emulator, in its place.

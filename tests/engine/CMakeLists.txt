@@ -22,10 +22,12 @@ target_compile_options(hopwave_contract PRIVATE -O1)
 
 hopwave_test(engine_test
   SOURCES change_log_test.cc damage_test.cc durability_test.cc engine_test.cc host_index_test.cc
-          shared_level_test.cc version_test.cc word_steps_test.cc work_test.cc
+          shared_level_test.cc version_test.cc word_steps_test.cc
   LIBRARIES hopwave_contract hopwave_engine_suite hopwave_verifier hopwave_backends)
-
 set_tests_properties(engine_test PROPERTIES COST 1)
+if(NOT HOPWAVE_SANITIZE STREQUAL thread)  # It replaces operator new, as TSan does.
+  target_sources(engine_test PRIVATE work_test.cc)
+endif()
 
 if(HOPWAVE_HAS_MPI)
   # tests/python/test_mpi.py launches it.
