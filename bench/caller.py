@@ -1,8 +1,14 @@
 #!/usr/bin/env python3
 """Prints what a Python client on the server's host waits, beside peers and floors.
 
-It runs hopwave and hopwave-server from PATH. The sides take turns, every answer is verified, and a
-time is a median. docs/performance.md explains the rows.
+It runs hopwave and hopwave-server from PATH. It needs SciPy, PyTorch, and GAP's bfs and converter.
+The sides take turns, and every answer is verified. A time is a median: of 15 rounds for tensors,
+and for a search over the roots, each at its best of three, as GAP's is. The peers are set up as in
+compare.py and tensors.py.
+
+"One copy" is of a scatter's input, or of a search's 64-bit ids and distances. The bare call is the
+quicker of a health check and DescribeServer, with nothing parsed. Each result is freed before the
+next call, so its memory is used again.
 """
 
 import argparse

@@ -1,8 +1,20 @@
 #!/usr/bin/env python3
 """Runs Hopwave beside each peer that is installed or named, and prints Markdown tables.
 
-It runs hopwave, hopwave-server and hopwave-bench from PATH. The sides take turns on the same work,
-and every answer is verified. docs/performance.md explains the columns.
+It runs hopwave, hopwave-server and hopwave-bench from PATH. It takes about 20 minutes, needs
+SciPy, and adds each of python-graphblas, NetworKit and PyTorch that is installed.
+
+The sides take turns, with the same edges, threads and random roots in the giant component. A root's
+time is the best of its trials, or one trial if that takes half a second, and a figure is the mean
+over the roots. The engine's time ends with the answer in host memory, in the user's ids. GAP times
+itself. The GraphBLAS search is our own push-and-pull loop, not LAGraph's, and pays Python's cost at
+each level.
+
+Every distance is compared with SciPy's, and every parent is checked against the edges. GAP prints
+no distances, so it must reach as many vertices.
+
+Resident bytes are the server's growth through the load and one search that lists no vertices. The
+share of bandwidth counts 25 bytes a reached vertex, the least that a search must move.
 """
 
 import argparse

@@ -3,7 +3,8 @@
 
 It runs hopwave and hopwave-server from PATH. The two sides have the same edges and threads, and
 take turns. A side's time is the median, over the rounds, of its best of three trials. Our labels
-are compared with SciPy's, and GAP must find as many components.
+are compared with SciPy's, and GAP must find as many components. The engine's time includes
+numbering the components in public order, and GAP's the ids that are in no edge.
 """
 
 import argparse

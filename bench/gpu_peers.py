@@ -3,7 +3,12 @@
 
 Hopwave is timed before and after the peer, and its time is the mean of the two. A root's time is
 the best of its trials. A peer's clock stops with its distances still on the GPU. It needs
-hopwave-bench on PATH.
+hopwave-bench on PATH. Every peer's answers are checked, Gunrock's for the last root only.
+
+As published (commit 9be20d9), BLEST reads only graphs that it downloads. Pass a program with its
+flags and output that instead calls Benchmark::run on a Matrix whose `filename` is -d, -g and ".mtx"
+joined, `sourceFile` the same with ".txt", `undirected` whether the file is symmetric, and `binary`
+true.
 """
 
 import argparse

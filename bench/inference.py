@@ -1,6 +1,7 @@
 """Batches beside PyTorch Geometric's loader, and segments beside torch_scatter and PyTorch.
 
-It needs pyg-lib and torch_scatter. Each batch is checked against the data that was loaded.
+It needs pyg-lib and torch_scatter. Each batch is checked against the data that was loaded. The
+sides of a segment sum pause between turns, since PyTorch's threads spin after a call.
 """
 
 import argparse

@@ -2,7 +2,9 @@
 """Times loads from text and restarts, through hopwave-server and hopwave from PATH.
 
 Every load has a fresh server, the sides take turns, and every graph is verified. A time is the
-median of the trials, with the files in the page cache. docs/performance.md has the figures.
+median of the trials, with the files in the page cache. It is taken at the command, with the upload
+and the renumbering. A virtual machine can take seconds over the first touch of idle memory, so a
+large load's time may vary twofold.
 """
 
 import argparse

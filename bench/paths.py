@@ -2,7 +2,7 @@
 """Prints how path queries compare with Kuzu, Raphtory, pyoxigraph and GAP, at a Python client.
 
 It runs hopwave and hopwave-server from PATH. The sides take turns, and every answer is compared.
-docs/performance.md explains the rows.
+--transfers and --graph set the sizes.
 """
 
 import argparse

@@ -3,7 +3,8 @@
 
 It runs hopwave and hopwave-server from PATH. This process, with NetworKit in it, and the server are
 all held to one core. The two sides take turns on the same fresh pairs, every hop count is compared,
-and a time is the median of the trials.
+and a time is the median of the trials. NetworKit gets a new object for each pair, since a reused
+one gives wrong distances, and spends much of its time clearing that.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """The reachability index beside BFL and beside a search, and strong components beside SciPy.
 
-BFL or a search checks every answer, and each round has new pairs.
+BFL or a search checks every answer, and each round has new pairs. Build BFL with -O3 -march=native,
+K=5 and D=1600. It is given the condensed graph, and its clock leaves out reading a pair's labels.
 """
 
 import argparse

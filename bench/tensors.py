@@ -2,7 +2,16 @@
 """Times scatter-add and the fused aggregate beside PyTorch, and verifies every answer.
 
 It starts hopwave-server from PATH. Hopwave and PyTorch take turns on the same arrays, and a time is
-the best of the trials. docs/performance.md explains the columns.
+the best of the trials. The engine's runs from the whole request to the result in host memory.
+
+PyTorch's scatter is the better of index_add_ and scatter_add_, into a result that is already
+allocated. embedding_bag is given sorted edges, as Hopwave has a loaded graph, and malloc is set to
+keep freed memory, without which page faults can double its time. The power law is Zipf's, over
+shuffled rows. An aggregate's targets follow the index, and its sources are uniform.
+
+The share of bandwidth counts the rows that are added and the result, against a read in the same
+run. It can pass 100% where some rows are in the cache. On a GPU, set `--through empty` beside
+scripts/pinned_copy.py.
 """
 
 import argparse

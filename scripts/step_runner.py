@@ -160,6 +160,7 @@ def run_step(step: Step, env: Mapping[str, str], say: Callable[[str], None]) -> 
     if step.skip_because:
         return Outcome("skipped", lines=[step.skip_because])
     began = time.monotonic()
+    # Just before the limit, each rank says what it is waiting for.
     report_at = int(time.time() + step.seconds - REPORT_SECONDS)
     env = {**env, "HOPWAVE_REPORT_AT": str(report_at), "PYTHONUNBUFFERED": "1"}
     output = Output(say)

@@ -1,8 +1,7 @@
-// Every stored file is a run of records, each a tagged array with a checksum. See docs/storage.md.
+// Every stored file is a run of records, each a tagged array with a checksum.
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -13,13 +12,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "storage/file_system.h"
+#include "storage/format.h"
 
 namespace hopwave {
-
-static_assert(std::endian::native == std::endian::little, "arrays are stored as they lie");
-
-// What this release writes. It reads every format up to this.
-inline constexpr uint64_t kStorageFormat = 4;
 
 // A file that is not as any release wrote it.
 class Damage : public Error {

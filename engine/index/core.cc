@@ -10,6 +10,7 @@
 namespace hopwave {
 namespace {
 
+// A deeper graph has no core, since the ranks pay for every level.
 constexpr uint32_t kMostCoreDepth = 1024;
 
 // The likeliest of a sample to lie on cycles, or kNoVertex. Any hubs are among the first places.

@@ -150,6 +150,7 @@ void ReachByValues(const Graph& graph, const ReachQuery& query, ReachResult& res
     };
     std::visit(run, rule.order);
   } else {
+    // From the source alone, since a search from the target would round the sums otherwise.
     const CostColumn column = CostColumn::Of(graph, query.cost, call.limits, checkpoint);
     const auto make = [&](ArcReader& reader) {
       return CostSearch(graph, column, reader, /*traces=*/true);

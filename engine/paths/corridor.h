@@ -1,4 +1,5 @@
 // The arcs that can lie on a short path between two vertices, as a small graph on the host.
+// They are those of two balls, which grow from the two ends until they span the depth.
 #pragma once
 
 #include "engine/paths/path_limits.h"

@@ -2,7 +2,9 @@
 //
 // A changed row is a list of stretches, each a run of its old arcs or of added ones, in the order
 // that a new shard would have them. So it has an exact degree, and an arc of every number, and
-// nothing but a walk need know of it. An overlay is only appended to, and serves many versions.
+// nothing but a walk need know of it. An overlay is only appended to, and serves many versions: a
+// row's new record points to its last, and a version is the length that it reads up to. That needs
+// no pages or reference counts, and a GPU is sent just what was appended.
 #pragma once
 
 #include <cstdint>
