@@ -68,8 +68,9 @@ class EdgeListReader {
     if (may_have_odd_rows) RefuseOddRows(graph);
     graph.columns = names_;
     graph.weights = std::move(weights_);
-    input_.BlameWhole();  // A column is judged by all its values.
+    input_.Blame(input_.whole());  // A column is judged by all its values.
     graph.edge_columns = std::move(kept_).Finish([this] { input_.CheckIn(); });
+    input_.Blame(std::nullopt);
     std::move(types_).AttachTo(graph);
     graph.undirected = undirected_.value_or(preamble_.undirected);
     return graph;

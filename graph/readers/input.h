@@ -55,8 +55,8 @@ class Input {
 
   // What a refusal is about: the last line taken, unless Blame() named another.
   Location place() const;
-  void Blame(Location place) { blamed_ = std::move(place); }
-  void BlameWhole() { Blame({report_.parts == 1 ? name_ : "", 0}); }
+  void Blame(std::optional<Location> place) { blamed_ = std::move(place); }
+  Location whole() const { return {report_.parts == 1 ? name_ : "", 0}; }
 
   // Whether what is being thrown came from the caller's own code, and so is no fault of a file.
   bool in_caller() const { return in_caller_; }

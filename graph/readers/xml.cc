@@ -24,8 +24,8 @@ class XmlReader {
   XmlReader(Input& input, XmlHandler& handler) : input_(input), handler_(handler) {
     if (parser_ == nullptr) throw std::bad_alloc();
     XML_SetUserData(parser_.get(), this);
-    XML_SetElementHandler(parser_.get(), Relay<&XmlReader::Open>, Relay<&XmlReader::Close>);
-    XML_SetCharacterDataHandler(parser_.get(), Relay<&XmlReader::Text>);
+    XML_SetElementHandler(parser_.get(), Callback<&XmlReader::Open>, Callback<&XmlReader::Close>);
+    XML_SetCharacterDataHandler(parser_.get(), Callback<&XmlReader::Text>);
     XML_SetEntityDeclHandler(parser_.get(), RefuseEntity);
     XML_SetSkippedEntityHandler(parser_.get(), RefuseEntity);
   }
@@ -55,7 +55,7 @@ class XmlReader {
  private:
   // An exception may not pass through Expat, which is C.
   template <auto kMethod, typename... Arguments>
-  static void Relay(void* self, Arguments... arguments) {
+  static void Callback(void* self, Arguments... arguments) {
     XmlReader& reader = *static_cast<XmlReader*>(self);
     if (reader.raised_) return;
     try {
@@ -69,7 +69,7 @@ class XmlReader {
 
   template <typename... Rest>
   static void RefuseEntity(void* self, const char* name, Rest... /*rest*/) {
-    Relay<&XmlReader::Entity>(self, name);
+    Callback<&XmlReader::Entity>(self, name);
   }
 
   void Entity(const char* name) {
@@ -95,7 +95,9 @@ class XmlReader {
     handler_.Close();
   }
 
-  void BlameLine() { input_.Blame({input_.file_name(), XML_GetCurrentLineNumber(parser_.get())}); }
+  void BlameLine() {
+    input_.Blame(Location{input_.file_name(), XML_GetCurrentLineNumber(parser_.get())});
+  }
 
   Input& input_;
   XmlHandler& handler_;
