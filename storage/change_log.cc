@@ -146,7 +146,7 @@ std::vector<Change> ChangeLog::Read() const {
 
 void ChangeLog::Append(std::span<const Change> changes) {
   const Array<std::byte> payload = PayloadOf(changes);
-  Settle();
+  MakeDurable();
   std::optional<RecordWriter> file(std::in_place, files_, path_, bytes_);
   try {
     file->Write(kBatchesTag, payload);
@@ -167,13 +167,13 @@ void ChangeLog::Append(std::span<const Change> changes) {
 void ChangeLog::Cut() {
   settled_ = false;
   try {
-    Settle();
+    MakeDurable();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // The next change tries again.
   }
 }
 
-void ChangeLog::Settle() {
+void ChangeLog::MakeDurable() {
   if (!settled_) files_.OpenToAppend(path_, bytes_)->Sync();
   settled_ = true;
 }

@@ -37,7 +37,7 @@ class ChangeLog {
 
   // Makes sure that the disk holds these records and no others, as it need not after a crash or a
   // failed append.
-  void Settle();
+  void MakeDurable();
 
  private:
   void Cut();

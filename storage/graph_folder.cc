@@ -128,7 +128,7 @@ void GraphFolder::Shorten(Listing& listing, const StoredItems& before) {
 }
 
 void GraphFolder::Change(absl::FunctionRef<void(Contents&)> edit) {
-  Settle();
+  MakeDurable();
   const absl::Cleanup tidy = [this] { Tidy(); };
   Contents next = contents_;
   edit(next);
@@ -149,7 +149,7 @@ void GraphFolder::Change(absl::FunctionRef<void(Contents&)> edit) {
 
 void GraphFolder::ChangeItem(size_t stage, const ItemKey& key,
                              absl::FunctionRef<void(StoredItem&)> edit) {
-  Settle();
+  MakeDurable();
   absl::Cleanup tidy = [this] { Tidy(); };
   StoredItems& items = contents_.items[stage];
   const StoredItem before = items.contains(key) ? items.at(key) : StoredItem();
@@ -227,7 +227,7 @@ void GraphFolder::Erase() {
 }
 
 void GraphFolder::RemoveUnlisted() {
-  Settle();
+  MakeDurable();
   std::set<Path> listed;
   ForEachFile(contents_, [&](FileKind kind, const StoredFile& file) {
     listed.insert(PathOf(kind, file.number));
@@ -243,7 +243,7 @@ void GraphFolder::WriteSpare() {
 }
 
 // No file may be cut or removed while a power cut could bring back a manifest that lists it.
-void GraphFolder::Settle() {
+void GraphFolder::MakeDurable() {
   if (disk_ == Disk::kUnknown) {
     exists_ = true;
     files_.MakeFolder(path_);

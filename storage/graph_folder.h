@@ -33,7 +33,7 @@ class GraphFolder {
   Path PathOf(FileKind kind, uint64_t number) const;
 
   // Makes sure that no crash brings back another manifest than this.
-  void Settle();
+  void MakeDurable();
 
   // Has `edit` alter a copy of the contents, apart from the listings, which follow from the items.
   void Change(absl::FunctionRef<void(Contents&)> edit);

@@ -111,7 +111,7 @@ std::shared_ptr<const Topology> GraphStore::RestoreTopology(Stage stage,
 }
 
 void GraphStore::Recover() {
-  for (auto& [number, log] : logs_) log.Settle();
+  for (auto& [number, log] : logs_) log.MakeDurable();
   folder_.Tidy();
   try {
     for (const Stage stage : {Stage::kActive, Stage::kStaged}) EnsureLog(stage);
@@ -122,7 +122,7 @@ void GraphStore::Recover() {
 
 // The manifest takes over what only the logs have told so far.
 void GraphStore::ChangeFolder(absl::FunctionRef<void(Contents&)> edit) {
-  for (auto& [number, log] : logs_) log.Settle();
+  for (auto& [number, log] : logs_) log.MakeDurable();
   const absl::Cleanup forget_others = [&] {
     std::erase_if(logs_, [&](const auto& one) {
       return &one.second != LogAt(Stage::kActive) && &one.second != LogAt(Stage::kStaged);
@@ -150,7 +150,7 @@ void GraphStore::EnsureLog(Stage stage) {
 
 void GraphStore::Log(Stage stage, std::span<const Change> changes) {
   EnsureLog(stage);
-  folder_.Settle();
+  folder_.MakeDurable();
   logs_.at(At(folder_.contents(), stage)->log).Append(changes);
 }
 

@@ -66,7 +66,7 @@ class Resolver {
     uint64_t first_arc = 0;
     ForEachPair([&](std::span<Mention> mentions) {
       const uint64_t count = NeedsArcs(mentions) ? found_[question++].numbers.size() : 0;
-      SettlePair(mentions, {first_arc, first_arc + count});
+      ResolvePair(mentions, {first_arc, first_arc + count});
       first_arc += count;
     });
     change_.columns = plan_.columns.Take(added_);
@@ -176,7 +176,7 @@ class Resolver {
   }
 
   // `arcs` are those that the pair has now.
-  void SettlePair(std::span<Mention> mentions, ArcRange arcs) {
+  void ResolvePair(std::span<Mention> mentions, ArcRange arcs) {
     const auto first_of = [&](Mention::Kind kind) {
       return std::ranges::lower_bound(mentions, kind, {}, &Mention::kind);
     };
