@@ -2,7 +2,16 @@
 """What each rank holds, and what it puts into collectives, for a graph of a given size.
 
 This is arithmetic, and measures nothing. tests/python/test_scaling.py holds it against the counters
-of real servers, and docs/scaling.md explains it.
+of real servers, on 2, 4 and 8 CPU ranks: a search's bytes agree exactly, an aggregation's within
+1%, and memory within 2%.
+
+With V vertices on P ranks, and B = V/8, a rank sends these bytes:
+  a sparse push   about 16 for each edge of the busiest rank's frontier
+  a dense push    B + B/P, or a few times B in a small graph
+  a pull          B/P, and it receives the rest of B
+  components      4V for each merge
+  an aggregation  in each hop, a row for each of its vertices and each other rank that the vertex
+                  has an edge to
 """
 
 import argparse

@@ -170,7 +170,10 @@ class NeighborLoader(_Loader):
     """As PyTorch Geometric's. An option that it lacks is refused.
 
     `new` is a Data or a HeteroData that the graph has for these batches alone. Its nodes come after
-    those of their type, and its `edge_index` counts nodes in the same way.
+    those of their type, and its `edge_index` counts nodes in the same way. An attribute that it
+    leaves out has zeros, but for the time, which is needed.
+
+    Workers are threads, so `multiprocessing_context` and `persistent_workers` make no difference.
     """
 
     def __init__(

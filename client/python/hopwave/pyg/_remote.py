@@ -81,7 +81,11 @@ class RemoteData:
 
 
 def attach(client: Client, name: str) -> RemoteData:
-    """The graph that `load` gave this name, in any process."""
+    """The graph that `load` gave this name, in any process.
+
+    It lacks what only the caller of `load` has: edge types with no edges, and attributes that are
+    of no one node or edge. After a `load` with other types or attributes, attach again.
+    """
     return RemoteData(client.graph(name))
 
 
@@ -102,6 +106,11 @@ def load(client: Client, name: str, data: Data | HeteroData, time_attr: str = "t
     """Stores `data` with all its attributes, in place of any graph of that name, and all at once.
 
     Loaders may sample by the nodes' `time_attr`, and by any integer attribute of all the edges.
+    `time_attr` may be of nodes, or of only some types. An edge is then as late as the later of
+    itself and its source.
+
+    The result's `graph` is the ordinary graph, and `ids(node_type, nodes)` gives its vertices.
+    Change nodes' times and edges by another `load`, which copies those times to the edges.
     """
     nodes, edges = stores_of(data)
     used = {
