@@ -141,10 +141,10 @@ def fork_and_kill(server, random):
 @pytest.mark.parametrize("seed", range(20 if LONG else 1))
 def test_after_seeded_mishaps_others_were_answered_rightly_and_nothing_is_left(server, seed):
     random, ids = np.random.default_rng(seed), np.arange(ROWS)
+    server.client.load("spare", [(0, 1)]).unload()  # That frees what is kept for later calls.
+    memory, descriptors, stop = server.memory_used(), server.descriptors(), threading.Event()
     tree = server.client.load("tree", np.stack([ids // 8, ids]))
     depths = np.bincount(tree.bfs(0).distances)
-    server.client.load("spare", [(0, 1)]).unload()  # That frees what is kept for searches.
-    memory, descriptors, stop = server.memory_used(), server.descriptors(), threading.Event()
 
     def bystander():
         with server.connect() as client:
@@ -170,9 +170,9 @@ def test_after_seeded_mishaps_others_were_answered_rightly_and_nothing_is_left(s
         assert calls.result(PATIENCE) > 0
     server.await_calls(running=0)
     eventually(lambda: not server.regions() and server.descriptors() <= descriptors)
+    tree.unload()  # With it go the workspaces of as many searches as ran at once.
     server.client.load("spare", [(0, 1)]).unload()
-    # A search's workspace stays, and a second may have been needed at once.
-    assert memory <= server.memory_used() <= memory + 64 * ROWS
+    eventually(lambda: server.memory_used() == memory)
     assert not [name for name in os.listdir("/dev/shm") if "hopwave" in name]
 
 
