@@ -157,8 +157,8 @@ void SeedWith(const View& search, Frontier frontier, ThreadBuffers& buffers,
 // What is left in the members' buffers is queued in the members' order. A narrow level has nothing
 // else, so each member then expands much what it found, whose rows are in its own cache.
 template <bool kParents, typename View>
-void PushWith(const View& search, Frontier frontier, const ThreadGroup& group,
-              LevelReport& report) {
+HOPWAVE_HOT void PushWith(const View& search, Frontier frontier, const ThreadGroup& group,
+                          LevelReport& report) {
   uint32_t queued = 0;
   const uint32_t rest = ForEachFullBuffer<kParents>(search, frontier, group, [&](uint32_t count) {
     queued += Visit<kParents>(search, frontier, group, count, report);
@@ -228,14 +228,14 @@ HOPWAVE_HOT void PushTiny(const PeerView& search, Frontier frontier, TinyRows& k
                             : PushTinyWith<false>(search, frontier, known, report);
 }
 
-HOPWAVE_HOT void Push(const SearchView& search, Frontier frontier, const ThreadGroup& group,
-                      LevelReport& report) {
+void Push(const SearchView& search, Frontier frontier, const ThreadGroup& group,
+          LevelReport& report) {
   search.parents != nullptr ? PushWith<true>(search, frontier, group, report)
                             : PushWith<false>(search, frontier, group, report);
 }
 
-HOPWAVE_HOT void Push(const PeerView& search, Frontier frontier, const ThreadGroup& group,
-                      LevelReport& report) {
+void Push(const PeerView& search, Frontier frontier, const ThreadGroup& group,
+          LevelReport& report) {
   search.parents != nullptr ? PushWith<true>(search, frontier, group, report)
                             : PushWith<false>(search, frontier, group, report);
 }

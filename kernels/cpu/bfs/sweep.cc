@@ -33,31 +33,27 @@ void Publish(const SearchView& search, Frontier frontier, IndexRange block, cons
   Atomics::FetchAdd(report.edges, edges - CutOffEdges(search, {search.queue + at - count, count}));
 }
 
-template <typename Steps>
-void SweepWith(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
-               ThreadBuffers& buffers, LevelReport& report) {
-  const size_t first_word = search.first_word() + block.begin;
-  BlockBits wanted{};
-  for (uint32_t word = 0; word < block.size(); ++word) {
-    wanted[word] = ~search.visited[first_word + word];
-    if (sweep == Sweep::kCommit) wanted[word] &= search.next[first_word + word];
-  }
-
-  // What a commit wants is known to have a visited neighbour, which matters only as a parent.
-  if (search.parents != nullptr) {
-    const BlockBits found = FindSenders<Steps, true>(search, block, wanted, buffers);
-    return Publish<Steps, true>(search, frontier, block, found, buffers, report);
-  }
-  if (sweep == Sweep::kPull) wanted = FindSenders<Steps, false>(search, block, wanted, buffers);
-  Publish<Steps, false>(search, frontier, block, wanted, buffers, report);
-}
-
 }  // namespace
 
 void SweepBlock(Sweep sweep, const SearchView& search, Frontier frontier, IndexRange block,
                 ThreadBuffers& buffers, LevelReport& report) {
+  const size_t first_word = search.first_word() + block.begin;
+  BlockBits rows{};
+  for (uint32_t word = 0; word < block.size(); ++word) {
+    rows[word] = ~search.visited[first_word + word];
+    if (sweep == Sweep::kCommit) rows[word] &= search.next[first_word + word];
+  }
+
+  // What a commit wants is known to have a visited neighbour, which matters only as a parent.
+  if (search.parents != nullptr) {
+    rows = FindSenders<true>(search, block, rows, buffers);
+  } else if (sweep == Sweep::kPull) {
+    rows = FindSenders<false>(search, block, rows, buffers);
+  }
   WithSteps([&]<typename Steps>(Steps /*steps*/) {
-    SweepWith<Steps>(sweep, search, frontier, block, buffers, report);
+    search.parents != nullptr
+        ? Publish<Steps, true>(search, frontier, block, rows, buffers, report)
+        : Publish<Steps, false>(search, frontier, block, rows, buffers, report);
   });
 }
 

@@ -216,16 +216,19 @@ class Probe {
   Vertex* parents_;
 };
 
-// Those of a block's `wanted` rows that have an arc from one of view.senders().
-template <typename Steps, bool kParents, typename View>
+// Those of a block's `wanted` rows that have an arc from one of view.senders(). Each kind of probe
+// is a function of its own: inlined into one, they were left short of registers.
+template <bool kParents, typename View>
 BlockBits FindSenders(const View& view, IndexRange block, const BlockBits& wanted,
                       ThreadBuffers& buffers) {
   BlockBits found{};
   for (const Adjacency& edges : std::span(view.backward.side, view.backward.sides)) {
     WithArcTest(view.filter, [&]<typename Filter>(const Filter& filter) {
-      Probe<Steps, kParents, Filter>(view.senders(), view.rows, edges, filter, block, found,
-                                     buffers)
-          .Run(wanted);
+      WithSteps([&]<typename Steps>(Steps /*steps*/) {
+        Probe<Steps, kParents, Filter>(view.senders(), view.rows, edges, filter, block, found,
+                                       buffers)
+            .Run(wanted);
+      });
     });
   }
   return found;

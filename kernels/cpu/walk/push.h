@@ -28,6 +28,11 @@ inline uint32_t BlockSize(Frontier frontier, uint32_t workers) {
                                     : 128;
 }
 
+template <typename View>
+bool IsGeneral(const View& search) {
+  return search.filter.active() || search.forward.changed;
+}
+
 // Calls visit(vertex, neighbors) on this member's share of the frontier's edges, which the first
 // `workers` members split. Hubs are set aside and then split by edges. Without kGeneral, there is
 // no filter and no changed row.
@@ -104,7 +109,7 @@ void ForEachRowWith(const View& search, Frontier frontier, const ThreadGroup& gr
 template <typename View, typename Visit>
 void ForEachRow(const View& search, Frontier frontier, const ThreadGroup& group, uint32_t workers,
                 Visit visit) {
-  if (search.filter.active() || search.forward.changed) {
+  if (IsGeneral(search)) {
     ForEachRowWith<true>(search, frontier, group, workers, visit);
   } else {
     ForEachRowWith<false>(search, frontier, group, workers, visit);
