@@ -26,6 +26,14 @@ HostRows::HostRows(const HostRows& built, std::span<const ShardEdges> shards, Di
   for (const ShardEdges& shard : shards) by_rank_.push_back(shard.Along(direction));
 }
 
+uint64_t HostRows::ReadDegree(Vertex vertex) const {
+  const auto [edges, row] = (*this)[vertex];
+  const Word changed =
+      edges.side[0].changes.Among(row) | edges.side[edges.sides - 1].changes.Among(row);
+  const bool known = degrees_[vertex] < UINT8_MAX && (changed & BitOf(row)) == 0;
+  return known ? degrees_[vertex] : edges.Degree(row);
+}
+
 HostGraph::HostGraph(const HostGraph& built, std::span<const std::array<RowChanges, 2>> changes)
     : shards_(built.shards_) {
   for (size_t rank = 0; rank < shards_.size(); ++rank) {

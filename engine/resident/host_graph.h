@@ -31,17 +31,14 @@ class HostRows {
   }
 
   uint64_t Degree(Vertex vertex) const {
-    if (degrees_[vertex] < UINT8_MAX && !changed_) return degrees_[vertex];
-    const auto [edges, row] = (*this)[vertex];
-    const Word changed =
-        edges.side[0].changes.Among(row) | edges.side[edges.sides - 1].changes.Among(row);
-    const bool known = degrees_[vertex] < UINT8_MAX && (changed & BitOf(row)) == 0;
-    return known ? degrees_[vertex] : edges.Degree(row);
+    return degrees_[vertex] < UINT8_MAX && !changed_ ? degrees_[vertex] : ReadDegree(vertex);
   }
 
   void PrefetchDegree(Vertex vertex) const { Prefetch(&degrees_[vertex]); }
 
  private:
+  uint64_t ReadDegree(Vertex vertex) const;
+
   uint32_t rows_;
   std::vector<Edges> by_rank_;
 

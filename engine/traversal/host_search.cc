@@ -85,14 +85,18 @@ void Ball::ForEachRow(Visit visit) const {
 
   const EdgeFilter filter = filter_;
   const VertexUnion avoid = avoid_;
+  const bool avoids = !avoid.empty();
+  const VertexHashSet::Inserter insert = seen_.inserter();
   uint32_t size = level_end_;
-  ForEachRow([&](uint32_t entry, const ArcArrays side, ArcRange arcs) {
-    ForEachArc(side, arcs, filter, [&](Vertex to, uint64_t arc) {
-      if (avoid.Holds(to) || !seen_.Insert(to)) return;
-      vertices_[size] = to;
-      links_[size++] = {entry, side.TypeOf(arc)};
+  WithArcTest(filter, [&](const auto& test) {
+    ForEachRow([&](uint32_t entry, const ArcArrays side, ArcRange arcs) {
+      ForEachArc(side, arcs, test, [&](Vertex to, uint64_t arc) {
+        if ((avoids && avoid.Holds(to)) || !insert(to)) return;
+        vertices_[size] = to;
+        links_[size++] = {entry, side.TypeOf(arc)};
+      });
+      return true;
     });
-    return true;
   });
   vertices_.resize(size);
   links_.resize(size);
@@ -119,11 +123,13 @@ bool Ball::Prune(Guide& guide, uint32_t end) {
 
 void Ball::Measure(uint64_t enough) {
   uint64_t edges = level_edges_;
+  const HostRows& rows = *rows_;
+  const bool may_cut_off = level_begin_ > 0 && filter_.tests_vertices();
   uint32_t entry = unmeasured_;
   for (; entry < level_end_ && edges <= enough; ++entry) {
-    rows_->PrefetchDegree(vertices_[std::min(entry + kDegreesAhead, level_end_ - 1)]);
+    rows.PrefetchDegree(vertices_[std::min(entry + kDegreesAhead, level_end_ - 1)]);
     const Vertex vertex = vertices_[entry];
-    if (level_begin_ == 0 || !IsCutOff(vertex)) edges += rows_->Degree(vertex);
+    if (!may_cut_off || !IsCutOff(vertex)) edges += rows.Degree(vertex);
   }
   unmeasured_ = entry;
   level_edges_ = edges;

@@ -25,6 +25,21 @@ class VertexHashSet {
     VertexTable table;
   };
 
+  // For a loop of insertions. Unlike the set's members, which any store may alias, a copy of this
+  // stays in registers.
+  struct Inserter {
+    // Returns whether it is new.
+    bool operator()(Vertex vertex) const {
+      const uint64_t hash = table.HashOf(vertex, kSieveBits);
+      sieve[hash / kWordBits] |= Word{1} << hash % kWordBits;
+      return std::exchange(slots[table.SlotOf(vertex)], vertex) == kNoVertex;
+    }
+
+    Word* sieve;
+    Vertex* slots;
+    VertexTable table;
+  };
+
   static uint64_t SlotsFor(uint64_t room) {
     return std::bit_ceil(std::max<uint64_t>(4 * room, 256));
   }
@@ -36,18 +51,12 @@ class VertexHashSet {
     std::ranges::fill(slots_, kNoVertex);
     sieve_.assign((slots_.size() << kSieveBits) / kWordBits, 0);
     table_ = {slots_.data(), static_cast<uint32_t>(std::countr_zero(slots_.size()))};
-    for (const Vertex vertex : vertices) Insert(vertex);
+    std::ranges::for_each(vertices, inserter());
   }
 
   bool HasRoom(uint64_t room) const { return SlotsFor(room) <= slots_.size(); }
 
-  // Returns whether it is new.
-  bool Insert(Vertex vertex) {
-    const uint64_t hash = table_.HashOf(vertex, kSieveBits);
-    sieve_[hash / kWordBits] |= Word{1} << hash % kWordBits;
-    Vertex& slot = slots_[table_.SlotOf(vertex)];
-    return std::exchange(slot, vertex) == kNoVertex;
-  }
+  Inserter inserter() { return {sieve_.data(), slots_.data(), table_}; }
 
   const VertexTable& table() const { return table_; }
   Lookup lookup() const { return {sieve_.data(), table_}; }
