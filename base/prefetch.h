@@ -25,9 +25,9 @@ void Prefetch(const void* address) {
 // pointer would then be undefined.
 template <Use kUse = Use::kRead, typename T>
 void PrefetchAt(const T* array, size_t index) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(array) + index * sizeof(T);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  Prefetch<kUse>(
-      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(array) + index * sizeof(T)));
+  Prefetch<kUse>(reinterpret_cast<const void*>(address));
 }
 
 }  // namespace hopwave

@@ -96,6 +96,8 @@ configure() {
     install_build_packages
   else
     install_build_packages clang-19 libclang-rt-19-dev
+    # Over a cache of another compiler, CMake would start again without the preset's sanitizer.
+    set -- "$@" --fresh
   fi
   say "Configuring build/$1"
   cmake --preset "$@" | sed -n 's/^-- Hopwave: /==> /p'

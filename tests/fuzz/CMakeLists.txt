@@ -1,5 +1,5 @@
 # hopwave_fuzzer(NAME LIBRARY...) adds NAME_fuzzer.cc. It is a program in the build that scripts/fuzz
-# makes. In any other it is there for scripts/lint, so that it cannot rot.
+# makes. In any other the target `fuzzers` only compiles it, so that it cannot rot.
 function(hopwave_fuzzer name)
   if(HOPWAVE_FUZZ)
     add_executable(${name}_fuzzer ${name}_fuzzer.cc)
