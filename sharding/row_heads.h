@@ -1,4 +1,4 @@
-// A second copy of how each row starts, laid out for the steps that sweep all the rows.
+// Head columns: a second copy of how each row starts, laid out for steps that sweep all the rows.
 #pragma once
 
 #include <cstdint>

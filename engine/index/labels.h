@@ -3,6 +3,9 @@
 // A path either touches the core or does not. A byte a vertex deals with the first kind, and stays
 // in the cache. A cache line a vertex deals with the second. Each has a half for out-arcs and a
 // half for in-arcs, and what is said here of one holds for the other, with the arcs turned round.
+//
+// In the line, a Bloom filter, a height and an order prove that there is no path, as in BFL and
+// O'Reach. Ranks on a few chains, and an interval of the depth-first order, prove that there is.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>

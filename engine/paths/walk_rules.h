@@ -1,15 +1,17 @@
 // Which edges may follow each other in a walk: any, those in time order, or those of a pattern.
 //
-// A walk carries a mark, which is all that a rule needs to know of it. Each rule has these members:
+// A walk carries a mark, which is all that a rule needs to know of it: its last time, or its states
+// in the pattern's automaton. A vertex joins a level again whenever its best mark improves. Each
+// rule has these members:
 //
-//   kStart                          the mark of a walk of no edges
-//   Outlook(mark)                   what the next two need of it, worked out once
-//   SidesOf(outlook)                the rows in which it may go on
-//   Cross(outlook, arc, sides)      its mark after an arc on one of those sides, if it may take
-//   that Improve(best, mark)             adds a mark to the best of a vertex, and returns what is
-//   new Meets(mark, other)              whether it goes on as a walk of Reversed() with that mark
-//   Reversed()                      the rule for the same walks, from their other end
-//   kReplaces                       whether a better mark does all that the last one did
+//   kStart                      the mark of a walk of no edges
+//   Outlook(mark)               what the next two need of it, worked out once
+//   SidesOf(outlook)            the rows in which it may go on
+//   Cross(outlook, arc, sides)  its mark after an arc on one of those sides, if it may take that
+//   Improve(best, mark)         adds a mark to the best of a vertex, and returns what is new
+//   Meets(mark, other)          whether it goes on as a walk of Reversed() with that mark
+//   Reversed()                  the rule for the same walks, from their other end
+//   kReplaces                   whether a better mark does all that the last one did
 #pragma once
 
 #include <bit>
