@@ -16,9 +16,12 @@ target_link_libraries(hopwave_kernels PUBLIC hopwave_graph hopwave_tensor)
 # A fused multiply-add rounds once where others round twice, and results must not depend on the
 # machine. nvcc is told the same below.
 target_compile_options(hopwave_kernels PRIVATE -ffp-contract=off)
-# Its loops over columns are short, and of lengths that are not known until they run. -O2 would leave
-# them scalar, or call memcpy. No vector crosses a call, so their ABI does not matter.
-set(vectorize -fvect-cost-model=dynamic -fno-trapping-math -fno-tree-loop-distribute-patterns)
+# -O2 leaves a loop of unknown length scalar, and a short loop's speed to where the linker puts it.
+target_compile_options(hopwave_kernels PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-falign-loops=32>")
+# Its loops over columns are short, and should not trap or become calls to memcpy. No vector crosses
+# a call, so their ABI does not matter.
+set(vectorize -fno-trapping-math -fno-tree-loop-distribute-patterns)
 set_source_files_properties(cpu/reduce/reduce.cc PROPERTIES COMPILE_OPTIONS
   "-Wno-psabi;$<IF:$<CXX_COMPILER_ID:GNU>,${vectorize},-Wno-unknown-pragmas>")
 
