@@ -188,7 +188,7 @@ void CheckFirstVertex(Input& input, const VertexList& list, const EdgeList& grap
     if (std::ranges::any_of(chunk, [](Edge edge) { return edge.from == 0 || edge.to == 0; }))
       return;
   }
-  input.Blame(*list.doubtful_place);
+  input.Blame(list.doubtful_place);
   Fail(ErrorCode::kInvalidArgument,
        "{} may be a header or a vertex; start the list with a header that names its column of ids "
        "\"id\"",
