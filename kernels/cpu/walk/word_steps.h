@@ -72,9 +72,11 @@ struct PlainSteps {
 
   // The index of the first of any number of vertices that is in `bits`, or else their count.
   static size_t FirstIn(const Word* bits, std::span<const Vertex> vertices) {
-    size_t i = 0;
-    while (i < vertices.size() && !TestBit(bits, vertices[i])) ++i;
-    return i;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < vertices.size(); ++i) {
+      if (TestBit(bits, vertices[i])) return i;
+    }
+    return vertices.size();
   }
 
   static void Copy(Word chosen, const Vertex* from, Vertex* to) {
