@@ -18,6 +18,7 @@ inline constexpr size_t kMaxIdBytes = 4096;
 
 // The integer that prints as exactly `text`, if there is one: "007", "+7" and "-0" stay text.
 inline std::optional<int64_t> ParseIntegerId(std::string_view text) {
+  if (text.empty() || text[0] > '9') return std::nullopt;  // As most string ids, with no call.
   if (text.size() > 1 && text[text[0] == '-' ? 1 : 0] == '0') return std::nullopt;
   return ParseDecimal<int64_t>(text);
 }

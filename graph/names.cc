@@ -11,7 +11,9 @@
 
 namespace hopwave {
 
-bool IsUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+[[gnu::flatten]] bool IsUtf8(std::string_view text) {
+  return utf8::is_valid(text.begin(), text.end());
+}
 
 void CheckText(std::string_view kind, std::string_view name, size_t most_bytes) {
   constexpr auto kCode = ErrorCode::kInvalidArgument;

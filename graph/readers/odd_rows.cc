@@ -1,6 +1,6 @@
 #include "graph/readers/odd_rows.h"
 
-#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 
@@ -74,10 +74,12 @@ bool LastEdgeStandsApart(const EdgeList& graph) {
 }
 
 bool IsLabelOfTotals(std::string_view id) {
-  constexpr std::string_view kLabels[] = {"total", "totals", "grand total", "subtotal", "sum"};
+  static constexpr absl::string_view kLabels[] = {"total", "totals", "grand total", "subtotal",
+                                                  "sum"};
   if (id.ends_with(':')) id.remove_suffix(1);
-  return id.size() <= kLabels[2].size() &&
-         std::ranges::count(kLabels, absl::AsciiStrToLower(std::string(id))) > 0;
+  return std::ranges::any_of(kLabels, [&](absl::string_view label) {
+    return id.size() == label.size() && absl::EqualsIgnoreCase({id.data(), id.size()}, label);
+  });
 }
 
 void RefuseOddRows(const EdgeList& graph) {

@@ -146,7 +146,7 @@ void Row::TakeUnquoted(std::string_view& rest) {
     text = text.substr(0, comment);
     rest = {};
   }
-  fields_.push_back({TrimBlanks(text), false});
+  fields_.emplace_back().text = TrimBlanks(text);
 }
 
 // "ann,2 # note" and "1,2 #note" do, where "1,Gate #4", "1,12 #4" and "Main,12 #B" end in names.

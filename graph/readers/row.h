@@ -61,7 +61,7 @@ class Row {
  private:
   struct Field {
     std::string_view text;
-    bool quoted;
+    bool quoted = false;
   };
 
   bool SplitAt(std::string_view line, char separator);
