@@ -1,8 +1,9 @@
-// Raising an Error with a formatted message.
+// Raising an Error with a formatted message, and catching one.
 #pragma once
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -12,6 +13,27 @@ namespace hopwave {
 template <typename... Args>
 [[noreturn]] void Fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
   throw Error(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Does `work`, and returns the Error that it raises with this code. Any other passes on.
+[[nodiscard]] std::optional<Error> Caught(ErrorCode code, auto work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != code) throw;
+    return error;
+  }
+}
+
+// Does `work`, and returns false if it raises any Error.
+bool Attempt(auto work) {
+  try {
+    work();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace hopwave

@@ -139,11 +139,7 @@ void Interrupt(const Rank& rank) {
 void GiveUp(const Rank& rank) {
   Interrupt(rank);
   rank.communicator->Abandon();
-  try {
-    rank.device->Wait();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // A device that has failed runs nothing more.
-  }
+  Attempt([&] { rank.device->Wait(); });  // A device that has failed runs nothing more.
 }
 
 OpenedRanks OpenRanks(const RankOptions& options) {

@@ -156,21 +156,16 @@ void ChangeLog::Append(std::span<const Change> changes) {
     throw;
   }
   last_version_ = changes.back().version;
-  try {
-    file->WriteNumbers(kMarkTag, {last_version_});
+  if (Attempt([&] { file->WriteNumbers(kMarkTag, {last_version_}); })) {
     bytes_ = file->bytes();
-  } catch (const Error&) {
+  } else {
     Cut();  // The batches are durable, and the next mark will stand for them too.
   }
 }
 
 void ChangeLog::Cut() {
   settled_ = false;
-  try {
-    MakeDurable();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // The next change tries again.
-  }
+  Attempt([&] { MakeDurable(); });  // Or the next change tries again.
 }
 
 void ChangeLog::MakeDurable() {

@@ -21,12 +21,7 @@ IdMap ReadIds(RecordReader& file, bool binary) {
   file.Read("text", arrays.text);
   file.Read("starts", arrays.text_offsets);
   file.Read("sorted", arrays.ascending);
-  try {
-    return IdMap::FromArrays(std::move(arrays), binary);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kInvalidArgument) throw;
-    file.Refuse(error.what());
-  }
+  return file.Checked([&] { return IdMap::FromArrays(std::move(arrays), binary); });
 }
 
 }  // namespace hopwave

@@ -94,6 +94,15 @@ class RecordReader {
   void Expect(bool holds, std::string_view fault) const {
     if (!holds) Refuse(fault);
   }
+  // Returns make(), and takes its kInvalidArgument for damage too.
+  auto Checked(auto make) const {
+    try {
+      return make();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kInvalidArgument) throw;
+      Refuse(error.what());
+    }
+  }
   [[noreturn]] void Refuse(std::string_view fault) const;
 
  private:

@@ -126,14 +126,11 @@ class BatchCall {
     const MultiSpec spec{.rules = call_.RulesForRanks(),
                          .distances = call_.lists_vertices(),
                          .most_levels = PlanSharedLevels(sample_levels_)};
-    try {
+    can_share_ = !Caught(ErrorCode::kResourceExhausted, [&] {
       scheduler_->Run(
           AddMulti{room_.emplace(scheduler_).handle(), graph_.topology().shards(), spec});
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kResourceExhausted) throw;
-      room_.reset();
-      can_share_ = false;
-    }
+    });
+    if (!can_share_) room_.reset();
     return can_share_;
   }
 

@@ -98,11 +98,8 @@ Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::s
     if (turn.store != nullptr) turn.store->LogUpdate(*turn.graph, turn.stage, name, rows, update);
   });
   if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, {FileKind::kMatrix, name})) {
-    try {
-      turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, NeverStop);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-      // The update is in the log, and the next one tries again.
-    }
+    // If this fails, the update is in the log, and the next one tries again.
+    Attempt([&] { turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, NeverStop); });
   }
   return {features, turn.graph};
 }

@@ -168,14 +168,12 @@ Estimate EstimateLoad(Scheduler& scheduler, const GraphSize& size) {
   const Footprint footprint(scheduler, size);
   Estimate estimate{footprint.host_peak(), footprint.host_resident(), footprint.device_resident(),
                     HostBudget().available()};
-  try {
+  const std::optional refusal = Caught(ErrorCode::kResourceExhausted, [&] {
     Require(scheduler, size, estimate.peak_bytes,
             {estimate.device_bytes, footprint.follower_peak()});
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kResourceExhausted) throw;
-    estimate.refusal = error.what();
-  }
-  estimate.fits = estimate.refusal.empty();
+  });
+  if (refusal) estimate.refusal = refusal->what();
+  estimate.fits = !refusal;
   return estimate;
 }
 

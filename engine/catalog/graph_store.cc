@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/fail.h"
 #include "engine/catalog/folding.h"
 #include "engine/catalog/item_files.h"
 #include "engine/catalog/revision.h"
@@ -113,11 +114,10 @@ std::shared_ptr<const Topology> GraphStore::RestoreTopology(Stage stage,
 void GraphStore::Recover() {
   for (auto& [number, log] : logs_) log.MakeDurable();
   folder_.Tidy();
-  try {
+  // A version that is left with none is served as it is, and its first batch tries again.
+  Attempt([&] {
     for (const Stage stage : {Stage::kActive, Stage::kStaged}) EnsureLog(stage);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // It is served as it is, and its first batch tries again.
-  }
+  });
 }
 
 // The manifest takes over what only the logs have told so far.

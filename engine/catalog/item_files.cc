@@ -17,11 +17,7 @@ std::shared_ptr<Features> RestoreFeatures(RecordReader& file, const Topology& to
   MatrixReader matrix(file, topology.ids().size());
   Shape shape = matrix.shape();
   const int64_t written = std::exchange(shape.front(), topology.ids().size());
-  try {
-    CheckFeatures(name, {matrix.dtype(), shape}, topology.ids().size());
-  } catch (const Error& error) {
-    file.Refuse(error.what());
-  }
+  file.Checked([&] { CheckFeatures(name, {matrix.dtype(), shape}, topology.ids().size()); });
 
   auto features = std::make_shared<Features>(topology, matrix.dtype(), shape);
   features->FillWithZeros(topology.by_position().subspan(written), checkpoint);
@@ -44,11 +40,7 @@ std::shared_ptr<Features> RestoreFeatures(RecordReader& file, const Topology& to
 
 std::shared_ptr<VertexSet> RestoreVertexSet(RecordReader& file, const Topology& topology,
                                             const std::string& name) {
-  try {
-    CheckName(name, "a vertex set");
-  } catch (const Error& error) {
-    file.Refuse(error.what());
-  }
+  file.Checked([&] { CheckName(name, "a vertex set"); });
   StoredSet members = ReadSet(file, topology.ids().size());
   const IdMap& ids = topology.ids();
   std::erase_if(members.positions,
@@ -77,12 +69,8 @@ std::shared_ptr<VertexColumn> RestoreVertexColumn(RecordReader& file, const Topo
   while (!file.at_end()) {
     ColumnUpdate update = ReadColumnUpdate(file, topology.ids().size());
     for (uint32_t& entry : update.positions) entry = topology.VertexAt(Position{entry});
-    try {
-      column->SetEach(update.positions, update.values.type, update.values.cells);
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kInvalidArgument) throw;
-      file.Refuse(error.what());
-    }
+    file.Checked(
+        [&] { column->SetEach(update.positions, update.values.type, update.values.cells); });
   }
   return column;
 }

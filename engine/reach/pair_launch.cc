@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/fail.h"
 #include "engine/reach/rank_pairs.h"
 #include "engine/traversal/plan.h"
 
@@ -61,12 +62,8 @@ void PairLaunch::Run(Checkpoint checkpoint) {
       .vertices = vertices_,
       .answers = answers_,
       .steps = steps_};
-  try {
-    scheduler.Run(job, checkpoint);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kResourceExhausted) throw;
+  if (Caught(ErrorCode::kResourceExhausted, [&] { scheduler.Run(job, checkpoint); }))
     items_.clear();
-  }
 }
 
 bool PairLaunch::Answer(size_t item, PairOutcome& outcome) const {

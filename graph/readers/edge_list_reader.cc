@@ -203,11 +203,8 @@ class EdgeListReader {
   }
 
   void ReadType(size_t column) {
-    try {
-      types_.Add(Text(column));
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kInvalidArgument) throw;
-      Fail(ErrorCode::kInvalidArgument, "{}, or pass --ignore-types", error.what());
+    if (const auto error = Caught(ErrorCode::kInvalidArgument, [&] { types_.Add(Text(column)); })) {
+      Fail(error->code(), "{}, or pass --ignore-types", error->what());
     }
   }
 

@@ -112,22 +112,16 @@ bool ProcessLink::Lead(JobRef job, RankWorker& worker) {
   std::memcpy(order.bytes.data(), job.job, job.type().size);
   const bool votes = RoomFor(order) > kStandingRoom && job.type().room == nullptr;
   group_.BroadcastFromFirst(BytesIn(order));
-  try {
-    if (votes) Compare(/*done=*/true, nullptr);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kResourceExhausted) throw;
-    throw Declined(error);
-  }
+  const auto vote = [&] { Compare(/*done=*/true, nullptr); };
+  if (const auto refusal = votes ? Caught(ErrorCode::kResourceExhausted, vote) : std::nullopt)
+    throw Declined(*refusal);
   return Run(order, worker);
 }
 
 void ProcessLink::Dismiss() {
-  try {
-    Order none;
-    group_.BroadcastFromFirst(BytesIn(none));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // The group has failed, and its followers end for that.
-  }
+  Order none;
+  // If the group has failed, its followers end for that.
+  Attempt([&] { group_.BroadcastFromFirst(BytesIn(none)); });
 }
 
 void ProcessLink::Follow(RankWorker& worker) {
