@@ -92,7 +92,7 @@ class Catalog::Group {
           std::make_shared<VertexSet>(Array<Vertex>(set->vertices().begin(), set->vertices().end()),
                                       absent.Without(found).Flat());
       rest->serial = ++entry_.last_serial;
-      if (entry_.store) entry_.store->PutVertexSet(graph, stage_, name, *rest, NeverStop);
+      if (entry_.store) entry_.store->Put(graph, stage_, name, *rest, NeverStop);
       graph.items_.vertex_sets.Put(name, rest);
     }
   } catch (...) {

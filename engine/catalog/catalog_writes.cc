@@ -73,7 +73,7 @@ Written<const Features> Catalog::PutFeatures(const Graph& graph, const std::stri
   features->serial = ++turn.entry->last_serial;
   features->lifetime = lifetime;
   if (turn.store != nullptr && lifetime == Lifetime::kDurable) {
-    turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, checkpoint);
+    turn.store->Put(*turn.graph, turn.stage, name, *features, checkpoint);
   }
   return {features, Amend(turn, [&](Items& items) { items.features.Put(name, features); })};
 }
@@ -99,7 +99,7 @@ Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::s
   });
   if (turn.store != nullptr && turn.store->HasLongLog(turn.stage, {FileKind::kMatrix, name})) {
     // If this fails, the update is in the log, and the next one tries again.
-    Attempt([&] { turn.store->PutFeatures(*turn.graph, turn.stage, name, *features, NeverStop); });
+    Attempt([&] { turn.store->Put(*turn.graph, turn.stage, name, *features, NeverStop); });
   }
   return {features, turn.graph};
 }
@@ -107,7 +107,7 @@ Written<const Features> Catalog::UpdateFeatures(const Graph& graph, const std::s
 std::shared_ptr<const Graph> Catalog::DropFeatures(const Graph& graph, const std::string& name,
                                                    Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.store != nullptr) turn.store->DropFeatures(turn.stage, name);
+  if (turn.store != nullptr) turn.store->Drop(turn.stage, {FileKind::kMatrix, name});
   return Amend(turn, [&](Items& items) { items.features.Remove(name); });
 }
 
@@ -120,7 +120,7 @@ Written<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::st
                           : Heir(graph, *turn.graph, checkpoint).Carry(set);
   stored->serial = ++turn.entry->last_serial;
   if (turn.store != nullptr) {
-    turn.store->PutVertexSet(*turn.graph, turn.stage, name, *stored, checkpoint);
+    turn.store->Put(*turn.graph, turn.stage, name, *stored, checkpoint);
   }
   return {stored, Amend(turn, [&](Items& items) { items.vertex_sets.Put(name, stored); })};
 }
@@ -128,7 +128,7 @@ Written<const VertexSet> Catalog::PutVertexSet(const Graph& graph, const std::st
 std::shared_ptr<const Graph> Catalog::DropVertexSet(const Graph& graph, const std::string& name,
                                                     Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.store != nullptr) turn.store->DropVertexSet(turn.stage, name);
+  if (turn.store != nullptr) turn.store->Drop(turn.stage, {FileKind::kSet, name});
   return Amend(turn, [&](Items& items) { items.vertex_sets.Remove(name); });
 }
 
@@ -166,7 +166,7 @@ std::shared_ptr<const Graph> Catalog::PutVertexColumn(
       !turn.store->HasLongLog(turn.stage, {FileKind::kColumn, name})) {
     turn.store->LogUpdate(*turn.graph, turn.stage, *column, rows, given);
   } else if (turn.store != nullptr) {
-    turn.store->PutVertexColumn(*turn.graph, turn.stage, *column, checkpoint);
+    turn.store->Put(*turn.graph, turn.stage, name, *column, checkpoint);
   }
   return Amend(turn, [&](Items& items) { items.vertex_columns.Put(name, column); });
 }
@@ -174,7 +174,7 @@ std::shared_ptr<const Graph> Catalog::PutVertexColumn(
 std::shared_ptr<const Graph> Catalog::DropVertexColumn(const Graph& graph, const std::string& name,
                                                        Checkpoint checkpoint) {
   const Turn turn = TakeTurn(graph, checkpoint);
-  if (turn.store != nullptr) turn.store->DropVertexColumn(turn.stage, name);
+  if (turn.store != nullptr) turn.store->Drop(turn.stage, {FileKind::kColumn, name});
   return Amend(turn, [&](Items& items) { items.vertex_columns.Remove(name); });
 }
 

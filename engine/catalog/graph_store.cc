@@ -6,7 +6,6 @@
 
 #include "base/fail.h"
 #include "engine/catalog/folding.h"
-#include "engine/catalog/item_files.h"
 #include "engine/catalog/revision.h"
 #include "engine/traversal/workspaces.h"
 #include "storage/column_file.h"
@@ -221,17 +220,6 @@ void GraphStore::Clear(uint64_t last_version) {
   ChangeFolder([&](Contents& contents) { contents.manifest = {.last_version = last_version}; });
 }
 
-void GraphStore::PutFeatures(const Graph& graph, Stage stage, const std::string& name,
-                             const Features& features, Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kMatrix, name}, [&](StoredItem& item) {
-    item = WriteItem(folder_, graph.topology(), features, checkpoint);
-  });
-}
-
-void GraphStore::DropFeatures(Stage stage, const std::string& name) {
-  Drop(stage, {FileKind::kMatrix, name});
-}
-
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                            std::span<const Vertex> vertices, const TensorView& values) {
   if (!HasFeatures(stage, name)) return;
@@ -251,24 +239,6 @@ bool GraphStore::HasLongLog(Stage stage, const ItemKey& key) const {
                                 std::max(item->log_begin, kShortLogBytes);
 }
 
-void GraphStore::PutVertexSet(const Graph& graph, Stage stage, const std::string& name,
-                              const VertexSet& set, Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kSet, name}, [&](StoredItem& item) {
-    item = WriteItem(folder_, graph.topology(), set, checkpoint);
-  });
-}
-
-void GraphStore::DropVertexSet(Stage stage, const std::string& name) {
-  Drop(stage, {FileKind::kSet, name});
-}
-
-void GraphStore::PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
-                                 Checkpoint checkpoint) {
-  folder_.ChangeItem(SlotOf(stage), {FileKind::kColumn, column.type.name}, [&](StoredItem& item) {
-    item = WriteItem(folder_, graph.topology(), column, checkpoint);
-  });
-}
-
 void GraphStore::LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
                            std::span<const Vertex> vertices, const StoredColumn& values) {
   const Array<uint32_t> positions = graph.topology().PositionsOf(vertices);
@@ -278,10 +248,6 @@ void GraphStore::LogUpdate(const Graph& graph, Stage stage, const VertexColumn& 
     item.serial = column.serial;
     ++item.updates;
   });
-}
-
-void GraphStore::DropVertexColumn(Stage stage, const std::string& name) {
-  Drop(stage, {FileKind::kColumn, name});
 }
 
 const StoredItem* GraphStore::Find(Stage stage, const ItemKey& key) const {

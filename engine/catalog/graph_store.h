@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/catalog/inheritance.h"
+#include "engine/catalog/item_files.h"
 #include "engine/catalog/versions.h"
 #include "storage/change_log.h"
 #include "storage/graph_folder.h"
@@ -67,30 +68,26 @@ class GraphStore {
   void Clear(uint64_t last_version);
   void Erase() { folder_.Erase(); }  // Once there is no version.
 
-  void PutFeatures(const Graph& graph, Stage stage, const std::string& name,
-                   const Features& features, Checkpoint checkpoint);
-
-  // These do nothing for features that are not stored.
-  void DropFeatures(Stage stage, const std::string& name);
+  // Stores a matrix, a set or a column whole.
+  template <typename Item>
+  void Put(const Graph& graph, Stage stage, const std::string& name, const Item& item,
+           Checkpoint checkpoint) {
+    folder_.ChangeItem(static_cast<size_t>(stage), {KindOf(item), name}, [&](StoredItem& stored) {
+      stored = WriteItem(folder_, graph.topology(), item, checkpoint);
+    });
+  }
+  // These two do nothing for an item that is not stored.
+  void Drop(Stage stage, const ItemKey& key);
   void LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                  std::span<const Vertex> vertices, const TensorView& values);
 
+  void LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
+                 std::span<const Vertex> vertices, const StoredColumn& values);
   // Whether replaying an item's updates would now cost more than reading it did.
   bool HasLongLog(Stage stage, const ItemKey& key) const;
 
-  void PutVertexSet(const Graph& graph, Stage stage, const std::string& name, const VertexSet& set,
-                    Checkpoint checkpoint);
-  void DropVertexSet(Stage stage, const std::string& name);  // Does nothing if there is none.
-
-  void PutVertexColumn(const Graph& graph, Stage stage, const VertexColumn& column,
-                       Checkpoint checkpoint);
-  void LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
-                 std::span<const Vertex> vertices, const StoredColumn& values);
-  void DropVertexColumn(Stage stage, const std::string& name);  // Likewise.
-
  private:
   const StoredItem* Find(Stage stage, const ItemKey& key) const;
-  void Drop(Stage stage, const ItemKey& key);
   void ChangeFolder(absl::FunctionRef<void(GraphFolder::Contents&)> edit);
   uint64_t CreateLog(std::span<const Change> changes);
   void EnsureLog(Stage stage);

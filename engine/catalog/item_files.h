@@ -7,6 +7,10 @@
 
 namespace hopwave {
 
+constexpr FileKind KindOf(const Features& /*item*/) { return FileKind::kMatrix; }
+constexpr FileKind KindOf(const VertexSet& /*item*/) { return FileKind::kSet; }
+constexpr FileKind KindOf(const VertexColumn& /*item*/) { return FileKind::kColumn; }
+
 // Raises Damage, or else an Error that says why they cannot be loaded here.
 Items RestoreItems(const GraphFolder& folder, const Topology& topology, const StoredItems& stored,
                    Checkpoint checkpoint);
