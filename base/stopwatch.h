@@ -13,4 +13,6 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+inline double Milliseconds(std::chrono::duration<double, std::milli> time) { return time.count(); }
+
 }  // namespace hopwave

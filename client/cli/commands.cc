@@ -56,7 +56,7 @@ void CheckFiles(const Arguments& args) {
 auto Timed(double& milliseconds, auto call) {
   const Stopwatch watch;
   auto result = call();
-  milliseconds = std::chrono::duration<double, std::milli>(watch.elapsed()).count();
+  milliseconds = Milliseconds(watch.elapsed());
   return result;
 }
 

@@ -60,7 +60,10 @@ class Call {
     write_ = [&stream](const grpc::ByteBuffer& bytes, grpc::WriteOptions options) {
       return stream.Write(bytes, options);
     };
-    return [this](const google::protobuf::Message& message) { Reply(message); };
+    return [this](google::protobuf::Message& message) {
+      Reply(message);
+      message.Clear();
+    };
   }
 
   // Sends a message with only more data for the tensor in that field.

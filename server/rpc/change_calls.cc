@@ -10,9 +10,7 @@ namespace hopwave::server {
 
 void RemoveVertices(Served& served, Call& call, Receive<v1::RemoveVerticesRequest> receive,
                     v1::RemoveVerticesResponse& response) {
-  v1::RemoveVerticesRequest request;
-  if (!receive(request))
-    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and vertices");
+  v1::RemoveVerticesRequest request = ReceiveFirst(receive, "a graph and vertices");
   const Reference graph(request.graph());
   const Stage stage = graph.StageToChange();
   const uint64_t count = request.count();

@@ -1,5 +1,6 @@
 #include "server/rpc/components_call.h"
 
+#include "base/stopwatch.h"
 #include "engine/components/components.h"
 #include "server/rpc/shared_numbers.h"
 
@@ -16,11 +17,10 @@ void Components(Served& served, Call& call, const v1::ComponentsRequest& request
   v1::ComponentsResponse piece;
   piece.set_graph_version(graph->version());
   piece.set_strong(request.strong());
-  piece.set_elapsed_ms(std::chrono::duration<double, std::milli>(result.elapsed).count());
+  piece.set_elapsed_ms(Milliseconds(result.elapsed));
   wire::ForEachChunk(std::span(result.sizes), [&](std::span<const uint32_t> sizes) {
     piece.set_sizes(wire::Pack(sizes));
     send(piece);
-    piece.Clear();
   });
   if (request.omit_labels()) return;
   const CallMemory memory = served.MemoryOf(call);

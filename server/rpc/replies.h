@@ -9,9 +9,9 @@
 
 namespace hopwave::server {
 
-// Raises if the client is gone.
+// Leaves the message empty, for the next piece. Raises if the client is gone.
 template <typename Message>
-using Send = absl::FunctionRef<void(const Message&)>;
+using Send = absl::FunctionRef<void(Message&)>;
 
 v1::FeatureInfo Describe(const Graph& graph, const std::string& name, const Features& features);
 v1::GraphInfo Describe(const Graph& graph, Stage stage);
@@ -33,7 +33,6 @@ void SendVerticesAt(const Graph& graph, size_t count, absl::FunctionRef<Label(si
   ForEachVertexChunk(graph, count, label_at, [&](v1::VertexIds& chunk) {
     piece.mutable_vertices()->Swap(&chunk);
     send(piece);
-    piece.clear_graph_version();
   });
 }
 

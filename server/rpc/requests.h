@@ -59,4 +59,11 @@ Filter DecodeFilter(const v1::Filter& filter, IdDecoder& avoid);
 std::vector<Condition> DecodeConditions(
     const google::protobuf::RepeatedPtrField<v1::Condition>& list);
 
+// A stream's first message, which has to have `contents`, as "a graph and vertices".
+template <typename Request>
+Request ReceiveFirst(Receive<Request> receive, std::string_view contents) {
+  if (Request first; receive(first)) return first;
+  Fail(ErrorCode::kInvalidArgument, "the stream is empty; send {}", contents);
+}
+
 }  // namespace hopwave::server

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/stopwatch.h"
 #include "engine/resident/row_reader.h"
 #include "engine/runtime/timing.h"
 #include "proto/records.h"
@@ -50,15 +51,11 @@ class TensorReply {
   }
 
   void Add(const Timing& timing) {
-    using Milliseconds = std::chrono::duration<double, std::milli>;
-    message_.mutable_timing()->set_elapsed_ms(Milliseconds(timing.elapsed).count());
-    message_.mutable_timing()->set_kernel_ms(Milliseconds(timing.kernels).count());
+    message_.mutable_timing()->set_elapsed_ms(Milliseconds(timing.elapsed));
+    message_.mutable_timing()->set_kernel_ms(Milliseconds(timing.kernels));
   }
 
-  void Flush() {
-    send_(message_);
-    message_.Clear();
-  }
+  void Flush() { send_(message_); }
 
   void Finish() {
     Flush();

@@ -68,10 +68,7 @@ void Cheapest(Served& served, Call& call, const v1::CheapestRequest& request,
 
 void ExpandFrontier(Served& served, Call& call, Receive<v1::ExpandFrontierRequest> receive,
                     Send<v1::ExpandFrontierResponse> send) {
-  v1::ExpandFrontierRequest request;
-  if (!receive(request)) {
-    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and a frontier");
-  }
+  v1::ExpandFrontierRequest request = ReceiveFirst(receive, "a graph and a frontier");
   const auto graph = served.Find(request.graph());
   const Array<uint32_t> frontier = ReceiveFrontier(request, graph->info().vertices, receive);
   Array<uint32_t> neighbors;

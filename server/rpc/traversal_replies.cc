@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "proto/columns.h"
 #include "proto/wire.h"
@@ -20,12 +21,7 @@ constexpr size_t kOneMessageBytes = GRPC_DEFAULT_MAX_RECV_MESSAGE_LENGTH - 256;
 
 constexpr size_t kItemBytes = sizeof(ReachStatus) + sizeof(int32_t);
 
-// Sends the message that is being filled, and clears it.
-using Flush = absl::FunctionRef<void()>;
-
-double Milliseconds(std::chrono::nanoseconds time) {
-  return std::chrono::duration<double, std::milli>(time).count();
-}
+using SendPiece = Send<v1::BfsResponse>;
 
 template <typename Response>
 void PutTypeNames(const Graph& graph, Response& piece) {
@@ -33,7 +29,7 @@ void PutTypeNames(const Graph& graph, Response& piece) {
 }
 
 // The last piece is the caller's to send.
-void WriteSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) {
+void WriteSummary(const BfsResult& result, v1::BfsResponse& piece, SendPiece send) {
   std::span<const uint64_t> levels = result.level_sizes;
   v1::BfsSummary& summary = *piece.mutable_summary();
   summary.set_reached(std::reduce(levels.begin(), levels.end()));
@@ -53,7 +49,7 @@ void WriteSummary(const BfsResult& result, v1::BfsResponse& piece, Flush flush) 
     piece.mutable_summary()->mutable_level_sizes()->Add(some.begin(), some.end());
     levels = levels.subspan(some.size());
     if (levels.empty()) return;
-    flush();
+    send(piece);
   }
 }
 
@@ -74,7 +70,7 @@ bool LendReached(const BfsResult& result, bool with_parents, const SharedNumbers
 // `distances` and `parents` are empty if they were not asked for.
 template <typename Id>
 void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distances,
-                 std::span<const Id> parents, v1::BfsResponse& piece, Flush flush) {
+                 std::span<const Id> parents, v1::BfsResponse& piece, SendPiece send) {
   const auto row_bytes = [&](size_t i) {
     return wire::EncodedSize(vertices[i]) + (distances.empty() ? 0 : sizeof(uint32_t)) +
            (parents.empty() ? 0 : wire::EncodedSize(parents[i]));
@@ -83,13 +79,13 @@ void SendReached(std::span<const Id> vertices, std::span<const uint32_t> distanc
     wire::PutIds(part(vertices), *piece.mutable_vertices());
     piece.set_distances(wire::Pack(part(distances)));
     if (!parents.empty()) wire::PutIds(part(parents), *piece.mutable_parents());
-    flush();
+    send(piece);
   });
 }
 
 template <typename Id>
 void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
-               std::span<const EdgeType> types, v1::BfsResponse& piece, Flush flush) {
+               std::span<const EdgeType> types, v1::BfsResponse& piece, SendPiece send) {
   const auto row_bytes = [&](size_t i) {
     return wire::EncodedSize(sources[i]) + wire::EncodedSize(targets[i]) + sizeof(EdgeType);
   };
@@ -98,44 +94,14 @@ void SendEdges(std::span<const Id> sources, std::span<const Id> targets,
     wire::PutIds(part(sources), *edges.mutable_sources());
     wire::PutIds(part(targets), *edges.mutable_targets());
     edges.set_types(wire::Pack(part(types)));
-    flush();
+    send(piece);
   });
-}
-
-void WriteSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
-                 const CallMemory& memory, v1::BfsResponse& piece, Flush flush) {
-  const BfsQuery& query = search.query();
-  const bool subgraph = query.subgraph != Subgraph::kNone;
-  piece.set_graph_version(graph.version());
-  if (subgraph) PutTypeNames(graph, piece);
-  WriteSummary(result, piece, flush);
-  const bool lists = query.output != BfsOutput::kLevelSizes && SizeOf(result.vertices) > 0;
-  if (!search.joined() || !lists) flush();
-
-  const auto send_reached = [&]<typename Column>(Column vertices) {
-    if (!lists) return;
-    const bool parents = query.output == BfsOutput::kParents;
-    if (LendReached(result, parents, {memory, graph.scheduler()}, piece)) return flush();
-    Array<uint32_t> counted(result.distances.empty() ? vertices.size() : 0);
-    FillDistances(result.level_sizes, counted);
-    const auto distances = (counted.empty() ? result.distances : std::span<const uint32_t>(counted))
-                               .first(search.omits_distances() ? 0 : vertices.size());
-    SendReached(vertices, distances, parents ? std::get<Column>(result.parents) : Column(), piece,
-                flush);
-  };
-  std::visit(send_reached, result.vertices);
-
-  const auto send_edges = [&]<typename Column>(Column sources) {
-    if (!subgraph || sources.empty()) return;
-    SendEdges(sources, std::get<Column>(result.edge_targets), result.edge_types, piece, flush);
-  };
-  std::visit(send_edges, result.edge_sources);
 }
 
 // Fills `piece` with the whole answer, but flushes it before it would pass `room` bytes. The last
 // piece is the caller's to send.
 void WriteReach(const Graph& graph, bool paths, const ReachResult& result, size_t room,
-                v1::ReachResponse& piece, Flush flush) {
+                v1::ReachResponse& piece, absl::FunctionRef<void()> flush) {
   piece.set_graph_version(graph.version());
   piece.set_elapsed_ms(Milliseconds(result.elapsed));
   piece.set_items_on_devices(result.items_on_devices);
@@ -207,37 +173,55 @@ void FailAsTooLarge() {
 }  // namespace
 
 void SendSearch(const Graph& graph, const DecodedBfs& search, const BfsResult& result,
-                const CallMemory& memory, Send<v1::BfsResponse> send) {
+                const CallMemory& memory, SendPiece send) {
   v1::BfsResponse piece;
-  WriteSearch(graph, search, result, memory, piece, [&] {
-    send(piece);
-    piece.Clear();
-  });
+  const BfsQuery& query = search.query();
+  const bool subgraph = query.subgraph != Subgraph::kNone;
+  piece.set_graph_version(graph.version());
+  if (subgraph) PutTypeNames(graph, piece);
+  WriteSummary(result, piece, send);
+  const bool lists = query.output != BfsOutput::kLevelSizes && SizeOf(result.vertices) > 0;
+  if (!search.joined() || !lists) send(piece);
+
+  const auto send_reached = [&]<typename Column>(Column vertices) {
+    if (!lists) return;
+    const bool parents = query.output == BfsOutput::kParents;
+    if (LendReached(result, parents, {memory, graph.scheduler()}, piece)) return send(piece);
+    Array<uint32_t> counted(result.distances.empty() ? vertices.size() : 0);
+    FillDistances(result.level_sizes, counted);
+    const auto distances = (counted.empty() ? result.distances : std::span<const uint32_t>(counted))
+                               .first(search.omits_distances() ? 0 : vertices.size());
+    SendReached(vertices, distances, parents ? std::get<Column>(result.parents) : Column(), piece,
+                send);
+  };
+  std::visit(send_reached, result.vertices);
+
+  const auto send_edges = [&]<typename Column>(Column sources) {
+    if (!subgraph || sources.empty()) return;
+    SendEdges(sources, std::get<Column>(result.edge_targets), result.edge_types, piece, send);
+  };
+  std::visit(send_edges, result.edge_sources);
 }
 
 void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
                    const BfsResult* result, const CallMemory& memory,
                    Send<v1::BfsBatchResponse> send) {
   v1::BfsBatchResponse message;
-  message.set_item(static_cast<uint32_t>(item));
-  if (result == nullptr) {
-    message.set_unknown_source(true);
-    return send(message);
-  }
-  v1::BfsResponse& piece = *message.mutable_piece();
-  WriteSearch(graph, search, *result, memory, piece, [&] {
+  const auto send_piece = [&](v1::BfsResponse& piece) {
+    message.set_item(static_cast<uint32_t>(item));
+    message.mutable_piece()->Swap(&piece);
     send(message);
-    piece.Clear();
-  });
+  };
+  if (result != nullptr) return SendSearch(graph, search, *result, memory, send_piece);
+  message.set_item(static_cast<uint32_t>(item));
+  message.set_unknown_source(true);
+  send(message);
 }
 
 void SendReach(const Graph& graph, bool paths, const ReachResult& result,
                Send<v1::ReachResponse> send) {
   v1::ReachResponse piece;
-  WriteReach(graph, paths, result, wire::kChunkBytes, piece, [&] {
-    send(piece);
-    piece.Clear();
-  });
+  WriteReach(graph, paths, result, wire::kChunkBytes, piece, [&] { send(piece); });
   send(piece);
 }
 
@@ -271,7 +255,6 @@ void SendCheapest(const Graph& graph, const CheapestResult& result,
       wire::PutIds(part(parents), *piece.mutable_parents());
       piece.set_costs(wire::Pack(part(std::span(result.costs))));
       send(piece);
-      piece.Clear();
     });
   };
   std::visit(send_rows, graph.ids().Resolve(result.vertices, storage[1]));
@@ -285,7 +268,6 @@ void SendExpansion(const Graph& graph, uint64_t degree_sum, std::span<const uint
   wire::ForEachChunk(neighbors, [&](std::span<const uint32_t> words) {
     piece.set_neighbors(wire::Pack(words));
     send(piece);
-    piece.Clear();
   });
 }
 

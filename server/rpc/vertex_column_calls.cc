@@ -5,9 +5,7 @@ namespace hopwave::server {
 
 void PutVertexColumn(Served& served, Call& call, Receive<v1::PutVertexColumnRequest> receive,
                      v1::PutVertexColumnResponse& response) {
-  v1::PutVertexColumnRequest request;
-  if (!receive(request))
-    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph and values");
+  v1::PutVertexColumnRequest request = ReceiveFirst(receive, "a graph and values");
   const auto graph = served.FindToChange(request.graph());
   const uint64_t count = request.count();
   const bool listed = request.lists_vertices();

@@ -39,9 +39,7 @@ VertexSet ReceiveSet(const Graph& graph, v1::PutVertexSetRequest& request,
 
 void PutVertexSet(Served& served, Call& call, Receive<v1::PutVertexSetRequest> receive,
                   v1::PutVertexSetResponse& response) {
-  v1::PutVertexSetRequest request;
-  if (!receive(request))
-    Fail(ErrorCode::kInvalidArgument, "the stream is empty; send a graph, a name and vertices");
+  v1::PutVertexSetRequest request = ReceiveFirst(receive, "a graph, a name and vertices");
   const auto graph = served.FindToChange(request.graph());
   const std::string name = request.name();
   const auto [set, written] = served.catalog().PutVertexSet(
