@@ -14,6 +14,7 @@
 #include <atomic>
 #include "client/cpp/channel.h"
 #include "client/cpp/credentials.h"
+#include "client/cpp/messages.h"
 #include "client/cpp/shared_replies.h"
 #include "client/cpp/types.h"
 #include "hopwave/v1/hopwave.grpc.pb.h"
@@ -92,6 +93,16 @@ Response Ask(const Connection& connection,
   Response response;
   call.Finish((call.stub().*method)(call.context(), request, &response));
   return response;
+}
+
+// The same, for a request that is a graph's name.
+template <typename Request, typename Response>
+Response AskAbout(const std::string& graph, const Connection& connection,
+                  grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                  const CallOptions& options) {
+  Request request;
+  request.set_graph(CheckedGraphName(graph));
+  return Ask(connection, method, request, options);
 }
 
 // Joins a streamed reply, by the Append() for its kind of piece and result.

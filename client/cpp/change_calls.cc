@@ -51,17 +51,12 @@ VertexRemoval Client::RemoveVertices(const std::string& graph, const VertexIds& 
 }
 
 GraphInfo Client::CompactGraph(const std::string& graph, const CallOptions& call_options) const {
-  v1::CompactGraphRequest request;
-  request.set_graph(CheckedGraphName(graph));
   return wire::Read<GraphInfo>(
-      Ask(*connection_, &Stub::CompactGraph, request, call_options).graph());
+      AskAbout(graph, *connection_, &Stub::CompactGraph, call_options).graph());
 }
 
 Snapshot Client::HoldSnapshot(const std::string& graph, const CallOptions& call_options) const {
-  v1::HoldSnapshotRequest request;
-  request.set_graph(CheckedGraphName(graph));
-  const v1::HoldSnapshotResponse held =
-      Ask(*connection_, &Stub::HoldSnapshot, request, call_options);
+  const auto held = AskAbout(graph, *connection_, &Stub::HoldSnapshot, call_options);
   Snapshot snapshot;
   snapshot.name_ = held.snapshot();
   snapshot.version_ = held.graph_version();

@@ -6,16 +6,6 @@
 namespace hopwave::client {
 namespace {
 
-// A call whose request is a graph's name.
-template <typename Request, typename Response>
-Response AskAbout(const std::string& graph, const Connection& connection,
-                  grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                  const CallOptions& options) {
-  Request request;
-  request.set_graph(CheckedGraphName(graph));
-  return Ask(connection, method, request, options);
-}
-
 std::vector<GraphInfo> List(const Connection& connection, bool staged, const CallOptions& options) {
   const auto response = Ask(connection, &Stub::ListGraphs, {}, options);
   std::vector<GraphInfo> graphs;
@@ -77,15 +67,6 @@ uint64_t Client::UnloadGraph(const std::string& graph, const CallOptions& call_o
 
 ServerInfo Client::DescribeServer(const CallOptions& call_options) const {
   return wire::Read<ServerInfo>(Ask(*connection_, &Stub::DescribeServer, {}, call_options));
-}
-
-Versioned<VertexIds> Client::ListVertices(const std::string& graph,
-                                          const CallOptions& call_options) const {
-  v1::ListVerticesRequest request;
-  request.set_graph(CheckedGraphName(graph));
-  Call call(*connection_, call_options);
-  const auto stream = call.stub().ListVertices(call.context(), request);
-  return ReadAll<Versioned<VertexIds>, v1::ListVerticesResponse>(call, *stream);
 }
 
 }  // namespace hopwave::client

@@ -73,8 +73,7 @@ v1::FileInput ToMessage(const Paths& parts, const FileOptions& options) {
   message.set_type_column(wire::ToValidUtf8(options.type_column));
   message.set_delimiter(CheckedText(options.delimiter, "the delimiter"));
   message.set_skip_incomplete(options.skip_incomplete);
-  for (const std::string& name : options.edge_columns)
-    message.add_edge_columns(CheckedText(name, "a column's name"));
+  PutTexts(options.edge_columns, "a column's name", message.mutable_edge_columns());
   message.set_all_edge_columns(options.all_edge_columns);
   message.set_time_format(CheckedText(options.time_format, "the time format"));
   if (options.has_header) message.set_has_header(*options.has_header);

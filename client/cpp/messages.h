@@ -28,6 +28,10 @@ inline std::string CheckedGraphName(const std::string& name) {
   return CheckedText(name, "the graph's name");
 }
 
+void PutTexts(std::span<const std::string> texts, const char* what, auto* list) {
+  for (const std::string& text : texts) list->Add(CheckedText(text, what));
+}
+
 // Raises kInvalidArgument for a list of both integers and strings.
 void CheckOneKind(const VertexIds& ids);
 

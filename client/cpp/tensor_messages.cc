@@ -61,8 +61,7 @@ v1::Guests ToMessage(const Guests& guests) {
   const auto put = [](const VertexIds& ids, v1::VertexIds& to) { PutIds(ids, 0, ids.size(), to); };
   if (guests.sources.size() > 0) put(guests.sources, *message.mutable_sources());
   if (guests.targets.size() > 0) put(guests.targets, *message.mutable_targets());
-  for (const std::string& type : guests.types)
-    message.add_types(CheckedText(type, "an edge's type"));
+  PutTexts(guests.types, "an edge's type", message.mutable_types());
   message.mutable_weights()->Assign(guests.weights.begin(), guests.weights.end());
   for (const ColumnValues& values : guests.columns) {
     CheckValues(values);

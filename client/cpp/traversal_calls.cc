@@ -32,6 +32,18 @@ void CheckSize(const google::protobuf::MessageLite& request) {
                   " MiB that a request may hold; store the long lists as vertex sets");
 }
 
+// A call of one message, whose reply streams.
+template <typename Result, typename Request, typename Piece>
+Result Download(const Connection& connection,
+                std::unique_ptr<grpc::ClientReader<Piece>> (Stub::*method)(grpc::ClientContext*,
+                                                                           const Request&),
+                const Request& request, const CallOptions& options,
+                Call::Memory memory = Call::kSends) {
+  CheckSize(request);
+  Call call(connection, options, memory);
+  return ReadAll<Result, Piece>(call, *(call.stub().*method)(call.context(), request));
+}
+
 // Calls ask(graph, begin, end, options) for each run of items that fits in a request, and once for
 // no items. Several requests share a snapshot.
 template <typename ItemBytes, typename Ask>
@@ -69,11 +81,9 @@ void NameSet(const std::string& graph, const std::string& name, Request& request
 BfsResult Client::Bfs(const std::string& graph, const BfsQuery& query,
                       const CallOptions& call_options) const {
   if (NeedsColumns(query.filter)) RequireColumns(*connection_, call_options);
-  const v1::BfsRequest request = ToMessage(graph, query, 0, query.sources.size());
-  CheckSize(request);
-  Call call(*connection_, call_options, Call::kShares);
-  const auto stream = call.stub().Bfs(call.context(), request);
-  return ReadAll<BfsResult, v1::BfsResponse>(call, *stream);
+  return Download<BfsResult>(*connection_, &Stub::Bfs,
+                             ToMessage(graph, query, 0, query.sources.size()), call_options,
+                             Call::kShares);
 }
 
 std::vector<std::optional<BfsResult>> Client::BfsBatch(const std::string& graph,
@@ -122,15 +132,12 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
   const auto ask = [&](const std::string& name, size_t begin, size_t end,
                        const CallOptions& options) {
     const v1::ReachRequest request = ToMessage(name, query, begin, end);
-    CheckSize(request);
-    Call call(*connection_, options);
     ReachAnswer answer;
     if (query.lists_paths() || !query.cost.empty()) {
-      const auto stream = call.stub().ReachStream(call.context(), request);
-      answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
+      answer = Download<ReachAnswer>(*connection_, &Stub::ReachStream, request, options);
     } else {
-      v1::ReachResponse response;
-      call.Finish(call.stub().Reach(call.context(), request, &response));
+      CheckSize(request);
+      const v1::ReachResponse response = Ask(*connection_, &Stub::Reach, request, options);
       Append(response, answer);
       answer.version = response.graph_version();
     }
@@ -143,11 +150,8 @@ ReachResult Client::Reach(const std::string& graph, const ReachQuery& query,
 
 PathsResult Client::AllPaths(const std::string& graph, const PathsQuery& query,
                              const CallOptions& call_options) const {
-  const v1::PathsRequest request = ToMessage(graph, query);
-  CheckSize(request);
-  Call call(*connection_, call_options);
-  const auto stream = call.stub().Paths(call.context(), request);
-  const auto answer = ReadAll<ReachAnswer, v1::ReachResponse>(call, *stream);
+  const auto answer =
+      Download<ReachAnswer>(*connection_, &Stub::Paths, ToMessage(graph, query), call_options);
   ReachResult items;
   Join(answer, answer.hops.size(), /*hops=*/true, /*paths=*/true, items);
   return {std::move(items.paths), answer.truncated, answer.items_on_devices == 0, answer.elapsed_ms,
@@ -156,11 +160,8 @@ PathsResult Client::AllPaths(const std::string& graph, const PathsQuery& query,
 
 CheapestResult Client::Cheapest(const std::string& graph, const CheapestQuery& query,
                                 const CallOptions& call_options) const {
-  const v1::CheapestRequest request = ToMessage(graph, query);
-  CheckSize(request);
-  Call call(*connection_, call_options);
-  const auto stream = call.stub().Cheapest(call.context(), request);
-  return ReadAll<CheapestResult, v1::CheapestResponse>(call, *stream);
+  return Download<CheapestResult>(*connection_, &Stub::Cheapest, ToMessage(graph, query),
+                                  call_options);
 }
 
 Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint32_t> frontier,
@@ -181,11 +182,8 @@ Expansion Client::ExpandFrontier(const std::string& graph, std::span<const uint3
 
 ComponentsResult Client::Components(const std::string& graph, const ComponentsQuery& query,
                                     const CallOptions& call_options) const {
-  const v1::ComponentsRequest request = ToMessage(graph, query);
-  CheckSize(request);
-  Call call(*connection_, call_options, Call::kShares);
-  const auto stream = call.stub().Components(call.context(), request);
-  auto result = ReadAll<ComponentsResult, v1::ComponentsResponse>(call, *stream);
+  auto result = Download<ComponentsResult>(*connection_, &Stub::Components, ToMessage(graph, query),
+                                           call_options, Call::kShares);
   if (result.strong != query.strong) {
     throw Error(ErrorCode::kFailedPrecondition,
                 "this server is too old for strong components; upgrade it");
@@ -194,9 +192,8 @@ ComponentsResult Client::Components(const std::string& graph, const ComponentsQu
 }
 
 GraphInfo Client::BuildIndex(const std::string& graph, const CallOptions& call_options) const {
-  v1::BuildIndexRequest request;
-  request.set_graph(CheckedGraphName(graph));
-  return wire::Read<GraphInfo>(Ask(*connection_, &Stub::BuildIndex, request, call_options).graph());
+  return wire::Read<GraphInfo>(
+      AskAbout(graph, *connection_, &Stub::BuildIndex, call_options).graph());
 }
 
 Versioned<VertexSetInfo> Client::PutVertexSet(const std::string& graph, const std::string& name,
@@ -214,9 +211,14 @@ Versioned<VertexIds> Client::GetVertexSet(const std::string& graph, const std::s
                                           const CallOptions& call_options) const {
   v1::GetVertexSetRequest request;
   NameSet(graph, name, request);
-  Call call(*connection_, call_options);
-  const auto stream = call.stub().GetVertexSet(call.context(), request);
-  return ReadAll<Versioned<VertexIds>, v1::GetVertexSetResponse>(call, *stream);
+  return Download<Versioned<VertexIds>>(*connection_, &Stub::GetVertexSet, request, call_options);
+}
+
+Versioned<VertexIds> Client::ListVertices(const std::string& graph,
+                                          const CallOptions& call_options) const {
+  v1::ListVerticesRequest request;
+  request.set_graph(CheckedGraphName(graph));
+  return Download<Versioned<VertexIds>>(*connection_, &Stub::ListVertices, request, call_options);
 }
 
 uint64_t Client::DropVertexSet(const std::string& graph, const std::string& name,

@@ -8,20 +8,14 @@
 namespace hopwave::client {
 namespace {
 
-using Names = google::protobuf::RepeatedPtrField<std::string>;
-
 void CheckTypes(std::span<const uint16_t> types, std::span<const std::string> names) {
   CheckReply(std::ranges::all_of(types, [&](uint16_t type) { return type < names.size(); }),
              "an edge type that has no name");
 }
 
-void PutSets(std::span<const std::string> sets, Names& names) {
-  for (const std::string& set : sets) names.Add(CheckedText(set, "a vertex set's name"));
-}
-
 void Put(const Selection& selection, v1::Selection& message) {
   PutIds(selection.ids, 0, selection.ids.size(), *message.mutable_ids());
-  PutSets(selection.sets, *message.mutable_sets());
+  PutTexts(selection.sets, "a vertex set's name", message.mutable_sets());
 }
 
 struct PutValue {
@@ -49,10 +43,6 @@ void PutCondition(const Condition& condition, v1::Condition& message) {
 }
 
 namespace {
-
-void PutColumnNames(std::span<const std::string> columns, Names& names) {
-  for (const std::string& column : columns) names.Add(CheckedText(column, "a column's name"));
-}
 
 v1::VertexIds OneId(const VertexId& id) {
   return std::visit([](const auto& one) { return ToMessage(IdSpan(std::span(&one, 1))); }, id);
@@ -144,7 +134,7 @@ v1::BfsRequest ToMessage(const std::string& graph, const BfsQuery& query, size_t
   v1::BfsRequest message;
   PutTraversal(graph, query, message);
   PutIds(query.sources, begin, end, *message.mutable_sources());
-  PutSets(query.source_sets, *message.mutable_source_sets());
+  PutTexts(query.source_sets, "a vertex set's name", message.mutable_source_sets());
   message.set_output(wire::Encode<v1::BfsOutput>(query.output));
   if (query.target) *message.mutable_target() = OneId(*query.target);
   if (query.max_results) message.set_max_results(*query.max_results);
@@ -160,7 +150,7 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
   message.set_paths(query.paths);
   message.set_omit_hops(!query.hops);
   message.set_cost(CheckedText(query.cost, "a column's name"));
-  PutColumnNames(query.columns, *message.mutable_columns());
+  PutTexts(query.columns, "a column's name", message.mutable_columns());
   message.set_source_set(CheckedText(query.source_set, "a vertex set's name"));
   message.set_target_set(CheckedText(query.target_set, "a vertex set's name"));
   const size_t last = std::min(end, query.paired().size());
@@ -177,11 +167,10 @@ v1::ReachRequest ToMessage(const std::string& graph, const ReachQuery& query, si
 
 v1::Filter ToMessage(const Filter& filter) {
   v1::Filter message;
-  for (const std::string& type : filter.edge_types)
-    message.add_edge_types(CheckedText(type, "an edge's type"));
+  PutTexts(filter.edge_types, "an edge's type", message.mutable_edge_types());
   if (const size_t avoided = filter.avoid.size(); avoided > 0)
     PutIds(filter.avoid, 0, avoided, *message.mutable_avoid());
-  PutSets(filter.avoid_sets, *message.mutable_avoid_sets());
+  PutTexts(filter.avoid_sets, "a vertex set's name", message.mutable_avoid_sets());
   if (filter.max_degree) message.set_max_degree(*filter.max_degree);
   for (const Condition& one : filter.where) PutCondition(one, *message.add_where());
   for (const Condition& one : filter.vertex_where) PutCondition(one, *message.add_vertex_where());
@@ -271,7 +260,7 @@ v1::PathsRequest ToMessage(const std::string& graph, const PathsQuery& query) {
   *message.mutable_target() = OneId(query.target);
   message.set_max_depth(query.max_depth);
   message.set_max_results(query.max_results);
-  PutColumnNames(query.columns, *message.mutable_columns());
+  PutTexts(query.columns, "a column's name", message.mutable_columns());
   return message;
 }
 
