@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <numeric>
 #include <utility>
@@ -15,18 +16,18 @@ namespace {
 using client::ReachStatus;
 using Ids = std::vector<std::string>;
 
-// Returns ask(name, limit) for the very version that `graph` describes, and moves on if that has
-// been replaced.
-auto AskOneVersion(const client::Client& client, const Arguments& args, client::GraphInfo& graph,
-                   auto ask) {
-  const client::CallOptions limit{.timeout = args.timeout};
-  while (true) {
+// Calls `ask`, which is like a method of the client, for the very version that `traversal`
+// describes, and moves on if that has been replaced.
+auto AskOneVersion(const client::Client& client, Traversal& traversal, auto ask,
+                   const auto& query) {
+  const client::CallOptions limit{.timeout = traversal.arguments.timeout};
+  for (client::GraphInfo& graph = traversal.graph;;) {
     const uint64_t version = graph.version;
     try {
-      return ask(fmt::format("{}@{}", graph.name, version), limit);
+      return std::invoke(ask, client, fmt::format("{}@{}", graph.name, version), query, limit);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kNotFound) throw;
-      graph = client.DescribeGraph(*args.graph, limit);
+      graph = client.DescribeGraph(*traversal.arguments.graph, limit);
       if (graph.version == version) throw;
     }
   }
@@ -126,9 +127,7 @@ Search RunBfs(const client::Client& client, const Arguments& args) {
   Search search{Start(client, args), args.query};
   sources.CheckFirst(client, args);
   sources.AddTo(search.query.sources);
-  search.result = AskOneVersion(
-      client, args, search.graph,
-      [&](const auto& name, const auto& limit) { return client.Bfs(name, search.query, limit); });
+  search.result = AskOneVersion(client, search, &client::Client::Bfs, search.query);
   if (args.output) {
     WriteSearch(search.result, args.query.direction, args.output_format, *args.output);
   }
@@ -140,10 +139,7 @@ Searches RunBfsBatch(const client::Client& client, const Arguments& args) {
   const VertexFile sources(args.sources_file);
   Searches searches{Start(client, args), args.query};
   sources.AddTo(searches.query.sources);
-  searches.results =
-      AskOneVersion(client, args, searches.graph, [&](const auto& name, const auto& limit) {
-        return client.BfsBatch(name, searches.query, limit);
-      });
+  searches.results = AskOneVersion(client, searches, &client::Client::BfsBatch, searches.query);
   if (args.output) WriteVertices(searches);
   if (args.edge_output) WriteEdges(searches);
   return searches;
@@ -169,9 +165,7 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
     sources.AddTo(sets.sources.ids);
     targets.AddTo(sets.targets.ids);
   }
-  reach.result = AskOneVersion(client, args, reach.graph, [&](const auto& name, const auto& limit) {
-    return client.Reach(name, query, limit);
-  });
+  reach.result = AskOneVersion(client, reach, &client::Client::Reach, query);
   if (!args.pairs_file.path &&
       (reach.result.statuses[0] == ReachStatus::kUnknownVertex || reach.result.unknown_ids > 0)) {
     CheckTypedIds(client, reach);
@@ -182,18 +176,14 @@ Reachability RunReach(const client::Client& client, const Arguments& args) {
 
 PathList RunPaths(const client::Client& client, const Arguments& args) {
   PathList found{Start(client, args)};
-  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
-    return client.AllPaths(name, args.paths, limit);
-  });
+  found.result = AskOneVersion(client, found, &client::Client::AllPaths, args.paths);
   if (args.output) WriteEdges(found);
   return found;
 }
 
 CostList RunCheapest(const client::Client& client, const Arguments& args) {
   CostList found{Start(client, args)};
-  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
-    return client.Cheapest(name, args.cheapest, limit);
-  });
+  found.result = AskOneVersion(client, found, &client::Client::Cheapest, args.cheapest);
   if (args.output) WriteVertices(found);
   return found;
 }
@@ -202,10 +192,11 @@ Connectivity RunComponents(const client::Client& client, const Arguments& args) 
   Connectivity found{Start(client, args)};
   const client::ComponentsQuery query{args.components.filter, /*omit_labels=*/!args.output,
                                       args.components.strong};
-  found.result = AskOneVersion(client, args, found.graph, [&](const auto& name, const auto& limit) {
-    if (args.output) found.vertices = client.ListVertices(name, limit);
-    return client.Components(name, query, limit);
-  });
+  const auto ask = [&](const auto& server, const auto& name, const auto& asked, const auto& limit) {
+    if (args.output) found.vertices = server.ListVertices(name, limit);
+    return server.Components(name, asked, limit);
+  };
+  found.result = AskOneVersion(client, found, ask, query);
   if (args.output) WriteVertices(found);
   return found;
 }

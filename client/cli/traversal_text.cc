@@ -50,6 +50,11 @@ std::string_view Budgets(const client::BfsQuery& query) {
   return query.max_edges ? "--max-edges or --max-results" : "--max-results";
 }
 
+std::string NoteTruncation(bool truncated, bool is_full) {
+  constexpr auto kNote = "Truncated by --max-{}: there may be more\n";
+  return truncated ? fmt::format(kNote, is_full ? "results" : "edges") : "";
+}
+
 std::string DescribeTarget(const client::BfsQuery& query, const client::BfsResult& result) {
   if (result.target_distance) return "is " + Hops(*result.target_distance) + " away";
   if (result.truncated) return "was not reached within the budget, but may be reachable";
@@ -247,11 +252,7 @@ std::string ToText(const PathList& found) {
   std::string text = fmt::format("{}Found {}{} within {}, {}\n", Introduce(found.graph), ends,
                                  Describe(query.direction), Hops(query.max_depth),
                                  DescribeRun(found, result.elapsed_ms, result.on_host));
-  if (result.truncated) {
-    text += result.paths.size() == query.max_results ? "Truncated by --max-results"
-                                                     : "Truncated by --max-edges";
-    text += ": there may be more\n";
-  }
+  text += NoteTruncation(result.truncated, result.paths.size() == query.max_results);
   uint64_t edges = 0;
   for (const client::ReachPath& path : result.paths) {
     edges += path.vertices.size() - 1;
@@ -269,11 +270,7 @@ std::string ToText(const CostList& found) {
                   Describe(query.sources.ids, query.sources.sets, "source", "sources"),
                   Describe(query.direction), Count(result.costs.size(), "vertex", "vertices"),
                   DescribeRun(found, result.elapsed_ms, result.on_host));
-  if (result.truncated) {
-    text += result.costs.size() == query.max_results ? "Truncated by --max-results"
-                                                     : "Truncated by --max-edges";
-    text += ": there may be more\n";
-  }
+  text += NoteTruncation(result.truncated, result.costs.size() == query.max_results);
   if (found.arguments.output) return text + Wrote(result.costs.size(), found.arguments.output);
   std::vector<TextRow> rows = {{"Vertex", "Cost"}};
   if (query.parents) rows[0].emplace_back("Parent");
