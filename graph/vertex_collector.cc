@@ -18,13 +18,12 @@ void VertexCollector::Add(const IdColumn& ids) {
   }
 }
 
-void VertexCollector::AddVertex(const VertexId& id, Repeats repeats) {
-  if (interner_.Number(id) == size_) {
-    ++size_;
-  } else if (repeats == Repeats::kRefuse) {
-    Fail(ErrorCode::kInvalidArgument, "the id {} is listed twice; list each vertex once",
-         QuoteId(CheckedId(id)));
-  }
+uint32_t VertexCollector::AddVertex(const VertexId& id, Repeats repeats) {
+  const uint32_t index = interner_.Number(id);
+  if (index == size_) return size_++;
+  if (repeats == Repeats::kSkip) return index;
+  Fail(ErrorCode::kInvalidArgument, "the id {} is listed twice; list each vertex once",
+       QuoteId(CheckedId(id)));
 }
 
 IdMap VertexCollector::Finish() && {

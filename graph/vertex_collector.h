@@ -17,8 +17,9 @@ class VertexCollector {
   // Raises kInvalidArgument for an id that is repeated or not valid, naming its index in the list.
   void Add(const IdColumn& ids);
 
-  // A refusal names only the id, since the caller knows better where it came from.
-  void AddVertex(const VertexId& id, Repeats repeats = Repeats::kRefuse);
+  // Returns its index in the list. A refusal names only the id, since the caller knows better where
+  // it came from.
+  uint32_t AddVertex(const VertexId& id, Repeats repeats = Repeats::kRefuse);
 
   uint32_t size() const { return size_; }
 

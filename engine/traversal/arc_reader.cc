@@ -11,6 +11,18 @@ namespace {
 // A job's arrays then fit the room that another process always has.
 constexpr size_t kMostPerArcJob = size_t{1} << 17;
 
+// Runs Job{shards, about, questions, answers}, for as many of them at a time as it may have.
+template <typename Job, typename Question, typename Answer>
+void AskRanks(const Topology& topology, auto about, std::span<const Question> questions,
+              Array<Answer>& answers, Checkpoint checkpoint) {
+  for (size_t first = 0; first < questions.size(); first += kMostPerArcJob) {
+    const size_t count = std::min(questions.size() - first, kMostPerArcJob);
+    topology.scheduler().Run(Job{topology.shards(), about, questions.subspan(first, count),
+                                 std::span(answers).subspan(first, count)},
+                             checkpoint);
+  }
+}
+
 }  // namespace
 
 std::span<const uint64_t> ArcReader::Degrees(std::span<const Vertex> vertices,
@@ -22,13 +34,7 @@ std::span<const uint64_t> ArcReader::Degrees(std::span<const Vertex> vertices,
                            [&](Vertex one) { return rows.Degree(one); });
     return degrees_;
   }
-  for (size_t first = 0; first < vertices.size(); first += kMostPerArcJob) {
-    const size_t count = std::min(vertices.size() - first, kMostPerArcJob);
-    topology_.scheduler().Run(
-        ReadRowDegrees{topology_.shards(), direction, vertices.subspan(first, count),
-                       std::span(degrees_).subspan(first, count)},
-        checkpoint_);
-  }
+  AskRanks<ReadRowDegrees>(topology_, direction, vertices, degrees_, checkpoint_);
   return degrees_;
 }
 
@@ -70,12 +76,7 @@ Array<Cell> ArcReader::CellsOf(std::span<const ArcName> arcs, uint32_t column) c
     }
     return cells;
   }
-  for (size_t first = 0; first < arcs.size(); first += kMostPerArcJob) {
-    const size_t count = std::min(arcs.size() - first, kMostPerArcJob);
-    topology_.scheduler().Run(ReadArcCells{topology_.shards(), column, arcs.subspan(first, count),
-                                           std::span(cells).subspan(first, count)},
-                              checkpoint_);
-  }
+  AskRanks<ReadArcCells>(topology_, column, arcs, cells, checkpoint_);
   return cells;
 }
 
@@ -94,12 +95,7 @@ Array<FoundArcs> ArcReader::Find(std::span<const ArcQuestion> questions, Side si
     }
     return found;
   }
-  for (size_t first = 0; first < questions.size(); first += kMostPerArcJob) {
-    const size_t count = std::min(questions.size() - first, kMostPerArcJob);
-    topology_.scheduler().Run(FindRowArcs{topology_.shards(), side, questions.subspan(first, count),
-                                          std::span(found).subspan(first, count)},
-                              checkpoint_);
-  }
+  AskRanks<FindRowArcs>(topology_, side, questions, found, checkpoint_);
   return found;
 }
 

@@ -73,7 +73,6 @@ void GraphmlColumns::Add(const GraphmlValues& values) {
            kOrChooseAttributes);
     }
 
-    CheckColumnName(name);
     const ColumnInfo info{name, value.kind};
     attributes_.push_back({ColumnCollector(info, store_), ColumnCollector(info, store_)});
     for (uint64_t i = 0; i < elements_; ++i) attributes_.back().Add({});

@@ -240,16 +240,13 @@ class GraphmlReader final : public XmlHandler {
   }
 
   uint32_t Number(std::string_view id) {
-    const uint32_t hash = StringTable::Hash(id);
-    if (const auto known = numbers_.Find(id, hash)) return *known;
     if (std::ranges::any_of(id, absl::ascii_iscntrl)) {
       Fail(ErrorCode::kInvalidArgument, "the id {} has a control character; remove it", Quote(id));
     }
 
-    vertices_.AddVertex(id);
-    numbers_.Insert(id, hash, vertices_.size() - 1);
-    declared_.push_back(0);
-    return vertices_.size() - 1;
+    const uint32_t number = vertices_.AddVertex(id, Repeats::kSkip);
+    if (number == declared_.size()) declared_.push_back(0);
+    return number;
   }
 
   uint32_t Declare(std::string_view id) {
@@ -265,7 +262,6 @@ class GraphmlReader final : public XmlHandler {
   GraphmlEdges edges_;
 
   VertexCollector vertices_;  // As they are first named.
-  StringTable numbers_;
   Array<uint8_t> declared_;
   Array<Position> positions_;  // Of the rows of `node_columns_`.
   GraphmlColumns node_columns_{nullptr};

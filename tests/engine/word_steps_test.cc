@@ -58,8 +58,8 @@ void CheckAgainstLoops() {
     listed.resize(kWordBits, kUntouched);
 
     ASSERT_EQ(Steps::Above(degrees.data(), count), longer);
-    ASSERT_EQ(Steps::HaveAny(words.data(), two), having);
-    ASSERT_EQ(Steps::LackAny(words.data(), two), lacking);
+    ASSERT_EQ(Steps::Unlike(words.data(), two, 0), having);
+    ASSERT_EQ(Steps::Unlike(words.data(), two, two), lacking);
     ASSERT_EQ(Steps::Sum(chosen, degrees.data()), sum);
     ASSERT_EQ(Steps::Test(chosen, vertices.data(), bits.data()), hits);
     ASSERT_EQ(Steps::FirstIn(bits.data(), {vertices.data(), length}), first_hit);

@@ -18,7 +18,7 @@ struct Pusher {
 
   template <typename Steps>
   Word Rows(uint32_t first_row) const {
-    return Steps::HaveAny(multi.frontier + multi.base + first_row, ~Word{0});
+    return Steps::Unlike(multi.frontier + multi.base + first_row, ~Word{0}, 0);
   }
 
   Word Begin(uint32_t row) const { return multi.frontier[multi.base + row]; }
@@ -39,7 +39,7 @@ struct Puller {
 
   template <typename Steps>
   Word Rows(uint32_t first_row) const {
-    return Steps::LackAny(multi.seen + first_row, running);
+    return Steps::Unlike(multi.seen + first_row, running, running);
   }
 
   Word Begin(uint32_t row) const {
@@ -107,8 +107,8 @@ bool CommitSquare(const MultiView& multi, MultiLevel level, uint32_t first_row, 
       !HasEdges<Steps>(multi.forward, first_row)) {
     return false;
   }
-  if (Steps::HaveAny(next, ~Word{0}) == 0) {
-    if (Steps::HaveAny(frontier, ~Word{0}) != 0) std::fill_n(frontier, kWordBits, 0);
+  if (Steps::Unlike(next, ~Word{0}, 0) == 0) {
+    if (Steps::Unlike(frontier, ~Word{0}, 0) != 0) std::fill_n(frontier, kWordBits, 0);
     return false;
   }
 #pragma GCC unroll 8
@@ -117,11 +117,11 @@ bool CommitSquare(const MultiView& multi, MultiLevel level, uint32_t first_row, 
     LineAt(seen + i) |= LineAt(next + i);
     LineAt(next + i) = Line{};
   }
-  Word found = Steps::HaveAny(frontier, ~Word{0});
+  Word found = Steps::Unlike(frontier, ~Word{0}, 0);
   if (found == 0) return false;
   for (uint32_t i = 0; i < kWordBits; ++i) fresh.lines[i][lane] = frontier[i];
 
-  const Word closed = found & ~Steps::LackAny(seen, level.running);
+  const Word closed = found & ~Steps::Unlike(seen, level.running, level.running);
   report.closed_edges += DegreeSum<Steps>(multi.backward, first_row, closed);
   ForEachBit(multi.filter.tests_vertices() ? found : 0, [&](uint32_t i) {
     if (multi.Passes(first_row + i, level)) return;
@@ -171,7 +171,7 @@ using Piece = std::array<Word, MultiView::kPieceWords>;
 template <typename Steps, typename Visit>
 void ForEachLiveWord(const Piece& piece, Visit visit) {
   for (uint32_t first = 0; first < piece.size(); first += kWordBits) {
-    ForEachBit(Steps::HaveAny(&piece[first], ~Word{0}), [&](uint32_t i) { visit(first + i); });
+    ForEachBit(Steps::Unlike(&piece[first], ~Word{0}, 0), [&](uint32_t i) { visit(first + i); });
   }
 }
 

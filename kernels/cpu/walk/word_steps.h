@@ -44,16 +44,10 @@ struct PlainSteps {
     return above;
   }
 
-  // The rows whose word has any of `bits`, and those whose word lacks any.
-  static Word HaveAny(const Word* words, Word bits) {
+  // The rows in whose word `bits` do not have that value.
+  static Word Unlike(const Word* words, Word bits, Word value) {
     Word rows = 0;
-    for (uint32_t i = 0; i < kWordBits; ++i) rows |= Word{(words[i] & bits) != 0} << i;
-    return rows;
-  }
-
-  static Word LackAny(const Word* words, Word bits) {
-    Word rows = 0;
-    for (uint32_t i = 0; i < kWordBits; ++i) rows |= Word{(~words[i] & bits) != 0} << i;
+    for (uint32_t i = 0; i < kWordBits; ++i) rows |= Word{(words[i] & bits) != value} << i;
     return rows;
   }
 
@@ -102,12 +96,16 @@ struct Avx512Steps {
                                   _mm512_set1_epi8(static_cast<char>(count)));
   }
 
-  HOPWAVE_AVX512 static Word HaveAny(const Word* words, Word bits) {
-    return Unlike(words, bits, 0);
-  }
-
-  HOPWAVE_AVX512 static Word LackAny(const Word* words, Word bits) {
-    return Unlike(words, bits, bits);
+  HOPWAVE_AVX512 static Word Unlike(const Word* words, Word bits, Word value) {
+    const __m512i mask = _mm512_set1_epi64(static_cast<int64_t>(bits));
+    const __m512i wanted = _mm512_set1_epi64(static_cast<int64_t>(value));
+    Word rows = 0;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < kWordBits; i += kLanes / 2) {
+      const __m512i some = _mm512_and_si512(_mm512_loadu_si512(words + i), mask);
+      rows |= Word{_mm512_cmpneq_epi64_mask(some, wanted)} << i;
+    }
+    return rows;
   }
 
   HOPWAVE_AVX512 static uint32_t Sum(Word chosen, const uint8_t* degrees) {
@@ -163,19 +161,6 @@ struct Avx512Steps {
 
   // A gather takes as long for one lane as for all.
   static constexpr int kFewestToGather = 24;
-
-  // The rows in whose word `bits` do not have that value.
-  HOPWAVE_AVX512 static Word Unlike(const Word* words, Word bits, Word value) {
-    const __m512i mask = _mm512_set1_epi64(static_cast<int64_t>(bits));
-    const __m512i wanted = _mm512_set1_epi64(static_cast<int64_t>(value));
-    Word rows = 0;
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < kWordBits; i += kLanes / 2) {
-      const __m512i some = _mm512_and_si512(_mm512_loadu_si512(words + i), mask);
-      rows |= Word{_mm512_cmpneq_epi64_mask(some, wanted)} << i;
-    }
-    return rows;
-  }
 
   // It reads the bitset in halves of words. A rotation counts modulo their width.
   HOPWAVE_AVX512 static __mmask16 TestLanes(__mmask16 chosen, const Vertex* vertices,
