@@ -26,17 +26,13 @@ bool IsOn(const char* name) {
 
 void AddAccessOptions(CLI::App& app, Arguments& args) {
   AccessOptions& access = args.access;
-  for (CLI::Option* option : {
-           AddPath(app, "--token-file", "FILE", "A file with the token (default: $HOPWAVE_TOKEN)",
-                   access.token_file),
-           app.add_flag("--tls", access.tls, "Use TLS, as each of the next three does too"),
-           AddPath(app, "--tls-ca", "FILE", "The server's CA (default: the system's)",
-                   access.tls_ca),
-           AddPath(app, "--tls-cert", "FILE", "A client certificate", access.tls_cert),
-           AddPath(app, "--tls-key", "FILE", "Its key", access.tls_key),
-       }) {
-    option->group(kAccessGroup);
-  }
+  const auto group = OpenGroup(app, kAccessGroup);
+  AddValue(app, "--token-file", "FILE", "A file with the token (default: $HOPWAVE_TOKEN)",
+           access.token_file);
+  app.add_flag("--tls", access.tls, "Use TLS, as each of the next three does too");
+  AddValue(app, "--tls-ca", "FILE", "The server's CA (default: the system's)", access.tls_ca);
+  AddValue(app, "--tls-cert", "FILE", "A client certificate", access.tls_cert);
+  AddValue(app, "--tls-key", "FILE", "Its key", access.tls_key);
   // People will try it, and CLI11 would repeat an unknown option's value.
   AddText(app, "--token", "", "", [](const std::string& /*token*/) {
     throw UsageError(

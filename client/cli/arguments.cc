@@ -26,7 +26,7 @@ CLI::Option* AddFiles(CLI::App& app, const char* name, const char* help, client:
 }
 
 void AddLoadedName(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME", "A loaded graph's name", args)->required();
+  AddValue(app, "NAME", "", "A loaded graph's name", args.graph)->required();
 }
 
 void AddSetName(CLI::App& app, Arguments& args) {
@@ -37,21 +37,21 @@ void AddSetName(CLI::App& app, Arguments& args) {
 
 void AddPutSet(CLI::App& app, Arguments& args) {
   AddSetName(app, args);
-  AddPath(app, "FILE", "", "Its vertices, one on each row", args.sources_file)->required();
+  AddValue(app, "FILE", "", "Its vertices, one on each row", args.sources_file)->required();
 }
 
 void AddGetSet(CLI::App& app, Arguments& args) {
   AddSetName(app, args);
-  AddPath(app, "--output", "FILE", "Write its vertices: .csv or .jsonl", args.output);
+  AddValue(app, "--output", "FILE", "Write its vertices: .csv or .jsonl", args.output);
 }
 
 void AddScatterAdd(CLI::App& app, Arguments& args) {
-  AddPath(app, "SRC", "", "A .npy file of shape [E, D]", args.values_file)->required();
-  AddPath(app, "INDEX", "", "A .npy file of E integers: the row to add each to", args.index_file)
+  AddValue(app, "SRC", "", "A .npy file of shape [E, D]", args.values_file)->required();
+  AddValue(app, "INDEX", "", "A .npy file of E integers: the row to add each to", args.index_file)
       ->required();
   AddNumber<int64_t>(app, "--dim-size", "The result's rows (default: the greatest index plus one)",
                      args.dim_size);
-  AddPath(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
+  AddValue(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
   AddCommonOptions(app, args);
   AddDeviceOptions(app, args);
 }
@@ -70,25 +70,23 @@ void AddAggregate(CLI::App& app, Arguments& args) {
   AddChoice(app, "--norm", "Add loops, and scale each edge by its ends' degrees", aggregation.norm,
             {{"gcn", client::Norm::kGcn}});
   AddNumber<uint32_t>(app, "--hops", "How many times to do it (default: 1)", aggregation.hops, 1);
-  app.add_option("--vertex", "Whose row to write; repeat it for several (default: all)")
-      ->type_name("ID")
-      ->take_all()
-      ->each([&query](const std::string& id) {
-        if (!query.vertices) query.vertices.emplace();
-        query.vertices->strings.push_back(id);
-      });
+  AddEach(app, "--vertex", "ID", "Whose row to write; repeat it for several (default: all)",
+          [&query](const std::string& id) {
+            if (!query.vertices) query.vertices.emplace();
+            query.vertices->strings.push_back(id);
+          });
   app.add_flag("--ignore-weights", aggregation.ignore_weights, "Take every edge's weight as 1");
   AddEdgeFilterOptions(app, query.filter);
-  AddPath(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
+  AddValue(app, "--output", "OUT.npy", "Where to write the result", args.output)->required();
   AddCommonOptions(app, args);
   AddLoadOptions(app, args);
   AddDeviceOptions(app, args);
 }
 
 void AddLoad(CLI::App& app, Arguments& args) {
-  AddGraph(app, "NAME",
+  AddValue(app, "NAME", "",
            "What to call the graph; one of that name is replaced, and its features and sets kept",
-           args)
+           args.graph)
       ->required();
   AddFiles(app, "FILE", "A graph file, plain or gzipped, or its parts", args.files)->required();
   app.add_flag("--stage", args.load_options.stage,
@@ -140,13 +138,7 @@ void AddInfo(CLI::App& app, Arguments& args) {
 void AddExplore(CLI::App& app, Arguments& args) {
   AddFileOrName(app, args);
   AddText(app, "--listen", "ADDR", "HOST:PORT (default: a free port of 127.0.0.1)",
-          [&args](const std::string& text) {
-            try {
-              args.listen = explorer::Address::Parse(text);
-            } catch (const Error& error) {
-              throw UsageError(error.what());
-            }
-          });
+          [&args](const std::string& text) { args.listen = explorer::Address::Parse(text); });
   app.add_flag("--insecure", args.insecure, "Allow an address beyond loopback, with no TLS");
   AddServerOptions(app, args);
   AddLoadOptions(app, args);
@@ -155,7 +147,7 @@ void AddExplore(CLI::App& app, Arguments& args) {
 
 void AddRemoveVertices(CLI::App& app, Arguments& args) {
   AddLoadedName(app, args);
-  AddPath(app, "FILE", "", "The vertices, one on each row", args.sources_file)->required();
+  AddValue(app, "FILE", "", "The vertices, one on each row", args.sources_file)->required();
   AddCommonOptions(app, args);
 }
 
@@ -173,7 +165,7 @@ void AddGenerate(CLI::App& app, Arguments& args) {
   app.add_option("SPEC", args.generator, "kronecker:SCALE, uniform:SCALE or road:SIDE")
       ->type_name("")
       ->required();
-  AddPath(app, "--output", "FILE", "Where to write the edge list", args.output)->required();
+  AddValue(app, "--output", "FILE", "Where to write the edge list", args.output)->required();
   AddNumber<uint64_t>(app, "--seed", "The same seed gives the same file (default: 1)", args.seed);
 }
 
@@ -240,6 +232,8 @@ std::optional<Arguments> ParseArguments(int argc, const char* const* argv) {
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
+  } catch (const Error& error) {
+    throw UsageError(error.what());
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
     throw UsageError(fmt::format("{}; see `hopwave {}--help`", Printable(error.what()),

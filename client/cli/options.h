@@ -1,8 +1,9 @@
-// The kinds of option that the commands declare. A bad value raises UsageError.
+// The kinds of option that the commands declare. A bad value raises UsageError, or any Error.
 #pragma once
 
 #include <fmt/format.h>
 
+#include <absl/cleanup/cleanup.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <limits>
@@ -49,15 +50,29 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name, const std::string
 }
 
 // An option that may be given many times, with one value each time.
-inline CLI::Option* AddRepeated(CLI::App& app, const std::string& name, const char* type,
-                                const std::string& help, std::vector<std::string>& place) {
-  return app.add_option(name)->description(help)->type_name(type)->take_all()->each(
-      [&place](const std::string& text) { place.push_back(text); });
+inline CLI::Option* AddEach(CLI::App& app, const std::string& name, const char* type,
+                            const std::string& help,
+                            const std::function<void(const std::string&)>& add) {
+  return app.add_option(name)->description(help)->type_name(type)->take_all()->each(add);
 }
 
-inline CLI::Option* AddPath(CLI::App& app, const char* name, const char* type, const char* help,
-                            std::optional<std::string>& place) {
-  return AddText(app, name, type, help, [&place](const std::string& path) { place = path; });
+inline CLI::Option* AddRepeated(CLI::App& app, const std::string& name, const char* type,
+                                const std::string& help, std::vector<std::string>& place) {
+  return AddEach(app, name, type, help, [&place](const auto& text) { place.push_back(text); });
+}
+
+// One that is kept as it was typed.
+CLI::Option* AddValue(CLI::App& app, const char* name, const char* type, const char* help,
+                      auto& place) {
+  return AddText(app, name, type, help, [&place](const std::string& text) { place = text; });
+}
+
+// Options are listed under this heading for as long as the result lasts.
+[[nodiscard]] inline auto OpenGroup(CLI::App& app, const char* heading) {
+  auto* const defaults = app.option_defaults();
+  const auto close = [defaults, outer = defaults->get_group()] { defaults->group(outer); };
+  defaults->group(heading);
+  return absl::Cleanup(close);
 }
 
 }  // namespace hopwave::cli

@@ -19,31 +19,18 @@ CLI::Option* AddFilled(CLI::App& app, const std::string& name, const char* type,
 
 CLI::Option* AddConditions(CLI::App& app, const char* name, const char* help,
                            std::vector<Condition>& place) {
-  const auto add = [&place](const std::string& text) {
-    try {
-      place.push_back(ParseCondition(text));
-    } catch (const Error& error) {
-      throw UsageError(error.what());
-    }
-  };
-  return app.add_option(name)->description(help)->type_name("CONDITION")->take_all()->each(add);
+  return AddEach(app, name, "CONDITION", help,
+                 [&place](const std::string& text) { place.push_back(ParseCondition(text)); });
 }
 
 void AddEdgeFilterOptions(CLI::App& app, client::Filter& filter) {
-  for (CLI::Option* option : {
-           AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types",
-                       filter.edge_types),
-           AddConditions(app, "--where", "Follow only edges that meet it, as 'amount>=1000'",
-                         filter.where),
-           AddRepeated(app, "--avoid", "ID", "Never enter these vertices", filter.avoid.strings),
-           AddRepeated(app, "--avoid-set", "SET", "Nor those of these stored sets",
-                       filter.avoid_sets),
-           AddConditions(app, "--vertex-where", "Nor those that fail it, on a stored vertex column",
-                         filter.vertex_where),
-
-       }) {
-    option->group(kFilterGroup);
-  }
+  const auto group = OpenGroup(app, kFilterGroup);
+  AddRepeated(app, "--edge-type", "TYPE", "Follow only edges of these types", filter.edge_types);
+  AddConditions(app, "--where", "Follow only edges that meet it, as 'amount>=1000'", filter.where);
+  AddRepeated(app, "--avoid", "ID", "Never enter these vertices", filter.avoid.strings);
+  AddRepeated(app, "--avoid-set", "SET", "Nor those of these stored sets", filter.avoid_sets);
+  AddConditions(app, "--vertex-where", "Nor those that fail it, on a stored vertex column",
+                filter.vertex_where);
 }
 
 void AddFilterOptions(CLI::App& app, client::Filter& filter) {
@@ -54,39 +41,32 @@ void AddFilterOptions(CLI::App& app, client::Filter& filter) {
 }
 
 void AddWalkOptions(CLI::App& app, client::Filter& filter) {
+  const auto group = OpenGroup(app, kFilterGroup);
   CLI::Option* const ordered = AddFilled(app, "--ordered-by", "COLUMN",
                                          "Have its values rise along a path", filter.ordered_by);
-  ordered->group(kFilterGroup);
   app.add_flag_callback(
          "--allow-equal", [&filter] { filter.strict = false; }, "Or stay the same")
-      ->needs(ordered)
-      ->group(kFilterGroup);
+      ->needs(ordered);
   AddFilled(app, "--pattern", "PATTERN", "Have the edges' types match it, as 'member*/owner'",
             filter.pattern)
-      ->excludes(ordered)
-      ->group(kFilterGroup);
+      ->excludes(ordered);
 }
 
 void AddDirectionOptions(CLI::App& app, client::Direction& direction,
                          std::optional<uint64_t>& max_edges) {
   using enum client::Direction;
+  const auto group = OpenGroup(app, kFilterGroup);
   AddChoice(app, "--direction", "Which way to follow edges (default: out)", direction,
-            {{"out", kOut}, {"in", kIn}, {"both", kBoth}})
-      ->group(kFilterGroup);
+            {{"out", kOut}, {"in", kIn}, {"both", kBoth}});
   AddNumber<uint64_t>(app, "--max-edges", "Stop, truncated, rather than expand more edges",
-                      max_edges)
-      ->group(kFilterGroup);
+                      max_edges);
 }
 
 void AddColumnOption(CLI::App& app, std::vector<std::string>& columns) {
   const auto add = [&columns](const std::string& name) {
     if (std::ranges::count(columns, name) == 0) columns.push_back(name);
   };
-  app.add_option("--column")
-      ->description("Give this column's value for each edge of a path")
-      ->type_name("NAME")
-      ->take_all()
-      ->each(add);
+  AddEach(app, "--column", "NAME", "Give this column's value for each edge of a path", add);
 }
 
 void AddCostOption(CLI::App& app, const char* help, std::string& cost) {
@@ -95,7 +75,7 @@ void AddCostOption(CLI::App& app, const char* help, std::string& cost) {
 
 void AddPairsOptions(CLI::App& app, PairsFile& file) {
   CLI::Option* pairs =
-      AddPath(app, "--pairs", "FILE", "Ask about a source and a target on each row", file.path);
+      AddValue(app, "--pairs", "FILE", "Ask about a source and a target on each row", file.path);
   const auto add_column = [&](const char* name, std::string& column) {
     app.add_option(name, column, "A name in that file's header, or a position from 1")
         ->type_name("COLUMN")

@@ -37,12 +37,8 @@ void AddSearchServerOptions(CLI::App& app, Arguments& args) {
                 args);
 }
 
-CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args) {
-  return AddText(app, name, "", help, [&args](const std::string& text) { args.graph = text; });
-}
-
 CLI::Option* AddFileOrName(CLI::App& app, Arguments& args) {
-  return AddGraph(app, "GRAPH", "A file or, with a server, a loaded graph's name", args);
+  return AddValue(app, "GRAPH", "", "A file or, with a server, a loaded graph's name", args.graph);
 }
 
 }  // namespace hopwave::cli

@@ -13,7 +13,6 @@ void AddCommonOptions(CLI::App& app, Arguments& args);  // Those, and --json.
 void AddDeviceOptions(CLI::App& app, Arguments& args);
 void AddSearchServerOptions(CLI::App& app, Arguments& args);
 
-CLI::Option* AddGraph(CLI::App& app, const char* name, const char* help, Arguments& args);
 CLI::Option* AddFileOrName(CLI::App& app, Arguments& args);
 
 }  // namespace hopwave::cli

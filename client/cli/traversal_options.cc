@@ -44,19 +44,18 @@ void AddBfs(CLI::App& app, Arguments& args) {
   AddFileOrName(app, args)->required();
   AddRepeated(app, "--source", "ID", "Where to start; repeat it for several",
               query.sources.strings);
-  AddPath(app, "--sources", "FILE", "Start from these too, one on each row", args.sources_file);
+  AddValue(app, "--sources", "FILE", "Start from these too, one on each row", args.sources_file);
   CLI::Option* set =
       AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.source_sets);
   app.add_flag("--each", args.each, "Run a separate search from each source")->excludes(set);
-  AddText(app, "--target", "ID", "Stop with the level that holds this vertex",
-          [&query](const std::string& id) { query.target = id; });
-  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
-          args.output);
+  AddValue(app, "--target", "ID", "Stop with the level that holds this vertex", query.target);
+  AddValue(app, "--output", "FILE", "Write the reached vertices: .csv, .jsonl, .npy or .dot",
+           args.output);
   app.add_flag("--parents")->description("Find each vertex's parent too");
   CLI::Option* subgraph = AddChoice(
       app, "--subgraph", "Find the edges that were followed, or all among the reached",
       query.subgraph, {{"traversed", Subgraph::kTraversed}, {"induced", Subgraph::kInduced}});
-  AddPath(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
+  AddValue(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
       ->needs(subgraph);
   AddSearchOptions(app, query, args);
   AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, nearest first, and edges",
@@ -73,32 +72,29 @@ void AddReach(CLI::App& app, Arguments& args) {
   client::SetPair& sets = args.sets;
   AddRepeated(app, "--source", "ID", "Or ask for the shortest way from any of these",
               sets.sources.ids.strings);
-  AddPath(app, "--sources", "FILE", "Or of these, one on each row", args.sources_file);
+  AddValue(app, "--sources", "FILE", "Or of these, one on each row", args.sources_file);
   AddRepeated(app, "--source-set", "SET", "Or of a stored set", sets.sources.sets);
   AddRepeated(app, "--target", "ID", "To any of these", sets.targets.ids.strings);
-  AddPath(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
+  AddValue(app, "--targets", "FILE", "Or of these, one on each row", args.targets_file);
   AddRepeated(app, "--target-set", "SET", "Or of a stored set", sets.targets.sets);
   app.add_flag("--path", args.reach.paths, "Give a shortest path, with its edges' types");
   app.add_flag_callback(
       "--no-hops", [&args] { args.reach.hops = false; }, "Say only yes or no, which is faster");
   AddCostOption(app, "Find the path whose sum of this column is least", args.reach.cost);
   AddColumnOption(app, args.reach.columns);
-  AddPath(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
+  AddValue(app, "--output", "FILE", "Write the answers: .csv or .jsonl", args.output);
   AddSearchOptions(app, args.reach, args);
 }
 
 void AddAllPaths(CLI::App& app, Arguments& args) {
   client::PathsQuery& query = args.paths;
   AddFileOrName(app, args)->required();
-  AddText(app, "SOURCE", "", "Where the paths start", [&query](const std::string& id) {
-    query.source = id;
-  })->required();
-  AddText(app, "TARGET", "", "Where they end; SOURCE again gives its cycles",
-          [&query](const std::string& id) { query.target = id; })
+  AddValue(app, "SOURCE", "", "Where the paths start", query.source)->required();
+  AddValue(app, "TARGET", "", "Where they end; SOURCE again gives its cycles", query.target)
       ->required();
   AddColumnOption(app, query.columns);
-  AddPath(app, "--output", "FILE", "Write a row for each edge of each path: .csv or .jsonl",
-          args.output);
+  AddValue(app, "--output", "FILE", "Write a row for each edge of each path: .csv or .jsonl",
+           args.output);
   AddSearchOptions(app, query, args);
   app.get_option("--max-depth")->required();
   AddNumber<uint64_t>(app, "--max-results", "Keep this many, shortest first (default: 10000)",
@@ -114,7 +110,7 @@ void AddCheapest(CLI::App& app, Arguments& args) {
   AddRepeated(app, "--source-set", "SET", "And from those of a stored set", query.sources.sets);
   AddCostOption(app, "The column to add up (default: weight)", query.cost);
   app.add_flag("--parents", query.parents, "Find each vertex's parent too");
-  AddPath(app, "--output", "FILE", "Write the reached vertices: .csv or .jsonl", args.output);
+  AddValue(app, "--output", "FILE", "Write the reached vertices: .csv or .jsonl", args.output);
   AddDirectionOptions(app, query.direction, query.max_edges);
   AddText(app, "--max-cost", "COST", "Reach nothing that costs more",
           [&query](const std::string& text) {
@@ -131,7 +127,7 @@ void AddCheapest(CLI::App& app, Arguments& args) {
 
 void AddComponents(CLI::App& app, Arguments& args) {
   AddFileOrName(app, args)->required();
-  AddPath(app, "--output", "FILE", "Write each vertex's component: .csv or .jsonl", args.output);
+  AddValue(app, "--output", "FILE", "Write each vertex's component: .csv or .jsonl", args.output);
   app.add_flag("--strong", args.components.strong, "Find which vertices reach each other");
   AddTraversalOptions(app, args.components.filter, args);
 }
