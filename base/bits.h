@@ -54,6 +54,15 @@ void ForEachBit(Word bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(__builtin_ctzll(bits)));
 }
 
+// Likewise, for a whole bitset.
+template <typename Bits, typename Visit>
+void ForEachBitIn(const Bits& words, Visit visit) {
+  for (uint32_t first = 0; const auto word : words) {
+    ForEachBit(word, [&](uint32_t i) { visit(first + i); });
+    first += 8 * sizeof(word);
+  }
+}
+
 // Not atomic.
 HOPWAVE_HOST_DEVICE constexpr void SetBit(Word* bits, uint32_t index) {
   bits[index / kWordBits] |= BitOf(index);

@@ -34,11 +34,7 @@ class RowList {
 
 Array<uint32_t> ListBits(std::span<const Word> bits) {
   Array<uint32_t> listed;
-  for (uint32_t word = 0; word < bits.size(); ++word) {
-    for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
-      listed.push_back(word * kWordBits + std::countr_zero(rest));
-    }
-  }
+  ForEachBitIn(bits, [&](uint32_t bit) { listed.push_back(bit); });
   return listed;
 }
 

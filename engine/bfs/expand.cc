@@ -60,17 +60,9 @@ uint64_t ExpandFrontier(const Graph& graph, std::span<const uint32_t> frontier,
 
   // Going by way of a bitset sorts the sources.
   bits.assign(graph.ownership().words(), 0);
-  for (uint32_t word = 0; word < frontier.size(); ++word) {
-    for (uint32_t rest = frontier[word]; rest != 0; rest &= rest - 1) {
-      SetBit(bits.data(), vertices[word * kPublicWordBits + std::countr_zero(rest)]);
-    }
-  }
+  ForEachBitIn(frontier, [&](uint32_t index) { SetBit(bits.data(), vertices[index]); });
   sources.clear();
-  for (uint32_t word = 0; word < bits.size(); ++word) {
-    for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
-      sources.push_back(word * kWordBits + std::countr_zero(rest));
-    }
-  }
+  ForEachBitIn(bits, [&](Vertex vertex) { sources.push_back(vertex); });
 
   uint64_t degree_sum = 0;
   graph.scheduler().Run(

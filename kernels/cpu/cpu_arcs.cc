@@ -65,16 +65,9 @@ class CpuArcs final : public ArcKernels {
  public:
   explicit CpuArcs(ThreadTeam& team) : team_(team) {}
 
-  void Fill(const ArcListing& listing, uint64_t slots) override { FillEach(listing, slots); }
-  void Fill(const CellLookup& lookup, uint64_t slots) override { FillEach(lookup, slots); }
-  void Fill(const ArcSearch& search, uint64_t slots) override {
-    constexpr size_t kSearchesPerTask = 512;
-    team_.ForEachRange(slots, kSearchesPerTask, [&](int /*member*/, IndexRange some) {
-      search.FillOnHost(some.begin, some.end);
-    });
+  void Fill(const SlotWork& work, uint64_t slots) override {
+    std::visit([&](const auto& one) { FillEach(one, slots); }, work);
   }
-  void Fill(const Stores<Word>& stores, uint64_t slots) override { FillEach(stores, slots); }
-  void Fill(const Stores<Label>& stores, uint64_t slots) override { FillEach(stores, slots); }
 
   void Keep(const ArcSieve& sieve) override {
     team_.ForEachRange(sieve.rows, kWordBits,
@@ -82,6 +75,13 @@ class CpuArcs final : public ArcKernels {
   }
 
  private:
+  void FillEach(const ArcSearch& search, uint64_t slots) {
+    constexpr size_t kSearchesPerTask = 512;
+    team_.ForEachRange(slots, kSearchesPerTask, [&](int /*member*/, IndexRange some) {
+      search.FillOnHost(some.begin, some.end);
+    });
+  }
+
   void FillEach(auto work, uint64_t slots) {
     constexpr size_t kSlotsPerTask = size_t{1} << 13;
     team_.ForEachIndex(slots, kSlotsPerTask, [work](uint64_t slot) { work.Fill(slot); });

@@ -25,11 +25,9 @@ class CudaArcs final : public ArcKernels {
             FillSlotsKernel<Stores<Word>>, FillSlotsKernel<Stores<Label>>, SieveKernel);
   }
 
-  void Fill(const ArcListing& listing, uint64_t slots) override { FillEach(listing, slots); }
-  void Fill(const CellLookup& lookup, uint64_t slots) override { FillEach(lookup, slots); }
-  void Fill(const ArcSearch& search, uint64_t slots) override { FillEach(search, slots); }
-  void Fill(const Stores<Word>& stores, uint64_t slots) override { FillEach(stores, slots); }
-  void Fill(const Stores<Label>& stores, uint64_t slots) override { FillEach(stores, slots); }
+  void Fill(const SlotWork& work, uint64_t slots) override {
+    std::visit([&](const auto& one) { FillEach(one, slots); }, work);
+  }
 
   void Keep(const ArcSieve& sieve) override {
     Run(SieveKernel, ShapeOfThreads(target_, uint64_t{sieve.rows} * kWarp), sieve);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <variant>
 
 #include "graph/edge.h"
 #include "kernels/kernels.h"
@@ -184,17 +185,16 @@ struct Stores {
   HOPWAVE_HOST_DEVICE void Fill(uint64_t slot) const { to[indexes[slot]] = values[slot]; }
 };
 
+// Work that is done for each of some slots, in any order.
+using SlotWork = std::variant<ArcListing, CellLookup, ArcSearch, Stores<Word>, Stores<Label>>;
+
 class ArcKernels {
  public:
   static std::unique_ptr<ArcKernels> Load(const cpu::Threads& threads);
   static std::unique_ptr<ArcKernels> Load(const gpu::LaunchTarget& target);
   virtual ~ArcKernels() = default;
 
-  virtual void Fill(const ArcListing& listing, uint64_t slots) = 0;
-  virtual void Fill(const CellLookup& lookup, uint64_t slots) = 0;
-  virtual void Fill(const ArcSearch& search, uint64_t slots) = 0;
-  virtual void Fill(const Stores<Word>& stores, uint64_t slots) = 0;
-  virtual void Fill(const Stores<Label>& stores, uint64_t slots) = 0;
+  virtual void Fill(const SlotWork& work, uint64_t slots) = 0;
   virtual void Keep(const ArcSieve& sieve) = 0;
 };
 
