@@ -5,7 +5,6 @@
 #include <atomic>
 #include <optional>
 
-#include "base/fail.h"
 #include "base/prefetch.h"
 #include "bench/samples.h"
 

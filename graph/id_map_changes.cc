@@ -1,7 +1,6 @@
 // Appending to an IdMap, removing from it, and making it flat again.
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/fail.h"
 #include "graph/id_interner.h"

@@ -1,5 +1,4 @@
 // The calls that upload edges: loads and batches.
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <map>

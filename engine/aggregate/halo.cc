@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <bit>
 #include <utility>
 
 #include "kernels/reduce/tensor_kernels.h"

@@ -1,7 +1,5 @@
 // Compaction: when it is due, and how a new base takes an old one's place while batches go on.
 
-#include <absl/cleanup/cleanup.h>
-
 #include <algorithm>
 #include <utility>
 

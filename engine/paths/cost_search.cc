@@ -1,7 +1,6 @@
 #include "engine/paths/cost_search.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <map>
 #include <mutex>

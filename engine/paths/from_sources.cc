@@ -1,7 +1,5 @@
 // The searches that start from some sources, and list vertices.
 
-#include <cmath>
-
 #include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/paths/cost_search.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <numeric>
 
 #include "engine/runtime/host_work.h"

@@ -6,12 +6,10 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
 #include <future>
 
-#include "base/fail.h"
 #include "base/stopwatch.h"
 #include "engine/reach/item_runner.h"
 

@@ -1,7 +1,6 @@
 #include "server/process/preload.h"
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>

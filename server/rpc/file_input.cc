@@ -1,7 +1,6 @@
 #include "server/rpc/file_input.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <utility>
 #include <vector>

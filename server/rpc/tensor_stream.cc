@@ -1,7 +1,6 @@
 #include "server/rpc/tensor_stream.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 #include <vector>
 

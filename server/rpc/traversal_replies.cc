@@ -3,7 +3,6 @@
 #include <grpc/grpc.h>
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 #include "base/fail.h"

@@ -1,7 +1,6 @@
 #include "server/rpc/handlers.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #include "graph/spellings.h"
