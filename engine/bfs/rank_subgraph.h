@@ -1,4 +1,4 @@
-// The jobs that list the subgraph of a search. Each rank does its own vertices.
+// The job that lists the subgraph of a search. Each rank does its own vertices.
 #pragma once
 
 #include <cstdint>
@@ -9,19 +9,6 @@
 #include "engine/traversal/filter.h"
 
 namespace hopwave {
-
-struct CountEdges {
-  ShardRef shards;
-  Direction direction;
-  SortedVertices vertices;
-  std::span<uint64_t> degrees;
-
-  void Run(RankWorker& worker) const;
-  void List(Routes& routes) {
-    routes.ToAll(vertices);
-    routes.FromAll(degrees);
-  }
-};
 
 // Lists the edges of some of the scanned vertices.
 struct ListEdges {

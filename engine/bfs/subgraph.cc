@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/bfs/rank_subgraph.h"
+#include "engine/traversal/arc_reader.h"
 #include "engine/traversal/vertex_hash_set.h"
 
 namespace hopwave {
@@ -19,7 +20,7 @@ class Lister {
         result_(result) {}
 
   void Run(Checkpoint checkpoint) {
-    ChooseRows();
+    ChooseRows(checkpoint);
     const SubgraphView subgraph{.filter = spec_.rules.filter.OnHost(),
                                 .reached = reached_.table(),
                                 .scanned = (induced_ ? reached_ : scanned_).table(),
@@ -42,7 +43,7 @@ class Lister {
 
  private:
   // Leaves in rows_ the vertices whose rows are read, ascending, and their degrees in degrees_.
-  void ChooseRows() {
+  void ChooseRows(Checkpoint checkpoint) {
     graph_.Find(result_.vertices, rows_);
     reached_.Assign(rows_, rows_.size());
     if (!induced_) {
@@ -51,7 +52,9 @@ class Lister {
       rows_.resize(std::reduce(result_.level_sizes.data(), result_.level_sizes.data() + expanded));
     }
     std::ranges::sort(rows_);
-    FindDegrees();
+    ArcReader reader(graph_.topology(), {}, kNoColumn, checkpoint);
+    const std::span<const uint64_t> degrees = reader.Degrees(rows_, direction_);
+    degrees_.assign(degrees.begin(), degrees.end());
 
     const EdgeFilter filter = spec_.rules.filter.OnHost();
     size_t kept = 0;
@@ -69,16 +72,6 @@ class Lister {
     rows_.resize(kept);
     degrees_.resize(kept);
     if (!induced_) scanned_.Assign(rows_, rows_.size());
-  }
-
-  void FindDegrees() {
-    degrees_.resize(rows_.size());
-    if (const HostGraph* const host = graph_.topology().host()) {
-      std::ranges::transform(rows_, degrees_.begin(),
-                             [&](Vertex vertex) { return host->Along(direction_).Degree(vertex); });
-    } else {
-      graph_.scheduler().Run(CountEdges{graph_.topology().shards(), direction_, rows_, degrees_});
-    }
   }
 
   void ListOnHost(const SubgraphView& subgraph) {
