@@ -15,14 +15,6 @@ bool IsStatement(std::string_view line) {
   return IsRow(line) && !TrimBlanks(line).starts_with('c');
 }
 
-std::optional<std::string_view> NextStatement(Input& input, bool cross_parts = true) {
-  while (const auto line = input.NextLine(cross_parts)) {
-    if (IsStatement(*line)) return line;
-    input.Skip(IsRow(*line) || IsComment(*line));
-  }
-  return std::nullopt;
-}
-
 bool IsProblem(const Row& row) {
   return row[0] == "p" && row.size() == 4 && ParseIndex(row[2]).value_or(-1) >= 0 &&
          ParseIndex(row[3]).value_or(-1) >= 0;
@@ -41,7 +33,7 @@ bool StartsAsDimacs(std::string_view lines) {
 
 EdgeList ReadDimacs(Input& input, bool ignore_weights) {
   Row row;
-  const std::string_view problem = NextStatement(input).value_or("");
+  const std::string_view problem = input.NextLine(IsStatement).value_or("");
   row.Split(problem, ' ');
   if (!IsProblem(row) || row[1] != "sp") {
     Fail(
@@ -54,7 +46,7 @@ EdgeList ReadDimacs(Input& input, bool ignore_weights) {
   EdgeCollector edges = CollectNumbered(*ParseIndex(row[2]), arcs, input.store());
 
   Chunks<double> weights(input.store());
-  while (const auto line = NextStatement(input, edges.edge_count() < arcs)) {
+  while (const auto line = input.NextLine(IsStatement, edges.edge_count() < arcs)) {
     row.Split(*line, ' ');
     if (IsProblem(row) && edges.edge_count() < arcs) break;  // That of the next part.
     const auto from = ParseIndex(row[1]);

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "graph/readers/row.h"
 
 namespace hopwave {
 
@@ -50,10 +51,15 @@ size_t Input::ReadBytes(std::span<char> out) {
   return bytes_.Read(out);
 }
 
-std::optional<std::string_view> Input::NextLine(bool cross_parts) {
-  auto line = lines_.Next();
-  while (!line && cross_parts && NextFile()) line = lines_.Next();
-  return line;
+std::optional<std::string_view> Input::NextLine(absl::FunctionRef<bool(std::string_view)> wanted,
+                                                bool cross_parts) {
+  do {
+    while (const auto line = lines_.Next()) {
+      if (wanted(*line)) return line;
+      Skip(IsComment(*line) || IsRow(*line));
+    }
+  } while (cross_parts && NextFile());
+  return std::nullopt;
 }
 
 void Input::CheckIn() {

@@ -43,8 +43,10 @@ class Input {
   LineReader& lines() { return lines_; }
   size_t ReadBytes(std::span<char> out);
 
-  // The next line, from a later part if this one has ended and `cross_parts` is set.
-  std::optional<std::string_view> NextLine(bool cross_parts);
+  // The next line that is `wanted`, from a later part if this one has ended and `cross_parts` is
+  // set. The others count as comments, or as empty.
+  std::optional<std::string_view> NextLine(absl::FunctionRef<bool(std::string_view)> wanted,
+                                           bool cross_parts = true);
 
   // Counts a line that is empty or a comment.
   void Skip(bool comment) { ++(comment ? report_.comment_lines : report_.empty_lines); }

@@ -37,17 +37,10 @@ std::string BannerWords(std::string_view line) {
   return absl::AsciiStrToLower(std::string(line.substr(start)));
 }
 
-// The next line that is a row or a banner.
-std::optional<std::string_view> NextRow(Input& input, bool cross_parts = true) {
-  while (const auto line = input.NextLine(cross_parts)) {
-    if (IsRow(*line) || IsMatrixMarketBanner(*line)) return line;
-    input.Skip(IsComment(*line));
-  }
-  return std::nullopt;
-}
+bool IsRowOrBanner(std::string_view line) { return IsRow(line) || IsMatrixMarketBanner(line); }
 
 Banner ReadBanner(Input& input) {
-  const auto line = NextRow(input);
+  const auto line = input.NextLine(IsRowOrBanner);
   if (!line || IsRow(*line)) {
     Fail(ErrorCode::kInvalidArgument,
          "the Matrix Market banner is missing; start the file with a line such as \"{}\", or pass "
@@ -79,7 +72,7 @@ Banner ReadBanner(Input& input) {
 }
 
 Size ReadSize(Input& input) {
-  const std::string_view line = NextRow(input).value_or("");
+  const std::string_view line = input.NextLine(IsRowOrBanner).value_or("");
   Row row;
   row.Split(line, ' ');
   const int64_t rows = ParseIndex(row[0]).value_or(-1);
@@ -132,7 +125,7 @@ EdgeList ReadMatrixMarket(Input& input, bool ignore_weights) {
   const bool weighted = banner.values == 1 && !ignore_weights;
   Chunks<double> weights(input.store());
   Row row;
-  while (const auto line = NextRow(input, edges.edge_count() < size.entries)) {
+  while (const auto line = input.NextLine(IsRowOrBanner, edges.edge_count() < size.entries)) {
     if (edges.edge_count() == size.entries) RefuseSurplus("entries", size.entries);
     if (IsComment(*line)) break;  // The banner of the next part.
     const double value = ReadEntry(*line, banner.values, row, edges);

@@ -27,10 +27,7 @@ struct MetisHeader {
 // "n m [fmt [ncon]]". The digits of fmt say whether there are vertex sizes, ncon weights for each
 // vertex, and edge weights.
 MetisHeader ReadHeader(Input& input) {
-  auto line = input.NextLine(/*cross_parts=*/true);
-  for (; line && !IsRow(*line); line = input.NextLine(/*cross_parts=*/true)) {
-    input.Skip(IsComment(*line));
-  }
+  const auto line = input.NextLine(IsRow);
   Row row;
   row.Split(line.value_or(""), ' ');
   const int64_t vertices = ParseIndex(row[0]).value_or(-1);
@@ -128,14 +125,12 @@ class MetisReader {
 EdgeList ReadMetis(Input& input, bool ignore_weights) {
   MetisReader reader(ReadHeader(input), ignore_weights, input.store());
   input.lines().AllowLinesOf(kLongestLine);
-  while (const auto line = input.NextLine(reader.lacks_vertices())) {
-    // A blank line is a vertex with no neighbours, unless it follows the last.
-    if (IsRow(*line) || (reader.lacks_vertices() && !IsComment(*line))) {
-      reader.ReadVertex(*line);
-    } else {
-      input.Skip(IsComment(*line));
-    }
-  }
+  // A blank line is a vertex with no neighbours, unless it follows the last.
+  const auto is_vertex = [&](std::string_view line) {
+    return IsRow(line) || (reader.lacks_vertices() && !IsComment(line));
+  };
+  while (const auto line = input.NextLine(is_vertex, reader.lacks_vertices()))
+    reader.ReadVertex(*line);
   return std::move(reader).Finish();
 }
 
