@@ -22,10 +22,9 @@ endfunction()
 
 hopwave_targets_under(${PROJECT_SOURCE_DIR} batched)
 list(REMOVE_ITEM batched hopwave_proto)
-hopwave_set_on_targets(UNITY_BUILD ON ${batched})
-hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE ${HOPWAVE_BATCH} ${batched})
-if(HOPWAVE_BATCH EQUAL 1)
-  hopwave_set_on_targets(UNITY_BUILD OFF ${batched})
+if(NOT HOPWAVE_BATCH EQUAL 1)
+  hopwave_set_on_targets(UNITY_BUILD ON ${batched})
+  hopwave_set_on_targets(UNITY_BUILD_BATCH_SIZE ${HOPWAVE_BATCH} ${batched})
 endif()
 
 # protoc repeats its private names, so its files share only their headers.
