@@ -251,8 +251,9 @@ uint64_t Client::PutVertexColumn(const std::string& graph, const ColumnValues& v
   wire::ForEachChunk(values.size(), row_bytes, [&](auto part) {
     request.Clear();
     wire::PutValues(values, part, *request.mutable_values());
-    const size_t count =
-        request.values().text_size() + request.values().numbers().size() / sizeof(int64_t);
+    const size_t count = part(std::span(values.integers)).size() +
+                         part(std::span(values.reals)).size() +
+                         part(std::span(values.texts)).size();
     if (vertices) PutIds(*vertices, sent, sent + count, *request.mutable_vertices());
     sent += count;
     open = open && stream->Write(request);

@@ -1,4 +1,5 @@
 // Columns and the queries that read them, through the client library and a real server.
+#include "hopwave/v1/tensor.pb.h"
 #include "tests/service/fixtures.h"
 #include "tests/support/errors.h"
 
@@ -71,6 +72,16 @@ TEST_P(PathsByValue, AVertexWithNoValueFailsAConditionUntilItsColumnIsDropped) {
   EXPECT_THAT(client_.Bfs("g", query).vertices.strings, ElementsAre("a", "b"));
   client_.DropVertexColumn("g", "risk");
   EXPECT_THAT([&] { client_.Bfs("g", query); }, Raises(ErrorCode::kNotFound, "risk"));
+}
+
+TEST_P(PathsByValue, AColumnOfRowsMayBeStoredForSomeVertices) {
+  const ColumnValues rows{.name = "pair",
+                          .kind = ColumnKind::kRows,
+                          .texts = {std::string(8, 1), std::string(8, 2)},
+                          .row_dtype = v1::DTYPE_INT32};
+  client_.PutVertexColumn("g", rows, client::VertexIds{"b", "c"});
+  EXPECT_THAT(client_.DescribeGraph("g").vertex_columns,
+              ElementsAre(ColumnInfo{"pair", ColumnKind::kRows}));
 }
 
 }  // namespace
