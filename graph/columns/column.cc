@@ -11,9 +11,6 @@
 namespace hopwave {
 namespace {
 
-// Past this, a real may be the rounding of several integers.
-constexpr double kExactReals = 0x1p53;
-
 void CheckRow(const std::string& column, std::string_view row, std::string_view other) {
   if (row.size() > kMaxIdBytes) {
     Fail(ErrorCode::kInvalidArgument, "the column {} has a row of {} bytes, and the limit is {}",

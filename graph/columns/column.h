@@ -24,6 +24,9 @@ inline constexpr size_t kMaxColumnNameBytes = 200;
 // Raises kInvalidArgument unless it is 1 to kMaxColumnNameBytes of UTF-8.
 void CheckColumnName(std::string_view name);
 
+// Past this, a real may be the rounding of several integers.
+inline constexpr double kExactReals = 0x1p53;
+
 // An integer among a column's fractions. Raises kInvalidArgument rather than round it.
 double WidenExactly(int64_t integer, std::string_view column);
 

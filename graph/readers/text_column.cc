@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "base/fail.h"
@@ -50,11 +51,12 @@ std::optional<double> ParseMarkedReal(std::string_view text, char decimal, char 
 
 // Of a text that ParseMarkedReal() takes.
 double RealIn(const std::string& column, std::string_view text, char decimal, char thousands) {
+  const double real = ParseMarkedReal(text, decimal, thousands).value();
+  if (std::abs(real) < kExactReals) return real;
   std::string digits(text);
   std::erase(digits, thousands);
   const std::optional<int64_t> integer = ParseSignedInteger(digits);
-  return integer ? WidenExactly(*integer, column)
-                 : ParseMarkedReal(text, decimal, thousands).value();
+  return integer ? WidenExactly(*integer, column) : real;
 }
 
 // Whether it starts with a day and a month, either way round, and a year.
