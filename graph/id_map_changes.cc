@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "graph/id_interner.h"
 #include "graph/id_map.h"
+#include "graph/names.h"
 
 namespace hopwave {
 

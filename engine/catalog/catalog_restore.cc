@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/fail.h"
 #include "base/text.h"
 #include "engine/catalog/catalog_entry.h"
 #include "graph/names.h"

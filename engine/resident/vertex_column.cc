@@ -1,6 +1,7 @@
 #include "engine/resident/vertex_column.h"
 
 #include "base/fail.h"
+#include "base/text.h"
 
 namespace hopwave {
 

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "engine/resident/topology.h"
 
 namespace hopwave {
 
