@@ -15,6 +15,10 @@ std::chrono::milliseconds ParseTimeout(const std::string& text) {
   return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
 
+void AddMaxResults(CLI::App& app, const char* help, auto& query) {
+  AddNumber<uint64_t>(app, "--max-results", help, query.max_results, 1)->group(kFilterGroup);
+}
+
 // What every traversal takes.
 void AddTraversalOptions(CLI::App& app, client::Filter& filter, Arguments& args) {
   AddFilterOptions(app, filter);
@@ -58,9 +62,7 @@ void AddBfs(CLI::App& app, Arguments& args) {
   AddValue(app, "--edge-output", "FILE", "Write those edges: .csv or .jsonl", args.edge_output)
       ->needs(subgraph);
   AddSearchOptions(app, query, args);
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, nearest first, and edges",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
+  AddMaxResults(app, "Keep this many vertices, nearest first, and edges", query);
 }
 
 void AddReach(CLI::App& app, Arguments& args) {
@@ -97,9 +99,7 @@ void AddAllPaths(CLI::App& app, Arguments& args) {
            args.output);
   AddSearchOptions(app, query, args);
   app.get_option("--max-depth")->required();
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many, shortest first (default: 10000)",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
+  AddMaxResults(app, "Keep this many, shortest first (default: 10000)", query);
 }
 
 void AddCheapest(CLI::App& app, Arguments& args) {
@@ -118,9 +118,7 @@ void AddCheapest(CLI::App& app, Arguments& args) {
             if (!query.max_cost) throw UsageError("--max-cost takes a number, not " + Quote(text));
           })
       ->group(kFilterGroup);
-  AddNumber<uint64_t>(app, "--max-results", "Keep this many vertices, cheapest first",
-                      query.max_results, 1)
-      ->group(kFilterGroup);
+  AddMaxResults(app, "Keep this many vertices, cheapest first", query);
   AddTraversalOptions(app, query.filter, args);
   AddSearchServerOptions(app, args);
 }

@@ -39,8 +39,6 @@ class Lister {
     }
   }
 
-  uint64_t Degree(uint32_t i) const { return degrees_[i]; }  // Of rows_[i].
-
  private:
   // Leaves in rows_ the vertices whose rows are read, ascending, and their degrees in degrees_.
   void ChooseRows(Checkpoint checkpoint) {
@@ -60,7 +58,8 @@ class Lister {
     size_t kept = 0;
     uint64_t budget = spec_.rules.max_edges;
     for (size_t i = 0; i < rows_.size(); ++i) {
-      if (!induced_ && filter.StopsAt(*this, i) && !Holds(spec_.sources, rows_[i])) continue;
+      if (!induced_ && filter.StopsAt(ListedDegrees{degrees}, i) && !Holds(spec_.sources, rows_[i]))
+        continue;
       if (degrees_[i] > budget) {
         result_.truncated = true;
         break;

@@ -21,7 +21,6 @@ constexpr uint64_t kShortLogBytes = uint64_t{1} << 20;
 
 using Contents = GraphFolder::Contents;
 
-size_t SlotOf(Stage stage) { return static_cast<size_t>(stage); }
 auto& At(auto& contents, Stage stage) { return contents.manifest.stages[SlotOf(stage)]; }
 auto& ItemsAt(auto& contents, Stage stage) { return contents.items[SlotOf(stage)]; }
 

@@ -14,6 +14,8 @@
 
 namespace hopwave {
 
+constexpr size_t SlotOf(Stage stage) { return static_cast<size_t>(stage); }
+
 // A change is durable when it returns, and undone if it raises. One caller at a time, during which
 // no features of the name may be updated.
 class GraphStore {
@@ -72,15 +74,15 @@ class GraphStore {
   template <typename Item>
   void Put(const Graph& graph, Stage stage, const std::string& name, const Item& item,
            Checkpoint checkpoint) {
-    folder_.ChangeItem(static_cast<size_t>(stage), {KindOf(item), name}, [&](StoredItem& stored) {
+    folder_.ChangeItem(SlotOf(stage), {KindOf(item), name}, [&](StoredItem& stored) {
       stored = WriteItem(folder_, graph.topology(), item, checkpoint);
     });
   }
-  // These two do nothing for an item that is not stored.
-  void Drop(Stage stage, const ItemKey& key);
+  void Drop(Stage stage, const ItemKey& key);  // Does nothing for one that is not stored.
+
+  // The first does nothing for a matrix that is not stored.
   void LogUpdate(const Graph& graph, Stage stage, const std::string& name,
                  std::span<const Vertex> vertices, const TensorView& values);
-
   void LogUpdate(const Graph& graph, Stage stage, const VertexColumn& column,
                  std::span<const Vertex> vertices, const StoredColumn& values);
   // Whether replaying an item's updates would now cost more than reading it did.

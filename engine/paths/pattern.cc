@@ -1,8 +1,8 @@
 #include "engine/paths/pattern.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "base/bits.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/readers/row.h"
@@ -59,7 +59,7 @@ class PatternParser {
   }
 
   void Link(States from, States to) {
-    for (; from != 0; from &= from - 1) pattern_.follows[std::countr_zero(from)] |= to;
+    ForEachBit(from, [&](uint32_t state) { pattern_.follows[state] |= to; });
   }
 
   Fragment Then(Fragment before, Fragment after) {

@@ -39,9 +39,8 @@ PatternOrder PatternOrder::Reversed() const {
   PatternOrder reversed = *this;
   reversed.follows_ = {};
   for (size_t state = 0; state < follows_.size(); ++state) {
-    for (Mark next = follows_[state]; next != 0; next &= next - 1) {
-      reversed.follows_[std::countr_zero(next)] |= Mark{1} << state;
-    }
+    ForEachBit(follows_[state],
+               [&](uint32_t next) { reversed.follows_[next] |= Mark{1} << state; });
   }
   if (!undirected_) std::swap(reversed.by_sides_[1], reversed.by_sides_[2]);
   return reversed;

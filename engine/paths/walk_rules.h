@@ -14,7 +14,6 @@
 //   kReplaces                   whether a better mark does all that the last one did
 #pragma once
 
-#include <bit>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -103,7 +102,7 @@ class PatternOrder {
   // The states that may come next.
   Mark Outlook(Mark mark) const {
     Mark next = 0;
-    for (; mark != 0; mark &= mark - 1) next |= follows_[std::countr_zero(mark)];
+    ForEachBit(mark, [&](uint32_t state) { next |= follows_[state]; });
     return next;
   }
 

@@ -208,7 +208,7 @@ void SendBatchItem(const Graph& graph, const DecodedBfs& search, size_t item,
   v1::BfsBatchResponse message;
   const auto send_piece = [&](v1::BfsResponse& piece) {
     message.set_item(static_cast<uint32_t>(item));
-    message.mutable_piece()->Swap(&piece);
+    message.mutable_piece()->Swap(&piece);  // For the empty one that the last send left.
     send(message);
   };
   if (result != nullptr) return SendSearch(graph, search, *result, memory, send_piece);

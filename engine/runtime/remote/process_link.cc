@@ -112,9 +112,10 @@ bool ProcessLink::Lead(JobRef job, RankWorker& worker) {
   std::memcpy(order.bytes.data(), job.job, job.type().size);
   const bool votes = RoomFor(order) > kStandingRoom && job.type().room == nullptr;
   group_.BroadcastFromFirst(BytesIn(order));
-  const auto vote = [&] { Compare(/*done=*/true, nullptr); };
-  if (const auto refusal = votes ? Caught(ErrorCode::kResourceExhausted, vote) : std::nullopt)
-    throw Declined(*refusal);
+  const auto refusal = Caught(ErrorCode::kResourceExhausted, [&] {
+    if (votes) Compare(/*done=*/true, nullptr);
+  });
+  if (refusal) throw Declined(*refusal);
   return Run(order, worker);
 }
 

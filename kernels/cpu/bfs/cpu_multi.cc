@@ -12,13 +12,18 @@ namespace {
 
 constexpr size_t kWordsPerTask = MultiView::kPieceWords;
 
+template <typename Steps>
+Word NonZero(const Word* words) {
+  return Steps::Unlike(words, ~Word{0}, 0);
+}
+
 // The two ways across an arc. A row's state is the searches for whose sake it is read.
 struct Pusher {
   MultiView multi;
 
   template <typename Steps>
   Word Rows(uint32_t first_row) const {
-    return Steps::Unlike(multi.frontier + multi.base + first_row, ~Word{0}, 0);
+    return NonZero<Steps>(multi.frontier + multi.base + first_row);
   }
 
   Word Begin(uint32_t row) const { return multi.frontier[multi.base + row]; }
@@ -107,8 +112,8 @@ bool CommitSquare(const MultiView& multi, MultiLevel level, uint32_t first_row, 
       !HasEdges<Steps>(multi.forward, first_row)) {
     return false;
   }
-  if (Steps::Unlike(next, ~Word{0}, 0) == 0) {
-    if (Steps::Unlike(frontier, ~Word{0}, 0) != 0) std::fill_n(frontier, kWordBits, 0);
+  if (NonZero<Steps>(next) == 0) {
+    if (NonZero<Steps>(frontier) != 0) std::fill_n(frontier, kWordBits, 0);
     return false;
   }
 #pragma GCC unroll 8
@@ -117,7 +122,7 @@ bool CommitSquare(const MultiView& multi, MultiLevel level, uint32_t first_row, 
     LineAt(seen + i) |= LineAt(next + i);
     LineAt(next + i) = Line{};
   }
-  Word found = Steps::Unlike(frontier, ~Word{0}, 0);
+  Word found = NonZero<Steps>(frontier);
   if (found == 0) return false;
   for (uint32_t i = 0; i < kWordBits; ++i) fresh.lines[i][lane] = frontier[i];
 
@@ -171,7 +176,7 @@ using Piece = std::array<Word, MultiView::kPieceWords>;
 template <typename Steps, typename Visit>
 void ForEachLiveWord(const Piece& piece, Visit visit) {
   for (uint32_t first = 0; first < piece.size(); first += kWordBits) {
-    ForEachBit(Steps::Unlike(&piece[first], ~Word{0}, 0), [&](uint32_t i) { visit(first + i); });
+    ForEachBit(NonZero<Steps>(&piece[first]), [&](uint32_t i) { visit(first + i); });
   }
 }
 
