@@ -100,11 +100,7 @@ void EdgeCollector::Add(const IdColumn& from, const IdColumn& to) {
       }
     }
   };
-  try {
-    std::visit(add_all, from, to);
-  } catch (const Error& error) {
-    Fail(error.code(), "edge {}: {}", edge_count_, error.what());
-  }
+  InContext([&] { std::visit(add_all, from, to); }, "edge {}", edge_count_);
 }
 
 void EdgeCollector::AddEdge(std::string_view from, std::string_view to) {

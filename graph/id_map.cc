@@ -91,11 +91,8 @@ IdMap IdMap::Declared(uint32_t first, uint64_t count) {
     Fail(ErrorCode::kInvalidArgument,
          "{} vertices are declared, and a graph holds at most {}; correct the count", count, most);
   }
-  try {
-    HostBudget().Require(count * kBytesPerVertex);
-  } catch (const Error& error) {
-    Fail(error.code(), "{} vertices are declared: {}", count, error.what());
-  }
+  InContext([&] { HostBudget().Require(count * kBytesPerVertex); }, "{} vertices are declared",
+            count);
   return Range(first, static_cast<uint32_t>(count));
 }
 

@@ -11,11 +11,7 @@ void VertexCollector::Add(const IdColumn& ids) {
   const auto add_all = [this](auto column) {
     for (const auto id : column) AddVertex(id);
   };
-  try {
-    std::visit(add_all, ids);
-  } catch (const Error& error) {
-    Fail(error.code(), "vertex {}: {}", size_, error.what());
-  }
+  InContext([&] { std::visit(add_all, ids); }, "vertex {}", size_);
 }
 
 uint32_t VertexCollector::AddVertex(const VertexId& id, Repeats repeats) {

@@ -75,15 +75,13 @@ GraphFolder::GraphFolder(FileSystem& files, Path path)
 uint64_t GraphFolder::LastVersionIn(FileSystem& files, const Path& path) {
   uint64_t last = 0;
   for (const Path name : files.List(path)) {
-    try {
+    Attempt([&] {
       if (name.extension() == ".log")
         last = std::max(last, ChangeLog::LastVersionIn(files, path / name));
-      if (name != kManifest && name != kSpare) continue;
+      if (name != kManifest && name != kSpare) return;
       RecordReader file(files, path / name);
       last = std::max(last, Manifest::Read(file).last_version);
-    } catch (const Error&) {
-      continue;
-    }
+    });
   }
   return last;
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/fail.h"
 #include "client/cpp/call.h"
 #include "client/cpp/chunked_request.h"
 #include "client/cpp/client.h"
@@ -25,10 +26,7 @@ void KeepLease(const std::stop_token& stop, const Connection& connection,
           const CallOptions& options) {
         Request request;
         request.set_snapshot(held.snapshot());
-        try {
-          Ask(connection, method, request, options);
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-        }
+        Attempt([&] { Ask(connection, method, request, options); });
       };
   std::mutex mutex;
   std::unique_lock lock(mutex);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/fail.h"
 
 namespace hopwave {
 
@@ -97,18 +98,15 @@ Items Heir::CarryAll(uint64_t after) {
     }
   };
   Items items;
-  try {
+  const auto refusal = Caught(ErrorCode::kResourceExhausted, [&] {
     carry(from_.features(), to_.features(), items.features);
     carry(from_.vertex_sets(), to_.vertex_sets(), items.vertex_sets);
     carry(from_.vertex_columns(), to_.vertex_columns(), items.vertex_columns);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kResourceExhausted) throw;
-    throw Error(error.code(),
-                std::string("there is no room to copy the graph's features and vertex "
-                            "sets to its new version: ") +
-                    error.what());
-  }
-  return items;
+  });
+  if (!refusal) return items;
+  Fail(refusal->code(),
+       "there is no room to copy the graph's features and vertex sets to its new version: {}",
+       refusal->what());
 }
 
 Items Heir::Follow() {

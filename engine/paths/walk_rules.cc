@@ -18,13 +18,10 @@ PatternOrder::PatternOrder(const Graph& graph, Direction direction, const Patter
     : undirected_(graph.info().undirected), follows_(pattern.follows) {
   for (Mark state = Pattern::kOutside; const Pattern::Step& step : pattern.steps) {
     state <<= 1;
-    try {
-      const EdgeType type = FindEdgeType(graph, step.type);
-      by_type_.resize(std::max<size_t>(by_type_.size(), type + 2));
-      by_type_[type] |= state;
-    } catch (const Error& error) {
-      Fail(error.code(), "at character {} of the pattern: {}", step.character, error.what());
-    }
+    const EdgeType type = InContext([&] { return FindEdgeType(graph, step.type); },
+                                    "at character {} of the pattern", step.character);
+    by_type_.resize(std::max<size_t>(by_type_.size(), type + 2));
+    by_type_[type] |= state;
     const Direction along = step.inverse ? Direction::kIn : Direction::kOut;
     Allow(state, SidesAlong(direction == Direction::kBoth ? direction : along, undirected_));
   }

@@ -71,17 +71,9 @@ void MessageMemory::Cover(uint64_t bytes) {
   if (bytes <= bytes_) return;
   bytes_ = bytes;
   charge_ = {};
-  try {
-    charge_ = Charge(bytes, allowance);
-  } catch (const Error&) {
-    try {
-      charge_ = Charge(bytes);
-    } catch (const Error& error) {
-      Fail(error.code(),
-           "there is no room for a message of this call, which a smaller one may find: {}",
-           error.what());
-    }
-  }
+  if (Attempt([&] { charge_ = Charge(bytes, allowance); })) return;
+  charge_ = InContext([&] { return Charge(bytes); },
+                      "there is no room for a message of this call, which a smaller one may find");
 }
 
 }  // namespace hopwave::server

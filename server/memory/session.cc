@@ -43,14 +43,13 @@ bool Session::ReadNotes() {
 void Session::Accept(uint64_t number, const Descriptor& file) {
   const size_t size = wire::Region::SafeSizeOf(file);
   if (size == 0) return;
-  try {
+  Attempt([&] {
     const uint64_t addresses = std::max<uint64_t>(size, Commons::kLeastOffer);
     Offer offer{.own_addresses = Charge(addresses, addresses_),
                 .common_addresses = Charge(addresses, commons_.addresses)};
     offer.region = wire::Region::Map(file, size);
     if (offer.region != nullptr) offers_[number] = std::make_shared<Offer>(std::move(offer));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-  }
+  });
 }
 
 std::shared_ptr<Session::Offer> Session::Find(uint64_t offer) {
