@@ -44,9 +44,7 @@ BatchResult Engine::ChangeEdges(const std::string& name, EdgeBatch batch, Stage 
 std::shared_ptr<Features> Engine::NewFeatures(const Graph& graph, const std::string& name,
                                               const TensorView& rows) {
   CheckFeatures(name, rows, graph.info().vertices);
-  auto features = std::make_shared<Features>(graph.topology(), rows.dtype, rows.shape);
-  features->FillWithZeros(graph.topology().Unused(), NeverStop);
-  return features;
+  return std::make_shared<Features>(graph.topology(), rows.dtype, rows.shape, NeverStop);
 }
 
 Written<const Features> Engine::PutRows(const Graph& graph, const std::string& name,

@@ -80,9 +80,8 @@ class Aggregator {
   }
 
   std::shared_ptr<Features> Keep(const Tensor& in_public_order) const {
-    auto kept =
-        std::make_shared<Features>(graph_.topology(), in_public_order.dtype, in_public_order.shape);
-    kept->FillWithZeros(graph_.topology().Unused(), checkpoint_);
+    auto kept = std::make_shared<Features>(graph_.topology(), in_public_order.dtype,
+                                           in_public_order.shape, checkpoint_);
     kept->Fill(graph_.topology().vertices(), in_public_order.view(), checkpoint_);
     return kept;
   }

@@ -46,8 +46,8 @@ void Heir::MatchVertices() {
 
 std::shared_ptr<Features> Heir::Carry(const Features& features) {
   MatchVertices();
-  auto copy =
-      std::make_shared<Features>(to_.topology(), features.matrix().dtype, features.ShapeOfRows(0));
+  auto copy = std::make_shared<Features>(to_.topology(), features.matrix().dtype,
+                                         features.ShapeOfRows(0), checkpoint_);
   copy->serial = features.serial;
   copy->lifetime = features.lifetime;
   std::span<const Vertex> rest = kept_to_;
@@ -56,7 +56,6 @@ std::shared_ptr<Features> Heir::Carry(const Features& features) {
     rest = rest.subspan(piece.size());
   });
   copy->FillWithZeros(arrivals_, checkpoint_);
-  copy->FillWithZeros(to_.topology().Unused(), checkpoint_);
 
   Array<Vertex> missing = features.Missing(from_.topology());
   for (Vertex& vertex : missing) vertex = Translate(vertex);

@@ -19,9 +19,8 @@ std::shared_ptr<Features> RestoreFeatures(RecordReader& file, const Topology& to
   const int64_t written = std::exchange(shape.front(), topology.ids().size());
   file.Checked([&] { CheckFeatures(name, {matrix.dtype(), shape}, topology.ids().size()); });
 
-  auto features = std::make_shared<Features>(topology, matrix.dtype(), shape);
+  auto features = std::make_shared<Features>(topology, matrix.dtype(), shape, checkpoint);
   features->FillWithZeros(topology.by_position().subspan(written), checkpoint);
-  features->FillWithZeros(topology.Unused(), checkpoint);
   Array<Vertex> missing;
   for (const uint32_t position : matrix.missing())
     missing.push_back(topology.VertexAt(Position{position}));

@@ -113,10 +113,12 @@ Features::Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Sha
   scheduler->Run(AddMatrix{handle(), matrix_, parts_});
 }
 
-Features::Features(const Topology& topology, DType dtype, Shape shape)
+Features::Features(const Topology& topology, DType dtype, Shape shape, Checkpoint checkpoint)
     : Features(topology.shared_scheduler(), dtype,
                WithRows(std::move(shape), topology.ownership().vertices()),
-               topology.ownership().rows()) {}
+               topology.ownership().rows()) {
+  FillWithZeros(topology.Unused(), checkpoint);
+}
 
 // No other process is to hold rows that are not its own, but for a piece.
 template <typename Byte>

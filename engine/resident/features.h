@@ -38,16 +38,16 @@ class Features {
   // Matrix. Raises kResourceExhausted.
   Features(const std::shared_ptr<Scheduler>& scheduler, DType dtype, Shape shape, uint32_t stride);
 
-  // With a row for each vertex that a topology has room for, whatever `shape` starts with.
-  Features(const Topology& topology, DType dtype, Shape shape);
+  // With a row for each vertex that a topology has room for, whatever `shape` starts with. The
+  // rows of unused numbers are zeros.
+  Features(const Topology& topology, DType dtype, Shape shape, Checkpoint checkpoint);
 
   [[noreturn]] static void FailUnknown(std::string_view name);
 
   Handle<RankMatrix> handle() const { return held_.handle(); }
   const Matrix& matrix() const { return matrix_; }
-  std::span<const std::byte* const> parts() const {
-    return parts_;
-  }  // For ranks that read each other's.
+  // For ranks that read each other's.
+  std::span<const std::byte* const> parts() const { return parts_; }
 
   Shape ShapeOfRows(size_t count) const;
   size_t rows_per_piece() const;
