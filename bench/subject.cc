@@ -57,15 +57,11 @@ Subject::Subject(const EngineChoice& choice, EdgeList edges)
 
 void Subject::Introduce(const std::string& name) const {
   const GraphInfo& info = graph_->info();
+  size_t threads = 0;
+  for (const DeviceInfo& device : engine_.devices()) threads += device.threads;
   fmt::print("{}: {} vertices, {} {}directed edges; {} x {}, {} threads\n", Quote(name),
              info.vertices, info.edges, info.undirected ? "un" : "", engine_.devices().size(),
-             engine_.devices().front().name, threads());
-}
-
-int Subject::threads() const {
-  int threads = 0;
-  for (const DeviceInfo& device : engine_.devices()) threads += static_cast<int>(device.threads);
-  return threads;
+             engine_.devices().front().name, threads);
 }
 
 const BfsResult& Subject::Search(uint32_t position, BfsOutput output) {

@@ -57,7 +57,6 @@ class Subject {
   Engine& engine() { return engine_; }
   const Graph& graph() const { return *graph_; }
   const IdMap& ids() const { return graph_->ids(); }
-  int threads() const;
 
   // A whole search. The result lasts until the next.
   const BfsResult& Search(uint32_t position, BfsOutput output);
