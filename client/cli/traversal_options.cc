@@ -115,7 +115,8 @@ void AddCheapest(CLI::App& app, Arguments& args) {
   AddText(app, "--max-cost", "COST", "Reach nothing that costs more",
           [&query](const std::string& text) {
             query.max_cost = ParseDecimal<double>(text);
-            if (!query.max_cost) throw UsageError("--max-cost takes a number, not " + Quote(text));
+            if (query.max_cost >= 0) return;
+            throw UsageError("--max-cost takes a number from 0 up, not " + Quote(text));
           })
       ->group(kFilterGroup);
   AddMaxResults(app, "Keep this many vertices, cheapest first", query);

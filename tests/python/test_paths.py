@@ -315,6 +315,10 @@ def test_the_command_keeps_the_columns_that_it_names_and_writes_their_values(tmp
         output,
     )
     assert output.read_text() == "vertex,cost,parent\na,0,a\nb,4,a\nc,6,b\n"
+    within = ("cheapest", file, "--source", "a", "--where", "paid at < 2024-05-03", "--max-cost")
+    assert json.loads(run(*within, "5.5", "--json"))["ids"] == ["a", "b"]
+    for bad in ("nan", "-1", "cheap"):
+        assert "from 0 up" in run(*within, bad, status=2)
     assert "at character 13" in run(
         "bfs", file, "--source", "a", "--where", "hop==x and y<2", status=2
     )
