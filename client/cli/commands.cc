@@ -140,38 +140,34 @@ void Explore(const client::Client& client, const Arguments& args) {
                   [](const std::string& url) { Print("explorer on " + url + '\n'); });
 }
 
-std::string Run(const client::Client& client, const Arguments& args) {
-  const auto show = [&](const auto& answer) { return args.json ? ToJson(answer) : ToText(answer); };
+Report Run(const client::Client& client, const Arguments& args) {
   const std::string& command = args.command;
   if (command == "explore") Explore(client, args);
-  if (command == "bfs")
-
-    return args.each ? show(RunBfsBatch(client, args)) : show(RunBfs(client, args));
-  if (command == "reach") return show(RunReach(client, args));
-  if (command == "paths") return show(RunPaths(client, args));
-  if (command == "cheapest") return show(RunCheapest(client, args));
-  if (command == "components") return show(RunComponents(client, args));
-  if (command == "put-set") return show(PutSet(client, args));
-  if (command == "get-set") return show(GetSet(client, args));
-  if (command == "scatter-add") return show(RunScatterAdd(client, args));
-  if (command == "aggregate") return show(RunAggregate(client, args));
-  if (command == "estimate") return show(client.EstimateLoad(args.size));
-  if (command == "change-edges") return show(ChangeEdges(client, args));
-  if (command == "remove-vertices") return show(RemoveVertices(client, args));
-  if (command == "compact") return show(client.CompactGraph(*args.graph));
-  if (command == "build-index") return show(client.BuildIndex(*args.graph));
-  if (command == "list") return show(ListAll(client));
-  if (!args.graph) return show(client.DescribeServer());
+  if (command == "bfs" && args.each) return RunBfsBatch(client, args);
+  if (command == "bfs") return RunBfs(client, args);
+  if (command == "reach") return RunReach(client, args);
+  if (command == "paths") return RunPaths(client, args);
+  if (command == "cheapest") return RunCheapest(client, args);
+  if (command == "components") return RunComponents(client, args);
+  if (command == "put-set") return PutSet(client, args);
+  if (command == "get-set") return GetSet(client, args);
+  if (command == "scatter-add") return RunScatterAdd(client, args);
+  if (command == "aggregate") return RunAggregate(client, args);
+  if (command == "estimate") return client.EstimateLoad(args.size);
+  if (command == "change-edges") return ChangeEdges(client, args);
+  if (command == "remove-vertices") return RemoveVertices(client, args);
+  if (command == "compact") return client.CompactGraph(*args.graph);
+  if (command == "build-index") return client.BuildIndex(*args.graph);
+  if (command == "list") return ListAll(client);
+  if (!args.graph) return client.DescribeServer();
 
   const std::string& graph = *args.graph;
-  if (command == "drop-set")
-    return show(DroppedSet{args, client.DropVertexSet(graph, args.set_name)});
+  if (command == "drop-set") return DroppedSet{args, client.DropVertexSet(graph, args.set_name)};
   if (command == "activate")
-    return show(args.force ? client.ForceActivateGraph(graph) : client.ActivateGraph(graph));
-  if (command == "discard")
-    return show(Removed{graph, client.DiscardGraph(graph), /*staged=*/true});
-  if (command == "unload") return show(Removed{graph, client.UnloadGraph(graph)});
-  return show(OpenGraph(client, args));  // For `load` and `info`.
+    return args.force ? client.ForceActivateGraph(graph) : client.ActivateGraph(graph);
+  if (command == "discard") return Removed{graph, client.DiscardGraph(graph), /*staged=*/true};
+  if (command == "unload") return Removed{graph, client.UnloadGraph(graph)};
+  return OpenGraph(client, args);  // For `load` and `info`.
 }
 
 client::Client Connect(const std::string& address, const Arguments& args) {
@@ -191,7 +187,8 @@ std::string RunAt(const std::string& address, const Arguments& args) {
     // `hopwave-server &` may be the line before. If no one answers, the first call says why.
     const client::Client client = Connect(address, args);
     client.WaitForServer(std::chrono::seconds(3));
-    return Run(client, args);
+    const Report report = Run(client, args);
+    return args.json ? ToJson(report) : std::visit([](auto& kind) { return ToText(kind); }, report);
   } catch (const client::HandshakeError& error) {
     Fail(error.code(), "cannot connect to {}: {} (see --tls, --tls-ca and --tls-cert)",
          Quote(address), error.what());

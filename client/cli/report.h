@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "client/cli/arguments.h"
@@ -82,6 +83,11 @@ struct Removed {
   bool staged = false;  // It was discarded, rather than unloaded.
 };
 
+using Report = std::variant<Search, Searches, Reachability, PathList, CostList, Connectivity,
+                            StoredSet, ListedSet, DroppedSet, Computation, client::GraphInfo,
+                            std::vector<client::GraphInfo>, client::ServerInfo, client::Estimate,
+                            client::EdgeChange, client::VertexRemoval, Removed>;
+
 // Each ends in a newline.
 std::string ToText(const Search& search);
 std::string ToText(const Searches& searches);
@@ -101,23 +107,7 @@ std::string ToText(const client::EdgeChange& change);
 std::string ToText(const client::VertexRemoval& removal);
 std::string ToText(const Removed& removed);
 
-std::string ToJson(const Search& search);
-std::string ToJson(const Searches& searches);
-std::string ToJson(const Reachability& reach);
-std::string ToJson(const PathList& found);
-std::string ToJson(const CostList& found);
-std::string ToJson(const Connectivity& found);
-std::string ToJson(const StoredSet& stored);
-std::string ToJson(const ListedSet& listed);
-std::string ToJson(const DroppedSet& dropped);
-std::string ToJson(const Computation& computation);
-std::string ToJson(const client::GraphInfo& graph);
-std::string ToJson(std::span<const client::GraphInfo> graphs);
-std::string ToJson(const client::ServerInfo& server);
-std::string ToJson(const client::Estimate& estimate);
-std::string ToJson(const client::EdgeChange& change);
-std::string ToJson(const client::VertexRemoval& removal);
-std::string ToJson(const Removed& removed);
+std::string ToJson(const Report& report);
 
 // As --format has it: "mtx".
 std::string_view NameOf(client::FileFormat format);

@@ -9,8 +9,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string Line(const Json& object) { return object.dump() + '\n'; }
-
 // With the names that the client library has.
 template <typename T>
 Json Plain(const T& value) {
@@ -110,15 +108,13 @@ Json DescribeSet(const Arguments& arguments, uint64_t version) {
   return {{"graph", *arguments.graph}, {"version", version}, {"set", arguments.set_name}};
 }
 
-}  // namespace
-
-std::string ToJson(const Search& search) {
+Json Whole(const Search& search) {
   Json object = Describe(search);
   object.update(Describe(search.query, search.result));
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const Searches& searches) {
+Json Whole(const Searches& searches) {
   Json object = Describe(searches);
   Json& list = object["searches"] = Json::array();
   for (size_t i = 0; i < searches.results.size(); ++i) {
@@ -128,10 +124,10 @@ std::string ToJson(const Searches& searches) {
     if (result) entry.update(Describe(searches.query, *result));
     list.push_back(std::move(entry));
   }
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const Reachability& reach) {
+Json Whole(const Reachability& reach) {
   const client::ReachResult& result = reach.result;
   Json object = Describe(reach);
   object["elapsed_ms"] = result.elapsed_ms;
@@ -139,43 +135,43 @@ std::string ToJson(const Reachability& reach) {
   if (!reach.arguments.pairs_file.path) {
     if (!reach.query.set_pairs.empty()) object["unknown_ids"] = result.unknown_ids;
     object.update(DescribeAnswer(reach, 0));
-    return Line(object);
+    return object;
   }
   for (const client::ReachStatus status : kReachStatuses) {
     object["counts"][std::string(NameOf(status))] = std::ranges::count(result.statuses, status);
   }
-  if (reach.arguments.output) return Line(object);
+  if (reach.arguments.output) return object;
   Json& list = object["results"] = Json::array();
   for (size_t i = 0; i < result.statuses.size(); ++i) list.push_back(DescribeAnswer(reach, i));
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const PathList& found) {
+Json Whole(const PathList& found) {
   Json object = Describe(found);
   object["found"] = found.result.paths.size();
   object["truncated"] = found.result.truncated;
   object["elapsed_ms"] = found.result.elapsed_ms;
-  if (found.arguments.output) return Line(object);
+  if (found.arguments.output) return object;
   Json& list = object["paths"] = Json::array();
   for (const client::ReachPath& path : found.result.paths)
     AddPath(path, found.graph, false, list.emplace_back());
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const CostList& found) {
+Json Whole(const CostList& found) {
   const client::CheapestResult& result = found.result;
   Json object = Describe(found);
   object["reached"] = result.costs.size();
   object["truncated"] = result.truncated;
   object["elapsed_ms"] = result.elapsed_ms;
-  if (found.arguments.output) return Line(object);
+  if (found.arguments.output) return object;
   object["ids"] = Describe(result.vertices);
   object["costs"] = result.costs;
   if (found.arguments.cheapest.parents) object["parents"] = Describe(result.parents);
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const Connectivity& found) {
+Json Whole(const Connectivity& found) {
   Json object = Describe(found);
   object["components"] = found.result.sizes.size();
   Json& largest = object["largest"] = Json::array();
@@ -183,28 +179,26 @@ std::string ToJson(const Connectivity& found) {
     largest.push_back({{"component", label}, {"size", found.result.sizes[label]}});
   }
   object["elapsed_ms"] = found.result.elapsed_ms;
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const StoredSet& stored) {
+Json Whole(const StoredSet& stored) {
   Json object = DescribeSet(stored.arguments, stored.set.version);
   object["size"] = stored.set.size;
   object["unknown_ids"] = stored.set.unknown_ids;
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const ListedSet& listed) {
+Json Whole(const ListedSet& listed) {
   Json object = DescribeSet(listed.arguments, listed.vertices.version);
   object["size"] = listed.vertices.size();
   if (!listed.arguments.output) object["ids"] = Describe(listed.vertices);
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const DroppedSet& dropped) {
-  return Line(DescribeSet(dropped.arguments, dropped.version));
-}
+Json Whole(const DroppedSet& dropped) { return DescribeSet(dropped.arguments, dropped.version); }
 
-std::string ToJson(const Computation& computation) {
+Json Whole(const Computation& computation) {
   Json object = {{"shape", computation.shape},
                  {"dtype", NameOf(computation.dtype)},
                  {"backend", computation.server.devices.at(0).backend},
@@ -213,37 +207,42 @@ std::string ToJson(const Computation& computation) {
                  {"kernel_ms", computation.timing.kernel_ms},
                  {"call_ms", computation.call_ms}};
   if (computation.version) object["version"] = *computation.version;
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const client::GraphInfo& graph) { return Line(Describe(graph)); }
+Json Whole(const client::GraphInfo& graph) { return Describe(graph); }
 
-std::string ToJson(std::span<const client::GraphInfo> graphs) {
+Json Whole(std::span<const client::GraphInfo> graphs) {
   Json list = Json::array();
   for (const client::GraphInfo& graph : graphs) list.push_back(Describe(graph));
-  return Line({{"graphs", list}});
+  return {{"graphs", list}};
 }
 
-std::string ToJson(const client::ServerInfo& server) { return Line(Plain(server)); }
-std::string ToJson(const client::Estimate& estimate) { return Line(Plain(estimate)); }
+Json Whole(const client::ServerInfo& server) { return Plain(server); }
+Json Whole(const client::Estimate& estimate) { return Plain(estimate); }
 
-std::string ToJson(const client::VertexRemoval& removal) {
+Json Whole(const client::VertexRemoval& removal) {
   Json object = {{"removed_vertices", removal.vertices},
                  {"removed", removal.edges},
                  {"missing", removal.missing}};
   object.update(Describe(removal.graph));
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const client::EdgeChange& change) {
+Json Whole(const client::EdgeChange& change) {
   Json object = Plain(change);
   object.update(Describe(change.graph));
-  return Line(object);
+  return object;
 }
 
-std::string ToJson(const Removed& removed) {
-  return Line(
-      {{removed.staged ? "discarded" : "unloaded", removed.graph}, {"version", removed.version}});
+Json Whole(const Removed& removed) {
+  return {{removed.staged ? "discarded" : "unloaded", removed.graph}, {"version", removed.version}};
+}
+
+}  // namespace
+
+std::string ToJson(const Report& report) {
+  return std::visit([](const auto& kind) { return Whole(kind); }, report).dump() + '\n';
 }
 
 }  // namespace hopwave::cli
