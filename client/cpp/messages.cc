@@ -94,12 +94,4 @@ void AppendIds(const v1::VertexIds& piece, VertexIds& ids) {
   ids.strings.insert(ids.strings.end(), piece.text().begin(), piece.text().end());
 }
 
-void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices) {
-  AppendIds(piece.vertices(), vertices);
-}
-
-void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices) {
-  AppendIds(piece.vertices(), vertices);
-}
-
 }  // namespace hopwave::client

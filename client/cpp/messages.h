@@ -50,8 +50,7 @@ inline EdgeChange FromMessage(const v1::ChangeEdgesResponse& message) {
 
 // Each adds the next piece of a streamed reply. They raise kInternal if it is malformed.
 void AppendIds(const v1::VertexIds& piece, VertexIds& ids);
-void Append(const v1::ListVerticesResponse& piece, VertexIds& vertices);
-void Append(const v1::GetVertexSetResponse& piece, VertexIds& vertices);
+void Append(const auto& piece, VertexIds& vertices) { AppendIds(piece.vertices(), vertices); }
 
 template <typename T>
 void AppendNumbers(const std::string& bytes, std::vector<T>& numbers) {

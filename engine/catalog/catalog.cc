@@ -80,8 +80,6 @@ Catalog::Loading::~Loading() {
   entry_->loads.remove(this);
 }
 
-const std::string& Catalog::Loading::name() const { return entry_->name; }
-
 Catalog::Catalog(std::shared_ptr<Scheduler> scheduler)
     : scheduler_(std::move(scheduler)), unloaded_(std::make_unique<UnloadedNames>()) {}
 

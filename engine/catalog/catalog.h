@@ -52,7 +52,6 @@ class Catalog {
     Loading(const Loading&) = delete;
     ~Loading();
 
-    const std::string& name() const;
     const LoadOptions& options() const { return options_; }
     Stage stage() const { return options_.staged ? Stage::kStaged : Stage::kActive; }
 
