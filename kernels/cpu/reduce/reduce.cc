@@ -38,20 +38,22 @@ Fetching FetchingFor(const Reduction& reduction) {
   const bool once = ReadsOnce(reduction);
 #ifdef __x86_64__
   if (__builtin_cpu_is("intel")) return {64, 32, Use::kReadLater};
-  if (!__builtin_cpu_supports("avx512f")) return {16, 16, once ? Use::kReadOnce : Use::kRead};
+  if (!__builtin_cpu_supports("avx512f"))
+    return once ? Fetching{16, 16, Use::kReadOnce} : Fetching{32, 16, Use::kRead};
 #endif
   return once ? Fetching{40, 20, Use::kReadOnce} : Fetching{64, 32, Use::kRead};
 }
 
 // A run of the items, few enough for the cache unless that makes too many runs. A hub's entries
 // ascend, so each of its pieces reads a narrow run, and other hubs read the same. The pieces are
-// therefore taken band by band.
+// therefore taken band by band, if one call reads the items often enough to gain by that.
 struct Band {
   uint64_t index;
   uint64_t count;
 
   static uint64_t CountFor(const Reduction& reduction) {
-    if (ReadsOnce(reduction)) return 1;
+    const Segments& segments = reduction.segments;
+    if (segments.end - segments.begin < uint64_t{2} * reduction.items) return 1;
     const uint64_t row_bytes = reduction.width * BytesOf(reduction.dtype);
     return std::clamp<uint64_t>(reduction.items * row_bytes / kBandBytes, 1, kMostBands);
   }
