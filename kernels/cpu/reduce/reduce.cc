@@ -32,14 +32,16 @@ struct Fetching {
   Use use;
 };
 
-// As measured on Ice Lake, Zen 3 and Zen 5. Of rows that are read again, many are in the cache
-// already, so it takes more of them to keep memory busy.
+// As measured on Ice Lake, Zen 2, Zen 3 and Zen 5. Of rows that are read again, many are in the
+// cache already, so it takes more of them to keep memory busy.
 Fetching FetchingFor(const Reduction& reduction) {
   const bool once = ReadsOnce(reduction);
 #ifdef __x86_64__
   if (__builtin_cpu_is("intel")) return {64, 32, Use::kReadLater};
-  if (!__builtin_cpu_supports("avx512f"))
-    return once ? Fetching{16, 16, Use::kReadOnce} : Fetching{32, 16, Use::kRead};
+  if (!__builtin_cpu_supports("avx512f")) {
+    const bool narrow = reduction.width * BytesOf(reduction.dtype) < 4 * kCacheLine;
+    return {narrow && !once ? 32U : 16U, 16, once ? Use::kReadOnce : Use::kRead};
+  }
 #endif
   return once ? Fetching{40, 20, Use::kReadOnce} : Fetching{64, 32, Use::kRead};
 }
@@ -71,7 +73,7 @@ struct Band {
 template <size_t kBytes, Use kUse>
 void PrefetchRows(const void* far, const void* near) {
   Prefetch<kUse>(far);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (size_t at = kCacheLine; at < kBytes; at += kCacheLine) {
     PrefetchAt<kUse>(static_cast<const char*>(near), at);
   }
@@ -107,11 +109,15 @@ struct Strip {
     }
   }
 
-  // Plain floats go a block of registers at a time. The states of all else stay in memory.
+  // Plain floats go a block of registers at a time, and a sum, which needs none to spare, takes
+  // them all. The states of all else stay in memory.
   template <typename WeightOf>
   void AddRows(const Reduction& reduction, Entries entries, WeightOf weight_of) {
     uint32_t done = 0;
     if constexpr (std::is_floating_point_v<T> && !R::kArg) {
+      if constexpr (std::is_same_v<R, Reducer<T, Reduce::kSum>>) {
+        done = AddBlocks<16>(reduction, entries, done, weight_of);
+      }
       done = AddBlocks<8>(reduction, entries, done, weight_of);
       done = AddBlocks<2>(reduction, entries, done, weight_of);
     }
@@ -138,17 +144,17 @@ struct Strip {
     for (; column + kColumns <= count; column += kColumns) {
       Vector* const home = reinterpret_cast<Vector*>(states + column);
       Vector block[kVectors];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (uint32_t v = 0; v < kVectors; ++v) block[v] = home[v];
       ForEachRow<sizeof(block)>(
           reduction, entries, column, [&](const T* row, uint64_t entry, uint32_t item) {
             const T weight = weight_of(entry, item);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
             for (uint32_t v = 0; v < kVectors; ++v) {
               block[v] = R::Merge(block[v], reinterpret_cast<const Vector*>(row)[v] * weight);
             }
           });
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (uint32_t v = 0; v < kVectors; ++v) home[v] = block[v];
     }
     return column;
