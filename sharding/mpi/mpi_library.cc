@@ -1,23 +1,19 @@
 #include "sharding/mpi/mpi_library.h"
 
-#include <algorithm>
 #include <array>
-#include <thread>
 
 #include "base/fail.h"
-#include "base/stopwatch.h"
+#include "base/polling.h"
 
 namespace hopwave {
 namespace {
 
 using std::chrono::nanoseconds;
 
-// MPI moves bytes only while it is polled. A wait therefore spins for as long as its message could
-// take on a slow network. After that the peer must be busy, or the server idle, and it takes naps.
-constexpr nanoseconds kSpinPerMessage = std::chrono::microseconds(500);
-constexpr nanoseconds kSpinPerByte{8};
-constexpr nanoseconds kLongestNap = std::chrono::milliseconds(1);
-constexpr int kWaitPerNap = 8;
+// MPI moves bytes only while it is polled. A wait is therefore eager for as long as its message
+// could take on a slow network. After that the peer must be busy, or the server idle.
+constexpr nanoseconds kEagerPerMessage = std::chrono::microseconds(500);
+constexpr nanoseconds kEagerPerByte{8};
 
 }  // namespace
 
@@ -53,17 +49,12 @@ void MpiLibrary::UseLocked(absl::FunctionRef<void()> calls) {
 void MpiLibrary::Complete(size_t bytes, absl::FunctionRef<int(MPI_Request*)> start) {
   MPI_Request request = MPI_REQUEST_NULL;
   Use([&] { CheckMpi(start(&request)); });
-  const nanoseconds spin = kSpinPerMessage + static_cast<int64_t>(bytes) * kSpinPerByte;
-  for (const Stopwatch watch;;) {
+  const auto is_over = [&] {
     int done = 0;
     Use([&] { CheckMpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE)); });
-    if (done != 0) return;
-    if (const nanoseconds waited = watch.elapsed(); waited < spin) {
-      std::this_thread::yield();
-    } else {
-      std::this_thread::sleep_for(std::min(waited / kWaitPerNap, kLongestNap));
-    }
-  }
+    return done != 0;
+  };
+  PollUntil(is_over, kEagerPerMessage + static_cast<int64_t>(bytes) * kEagerPerByte);
 }
 
 void MpiLibrary::NoteFailure(const std::string& cause) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/fail.h"
+#include "base/polling.h"
 #include "kernels/cuda/status.h"
 
 namespace hopwave {
@@ -110,12 +111,13 @@ class NcclCommunicator final : public Communicator {
 
   // NCCL has no time limit of its own, and cudaStreamSynchronize could not be interrupted.
   void Wait() override {
-    while (true) {
-      const cudaError_t status = cudaStreamQuery(stream_);
+    cudaError_t status = cudaErrorNotReady;
+    PollUntil([&] {
+      status = cudaStreamQuery(stream_);
       InProgress("finish a collective");
-      if (status != cudaErrorNotReady) return CheckCuda(status, "finish a level");
-      std::this_thread::yield();
-    }
+      return status != cudaErrorNotReady;
+    });
+    CheckCuda(status, "finish a level");
   }
 
   void Interrupt() override { *failed_ = true; }
@@ -130,7 +132,7 @@ class NcclCommunicator final : public Communicator {
   template <typename Calls>
   void Queue(const char* what, Calls calls) {
     InGroup(what, calls);
-    while (InProgress(what)) std::this_thread::yield();
+    PollUntil([&] { return !InProgress(what); });
   }
 
   ncclComm_t comm_ = nullptr;

@@ -5,6 +5,8 @@
 
 #include "base/mappings.h"
 #include "base/memory.h"
+#include "base/polling.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "base/thread_team.h"
 #include "tests/support/errors.h"
@@ -75,6 +77,26 @@ TEST(Threads, BreakingABarrierReleasesItsWaiters) {
   const std::jthread waiter([&] { EXPECT_FALSE(barrier.Meet()); });
   barrier.Break();
   EXPECT_FALSE(barrier.Meet());
+}
+
+TEST(Threads, PollingEndsAtTheFirstYes) {
+  for (const auto eager_for : {std::chrono::nanoseconds(0), std::chrono::nanoseconds::max()}) {
+    int polls = 0;
+    PollUntil([&] { return ++polls == 20; }, eager_for);
+    EXPECT_EQ(polls, 20);
+  }
+}
+
+TEST(Threads, PollingNapsOnceItIsNoLongerEager) {
+  const Stopwatch watch;
+  int late_polls = 0;
+  const auto is_over = [&] {
+    const double waited = Milliseconds(watch.elapsed());
+    if (waited > 20) ++late_polls;
+    return waited > 40;
+  };
+  PollUntil(is_over, std::chrono::milliseconds(1));
+  EXPECT_LT(late_polls, 1000);  // A slow host only makes fewer.
 }
 
 TEST(Mappings, AFreedBlockIsUsedAgainUnlessItMustGiveWay) {
