@@ -185,7 +185,12 @@ def test_columns_come_back_after_a_restart_on_other_devices(tmp_path, random):
         server.process.wait()
     with Server("--state-dir", tmp_path) as server:
         graph = server.client.graph("g")
-        assert_same(values_of(graph, "n", count), columns["n"])
+        # Not by values_of, whose search for each edge takes a turn of all the ranks under MPI.
+        edges = graph.sample([0], [-1], direction="out", columns=["n"])
+        leaves = edges.node[np.maximum(edges.row, edges.col)]
+        assert_same(edges.columns["n"][np.argsort(leaves)], columns["n"])
+        paths = graph.reach(0, range(1, count + 1, 499), columns=["n"])
+        assert_same(np.concatenate(paths.path_columns["n"]), columns["n"][::499])
         assert graph.reach(0, count + 1, columns=["s"]).path_columns["s"][0].tolist() == [
             columns["s"][4],
             "+",
