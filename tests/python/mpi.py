@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,7 @@ class Job(contextlib.ExitStack):
             self._mpirun.wait,
         )
         self._handles = {}
+        self._ending = threading.Lock()  # A timer may kill the job while the test leaves it.
         self.callback(self._close_handles)
         self.callback(self.kill)
 
@@ -123,16 +125,19 @@ class Job(contextlib.ExitStack):
         self._await(self._handles[f"rank{rank}"])
 
     def kill(self):
-        self.note_processes()
-        self._mpirun.kill()
-        for handle in self._handles.values():
-            self._signal(handle, signal.SIGKILL)
-        for handle in self._handles.values():
-            self._await(handle)
+        with self._ending:
+            self.note_processes()
+            self._mpirun.kill()
+            for handle in self._handles.values():
+                self._signal(handle, signal.SIGKILL)
+            for handle in self._handles.values():
+                self._await(handle)
 
     def _close_handles(self):
-        for handle in filter(None, self._handles.values()):
-            os.close(handle)
+        with self._ending:
+            for handle in filter(None, self._handles.values()):
+                os.close(handle)
+            self._handles = dict.fromkeys(self._handles)
 
     @staticmethod
     def _signal(handle, number):
