@@ -1,6 +1,7 @@
 // A ProcessGroup on MPI_COMM_WORLD.
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "base/fail.h"
@@ -25,6 +26,9 @@ void InPieces(size_t bytes, Move move) {
 }
 
 Membership Initialize() {
+  // With more ranks than cores, Open MPI would yield in every poll. That is for PollUntil to
+  // decide.
+  setenv("OMPI_MCA_mpi_yield_when_idle", "0", /*overwrite=*/0);
   int provided = 0;
   CheckMpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided));
   if (provided < MPI_THREAD_SERIALIZED) {

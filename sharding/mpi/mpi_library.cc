@@ -15,6 +15,11 @@ using std::chrono::nanoseconds;
 constexpr nanoseconds kEagerPerMessage = std::chrono::microseconds(500);
 constexpr nanoseconds kEagerPerByte{8};
 
+// A larger message takes many polls of both ends, however late its peer comes, so its naps stay
+// short.
+constexpr size_t kBytesPerPoll = size_t{32} << 10;
+constexpr nanoseconds kLongestNap = std::chrono::milliseconds(1);
+
 }  // namespace
 
 void CheckMpi(int result) {
@@ -54,7 +59,8 @@ void MpiLibrary::Complete(size_t bytes, absl::FunctionRef<int(MPI_Request*)> sta
     Use([&] { CheckMpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE)); });
     return done != 0;
   };
-  PollUntil(is_over, kEagerPerMessage + static_cast<int64_t>(bytes) * kEagerPerByte);
+  PollUntil(is_over, kEagerPerMessage + static_cast<int64_t>(bytes) * kEagerPerByte,
+            bytes > kBytesPerPoll ? kShortestNap : kLongestNap);
 }
 
 void MpiLibrary::NoteFailure(const std::string& cause) {

@@ -99,6 +99,28 @@ TEST(Threads, PollingNapsOnceItIsNoLongerEager) {
   EXPECT_LT(late_polls, 1000);  // A slow host only makes fewer.
 }
 
+TEST(Threads, OnlySlowYieldsInARowStopAThreadFromYielding) {
+  const auto at = [](int milliseconds) {
+    return YieldHistory::Time(std::chrono::hours(1) + std::chrono::milliseconds(milliseconds));
+  };
+  YieldHistory history;
+  history.Note(at(0), at(3));
+  history.Note(at(3), at(3));
+  history.Note(at(10), at(13));
+  EXPECT_TRUE(history.Allows(at(13)));
+
+  history.Note(at(13), at(16));
+  EXPECT_FALSE(history.Allows(at(35)));
+  EXPECT_TRUE(history.Allows(at(36)));
+
+  history.Note(at(36), at(39));  // The host is still busy, and one try shows it.
+  EXPECT_FALSE(history.Allows(at(58)));
+
+  history.Note(at(59), at(59));
+  history.Note(at(70), at(73));
+  EXPECT_TRUE(history.Allows(at(73)));
+}
+
 TEST(Mappings, AFreedBlockIsUsedAgainUnlessItMustGiveWay) {
   const auto is_kept = [](size_t between, size_t room = SIZE_MAX) {
     ReleaseSpareBlocks();
