@@ -162,6 +162,12 @@ class Process {
   ProcessGroup* group() const { return flags_.ranks.processes.get(); }
 
   void Lead() {
+    if (group() != nullptr) {
+      const auto pid = static_cast<uint64_t>(getpid());
+      Log(LogLevel::kInfo, "leading",
+          fmt::format("rank 0 is process {}; to stop the job, send it SIGTERM", pid),
+          {{"pid", pid}});
+    }
     Start();
     Serve();
     if (server_->engine().healthy()) Drain();

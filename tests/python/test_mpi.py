@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import shortest_path
 
 import hopwave
 from mpi import PATIENCE, Job, built_for_tests
+from operation import Watched
 from support import Server, edges_of
 
 # More than two chunks of edges, so that each of three processes holds some while they are read.
@@ -152,6 +153,13 @@ def test_servers_that_mpirun_starts_without_the_flag_say_so():
     words = ["hopwave-server", "--devices", "cpu", "--listen", "127.0.0.1:0"]
     with Job("mpi:2", words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
         assert "add --mpi" in job.stdout.readline()
+
+
+def test_the_log_names_the_process_that_stops_the_job():
+    with Watched(devices="mpi:2") as server:
+        assert [event["pid"] for event in server.events("leading")] == [server.process.pid_of(0)]
+        server.process.terminate()
+        assert server.wait() == 0
 
 
 def test_several_ranks_in_a_process_are_refused():
