@@ -7,6 +7,9 @@
 
 namespace hopwave {
 
+inline constexpr std::chrono::microseconds kShortestNap{1};  // Linux adds some 50.
+inline constexpr std::chrono::microseconds kLongestNap{1000};
+
 // Calls `is_over` until it returns true: as often as it can for `eager_for`, and then between naps
 // of an eighth of the wait so far, up to `longest_nap`.
 //
@@ -15,9 +18,7 @@ namespace hopwave {
 // spins briefly and then takes short naps, from which the kernel wakes it ahead of the strangers.
 void PollUntil(absl::FunctionRef<bool()> is_over,
                std::chrono::nanoseconds eager_for = std::chrono::nanoseconds::max(),
-               std::chrono::nanoseconds longest_nap = std::chrono::milliseconds(1));
-
-inline constexpr std::chrono::microseconds kShortestNap{1};  // Linux adds some 50.
+               std::chrono::nanoseconds longest_nap = kLongestNap);
 
 // What one thread has learned from its yields. A lone slow one is no sign of a busy host.
 class YieldHistory {

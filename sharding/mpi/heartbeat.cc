@@ -15,12 +15,6 @@ constexpr int kBeatTag = 1;
 constexpr int kBeatsPerLimit = 8;
 constexpr std::chrono::milliseconds kLongestInterval{250};
 
-bool IsOver(MPI_Request& request) {
-  int over = 0;
-  CheckMpi(MPI_Test(&request, &over, MPI_STATUS_IGNORE));
-  return over != 0;
-}
-
 }  // namespace
 
 Heartbeat::Heartbeat(MpiLibrary& mpi, const Membership& membership, std::chrono::milliseconds limit)

@@ -18,7 +18,6 @@ constexpr nanoseconds kEagerPerByte{8};
 // A larger message takes many polls of both ends, however late its peer comes, so its naps stay
 // short.
 constexpr size_t kBytesPerPoll = size_t{32} << 10;
-constexpr nanoseconds kLongestNap = std::chrono::milliseconds(1);
 
 }  // namespace
 
@@ -28,6 +27,12 @@ void CheckMpi(int result) {
   int length = 0;
   MPI_Error_string(result, text.data(), &length);
   Fail(ErrorCode::kUnavailable, "MPI has failed: {}", text.data());
+}
+
+bool IsOver(MPI_Request& request) {
+  int over = 0;
+  CheckMpi(MPI_Test(&request, &over, MPI_STATUS_IGNORE));
+  return over != 0;
 }
 
 void MpiLibrary::Use(absl::FunctionRef<void()> calls) {
@@ -55,9 +60,9 @@ void MpiLibrary::Complete(size_t bytes, absl::FunctionRef<int(MPI_Request*)> sta
   MPI_Request request = MPI_REQUEST_NULL;
   Use([&] { CheckMpi(start(&request)); });
   const auto is_over = [&] {
-    int done = 0;
-    Use([&] { CheckMpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE)); });
-    return done != 0;
+    bool over = false;
+    Use([&] { over = IsOver(request); });
+    return over;
   };
   PollUntil(is_over, kEagerPerMessage + static_cast<int64_t>(bytes) * kEagerPerByte,
             bytes > kBytesPerPoll ? kShortestNap : kLongestNap);

@@ -18,6 +18,9 @@ namespace hopwave {
 // Raises kUnavailable unless `result` is success.
 void CheckMpi(int result);
 
+// Polls a request, within MpiLibrary::Use().
+bool IsOver(MPI_Request& request);
+
 // Thread-safe.
 class MpiLibrary {
  public:
