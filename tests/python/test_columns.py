@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import hopwave
+from mpi import is_job
 from path_oracle import OPERATORS
 from stars import star, values_of
 from support import DEVICES, ROOT, Server, assert_same, refused
@@ -185,12 +186,11 @@ def test_columns_come_back_after_a_restart_on_other_devices(tmp_path, random):
         server.process.wait()
     with Server("--state-dir", tmp_path) as server:
         graph = server.client.graph("g")
-        # Not by values_of, whose search for each edge takes a turn of all the ranks under MPI.
         edges = graph.sample([0], [-1], direction="out", columns=["n"])
-        leaves = edges.node[np.maximum(edges.row, edges.col)]
-        assert_same(edges.columns["n"][np.argsort(leaves)], columns["n"])
-        paths = graph.reach(0, range(1, count + 1, 499), columns=["n"])
-        assert_same(np.concatenate(paths.path_columns["n"]), columns["n"][::499])
+        assert_same(edges.columns["n"][np.argsort(edges.node[edges.col])], columns["n"])
+        step = 499 if is_job(DEVICES[0]) else 1  # In a job, each pair takes a turn of every rank.
+        paths = graph.reach(0, range(1, count + 1, step), columns=["n"])
+        assert_same(np.concatenate(paths.path_columns["n"]), columns["n"][::step])
         assert graph.reach(0, count + 1, columns=["s"]).path_columns["s"][0].tolist() == [
             columns["s"][4],
             "+",
